@@ -1,0 +1,151 @@
+# Targets: all, deps, demo, check, sanitize, lint, format, bench, install, uninstall, dist, clean.
+# V=1 shows the commands.
+
+VERSION := $(shell sed -n 's/^.define MLPD_VERSION "\(.*\)"/\1/p' lib/mlpd.h)
+SONAME := libmlpd.so.0
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+MANDIR ?= $(PREFIX)/share/man
+
+CFLAGS ?= -O2 -g
+OBJCOPY ?= objcopy
+
+# Debian's names. PACKAGES builds and tests; the other two lists are for lint and bench.
+PACKAGES := gcc g++ libc6-dev binutils pkg-config zlib1g-dev libjansson-dev bats jq gzip \
+	bsdutils libdevel-nytprof-perl libxml2-utils
+LINT_PACKAGES := clang clang-format clang-tidy shellcheck mandoc
+BENCH_PACKAGES := mono-mcs mono-utils libmono-profiler iproute2 time
+
+# `make VARIANT=NAME CC=... CFLAGS=...` builds apart from the usual build, all under .build/NAME.
+BUILD := .build$(if $(VARIANT),/$(VARIANT))
+OUT := $(if $(VARIANT),$(BUILD)/)
+Q := $(if $(V),,@)
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wformat=2 -Wundef -Wvla -Wwrite-strings
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -I.
+LIBS := -ljansson -lz
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+TOOL_SOURCES := $(wildcard bin/mlpd-*.c)
+PUBLIC_OBJECTS := $(call objects,$(wildcard $(patsubst %,lib/%/*.c,base wire json stream)))
+ALL_OBJECTS := $(call objects,$(filter-out $(TOOL_SOURCES),$(wildcard lib/*/*.c formats/*.c bin/*.c)))
+TOOLS := $(patsubst %.c,$(OUT)%,$(TOOL_SOURCES))
+UNITS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
+SHARED := $(OUT)lib/$(SONAME)
+STATIC := $(OUT)lib/libmlpd.a
+PRIVATE := $(BUILD)/private.a
+MANUALS := $(wildcard man/*.[1-9])
+
+# The tools look for the library relative to themselves, here and wherever they are installed.
+RPATH := $(sort $$ORIGIN/../lib $$ORIGIN/$(shell realpath -ms --relative-to='$(BINDIR)' '$(LIBDIR)'))
+
+.PHONY: all deps demo check sanitize lint format bench install uninstall dist clean units FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(TOOLS) $(OUT)lib/libmlpd.so $(STATIC)
+
+units: $(UNITS)
+
+# With `make -j deps check`, nothing is compiled until the packages are there.
+$(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(SHARED): $(PUBLIC_OBJECTS) lib/mlpd.map
+	@mkdir -p $(@D)
+	@echo "LD $@"
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--version-script,lib/mlpd.map \
+		-o $@ $(PUBLIC_OBJECTS) $(LIBS)
+
+$(OUT)lib/libmlpd.so: $(SHARED)
+	$(Q)ln -sf $(SONAME) $@
+
+# One object with local private names, which could otherwise clash with a program's own.
+$(STATIC): $(PUBLIC_OBJECTS)
+	@mkdir -p $(@D)
+	@echo "AR $@"
+	$(Q)$(LD) -r -o $(BUILD)/libmlpd.o $^
+	$(Q)$(OBJCOPY) --localize-hidden $(BUILD)/libmlpd.o
+	$(Q)rm -f $@ && $(AR) rcs $@ $(BUILD)/libmlpd.o
+
+# The tools take the public calls from the shared library and the private layers from here.
+$(PRIVATE): $(ALL_OBJECTS)
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/rpath: FORCE
+	@mkdir -p $(@D)
+	@echo '$(RPATH)' | cmp -s - $@ || echo '$(RPATH)' >$@
+
+$(TOOLS): $(OUT)bin/%: $(BUILD)/obj/bin/%.o $(SHARED) $(PRIVATE) $(BUILD)/rpath
+	@mkdir -p $(@D)
+	@echo "LD $@"
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $(RPATH:%=-Wl,-rpath,'%') -o $@ $< $(SHARED) $(PRIVATE) $(LIBS)
+
+$(UNITS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(PRIVATE)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+
+deps:
+	@tests/deps $(PACKAGES) $(if $(filter lint sanitize,$(MAKECMDGOALS) $(FOR)),$(LINT_PACKAGES)) \
+		$(if $(filter bench,$(MAKECMDGOALS) $(FOR)),$(BENCH_PACKAGES))
+
+demo: all
+	@echo
+	@echo '$$ bin/mlpd-stack --short-names --by-thread tests/data/v17-sample.mlpd.gz'
+	@$(OUT)bin/mlpd-stack --short-names --by-thread -o $(BUILD)/demo.folded tests/data/v17-sample.mlpd.gz
+	@echo 'The hottest stacks, in samples:'
+	@sed -E 's/(.*) ([0-9]+)$$/\2\t\1/; s/;/ > /g' $(BUILD)/demo.folded | sort -rn | sed 8q
+
+check: all units
+	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' MLPD_UNITS='$(CURDIR)/$(BUILD)/unit' bats $(BATSFLAGS) $(or $(TESTS),tests)
+
+# Status 99 is none of the tools' own, so no test takes a finding for an expected failure.
+sanitize:
+	$(Q)ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 $(MAKE) --no-print-directory check \
+		VARIANT=sanitize CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+lint: $(SHARED)
+	$(Q)tests/lint $(SHARED) $(LANGUAGE)
+
+format:
+	$(Q)clang-format -i $$(find bin lib formats tests -name '*.[ch]')
+
+bench: all
+	$(Q)tests/bench/run '$(OUT)bin' .build/bench
+
+installed_manual = '$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))'
+
+install: all
+	install -d '$(DESTDIR)$(BINDIR)' '$(DESTDIR)$(LIBDIR)/pkgconfig' '$(DESTDIR)$(INCLUDEDIR)'
+	install -m 755 $(TOOLS) '$(DESTDIR)$(BINDIR)'
+	install -m 644 $(SHARED) '$(DESTDIR)$(LIBDIR)/libmlpd.so.$(VERSION)'
+	ln -sf libmlpd.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/$(SONAME)'
+	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libmlpd.so'
+	install -m 644 $(STATIC) '$(DESTDIR)$(LIBDIR)'
+	install -m 644 lib/mlpd.h '$(DESTDIR)$(INCLUDEDIR)'
+	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
+		-e 's|@VERSION@|$(VERSION)|' lib/mlpd.pc.in | \
+		install -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/mlpd.pc'
+	$(Q)set -e; $(foreach page,$(MANUALS),install -D -m 644 $(page) $(call installed_manual,$(page));)
+
+uninstall:
+	rm -f $(foreach tool,$(notdir $(TOOLS)),'$(DESTDIR)$(BINDIR)/$(tool)')
+	rm -f $(foreach file,libmlpd.so.$(VERSION) $(SONAME) libmlpd.so libmlpd.a pkgconfig/mlpd.pc,'$(DESTDIR)$(LIBDIR)/$(file)')
+	rm -f '$(DESTDIR)$(INCLUDEDIR)/mlpd.h' $(foreach page,$(MANUALS),$(call installed_manual,$(page)))
+
+# Needs no git, so a tarball can make itself again.
+dist:
+	tar -czf mlpd-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --transform='s,^,mlpd-$(VERSION)/,' \
+		$(patsubst %.c,--exclude=%,$(TOOL_SOURCES)) --exclude='lib/libmlpd.*' --exclude=node_modules \
+		Makefile README.md .ci .clang-format .clang-tidy .gitignore bin formats lib man tests
+
+clean:
+	rm -rf .build $(TOOLS) lib/libmlpd.*

@@ -1,0 +1,14 @@
+/* Hints to gcc and clang, and the one macro that every C program needs. */
+#ifndef BASE_COMPILER_H
+#define BASE_COMPILER_H
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* -1, 0 or 1, for qsort. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+#endif

@@ -1,0 +1,17 @@
+/* Filling a struct mlpd_error. Each call accepts NULL and returns -1, for `return error_...`. */
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include "base/compiler.h"
+#include "mlpd.h"
+
+/* The message is made printable, so it may quote the input. */
+int error_set(struct mlpd_error *error, enum mlpd_error_code code, uint64_t offset,
+              const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* "WHAT: No such file or directory". ENOMEM becomes MLPD_ERROR_MEMORY. */
+int error_system(struct mlpd_error *error, int errnum, const char *what);
+
+int error_memory(struct mlpd_error *error);
+
+#endif

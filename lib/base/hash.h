@@ -1,0 +1,19 @@
+/* The hash behind every table. */
+#ifndef BASE_HASH_H
+#define BASE_HASH_H
+
+#include <stdint.h>
+
+/*
+ * Tables pass the address of their slots as the first seed, so that a file cannot choose ids that
+ * collide. No output depends on the order of a table.
+ */
+static inline uint64_t hash_mix(uint64_t seed, uint64_t value)
+{
+	uint64_t hash = (seed ^ value) * 0x9e3779b97f4a7c15U;
+
+	hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93U;
+	return hash ^ hash >> 32;
+}
+
+#endif

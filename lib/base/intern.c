@@ -1,0 +1,54 @@
+#include "base/intern.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+
+static uint64_t hash_bytes(uint64_t seed, const char *bytes, size_t length)
+{
+	uint64_t hash = hash_mix(seed, length);
+	uint64_t word;
+
+	for (; length >= sizeof(word); bytes += sizeof(word), length -= sizeof(word)) {
+		memcpy(&word, bytes, sizeof(word));
+		hash = hash_mix(hash, word);
+	}
+	word = 0;
+	memcpy(&word, bytes, length);
+	return hash_mix(hash, word);
+}
+
+int64_t intern_number(struct intern *intern, const void *bytes, size_t length)
+{
+	uint64_t key = hash_bytes((uintptr_t)intern, bytes, length);
+
+	/* Strings with one hash take consecutive keys. */
+	for (uint64_t found; (found = map_get(&intern->by_hash, key)); key++) {
+		const struct interned *known = &intern->strings.items[found - 1];
+
+		if (known->length == length && memcmp(known->text, bytes, length) == 0)
+			return (int64_t)found - 1;
+	}
+
+	struct interned copy = {arena_copy(&intern->arena, bytes, length), length};
+	if (!copy.text || !vec_push(&intern->strings, copy) ||
+	    !map_set(&intern->by_hash, key, intern->strings.count))
+		return -1;
+	return (int64_t)intern->strings.count - 1;
+}
+
+const char *intern_text(struct intern *intern, const char *text)
+{
+	int64_t number = intern_number(intern, text, strlen(text));
+
+	return number < 0 ? NULL : intern->strings.items[number].text;
+}
+
+void intern_free(struct intern *intern)
+{
+	free(intern->strings.items);
+	map_free(&intern->by_hash);
+	arena_free(&intern->arena);
+	*intern = (struct intern){0};
+}

@@ -1,0 +1,138 @@
+#include "base/out.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/utf8.h"
+#include "base/vec.h"
+
+#define DRAIN_BYTES (64 << 10)
+
+static const char hex_digits[] = "0123456789abcdef";
+
+void out_drain(struct out *out)
+{
+	if (!out->errnum && out->length)
+		out->errnum = out->drain(out);
+	out->length = 0;
+}
+
+bool out_make_room(struct out *out, size_t bytes)
+{
+	if (out->drain)
+		out_drain(out);
+	if (out->errnum)
+		return false;
+
+	size_t wanted = out->drain && bytes < DRAIN_BYTES ? DRAIN_BYTES : out->length + bytes + 1;
+	if (wanted > out->capacity && !vec_grow(&out->data, &out->capacity, wanted, 1))
+		out->errnum = ENOMEM;
+	return !out->errnum;
+}
+
+void out_unsigned(struct out *out, uint64_t value)
+{
+	char digits[20];
+	size_t start = sizeof(digits);
+
+	do
+		digits[--start] = (char)('0' + value % 10);
+	while (value /= 10);
+	out_bytes(out, digits + start, sizeof(digits) - start);
+}
+
+void out_signed(struct out *out, int64_t value)
+{
+	if (value < 0)
+		out_char(out, '-');
+	out_unsigned(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+void out_hex(struct out *out, uint64_t value)
+{
+	size_t length = 2 + (size_t)(67 - __builtin_clzll(value | 1)) / 4;
+
+	if (!out_room(out, length))
+		return;
+
+	char *text = out->data + out->length;
+	text[0] = '0';
+	text[1] = 'x';
+	for (size_t i = length; i > 2; value >>= 4)
+		text[--i] = hex_digits[value & 15];
+	out->length += length;
+}
+
+static void escape(struct out *out, uint32_t character)
+{
+	static const char plain[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
+	const char *known = character < 0x80 ? strchr(plain, (int)character) : NULL;
+
+	out_char(out, '\\');
+	if (known) {
+		out_char(out, letters[known - plain]);
+		return;
+	}
+	out_char(out, 'u');
+	for (int shift = 12; shift >= 0; shift -= 4)
+		out_char(out, hex_digits[character >> shift & 15]);
+}
+
+bool out_quoted(struct out *out, const char *text)
+{
+	bool exact = true;
+
+	out_char(out, '"');
+	for (;;) {
+		size_t length = 0;
+		uint32_t character;
+
+		while (text[length] >= ' ' && text[length] <= '~' && text[length] != '"' &&
+		       text[length] != '\\')
+			length++;
+		out_bytes(out, text, length);
+		text += length;
+		if (!*text)
+			break;
+		length = utf8_next(text, &character);
+		if (character == UTF8_BAD) {
+			out_text(out, UTF8_REPLACEMENT);
+			exact = false;
+		} else if (length > 1 && utf8_is_printable(character)) {
+			out_bytes(out, text, length);
+		} else {
+			escape(out, character);
+		}
+		text += length;
+	}
+	out_char(out, '"');
+	return exact;
+}
+
+void out_printable(struct out *out, const char *text)
+{
+	while (*text) {
+		uint32_t character;
+		size_t length = utf8_next(text, &character);
+
+		if (utf8_is_printable(character))
+			out_bytes(out, text, length);
+		else
+			out_text(out, UTF8_REPLACEMENT);
+		text += length;
+	}
+}
+
+const char *out_string(struct out *out)
+{
+	if (out->errnum || !out_room(out, 1))
+		return "";
+	out->data[out->length] = '\0';
+	return out->data;
+}
+
+void out_free(struct out *out)
+{
+	free(out->data);
+	*out = (struct out){0};
+}

@@ -1,0 +1,68 @@
+/*
+ * Buffered output of bytes, numbers and quoted text. A failure is sticky, so that callers write
+ * freely and look at `errnum` once. All zero is an empty buffer that grows in memory.
+ */
+#ifndef BASE_OUT_H
+#define BASE_OUT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/compiler.h"
+
+struct out {
+	char *data;
+	size_t length, capacity;
+	int errnum;
+	/* If set, takes the bytes away when the buffer is full. Returns 0 or an errno value. */
+	int (*drain)(struct out *out);
+};
+
+bool out_make_room(struct out *out, size_t bytes);
+
+/* True if that many bytes can be stored at data + length. */
+static inline bool out_room(struct out *out, size_t bytes)
+{
+	return bytes < out->capacity - out->length || out_make_room(out, bytes);
+}
+
+static inline void out_bytes(struct out *out, const void *bytes, size_t length)
+{
+	if (out_room(out, length)) {
+		memcpy(out->data + out->length, bytes, length);
+		out->length += length;
+	}
+}
+
+static inline void out_text(struct out *out, const char *text)
+{
+	out_bytes(out, text, strlen(text));
+}
+
+static inline void out_char(struct out *out, char c)
+{
+	out_bytes(out, &c, 1);
+}
+
+void out_unsigned(struct out *out, uint64_t value);
+void out_signed(struct out *out, int64_t value);
+
+/* "0x" and lower-case digits. */
+void out_hex(struct out *out, uint64_t value);
+
+/* A JSON string that is also safe on a terminal. False if bad UTF-8 had to become U+FFFD. */
+bool out_quoted(struct out *out, const char *text);
+
+/* The text with U+FFFD for each unprintable character. */
+void out_printable(struct out *out, const char *text);
+
+/* Ends a buffer in memory with a NUL and returns it; "" after a failure. */
+const char *out_string(struct out *out);
+
+/* Calls drain now. */
+void out_drain(struct out *out);
+
+void out_free(struct out *out);
+
+#endif

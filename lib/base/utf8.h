@@ -1,0 +1,22 @@
+/* Names in a trace are bytes that are usually UTF-8. */
+#ifndef BASE_UTF8_H
+#define BASE_UTF8_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define UTF8_BAD UINT32_MAX
+#define UTF8_REPLACEMENT "\xef\xbf\xbd"
+#define UTF8_BOM "\xef\xbb\xbf"
+
+/* Reads one character and returns its length. A byte that begins none is UTF8_BAD, of length 1. */
+size_t utf8_next(const char *text, uint32_t *character);
+
+/* False for what could break a line, an XML file or a terminal, and for UTF8_BAD. */
+bool utf8_is_printable(uint32_t character);
+
+/* Overwrites each byte of an unprintable character with a question mark. */
+void utf8_make_printable(char *text);
+
+#endif

@@ -1,0 +1,25 @@
+/* One line of JSON Lines to an event. */
+#ifndef JSON_PARSE_H
+#define JSON_PARSE_H
+
+#include "base/arena.h"
+#include "wire/dialect.h"
+
+/* All zero is a parser at the start of its input. */
+struct parser {
+	struct dialect dialect;
+	struct mlpd_header header;
+	uint64_t time_ns, thread; /* of the line before, for lines that need neither */
+	struct arena arena;
+};
+
+/*
+ * What the event points to is valid until the next call. A line that merely stops too soon gives
+ * MLPD_ERROR_CUT. The caller knows the line number.
+ */
+int parse_line(struct parser *parser, const char *line, size_t length, struct mlpd_event *event,
+               struct mlpd_error *error);
+
+void parse_free(struct parser *parser);
+
+#endif

@@ -1,0 +1,27 @@
+/* Events to JSON Lines. */
+#ifndef JSON_PRINT_H
+#define JSON_PRINT_H
+
+#include "base/out.h"
+#include "wire/dialect.h"
+#include "wire/namer.h"
+
+/* What the latest header said. All zero is a printer that has seen none. */
+struct printer {
+	struct dialect dialect;
+	uint64_t zero_ns;
+	struct namer *namer; /* if set, names are added beside ids */
+};
+
+/* Takes note of a header or a buffer's variant, and checks that the version has such events. */
+int print_prepare(struct printer *printer, const struct mlpd_event *event,
+                  struct mlpd_error *error);
+
+/* Appends one line. After a failure `out` may hold a part of it. */
+int print_event(struct printer *printer, struct out *out, const struct mlpd_event *event,
+                struct mlpd_error *error);
+
+/* A double as a JSON number, or as a string if it is not finite. */
+void print_real(struct out *out, double value);
+
+#endif

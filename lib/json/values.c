@@ -1,0 +1,142 @@
+#include "json/values.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/utf8.h"
+#include "json/json.h"
+
+#define HEX_DIGITS "0123456789abcdefABCDEF"
+
+const char values_no_memory[] = "does not fit in memory";
+
+static const char not_whole[] = "must be a whole number, or a string such as \"0x7f00\"";
+static const char too_large[] = "is too large";
+
+static const char *digits(const char *text, uint64_t *value)
+{
+	bool hex = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
+
+	text += hex ? 2 : 0;
+	if (!*text || text[strspn(text, hex ? HEX_DIGITS : "0123456789")])
+		return not_whole;
+	errno = 0;
+	*value = strtoull(text, NULL, hex ? 16 : 10);
+	return errno ? too_large : NULL;
+}
+
+static const char *whole(const json_t *json, bool *negative, uint64_t *magnitude)
+{
+	json_int_t integer = json_integer_value(json);
+
+	if (json_is_string(json)) {
+		*negative = json_string_value(json)[0] == '-';
+		return digits(json_string_value(json) + *negative, magnitude);
+	}
+	if (json_is_real(json)) {
+		double real = json_real_value(json);
+
+		if (real > (double)JSON_MAX_EXACT || real < -(double)JSON_MAX_EXACT)
+			return "is too large to be exact; write it as a string of digits";
+		integer = (json_int_t)real;
+		if ((double)integer != real)
+			return "must be a whole number";
+	} else if (!json_is_integer(json)) {
+		return not_whole;
+	}
+	*negative = integer < 0;
+	*magnitude = *negative ? -(uint64_t)integer : (uint64_t)integer;
+	return NULL;
+}
+
+const char *values_unsigned(const json_t *json, uint64_t *value)
+{
+	bool negative;
+	const char *why = whole(json, &negative, value);
+
+	return !why && negative && *value ? "must not be negative" : why;
+}
+
+const char *values_signed(const json_t *json, int64_t *value)
+{
+	bool negative;
+	uint64_t magnitude;
+	const char *why = whole(json, &negative, &magnitude);
+
+	if (why)
+		return why;
+	*value = (int64_t)(negative ? -magnitude : magnitude);
+	return magnitude > (uint64_t)INT64_MAX + negative ? too_large : NULL;
+}
+
+const char *values_choice(const json_t *json, const struct word *words, uint64_t *value)
+{
+	if (!words || !json_is_string(json))
+		return values_unsigned(json, value);
+
+	const struct word *word = words_find(words, json_string_value(json));
+	if (!word)
+		return "is none of the words that mlpd-json(5) lists for it";
+	*value = word->value;
+	return NULL;
+}
+
+const char *values_real(const json_t *json, double *value)
+{
+	const char *text = json_is_string(json) ? json_string_value(json) : "";
+	uint64_t bits = JSON_PLAIN_NAN;
+
+	if (json_is_number(json))
+		*value = json_number_value(json);
+	else if (strcmp(text + (text[0] == '-'), "Infinity") == 0)
+		*value = text[0] == '-' ? -HUGE_VAL : HUGE_VAL;
+	else if (strcmp(text, "NaN") == 0 ||
+	         (strncmp(text, "NaN:", 4) == 0 && !digits(text + 4, &bits)))
+		memcpy(value, &bits, sizeof(bits));
+	else
+		return "must be a number, \"Infinity\", \"-Infinity\" or \"NaN\"";
+	return NULL;
+}
+
+/* Whether `text` is `bytes` with U+FFFD for each byte that is not UTF-8. */
+static bool renders(const char *text, const char *bytes)
+{
+	while (*bytes) {
+		uint32_t character;
+		size_t length = utf8_next(bytes, &character);
+		const char *shown = character == UTF8_BAD ? UTF8_REPLACEMENT : bytes;
+		size_t shown_length = character == UTF8_BAD ? strlen(UTF8_REPLACEMENT) : length;
+
+		if (strncmp(text, shown, shown_length) != 0)
+			return false;
+		text += shown_length;
+		bytes += length;
+	}
+	return !*text;
+}
+
+const char *values_string(const json_t *json, const json_t *hex, struct arena *arena,
+                          const char **value)
+{
+	if (!json_is_string(json))
+		return "must be a string";
+	if (json_is_string(hex)) {
+		const char *pairs = json_string_value(hex);
+		size_t length = strspn(pairs, HEX_DIGITS) / 2;
+		char *bytes = arena_alloc(arena, length + 1, 1);
+
+		if (!bytes)
+			return values_no_memory;
+		for (size_t i = 0; i < length; i++)
+			bytes[i] = (char)strtoul((char[]){pairs[2 * i], pairs[2 * i + 1], 0}, NULL,
+			                         16);
+		bytes[length] = '\0';
+		*value = bytes;
+		if (renders(json_string_value(json), bytes))
+			return NULL;
+	}
+	*value = arena_copy(arena, json_string_value(json), json_string_length(json));
+	return *value ? NULL : values_no_memory;
+}

@@ -1,0 +1,29 @@
+/*
+ * Single JSON values to the types of event fields. Each call returns NULL, or why it could not, as
+ * the rest of a sentence that begins with the key.
+ */
+#ifndef JSON_VALUES_H
+#define JSON_VALUES_H
+
+#include <jansson.h>
+
+#include "base/arena.h"
+#include "wire/words.h"
+
+extern const char values_no_memory[];
+
+/* A whole number may also be a string, of decimal digits or of hex digits after "0x". */
+const char *values_unsigned(const json_t *json, uint64_t *value);
+const char *values_signed(const json_t *json, int64_t *value);
+
+/* One of the words, if there are any, or a number. */
+const char *values_choice(const json_t *json, const struct word *words, uint64_t *value);
+
+const char *values_real(const json_t *json, double *value);
+
+/* Copies a string. `hex` may be NULL; its bytes are taken if the string is still their rendering.
+ */
+const char *values_string(const json_t *json, const json_t *hex, struct arena *arena,
+                          const char **value);
+
+#endif

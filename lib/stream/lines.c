@@ -1,0 +1,102 @@
+#include "stream/lines.h"
+
+#include "base/error.h"
+#include "base/utf8.h"
+#include "stream/sniff.h"
+
+/* Returns the length up to a CR, an LF or the end, or more than the limit. */
+static size_t find_line(struct source *source, bool *complete)
+{
+	size_t length = 0, available;
+
+	while (length <= MLPD_MAX_BUFFER_BYTES &&
+	       (available = source_fill(source, length + 1)) > length) {
+		const uint8_t *bytes = source_bytes(source);
+
+		for (; length < available; length++) {
+			if (bytes[length] == '\n' || bytes[length] == '\r') {
+				*complete = true;
+				return length;
+			}
+		}
+	}
+	*complete = false;
+	return length;
+}
+
+/* Joined files can each bring a byte order mark. */
+static const char *trim(const char *line, size_t *length)
+{
+	size_t mark = strlen(UTF8_BOM);
+
+	if (*length >= mark && memcmp(line, UTF8_BOM, mark) == 0) {
+		line += mark;
+		*length -= mark;
+	}
+	while (*length && (line[*length - 1] == ' ' || line[*length - 1] == '\t'))
+		--*length;
+	return line;
+}
+
+static int end_of_input(const struct lines *lines, struct source *source, struct mlpd_error *error)
+{
+	if (lines->parser.dialect.data_version)
+		return source_take_failure(source, error);
+	if (source->failure.code)
+		return sniff_no_header(source, error);
+	return error_set(error, MLPD_ERROR_NOT_A_TRACE, 0, "is empty but for blank lines");
+}
+
+static int parse(struct lines *lines, struct source *source, const char *line, size_t length,
+                 bool complete, struct mlpd_event *event, struct mlpd_error *error)
+{
+	if (parse_line(&lines->parser, line, length, event, error) == 0)
+		return 1;
+	if (!complete && source->failure.code)
+		return end_of_input(lines, source, error);
+	if (error->code != MLPD_ERROR_CUT)
+		return -1;
+	if (complete || !lines->parser.dialect.data_version) {
+		error->code = MLPD_ERROR_JSON;
+		return -1;
+	}
+	return error_set(error, MLPD_ERROR_CUT, 0, "the last line is cut short");
+}
+
+int lines_next(struct lines *lines, struct source *source, struct mlpd_event *event,
+               struct mlpd_error *error)
+{
+	int result = 0;
+
+	while (!result) {
+		if (lines->after_cr && source_begins(source, "\n"))
+			source_skip(source, 1);
+
+		bool complete;
+		uint64_t offset = source->offset;
+		size_t length = find_line(source, &complete), trimmed = length;
+		if (!length && !complete)
+			return end_of_input(lines, source, error);
+
+		const char *raw = (const char *)source_bytes(source), *line = trim(raw, &trimmed);
+		lines->number++;
+		lines->after_cr = complete && raw[length] == '\r';
+		source_skip(source, length + complete);
+		if (length > MLPD_MAX_BUFFER_BYTES)
+			result = error_set(error, MLPD_ERROR_LIMIT, 0,
+			                   "the line is past the limit of 256 MiB");
+		else if (trimmed)
+			result = parse(lines, source, line, trimmed, complete, event, error);
+		if (result < 0) {
+			error->offset = offset;
+			error->line = lines->number;
+		}
+	}
+	return result;
+}
+
+void lines_free(struct lines *lines)
+{
+	parse_free(&lines->parser);
+	*lines = (struct lines){0};
+}

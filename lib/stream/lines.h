@@ -1,0 +1,21 @@
+/* Reading JSON Lines: the source's bytes to lines, and those to events. */
+#ifndef STREAM_LINES_H
+#define STREAM_LINES_H
+
+#include "stream/source.h"
+#include "json/parse.h"
+
+/* All zero is at the start of the input. */
+struct lines {
+	struct parser parser;
+	uint64_t number; /* of the last line read */
+	bool after_cr;
+};
+
+/* Returns 1 and an event, 0 at the end, or -1. `error` must not be NULL. */
+int lines_next(struct lines *lines, struct source *source, struct mlpd_event *event,
+               struct mlpd_error *error);
+
+void lines_free(struct lines *lines);
+
+#endif

@@ -1,0 +1,37 @@
+/* Options structs lead with their size, so that they can grow without breaking old callers. */
+#ifndef STREAM_OPTIONS_H
+#define STREAM_OPTIONS_H
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "base/error.h"
+
+/*
+ * Copies the caller's options, which may be NULL, shorter or longer than ours. Those of a later
+ * release are refused if they ask for anything unknown here.
+ */
+static inline int options_copy(void *ours, size_t our_size, uint64_t known_flags,
+                               const void *theirs, struct mlpd_error *error)
+{
+	struct mlpd_writer_options lead = {sizeof(lead), 0}; /* how all of them begin */
+	bool unknown = false;
+
+	memset(ours, 0, our_size);
+	if (!theirs)
+		return 0;
+	memcpy(&lead.size, theirs, sizeof(lead.size));
+	if (lead.size < sizeof(lead))
+		return error_set(error, MLPD_ERROR_INVALID, 0,
+		                 "the size of the options is not set");
+	memcpy(&lead, theirs, sizeof(lead));
+	memcpy(ours, theirs, lead.size < our_size ? lead.size : our_size);
+	for (size_t i = our_size; i < lead.size; i++)
+		unknown |= ((const char *)theirs)[i] != 0;
+	if (unknown || lead.flags & ~known_flags)
+		return error_set(error, MLPD_ERROR_INVALID, 0,
+		                 "an option is unknown to libmlpd " MLPD_VERSION);
+	return 0;
+}
+
+#endif

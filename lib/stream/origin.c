@@ -1,0 +1,136 @@
+#include "stream/origin.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "stream/sink.h"
+
+static const char *spool_folder(void)
+{
+	const char *folder = secure_getenv("TMPDIR");
+
+	return folder && *folder ? folder : "/tmp";
+}
+
+/* Most runs never rewind, so a failure here is kept until one does. */
+static void open_spool(struct origin *origin)
+{
+	char *path;
+
+	if (asprintf(&path, "%s/mlpd-XXXXXX", spool_folder()) < 0) {
+		origin->spool_errnum = ENOMEM;
+		return;
+	}
+	origin->spool = mkostemp(path, O_CLOEXEC);
+	if (origin->spool < 0)
+		origin->spool_errnum = errno;
+	else
+		unlink(path);
+	free(path);
+}
+
+static void spool(struct origin *origin, const void *bytes, size_t length)
+{
+	origin->spool_errnum = sink_write_all(origin->spool, bytes, length);
+	origin->spooled += length;
+	if (origin->spool_errnum)
+		origin_close(origin);
+}
+
+int origin_open_fd(struct origin *origin, int fd, const struct mlpd_reader_options *options,
+                   struct mlpd_error *error)
+{
+	struct stat status;
+
+	*origin = (struct origin){.fd = fd, .options = *options, .size = UINT64_MAX, .spool = -1};
+	if (fstat(fd, &status) < 0)
+		return error_system(error, errno, "cannot read");
+	if (S_ISDIR(status.st_mode))
+		return error_set(error, MLPD_ERROR_NOT_A_TRACE, 0, "is a directory, not a trace");
+	origin->start = S_ISREG(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
+	origin->regular = origin->start >= 0;
+	if (!origin->regular && options->flags & MLPD_READ_REWINDABLE)
+		open_spool(origin);
+	return 0;
+}
+
+void origin_open_memory(struct origin *origin, const void *data, size_t size)
+{
+	*origin = (struct origin){.fd = -1, .memory = data, .size = size, .spool = -1};
+}
+
+static ssize_t read_fd(struct origin *origin, void *bytes, size_t capacity)
+{
+	int (*wait)(void *) = origin->options.wait;
+
+	for (;;) {
+		ssize_t got = read(origin->fd, bytes, capacity);
+
+		if (got < 0 && errno == EAGAIN &&
+		    poll(&(struct pollfd){origin->fd, POLLIN, 0}, 1, -1) >= 0)
+			continue;
+		if (got < 0 ? errno != EINTR : got > 0 || !wait || !origin->regular)
+			return got;
+		if (wait && !wait(origin->options.context))
+			return 0;
+	}
+}
+
+ssize_t origin_read(struct origin *origin, void *bytes, size_t capacity, struct mlpd_error *error)
+{
+	ssize_t got;
+
+	if (capacity > origin->size - origin->position)
+		capacity = (size_t)(origin->size - origin->position);
+	if (!capacity)
+		return 0;
+	if (origin->fd < 0) {
+		memcpy(bytes, origin->memory + origin->position, capacity);
+		got = (ssize_t)capacity;
+	} else if (origin->position < origin->spooled) {
+		got = pread(origin->spool, bytes, capacity, (off_t)origin->position);
+	} else {
+		got = read_fd(origin, bytes, capacity);
+		if (got > 0 && origin->spool >= 0)
+			spool(origin, bytes, (size_t)got);
+	}
+	if (got < 0)
+		return error_system(error, errno, "cannot read");
+	origin->position += (uint64_t)got;
+	if (!got)
+		origin->size = origin->position;
+	return got;
+}
+
+int origin_rewind(struct origin *origin, struct mlpd_error *error)
+{
+	if (origin->regular && lseek(origin->fd, origin->start, SEEK_SET) < 0)
+		return error_system(error, errno, "cannot seek");
+	if (origin->spool_errnum) {
+		char what[200];
+
+		snprintf(what, sizeof(what), "cannot keep a copy of the input in %s (set TMPDIR)",
+		         spool_folder());
+		return error_system(error, origin->spool_errnum, what);
+	}
+	if (origin->fd >= 0 && !origin->regular && origin->spool < 0)
+		return error_set(
+			error, MLPD_ERROR_INVALID, 0,
+			"input that cannot seek needs MLPD_READ_REWINDABLE to be read twice");
+	origin->position = 0;
+	return 0;
+}
+
+void origin_close(struct origin *origin)
+{
+	if (origin->spool >= 0)
+		close(origin->spool);
+	origin->spool = -1;
+}

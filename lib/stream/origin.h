@@ -1,0 +1,35 @@
+/* The bytes of a descriptor or of memory as they are, with a way to read them twice. */
+#ifndef STREAM_ORIGIN_H
+#define STREAM_ORIGIN_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "mlpd.h"
+
+struct origin {
+	int fd; /* -1: memory */
+	const uint8_t *memory;
+	struct mlpd_reader_options options;
+	bool regular;
+	off_t start;       /* of a regular file */
+	uint64_t position; /* from the start */
+	uint64_t size;     /* UINT64_MAX until the end is known */
+	int spool;         /* the copy of input that cannot seek, or -1 */
+	int spool_errnum;  /* why there is none */
+	uint64_t spooled;
+};
+
+int origin_open_fd(struct origin *origin, int fd, const struct mlpd_reader_options *options,
+                   struct mlpd_error *error);
+void origin_open_memory(struct origin *origin, const void *data, size_t size);
+
+/* Returns 1 to `capacity` bytes, 0 at the end, or -1. */
+ssize_t origin_read(struct origin *origin, void *bytes, size_t capacity, struct mlpd_error *error);
+
+int origin_rewind(struct origin *origin, struct mlpd_error *error);
+
+/* Leaves the descriptor open. */
+void origin_close(struct origin *origin);
+
+#endif

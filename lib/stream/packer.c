@@ -1,0 +1,94 @@
+#include "stream/packer.h"
+
+#include "base/error.h"
+
+/* Mono's own buffers stay under 64 KiB. */
+#define FULL_BYTES (60U << 10)
+
+static void write_buffer(struct packer *packer, struct out *out, const struct encoder *encoder,
+                         size_t length)
+{
+	/* Time zero is the first buffer's time, so an empty one can stand in for it. */
+	if (packer->needs_zero && encoder->start_ns != encoder->zero_ns) {
+		struct encoder empty = *encoder;
+
+		encode_begin(&empty, encoder->zero_ns, encoder->thread, NULL);
+		encode_buffer(&empty, out, 0);
+	}
+	packer->needs_zero = false;
+	encode_buffer(encoder, out, length);
+	if (length)
+		out_bytes(out, packer->payload.data, length);
+}
+
+void packer_end_buffer(struct packer *packer, struct out *out)
+{
+	if (packer->open && (packer->given || packer->payload.length))
+		write_buffer(packer, out, &packer->encoder, packer->payload.length);
+	packer->payload.length = 0;
+	packer->open = packer->given = false;
+}
+
+static int write_header(struct packer *packer, struct out *out, const struct mlpd_header *header,
+                        struct mlpd_error *error)
+{
+	packer_end_buffer(packer, out);
+	if (encode_header(&packer->encoder, &packer->payload, header, error) < 0)
+		return -1;
+	out_bytes(out, packer->payload.data, packer->payload.length);
+	packer->payload.length = 0;
+	packer->needs_zero = true;
+	return 0;
+}
+
+static bool belongs(const struct packer *packer, const struct mlpd_event *event)
+{
+	const struct kind *kind = &kinds[event->kind];
+
+	if (!packer->open)
+		return false;
+	if (kind->owner != OWNER_SUBJECT && event->thread != packer->encoder.thread)
+		return false;
+	return packer->given || packer->payload.length < FULL_BYTES;
+}
+
+static int write_event(struct packer *packer, struct out *out, const struct mlpd_event *event,
+                       struct mlpd_error *error)
+{
+	for (;;) {
+		if (!belongs(packer, event)) {
+			packer_end_buffer(packer, out);
+			encode_begin(&packer->encoder,
+			             packer->needs_zero ? packer->encoder.zero_ns : event->time_ns,
+			             event->thread, NULL);
+			packer->open = true;
+		}
+
+		size_t before = packer->payload.length;
+		if (encode_event(&packer->encoder, &packer->payload, event, error) < 0)
+			return -1;
+		if (packer->payload.length <= MLPD_MAX_BUFFER_BYTES)
+			return 0;
+		packer->payload.length = before;
+		packer_end_buffer(packer, out);
+		if (!before)
+			return error_set(error, MLPD_ERROR_INVALID, 0,
+			                 "one %s event is past the limit of 256 MiB for a buffer",
+			                 kinds[event->kind].name);
+	}
+}
+
+int packer_write(struct packer *packer, struct out *out, const struct mlpd_event *event,
+                 struct mlpd_error *error)
+{
+	if (event->kind == MLPD_HEADER)
+		return write_header(packer, out, event->header, error);
+	if (kind_admit(&packer->encoder.dialect, event, error) < 0)
+		return -1;
+	if (event->kind != MLPD_BUFFER)
+		return write_event(packer, out, event, error);
+	packer_end_buffer(packer, out);
+	encode_begin(&packer->encoder, event->time_ns, event->thread, &event->buffer);
+	packer->open = packer->given = true;
+	return 0;
+}

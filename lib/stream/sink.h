@@ -1,0 +1,35 @@
+/* Buffered output to a descriptor, gzipped or not. Write to `out`; failures stick in its errnum. */
+#ifndef STREAM_SINK_H
+#define STREAM_SINK_H
+
+#include <zlib.h>
+
+#include "base/out.h"
+#include "mlpd.h"
+
+/* Must not move once it is open. */
+struct sink {
+	struct out out;
+	int fd;
+	bool gzip;
+	z_stream zlib;
+};
+
+int sink_open(struct sink *sink, int fd, bool gzip, struct mlpd_error *error);
+
+/* Returns -1 if any write so far has failed. */
+int sink_check(const struct sink *sink, struct mlpd_error *error);
+
+/* Makes all that was written readable by whoever is at the other end. */
+int sink_flush(struct sink *sink, struct mlpd_error *error);
+
+/* Ends the gzip stream. Nothing may be written afterwards. */
+int sink_finish(struct sink *sink, struct mlpd_error *error);
+
+/* Drops what is still buffered, and leaves the descriptor open. */
+void sink_free(struct sink *sink);
+
+/* Returns 0 or an errno value. */
+int sink_write_all(int fd, const void *bytes, size_t length);
+
+#endif

@@ -1,0 +1,89 @@
+#include "stream/sniff.h"
+
+#include "base/error.h"
+#include "base/utf8.h"
+#include "wire/kinds.h"
+
+#define SNIFF_BYTES 512
+
+static const struct {
+	const char *magic, *message;
+} lookalikes[] = {
+	{"version https://git-lfs", "is a Git LFS pointer, not the trace itself: run git lfs pull"},
+	{GZIP_MAGIC, "is gzipped twice: unpack it once with gunzip"},
+	{"PK\3\4", "is a zip archive: unpack it with unzip"},
+	{"\3757zXZ", "is compressed with xz: unpack it with xz -d"},
+	{"\x28\xb5\x2f\xfd", "is compressed with zstd: unpack it with zstd -d"},
+	{"BZh", "is compressed with bzip2: unpack it with bzip2 -d"},
+	{"\xff\xfe", "is UTF-16 or UTF-32 text: JSON Lines must be saved as UTF-8"},
+	{"\xfe\xff", "is UTF-16 text: JSON Lines must be saved as UTF-8"},
+	{BUFFER_MAGIC, "begins with a buffer: the trace's file header is missing"},
+};
+
+static const char *describe(const uint8_t *bytes, size_t length)
+{
+	if (length > 262 && memcmp(bytes + 257, "ustar", 5) == 0)
+		return "is a tar archive: unpack it with tar -x";
+	if (length > 3 && ((bytes[0] == '{' && !bytes[1]) || (!bytes[0] && bytes[1] == '{')))
+		return "is UTF-16 text: JSON Lines must be saved as UTF-8";
+	for (size_t i = 0; i < length; i++)
+		if (bytes[i] < ' ' && (!bytes[i] || !strchr("\t\n\r\f\33", bytes[i])))
+			return "is not a trace: it begins with neither MLPD's magic nor JSON Lines";
+	return "is text, but not a trace: JSON Lines begins with '{'";
+}
+
+int sniff_no_header(struct source *source, struct mlpd_error *error)
+{
+	size_t length = source_fill(source, 0);
+
+	if (source_take_failure(source, error) == 0)
+		return error_set(error, MLPD_ERROR_NOT_A_TRACE, source->offset + length, "%s",
+		                 source->offset + length ? "the file header is cut short"
+		                                         : "is empty, not a trace");
+	if (error && (error->code == MLPD_ERROR_CUT || error->code == MLPD_ERROR_DAMAGED))
+		error->code = MLPD_ERROR_NOT_A_TRACE;
+	return -1;
+}
+
+/* Looks past a byte order mark and white space. Blank text counts, to be refused as that. */
+static bool is_json(struct source *source)
+{
+	size_t i = source_begins(source, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
+
+	for (; i < SNIFF_BYTES && source_fill(source, i + 2) > i; i++) {
+		const uint8_t *bytes = source_bytes(source) + i;
+
+		if (!bytes[0] || !strchr(" \t\r\n", bytes[0]))
+			return (bytes[0] == '{' || bytes[0] == '[') &&
+			       (source_fill(source, 0) == i + 1 || bytes[1]);
+	}
+	return true;
+}
+
+static enum form refuse(const char *message, struct mlpd_error *error)
+{
+	error_set(error, MLPD_ERROR_NOT_A_TRACE, 0, "%s", message);
+	return FORM_UNKNOWN;
+}
+
+enum form sniff_form(struct source *source, struct mlpd_error *error)
+{
+	source_enter_gzip(source);
+
+	size_t length = source_fill(source, MAGIC_BYTES);
+	if (!length) {
+		sniff_no_header(source, error);
+		return FORM_UNKNOWN;
+	}
+	if (memcmp(source_bytes(source), FILE_MAGIC, length < MAGIC_BYTES ? length : MAGIC_BYTES) ==
+	    0)
+		return FORM_MLPD;
+	if (is_json(source))
+		return FORM_JSONL;
+	length = source_fill(source, SNIFF_BYTES);
+	for (size_t i = 0; i < COUNT_OF(lookalikes); i++)
+		if (source_begins(source, lookalikes[i].magic))
+			return refuse(lookalikes[i].message, error);
+	return refuse(describe(source_bytes(source), length < SNIFF_BYTES ? length : SNIFF_BYTES),
+	              error);
+}

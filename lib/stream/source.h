@@ -1,0 +1,62 @@
+/* A sliding window on the uncompressed input. */
+#ifndef STREAM_SOURCE_H
+#define STREAM_SOURCE_H
+
+#include <string.h>
+#include <zlib.h>
+
+#include "base/vec.h"
+#include "stream/origin.h"
+
+#define GZIP_MAGIC "\x1f\x8b"
+
+/* All zero but for the origin is a source at its start. */
+struct source {
+	struct origin origin;
+	VEC(uint8_t) window;
+	size_t start;    /* in the window, of the bytes not yet skipped */
+	uint64_t offset; /* of that byte in the stream */
+	bool ended;
+	struct mlpd_error failure; /* if the code is set, why it ended early */
+
+	VEC(uint8_t) packed; /* read but not inflated; zlib's next_in points here */
+	z_stream zlib;
+	bool zlib_ready, inflating, between_members;
+	uint64_t inflated_end; /* the offset up to which bytes came out of gzip */
+};
+
+/*
+ * Returns how many bytes are in the window: fewer than wanted only at the end. It may move them,
+ * but never waits for more than were wanted.
+ */
+size_t source_fill(struct source *source, size_t wanted);
+
+static inline const uint8_t *source_bytes(const struct source *source)
+{
+	return source->window.items + source->start;
+}
+
+static inline void source_skip(struct source *source, size_t length)
+{
+	source->start += length;
+	source->offset += length;
+}
+
+static inline bool source_begins(struct source *source, const char *text)
+{
+	size_t length = strlen(text);
+
+	return source_fill(source, length) >= length &&
+	       memcmp(source_bytes(source), text, length) == 0;
+}
+
+/* If gzip begins here, outside any other gzip, inflates from now on and returns true. */
+bool source_enter_gzip(struct source *source);
+
+/* Hands over the reason for an early end, once. Returns -1, or 0 if there is none. */
+int source_take_failure(struct source *source, struct mlpd_error *error);
+
+int source_rewind(struct source *source, struct mlpd_error *error);
+void source_close(struct source *source);
+
+#endif

@@ -1,0 +1,106 @@
+/* The public writer: sends events through the packer or the JSON printer to a sink. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "stream/options.h"
+#include "stream/packer.h"
+#include "stream/sink.h"
+#include "json/print.h"
+
+struct mlpd_writer {
+	struct sink sink;
+	bool owns_fd, jsonl;
+	struct packer packer;
+	struct printer printer;
+	struct out line; /* held back until it is known to be good */
+};
+
+struct mlpd_writer *mlpd_writer_open_fd(int fd, const struct mlpd_writer_options *options,
+                                        struct mlpd_error *error)
+{
+	struct mlpd_writer_options ours;
+
+	if (options_copy(&ours, sizeof(ours), MLPD_WRITE_JSONL | MLPD_WRITE_GZIP, options, error) <
+	    0)
+		return NULL;
+
+	struct mlpd_writer *writer = calloc(1, sizeof(*writer));
+	if (!writer || sink_open(&writer->sink, fd, ours.flags & MLPD_WRITE_GZIP, error) < 0) {
+		free(writer);
+		error_memory(error);
+		return NULL;
+	}
+	writer->jsonl = ours.flags & MLPD_WRITE_JSONL;
+	return writer;
+}
+
+struct mlpd_writer *mlpd_writer_open(const char *path, const struct mlpd_writer_options *options,
+                                     struct mlpd_error *error)
+{
+	/* The file comes last, so that bad options do not empty it. */
+	struct mlpd_writer *writer = mlpd_writer_open_fd(-1, options, error);
+
+	if (!writer)
+		return NULL;
+	writer->sink.fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	writer->owns_fd = writer->sink.fd >= 0;
+	if (writer->owns_fd)
+		return writer;
+	error_system(error, errno, "cannot create");
+	mlpd_writer_close(writer, NULL);
+	return NULL;
+}
+
+static int write_line(struct mlpd_writer *writer, const struct mlpd_event *event,
+                      struct mlpd_error *error)
+{
+	struct printer printer = writer->printer;
+
+	writer->line.length = 0;
+	if (print_event(&printer, &writer->line, event, error) < 0)
+		return -1;
+	if (writer->line.errnum)
+		return error_memory(error);
+	writer->printer = printer;
+	out_bytes(&writer->sink.out, writer->line.data, writer->line.length);
+	return 0;
+}
+
+int mlpd_writer_write(struct mlpd_writer *writer, const struct mlpd_event *event,
+                      struct mlpd_error *error)
+{
+	if (event->kind == MLPD_HEADER && !event->header)
+		return error_set(error, MLPD_ERROR_INVALID, 0, "the header event has no header");
+
+	int result = writer->jsonl ? write_line(writer, event, error)
+	                           : packer_write(&writer->packer, &writer->sink.out, event, error);
+	/* An event lost for want of memory leaves the output less than whole. */
+	if (writer->line.errnum || writer->packer.payload.errnum)
+		writer->sink.out.errnum = ENOMEM;
+	return result < 0 ? -1 : sink_check(&writer->sink, error);
+}
+
+int mlpd_writer_flush(struct mlpd_writer *writer, struct mlpd_error *error)
+{
+	packer_end_buffer(&writer->packer, &writer->sink.out);
+	return sink_flush(&writer->sink, error);
+}
+
+int mlpd_writer_close(struct mlpd_writer *writer, struct mlpd_error *error)
+{
+	if (!writer)
+		return 0;
+	packer_end_buffer(&writer->packer, &writer->sink.out);
+
+	int result = sink_finish(&writer->sink, error);
+	if (writer->owns_fd && close(writer->sink.fd) < 0 && result == 0)
+		result = error_system(error, errno, "cannot write");
+	sink_free(&writer->sink);
+	out_free(&writer->packer.payload);
+	out_free(&writer->line);
+	free(writer);
+	return result;
+}

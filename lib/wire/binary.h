@@ -1,0 +1,106 @@
+/* The verbs that decode.c and encode.c share, written with their simpler ones. See verbs.h. */
+#ifndef WIRE_BINARY_H
+#define WIRE_BINARY_H
+
+#include "wire/verbs.h"
+
+/* The length of a COUNTED list. MLPD counts `units` for each item. */
+VERB void length(struct wire *w, size_t *count, unsigned units);
+
+/* Room for the items of a list when READING, else `items` itself. On failure *count is 0. */
+VERB void *storage(struct wire *w, const void *items, size_t *count, size_t item_size);
+
+VERB void address(struct wire *w, const char *key, uint64_t *value, unsigned coding, enum role role)
+{
+	(void)role;
+	number(w, key, value, coding);
+}
+
+VERB void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
+                 const struct word *words)
+{
+	uint64_t wide = *value;
+
+	(void)words;
+	number(w, key, &wide, coding);
+	if (wide > UINT32_MAX)
+		fail(w, key, "is out of range");
+	if (READING)
+		*value = (uint32_t)wide;
+}
+
+VERB bool present(struct wire *w, const char *key, bool known)
+{
+	(void)w;
+	(void)key;
+	return known;
+}
+
+/* A field of the old versions that never held anything. */
+VERB void zero_flags(struct wire *w)
+{
+	uint64_t flags = 0;
+
+	if (dialect_has(&w->dialect, HAS_ZERO_FLAGS))
+		number(w, "flags", &flags, ULEB);
+	if (flags)
+		fail(w, "flags", "is not 0");
+}
+
+VERB void ips(struct wire *w, struct mlpd_sample *sample)
+{
+	length(w, &sample->count, 1);
+
+	uint64_t *items = storage(w, sample->ips, &sample->count, sizeof(*items));
+	for (size_t i = 0; i < sample->count; i++)
+		number(w, "ips", &items[i], POINTER);
+	if (READING)
+		sample->ips = items;
+}
+
+/* Sampled stacks are stored leaf first, unlike backtraces and unlike our events. */
+VERB void sampled_frames(struct wire *w, struct mlpd_stack *stack, uint64_t *methods)
+{
+	bool has_offsets = dialect_has(&w->dialect, HAS_FRAME_OFFSETS);
+	struct mlpd_offset *offsets = NULL, none = {0};
+
+	if (has_offsets)
+		offsets = storage(w, stack->offsets, &stack->depth, sizeof(*offsets));
+	for (size_t i = stack->depth; i-- > 0;) {
+		struct mlpd_offset *offset = offsets ? &offsets[i] : &none;
+
+		number(w, "frames", &methods[i], METHOD);
+		if (has_offsets) {
+			integer(w, "il_offsets", &offset->il, SLEB);
+			integer(w, "native_offsets", &offset->native, SLEB);
+		}
+	}
+	if (READING)
+		stack->offsets = offsets;
+}
+
+VERB void frames(struct wire *w, struct mlpd_stack *stack, bool sampled)
+{
+	if (!sampled)
+		zero_flags(w);
+	length(w, &stack->depth, 1);
+	if (unlikely(stack->depth > MLPD_MAX_FRAMES)) {
+		fail(w, "frames", TOO_MANY_FRAMES);
+		return;
+	}
+
+	uint64_t *methods = storage(w, stack->methods, &stack->depth, sizeof(*methods));
+	size_t depth = stack->depth;
+	if (READING)
+		stack->methods = methods;
+	if (sampled)
+		sampled_frames(w, stack, methods);
+	else if (dialect_has(&w->dialect, HAS_METHOD_BACKTRACES))
+		for (size_t i = 0; i < depth; i++)
+			number(w, "frames", &methods[i], METHOD);
+	else
+		for (size_t i = 0; i < depth; i++)
+			number(w, "frames", &methods[i], POINTER);
+}
+
+#endif

@@ -1,0 +1,344 @@
+#include "wire/decode.h"
+
+#include "base/error.h"
+#include "wire/leb128.h"
+
+#define READING 1
+#define BINARY 1
+#include "wire/verbs.h"
+
+/* Every verb is inlined, so that this lives in registers. */
+struct wire {
+	struct dialect dialect;
+	struct cursor c;
+	struct arena *arena;
+	uint8_t tag;
+	const char *key, *why; /* of the first failure */
+};
+
+#include "wire/binary.h"
+
+static const char past_end[] = "runs past the end of the buffer";
+static const char no_memory[] = "does not fit in memory";
+
+VERB void fail(struct wire *w, const char *key, const char *why)
+{
+	if (!w->why) {
+		w->key = key;
+		w->why = why;
+	}
+	w->c.at = w->c.end;
+}
+
+VERB size_t left(const struct wire *w)
+{
+	return (size_t)(w->c.end - w->c.at);
+}
+
+VERB uint64_t fixed(struct wire *w, const char *key, size_t size)
+{
+	uint64_t value = 0;
+
+	if (unlikely(left(w) < size)) {
+		fail(w, key, past_end);
+		return 0;
+	}
+	memcpy(&value, w->c.at, size);
+	w->c.at += size;
+	return le64toh(value);
+}
+
+VERB struct leb128 leb(struct wire *w, const char *key)
+{
+	struct leb128 read = leb128_read(w->c.at, left(w));
+
+	if (unlikely(!read.length))
+		fail(w, key,
+		     left(w) < LEB128_MAX_BYTES ? past_end : "is a number of over 10 bytes");
+	w->c.at += read.length;
+	return read;
+}
+
+VERB uint64_t tiny(struct wire *w, const char *key)
+{
+	uint64_t value = fixed(w, key, 1);
+
+	if (unlikely(value > INT8_MAX))
+		fail(w, key, "is out of range");
+	return value;
+}
+
+VERB uint64_t coded(struct wire *w, const char *key, unsigned coding)
+{
+	uint64_t mask = w->dialect.address_mask, value;
+
+	switch (coding & ~(unsigned)OPTIONAL) {
+	case SLEB:
+		return leb128_signed(leb(w, key));
+	case INT:
+		value = leb(w, key).bits;
+		return value >> 31 == UINT64_MAX >> 31 ? (uint32_t)value : value;
+	case BYTE:
+		return fixed(w, key, 1);
+	case TINY:
+		return tiny(w, key);
+	case SHIFTED:
+		return tiny(w, key) + 1;
+	case IN_TAG:
+		return w->tag >> 4 & 3;
+	case FIXED16:
+		return fixed(w, key, 2);
+	case FIXED32:
+		return fixed(w, key, 4);
+	case FIXED64:
+		return fixed(w, key, 8);
+	case POINTER:
+		return (w->c.pointer_base + leb128_signed(leb(w, key))) & mask;
+	case OBJECT:
+		return (w->c.object_base + leb128_signed(leb(w, key))) << 3 & mask;
+	case METHOD:
+		w->c.method += leb128_signed(leb(w, key));
+		return w->c.method & mask;
+	case ABSOLUTE:
+		return leb128_signed(leb(w, key)) & mask;
+	default:
+		return leb(w, key).bits;
+	}
+}
+
+VERB void number(struct wire *w, const char *key, uint64_t *value, unsigned coding)
+{
+	*value = coded(w, key, coding);
+}
+
+VERB void integer(struct wire *w, const char *key, int64_t *value, unsigned coding)
+{
+	*value = (int64_t)coded(w, key, coding);
+}
+
+VERB void real(struct wire *w, const char *key, double *value)
+{
+	uint64_t bits = fixed(w, key, sizeof(bits));
+
+	memcpy(value, &bits, sizeof(bits));
+}
+
+VERB void string(struct wire *w, const char *key, const char **value, unsigned coding)
+{
+	bool counted = (coding & ~(unsigned)OPTIONAL) == COUNTED;
+	size_t size = counted ? fixed(w, key, 4) : 0;
+
+	if (!counted) {
+		const uint8_t *nul = memchr(w->c.at, 0, left(w));
+
+		size = (nul ? (size_t)(nul - w->c.at) : left(w)) + 1;
+	}
+	*value = "";
+	if (size > MLPD_MAX_NAME_BYTES + 1) {
+		fail(w, key, NAME_TOO_LONG);
+	} else if (size > left(w)) {
+		fail(w, key, past_end);
+	} else if (!size || w->c.at[size - 1]) {
+		fail(w, key, "does not end in a NUL");
+	} else {
+		*value = (const char *)w->c.at;
+		w->c.at += size;
+	}
+}
+
+VERB void length(struct wire *w, size_t *count, unsigned units)
+{
+	uint64_t stored = leb(w, "count").bits;
+
+	*count = 0;
+	if (unlikely(stored > left(w)))
+		fail(w, "count", "is more than the buffer can hold");
+	else if (stored % units)
+		fail(w, "count", "is odd");
+	else
+		*count = (size_t)stored / units;
+}
+
+VERB void *storage(struct wire *w, const void *items, size_t *count, size_t item_size)
+{
+	void *room = *count ? arena_alloc(w->arena, *count, item_size) : NULL;
+
+	(void)items;
+	if (unlikely(*count && !room)) {
+		fail(w, "count", no_memory);
+		*count = 0;
+	}
+	return room;
+}
+
+/* A list without a count doubles its room whenever the index reaches a power of two. */
+VERB void extend(struct wire *w, struct list *list)
+{
+	size_t room = list->index ? 2 * list->index : 1;
+	void *old, *items;
+
+	if (!(list->index & (list->index - 1))) {
+		items = storage(w, NULL, &room, list->item_size);
+		if (!items)
+			return;
+		memcpy(&old, list->items, sizeof(old));
+		if (list->index)
+			memcpy(items, old, list->index * list->item_size);
+		memcpy(list->items, &items, sizeof(items));
+	}
+	++*list->count;
+}
+
+VERB void *list_next(struct wire *w, struct list *list)
+{
+	if (list->coding == TERMINATED) {
+		if (left(w) && *w->c.at)
+			extend(w, list);
+		else
+			fixed(w, list->key, 1);
+	} else if (list->index == 0) {
+		void *items = storage(w, NULL, list->count, list->item_size);
+
+		memcpy(list->items, &items, sizeof(items));
+	}
+	if (w->why || list->index == *list->count)
+		return NULL;
+	return memset(list_item(list), 0, list->item_size);
+}
+
+#include "wire/layout.h"
+
+static void add_tag(struct decoder *decoder, uint8_t tag, uint32_t kind, uint8_t flags)
+{
+	struct decode_tag entry = {
+		.kind = (uint8_t)kind,
+		.flags = flags,
+		.timed = dialect_has(&decoder->dialect, kinds[kind].timed),
+		.metadata = kinds[kind].metadata,
+	};
+
+	if (kind == MLPD_MONITOR && !dialect_has(&decoder->dialect, HAS_MONITOR_BYTE))
+		for (int phase = MLPD_MONITOR_CONTENTION; phase <= MLPD_MONITOR_FAILED; phase++)
+			decoder->tags[tag | phase << 4] = entry;
+	else
+		decoder->tags[tag] = entry;
+}
+
+void decoder_set_variant(struct decoder *decoder, uint32_t variant)
+{
+	dialect_set_variant(&decoder->dialect, variant);
+	memset(decoder->tags, 0, sizeof(decoder->tags));
+	for (uint32_t kind = MLPD_ALLOC; kind < KIND_COUNT; kind++) {
+		if (!kind_exists(&decoder->dialect, kind))
+			continue;
+		add_tag(decoder, kinds[kind].tag, kind, 0);
+		if (kind_takes_stack(&decoder->dialect, kind))
+			add_tag(decoder, kinds[kind].stack_tag, kind, MLPD_HAS_STACK);
+	}
+}
+
+void decoder_init(struct decoder *decoder, const struct dialect *dialect, uint64_t zero_ns)
+{
+	decoder->dialect = *dialect;
+	decoder->stamps = (struct stamps){.zero_ns = zero_ns};
+	decoder_set_variant(decoder, MLPD_VARIANT_NONE);
+}
+
+int decode_header(const uint8_t *bytes, size_t available, struct mlpd_header *header,
+                  struct mlpd_error *error)
+{
+	const size_t up_to_pointer_size = 8;
+	struct wire w = {.c = {.at = bytes + MAGIC_BYTES, .end = bytes + available}};
+
+	if (available < up_to_pointer_size)
+		return 0;
+	*header = (struct mlpd_header){0};
+	header_fields(&w, header);
+	/* A newer version may well have another header, so that cause comes first. */
+	if (dialect_init(&w.dialect, header, error) < 0)
+		return -1;
+	if (w.why == past_end)
+		return 0;
+	if (w.why)
+		return error_set(error, MLPD_ERROR_INVALID, 0, "\"%s\" %s", w.key, w.why);
+	return (int)(w.c.at - bytes);
+}
+
+size_t decode_buffer(const uint8_t *bytes, struct mlpd_event *buffer)
+{
+	struct wire w = {.c = {.at = bytes + MAGIC_BYTES, .end = bytes + BUFFER_HEADER_BYTES}};
+	size_t payload = fixed(&w, "length", 4);
+
+	*buffer = (struct mlpd_event){.kind = MLPD_BUFFER};
+	buffer_fields(&w, buffer, &buffer->buffer);
+	return payload;
+}
+
+struct cursor decode_begin(const struct mlpd_event *buffer, const uint8_t *payload, size_t length)
+{
+	return (struct cursor){
+		.at = payload,
+		.end = payload + length,
+		.time_ns = buffer->time_ns,
+		.thread = buffer->thread,
+		.pointer_base = buffer->buffer.pointer_base,
+		.object_base = buffer->buffer.object_base,
+		.method = buffer->buffer.method_base,
+	};
+}
+
+static uint32_t metadata_kind(const struct dialect *dialect, uint8_t tag, uint64_t metadata)
+{
+	for (uint32_t kind = MLPD_CLASS_LOAD; kind <= MLPD_VTABLE_LOAD; kind++)
+		if (kinds[kind].tag == tag && kinds[kind].metadata == metadata)
+			return kind_exists(dialect, kind) ? kind : 0;
+	return 0;
+}
+
+VERB void decode_event(struct decoder *decoder, struct wire *w, struct mlpd_event *event)
+{
+	w->tag = *w->c.at++;
+
+	struct decode_tag tag = decoder->tags[w->tag];
+	if (tag.timed)
+		w->c.time_ns += leb(w, "time").bits;
+	event->kind = tag.kind;
+	if (unlikely(tag.metadata))
+		event->kind = metadata_kind(&decoder->dialect, w->tag, fixed(w, "kind", 1));
+	event->flags = tag.flags;
+	event->time_ns = w->c.time_ns;
+	event->thread = w->c.thread;
+	if (unlikely(!event->kind))
+		fail(w, NULL, "unknown");
+	event_fields(w, event);
+	if (unlikely(!tag.timed) && !w->why && stamps_apply(&decoder->dialect, event->kind))
+		stamps_to_time(&decoder->stamps, &decoder->dialect, event);
+}
+
+int decode_events(struct decoder *decoder, struct cursor *cursor, struct arena *arena,
+                  struct mlpd_event *events, size_t capacity, size_t *count,
+                  struct mlpd_error *error)
+{
+	struct wire w = {.dialect = decoder->dialect, .c = *cursor, .arena = arena};
+	struct mlpd_event *event = events;
+	const uint8_t *start = w.c.at;
+
+	for (; event < events + capacity && w.c.at < w.c.end; event++) {
+		start = w.c.at;
+		decode_event(decoder, &w, event);
+		if (unlikely(w.why))
+			break;
+	}
+	*count = (size_t)(event - events);
+	*cursor = w.c;
+	if (!w.why)
+		return 0;
+	cursor->at = start;
+	if (w.why == no_memory)
+		return error_memory(error);
+	if (!event->kind)
+		return error_set(error, MLPD_ERROR_DAMAGED, 0,
+		                 "unknown event 0x%02x for data version %u", *start,
+		                 decoder->dialect.data_version);
+	return kind_error(error, MLPD_ERROR_DAMAGED, event->kind, w.key, w.why);
+}

@@ -1,0 +1,59 @@
+/* The list of event kinds: what each is called, how it is tagged, and which versions have it. */
+#ifndef WIRE_KINDS_H
+#define WIRE_KINDS_H
+
+#include "wire/dialect.h"
+
+#define KIND_COUNT (MLPD_AOT_ID + 1)
+
+#define FILE_MAGIC "\x01ZPM"
+#define BUFFER_MAGIC "\x01LPM"
+#define MAGIC_BYTES 4
+#define BUFFER_HEADER_BYTES 48
+
+/* What the `thread` of an event stands for. */
+enum owner {
+	OWNER_NONE,   /* only the buffer that a name or a reading happened to be put in */
+	OWNER_THREAD, /* the thread that did it; such events are in time order */
+	OWNER_SUBJECT /* the thread that it is about, whichever buffer holds it */
+};
+
+struct kind {
+	const char *name;
+	uint8_t tag;
+	uint8_t stack_tag; /* with a backtrace; 0 if it never has one */
+	uint8_t metadata;  /* the byte after the time that tells kinds with one tag apart, or 0 */
+	uint8_t owner;     /* enum owner */
+	uint8_t needs;     /* enum feature */
+	uint8_t timed;     /* enum feature: when it begins with a time */
+};
+
+extern const struct kind kinds[KIND_COUNT];
+
+/* 0 if no kind has that name. */
+uint32_t kind_by_name(const char *name);
+
+/* Whether the dialect has this kind of event. Any number may be asked about. */
+bool kind_exists(const struct dialect *dialect, uint32_t kind);
+
+/* Fails unless the dialect can hold the event's kind. A buffer's variant changes the dialect. */
+int kind_admit(struct dialect *dialect, const struct mlpd_event *event, struct mlpd_error *error);
+
+/* 'bad alloc event: "size" is missing'. Returns -1. */
+int kind_error(struct mlpd_error *error, enum mlpd_error_code code, uint32_t kind, const char *key,
+               const char *why);
+
+/* A buffer's thread has 8 bytes in any trace, but one stored in an event is as wide as a pointer.
+ */
+static inline bool kind_thread_is_pointer(uint32_t kind)
+{
+	return kinds[kind].owner == OWNER_SUBJECT;
+}
+
+/* Whether such an event can carry a backtrace under MLPD_HAS_STACK. */
+bool kind_takes_stack(const struct dialect *dialect, uint32_t kind);
+
+/* The event's backtrace or sampled stack; NULL if it has none. */
+const struct mlpd_stack *kind_stack(const struct mlpd_event *event);
+
+#endif

@@ -1,0 +1,638 @@
+/*
+ * The fields of every event in every version, once, in the order in which MLPD stores them. The
+ * decoder, the encoder, the JSON printer and parser and the text printer all include this; verbs.h
+ * tells how. The tag, the time and the buffer's thread are left to the codec.
+ */
+#ifndef WIRE_LAYOUT_H
+#define WIRE_LAYOUT_H
+
+#include "wire/verbs.h"
+
+#if BINARY
+#include "wire/binary.h"
+#else
+#define length(w, count, units) ((void)0)
+#define zero_flags(w) ((void)0)
+#endif
+
+#define has(feature) dialect_has(&w->dialect, feature)
+
+#define each(item, key, items, count, coding) \
+	for (struct list list = {key, &(items), &(count), sizeof(*(item)), coding, 0}; \
+	     ((item) = list_next(w, &list)); list.index++)
+
+/* A 32-bit number is a choice without words. */
+VERB void small(struct wire *w, const char *key, uint32_t *value, unsigned coding)
+{
+	choice(w, key, value, coding, NULL);
+}
+
+VERB void name(struct wire *w, const char **value)
+{
+	string(w, "name", value, TERMINATED);
+}
+
+/* A string that only some events have. */
+VERB void string_if(struct wire *w, bool stored, const char *key, const char **value,
+                    unsigned coding)
+{
+	if (stored)
+		string(w, key, value, coding | OPTIONAL);
+	else if (READING)
+		*value = "";
+}
+
+VERB void object(struct wire *w, uint64_t *value, unsigned optional)
+{
+	address(w, "object", value, OBJECT | optional, ROLE_NONE);
+}
+
+VERB void class_or_vtable(struct wire *w, uint64_t *klass, uint64_t *vtable)
+{
+	if (has(HAS_VTABLES))
+		address(w, "vtable", vtable, POINTER, ROLE_VTABLE);
+	else
+		address(w, "class", klass, POINTER, ROLE_CLASS);
+}
+
+/* In MLPD the tag has set the flag already. */
+VERB bool flagged(struct wire *w, const char *key, struct mlpd_event *e, uint32_t flag)
+{
+	bool set = present(w, key, e->flags & flag);
+
+	if (READING && set)
+		e->flags |= flag;
+	return set;
+}
+
+VERB void backtrace(struct wire *w, struct mlpd_event *e, struct mlpd_stack *stack)
+{
+	if (flagged(w, "frames", e, MLPD_HAS_STACK))
+		frames(w, stack, false);
+}
+
+/* Text has every event's thread up front. */
+VERB void subject(struct wire *w, struct mlpd_event *e)
+{
+	if (BINARY)
+		address(w, "thread", &e->thread, POINTER, ROLE_THREAD);
+}
+
+/* What stands for the time of a sample or of counter values up to version 12. See stamps.h. */
+VERB void stamp(struct wire *w, struct mlpd_event *e, uint64_t *value)
+{
+	if (!has(HAS_ALL_TIMES) && (BINARY || flagged(w, "stamp", e, MLPD_HAS_STAMP)))
+		number(w, "stamp", value, ULEB);
+}
+
+/* ---- Headers ---- */
+
+VERB void header_fields(struct wire *w, struct mlpd_header *h)
+{
+	small(w, "major", &h->major, BYTE | OPTIONAL);
+	small(w, "minor", &h->minor, BYTE | OPTIONAL);
+	small(w, "data_version", &h->data_version, BYTE);
+	if (!BINARY && present(w, "variant", h->variant))
+		choice(w, "variant", &h->variant, BYTE, words_variant);
+	small(w, "pointer_size", &h->pointer_size, BYTE | OPTIONAL);
+	number(w, "start_ms", &h->start_ms, FIXED64 | OPTIONAL);
+	if (dialect_header_has_start_ns(h))
+		number(w, "start_ns", &h->start_ns, FIXED64 | OPTIONAL);
+	if (!BINARY)
+		number(w, "time_zero", &h->zero_ns, FIXED64 | OPTIONAL);
+	small(w, "timer_overhead", &h->timer_overhead_ns, FIXED32 | OPTIONAL);
+	small(w, "flags", &h->flags, FIXED32 | OPTIONAL);
+	small(w, "pid", &h->pid, FIXED32 | OPTIONAL);
+	small(w, "port", &h->port, FIXED16 | OPTIONAL);
+
+	bool strings = dialect_header_has_strings(h);
+	if (!strings)
+		small(w, "sysid", &h->sysid, FIXED16 | OPTIONAL);
+	string_if(w, strings, "args", &h->args, COUNTED);
+	string_if(w, strings, "arch", &h->arch, COUNTED);
+	string_if(w, strings, "os", &h->os, COUNTED);
+}
+
+/* In MLPD these follow the magic and the length. */
+VERB void buffer_fields(struct wire *w, struct mlpd_event *e, struct mlpd_buffer *b)
+{
+	if (BINARY)
+		number(w, "time", &e->time_ns, FIXED64);
+	address(w, "pointer_base", &b->pointer_base, FIXED64 | OPTIONAL, ROLE_NONE);
+	address(w, "object_base", &b->object_base, FIXED64 | OPTIONAL, ROLE_NONE);
+	if (BINARY)
+		number(w, "thread", &e->thread, FIXED64);
+	address(w, "method_base", &b->method_base, FIXED64 | OPTIONAL, ROLE_NONE);
+	if (!BINARY && present(w, "variant", b->variant))
+		choice(w, "variant", &b->variant, BYTE, words_variant);
+}
+
+/* ---- What the program does ---- */
+
+VERB void alloc_fields(struct wire *w, struct mlpd_event *e, struct mlpd_alloc *a)
+{
+	class_or_vtable(w, &a->klass, &a->vtable);
+	object(w, &a->object, OPTIONAL);
+	number(w, "size", &a->size, INT);
+	backtrace(w, e, &a->stack);
+}
+
+VERB void jit_fields(struct wire *w, struct mlpd_jit *j)
+{
+	address(w, "method", &j->method, METHOD, ROLE_NONE);
+	address(w, "address", &j->address, POINTER | OPTIONAL, ROLE_NONE);
+	number(w, "size", &j->size, INT | OPTIONAL);
+	name(w, &j->name);
+}
+
+VERB void throw_fields(struct wire *w, struct mlpd_event *e, struct mlpd_throw *t)
+{
+	object(w, &t->object, OPTIONAL);
+	backtrace(w, e, &t->stack);
+}
+
+VERB void clause_fields(struct wire *w, struct mlpd_clause *c)
+{
+	choice(w, "kind", &c->kind, TINY, words_clause);
+	number(w, "index", &c->index, ULEB | OPTIONAL);
+	address(w, "method", &c->method, METHOD, ROLE_METHOD);
+	if (has(HAS_CLAUSE_OBJECT))
+		object(w, &c->object, OPTIONAL);
+}
+
+VERB void monitor_fields(struct wire *w, struct mlpd_event *e, struct mlpd_monitor *m)
+{
+	choice(w, "phase", &m->phase, has(HAS_MONITOR_BYTE) ? BYTE : IN_TAG, words_monitor);
+	object(w, &m->object, OPTIONAL);
+	backtrace(w, e, &m->stack);
+}
+
+VERB void handle_fields(struct wire *w, struct mlpd_event *e, struct mlpd_handle *h)
+{
+	choice(w, "kind", &h->kind, ULEB, words_handle);
+	number(w, "handle", &h->handle, INT);
+	if (e->kind == MLPD_HANDLE_CREATE)
+		object(w, &h->object, OPTIONAL);
+	if (has(HAS_HANDLE_STACKS))
+		backtrace(w, e, &h->stack);
+}
+
+/* ---- Metadata ---- */
+
+VERB void class_fields(struct wire *w, struct mlpd_class *c)
+{
+	address(w, "class", &c->id, POINTER, ROLE_NONE);
+	address(w, "image", &c->image, POINTER | OPTIONAL, ROLE_IMAGE);
+	zero_flags(w);
+	name(w, &c->name);
+}
+
+VERB void image_fields(struct wire *w, struct mlpd_event *e, struct mlpd_image *i)
+{
+	address(w, "image", &i->id, POINTER, ROLE_NONE);
+	zero_flags(w);
+	name(w, &i->name);
+	string_if(w, has(HAS_MVID) && e->kind == MLPD_IMAGE_LOAD, "mvid", &i->mvid, TERMINATED);
+}
+
+VERB void assembly_fields(struct wire *w, struct mlpd_assembly *a)
+{
+	address(w, "assembly", &a->id, POINTER, ROLE_NONE);
+	if (has(HAS_ASSEMBLY_IMAGE))
+		address(w, "image", &a->image, POINTER | OPTIONAL, ROLE_IMAGE);
+	zero_flags(w);
+	name(w, &a->name);
+}
+
+VERB void domain_fields(struct wire *w, struct mlpd_event *e, struct mlpd_domain *d)
+{
+	bool named = e->kind == MLPD_DOMAIN_NAME;
+
+	address(w, "domain", &d->id, POINTER, named ? ROLE_NONE : ROLE_DOMAIN);
+	zero_flags(w);
+	string_if(w, named, "name", &d->name, TERMINATED);
+}
+
+VERB void thread_fields(struct wire *w, struct mlpd_event *e)
+{
+	subject(w, e);
+	zero_flags(w);
+	if (e->kind == MLPD_THREAD_NAME)
+		name(w, &e->thread_name.name);
+}
+
+VERB void context_fields(struct wire *w, struct mlpd_context *c)
+{
+	address(w, "context", &c->id, POINTER, ROLE_NONE);
+	zero_flags(w);
+	address(w, "domain", &c->domain, POINTER | OPTIONAL, ROLE_DOMAIN);
+}
+
+VERB void vtable_fields(struct wire *w, struct mlpd_vtable *v)
+{
+	address(w, "vtable", &v->id, POINTER, ROLE_NONE);
+	address(w, "domain", &v->domain, POINTER | OPTIONAL, ROLE_DOMAIN);
+	address(w, "class", &v->klass, POINTER, ROLE_CLASS);
+}
+
+/* ---- The collector and the heap ---- */
+
+VERB void gc_fields(struct wire *w, struct mlpd_gc *g)
+{
+	choice(w, "phase", &g->phase, TINY, words_gc_phase);
+	small(w, "generation", &g->generation, TINY);
+}
+
+VERB void moves_fields(struct wire *w, struct mlpd_moves *m)
+{
+	struct mlpd_move *move;
+
+	length(w, &m->count, 2);
+	each(move, "moves", m->items, m->count, COUNTED)
+	{
+		address(w, "from", &move->from, OBJECT, ROLE_NONE);
+		address(w, "to", &move->to, OBJECT, ROLE_NONE);
+	}
+}
+
+VERB void heap_object_fields(struct wire *w, struct mlpd_heap_object *o)
+{
+	struct mlpd_reference *reference;
+	uint64_t base = 0;
+
+	object(w, &o->object, 0);
+	class_or_vtable(w, &o->klass, &o->vtable);
+	number(w, "size", &o->size, INT);
+	if (has(HAS_GENERATION))
+		small(w, "generation", &o->generation, BYTE | OPTIONAL);
+	length(w, &o->count, 1);
+	each(reference, "references", o->references, o->count, COUNTED)
+	{
+		uint64_t offset = reference->offset - base;
+
+		number(w, "offset", &offset, ULEB | OPTIONAL);
+		if (READING)
+			reference->offset = base + offset;
+		if (BINARY)
+			base += offset;
+		object(w, &reference->object, 0);
+	}
+}
+
+/* MLPD has the kind in the low byte of the flags, as a number or as one bit. */
+VERB void root_type(struct wire *w, struct mlpd_root *root)
+{
+	if (!BINARY) {
+		choice(w, "kind", &root->kind, ULEB, words_root);
+		if (has(HAS_ROOT_FLAGS))
+			small(w, "flags", &root->flags, ULEB | OPTIONAL);
+	}
+
+	bool known = root->kind <= MLPD_ROOT_MISC;
+	if ((!known && root->kind >> 8 != MLPD_ROOT_UNKNOWN >> 8) || root->flags & 0xff)
+		fail(w, "kind", "and flags are not those of a root");
+	if (!BINARY)
+		return;
+
+	uint32_t type = known && has(HAS_ROOT_BITS) ? 1U << root->kind : root->kind & 0xff;
+	if (has(HAS_ROOT_FLAGS))
+		type |= root->flags;
+	small(w, "kind", &type, has(HAS_ROOT_FLAGS) ? ULEB : TINY);
+	if (!READING)
+		return;
+	root->flags = type & ~0xffU;
+	root->kind = MLPD_ROOT_UNKNOWN + (type & 0xff);
+	for (uint32_t kind = 0; kind <= MLPD_ROOT_MISC; kind++)
+		if ((type & 0xff) == (has(HAS_ROOT_BITS) ? 1U << kind : kind))
+			root->kind = kind;
+}
+
+VERB void roots_fields(struct wire *w, struct mlpd_roots *r)
+{
+	struct mlpd_root *root;
+
+	length(w, &r->count, 1);
+	if (!has(HAS_ROOT_RANGES))
+		number(w, "collections", &r->collections, ULEB | OPTIONAL);
+	each(root, "roots", r->items, r->count, COUNTED)
+	{
+		if (has(HAS_ROOT_RANGES))
+			address(w, "address", &root->address, POINTER | OPTIONAL, ROLE_NONE);
+		object(w, &root->object, 0);
+		if (has(HAS_ROOT_RANGES))
+			continue;
+		root_type(w, root);
+		if (BINARY || present(w, "extra", root->extra))
+			number(w, "extra", &root->extra, ULEB);
+	}
+}
+
+VERB void root_range_fields(struct wire *w, struct mlpd_event *e, struct mlpd_root_range *r)
+{
+	bool added = e->kind == MLPD_ROOT_RANGE_ADD;
+
+	address(w, "address", &r->address, POINTER, ROLE_NONE);
+	if (added) {
+		number(w, "size", &r->size, ULEB);
+		choice(w, "source", &r->source, BYTE, words_root_source);
+		address(w, "key", &r->key, POINTER | OPTIONAL, ROLE_NONE);
+	}
+	string_if(w, added, "name", &r->name, TERMINATED);
+}
+
+/* ---- Samples and code ---- */
+
+VERB void sample_fields(struct wire *w, struct mlpd_event *e, struct mlpd_sample *s)
+{
+	if (has(HAS_SAMPLE_KIND))
+		choice(w, "kind", &s->kind, TINY | OPTIONAL, words_sample);
+	stamp(w, e, &s->stamp);
+	if (has(HAS_SAMPLE_THREAD))
+		subject(w, e);
+	else if (READING)
+		e->thread = 0;
+	ips(w, s);
+	if (has(HAS_SAMPLE_FRAMES))
+		frames(w, &s->stack, true);
+}
+
+VERB void symbol_fields(struct wire *w, struct mlpd_symbol *s)
+{
+	address(w, "address", &s->address, POINTER, ROLE_NONE);
+	number(w, "size", &s->size, INT | OPTIONAL);
+	name(w, &s->name);
+}
+
+VERB void binary_fields(struct wire *w, struct mlpd_binary *b)
+{
+	address(w, "address", &b->address, has(HAS_BINARY_BASE) ? POINTER : ABSOLUTE, ROLE_NONE);
+	number(w, "offset", &b->offset, ULEB | OPTIONAL);
+	number(w, "size", &b->size, ULEB);
+	name(w, &b->name);
+}
+
+VERB void helper_fields(struct wire *w, struct mlpd_helper *h)
+{
+	choice(w, "kind", &h->kind, has(HAS_SHIFTED_HELPERS) ? SHIFTED : TINY, words_helper);
+	address(w, "address", &h->address, POINTER, ROLE_NONE);
+	number(w, "size", &h->size, INT);
+	string_if(w, h->kind == MLPD_HELPER_SPECIFIC_TRAMPOLINE, "name", &h->name, TERMINATED);
+}
+
+/* ---- Counters ---- */
+
+VERB void counter_info_fields(struct wire *w, struct mlpd_counter_info *info)
+{
+	unsigned coding = has(HAS_COUNTER_UNITS) ? ULEB : TINY;
+	struct mlpd_counter *c;
+
+	length(w, &info->count, 1);
+	each(c, "counters", info->items, info->count, COUNTED)
+	{
+		choice(w, "section", &c->section, ULEB, words_section);
+		string_if(w, c->section == MLPD_SECTION_PERFORMANCE, "category", &c->category,
+		          TERMINATED);
+		name(w, &c->name);
+		choice(w, "kind", &c->kind, coding, words_counter);
+		choice(w, "unit", &c->unit, coding | OPTIONAL, words_unit);
+		choice(w, "variance", &c->variance, coding | OPTIONAL, words_variance);
+		number(w, "index", &c->index, ULEB);
+	}
+}
+
+VERB void reading(struct wire *w, const char *key, struct mlpd_counter_value *v)
+{
+	uint32_t has_text;
+
+	switch (v->kind) {
+	case MLPD_COUNTER_INT:
+	case MLPD_COUNTER_WORD:
+	case MLPD_COUNTER_LONG:
+	case MLPD_COUNTER_INTERVAL:
+		integer(w, key, &v->integer, SLEB);
+		break;
+	case MLPD_COUNTER_UINT:
+	case MLPD_COUNTER_ULONG:
+		number(w, key, &v->natural, ULEB);
+		break;
+	case MLPD_COUNTER_DOUBLE:
+		real(w, key, &v->real);
+		break;
+	case MLPD_COUNTER_STRING:
+		has_text = present(w, key, v->text);
+		if (BINARY)
+			small(w, key, &has_text, BYTE);
+		if (has_text > 1)
+			fail(w, key, "is neither null nor a string");
+		else if (has_text)
+			string(w, key, &v->text, TERMINATED);
+		break;
+	default:
+		fail(w, "kind", "is no kind of counter");
+	}
+}
+
+VERB void counter_values_fields(struct wire *w, struct mlpd_event *e, struct mlpd_counter_values *c)
+{
+	struct mlpd_counter_value *v;
+
+	stamp(w, e, &c->stamp);
+	each(v, "values", c->items, c->count, TERMINATED)
+	{
+		number(w, "index", &v->index, ULEB);
+		if (!v->index)
+			fail(w, "index", "is 0, but counters are numbered from 1");
+		choice(w, "kind", &v->kind, TINY, words_counter);
+		reading(w, "raw", v);
+#if !BINARY && !READING
+		if (w->namer) {
+			struct mlpd_counter_value running = *v;
+			const char *counter = w->namer->counter(w->namer, e, &running);
+
+			if (counter)
+				name(w, &counter);
+			reading(w, "value", &running);
+		}
+#endif
+	}
+}
+
+/* ---- Coverage ---- */
+
+VERB void coverage_counts(struct wire *w, struct mlpd_coverage_counts *c)
+{
+	number(w, "methods", &c->methods, ULEB);
+	number(w, "covered", &c->covered, ULEB);
+	number(w, "partly_covered", &c->partly_covered, ULEB | OPTIONAL);
+}
+
+VERB void coverage_assembly_fields(struct wire *w, struct mlpd_coverage_assembly *a)
+{
+	name(w, &a->name);
+	string(w, "guid", &a->guid, TERMINATED | OPTIONAL);
+	string(w, "file", &a->file, TERMINATED | OPTIONAL);
+	coverage_counts(w, &a->counts);
+}
+
+VERB void coverage_class_fields(struct wire *w, struct mlpd_coverage_class *c)
+{
+	string(w, "assembly_name", &c->assembly, TERMINATED);
+	name(w, &c->name);
+	coverage_counts(w, &c->counts);
+}
+
+VERB void coverage_method_fields(struct wire *w, struct mlpd_coverage_method *m)
+{
+	string(w, "assembly_name", &m->assembly, TERMINATED);
+	string(w, "class_name", &m->klass, TERMINATED);
+	name(w, &m->name);
+	string(w, "signature", &m->signature, TERMINATED | OPTIONAL);
+	string(w, "file", &m->file, TERMINATED | OPTIONAL);
+	number(w, "token", &m->token, ULEB | OPTIONAL);
+	number(w, "serial", &m->serial, ULEB);
+	number(w, "statements", &m->statements, ULEB);
+}
+
+VERB void coverage_statement_fields(struct wire *w, struct mlpd_coverage_statement *s)
+{
+	number(w, "serial", &s->serial, ULEB);
+	integer(w, "offset_delta", &s->offset_delta, ULEB);
+	integer(w, "hits", &s->hits, ULEB);
+	integer(w, "line", &s->line, ULEB);
+	integer(w, "column", &s->column, ULEB | OPTIONAL);
+}
+
+/* ---- Any event but a header ---- */
+
+/* Readers clear just the member in use: clearing whole events would double the cost of a call. */
+#define fresh(member) \
+	(READING ? (__typeof__(&e->member))memset(&e->member, 0, sizeof(e->member)) : &e->member)
+
+VERB void event_fields(struct wire *w, struct mlpd_event *e)
+{
+	switch ((enum mlpd_kind)e->kind) {
+	case MLPD_BUFFER:
+		buffer_fields(w, e, fresh(buffer));
+		break;
+	case MLPD_ENTER:
+	case MLPD_LEAVE:
+	case MLPD_UNWIND:
+		address(w, "method", &fresh(call)->method, METHOD, ROLE_METHOD);
+		break;
+	case MLPD_ALLOC:
+		alloc_fields(w, e, fresh(alloc));
+		break;
+	case MLPD_JIT:
+		jit_fields(w, fresh(jit));
+		break;
+	case MLPD_THROW:
+		throw_fields(w, e, fresh(thrown));
+		break;
+	case MLPD_CLAUSE:
+		clause_fields(w, fresh(clause));
+		break;
+	case MLPD_MONITOR:
+		monitor_fields(w, e, fresh(monitor));
+		break;
+	case MLPD_HANDLE_CREATE:
+	case MLPD_HANDLE_DESTROY:
+		handle_fields(w, e, fresh(handle));
+		break;
+	case MLPD_CLASS_LOAD:
+	case MLPD_CLASS_UNLOAD:
+		class_fields(w, fresh(klass));
+		break;
+	case MLPD_IMAGE_LOAD:
+	case MLPD_IMAGE_UNLOAD:
+		image_fields(w, e, fresh(image));
+		break;
+	case MLPD_ASSEMBLY_LOAD:
+	case MLPD_ASSEMBLY_UNLOAD:
+		assembly_fields(w, fresh(assembly));
+		break;
+	case MLPD_DOMAIN_LOAD:
+	case MLPD_DOMAIN_UNLOAD:
+	case MLPD_DOMAIN_NAME:
+		domain_fields(w, e, fresh(domain));
+		break;
+	case MLPD_THREAD_START:
+	case MLPD_THREAD_END:
+	case MLPD_THREAD_NAME:
+		thread_fields(w, e);
+		break;
+	case MLPD_CONTEXT_LOAD:
+	case MLPD_CONTEXT_UNLOAD:
+		context_fields(w, fresh(context));
+		break;
+	case MLPD_VTABLE_LOAD:
+		vtable_fields(w, fresh(vtable));
+		break;
+	case MLPD_GC_PHASE:
+		gc_fields(w, fresh(gc));
+		break;
+	case MLPD_GC_RESIZE:
+		number(w, "size", &fresh(resize)->size, has(HAS_WIDE_RESIZE) ? ULEB : INT);
+		break;
+	case MLPD_GC_MOVES:
+		moves_fields(w, fresh(moves));
+		break;
+	case MLPD_FINALIZE_START:
+	case MLPD_FINALIZE_END:
+		object(w, &fresh(finalize)->object, 0);
+		break;
+	case MLPD_HEAP_OBJECT:
+		heap_object_fields(w, fresh(heap_object));
+		break;
+	case MLPD_ROOTS:
+		roots_fields(w, fresh(roots));
+		break;
+	case MLPD_ROOT_RANGE_ADD:
+	case MLPD_ROOT_RANGE_REMOVE:
+		root_range_fields(w, e, fresh(root_range));
+		break;
+	case MLPD_SAMPLE:
+		sample_fields(w, e, fresh(sample));
+		break;
+	case MLPD_SYMBOL:
+		symbol_fields(w, fresh(symbol));
+		break;
+	case MLPD_BINARY:
+		binary_fields(w, fresh(binary));
+		break;
+	case MLPD_HELPER:
+		helper_fields(w, fresh(helper));
+		break;
+	case MLPD_COUNTER_INFO:
+		counter_info_fields(w, fresh(counter_info));
+		break;
+	case MLPD_COUNTER_VALUES:
+		counter_values_fields(w, e, fresh(counter_values));
+		break;
+	case MLPD_COVERAGE_ASSEMBLY:
+		coverage_assembly_fields(w, fresh(coverage_assembly));
+		break;
+	case MLPD_COVERAGE_CLASS:
+		coverage_class_fields(w, fresh(coverage_class));
+		break;
+	case MLPD_COVERAGE_METHOD:
+		coverage_method_fields(w, fresh(coverage_method));
+		break;
+	case MLPD_COVERAGE_STATEMENT:
+		coverage_statement_fields(w, fresh(coverage_statement));
+		break;
+	case MLPD_SYNC:
+		choice(w, "kind", &fresh(sync)->kind, BYTE, words_sync);
+		break;
+	case MLPD_AOT_ID:
+		name(w, &fresh(aot_id)->name);
+		break;
+	case MLPD_HEADER:
+	case MLPD_FINALIZERS_START:
+	case MLPD_FINALIZERS_END:
+	case MLPD_HEAP_START:
+	case MLPD_HEAP_END:
+		break;
+	}
+}
+
+#endif

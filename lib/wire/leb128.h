@@ -1,0 +1,81 @@
+/* LEB128: seven bits a byte, low bits first, with the top bit set on all bytes but the last. */
+#ifndef WIRE_LEB128_H
+#define WIRE_LEB128_H
+
+#include <endian.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/compiler.h"
+
+#define LEB128_MAX_BYTES 10
+
+struct leb128 {
+	uint64_t bits;
+	size_t length; /* 0 if the number is cut off or too long */
+};
+
+static inline struct leb128 leb128_read_bytewise(const uint8_t *bytes, size_t available)
+{
+	uint64_t bits = 0;
+
+	for (size_t i = 0; i < available && i < LEB128_MAX_BYTES; i++) {
+		bits |= (uint64_t)(bytes[i] & 0x7f) << 7 * i;
+		if (bytes[i] < 0x80)
+			return (struct leb128){bits, i + 1};
+	}
+	return (struct leb128){0, 0};
+}
+
+/* Lengths vary at random in a trace, so this takes up to 8 bytes without a branch on any. */
+static ALWAYS_INLINE struct leb128 leb128_read(const uint8_t *bytes, size_t available)
+{
+	uint64_t word;
+
+	if (unlikely(available < sizeof(word)))
+		return leb128_read_bytewise(bytes, available);
+	memcpy(&word, bytes, sizeof(word));
+	word = le64toh(word);
+
+	uint64_t ends = ~word & 0x8080808080808080U;
+	if (unlikely(!ends))
+		return leb128_read_bytewise(bytes, available);
+	word &= ends ^ (ends - 1);
+	word = (word & 0x007f007f007f007fU) | (word & 0x7f007f007f007f00U) >> 1;
+	word = (word & 0x00003fff00003fffU) | (word & 0x3fff00003fff0000U) >> 2;
+	word = (word & 0x000000000fffffffU) | (word & 0x0fffffff00000000U) >> 4;
+	return (struct leb128){word, ((size_t)__builtin_ctzll(ends) >> 3) + 1};
+}
+
+/* The number as two's complement. */
+static ALWAYS_INLINE uint64_t leb128_signed(struct leb128 number)
+{
+	if (unlikely(number.length - 1 >= LEB128_MAX_BYTES - 1))
+		return number.bits;
+
+	uint64_t sign = (uint64_t)1 << (7 * number.length - 1);
+	return (number.bits ^ sign) - sign;
+}
+
+/* These write the shortest form and return its length. */
+static inline size_t leb128_write(uint8_t *bytes, uint64_t value)
+{
+	size_t length = 0;
+
+	for (; value >= 0x80; value >>= 7)
+		bytes[length++] = (uint8_t)(value | 0x80);
+	bytes[length] = (uint8_t)value;
+	return length + 1;
+}
+
+static inline size_t leb128_write_signed(uint8_t *bytes, int64_t value)
+{
+	size_t length = 0;
+
+	for (; value < -0x40 || value >= 0x40; value >>= 7)
+		bytes[length++] = (uint8_t)(value | 0x80);
+	bytes[length] = (uint8_t)(value & 0x7f);
+	return length + 1;
+}
+
+#endif

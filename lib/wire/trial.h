@@ -1,0 +1,20 @@
+/* Decoding a buffer only to see whether, and in which layout, it makes sense. */
+#ifndef WIRE_TRIAL_H
+#define WIRE_TRIAL_H
+
+#include "wire/decode.h"
+
+/* Returns how many bytes of the payload are whole events. */
+size_t trial_decode(const struct decoder *decoder, struct cursor payload);
+
+enum verdict {
+	VERDICT_NONE,
+	VERDICT_PLAIN,
+	VERDICT_LIKELY_VARIANT, /* unless a later buffer says otherwise */
+	VERDICT_VARIANT
+};
+
+/* What one buffer tells about the layout of a trace whose version has a variant. */
+enum verdict trial_judge(const struct decoder *plain, struct cursor payload);
+
+#endif
