@@ -148,7 +148,10 @@ struct mlpd_header {
 	uint32_t sysid;    /* major 0 */
 	uint64_t start_ms; /* Unix time */
 	uint64_t start_ns; /* from major 3: the event clock at start_ms */
-	/* Time zero: the first buffer's time. Events can be earlier, so subtract into int64_t. */
+	/*
+	 * Time zero: the first buffer's time. Events can be earlier, so subtract into int64_t. The
+	 * writer keeps it, by an empty first buffer if need be.
+	 */
 	uint64_t zero_ns;
 	const char *args, *arch, *os; /* from major 1 */
 	uint64_t reserved[4];

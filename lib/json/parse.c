@@ -309,38 +309,65 @@ static bool too_deep(const char *line, size_t length)
 	return depth > MLPD_MAX_JSON_DEPTH;
 }
 
-static int bad_syntax(const json_error_t *syntax, const char *line, size_t length,
-                      struct mlpd_error *error)
+/* Whether more text could have made the line good. */
+static bool unfinished(const json_error_t *syntax, const char *line, size_t length)
 {
 	enum json_error_code code = json_error_code(syntax);
 	/* A character that is cut in two is reported where it begins. */
 	size_t slack = code == json_error_invalid_utf8 ? 3 : 0;
-	bool unfinished = (size_t)syntax->position + slack >= length &&
-	                  code != json_error_end_of_input_expected && line[length - 1] != '}';
 
-	if (code == json_error_out_of_memory)
+	return code == json_error_premature_end_of_input ||
+	       ((size_t)syntax->position + slack >= length &&
+	        code != json_error_end_of_input_expected && line[length - 1] != '}');
+}
+
+static int bad_syntax(const json_error_t *syntax, const char *line, size_t length,
+                      struct mlpd_error *error)
+{
+	enum json_error_code code = json_error_code(syntax);
+	enum mlpd_error_code ours =
+		unfinished(syntax, line, length) ? MLPD_ERROR_CUT : MLPD_ERROR_JSON;
+	char last = line[length - 1];
+
+	/* jansson leaves the text empty after some failed allocations. */
+	if (!syntax->text[0] || code == json_error_out_of_memory)
 		return error_memory(error);
-	if (length == 1 && (line[0] == '{' || line[0] == '['))
-		return error_set(error, MLPD_ERROR_JSON, 0,
-		                 "each object must be on one line, as from jq -c%s",
+	if (code == json_error_premature_end_of_input &&
+	    (last == '{' || last == '[' || last == ','))
+		return error_set(error, ours, 0, "each object must be on one line, as from jq -c%s",
 		                 line[0] == '[' ? " '.[]'" : "");
-	return error_set(error, unfinished ? MLPD_ERROR_CUT : MLPD_ERROR_JSON, 0,
-	                 "%s at column %d: %s",
+	if (code == json_error_null_character)
+		return error_set(
+			error, MLPD_ERROR_JSON, 0,
+			"the string that ends at column %d holds \\u0000, which a trace cannot",
+			syntax->column);
+	return error_set(error, ours, 0, "%s at column %d: %s",
 	                 code == json_error_invalid_utf8 ? "the text is not UTF-8" : "bad JSON",
 	                 syntax->column, syntax->text);
+}
+
+static json_t *load(const char *line, size_t length, json_error_t *syntax)
+{
+	const size_t flags = JSON_DECODE_ANY | JSON_REJECT_DUPLICATES;
+	json_t *json = json_loadb(line, length, flags, syntax);
+
+	/* jq writes doubles of up to 32 digits as integers, which jansson refuses past 63 bits. */
+	if (!json && json_error_code(syntax) == json_error_numeric_overflow)
+		json = json_loadb(line, length, flags | JSON_DECODE_INT_AS_REAL, syntax);
+	return json;
 }
 
 int parse_line(struct parser *parser, const char *line, size_t length, struct mlpd_event *event,
                struct mlpd_error *error)
 {
-	json_error_t syntax;
+	json_error_t syntax = {0};
 
 	if (too_deep(line, length))
 		return error_set(error, MLPD_ERROR_LIMIT, 0,
 		                 "the line is past the limit of %d levels of nesting",
 		                 MLPD_MAX_JSON_DEPTH);
 
-	json_t *json = json_loadb(line, length, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &syntax);
+	json_t *json = load(line, length, &syntax);
 	if (!json)
 		return bad_syntax(&syntax, line, length, error);
 	arena_reset(&parser->arena);

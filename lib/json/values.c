@@ -38,7 +38,7 @@ static const char *whole(const json_t *json, bool *negative, uint64_t *magnitude
 	if (json_is_real(json)) {
 		double real = json_real_value(json);
 
-		if (real > (double)JSON_MAX_EXACT || real < -(double)JSON_MAX_EXACT)
+		if (real >= (double)JSON_MAX_EXACT || real <= -(double)JSON_MAX_EXACT)
 			return "is too large to be exact; write it as a string of digits";
 		integer = (json_int_t)real;
 		if ((double)integer != real)

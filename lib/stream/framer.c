@@ -12,10 +12,23 @@
 /* How far before the point of failure the next buffer can begin: junk may decode for a while. */
 #define LOOKBACK_BYTES 4096U
 
+#define NO_BUFFER "no buffer begins where one should"
+
+/* How JSON Lines that was joined on begins. Any less could be a program's own output. */
+#define JSON_MAGIC "{\"type\":\"header\""
+
 static bool magic_at(struct source *source, size_t at, const char *magic)
 {
-	return source_fill(source, at + MAGIC_BYTES) >= at + MAGIC_BYTES &&
-	       memcmp(source_bytes(source) + at, magic, MAGIC_BYTES) == 0;
+	size_t length = strlen(magic);
+
+	return source_fill(source, at + length) >= at + length &&
+	       memcmp(source_bytes(source) + at, magic, length) == 0;
+}
+
+static bool other_file_at(struct source *source, size_t at)
+{
+	return magic_at(source, at, FILE_MAGIC) || magic_at(source, at, GZIP_MAGIC) ||
+	       magic_at(source, at, JSON_MAGIC);
 }
 
 /* Brings the whole buffer at that place into the window. False if it is cut or past the limit. */
@@ -38,6 +51,11 @@ static bool load_buffer(struct source *source, size_t at, struct mlpd_event *buf
 static size_t bytes_left(struct cursor cursor)
 {
 	return (size_t)(cursor.end - cursor.at);
+}
+
+static enum verdict judge(struct framer *framer, struct cursor payload)
+{
+	return trial_judge(&framer->decoder, payload, &framer->no_memory);
 }
 
 /* Like decode_header, but reads as much as it needs; 0 means that the input ends first. */
@@ -67,9 +85,9 @@ static size_t distrust(struct framer *framer, struct source *source)
 	if (!magic_at(source, 0, BUFFER_MAGIC) || !load_buffer(source, 0, &buffer, &payload))
 		return 1;
 
-	size_t good = trial_decode(&framer->decoder, payload);
+	size_t good = trial_decode(&framer->decoder, payload, &framer->no_memory);
 	if (good == bytes_left(payload) ||
-	    (framer->variant_open && trial_judge(&framer->decoder, payload) == VERDICT_VARIANT))
+	    (framer->variant_open && judge(framer, payload) == VERDICT_VARIANT))
 		return 0;
 	return good > LOOKBACK_BYTES ? good - LOOKBACK_BYTES : 1;
 }
@@ -100,31 +118,30 @@ static int report_skipped(struct source *source, uint64_t offset, const char *ca
 			error, MLPD_ERROR_DAMAGED, offset,
 			"%s; a buffer's length is wrong, or a cut trace was joined to another",
 			cause);
-	return error_set(error, MLPD_ERROR_DAMAGED, offset, "%s; skipped %" PRIu64 " bytes", cause,
-	                 source->offset - offset);
+	return error_set(error, MLPD_ERROR_DAMAGED, offset, "%s; skipped %" PRIu64 " byte%s", cause,
+	                 source->offset - offset, source->offset - offset == 1 ? "" : "s");
 }
 
-static int skip_damage(struct framer *framer, struct source *source, const char *cause,
+/* The damage shows `at` bytes into the window. */
+static int skip_damage(struct framer *framer, struct source *source, size_t at, const char *cause,
                        struct mlpd_error *error)
 {
-	uint64_t offset = source->offset;
+	uint64_t offset = source->offset + at;
 
-	resync(framer, source, 1);
+	framer->buffer_bytes = 0;
+	resync(framer, source, at > LOOKBACK_BYTES ? at - LOOKBACK_BYTES : 1);
 	return report_skipped(source, offset, cause, error);
 }
 
 static int skip_bad_event(struct framer *framer, struct source *source, struct mlpd_error *error)
 {
 	size_t at = (size_t)(framer->cursor.at - source_bytes(source));
-	uint64_t offset = source->offset + at;
 	struct mlpd_error cause = framer->bad_event;
 
 	framer->bad_event.code = 0;
-	framer->buffer_bytes = 0;
 	if (cause.code == MLPD_ERROR_MEMORY)
 		return error_memory(error);
-	resync(framer, source, at > LOOKBACK_BYTES ? at - LOOKBACK_BYTES : 1);
-	return report_skipped(source, offset, cause.message, error);
+	return skip_damage(framer, source, at, cause.message, error);
 }
 
 /* The input ends inside the buffer or header that begins here, unless its length is wrong. */
@@ -139,9 +156,10 @@ static int skip_cut(struct framer *framer, struct source *source, struct mlpd_er
 		return source_take_failure(source, error);
 
 	bool gzip = source_take_failure(source, NULL) < 0;
+	uint64_t lost = source->offset - offset;
 	return error_set(error, MLPD_ERROR_CUT, offset,
-	                 "the %s is cut short; the last %" PRIu64 " bytes are not a whole buffer",
-	                 gzip ? "gzip stream" : "trace", source->offset - offset);
+	                 "the %s is cut short; the last %" PRIu64 " %s not a whole buffer",
+	                 gzip ? "gzip stream" : "trace", lost, lost == 1 ? "byte is" : "bytes are");
 }
 
 /* ---- Headers ---- */
@@ -153,7 +171,7 @@ static void find_zero(struct mlpd_header *header, struct source *source)
 
 	header->zero_ns = header->start_ns;
 	if (source_fill(source, BUFFER_HEADER_BYTES) < BUFFER_HEADER_BYTES ||
-	    magic_at(source, 0, FILE_MAGIC) || source_begins(source, GZIP_MAGIC))
+	    other_file_at(source, 0))
 		return;
 	decode_buffer(source_bytes(source), &buffer);
 	header->zero_ns = buffer.time_ns;
@@ -168,7 +186,7 @@ static void take_verdict(struct framer *framer, enum verdict verdict, uint32_t *
 	}
 }
 
-static enum verdict look_ahead(const struct framer *framer, struct source *source)
+static enum verdict look_ahead(struct framer *framer, struct source *source)
 {
 	enum verdict best = VERDICT_NONE;
 	struct mlpd_event buffer;
@@ -177,7 +195,7 @@ static enum verdict look_ahead(const struct framer *framer, struct source *sourc
 	for (size_t at = 0; at < LOOKAHEAD_BYTES && magic_at(source, at, BUFFER_MAGIC) &&
 	                    load_buffer(source, at, &buffer, &payload);
 	     at += BUFFER_HEADER_BYTES + bytes_left(payload)) {
-		enum verdict verdict = trial_judge(&framer->decoder, payload);
+		enum verdict verdict = judge(framer, payload);
 
 		if (verdict == VERDICT_PLAIN || verdict == VERDICT_VARIANT)
 			return verdict;
@@ -197,7 +215,7 @@ static int bad_header(struct framer *framer, struct source *source, struct mlpd_
 	error_set(error, MLPD_ERROR_NOT_A_TRACE, source->offset, "bad file header: %s",
 	          cause.message);
 	cause = *error;
-	return framer->started ? skip_damage(framer, source, cause.message, error) : -1;
+	return framer->started ? skip_damage(framer, source, 0, cause.message, error) : -1;
 }
 
 static bool keep_string(struct arena *arena, const char **text)
@@ -243,13 +261,13 @@ static int read_buffer(struct framer *framer, struct source *source, struct mlpd
 	if (load_buffer(source, 0, event, &framer->cursor)) {
 		framer->buffer_bytes = BUFFER_HEADER_BYTES + bytes_left(framer->cursor);
 		if (framer->variant_open)
-			take_verdict(framer, trial_judge(&framer->decoder, framer->cursor),
-			             &event->buffer.variant);
+			take_verdict(framer, judge(framer, framer->cursor), &event->buffer.variant);
 		return 1;
 	}
 	if (source_fill(source, 0) >= BUFFER_HEADER_BYTES &&
 	    decode_buffer(source_bytes(source), event) > MLPD_MAX_BUFFER_BYTES)
-		return skip_damage(framer, source, "a buffer is past the limit of 256 MiB", error);
+		return skip_damage(framer, source, 0, "a buffer is past the limit of 256 MiB",
+		                   error);
 	return skip_cut(framer, source, error);
 }
 
@@ -268,20 +286,34 @@ static int read_frame(struct framer *framer, struct source *source, struct mlpd_
 		return read_buffer(framer, source, event, error);
 	if (available < MAGIC_BYTES && source_bytes(source)[0] == BUFFER_MAGIC[0])
 		return skip_cut(framer, source, error);
-	return skip_damage(framer, source, "no buffer begins where one should", error);
+	return magic_at(source, 0, JSON_MAGIC) ? 0
+	                                       : skip_damage(framer, source, 0, NO_BUFFER, error);
 }
 
-int framer_next(struct framer *framer, struct source *source, struct mlpd_event *events,
-                size_t capacity, size_t *count, struct mlpd_error *error)
+/* A buffer that was cut near its end can be completed by the header of a trace that was joined on.
+ */
+static int close_buffer(struct framer *framer, struct source *source, struct mlpd_error *error)
+{
+	size_t end = framer->buffer_bytes;
+
+	if (source_fill(source, end + MAGIC_BYTES) >= end + MAGIC_BYTES &&
+	    !magic_at(source, end, BUFFER_MAGIC) && !other_file_at(source, end))
+		return skip_damage(framer, source, end, NO_BUFFER, error);
+	source_skip(source, end);
+	framer->buffer_bytes = 0;
+	return 0;
+}
+
+static int read_events(struct framer *framer, struct source *source, struct mlpd_event *events,
+                       size_t capacity, size_t *count, struct mlpd_error *error)
 {
 	size_t decoded = 0;
 
 	arena_reset(&framer->arena);
 	*count = 0;
-	if (framer->buffer_bytes && !bytes_left(framer->cursor)) {
-		source_skip(source, framer->buffer_bytes);
-		framer->buffer_bytes = 0;
-	}
+	if (framer->buffer_bytes && !bytes_left(framer->cursor) &&
+	    close_buffer(framer, source, error) < 0)
+		return -1;
 	if (!framer->buffer_bytes) {
 		int result = read_frame(framer, source, events, error);
 
@@ -294,6 +326,14 @@ int framer_next(struct framer *framer, struct source *source, struct mlpd_event 
 		              capacity - *count, &decoded, &framer->bad_event);
 	*count += decoded;
 	return *count ? 1 : skip_bad_event(framer, source, error);
+}
+
+int framer_next(struct framer *framer, struct source *source, struct mlpd_event *events,
+                size_t capacity, size_t *count, struct mlpd_error *error)
+{
+	int result = read_events(framer, source, events, capacity, count, error);
+
+	return framer->no_memory ? error_memory(error) : result;
 }
 
 void framer_free(struct framer *framer)

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/utf8.h"
 #include "stream/sniff.h"
+#include "wire/kinds.h"
 
 /* Returns the length up to a CR, an LF or the end, or more than the limit. */
 static size_t find_line(struct source *source, bool *complete)
@@ -71,6 +72,10 @@ int lines_next(struct lines *lines, struct source *source, struct mlpd_event *ev
 	while (!result) {
 		if (lines->after_cr && source_begins(source, "\n"))
 			source_skip(source, 1);
+		lines->after_cr = false;
+		source_enter_gzip(source);
+		if (source_begins(source, FILE_MAGIC))
+			return 0;
 
 		bool complete;
 		uint64_t offset = source->offset;

@@ -12,7 +12,7 @@ struct lines {
 	bool after_cr;
 };
 
-/* Returns 1 and an event, 0 at the end, or -1. `error` must not be NULL. */
+/* Returns 1 and an event, 0 at the end and where MLPD begins, or -1. `error` must not be NULL. */
 int lines_next(struct lines *lines, struct source *source, struct mlpd_event *event,
                struct mlpd_error *error);
 

@@ -80,7 +80,7 @@ struct mlpd_reader *mlpd_reader_open_memory(const void *data, size_t size,
 	return reader;
 }
 
-static int read_batch(struct mlpd_reader *reader, struct mlpd_error *error)
+static int read_in_form(struct mlpd_reader *reader, struct mlpd_error *error)
 {
 	if (!reader->form)
 		reader->form = sniff_form(&reader->source, error);
@@ -90,6 +90,23 @@ static int read_batch(struct mlpd_reader *reader, struct mlpd_error *error)
 	reader->count = 1;
 	return reader->form ? lines_next(&reader->lines, &reader->source, reader->events, error)
 	                    : -1;
+}
+
+static void forget_form(struct mlpd_reader *reader)
+{
+	framer_free(&reader->framer);
+	lines_free(&reader->lines);
+	reader->form = FORM_UNKNOWN;
+}
+
+/* Each form ends before the input does if a trace in the other was joined on. */
+static int read_batch(struct mlpd_reader *reader, struct mlpd_error *error)
+{
+	int result;
+
+	while ((result = read_in_form(reader, error)) == 0 && source_fill(&reader->source, 1))
+		forget_form(reader);
+	return result;
 }
 
 /* Returns 1 once there are events that have not been taken. */
@@ -137,9 +154,7 @@ int mlpd_reader_rewind(struct mlpd_reader *reader, struct mlpd_error *error)
 {
 	if (source_rewind(&reader->source, error) < 0)
 		return -1;
-	framer_free(&reader->framer);
-	lines_free(&reader->lines);
-	reader->form = FORM_UNKNOWN;
+	forget_form(reader);
 	reader->failed = false;
 	reader->taken = reader->count = 0;
 	return 0;
@@ -157,7 +172,6 @@ void mlpd_reader_close(struct mlpd_reader *reader)
 	if (reader->owns_fd)
 		close(reader->source.origin.fd);
 	source_close(&reader->source);
-	framer_free(&reader->framer);
-	lines_free(&reader->lines);
+	forget_form(reader);
 	free(reader);
 }

@@ -64,6 +64,10 @@ static int write_line(struct mlpd_writer *writer, const struct mlpd_event *event
 		return -1;
 	if (writer->line.errnum)
 		return error_memory(error);
+	if (writer->line.length > MLPD_MAX_BUFFER_BYTES + 1)
+		return error_set(error, MLPD_ERROR_INVALID, 0,
+		                 "one %s event is past the limit of 256 MiB for a line",
+		                 mlpd_kind_name(event->kind));
 	writer->printer = printer;
 	out_bytes(&writer->sink.out, writer->line.data, writer->line.length);
 	return 0;

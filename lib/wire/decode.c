@@ -309,7 +309,7 @@ VERB void decode_event(struct decoder *decoder, struct wire *w, struct mlpd_even
 	event->time_ns = w->c.time_ns;
 	event->thread = w->c.thread;
 	if (unlikely(!event->kind))
-		fail(w, NULL, "unknown");
+		fail(w, "kind", "is unknown in this data version");
 	event_fields(w, event);
 	if (unlikely(!tag.timed) && !w->why && stamps_apply(&decoder->dialect, event->kind))
 		stamps_to_time(&decoder->stamps, &decoder->dialect, event);
@@ -336,6 +336,9 @@ int decode_events(struct decoder *decoder, struct cursor *cursor, struct arena *
 	cursor->at = start;
 	if (w.why == no_memory)
 		return error_memory(error);
+	if (!event->kind && decoder->tags[*start].metadata)
+		return error_set(error, MLPD_ERROR_DAMAGED, 0,
+		                 "bad metadata event 0x%02x: \"%s\" %s", *start, w.key, w.why);
 	if (!event->kind)
 		return error_set(error, MLPD_ERROR_DAMAGED, 0,
 		                 "unknown event 0x%02x for data version %u", *start,

@@ -28,12 +28,14 @@ static size_t oddities_of(const struct mlpd_event *event)
 	}
 }
 
-static struct findings examine(struct decoder decoder, uint32_t variant, struct cursor cursor)
+static struct findings examine(struct decoder decoder, uint32_t variant, struct cursor cursor,
+                               bool *no_memory)
 {
 	const uint8_t *start = cursor.at;
 	struct findings found = {.whole = true};
 	struct mlpd_event events[32];
 	struct arena arena = {0};
+	struct mlpd_error error;
 
 	if (variant)
 		decoder_set_variant(&decoder, variant);
@@ -42,7 +44,9 @@ static struct findings examine(struct decoder decoder, uint32_t variant, struct 
 
 		arena_reset(&arena);
 		found.whole = decode_events(&decoder, &cursor, &arena, events, COUNT_OF(events),
-		                            &count, NULL) == 0;
+		                            &count, &error) == 0;
+		if (!found.whole && error.code == MLPD_ERROR_MEMORY)
+			*no_memory = true;
 		for (size_t i = 0; i < count; i++) {
 			found.seen[events[i].kind] = true;
 			found.oddities += oddities_of(&events[i]);
@@ -53,20 +57,21 @@ static struct findings examine(struct decoder decoder, uint32_t variant, struct 
 	return found;
 }
 
-size_t trial_decode(const struct decoder *decoder, struct cursor payload)
+size_t trial_decode(const struct decoder *decoder, struct cursor payload, bool *no_memory)
 {
-	return examine(*decoder, MLPD_VARIANT_NONE, payload).good_bytes;
+	return examine(*decoder, MLPD_VARIANT_NONE, payload, no_memory).good_bytes;
 }
 
-static enum verdict judge_early14(const struct decoder *decoder, struct cursor payload)
+static enum verdict judge_early14(const struct decoder *decoder, struct cursor payload,
+                                  bool *no_memory)
 {
-	struct findings late = examine(*decoder, MLPD_VARIANT_NONE, payload);
+	struct findings late = examine(*decoder, MLPD_VARIANT_NONE, payload, no_memory);
 
 	if (late.whole && !late.seen[MLPD_SAMPLE] && !late.seen[MLPD_HELPER] &&
 	    !late.seen[MLPD_ROOTS])
 		return VERDICT_NONE;
 
-	struct findings early = examine(*decoder, MLPD_VARIANT_EARLY14, payload);
+	struct findings early = examine(*decoder, MLPD_VARIANT_EARLY14, payload, no_memory);
 	if (early.whole != late.whole)
 		return early.whole ? VERDICT_VARIANT : VERDICT_PLAIN;
 	if (!early.whole || early.oddities == late.oddities)
@@ -75,10 +80,11 @@ static enum verdict judge_early14(const struct decoder *decoder, struct cursor p
 }
 
 /* A true version 15 has shown a vtable or a root range before its first object. */
-static enum verdict judge_false15(const struct decoder *decoder, struct cursor payload)
+static enum verdict judge_false15(const struct decoder *decoder, struct cursor payload,
+                                  bool *no_memory)
 {
-	struct findings plain = examine(*decoder, MLPD_VARIANT_NONE, payload);
-	struct findings other = examine(*decoder, MLPD_VARIANT_FALSE15, payload);
+	struct findings plain = examine(*decoder, MLPD_VARIANT_NONE, payload, no_memory);
+	struct findings other = examine(*decoder, MLPD_VARIANT_FALSE15, payload, no_memory);
 
 	if (!other.whole)
 		return plain.whole || plain.seen[MLPD_VTABLE_LOAD] ? VERDICT_PLAIN : VERDICT_NONE;
@@ -89,9 +95,9 @@ static enum verdict judge_false15(const struct decoder *decoder, struct cursor p
 	return VERDICT_NONE;
 }
 
-enum verdict trial_judge(const struct decoder *plain, struct cursor payload)
+enum verdict trial_judge(const struct decoder *plain, struct cursor payload, bool *no_memory)
 {
 	if (plain->dialect.other_variant == MLPD_VARIANT_EARLY14)
-		return judge_early14(plain, payload);
-	return judge_false15(plain, payload);
+		return judge_early14(plain, payload, no_memory);
+	return judge_false15(plain, payload, no_memory);
 }

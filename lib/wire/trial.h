@@ -1,11 +1,14 @@
-/* Decoding a buffer only to see whether, and in which layout, it makes sense. */
+/*
+ * Decoding a buffer only to see whether, and in which layout, it makes sense. When memory runs out
+ * these set *no_memory, and their result means nothing.
+ */
 #ifndef WIRE_TRIAL_H
 #define WIRE_TRIAL_H
 
 #include "wire/decode.h"
 
 /* Returns how many bytes of the payload are whole events. */
-size_t trial_decode(const struct decoder *decoder, struct cursor payload);
+size_t trial_decode(const struct decoder *decoder, struct cursor payload, bool *no_memory);
 
 enum verdict {
 	VERDICT_NONE,
@@ -15,6 +18,6 @@ enum verdict {
 };
 
 /* What one buffer tells about the layout of a trace whose version has a variant. */
-enum verdict trial_judge(const struct decoder *plain, struct cursor payload);
+enum verdict trial_judge(const struct decoder *plain, struct cursor payload, bool *no_memory);
 
 #endif
