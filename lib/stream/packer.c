@@ -1,6 +1,7 @@
 #include "stream/packer.h"
 
 #include "base/error.h"
+#include "wire/stamps.h"
 
 /* Mono's own buffers stay under 64 KiB. */
 #define FULL_BYTES (60U << 10)
@@ -41,6 +42,12 @@ static int write_header(struct packer *packer, struct out *out, const struct mlp
 	return 0;
 }
 
+/* Up to version 12 such an event takes the time of the one before, or of its buffer. */
+static bool inherits_time(const struct dialect *dialect, uint32_t kind)
+{
+	return !dialect_has(dialect, kinds[kind].timed) && !stamps_apply(dialect, kind);
+}
+
 static bool belongs(const struct packer *packer, const struct mlpd_event *event)
 {
 	const struct kind *kind = &kinds[event->kind];
@@ -48,6 +55,9 @@ static bool belongs(const struct packer *packer, const struct mlpd_event *event)
 	if (!packer->open)
 		return false;
 	if (kind->owner != OWNER_SUBJECT && event->thread != packer->encoder.thread)
+		return false;
+	if (inherits_time(&packer->encoder.dialect, event->kind) &&
+	    event->time_ns != packer->encoder.time_ns)
 		return false;
 	return packer->given || packer->payload.length < FULL_BYTES;
 }
@@ -58,8 +68,11 @@ static int write_event(struct packer *packer, struct out *out, const struct mlpd
 	for (;;) {
 		if (!belongs(packer, event)) {
 			packer_end_buffer(packer, out);
+
+			bool at_zero = packer->needs_zero &&
+			               !inherits_time(&packer->encoder.dialect, event->kind);
 			encode_begin(&packer->encoder,
-			             packer->needs_zero ? packer->encoder.zero_ns : event->time_ns,
+			             at_zero ? packer->encoder.zero_ns : event->time_ns,
 			             event->thread, NULL);
 			packer->open = true;
 		}
