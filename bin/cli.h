@@ -1,0 +1,61 @@
+/* What all tools share: the command line, messages and the exit status. */
+#ifndef BIN_CLI_H
+#define BIN_CLI_H
+
+#include <stdnoreturn.h>
+
+#include "base/compiler.h"
+#include "bin/options.h"
+#include "mlpd.h"
+
+enum status {
+	STATUS_DONE = 0,
+	STATUS_FAILED = 1,
+	STATUS_USAGE = 2,
+	STATUS_DAMAGED = 3
+};
+
+struct format {
+	const char *name;          /* also an extension that picks it */
+	const char *extensions[2]; /* others that do */
+	bool binary;
+};
+
+struct tool {
+	const char *name;
+	const char *help;             /* its first line is the usage */
+	const struct format *formats; /* the default first; ends with a NULL name */
+};
+
+struct cli {
+	const struct tool *tool;
+	struct words files; /* at least one; "-" is standard input */
+	const char *output; /* NULL is standard output */
+	size_t format;      /* an index into the tool's formats */
+	bool format_given;  /* by -f or by the name of the output */
+	bool gzip, quiet;
+	bool no_progress; /* set by a tool that prints to the terminal as it reads */
+	bool progress_shown;
+	enum status status;
+};
+
+/*
+ * Sets up the process and reads the command line: the common options, and those of each table in
+ * the NULL-terminated list. Deals with --help, --version and wrong usage by itself.
+ */
+void cli_start(struct cli *cli, const struct tool *tool, const struct option *const *tables,
+               int argc, char **argv);
+
+/* Each writes one line to standard error, led by the tool's name and safe on a terminal. */
+void cli_note(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3); /* unless -q */
+void cli_error(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
+noreturn void cli_fail(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
+noreturn void cli_misuse(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Takes the progress line off the terminal, if it is there. */
+void cli_clear_progress(struct cli *cli);
+
+/* Frees the command line and returns the exit status. */
+int cli_finish(struct cli *cli);
+
+#endif

@@ -1,0 +1,120 @@
+#include "bin/gather.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "bin/input.h"
+
+const struct weight *gather_weight(struct cli *cli, const char *name)
+{
+	struct out known = {0};
+
+	if (!name || weights_find(name))
+		return name ? weights_find(name) : NULL;
+	for (const struct weight *weight = weights; weight->name; weight++) {
+		out_text(&known, known.length ? ", " : "");
+		out_text(&known, weight->name);
+	}
+	cli_misuse(cli, "unknown weight '%s'; --of takes %s", name, out_string(&known));
+}
+
+/* "calls (--of call-time), throws (--of throws), counters". */
+static const char *list_contents(uint64_t kinds, struct out *out)
+{
+	static const struct {
+		enum mlpd_kind kind;
+		const char *words;
+	} others[] = {{MLPD_HEAP_OBJECT, "heap snapshots"},
+	              {MLPD_GC_PHASE, "collections"},
+	              {MLPD_COUNTER_VALUES, "counters"},
+	              {MLPD_COVERAGE_METHOD, "coverage"},
+	              {MLPD_JIT, "the names of methods"}};
+
+	for (size_t i = 0; i < MEASURE_NONE; i++) {
+		if (kinds & KIND_BIT(measures[i].kind)) {
+			out_text(out, out->length ? ", " : "");
+			out_text(out, measures[i].events);
+			out_text(out, " (--of ");
+			out_text(out, weights_first(KIND_BIT(measures[i].kind))->name);
+			out_char(out, ')');
+		}
+	}
+	for (size_t i = 0; i < COUNT_OF(others); i++) {
+		if (kinds & KIND_BIT(others[i].kind)) {
+			out_text(out, out->length ? ", " : "");
+			out_text(out, others[i].words);
+		}
+	}
+	if (!out->length)
+		out_text(out, kinds & ~KIND_BIT(MLPD_BUFFER) ? "only metadata" : "no events");
+	return out_string(out);
+}
+
+static noreturn void fail_empty(struct cli *cli, const struct profile *profile, uint64_t kinds)
+{
+	const struct weight *weight = profile->weight;
+	struct out contents = {0};
+
+	if (!weight)
+		cli_fail(cli,
+		         "no stacks: the trace holds %s; record with mono --profile=log:sample, "
+		         "log:calls or log:alloc",
+		         list_contents(kinds, &contents));
+
+	const struct measure_info *measure = &measures[weight->measure];
+	if (profile->remarks.idle_samples)
+		cli_fail(cli, "all %" PRIu64 " samples are of idle threads; --idle shows them",
+		         profile->remarks.idle_samples);
+	if (!(kinds & KIND_BIT(measure->kind)))
+		cli_fail(cli, "no %s: the trace holds %s; record with mono --profile=log:%s",
+		         measure->events, list_contents(kinds, &contents), measure->recording);
+	cli_fail(cli, "the trace's %s add up to 0 %s%s", measure->events, weight->unit,
+	         weight->measure == MEASURE_CALLS && weight->counts ? " without --wrappers" : "");
+}
+
+static void tell_remarks(struct cli *cli, const struct profile *profile, uint64_t total)
+{
+	const struct profile_remarks *remarks = &profile->remarks;
+
+	if (!profile->options.weight)
+		cli_note(cli, "showing %s; --of picks another weight", profile->weight->name);
+	if (remarks->idle_samples)
+		cli_note(cli, "left out %" PRIu64 " idle samples of %" PRIu64 "; --idle keeps them",
+		         remarks->idle_samples, remarks->idle_samples + total);
+	if (profile->options.offsets && !remarks->has_offsets)
+		cli_note(cli, "no frame has an offset: only samples of data versions 6 to 12 do");
+	if (remarks->mixed_threads)
+		cli_note(cli, "the calls have no thread, as from Mono 4.6: "
+		              "stacks are sound only while one thread runs");
+}
+
+void gather_profile(struct cli *cli, const struct words *files,
+                    const struct profile_options *options, struct profile *profile)
+{
+	uint64_t *kinds = calloc(files->count, sizeof(*kinds)), all_kinds = 0;
+	struct mlpd_error error;
+
+	if (!kinds || profile_init(profile, options, &error) < 0)
+		cli_fail(cli, "out of memory");
+	for (size_t i = 0; i < files->count; i++) {
+		struct input input;
+
+		input_open(&input, cli, files->all[i], INPUT_REWINDABLE);
+		input_check(&input, profile_add(profile, &input.feed, &error), &error);
+		input_close(&input);
+		all_kinds |= kinds[i] = profile->kinds;
+	}
+
+	uint64_t total = profile_total(profile);
+	for (size_t i = 0; total && i < files->count; i++) {
+		const struct measure_info *measure = &measures[profile->weight->measure];
+
+		if (!(kinds[i] & KIND_BIT(measure->kind)))
+			cli_note(cli, "%s: has no %s, so adds nothing", files->all[i],
+			         measure->events);
+	}
+	free(kinds);
+	if (!total)
+		fail_empty(cli, profile, all_kinds);
+	tell_remarks(cli, profile, total);
+}

@@ -1,0 +1,147 @@
+#include "bin/input.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MAX_FAULTS_TOLD 5
+#define FIRST_PROGRESS_MS 1000
+#define NEXT_PROGRESS_MS 200
+#define BATCHES_PER_CLOCK 256
+#define FOLLOW_PAUSE_US 100000
+
+static volatile sig_atomic_t stopped;
+
+static void stop(int number)
+{
+	(void)number;
+	stopped = 1;
+}
+
+static int wait_for_more(void *context)
+{
+	(void)context;
+	if (!stopped)
+		usleep(FOLLOW_PAUSE_US);
+	return !stopped;
+}
+
+static void tell(struct input *input, const struct mlpd_error *error)
+{
+	if (error->line)
+		cli_error(input->cli, "%s: line %" PRIu64 ": %s", input->name, error->line,
+		          error->message);
+	else if (error->offset)
+		cli_error(input->cli, "%s: byte %" PRIu64 ": %s", input->name, error->offset,
+		          error->message);
+	else
+		cli_error(input->cli, "%s: %s", input->name, error->message);
+}
+
+int input_check(struct input *input, int result, const struct mlpd_error *error)
+{
+	if (result >= 0)
+		return result;
+	tell(input, error);
+	exit(STATUS_FAILED);
+}
+
+static uint64_t now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+static void show_progress(struct input *input)
+{
+	uint64_t position = mlpd_reader_position(input->reader);
+
+	if (++input->batches % BATCHES_PER_CLOCK || now_ms() < input->due_ms)
+		return;
+	input->due_ms = now_ms() + NEXT_PROGRESS_MS;
+	input->cli->progress_shown = true;
+	fprintf(stderr, "\r%s: %s %" PRIu64 " MB", input->cli->tool->name,
+	        input->passes ? "reading again," : "reading,", position / 1000000);
+	if (position <= input->size && input->size)
+		fprintf(stderr, " (%" PRIu64 "%%)", position * 100 / input->size);
+	fputs("\033[K", stderr);
+}
+
+static int next(struct feed *feed, const struct mlpd_event **events, size_t *count,
+                struct mlpd_error *error)
+{
+	struct input *input = (struct input *)feed;
+	int result;
+
+	if (input->wants_progress)
+		show_progress(input);
+	while (!stopped && (result = mlpd_reader_next_batch(input->reader, events, count, error))) {
+		/* A file that is being followed is stopped in mid-buffer as often as not. */
+		if (result < 0 && stopped)
+			break;
+		if (result > 0 ||
+		    (error->code != MLPD_ERROR_CUT && error->code != MLPD_ERROR_DAMAGED))
+			return result;
+		input->cli->status = STATUS_DAMAGED;
+		if (++input->faults > input->faults_told && ++input->faults_told <= MAX_FAULTS_TOLD)
+			tell(input, error);
+	}
+	cli_clear_progress(input->cli);
+	return 0;
+}
+
+static int rewind_input(struct feed *feed, struct mlpd_error *error)
+{
+	struct input *input = (struct input *)feed;
+
+	input->faults = 0;
+	input->passes++;
+	return mlpd_reader_rewind(input->reader, error);
+}
+
+void input_open(struct input *input, struct cli *cli, const char *path, enum input_mode mode)
+{
+	struct mlpd_reader_options options = {.size = sizeof(options)};
+	bool standard = strcmp(path, "-") == 0;
+	struct mlpd_error error;
+	struct stat status;
+
+	*input = (struct input){{next, rewind_input},
+	                        cli,
+	                        standard ? "standard input" : path,
+	                        .due_ms = now_ms() + FIRST_PROGRESS_MS};
+	if (mode == INPUT_REWINDABLE)
+		options.flags = MLPD_READ_REWINDABLE;
+	if (mode == INPUT_FOLLOW)
+		options.wait = wait_for_more;
+	input->reader = standard ? mlpd_reader_open_fd(STDIN_FILENO, &options, &error)
+	                         : mlpd_reader_open(path, &options, &error);
+	input_check(input, input->reader ? 0 : -1, &error);
+	if (mode == INPUT_FOLLOW) {
+		/* Without SA_RESTART, so that a read from a pipe returns. */
+		struct sigaction action = {.sa_handler = stop};
+
+		sigaction(SIGINT, &action, NULL);
+		sigaction(SIGTERM, &action, NULL);
+	}
+	input->wants_progress =
+		!cli->quiet && !cli->no_progress && mode != INPUT_FOLLOW && isatty(STDERR_FILENO);
+	if ((standard ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 &&
+	    S_ISREG(status.st_mode))
+		input->size = (uint64_t)status.st_size;
+}
+
+void input_close(struct input *input)
+{
+	if (input->faults_told > MAX_FAULTS_TOLD)
+		cli_error(input->cli, "%s: damaged in %" PRIu64 " more places", input->name,
+		          input->faults_told - MAX_FAULTS_TOLD);
+	mlpd_reader_close(input->reader);
+}

@@ -1,0 +1,34 @@
+/* One FILE of the command line as a feed, with its progress line and its messages about damage. */
+#ifndef BIN_INPUT_H
+#define BIN_INPUT_H
+
+#include "bin/cli.h"
+#include "trace/feed.h"
+
+enum input_mode {
+	INPUT_ONCE,
+	INPUT_REWINDABLE,
+	INPUT_FOLLOW /* waits for more at the end, until SIGINT or SIGTERM */
+};
+
+struct input {
+	struct feed feed;
+	struct cli *cli;
+	const char *name; /* for messages */
+	struct mlpd_reader *reader;
+	uint64_t faults, faults_told; /* in this pass, and in the longest */
+	/* The progress line. */
+	bool wants_progress;
+	unsigned passes, batches;
+	uint64_t size, due_ms;
+};
+
+/* A failure ends the program. */
+void input_open(struct input *input, struct cli *cli, const char *path, enum input_mode mode);
+
+/* Ends the program if `result` is negative, with the error as one of this input. */
+int input_check(struct input *input, int result, const struct mlpd_error *error);
+
+void input_close(struct input *input);
+
+#endif

@@ -1,0 +1,110 @@
+#include "bin/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "bin/cli.h"
+
+struct parser {
+	struct cli *cli;
+	const struct option *common;
+	const struct option *const *tables;
+	char **next; /* ends with NULL */
+};
+
+void options_add_word(struct cli *cli, struct words *words, const char *word)
+{
+	const char **all = reallocarray(words->all, words->count + 1, sizeof(*all));
+
+	if (!all)
+		cli_fail(cli, "out of memory");
+	all[words->count++] = word;
+	words->all = all;
+}
+
+/* By letter if that is not 0, else by the first `length` bytes of its name. */
+static const struct option *find(const struct parser *parser, char letter, const char *name,
+                                 size_t length, bool whole)
+{
+	const struct option *const *more = parser->tables;
+
+	for (const struct option *table = parser->common; table; table = *more++)
+		for (const struct option *option = table; option->name; option++)
+			if (letter ? option->letter == letter
+			           : strncmp(option->name, name, length) == 0 &&
+			                     !(whole && option->name[length]))
+				return option;
+	return NULL;
+}
+
+/* Without a value of its own, an option that needs one takes the next word. */
+static void store(struct parser *parser, const struct option *option, const char *value)
+{
+	if (option->flag) {
+		if (value)
+			cli_misuse(parser->cli, "--%s takes no value", option->name);
+		*option->flag = true;
+		return;
+	}
+	if (!value && *parser->next)
+		value = *parser->next++;
+	if (!value || !*value)
+		cli_misuse(parser->cli, "--%s needs a value", option->name);
+	if (option->text)
+		*option->text = value;
+	else
+		options_add_word(parser->cli, option->list, value);
+}
+
+static void parse_long(struct parser *parser, const char *name)
+{
+	size_t length = strcspn(name, "=");
+	const struct option *option = find(parser, 0, name, length, true);
+
+	if (option) {
+		store(parser, option, name[length] ? name + length + 1 : NULL);
+		return;
+	}
+	option = length ? find(parser, 0, name, length, false) : NULL;
+	if (option)
+		cli_misuse(parser->cli, "unknown option '--%.*s'; did you mean '--%s'?",
+		           (int)length, name, option->name);
+	cli_misuse(parser->cli, "unknown option '--%.*s'", (int)length, name);
+}
+
+static void parse_letters(struct parser *parser, const char *letters)
+{
+	/* "-of calls" would otherwise write to a file named f. */
+	if (letters[1] && find(parser, 0, letters, strcspn(letters, "="), true))
+		cli_misuse(parser->cli, "unknown option '-%s'; did you mean '--%s'?", letters,
+		           letters);
+	for (; *letters; letters++) {
+		const struct option *option = find(parser, *letters, NULL, 0, true);
+
+		if (!option)
+			cli_misuse(parser->cli, "unknown option '-%c'", *letters);
+		store(parser, option, option->flag || !letters[1] ? NULL : letters + 1);
+		if (!option->flag)
+			return;
+	}
+}
+
+void options_parse(struct cli *cli, const struct option *common, const struct option *const *tables,
+                   int argc, char **argv)
+{
+	struct parser parser = {cli, common, tables, argv + (argc > 0)};
+	bool only_files = false;
+
+	while (*parser.next) {
+		const char *word = *parser.next++;
+
+		if (only_files || word[0] != '-' || !word[1])
+			options_add_word(cli, &cli->files, word);
+		else if (word[1] != '-')
+			parse_letters(&parser, word + 1);
+		else if (word[2])
+			parse_long(&parser, word + 2);
+		else
+			only_files = true;
+	}
+}

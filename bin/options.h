@@ -1,0 +1,32 @@
+/* The command line. Unlike getopt_long this takes no abbreviations, which a new option can break.
+ */
+#ifndef BIN_OPTIONS_H
+#define BIN_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct cli;
+
+/* Words of the command line. free(all) releases the list. */
+struct words {
+	const char **all;
+	size_t count;
+};
+
+/* A table ends with a NULL name. Set one of the three places for the value. */
+struct option {
+	const char *name;
+	char letter;
+	bool *flag;
+	const char **text;  /* the last value counts */
+	struct words *list; /* every value counts */
+};
+
+/* Fills in the options and cli->files. Wrong usage ends the program. */
+void options_parse(struct cli *cli, const struct option *common, const struct option *const *tables,
+                   int argc, char **argv);
+
+void options_add_word(struct cli *cli, struct words *words, const char *word);
+
+#endif

@@ -1,0 +1,133 @@
+#include "trace/counters.h"
+
+#include <stdlib.h>
+
+#include "base/compiler.h"
+
+struct counter *counters_find(const struct counters *counters, uint64_t index)
+{
+	uint64_t number = map_get(&counters->by_index, index);
+
+	return number ? &counters->all.items[number - 1] : NULL;
+}
+
+static struct counter *find_or_add(struct counters *counters, uint64_t index)
+{
+	if (!map_get(&counters->by_index, index) &&
+	    (!vec_push(&counters->all, (struct counter){.info.index = index}) ||
+	     !map_set(&counters->by_index, index, counters->all.count)))
+		return NULL;
+	return counters_find(counters, index);
+}
+
+static bool describe(struct counters *counters, const struct mlpd_counter *info)
+{
+	struct counter *counter = find_or_add(counters, info->index);
+
+	if (!counter)
+		return false;
+	counter->info = *info;
+	counter->info.name = intern_text(&counters->text, info->name);
+	counter->info.category = intern_text(&counters->text, info->category);
+	return counter->info.name && counter->info.category;
+}
+
+bool counter_adds_up(const struct counter *counter, const struct mlpd_counter_value *reading)
+{
+	return reading->kind != MLPD_COUNTER_DOUBLE && reading->kind != MLPD_COUNTER_STRING &&
+	       counter->info.section != MLPD_SECTION_PERFORMANCE;
+}
+
+static bool note_reading(struct counters *counters, uint64_t time_ns,
+                         const struct mlpd_counter_value *reading)
+{
+	struct counter *counter = find_or_add(counters, reading->index);
+
+	if (!counter || !counter_adds_up(counter, reading))
+		return counter;
+	if (time_ns >= counter->noted_ns) {
+		counter->noted_ns = time_ns;
+		return true;
+	}
+
+	struct straggler straggler = {time_ns, reading->natural, 0, counter->stragglers.count};
+	return vec_push(&counter->stragglers, straggler);
+}
+
+bool counters_note(struct counters *counters, const struct mlpd_event *e)
+{
+	bool described = e->kind == MLPD_COUNTER_INFO;
+	size_t count = described ? e->counter_info.count : e->counter_values.count;
+
+	for (size_t i = 0; i < count; i++)
+		if (described ? !describe(counters, &e->counter_info.items[i])
+		              : !note_reading(counters, e->time_ns, &e->counter_values.items[i]))
+			return false;
+	return true;
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct straggler *a = left, *b = right;
+
+	return a->time_ns != b->time_ns ? COMPARE(a->time_ns, b->time_ns)
+	                                : COMPARE(a->order, b->order);
+}
+
+bool counters_settle(struct counters *counters)
+{
+	vec_each(counter, &counters->all) {
+		size_t count = counter->stragglers.count;
+
+		counter->run_ns = counter->sum = counter->added = counter->met = 0;
+		if (!count)
+			continue;
+		if (!vec_reserve(&counter->by_order, count))
+			return false;
+		qsort(counter->stragglers.items, count, sizeof(struct straggler), by_time);
+		for (size_t i = 0; i < count; i++)
+			counter->by_order.items[counter->stragglers.items[i].order] = i;
+		counter->by_order.count = count;
+	}
+	return true;
+}
+
+static uint64_t add(struct counter *counter, uint64_t time_ns, uint64_t change)
+{
+	struct straggler *stragglers = counter->stragglers.items;
+	size_t settled = counter->by_order.count;
+
+	if (time_ns < counter->run_ns && counter->met < settled)
+		return stragglers[counter->by_order.items[counter->met++]].sum;
+	for (; counter->added < settled && stragglers[counter->added].time_ns < time_ns;
+	     counter->added++)
+		stragglers[counter->added].sum = counter->sum += stragglers[counter->added].change;
+	counter->run_ns = time_ns;
+	return counter->sum += change;
+}
+
+void counter_run(struct counter *counter, uint32_t pointer_size, uint64_t time_ns,
+                 struct mlpd_counter_value *reading)
+{
+	if (!counter_adds_up(counter, reading))
+		return;
+	reading->natural = add(counter, time_ns, reading->natural);
+
+	/* Mono subtracts in the counter's own width. */
+	if (reading->kind == MLPD_COUNTER_UINT)
+		reading->natural = (uint32_t)reading->natural;
+	else if (reading->kind == MLPD_COUNTER_INT ||
+	         (reading->kind == MLPD_COUNTER_WORD && pointer_size == 4))
+		reading->integer = (int32_t)reading->integer;
+}
+
+void counters_free(struct counters *counters)
+{
+	vec_each(counter, &counters->all) {
+		free(counter->stragglers.items);
+		free(counter->by_order.items);
+	}
+	free(counters->all.items);
+	map_free(&counters->by_index);
+	intern_free(&counters->text);
+}

@@ -1,0 +1,79 @@
+#include "trace/history.h"
+
+#include <stdlib.h>
+
+#include "base/compiler.h"
+
+bool history_add(struct history *history, uint64_t id, uint64_t time_ns, uint64_t value)
+{
+	uint64_t number = map_get(&history->by_id, id);
+
+	if (!number) {
+		if (!vec_push(&history->lists, (struct facts){0}))
+			return false;
+		number = history->lists.count;
+		if (!map_set(&history->by_id, id, number))
+			return false;
+	}
+
+	struct facts *facts = &history->lists.items[number - 1];
+	if (facts->all.count) {
+		const struct fact *last = &facts->all.items[facts->all.count - 1];
+
+		history->varies |= last->value != value;
+		facts->unsorted |= last->time_ns > time_ns;
+	}
+
+	struct fact fact = {time_ns, value, facts->all.count};
+	return vec_push(&facts->all, fact);
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct fact *a = left, *b = right;
+
+	return a->time_ns != b->time_ns ? COMPARE(a->time_ns, b->time_ns)
+	                                : COMPARE(a->order, b->order);
+}
+
+const struct facts *history_of(struct history *history, uint64_t id)
+{
+	uint64_t number = map_get(&history->by_id, id);
+
+	if (!number)
+		return NULL;
+
+	struct facts *facts = &history->lists.items[number - 1];
+	if (facts->unsorted)
+		qsort(facts->all.items, facts->all.count, sizeof(struct fact), by_time);
+	facts->unsorted = false;
+	return facts->all.count ? facts : NULL;
+}
+
+const struct fact *history_at(struct history *history, uint64_t id, uint64_t time_ns)
+{
+	const struct facts *facts = history_of(history, id);
+
+	if (!facts)
+		return NULL;
+
+	size_t low = 0, high = facts->all.count;
+	while (high - low > 1) {
+		size_t middle = low + (high - low) / 2;
+
+		if (facts->all.items[middle].time_ns <= time_ns)
+			low = middle;
+		else
+			high = middle;
+	}
+	return &facts->all.items[low];
+}
+
+void history_free(struct history *history)
+{
+	vec_each(facts, &history->lists)
+		free(facts->all.items);
+	free(history->lists.items);
+	map_free(&history->by_id);
+	*history = (struct history){0};
+}

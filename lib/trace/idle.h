@@ -1,0 +1,31 @@
+/* Mono samples sleeping threads too, and does not mark them. This tells which samples those are. */
+#ifndef TRACE_IDLE_H
+#define TRACE_IDLE_H
+
+#include "base/intern.h"
+#include "trace/code.h"
+
+struct idle_site {
+	uint64_t ip, innermost;
+	uint64_t time_ns, hits;
+};
+
+/* All zero is empty. */
+struct idle {
+	struct intern keys; /* numbers the sites */
+	VEC(struct idle_site) sites;
+	struct map waits; /* hits under a wait, by address */
+};
+
+/* Takes every sample of the process. False when memory runs out. */
+bool idle_note(struct idle *idle, const struct mlpd_event *sample);
+
+/* Call once all names are known. False when memory runs out. */
+bool idle_settle(struct names *names);
+
+/* Whether a sample at that place is of a thread that waits. */
+bool idle_at(const struct names *names, const struct place *place);
+
+void idle_free(struct idle *idle);
+
+#endif

@@ -1,0 +1,110 @@
+#include "trace/labels.h"
+
+#include <stdlib.h>
+
+#include "trace/method.h"
+
+/* Makes a label of what is in `plain`, and empties that. */
+static uint32_t finish(struct labels *labels, enum label_kind kind)
+{
+	struct out *spelt = &labels->spelt;
+
+	spelt->length = 0;
+	labels->spell(spelt, out_string(&labels->plain));
+	labels->plain.length = 0;
+
+	const char *text = out_string(spelt);
+	if (labels->plain.errnum || spelt->errnum)
+		return NO_LABEL;
+
+	int64_t label = intern_number(&labels->text, text, spelt->length);
+	if (label < 0 || label >= NO_LABEL ||
+	    ((size_t)label == labels->kinds.count && !vec_push(&labels->kinds, (uint8_t)kind)))
+		return NO_LABEL;
+	return (uint32_t)label;
+}
+
+uint32_t labels_add(struct labels *labels, enum label_kind kind, const char *text)
+{
+	out_text(&labels->plain, text);
+	return finish(labels, kind);
+}
+
+static void put_name(struct labels *labels, const char *name, uint64_t id)
+{
+	if (!name)
+		out_hex(&labels->plain, id);
+	else if (labels->short_names)
+		method_shorten(name, &labels->plain);
+	else
+		out_text(&labels->plain, name);
+}
+
+static enum label_kind method_kind(const char *name)
+{
+	return name && method_is_wrapper(name) ? LABEL_WRAPPER : LABEL_METHOD;
+}
+
+uint32_t labels_method(struct labels *labels, const char *name, uint64_t id)
+{
+	uint64_t known = map_get(&labels->by_name, (uintptr_t)name);
+
+	if (known)
+		return (uint32_t)(known - 1);
+	put_name(labels, name, id);
+
+	uint32_t label = finish(labels, method_kind(name));
+	if (name && label != NO_LABEL && !map_set(&labels->by_name, (uintptr_t)name, label + 1))
+		return NO_LABEL;
+	return label;
+}
+
+uint32_t labels_method_offset(struct labels *labels, const char *name, uint64_t id, int64_t offset)
+{
+	put_name(labels, name, id);
+	if (offset >= 0) {
+		out_char(&labels->plain, '+');
+		out_hex(&labels->plain, (uint64_t)offset);
+	}
+	return finish(labels, method_kind(name));
+}
+
+uint32_t labels_class(struct labels *labels, struct names *names, enum role role, uint64_t id,
+                      uint64_t time_ns)
+{
+	/* A class has a vtable in each domain, so even a nameless one goes by the class's id. */
+	uint64_t klass = role == ROLE_VTABLE ? names_class(names, id, time_ns) : 0;
+
+	put_name(labels, names_get(names, role, id, time_ns), klass ? klass : id);
+	return finish(labels, LABEL_CLASS);
+}
+
+uint32_t labels_thread(struct labels *labels, const struct thread *thread)
+{
+	out_char(&labels->plain, '[');
+	thread_spell(thread, &labels->plain);
+	out_char(&labels->plain, ']');
+	return finish(labels, LABEL_THREAD);
+}
+
+uint32_t labels_place(struct labels *labels, const struct place *place)
+{
+	if (place->kind == PLACE_METHOD)
+		return labels_method(labels, place->name, place->id);
+	code_spell(place, &labels->plain);
+	return finish(labels, place->kind == PLACE_NATIVE ? LABEL_NATIVE : LABEL_HELPER);
+}
+
+void labels_forget_names(struct labels *labels)
+{
+	map_free(&labels->by_name);
+}
+
+void labels_free(struct labels *labels)
+{
+	intern_free(&labels->text);
+	free(labels->kinds.items);
+	map_free(&labels->by_name);
+	out_free(&labels->plain);
+	out_free(&labels->spelt);
+}

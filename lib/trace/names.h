@@ -1,0 +1,47 @@
+/* What the ids of one process stand for, as of a given time. */
+#ifndef TRACE_NAMES_H
+#define TRACE_NAMES_H
+
+#include "trace/code.h"
+#include "trace/counters.h"
+#include "trace/feed.h"
+#include "trace/idle.h"
+#include "trace/threads.h"
+#include "wire/dialect.h"
+#include "wire/namer.h"
+
+/* The kinds of event that names_note learns from. */
+#define NAMES_KINDS \
+	(KIND_BIT(MLPD_JIT) | KIND_BIT(MLPD_CLASS_LOAD) | KIND_BIT(MLPD_VTABLE_LOAD) | \
+	 KIND_BIT(MLPD_IMAGE_LOAD) | KIND_BIT(MLPD_DOMAIN_NAME) | KIND_BIT(MLPD_THREAD_START) | \
+	 KIND_BIT(MLPD_THREAD_END) | KIND_BIT(MLPD_THREAD_NAME) | KIND_BIT(MLPD_HELPER) | \
+	 KIND_BIT(MLPD_SYMBOL) | KIND_BIT(MLPD_BINARY) | KIND_BIT(MLPD_SAMPLE) | \
+	 KIND_BIT(MLPD_COUNTER_INFO) | KIND_BIT(MLPD_COUNTER_VALUES))
+
+struct names {
+	struct mlpd_header header; /* with its own copy of the strings */
+	struct dialect dialect;
+	struct intern text;                               /* so equal names are equal pointers */
+	struct history methods, classes, images, domains; /* numbers in text */
+	struct history vtables;                           /* classes */
+	struct threads threads;
+	struct code code;
+	struct idle idle;
+	struct counters counters;
+};
+
+/* NULL when memory runs out. */
+struct names *names_create(const struct mlpd_header *header);
+
+/* False when memory runs out. */
+bool names_note(struct names *names, const struct mlpd_event *event);
+
+/* For any role but ROLE_CODE. The name lives as long as `names`; NULL if there is none. */
+const char *names_get(struct names *names, enum role role, uint64_t id, uint64_t time_ns);
+
+/* The class of a vtable, or 0. */
+uint64_t names_class(struct names *names, uint64_t vtable, uint64_t time_ns);
+
+void names_free(struct names *names);
+
+#endif

@@ -1,0 +1,217 @@
+/*
+ * A name can come long after its use, so stacks are gathered by id and labelled at the end. That
+ * takes one pass. A second is needed only where an event cannot be filed without names: samples,
+ * threads, and ids that stood for two things.
+ */
+#include "trace/profile.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "trace/survey.h"
+#include "trace/weigh.h"
+
+#define RUNTIME_LABEL "[runtime]"
+
+/* The work on one feed. */
+struct job {
+	struct profile *profile;
+	struct feed *feed;
+	struct survey survey;
+	size_t first; /* of the nodes that come from this feed */
+	struct profile_remarks earlier;
+	struct mlpd_error *error;
+};
+
+int profile_init(struct profile *profile, const struct profile_options *options,
+                 struct mlpd_error *error)
+{
+	*profile = (struct profile){
+		.options = *options,
+		.weight = options->weight,
+		.labels = {.short_names = options->short_names, .spell = options->spell}};
+	return calltree_init(&profile->tree) ? 0 : error_memory(error);
+}
+
+/* Without --of, a better weight displaces all that was gathered, from earlier feeds too. */
+static bool take_better_weight(struct job *job)
+{
+	struct profile *profile = job->profile;
+	const struct weight *best = weights_first(job->survey.kinds);
+
+	if (profile->options.weight || !best || (profile->weight && profile->weight <= best))
+		return false;
+	profile->weight = best;
+	profile->remarks = job->earlier = (struct profile_remarks){0};
+	job->first = 1;
+	calltree_truncate(&profile->tree, job->first);
+	return true;
+}
+
+static bool needs_names_first(const struct job *job)
+{
+	const struct profile *profile = job->profile;
+
+	return profile->options.by_thread || profile->weight->measure == MEASURE_SAMPLES;
+}
+
+static bool has_reused_ids(const struct job *job)
+{
+	bool classes = job->profile->weight->measure == MEASURE_ALLOCS;
+
+	for (size_t i = 0; i < job->survey.processes.count; i++) {
+		const struct names *names = job->survey.processes.items[i];
+
+		if (names->methods.varies ||
+		    (classes && (names->classes.varies || names->vtables.varies)))
+			return true;
+	}
+	return false;
+}
+
+static int first_pass(struct job *job, struct weigher *weigher)
+{
+	const struct mlpd_event *events;
+	size_t count;
+	int result;
+
+	while ((result = job->feed->next(job->feed, &events, &count, job->error)) > 0) {
+		if (survey_note(&job->survey, events, count, job->error) < 0)
+			return -1;
+		if ((take_better_weight(job) || events->kind == MLPD_HEADER) &&
+		    weigher_begin(weigher, job->survey.processes.count - 1, NULL, job->error) < 0)
+			return -1;
+		if (job->profile->weight && !needs_names_first(job) &&
+		    weigher_take(weigher, events, count, job->error) < 0)
+			return -1;
+	}
+	return result < 0 ? -1 : survey_settle(&job->survey, job->error);
+}
+
+static int second_pass(struct job *job, struct weigher *weigher)
+{
+	const struct mlpd_event *events;
+	size_t count, headers = 0;
+	int result;
+
+	job->profile->remarks = job->earlier;
+	calltree_truncate(&job->profile->tree, job->first);
+	if (job->feed->rewind(job->feed, job->error) < 0)
+		return -1;
+	while ((result = job->feed->next(job->feed, &events, &count, job->error)) > 0) {
+		if (events->kind == MLPD_HEADER) {
+			struct names *names =
+				survey_next_process(&job->survey, &headers, job->error);
+
+			if (!names || weigher_begin(weigher, headers - 1, names, job->error) < 0)
+				return -1;
+		} else if (weigher_take(weigher, events, count, job->error) < 0) {
+			return -1;
+		}
+	}
+	return result;
+}
+
+static uint32_t label_of(struct labels *labels, struct names *names, const struct node *node)
+{
+	switch (node->kind) {
+	case NODE_METHOD:
+		return labels_method(labels, names_get(names, ROLE_METHOD, node->frame, 0),
+		                     node->frame);
+	case NODE_CLASS:
+		return labels_class(labels, names, ROLE_CLASS, node->frame, 0);
+	case NODE_VTABLE:
+		return labels_class(labels, names, ROLE_VTABLE, node->frame, 0);
+	default:
+		return (uint32_t)node->frame;
+	}
+}
+
+/* Files a node's weight under a labelled parent, and returns where its children go; 0 on failure.
+ */
+static uint32_t file_node(struct profile *profile, const struct node *old, uint32_t label,
+                          uint32_t parent, uint32_t runtime)
+{
+	struct calltree *tree = &profile->tree;
+	const uint8_t *kinds = profile->labels.kinds.items;
+	const struct node *above = &tree->nodes.items[parent];
+	bool folded = kinds[label] == LABEL_WRAPPER && !profile->options.wrappers;
+	uint32_t target = parent;
+
+	/* "[runtime]" stands in for wrappers with no caller, until a method comes. */
+	if (folded && (parent == CALLTREE_ROOT || kinds[above->frame] == LABEL_THREAD))
+		target = calltree_child(tree, parent, NODE_LABEL, runtime);
+	else if (kinds[label] == LABEL_METHOD && parent && above->frame == runtime)
+		target = calltree_child(tree, above->parent, NODE_LABEL, label);
+	else if (!folded)
+		target = calltree_child(tree, parent, NODE_LABEL, label);
+
+	tree->nodes.items[target].amount += old->amount;
+	if (!folded || profile->weight->measure != MEASURE_CALLS)
+		tree->nodes.items[target].count += old->count;
+	return target;
+}
+
+/* In place: each old node is read before it gives rise to at most one new node. */
+static int label_nodes(struct job *job)
+{
+	struct profile *profile = job->profile;
+	size_t count = profile->tree.nodes.count - job->first;
+	uint32_t runtime = labels_add(&profile->labels, LABEL_REMARK, RUNTIME_LABEL);
+	uint32_t *targets = calloc(count + 1, sizeof(*targets));
+	struct names *names = NULL;
+	bool ok = targets && runtime != NO_LABEL;
+
+	calltree_truncate(&profile->tree, job->first);
+	for (size_t i = 0; ok && i < count; i++) {
+		struct node old = profile->tree.nodes.items[job->first + i];
+
+		if (old.kind == NODE_PROCESS) {
+			names = job->survey.processes.items[old.frame];
+			continue;
+		}
+
+		uint32_t label = label_of(&profile->labels, names, &old);
+		if (label != NO_LABEL)
+			targets[i] = file_node(profile, &old, label,
+			                       targets[old.parent - job->first], runtime);
+		ok = targets[i];
+	}
+	free(targets);
+	return ok ? 0 : error_memory(job->error);
+}
+
+int profile_add(struct profile *profile, struct feed *feed, struct mlpd_error *error)
+{
+	struct job job = {profile, feed, .first = profile->tree.nodes.count,
+	                  .earlier = profile->remarks, .error = error};
+	struct weigher weigher = {.profile = profile};
+	int result = first_pass(&job, &weigher);
+
+	profile->kinds = job.survey.kinds;
+	if (result == 0 && profile->weight &&
+	    profile->kinds & KIND_BIT(measures[profile->weight->measure].kind) &&
+	    (needs_names_first(&job) || has_reused_ids(&job)))
+		result = second_pass(&job, &weigher);
+	weigher_free(&weigher);
+	if (result == 0)
+		result = label_nodes(&job);
+	labels_forget_names(&profile->labels);
+	survey_free(&job.survey);
+	return result;
+}
+
+uint64_t profile_total(const struct profile *profile)
+{
+	uint64_t total = 0;
+
+	for (size_t i = 0; profile->weight && i < profile->tree.nodes.count; i++)
+		total += profile_weight(profile, &profile->tree.nodes.items[i]);
+	return total;
+}
+
+void profile_free(struct profile *profile)
+{
+	calltree_free(&profile->tree);
+	labels_free(&profile->labels);
+}

@@ -1,0 +1,47 @@
+/* Weighted stacks, added up by name over any number of traces. */
+#ifndef TRACE_PROFILE_H
+#define TRACE_PROFILE_H
+
+#include "trace/calltree.h"
+#include "trace/labels.h"
+#include "trace/weights.h"
+
+struct profile_options {
+	const struct weight *weight; /* NULL: the first that any of the traces has */
+	bool idle, wrappers, by_thread, short_names, offsets;
+	void (*spell)(struct out *out, const char *text); /* see struct labels */
+};
+
+/* What the user may need to be told about the stacks. */
+struct profile_remarks {
+	uint64_t idle_samples; /* left out */
+	bool has_offsets;
+	bool mixed_threads; /* calls of thread 0, as Mono 4.6 writes those of all threads */
+};
+
+struct profile {
+	struct profile_options options;
+	const struct weight *weight; /* NULL while there has been nothing to weigh */
+	struct calltree tree;
+	struct labels labels;
+	struct profile_remarks remarks;
+	uint64_t kinds; /* of event, in the latest feed */
+};
+
+int profile_init(struct profile *profile, const struct profile_options *options,
+                 struct mlpd_error *error);
+
+/* Reads the feed, twice if need be. After a failure the profile can only be freed. */
+int profile_add(struct profile *profile, struct feed *feed, struct mlpd_error *error);
+
+/* The node's own weight. */
+static inline uint64_t profile_weight(const struct profile *profile, const struct node *node)
+{
+	return profile->weight->counts ? node->count : node->amount;
+}
+
+uint64_t profile_total(const struct profile *profile);
+
+void profile_free(struct profile *profile);
+
+#endif

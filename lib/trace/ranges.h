@@ -1,0 +1,39 @@
+/* Address ranges that may overlap, and the search for those that hold an address. */
+#ifndef TRACE_RANGES_H
+#define TRACE_RANGES_H
+
+#include <stdint.h>
+
+#include "base/vec.h"
+
+struct range {
+	uint64_t start, size;
+	uint64_t time_ns;
+	uint64_t value;
+	const char *name;
+	size_t order;   /* of arrival */
+	uint64_t reach; /* the last address of this and all ranges that start before it */
+};
+
+/* All zero is empty. */
+struct ranges {
+	VEC(struct range) all;
+	bool unsorted;
+};
+
+/* Takes the first five fields, and ignores an empty range. False when memory runs out. */
+bool ranges_add(struct ranges *ranges, struct range range);
+
+/* Of the ranges that hold the address, the one that starts last; NULL if there is none. */
+const struct range *ranges_find(struct ranges *ranges, uint64_t address);
+
+/* The next of them after `range`, going down. */
+const struct range *ranges_find_next(const struct ranges *ranges, const struct range *range,
+                                     uint64_t address);
+
+/* Of them all, the latest at or before that time, else the earliest: code memory is reused. */
+const struct range *ranges_find_at(struct ranges *ranges, uint64_t address, uint64_t time_ns);
+
+void ranges_free(struct ranges *ranges);
+
+#endif

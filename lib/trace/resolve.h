@@ -1,0 +1,25 @@
+/* Answers a printer's questions about ids from the names of a process. */
+#ifndef TRACE_RESOLVE_H
+#define TRACE_RESOLVE_H
+
+#include "trace/survey.h"
+
+struct resolver {
+	struct namer namer;
+	struct survey survey;
+	bool surveyed; /* else it knows only the names that have gone by */
+	size_t headers_seen;
+	struct names *names;
+	struct out text;
+};
+
+/* With a feed, reads it once so that late names are known too, and rewinds it. */
+int resolver_open(struct resolver *resolver, struct feed *feed, struct mlpd_error *error);
+
+/* Call with each batch before it is printed. */
+int resolver_advance(struct resolver *resolver, const struct mlpd_event *events, size_t count,
+                     struct mlpd_error *error);
+
+void resolver_free(struct resolver *resolver);
+
+#endif

@@ -1,0 +1,80 @@
+/* The stack of each thread, rebuilt from enter and leave events that need not balance. */
+#ifndef TRACE_STACKS_H
+#define TRACE_STACKS_H
+
+#include "base/compiler.h"
+#include "base/map.h"
+#include "base/vec.h"
+#include "mlpd.h"
+
+struct frame {
+	uint64_t method;
+	uint64_t time_ns; /* of its enter */
+	uint32_t node;    /* for the caller's use; 0 in a new frame */
+};
+
+struct stack {
+	uint64_t thread;
+	uint64_t first_ns; /* an earlier event is of an older holder of the id */
+	struct stack *older;
+	VEC(struct frame) frames; /* root first */
+	/* The rest is for the caller's use, and starts as 0. */
+	uint64_t last_ns;
+	uint64_t wait_ns; /* when the thread began to wait for a lock */
+	uint32_t wait_node;
+	uint32_t root_node;
+	uint64_t root_first_ns, root_last_ns; /* the times for which root_node holds */
+};
+
+/* All zero is empty. */
+struct stacks {
+	struct map by_thread; /* 1 + an index into newest */
+	VEC(struct stack *) newest;
+	struct stack *recent; /* the last answer, if it was its id's newest */
+};
+
+struct stack *stacks_find(struct stacks *stacks, uint64_t thread, uint64_t time_ns);
+
+/*
+ * The stack that an event belongs to; NULL when memory runs out. The time matters because the last
+ * buffer of a thread can reach the file after the first of the next thread with that id.
+ */
+static inline struct stack *stacks_at(struct stacks *stacks, uint64_t thread, uint64_t time_ns)
+{
+	struct stack *recent = stacks->recent;
+
+	return recent && recent->thread == thread && time_ns >= recent->first_ns
+	               ? recent
+	               : stacks_find(stacks, thread, time_ns);
+}
+
+/* A thread starts with an empty stack. False when memory runs out. */
+bool stacks_start(struct stacks *stacks, uint64_t thread, uint64_t time_ns);
+
+/* A thread ends: frees its stack. */
+void stacks_end(struct stacks *stacks, struct stack *stack);
+
+int stack_grow(struct stack *stack, struct mlpd_error *error);
+
+/* Fails past MLPD_MAX_FRAMES. */
+static inline int stack_enter(struct stack *stack, uint64_t method, uint64_t time_ns,
+                              struct mlpd_error *error)
+{
+	if (unlikely(stack->frames.count == stack->frames.capacity) && stack_grow(stack, error) < 0)
+		return -1;
+	stack->frames.items[stack->frames.count++] = (struct frame){method, time_ns, 0};
+	return 0;
+}
+
+/* The depth after a leave, which closes the method's nearest frame and all above it, or none. */
+static inline size_t stack_depth_after_leave(const struct stack *stack, uint64_t method)
+{
+	for (size_t depth = stack->frames.count; depth--;)
+		if (stack->frames.items[depth].method == method)
+			return depth;
+	return stack->frames.count;
+}
+
+void stacks_free(struct stacks *stacks);
+
+#endif

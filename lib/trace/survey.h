@@ -1,0 +1,29 @@
+/* What one reading of a feed tells the next: the names of each process, and what is there. */
+#ifndef TRACE_SURVEY_H
+#define TRACE_SURVEY_H
+
+#include "trace/names.h"
+
+/* All zero is empty. */
+struct survey {
+	VEC(struct names *) processes;
+	uint64_t kinds; /* that occur, as KIND_BITs */
+};
+
+/* Takes a batch. Thread names can be asked for only after threads_settle. */
+int survey_note(struct survey *survey, const struct mlpd_event *events, size_t count,
+                struct mlpd_error *error);
+
+/* Call after the last batch, and again before counters are run a second time. */
+int survey_settle(struct survey *survey, struct mlpd_error *error);
+
+/* Notes the whole feed, settles and rewinds. */
+int survey_read(struct survey *survey, struct feed *feed, struct mlpd_error *error);
+
+/* Steps to the process of the next header, or fails if the feed has changed since the survey. */
+struct names *survey_next_process(const struct survey *survey, size_t *headers_seen,
+                                  struct mlpd_error *error);
+
+void survey_free(struct survey *survey);
+
+#endif

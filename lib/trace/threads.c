@@ -1,0 +1,112 @@
+#include "trace/threads.h"
+
+#include <stdlib.h>
+
+/* A mark is one of these, or MARK_NAME plus the number of a name. */
+enum {
+	MARK_START,
+	MARK_END,
+	MARK_NAME
+};
+
+bool threads_note(struct threads *threads, const struct mlpd_event *event)
+{
+	uint64_t mark = event->kind == MLPD_THREAD_START ? MARK_START : MARK_END;
+
+	if (!event->thread)
+		return true;
+	if (event->kind == MLPD_THREAD_NAME) {
+		const char *name = event->thread_name.name;
+		int64_t number = intern_number(&threads->names, name, strlen(name));
+
+		if (number < 0)
+			return false;
+		mark = MARK_NAME + (uint64_t)number;
+	}
+	threads->settled = false;
+	if (!map_get(&threads->marks.by_id, event->thread) &&
+	    !vec_push(&threads->ids, event->thread))
+		return false;
+	return history_add(&threads->marks, event->thread, event->time_ns, mark);
+}
+
+/* Stores the thread as it is, and makes it the id's next holder from that time on. */
+static bool hand_over(struct threads *threads, struct thread *thread, uint64_t next_ns)
+{
+	thread->last_ns = next_ns - 1;
+	if (!history_add(&threads->lifetimes, thread->id, thread->first_ns, threads->all.count) ||
+	    !vec_push(&threads->all, *thread))
+		return false;
+	*thread = (struct thread){thread->id, next_ns, UINT64_MAX, NULL, thread->ordinal + 1};
+	return true;
+}
+
+static bool settle_id(struct threads *threads, uint64_t id)
+{
+	const struct facts *marks = history_of(&threads->marks, id);
+	struct thread thread = {id, 0, UINT64_MAX, NULL, 1};
+	bool started = false;
+
+	for (size_t i = 0; marks && i < marks->all.count; i++) {
+		const struct fact *mark = &marks->all.items[i];
+		bool ends = mark->value == MARK_END, named = mark->value >= MARK_NAME;
+		bool another = named ? thread.name && !threads->has_lifetimes : ends || started;
+
+		/* What happens at the time of an end is still the old thread's, unless one starts.
+		 */
+		bool last_of_its_time =
+			i + 1 == marks->all.count || mark[1].time_ns > mark->time_ns;
+		if (another &&
+		    !hand_over(threads, &thread, mark->time_ns + (ends && last_of_its_time)))
+			return false;
+		if (!named)
+			started = !ends;
+		else if (threads->names.strings.items[mark->value - MARK_NAME].length)
+			thread.name = threads->names.strings.items[mark->value - MARK_NAME].text;
+	}
+	return hand_over(threads, &thread, 0);
+}
+
+bool threads_settle(struct threads *threads)
+{
+	if (threads->settled)
+		return true;
+	history_free(&threads->lifetimes);
+	threads->all.count = 0;
+	vec_each(id, &threads->ids)
+		if (!settle_id(threads, *id))
+			return false;
+	threads->settled = true;
+	return true;
+}
+
+struct thread threads_at(struct threads *threads, uint64_t id, uint64_t time_ns)
+{
+	const struct fact *lifetime = history_at(&threads->lifetimes, id, time_ns);
+
+	return lifetime ? threads->all.items[lifetime->value]
+	                : (struct thread){id, 0, UINT64_MAX, NULL, 1};
+}
+
+void thread_spell(const struct thread *thread, struct out *out)
+{
+	if (thread->name || !thread->id) {
+		out_text(out, thread->name ? thread->name : "unknown thread");
+		return;
+	}
+	out_text(out, "thread ");
+	out_hex(out, thread->id);
+	if (thread->ordinal > 1) {
+		out_text(out, " #");
+		out_unsigned(out, thread->ordinal);
+	}
+}
+
+void threads_free(struct threads *threads)
+{
+	intern_free(&threads->names);
+	history_free(&threads->marks);
+	history_free(&threads->lifetimes);
+	free(threads->all.items);
+	free(threads->ids.items);
+}

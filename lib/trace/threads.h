@@ -1,0 +1,50 @@
+/* Threads told apart: the system hands the id of a thread that has ended to the next one. */
+#ifndef TRACE_THREADS_H
+#define TRACE_THREADS_H
+
+#include "base/intern.h"
+#include "base/out.h"
+#include "mlpd.h"
+#include "trace/history.h"
+
+#define UNKNOWN_THREAD "[unknown thread]"
+
+/* One holder of an id. The lifetimes of an id cover all time, without a gap. */
+struct thread {
+	uint64_t id;
+	uint64_t first_ns, last_ns;
+	const char *name; /* the last one it was given, or NULL */
+	size_t ordinal;   /* from 1, among the holders of the id */
+};
+
+/* All zero is empty. */
+struct threads {
+	bool has_lifetimes; /* else only a new name shows that the id has changed hands */
+	struct intern names;
+	struct history marks;     /* starts, ends and names, as the trace gives them */
+	struct history lifetimes; /* made from the marks on demand: indexes into all */
+	VEC(struct thread) all;
+	VEC(uint64_t) ids;
+	bool settled;
+};
+
+/* Takes a thread's start, end or name. False when memory runs out. */
+bool threads_note(struct threads *threads, const struct mlpd_event *event);
+
+/* Call after threads_note and before the next question. False when memory runs out. */
+bool threads_settle(struct threads *threads);
+
+struct thread threads_at(struct threads *threads, uint64_t id, uint64_t time_ns);
+
+/* The event's thread, or 0 for a sample taken by perf events, whose id means nothing. */
+static inline uint64_t thread_of(const struct mlpd_event *event)
+{
+	return event->kind == MLPD_SAMPLE && event->flags & MLPD_HAS_STAMP ? 0 : event->thread;
+}
+
+/* The name, else "thread 0x7f12 #2", else "unknown thread". */
+void thread_spell(const struct thread *thread, struct out *out);
+
+void threads_free(struct threads *threads);
+
+#endif

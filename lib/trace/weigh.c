@@ -1,0 +1,261 @@
+/* The functions here that return a node return 0 when memory runs out, and pass a 0 on. */
+#include "trace/weigh.h"
+
+#include "base/error.h"
+#include "wire/kinds.h"
+
+#define NO_STACK_LABEL "[no stack]"
+
+static uint32_t label_node(struct weigher *w, uint32_t parent, uint32_t label)
+{
+	return parent && label != NO_LABEL
+	               ? calltree_child(&w->profile->tree, parent, NODE_LABEL, label)
+	               : 0;
+}
+
+static inline uint32_t method_node(struct weigher *w, uint32_t parent, uint64_t method,
+                                   uint64_t time_ns)
+{
+	if (unlikely(w->names && w->names->methods.varies)) {
+		const char *name = names_get(w->names, ROLE_METHOD, method, time_ns);
+
+		return label_node(w, parent, labels_method(&w->profile->labels, name, method));
+	}
+	return parent ? calltree_child(&w->profile->tree, parent, NODE_METHOD, method) : 0;
+}
+
+static uint32_t class_node(struct weigher *w, uint32_t parent, const struct mlpd_event *e)
+{
+	bool vtable = e->alloc.vtable;
+	uint64_t id = vtable ? e->alloc.vtable : e->alloc.klass;
+
+	if (unlikely(w->names && (w->names->classes.varies || w->names->vtables.varies)))
+		return label_node(w, parent,
+		                  labels_class(&w->profile->labels, w->names,
+		                               vtable ? ROLE_VTABLE : ROLE_CLASS, id, e->time_ns));
+	return parent ? calltree_child(&w->profile->tree, parent, vtable ? NODE_VTABLE : NODE_CLASS,
+	                               id)
+	              : 0;
+}
+
+/* Hangs the stack under the node of whichever thread has its id at that time. */
+static void find_root(struct weigher *w, struct stack *stack, uint64_t time_ns)
+{
+	stack->root_node = w->process;
+	stack->root_last_ns = UINT64_MAX;
+	if (w->profile->options.by_thread) {
+		struct thread thread = threads_at(&w->names->threads, stack->thread, time_ns);
+
+		stack->root_node =
+			label_node(w, w->process, labels_thread(&w->profile->labels, &thread));
+		stack->root_first_ns = thread.first_ns;
+		stack->root_last_ns = thread.last_ns;
+	}
+	vec_each(frame, &stack->frames)
+		frame->node = 0;
+}
+
+static inline struct stack *stack_at(struct weigher *w, uint64_t thread, uint64_t time_ns)
+{
+	struct stack *stack = stacks_at(&w->stacks, thread, time_ns);
+
+	if (unlikely(stack && (!stack->root_node || time_ns < stack->root_first_ns ||
+	                       time_ns > stack->root_last_ns)))
+		find_root(w, stack, time_ns);
+	return stack;
+}
+
+/* Frames get their nodes only when an event needs them, which for most measures is seldom. */
+static uint32_t settle_frames(struct weigher *w, struct stack *stack)
+{
+	struct frame *frames = stack->frames.items;
+	size_t depth = stack->frames.count;
+
+	while (depth && !frames[depth - 1].node)
+		depth--;
+
+	uint32_t node = depth ? frames[depth - 1].node : stack->root_node;
+	for (; depth < stack->frames.count; depth++)
+		node = frames[depth].node =
+			method_node(w, node, frames[depth].method, frames[depth].time_ns);
+	return node;
+}
+
+/* The stack must not be empty. */
+static inline uint32_t top_node(struct weigher *w, struct stack *stack)
+{
+	uint32_t node = stack->frames.items[stack->frames.count - 1].node;
+
+	return node ? node : settle_frames(w, stack);
+}
+
+static uint32_t backtrace_node(struct weigher *w, uint32_t node, const struct mlpd_stack *backtrace,
+                               uint64_t time_ns)
+{
+	bool offsets = backtrace->offsets && w->profile->options.offsets;
+
+	w->profile->remarks.has_offsets |= offsets;
+	for (size_t i = 0; i < backtrace->depth; i++) {
+		uint64_t method = backtrace->methods[i];
+
+		if (offsets)
+			node = label_node(w, node,
+			                  labels_method_offset(
+						  &w->profile->labels,
+						  names_get(w->names, ROLE_METHOD, method, time_ns),
+						  method, backtrace->offsets[i].native));
+		else
+			node = method_node(w, node, method, time_ns);
+	}
+	return node;
+}
+
+static uint32_t no_stack_node(struct weigher *w, const struct stack *stack)
+{
+	return label_node(w, stack->root_node,
+	                  labels_add(&w->profile->labels, LABEL_REMARK, NO_STACK_LABEL));
+}
+
+/* Where an allocation, throw or lock wait happened. */
+static uint32_t site_node(struct weigher *w, struct stack *stack, const struct mlpd_event *e)
+{
+	const struct mlpd_stack *backtrace = kind_stack(e);
+
+	if (backtrace && backtrace->depth)
+		return backtrace_node(w, stack->root_node, backtrace, e->time_ns);
+	return stack->frames.count ? top_node(w, stack) : no_stack_node(w, stack);
+}
+
+static inline bool add(struct weigher *w, uint32_t node, uint64_t count, uint64_t amount)
+{
+	w->profile->tree.nodes.items[node].count += count;
+	w->profile->tree.nodes.items[node].amount += amount;
+	return node;
+}
+
+static bool weigh_sample(struct weigher *w, const struct mlpd_event *e)
+{
+	const struct mlpd_sample *sample = &e->sample;
+	uint64_t innermost = code_innermost(&sample->stack);
+	struct place place = {PLACE_METHOD, innermost, NULL};
+
+	if (sample->count)
+		place = code_locate(w->names, sample->ips[0], innermost, e->time_ns);
+	if (!w->profile->options.idle && idle_at(w->names, &place)) {
+		w->profile->remarks.idle_samples++;
+		return true;
+	}
+
+	struct stack *stack = stack_at(w, thread_of(e), e->time_ns);
+	if (!stack)
+		return false;
+
+	uint32_t node = backtrace_node(w, stack->root_node, &sample->stack, e->time_ns);
+	if (place.kind != PLACE_METHOD || place.id != innermost)
+		node = label_node(w, node, labels_place(&w->profile->labels, &place));
+	else if (!sample->stack.depth)
+		node = no_stack_node(w, stack);
+	return add(w, node, 1, 0);
+}
+
+static bool weigh_monitor(struct weigher *w, struct stack *stack, const struct mlpd_event *e)
+{
+	uint32_t node = stack->wait_node;
+
+	/* A thread waits for one lock at a time, and its object may move meanwhile. */
+	if (e->monitor.phase == MLPD_MONITOR_CONTENTION) {
+		stack->wait_ns = e->time_ns;
+		stack->wait_node = site_node(w, stack, e);
+		return add(w, stack->wait_node, 1, 0);
+	}
+	stack->wait_node = 0;
+	return !node || e->time_ns < stack->wait_ns || add(w, node, 0, e->time_ns - stack->wait_ns);
+}
+
+/* The time since the thread's last event is the self time of its top frame. */
+static inline bool charge_time(struct weigher *w, struct stack *stack, uint64_t time_ns)
+{
+	uint64_t last_ns = stack->last_ns;
+
+	if (time_ns <= last_ns)
+		return true;
+	stack->last_ns = time_ns;
+	return !stack->frames.count || add(w, top_node(w, stack), 0, time_ns - last_ns);
+}
+
+static ALWAYS_INLINE int weigh_enter(struct weigher *w, enum measure measure, struct stack *stack,
+                                     const struct mlpd_event *e, struct mlpd_error *error)
+{
+	if (unlikely(!e->thread))
+		w->profile->remarks.mixed_threads = true;
+	if (stack_enter(stack, e->call.method, e->time_ns, error) < 0)
+		return -1;
+	if (measure != MEASURE_CALLS)
+		return 0;
+
+	struct frame *frame = &stack->frames.items[stack->frames.count - 1];
+	uint32_t parent = stack->frames.count > 1 ? frame[-1].node : stack->root_node;
+	frame->node = parent ? method_node(w, parent, frame->method, e->time_ns)
+	                     : settle_frames(w, stack);
+	return add(w, frame->node, 1, 0) ? 0 : error_memory(error);
+}
+
+/* For any measure but samples. */
+static ALWAYS_INLINE int weigh_event(struct weigher *w, enum measure measure,
+                                     const struct mlpd_event *e, struct mlpd_error *error)
+{
+	if (kinds[e->kind].owner != OWNER_THREAD && e->kind != MLPD_THREAD_END)
+		return e->kind != MLPD_THREAD_START ||
+		                       stacks_start(&w->stacks, e->thread, e->time_ns)
+		               ? 0
+		               : error_memory(error);
+
+	struct stack *stack = stack_at(w, e->thread, e->time_ns);
+	bool ok = true;
+	if (!stack || (measure == MEASURE_CALLS && !charge_time(w, stack, e->time_ns)))
+		return error_memory(error);
+	if (e->kind == MLPD_ENTER)
+		return weigh_enter(w, measure, stack, e, error);
+	if (e->kind == MLPD_LEAVE || e->kind == MLPD_UNWIND)
+		stack->frames.count = stack_depth_after_leave(stack, e->call.method);
+	else if (e->kind == MLPD_THREAD_END)
+		stacks_end(&w->stacks, stack);
+	else if (measure == MEASURE_ALLOCS && e->kind == MLPD_ALLOC)
+		ok = add(w, class_node(w, site_node(w, stack, e), e), 1, e->alloc.size);
+	else if (measure == MEASURE_THROWS && e->kind == MLPD_THROW)
+		ok = add(w, site_node(w, stack, e), 1, 0);
+	else if (measure == MEASURE_LOCKS && e->kind == MLPD_MONITOR)
+		ok = weigh_monitor(w, stack, e);
+	return ok ? 0 : error_memory(error);
+}
+
+int weigher_take(struct weigher *weigher, const struct mlpd_event *events, size_t count,
+                 struct mlpd_error *error)
+{
+	enum measure measure = weigher->profile->weight->measure;
+
+	for (const struct mlpd_event *e = events; e < events + count; e++) {
+		if (measure != MEASURE_SAMPLES) {
+			if (weigh_event(weigher, measure, e, error) < 0)
+				return -1;
+		} else if (e->kind == MLPD_SAMPLE && !weigh_sample(weigher, e)) {
+			return error_memory(error);
+		}
+	}
+	return 0;
+}
+
+int weigher_begin(struct weigher *weigher, size_t process, struct names *names,
+                  struct mlpd_error *error)
+{
+	stacks_free(&weigher->stacks);
+	weigher->names = names;
+	weigher->process =
+		calltree_child(&weigher->profile->tree, CALLTREE_ROOT, NODE_PROCESS, process);
+	return weigher->process ? 0 : error_memory(error);
+}
+
+void weigher_free(struct weigher *weigher)
+{
+	stacks_free(&weigher->stacks);
+}

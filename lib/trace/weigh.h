@@ -1,0 +1,25 @@
+/* Finds the stack of each event, and puts the event's weight on it. The inner half of profile.c. */
+#ifndef TRACE_WEIGH_H
+#define TRACE_WEIGH_H
+
+#include "trace/profile.h"
+#include "trace/stacks.h"
+
+/* Set `profile` and clear the rest. */
+struct weigher {
+	struct profile *profile;
+	struct names *names; /* NULL on a first pass */
+	uint32_t process;    /* the node that all others go under */
+	struct stacks stacks;
+};
+
+/* Begins the process of that number in the survey, with empty stacks. */
+int weigher_begin(struct weigher *weigher, size_t process, struct names *names,
+                  struct mlpd_error *error);
+
+int weigher_take(struct weigher *weigher, const struct mlpd_event *events, size_t count,
+                 struct mlpd_error *error);
+
+void weigher_free(struct weigher *weigher);
+
+#endif

@@ -1,0 +1,39 @@
+#include "trace/weights.h"
+
+#include <strings.h>
+
+const struct measure_info measures[MEASURE_NONE] = {
+	[MEASURE_SAMPLES] = {MLPD_SAMPLE, "samples", "sample"},
+	[MEASURE_CALLS] = {MLPD_ENTER, "calls", "calls"},
+	[MEASURE_ALLOCS] = {MLPD_ALLOC, "allocations", "alloc"},
+	[MEASURE_THROWS] = {MLPD_THROW, "throws", "exception"},
+	[MEASURE_LOCKS] = {MLPD_MONITOR, "lock waits", "monitor"},
+};
+
+const struct weight weights[] = {
+	{"samples", "cpu", MEASURE_SAMPLES, true, "samples"},
+	{"call-time", NULL, MEASURE_CALLS, false, "ns"},
+	{"calls", NULL, MEASURE_CALLS, true, "calls"},
+	{"alloc-bytes", "alloc", MEASURE_ALLOCS, false, "bytes"},
+	{"alloc-count", NULL, MEASURE_ALLOCS, true, "objects"},
+	{"throws", NULL, MEASURE_THROWS, true, "throws"},
+	{"lock-wait", NULL, MEASURE_LOCKS, false, "ns"},
+	{0},
+};
+
+const struct weight *weights_find(const char *name)
+{
+	for (const struct weight *weight = weights; weight->name; weight++)
+		if (strcasecmp(weight->name, name) == 0 ||
+		    (weight->alias && strcasecmp(weight->alias, name) == 0))
+			return weight;
+	return NULL;
+}
+
+const struct weight *weights_first(uint64_t kinds)
+{
+	for (const struct weight *weight = weights; weight->name; weight++)
+		if (kinds & KIND_BIT(measures[weight->measure].kind))
+			return weight;
+	return NULL;
+}

@@ -1,0 +1,43 @@
+/* What a stack can be weighed by: the choices of --of. */
+#ifndef TRACE_WEIGHTS_H
+#define TRACE_WEIGHTS_H
+
+#include <stdbool.h>
+
+#include "trace/feed.h"
+
+/* What is gathered: for each stack a count of events, and an amount. In order of preference. */
+enum measure {
+	MEASURE_SAMPLES,
+	MEASURE_CALLS,  /* self time in ns */
+	MEASURE_ALLOCS, /* bytes */
+	MEASURE_THROWS,
+	MEASURE_LOCKS, /* ns spent waiting */
+	MEASURE_NONE
+};
+
+struct measure_info {
+	enum mlpd_kind kind;   /* of the events that it needs */
+	const char *events;    /* those, in words */
+	const char *recording; /* the option of Mono's log profiler that writes them */
+};
+
+struct weight {
+	const char *name, *alias;
+	enum measure measure;
+	bool counts; /* else it is the measure's amount */
+	const char *unit;
+};
+
+extern const struct measure_info measures[MEASURE_NONE];
+
+/* Ends with a NULL name. The first weight of each measure is its usual one. */
+extern const struct weight weights[];
+
+/* By name or alias, in any letter case; NULL if there is none. */
+const struct weight *weights_find(const char *name);
+
+/* The first weight that those kinds of event allow; NULL if there is none. */
+const struct weight *weights_first(uint64_t kinds);
+
+#endif
