@@ -1,6 +1,7 @@
 #include "stream/framer.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/error.h"
 #include "stream/sniff.h"
@@ -8,6 +9,9 @@
 
 /* How far to look behind a header for buffers that tell the variant. */
 #define LOOKAHEAD_BYTES (1U << 20)
+
+/* The lead in such buffers that ends the search. One alone could be damaged. */
+#define LOOKAHEAD_LEAD 3
 
 /* How far before the point of failure the next buffer can begin: junk may decode for a while. */
 #define LOOKBACK_BYTES 4096U
@@ -188,7 +192,8 @@ static void take_verdict(struct framer *framer, enum verdict verdict, uint32_t *
 
 static enum verdict look_ahead(struct framer *framer, struct source *source)
 {
-	enum verdict best = VERDICT_NONE;
+	enum verdict last = VERDICT_NONE;
+	int lead = 0; /* of the variant */
 	struct mlpd_event buffer;
 	struct cursor payload;
 
@@ -197,12 +202,15 @@ static enum verdict look_ahead(struct framer *framer, struct source *source)
 	     at += BUFFER_HEADER_BYTES + bytes_left(payload)) {
 		enum verdict verdict = judge(framer, payload);
 
-		if (verdict == VERDICT_PLAIN || verdict == VERDICT_VARIANT)
-			return verdict;
+		lead += (verdict == VERDICT_VARIANT) - (verdict == VERDICT_PLAIN);
+		if (abs(lead) == LOOKAHEAD_LEAD)
+			break;
 		if (verdict != VERDICT_NONE)
-			best = verdict;
+			last = verdict;
 	}
-	return best;
+	if (lead)
+		return lead > 0 ? VERDICT_VARIANT : VERDICT_PLAIN;
+	return last;
 }
 
 static int bad_header(struct framer *framer, struct source *source, struct mlpd_error *error)

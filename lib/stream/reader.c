@@ -122,6 +122,9 @@ static int refill(struct mlpd_reader *reader, struct mlpd_error *error)
 	if (result <= 0)
 		reader->count = 0;
 	if (result < 0) {
+		/* Input that stopped for want of memory only seems to be bad. */
+		if (reader->source.failure.code == MLPD_ERROR_MEMORY)
+			error_memory(&failure);
 		reader->failed =
 			failure.code != MLPD_ERROR_CUT && failure.code != MLPD_ERROR_DAMAGED;
 		if (error)

@@ -23,9 +23,11 @@ static size_t before_buffer(const char *lines, size_t count)
 {
 	const char *at = lines;
 
-	for (size_t i = 0; at && i <= count; i++)
+	for (size_t i = 0; i <= count; i++) {
 		at = strstr(at + 1, "{\"type\":\"buffer\"");
-	return at ? (size_t)(at - lines) : strlen(lines);
+		CHECK(at);
+	}
+	return (size_t)(at - lines);
 }
 
 static void cut_binary(const char *name)
