@@ -85,7 +85,8 @@ $(BUILD)/rpath: FORCE
 $(TOOLS): $(OUT)bin/%: $(BUILD)/obj/bin/%.o $(SHARED) $(PRIVATE) $(BUILD)/rpath
 	@mkdir -p $(@D)
 	@echo "LD $@"
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $(RPATH:%=-Wl,-rpath,'%') -o $@ $< $(SHARED) $(PRIVATE) $(LIBS)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $(RPATH:%=-Wl,-rpath,'%') -o $@ $< \
+		-Wl,--no-as-needed $(SHARED) $(PRIVATE) $(LIBS)
 
 $(UNITS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(PRIVATE)
 	@mkdir -p $(@D)

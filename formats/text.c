@@ -168,8 +168,8 @@ size_t text_thread_width(const struct survey *survey)
 {
 	size_t widest = MIN_THREAD_WIDTH;
 
-	for (size_t i = 0; i < survey->processes.count; i++) {
-		vec_each(thread, &survey->processes.items[i]->threads.all) {
+	vec_each(names, &survey->processes) {
+		vec_each(thread, &(*names)->threads.all) {
 			size_t width = thread->name ? width_of(thread->name) : 0;
 
 			if (width > widest && width <= MAX_THREAD_WIDTH)

@@ -23,3 +23,29 @@ holds() {
 	printf 'got:\n%s\nwhich lacks:\n%s\n' "$1" "$2" >&2
 	return 1
 }
+
+# total [FILE]: the sum of the weights of folded stacks.
+total() {
+	awk '{ sum += $NF } END { printf "%.0f\n", sum }' "$@"
+}
+
+# leaves [FILE]: the weight of each leaf of folded stacks, as a JSON object.
+leaves() {
+	sed 's/.*;//' "$@" | jq -Rn 'reduce (inputs | capture("(?<leaf>.*) (?<n>[0-9]+)$")) as $line
+		({}; .[$line.leaf] += ($line.n | tonumber))'
+}
+
+# trace VERSION: JSON Lines from lines of "TIME THREAD TYPE [KEYS...]", to make a case by hand.
+# "name N" in place of an event names method 0xN after the rest of the line.
+trace() {
+	echo "{\"type\":\"header\",\"data_version\":$1,\"time_zero\":1000000}"
+	local time thread type rest
+	while read -r time thread type rest; do
+		if [[ $time == name ]]; then
+			echo "{\"type\":\"jit\",\"time\":0,\"thread\":\"0x0\",\"method\":\"0x$thread\",\"name\":\"$type${rest:+ $rest}\"}"
+			continue
+		fi
+		[[ $type != @(enter|leave|unwind) ]] || rest="\"method\":\"0x$rest\""
+		echo "{\"type\":\"$type\",\"time\":$time,\"thread\":\"0x$thread\"${rest:+,$rest}}"
+	done
+}

@@ -6,6 +6,9 @@
 /* JIT events written while a domain unloads can carry any size. No real method is this large. */
 #define MAX_METHOD_BYTES (16U << 20)
 
+/* On x86-64, Mono maps all compiled code within the second gigabyte. */
+#define JIT_SPAN (1U << 30)
+
 /* Mono finds symbols without a size by asking dladdr about each such block that was hit. */
 #define SYMBOL_BLOCK 512U
 
@@ -87,6 +90,16 @@ static struct place in_helper(const struct range *helper, uint64_t ip)
 	return (struct place){trampoline ? PLACE_TRAMPOLINE : PLACE_HELPER, ip, helper->name};
 }
 
+/* Whether an address that no range holds lies among compiled code rather than native code. */
+static bool among_methods(struct code *code, uint64_t ip)
+{
+	uint64_t distance = ranges_distance(&code->methods, ip);
+
+	return (distance < JIT_SPAN || !code->methods.all.count) &&
+	       distance <= ranges_distance(&code->symbols, ip) &&
+	       distance <= ranges_distance(&code->guesses, ip);
+}
+
 struct place code_locate(struct names *names, uint64_t ip, uint64_t innermost, uint64_t time_ns)
 {
 	struct code *code = &names->code;
@@ -110,7 +123,7 @@ struct place code_locate(struct names *names, uint64_t ip, uint64_t innermost, u
 
 	/* From version 11 a method's range is often missing, and then only the frame tells. */
 	if (innermost && !map_get(&code->placed, innermost) &&
-	    !(frame.name && method_native_target(frame.name)))
+	    !(frame.name && method_native_target(frame.name)) && among_methods(code, ip))
 		return frame;
 	return (struct place){PLACE_NATIVE, ip, NULL};
 }

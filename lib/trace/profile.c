@@ -59,13 +59,10 @@ static bool has_reused_ids(const struct job *job)
 {
 	bool classes = job->profile->weight->measure == MEASURE_ALLOCS;
 
-	for (size_t i = 0; i < job->survey.processes.count; i++) {
-		const struct names *names = job->survey.processes.items[i];
-
-		if (names->methods.varies ||
-		    (classes && (names->classes.varies || names->vtables.varies)))
+	vec_each(names, &job->survey.processes)
+		if ((*names)->methods.varies ||
+		    (classes && ((*names)->classes.varies || (*names)->vtables.varies)))
 			return true;
-	}
 	return false;
 }
 

@@ -42,7 +42,7 @@ const struct range *ranges_find_next(const struct ranges *ranges, const struct r
 	return NULL;
 }
 
-const struct range *ranges_find(struct ranges *ranges, uint64_t address)
+static size_t count_starting_by(struct ranges *ranges, uint64_t address)
 {
 	size_t low = 0, high = ranges->all.count;
 
@@ -56,7 +56,27 @@ const struct range *ranges_find(struct ranges *ranges, uint64_t address)
 		else
 			high = middle;
 	}
-	return low ? ranges_find_next(ranges, ranges->all.items + low, address) : NULL;
+	return low;
+}
+
+const struct range *ranges_find(struct ranges *ranges, uint64_t address)
+{
+	size_t below = count_starting_by(ranges, address);
+
+	return below ? ranges_find_next(ranges, ranges->all.items + below, address) : NULL;
+}
+
+uint64_t ranges_distance(struct ranges *ranges, uint64_t address)
+{
+	size_t below = count_starting_by(ranges, address);
+	const struct range *all = ranges->all.items;
+	uint64_t up = below < ranges->all.count ? all[below].start - address : UINT64_MAX;
+
+	if (!below)
+		return up;
+
+	uint64_t down = all[below - 1].reach < address ? address - all[below - 1].reach : 0;
+	return down < up ? down : up;
 }
 
 const struct range *ranges_find_at(struct ranges *ranges, uint64_t address, uint64_t time_ns)

@@ -34,6 +34,9 @@ const struct range *ranges_find_next(const struct ranges *ranges, const struct r
 /* Of them all, the latest at or before that time, else the earliest: code memory is reused. */
 const struct range *ranges_find_at(struct ranges *ranges, uint64_t address, uint64_t time_ns);
 
+/* How far the address is from the nearest range; UINT64_MAX if there are none. */
+uint64_t ranges_distance(struct ranges *ranges, uint64_t address);
+
 void ranges_free(struct ranges *ranges);
 
 #endif
