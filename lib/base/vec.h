@@ -20,7 +20,7 @@
 
 /* Runs with `item` pointing to each element in turn. The array must not grow meanwhile. */
 #define vec_each(item, v) \
-	for (__typeof__ (&(v)->items[0])(item) = (v)->items; \
+	for (__typeof__(*(v)->items) *(item) = (v)->items; \
 	     (item) && (item) < (v)->items + (v)->count; (item)++)
 
 bool vec_grow(void *items_pointer, size_t *capacity, size_t wanted, size_t item_size);
