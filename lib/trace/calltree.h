@@ -2,10 +2,13 @@
 #ifndef TRACE_CALLTREE_H
 #define TRACE_CALLTREE_H
 
-#include "base/hash.h"
+#include <stdint.h>
+
 #include "base/vec.h"
 
 #define CALLTREE_ROOT 0
+#define CALLTREE_BITS 29
+#define CALLTREE_MAX ((1U << CALLTREE_BITS) - 1)
 
 /* What a node's `frame` holds. A finished tree has only labels. */
 enum node_kind {
@@ -19,42 +22,42 @@ enum node_kind {
 struct node {
 	uint64_t frame;
 	uint32_t parent;
-	uint32_t kind;
-	uint64_t count, amount; /* of this very stack, without its children */
+	uint32_t kind : 3;
+	uint32_t successor : CALLTREE_BITS; /* what was looked up after this node, last time */
+	uint64_t count, amount;             /* of this very stack, without its children */
 };
 
 struct calltree {
 	VEC(struct node) nodes;
 	uint32_t *slots; /* node numbers, hashed; 0 is a free slot */
 	size_t mask;
+	uint32_t recent; /* the latest answer */
 };
 
 /* Makes the root. False when memory runs out. */
 bool calltree_init(struct calltree *tree);
 
-uint32_t calltree_add(struct calltree *tree, uint32_t parent, enum node_kind kind, uint64_t frame);
+uint32_t calltree_look_up(struct calltree *tree, uint32_t parent, enum node_kind kind,
+                          uint64_t frame);
 
-static inline uint32_t *calltree_slot(const struct calltree *tree, uint32_t parent, uint32_t kind,
-                                      uint64_t frame)
+static inline bool node_is(const struct node *node, uint32_t parent, enum node_kind kind,
+                           uint64_t frame)
 {
-	for (uint64_t i = hash_mix((uintptr_t)tree->slots + ((uint64_t)parent << 32), frame);;
-	     i++) {
-		uint32_t *slot = &tree->slots[i & tree->mask];
-		const struct node *node = &tree->nodes.items[*slot];
-
-		if (!*slot ||
-		    (node->frame == frame && node->parent == parent && node->kind == kind))
-			return slot;
-	}
+	return node->frame == frame && node->parent == parent && node->kind == kind;
 }
 
-/* Finds or adds a child. Returns 0 when memory runs out. */
+/*
+ * Finds or adds a child. Returns 0 when memory runs out. Programs repeat themselves, so the answer
+ * is mostly the one that followed the latest answer before, and then nothing is hashed.
+ */
 static inline uint32_t calltree_child(struct calltree *tree, uint32_t parent, enum node_kind kind,
                                       uint64_t frame)
 {
-	uint32_t known = *calltree_slot(tree, parent, kind, frame);
+	uint32_t guess = tree->nodes.items[tree->recent].successor;
 
-	return known ? known : calltree_add(tree, parent, kind, frame);
+	if (!guess || !node_is(&tree->nodes.items[guess], parent, kind, frame))
+		guess = calltree_look_up(tree, parent, kind, frame);
+	return tree->recent = guess;
 }
 
 /* Keeps the first `count` nodes. The others stay in memory until new ones take their place. */

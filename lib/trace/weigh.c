@@ -229,18 +229,64 @@ static ALWAYS_INLINE int weigh_event(struct weigher *w, enum measure measure,
 	return ok ? 0 : error_memory(error);
 }
 
+/*
+ * A short cut through a run of one thread's calls, which are most of any large trace. Returns the
+ * first event that it leaves to weigh_event.
+ */
+static const struct mlpd_event *weigh_calls(struct weigher *w, struct stack *stack,
+                                            const struct mlpd_event *e,
+                                            const struct mlpd_event *end)
+{
+	struct calltree *tree = &w->profile->tree;
+	uint64_t last_ns = stack->last_ns, thread = stack->thread, until_ns = stack->root_last_ns;
+	struct frame *root = stack->frames.items, *top = root + stack->frames.count - 1;
+	const struct frame *highest = root + stack->frames.capacity - 1;
+
+	for (; e < end && e->thread == thread && e->time_ns >= last_ns && e->time_ns <= until_ns;
+	     e++) {
+		uint32_t node = top->node;
+
+		if (e->kind == MLPD_ENTER && top < highest) {
+			uint32_t child = calltree_child(tree, node, NODE_METHOD, e->call.method);
+
+			if (unlikely(!child))
+				break;
+			tree->nodes.items[child].count++;
+			*++top = (struct frame){e->call.method, e->time_ns, child};
+		} else if (e->kind == MLPD_LEAVE && top > root && top->method == e->call.method) {
+			top--;
+		} else {
+			break;
+		}
+		tree->nodes.items[node].amount += e->time_ns - last_ns;
+		last_ns = e->time_ns;
+	}
+	stack->frames.count = (size_t)(top + 1 - root);
+	stack->last_ns = last_ns;
+	return e;
+}
+
 int weigher_take(struct weigher *weigher, const struct mlpd_event *events, size_t count,
                  struct mlpd_error *error)
 {
 	enum measure measure = weigher->profile->weight->measure;
+	bool short_cut =
+		measure == MEASURE_CALLS && !(weigher->names && weigher->names->methods.varies);
 
-	for (const struct mlpd_event *e = events; e < events + count; e++) {
+	for (const struct mlpd_event *e = events, *end = e + count; e < end;) {
 		if (measure != MEASURE_SAMPLES) {
 			if (weigh_event(weigher, measure, e, error) < 0)
 				return -1;
 		} else if (e->kind == MLPD_SAMPLE && !weigh_sample(weigher, e)) {
 			return error_memory(error);
 		}
+
+		/* After an enter, every frame of its stack has a node. */
+		bool entered = e++->kind == MLPD_ENTER;
+		struct stack *stack = weigher->stacks.recent;
+		if (short_cut && entered && stack && stack->frames.count &&
+		    stack->thread == e[-1].thread && stack->last_ns == e[-1].time_ns)
+			e = weigh_calls(weigher, stack, e, end);
 	}
 	return 0;
 }

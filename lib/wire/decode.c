@@ -315,6 +315,41 @@ VERB void decode_event(struct decoder *decoder, struct wire *w, struct mlpd_even
 		stamps_to_time(&decoder->stamps, &decoder->dialect, event);
 }
 
+static inline bool is_call(uint32_t kind)
+{
+	return kind == MLPD_ENTER || kind == MLPD_LEAVE || kind == MLPD_UNWIND;
+}
+
+/*
+ * A short cut through runs of enter and leave, which are most of any large trace and are a time
+ * and a method in every version. It leaves anything unusual to decode_event.
+ */
+static __attribute__((noinline)) struct mlpd_event *decode_calls(const struct decoder *decoder,
+                                                                 struct cursor *cursor,
+                                                                 struct mlpd_event *event,
+                                                                 const struct mlpd_event *end)
+{
+	struct cursor c = *cursor;
+	struct leb128 time, method;
+
+	for (; event < end && c.end - c.at > 8; event++) {
+		uint32_t kind = decoder->tags[*c.at].kind;
+
+		if (!is_call(kind) || !leb128_read_pair(c.at + 1, &time, &method))
+			break;
+		c.at += 1 + time.length + method.length;
+		c.time_ns += time.bits;
+		c.method += leb128_signed(method);
+		event->kind = kind;
+		event->flags = 0;
+		event->time_ns = c.time_ns;
+		event->thread = c.thread;
+		event->call.method = c.method & decoder->dialect.address_mask;
+	}
+	*cursor = c;
+	return event;
+}
+
 int decode_events(struct decoder *decoder, struct cursor *cursor, struct arena *arena,
                   struct mlpd_event *events, size_t capacity, size_t *count,
                   struct mlpd_error *error)
@@ -323,11 +358,16 @@ int decode_events(struct decoder *decoder, struct cursor *cursor, struct arena *
 	struct mlpd_event *event = events;
 	const uint8_t *start = w.c.at;
 
-	for (; event < events + capacity && w.c.at < w.c.end; event++) {
+	while (event < events + capacity && w.c.at < w.c.end) {
 		start = w.c.at;
 		decode_event(decoder, &w, event);
 		if (unlikely(w.why))
 			break;
+		if (is_call(event++->kind)) {
+			*cursor = w.c;
+			event = decode_calls(decoder, cursor, event, events + capacity);
+			w.c = *cursor;
+		}
 	}
 	*count = (size_t)(event - events);
 	*cursor = w.c;
