@@ -68,8 +68,7 @@ until_true() {
 	local pid=$!
 	until_true grep -q '"name":"System' seen
 	tail -c +100001 whole >>growing
-	has_all() { [[ $(wc -l <seen) == "$(mlpd-cat whole | wc -l)" ]]; }
-	until_true has_all
+	until_true awk -v n="$(mlpd-cat whole | wc -l)" 'END { exit NR < n }' seen
 	kill -TERM $pid
 	wait $pid
 	same "$(<errors)" ''

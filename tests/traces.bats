@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Real traces against figures that come from outside this project. TRACES may name another folder.
+# shellcheck disable=SC2317 # `each` calls the functions that look unused
 load helpers
 
 TRACES=${TRACES:-$DATA}

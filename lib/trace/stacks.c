@@ -79,9 +79,13 @@ int stack_grow(struct stack *stack, struct mlpd_error *error)
 
 void stacks_free(struct stacks *stacks)
 {
-	vec_each(newest, &stacks->newest)
-		while (*newest)
-			stacks_end(stacks, *newest);
+	vec_each(newest, &stacks->newest) {
+		for (struct stack *stack = *newest, *older; stack; stack = older) {
+			older = stack->older;
+			free(stack->frames.items);
+			free(stack);
+		}
+	}
 	free(stacks->newest.items);
 	map_free(&stacks->by_thread);
 	*stacks = (struct stacks){0};
