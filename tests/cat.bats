@@ -56,9 +56,9 @@ until_true() {
 }
 
 @test "text shows a real trace whole, with the offsets of frames" {
-	mlpd-cat -f text "$DATA/v11-sample.mlpd.gz" >text
-	same "$(wc -l <text)" "$(mlpd-cat "$DATA/v11-sample.mlpd.gz" | wc -l)"
-	grep -Eq ' alpha +sample .* in=Work.Cpu:AlphaLeaf \(int\) .*AlphaMid \([a-z]*\)\+0x[0-9a-f]+ > ' text
+	mlpd-cat -f text "$DATA/v11-sample.mlpd.gz" >lines
+	same "$(wc -l <lines)" "$(mlpd-cat "$DATA/v11-sample.mlpd.gz" | wc -l)"
+	grep -Eq ' alpha +sample .* in=Work.Cpu:AlphaLeaf \(int\) .*AlphaMid \([a-z]*\)\+0x[0-9a-f]+ > ' lines
 }
 
 @test "--follow prints what is there, waits for the rest and ends cleanly" {
