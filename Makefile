@@ -1,5 +1,5 @@
-# Targets: all, deps, demo, check, sanitize, lint, format, bench, install, uninstall, dist, clean.
-# V=1 shows the commands.
+# Targets: all, deps, demo, check, check-viewers, sanitize, lint, format, bench, install,
+# uninstall, dist, clean. V=1 shows the commands.
 
 VERSION := $(shell sed -n 's/^.define MLPD_VERSION "\(.*\)"/\1/p' lib/mlpd.h)
 SONAME := libmlpd.so.0
@@ -13,10 +13,11 @@ MANDIR ?= $(PREFIX)/share/man
 CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
 
-# Debian's names. PACKAGES builds and tests; the other two lists are for lint and bench.
+# Debian's names. PACKAGES builds and tests; the other lists are for lint, check-viewers and bench.
 PACKAGES := gcc g++ libc6-dev binutils pkg-config zlib1g-dev libjansson-dev bats jq gzip \
 	bsdutils libdevel-nytprof-perl libxml2-utils
 LINT_PACKAGES := clang clang-format clang-tidy shellcheck mandoc
+VIEWER_PACKAGES := chromium fonts-dejavu-core golang-go mono-utils parallel
 BENCH_PACKAGES := mono-mcs mono-utils libmono-profiler iproute2 time
 
 # `make VARIANT=NAME CC=... CFLAGS=...` builds apart from the usual build, all under .build/NAME.
@@ -43,7 +44,7 @@ MANUALS := $(wildcard man/*.[1-9])
 # The tools look for the library relative to themselves, here and wherever they are installed.
 RPATH := $(sort $$ORIGIN/../lib $$ORIGIN/$(shell realpath -ms --relative-to='$(BINDIR)' '$(LIBDIR)'))
 
-.PHONY: all deps demo check sanitize lint format bench install uninstall dist clean units FORCE
+.PHONY: all deps demo check check-viewers sanitize lint format bench install uninstall dist clean units FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -96,6 +97,8 @@ $(UNITS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(PRIVATE)
 
 deps:
 	@tests/deps $(PACKAGES) $(if $(filter lint sanitize,$(MAKECMDGOALS) $(FOR)),$(LINT_PACKAGES)) \
+		$(if $(filter check-viewers,$(MAKECMDGOALS) $(FOR)),$(VIEWER_PACKAGES) \
+			$(if $(shell command -v npm),,npm)) \
 		$(if $(filter bench,$(MAKECMDGOALS) $(FOR)),$(BENCH_PACKAGES))
 
 demo: all
@@ -107,6 +110,13 @@ demo: all
 
 check: all units
 	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' MLPD_UNITS='$(CURDIR)/$(BUILD)/unit' bats $(BATSFLAGS) $(or $(TESTS),tests)
+
+# The outputs in the programs that they are for, some of which come from npm and conda-forge.
+check-viewers: all .build/viewers/ready
+	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' bats $(BATSFLAGS) $(or $(TESTS),tests/viewers)
+
+.build/viewers/ready: tests/viewers/install tests/viewers/package.json | $(filter deps,$(MAKECMDGOALS))
+	$(Q)tests/viewers/install $(@D) && touch $@
 
 # Status 99 is none of the tools' own, so no test takes a finding for an expected failure.
 sanitize:

@@ -46,6 +46,18 @@ struct cli {
 void cli_start(struct cli *cli, const struct tool *tool, const struct option *const *tables,
                int argc, char **argv);
 
+/* The lines of --help for the options that every tool has, bar --format. */
+#define SELECTION_HELP \
+	"      --thread NAME, --from TIME, --to TIME, --stack METHOD, --not-stack METHOD\n" \
+	"                     read only a part of the trace, as mlpd-filter does\n"
+#define OUTPUT_HELP \
+	"  -o, --output FILE  write to FILE; -z or .gz compresses\n" \
+	"  -q, --quiet        no notes and no progress line\n" \
+	"  -h, --help         show this help; --version shows the version\n"
+
+/* Nanoseconds from "1.5", "200ms" and the like. Wrong usage ends the program. */
+int64_t cli_duration(struct cli *cli, const char *option, const char *text);
+
 /* Each writes one line to standard error, led by the tool's name and safe on a terminal. */
 void cli_note(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3); /* unless -q */
 void cli_error(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -100,7 +100,7 @@ void gather_profile(struct cli *cli, const struct words *files,
 		struct input input;
 
 		input_open(&input, cli, files->all[i], INPUT_REWINDABLE);
-		input_check(&input, profile_add(profile, &input.feed, &error), &error);
+		input_check(&input, profile_add(profile, input.feed, &error), &error);
 		input_close(&input);
 		all_kinds |= kinds[i] = profile->kinds;
 	}

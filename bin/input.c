@@ -114,6 +114,7 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 	struct stat status;
 
 	*input = (struct input){{next, rewind_input},
+	                        &input->whole,
 	                        cli,
 	                        standard ? "standard input" : path,
 	                        .due_ms = now_ms() + FIRST_PROGRESS_MS};
@@ -136,6 +137,13 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 	if ((standard ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 &&
 	    S_ISREG(status.st_mode))
 		input->size = (uint64_t)status.st_size;
+}
+
+bool input_next(struct input *input, const struct mlpd_event **events, size_t *count)
+{
+	struct mlpd_error error;
+
+	return input_check(input, input->feed->next(input->feed, events, count, &error), &error);
 }
 
 void input_close(struct input *input)

@@ -12,7 +12,8 @@ enum input_mode {
 };
 
 struct input {
-	struct feed feed;
+	struct feed whole;
+	struct feed *feed; /* what the options select of it: read this one */
 	struct cli *cli;
 	const char *name; /* for messages */
 	struct mlpd_reader *reader;
@@ -28,6 +29,9 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 
 /* Ends the program if `result` is negative, with the error as one of this input. */
 int input_check(struct input *input, int result, const struct mlpd_error *error);
+
+/* The next batch of the feed; false at its end. A failure ends the program. */
+bool input_next(struct input *input, const struct mlpd_event **events, size_t *count);
 
 void input_close(struct input *input);
 

@@ -44,8 +44,7 @@ static void copy_events(struct input *input, struct output *output, struct mlpd_
 	struct mlpd_error error;
 	size_t count;
 
-	while (input_check(input, input->feed.next(&input->feed, &events, &count, &error),
-	                   &error)) {
+	while (input_next(input, &events, &count)) {
 		for (size_t i = 0; i < count; i++)
 			if (mlpd_writer_write(writer, &events[i], &error) < 0)
 				output_check(output, -1, &error);
@@ -63,11 +62,10 @@ static void print_with_names(struct input *input, struct output *output, bool te
 	struct mlpd_error error;
 	size_t count;
 
-	input_check(input, resolver_open(&resolver, follow ? NULL : &input->feed, &error), &error);
+	input_check(input, resolver_open(&resolver, follow ? NULL : input->feed, &error), &error);
 
 	size_t width = text_thread_width(&resolver.survey);
-	while (input_check(input, input->feed.next(&input->feed, &events, &count, &error),
-	                   &error)) {
+	while (input_next(input, &events, &count)) {
 		int result = resolver_advance(&resolver, events, count, &error);
 
 		for (size_t i = 0; i < count && result == 0; i++)

@@ -5,6 +5,9 @@
 #include "trace/method.h"
 #include "trace/names.h"
 
+/* A single hit under a wait can be the work on the way in or out. */
+#define MIN_HITS 2
+
 /* Without leading underscores. */
 static const char *const blocking_calls[] = {
 	"accept", "accept4", "clock_nanosleep", "do_futex_wait", "epoll_pwait", "epoll_wait",
@@ -70,16 +73,30 @@ bool idle_note(struct idle *idle, const struct mlpd_event *e)
 	return true;
 }
 
+static bool add_hits(struct idle *idle, uint64_t ip, uint64_t hits)
+{
+	uint64_t before = map_get(&idle->hits, ip);
+
+	return before >= MIN_HITS || (map_set(&idle->hits, ip, before + hits) &&
+	                              (before + hits < MIN_HITS || vec_push(&idle->waits, ip)));
+}
+
+bool idle_mark(struct idle *idle, uint64_t ip)
+{
+	return add_hits(idle, ip, MIN_HITS);
+}
+
 bool idle_settle(struct names *names)
 {
 	struct idle *idle = &names->idle;
 
-	map_free(&idle->waits);
-	vec_each(site, &idle->sites)
-		if (is_wait_wrapper(
-			    names_get(names, ROLE_METHOD, site->innermost, site->time_ns)) &&
-		    !map_set(&idle->waits, site->ip, map_get(&idle->waits, site->ip) + site->hits))
+	vec_each(site, &idle->sites) {
+		const char *frame = names_get(names, ROLE_METHOD, site->innermost, site->time_ns);
+
+		if (site->hits && is_wait_wrapper(frame) && !add_hits(idle, site->ip, site->hits))
 			return false;
+		site->hits = 0;
+	}
 	return true;
 }
 
@@ -89,8 +106,7 @@ bool idle_at(const struct names *names, const struct place *place)
 	if (place->kind != PLACE_NATIVE || !dialect_has(&names->dialect, HAS_SAMPLE_FRAMES))
 		return false;
 
-	/* A single hit under a wait can be the work on the way in or out. */
-	return map_get(&names->idle.waits, place->id) > 1 ||
+	return map_get(&names->idle.hits, place->id) >= MIN_HITS ||
 	       (place->name && is_blocking_call(place->name));
 }
 
@@ -98,5 +114,6 @@ void idle_free(struct idle *idle)
 {
 	intern_free(&idle->keys);
 	free(idle->sites.items);
-	map_free(&idle->waits);
+	map_free(&idle->hits);
+	free(idle->waits.items);
 }

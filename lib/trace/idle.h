@@ -14,11 +14,15 @@ struct idle_site {
 struct idle {
 	struct intern keys; /* numbers the sites */
 	VEC(struct idle_site) sites;
-	struct map waits; /* hits under a wait, by address */
+	struct map hits;     /* under a wait, by address */
+	VEC(uint64_t) waits; /* the addresses that threads are known to wait at */
 };
 
 /* Takes every sample of the process. False when memory runs out. */
 bool idle_note(struct idle *idle, const struct mlpd_event *sample);
+
+/* Takes an address as one of `waits`. False when memory runs out. */
+bool idle_mark(struct idle *idle, uint64_t ip);
 
 /* Call once all names are known. False when memory runs out. */
 bool idle_settle(struct names *names);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "trace/marks.h"
+
 struct names *names_create(const struct mlpd_header *header)
 {
 	struct names *names = calloc(1, sizeof(*names));
@@ -9,6 +11,7 @@ struct names *names_create(const struct mlpd_header *header)
 	if (!names)
 		return NULL;
 	names->header = *header;
+	names->to_ns = UINT64_MAX;
 	names->header.args = intern_text(&names->text, header->args);
 	names->header.arch = intern_text(&names->text, header->arch);
 	names->header.os = intern_text(&names->text, header->os);
@@ -27,6 +30,19 @@ static bool define(struct names *names, struct history *history, const struct ml
 	int64_t number = intern_number(&names->text, name, strlen(name));
 
 	return number >= 0 && history_add(history, id, event->time_ns, (uint64_t)number);
+}
+
+static bool note_symbol(struct names *names, const struct mlpd_event *event)
+{
+	struct mark mark = mark_read(event);
+
+	if (mark.kind == MARK_FROM && mark.value > names->from_ns)
+		names->from_ns = mark.value;
+	if (mark.kind == MARK_TO && mark.value < names->to_ns)
+		names->to_ns = mark.value;
+	if (mark.kind == MARK_IDLE)
+		return idle_mark(&names->idle, mark.value);
+	return mark.kind || code_note(names, event);
 }
 
 bool names_note(struct names *names, const struct mlpd_event *e)
@@ -48,9 +64,10 @@ bool names_note(struct names *names, const struct mlpd_event *e)
 	case MLPD_THREAD_NAME:
 		return threads_note(&names->threads, e);
 	case MLPD_HELPER:
-	case MLPD_SYMBOL:
 	case MLPD_BINARY:
 		return code_note(names, e);
+	case MLPD_SYMBOL:
+		return note_symbol(names, e);
 	case MLPD_SAMPLE:
 		return idle_note(&names->idle, e);
 	case MLPD_COUNTER_INFO:

@@ -21,7 +21,9 @@
 struct names {
 	struct mlpd_header header; /* with its own copy of the strings */
 	struct dialect dialect;
-	struct intern text;                               /* so equal names are equal pointers */
+	uint64_t from_ns,
+		to_ns;      /* of a filter's window: outside it, events are kept only as names */
+	struct intern text; /* so equal names are equal pointers */
 	struct history methods, classes, images, domains; /* numbers in text */
 	struct history vtables;                           /* classes */
 	struct threads threads;

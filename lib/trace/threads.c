@@ -2,16 +2,16 @@
 
 #include <stdlib.h>
 
-/* A mark is one of these, or MARK_NAME plus the number of a name. */
+/* A step is one of these, or STEP_NAME plus the number of a name. */
 enum {
-	MARK_START,
-	MARK_END,
-	MARK_NAME
+	STEP_START,
+	STEP_END,
+	STEP_NAME
 };
 
 bool threads_note(struct threads *threads, const struct mlpd_event *event)
 {
-	uint64_t mark = event->kind == MLPD_THREAD_START ? MARK_START : MARK_END;
+	uint64_t step = event->kind == MLPD_THREAD_START ? STEP_START : STEP_END;
 
 	if (!event->thread)
 		return true;
@@ -21,13 +21,13 @@ bool threads_note(struct threads *threads, const struct mlpd_event *event)
 
 		if (number < 0)
 			return false;
-		mark = MARK_NAME + (uint64_t)number;
+		step = STEP_NAME + (uint64_t)number;
 	}
 	threads->settled = false;
-	if (!map_get(&threads->marks.by_id, event->thread) &&
+	if (!map_get(&threads->steps.by_id, event->thread) &&
 	    !vec_push(&threads->ids, event->thread))
 		return false;
-	return history_add(&threads->marks, event->thread, event->time_ns, mark);
+	return history_add(&threads->steps, event->thread, event->time_ns, step);
 }
 
 /* Stores the thread as it is, and makes it the id's next holder from that time on. */
@@ -43,26 +43,26 @@ static bool hand_over(struct threads *threads, struct thread *thread, uint64_t n
 
 static bool settle_id(struct threads *threads, uint64_t id)
 {
-	const struct facts *marks = history_of(&threads->marks, id);
+	const struct facts *steps = history_of(&threads->steps, id);
 	struct thread thread = {id, 0, UINT64_MAX, NULL, 1};
 	bool started = false;
 
-	for (size_t i = 0; marks && i < marks->all.count; i++) {
-		const struct fact *mark = &marks->all.items[i];
-		bool ends = mark->value == MARK_END, named = mark->value >= MARK_NAME;
+	for (size_t i = 0; steps && i < steps->all.count; i++) {
+		const struct fact *step = &steps->all.items[i];
+		bool ends = step->value == STEP_END, named = step->value >= STEP_NAME;
 		bool another = named ? thread.name && !threads->has_lifetimes : ends || started;
 
 		/* What happens at the time of an end is still the old thread's, unless one starts.
 		 */
 		bool last_of_its_time =
-			i + 1 == marks->all.count || mark[1].time_ns > mark->time_ns;
+			i + 1 == steps->all.count || step[1].time_ns > step->time_ns;
 		if (another &&
-		    !hand_over(threads, &thread, mark->time_ns + (ends && last_of_its_time)))
+		    !hand_over(threads, &thread, step->time_ns + (ends && last_of_its_time)))
 			return false;
 		if (!named)
 			started = !ends;
-		else if (threads->names.strings.items[mark->value - MARK_NAME].length)
-			thread.name = threads->names.strings.items[mark->value - MARK_NAME].text;
+		else if (threads->names.strings.items[step->value - STEP_NAME].length)
+			thread.name = threads->names.strings.items[step->value - STEP_NAME].text;
 	}
 	return hand_over(threads, &thread, 0);
 }
@@ -105,7 +105,7 @@ void thread_spell(const struct thread *thread, struct out *out)
 void threads_free(struct threads *threads)
 {
 	intern_free(&threads->names);
-	history_free(&threads->marks);
+	history_free(&threads->steps);
 	history_free(&threads->lifetimes);
 	free(threads->all.items);
 	free(threads->ids.items);

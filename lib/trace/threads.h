@@ -21,8 +21,8 @@ struct thread {
 struct threads {
 	bool has_lifetimes; /* else only a new name shows that the id has changed hands */
 	struct intern names;
-	struct history marks;     /* starts, ends and names, as the trace gives them */
-	struct history lifetimes; /* made from the marks on demand: indexes into all */
+	struct history steps;     /* starts, ends and names, as the trace gives them */
+	struct history lifetimes; /* made from the steps on demand: indexes into all */
 	VEC(struct thread) all;
 	VEC(uint64_t) ids;
 	bool settled;

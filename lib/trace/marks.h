@@ -1,0 +1,32 @@
+/*
+ * What a filter must tell later readers and MLPD has no event for. A mark is a symbol at address 0,
+ * which other readers never hit. See mlpd(5).
+ */
+#ifndef TRACE_MARKS_H
+#define TRACE_MARKS_H
+
+#include <stdbool.h>
+
+#include "base/arena.h"
+#include "mlpd.h"
+
+enum mark_kind {
+	MARK_NONE,
+	MARK_FROM, /* events before this time are there only as names */
+	MARK_TO,   /* the same from this time on */
+	MARK_IDLE, /* samples at this address are of threads that wait */
+	MARK_AGAIN /* the thread's open frames are context, and their enters were no calls */
+};
+
+struct mark {
+	enum mark_kind kind;
+	uint64_t value;
+};
+
+/* MARK_NONE for any other event. */
+struct mark mark_read(const struct mlpd_event *event);
+
+/* Makes the event a mark, with its time and thread as they are. False when memory runs out. */
+bool mark_write(struct mlpd_event *event, struct mark mark, struct arena *arena);
+
+#endif
