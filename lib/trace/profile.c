@@ -12,6 +12,7 @@
 #include "trace/weigh.h"
 
 #define RUNTIME_LABEL "[runtime]"
+#define NS_PER_MS 1000000U
 
 /* The work on one feed. */
 struct job {
@@ -43,6 +44,7 @@ static bool take_better_weight(struct job *job)
 		return false;
 	profile->weight = best;
 	profile->remarks = job->earlier = (struct profile_remarks){0};
+	profile->runs = (struct profile_runs){0};
 	job->first = 1;
 	calltree_truncate(&profile->tree, job->first);
 	return true;
@@ -109,6 +111,55 @@ static int second_pass(struct job *job, struct weigher *weigher)
 	return result;
 }
 
+/* The time that a sample stands for; 0 if the trace does not tell. */
+static uint64_t sample_ns(const struct names *names)
+{
+	struct sampling sampling = sampling_of(&names->header);
+
+	return sampling.wall ? sampling.period_ns : 0;
+}
+
+static void add_run(struct profile_runs *runs, const struct names *names, uint64_t last_ns)
+{
+	const struct mlpd_header *header = &names->header;
+	struct sampling sampling = sampling_of(header);
+	uint64_t from_ns = header->zero_ns, to_ns = last_ns < names->to_ns ? last_ns : names->to_ns;
+	uint64_t start_ns = header->start_ms * NS_PER_MS;
+
+	if (names->from_ns > from_ns) {
+		from_ns = names->from_ns;
+		start_ns += from_ns - (header->start_ns ? header->start_ns : header->zero_ns);
+	}
+	if (header->start_ms && (!runs->start_unix_ns || start_ns < runs->start_unix_ns))
+		runs->start_unix_ns = start_ns;
+	if (to_ns > from_ns)
+		runs->duration_ns += to_ns - from_ns;
+
+	bool agrees = sampling.period_ns == runs->sampling.period_ns &&
+	              sampling.wall == runs->sampling.wall;
+	runs->sampling = !runs->count++ || agrees ? sampling : (struct sampling){0};
+}
+
+static int add_runs(struct job *job)
+{
+	const struct weight *weight = job->profile->weight;
+
+	for (size_t i = 0; i < job->survey.processes.count; i++) {
+		const struct names *names = job->survey.processes.items[i];
+		const struct extent *extent = &job->survey.extents.items[i];
+
+		if (!(extent->kinds & KIND_BIT(measures[weight->measure].kind)))
+			continue;
+		if (weight->measure == MEASURE_SAMPLES && !weight->counts && !sample_ns(names))
+			return error_set(
+				job->error, MLPD_ERROR_INVALID, 0,
+				"the trace does not tell what time a sample stands for; use "
+				"--of samples, or record with mono --profile=log:sample-real");
+		add_run(&job->profile->runs, names, extent->last_ns);
+	}
+	return 0;
+}
+
 static uint32_t label_of(struct labels *labels, struct names *names, const struct node *node)
 {
 	switch (node->kind) {
@@ -133,12 +184,14 @@ static uint32_t file_node(struct profile *profile, const struct node *old, uint3
 	const uint8_t *kinds = profile->labels.kinds.items;
 	const struct node *above = &tree->nodes.items[parent];
 	bool folded = kinds[label] == LABEL_WRAPPER && !profile->options.wrappers;
+	/* Not by its label, since a thread may be called "runtime". */
+	bool outermost = (profile->options.by_thread ? above->parent : parent) == CALLTREE_ROOT;
 	uint32_t target = parent;
 
 	/* "[runtime]" stands in for wrappers with no caller, until a method comes. */
-	if (folded && (parent == CALLTREE_ROOT || kinds[above->frame] == LABEL_THREAD))
+	if (folded && outermost)
 		target = calltree_child(tree, parent, NODE_LABEL, runtime);
-	else if (kinds[label] == LABEL_METHOD && parent && above->frame == runtime)
+	else if (kinds[label] == LABEL_METHOD && !outermost && above->frame == runtime)
 		target = calltree_child(tree, above->parent, NODE_LABEL, label);
 	else if (!folded)
 		target = calltree_child(tree, parent, NODE_LABEL, label);
@@ -157,6 +210,7 @@ static int label_nodes(struct job *job)
 	uint32_t runtime = labels_add(&profile->labels, LABEL_REMARK, RUNTIME_LABEL);
 	uint32_t *targets = calloc(count + 1, sizeof(*targets));
 	struct names *names = NULL;
+	uint64_t each_ns = 0;
 	bool ok = targets && runtime != NO_LABEL;
 
 	calltree_truncate(&profile->tree, job->first);
@@ -165,8 +219,11 @@ static int label_nodes(struct job *job)
 
 		if (old.kind == NODE_PROCESS) {
 			names = job->survey.processes.items[old.frame];
+			if (profile->weight && profile->weight->measure == MEASURE_SAMPLES)
+				each_ns = sample_ns(names);
 			continue;
 		}
+		old.amount += old.count * each_ns;
 
 		uint32_t label = label_of(&profile->labels, names, &old);
 		if (label != NO_LABEL)
@@ -186,6 +243,8 @@ int profile_add(struct profile *profile, struct feed *feed, struct mlpd_error *e
 	int result = first_pass(&job, &weigher);
 
 	profile->kinds = job.survey.kinds;
+	if (result == 0 && profile->weight)
+		result = add_runs(&job);
 	if (result == 0 && profile->weight &&
 	    profile->kinds & KIND_BIT(measures[profile->weight->measure].kind) &&
 	    (needs_names_first(&job) || has_reused_ids(&job)))
@@ -205,6 +264,15 @@ uint64_t profile_total(const struct profile *profile)
 	for (size_t i = 0; profile->weight && i < profile->tree.nodes.count; i++)
 		total += profile_weight(profile, &profile->tree.nodes.items[i]);
 	return total;
+}
+
+uint64_t profile_count(const struct profile *profile)
+{
+	uint64_t count = 0;
+
+	vec_each(node, &profile->tree.nodes)
+		count += node->count;
+	return count;
 }
 
 void profile_free(struct profile *profile)

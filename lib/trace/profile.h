@@ -4,6 +4,7 @@
 
 #include "trace/calltree.h"
 #include "trace/labels.h"
+#include "trace/sampling.h"
 #include "trace/weights.h"
 
 struct profile_options {
@@ -19,12 +20,21 @@ struct profile_remarks {
 	bool mixed_threads; /* calls of thread 0, as Mono 4.6 writes those of all threads */
 };
 
+/* When and how the processes that have events of the profile's measure were recorded. */
+struct profile_runs {
+	size_t count;
+	uint64_t start_unix_ns;   /* the earliest; 0 if none tells */
+	uint64_t duration_ns;     /* their sum; of the window, where a filter has cut one */
+	struct sampling sampling; /* all zero unless they agree */
+};
+
 struct profile {
 	struct profile_options options;
 	const struct weight *weight; /* NULL while there has been nothing to weigh */
 	struct calltree tree;
 	struct labels labels;
 	struct profile_remarks remarks;
+	struct profile_runs runs;
 	uint64_t kinds; /* of event, in the latest feed */
 };
 
@@ -41,6 +51,9 @@ static inline uint64_t profile_weight(const struct profile *profile, const struc
 }
 
 uint64_t profile_total(const struct profile *profile);
+
+/* The number of events, whatever the weight. */
+uint64_t profile_count(const struct profile *profile);
 
 void profile_free(struct profile *profile);
 

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "wire/dialect.h"
+
 #define NS_PER_SECOND 1000000000U
 #define DEFAULT_HZ 100
 #define PREFIX "log:"
@@ -42,6 +44,15 @@ static uint64_t rate_hz(const char *value, uint64_t hz)
 	return *number >= '0' && *number <= '9' ? strtoull(number, NULL, 10) : hz;
 }
 
+/* Before Mono's options were rewritten, "sampling-real" set the clock even ahead of "sample". */
+static bool has_old_options(const struct mlpd_header *header)
+{
+	struct dialect dialect;
+
+	return dialect_init(&dialect, header, NULL) == 0 &&
+	       dialect_has(&dialect, HAS_CALLS_BY_DEFAULT);
+}
+
 struct sampling sampling_of(const struct mlpd_header *header)
 {
 	const char *args = header->args ? header->args : "";
@@ -57,13 +68,12 @@ struct sampling sampling_of(const struct mlpd_header *header)
 		strsep(&value, "=");
 
 		bool plain = strcmp(option, "sample") == 0;
-		/* At first "sampling-real" only set the clock, before or after "sample". */
 		bool sets_clock = strcmp(option, "sampling-real") == 0;
 		if (!plain && !sets_clock && strcmp(option, "sample-real") != 0)
 			continue;
 		sampled = true;
 		real = !plain;
-		always_real |= sets_clock && header->major < 2;
+		always_real |= sets_clock && has_old_options(header);
 		hz = value ? rate_hz(value, hz) : hz;
 	}
 	/* macOS has no clock of process time to sleep on. */

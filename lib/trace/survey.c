@@ -9,7 +9,8 @@ static int begin_process(struct survey *survey, const struct mlpd_header *header
 {
 	struct names *names = names_create(header);
 
-	if (names && vec_push(&survey->processes, names))
+	if (names && vec_push(&survey->extents, (struct extent){0}) &&
+	    vec_push(&survey->processes, names))
 		return 0;
 	names_free(names);
 	return error_memory(error);
@@ -18,12 +19,16 @@ static int begin_process(struct survey *survey, const struct mlpd_header *header
 int survey_note(struct survey *survey, const struct mlpd_event *events, size_t count,
                 struct mlpd_error *error)
 {
-	uint64_t kinds = 0;
-
 	if (events->kind == MLPD_HEADER)
 		return begin_process(survey, events->header, error);
-	for (size_t i = 0; i < count; i++)
+
+	struct extent *extent = &survey->extents.items[survey->extents.count - 1];
+	uint64_t kinds = 0, last_ns = extent->last_ns;
+	for (size_t i = 0; i < count; i++) {
 		kinds |= KIND_BIT(events[i].kind);
+		last_ns = events[i].time_ns > last_ns ? events[i].time_ns : last_ns;
+	}
+	*extent = (struct extent){extent->kinds | kinds, last_ns};
 	survey->kinds |= kinds;
 	if (!(kinds & NAMES_KINDS))
 		return 0;
@@ -70,5 +75,6 @@ void survey_free(struct survey *survey)
 	vec_each(names, &survey->processes)
 		names_free(*names);
 	free(survey->processes.items);
+	free(survey->extents.items);
 	*survey = (struct survey){0};
 }

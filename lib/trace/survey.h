@@ -4,10 +4,16 @@
 
 #include "trace/names.h"
 
+struct extent {
+	uint64_t kinds;
+	uint64_t last_ns; /* the time of the latest event */
+};
+
 /* All zero is empty. */
 struct survey {
 	VEC(struct names *) processes;
-	uint64_t kinds; /* that occur, as KIND_BITs */
+	VEC(struct extent) extents; /* one for each process */
+	uint64_t kinds;             /* that occur, as KIND_BITs */
 };
 
 /* Takes a batch. Thread names can be asked for only after threads_settle. */

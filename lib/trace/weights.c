@@ -12,6 +12,7 @@ const struct measure_info measures[MEASURE_NONE] = {
 
 const struct weight weights[] = {
 	{"samples", "cpu", MEASURE_SAMPLES, true, "samples"},
+	{"sample-time", NULL, MEASURE_SAMPLES, false, "ns"},
 	{"call-time", NULL, MEASURE_CALLS, false, "ns"},
 	{"calls", NULL, MEASURE_CALLS, true, "calls"},
 	{"alloc-bytes", "alloc", MEASURE_ALLOCS, false, "bytes"},

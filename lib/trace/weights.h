@@ -8,9 +8,9 @@
 
 /* What is gathered: for each stack a count of events, and an amount. In order of preference. */
 enum measure {
-	MEASURE_SAMPLES,
-	MEASURE_CALLS,  /* self time in ns */
-	MEASURE_ALLOCS, /* bytes */
+	MEASURE_SAMPLES, /* ns, if they were taken on the wall clock */
+	MEASURE_CALLS,   /* self time in ns */
+	MEASURE_ALLOCS,  /* bytes */
 	MEASURE_THROWS,
 	MEASURE_LOCKS, /* ns spent waiting */
 	MEASURE_NONE
