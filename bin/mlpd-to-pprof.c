@@ -1,0 +1,54 @@
+/* mlpd-to-pprof: adds traces up into a profile for pprof. */
+#include "bin/gather.h"
+#include "bin/output.h"
+#include "formats/pprof.h"
+
+static const struct format formats[] = {{"pprof", {"pb"}, true}, {0}};
+
+static const struct tool tool = {
+	"mlpd-to-pprof",
+	"Usage: mlpd-to-pprof [OPTION]... [FILE]...\n"
+	"Add Mono profiler traces up into a profile for pprof, which is always gzipped.\n"
+	"Stacks have a \"thread\" label, and those of allocations a \"class\" label too.\n"
+	"\n"
+	"      --of WEIGHT    samples, sample-time, call-time, calls, alloc-bytes,\n"
+	"                     alloc-count, throws or lock-wait; by default the first\n"
+	"                     that the trace has\n"
+	"      --idle         keep the samples of sleeping threads\n"
+	"      --wrappers     keep the runtime's wrapper frames\n"
+	"      --short-names  drop namespaces and signatures\n" SELECTION_HELP OUTPUT_HELP "\n"
+	"Examples:\n"
+	"  mlpd-to-pprof -o app.pb.gz app.mlpd && go tool pprof -top app.pb.gz\n"
+	"  mlpd-to-pprof --of alloc-bytes --from 2s -o alloc.pb.gz app.mlpd\n",
+	formats,
+};
+
+int main(int argc, char **argv)
+{
+	struct profile_options wanted = {.by_thread = true, .spell = pprof_spell};
+	const char *weight = NULL;
+	const struct option options[] = {
+		{"of", .text = &weight},
+		{"idle", .flag = &wanted.idle},
+		{"wrappers", .flag = &wanted.wrappers},
+		{"short-names", .flag = &wanted.short_names},
+		{0},
+	};
+	struct mlpd_error error;
+	struct profile profile;
+	struct output output;
+	struct cli cli;
+
+	cli_start(&cli, &tool, (const struct option *[]){options, NULL}, argc, argv);
+	cli.gzip = true;
+	wanted.weight = gather_weight(&cli, weight);
+	output_open(&output, &cli, false);
+	gather_profile(&cli, &cli.files, &wanted, &profile);
+
+	bool damaged = cli.status == STATUS_DAMAGED;
+	output_check(&output, pprof_write(&profile, damaged, output_stream(&output), &error),
+	             &error);
+	output_close(&output);
+	profile_free(&profile);
+	return cli_finish(&cli);
+}

@@ -1,0 +1,259 @@
+/*
+ * Each node with a weight is a sample, and each label a function with one location. Samples are
+ * written as they are met; the tables that they refer to follow.
+ */
+#include "formats/pprof.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "formats/protobuf.h"
+
+/* The field numbers of profile.proto. */
+enum {
+	PROFILE_SAMPLE_TYPE = 1,
+	PROFILE_SAMPLE = 2,
+	PROFILE_MAPPING = 3,
+	PROFILE_LOCATION = 4,
+	PROFILE_FUNCTION = 5,
+	PROFILE_STRING_TABLE = 6,
+	PROFILE_TIME_NANOS = 9,
+	PROFILE_DURATION_NANOS = 10,
+	PROFILE_PERIOD_TYPE = 11,
+	PROFILE_PERIOD = 12,
+	PROFILE_COMMENT = 13,
+	PROFILE_DEFAULT_SAMPLE_TYPE = 14,
+	VALUE_TYPE_TYPE = 1,
+	VALUE_TYPE_UNIT = 2,
+	SAMPLE_LOCATION_ID = 1,
+	SAMPLE_VALUE = 2,
+	SAMPLE_LABEL = 3,
+	TAG_KEY = 1, /* of a Label, which is a tag here as it is in pprof's options */
+	TAG_STR = 2,
+	MAPPING_ID = 1,
+	MAPPING_FILENAME = 5,
+	MAPPING_HAS_FUNCTIONS = 7,
+	LOCATION_ID = 1,
+	LOCATION_MAPPING_ID = 2,
+	LOCATION_LINE = 4,
+	LINE_FUNCTION_ID = 1,
+	FUNCTION_ID = 1,
+	FUNCTION_NAME = 2
+};
+
+/* pprof's -hide matches the names of mappings too, so one for the classes takes them all off. */
+enum mapping {
+	MAPPING_CODE = 1,
+	MAPPING_CLASSES
+};
+
+struct value_type {
+	const char *type, *unit;
+};
+
+/* pprof merges only profiles that agree in all three, so these never depend on the trace. */
+struct schema {
+	struct value_type count, amount, period;
+};
+
+static const struct schema schemas[MEASURE_NONE] = {
+	/* No "cpu" amount: see struct sampling for why hits times the period would be wrong. */
+	[MEASURE_SAMPLES] = {{"samples", "count"}, {0}, {"cpu", "nanoseconds"}},
+	[MEASURE_CALLS] = {{"calls", "count"}, {"wall", "nanoseconds"}, {"calls", "count"}},
+	[MEASURE_ALLOCS] = {{"alloc_objects", "count"},
+                            {"alloc_space", "bytes"},
+                            {"space", "bytes"}},
+	[MEASURE_THROWS] = {{"exceptions", "count"}, {0}, {"exceptions", "count"}},
+	[MEASURE_LOCKS] = {{"contentions", "count"},
+                           {"delay", "nanoseconds"},
+                           {"contentions", "count"}},
+};
+
+static const struct schema sample_time = {
+	{"samples", "count"}, {"wall", "nanoseconds"}, {"wall", "nanoseconds"}};
+
+struct pprof {
+	const struct profile *profile;
+	const struct schema *schema;
+	struct out *out;
+	struct out message, inner; /* a field of the profile in the making, and a field of that */
+	struct intern strings;
+	uint32_t *ids; /* of each label's function and location; 0 while no sample has it */
+	VEC(uint32_t) functions; /* their labels, in order of id */
+	bool out_of_memory;
+};
+
+void pprof_spell(struct out *out, const char *text)
+{
+	out_printable(out, text);
+}
+
+/* The format's numbers are signed. */
+static uint64_t clamped(uint64_t value)
+{
+	return value < INT64_MAX ? value : INT64_MAX;
+}
+
+static uint64_t index_of(struct pprof *p, const char *text, size_t length)
+{
+	int64_t index = intern_number(&p->strings, text, length);
+
+	p->out_of_memory |= index < 0;
+	return (uint64_t)index;
+}
+
+static void put_string(struct pprof *p, struct out *out, unsigned field, const char *text)
+{
+	protobuf_number(out, field, index_of(p, text, strlen(text)));
+}
+
+static void put_value_type(struct pprof *p, unsigned field, const struct value_type *value)
+{
+	put_string(p, &p->message, VALUE_TYPE_TYPE, value->type);
+	put_string(p, &p->message, VALUE_TYPE_UNIT, value->unit);
+	protobuf_nest(p->out, field, &p->message);
+}
+
+static void put_summary(struct pprof *p)
+{
+	const struct profile_runs *runs = &p->profile->runs;
+	const struct weight *weight = p->profile->weight;
+	const struct schema *schema = p->schema;
+
+	put_value_type(p, PROFILE_SAMPLE_TYPE, &schema->count);
+	if (schema->amount.type) {
+		put_value_type(p, PROFILE_SAMPLE_TYPE, &schema->amount);
+		put_string(p, p->out, PROFILE_DEFAULT_SAMPLE_TYPE,
+		           weight->counts ? schema->count.type : schema->amount.type);
+	}
+	put_value_type(p, PROFILE_PERIOD_TYPE, &schema->period);
+	/* Of the other events, Mono records every one. */
+	protobuf_number(p->out, PROFILE_PERIOD,
+	                weight->measure == MEASURE_SAMPLES ? runs->sampling.period_ns : 1);
+	protobuf_number(p->out, PROFILE_TIME_NANOS, clamped(runs->start_unix_ns));
+	protobuf_number(p->out, PROFILE_DURATION_NANOS, clamped(runs->duration_ns));
+}
+
+/* They hold no figures, so that a merge of many profiles shows each comment once. */
+static void put_comments(struct pprof *p, bool damaged)
+{
+	const struct profile *profile = p->profile;
+	const struct {
+		bool applies;
+		const char *text;
+	} comments[] = {
+		{damaged, "The trace was cut short or damaged; this is what could be read."},
+		{profile->weight->measure == MEASURE_SAMPLES && profile->runs.sampling.wall,
+	         "Sampled on the wall clock."},
+		{profile->remarks.idle_samples > 0, "The samples of idle threads are left out."},
+		{profile->remarks.mixed_threads,
+	         "The calls have no thread: stacks are sound only while one thread runs."},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(comments); i++)
+		if (comments[i].applies)
+			put_string(p, p->out, PROFILE_COMMENT, comments[i].text);
+}
+
+static uint32_t id_of(struct pprof *p, uint64_t label)
+{
+	if (unlikely(!p->ids[label])) {
+		p->out_of_memory |= !vec_push(&p->functions, (uint32_t)label);
+		p->ids[label] = (uint32_t)p->functions.count;
+	}
+	return p->ids[label];
+}
+
+static void put_tag(struct pprof *p, const char *key, const char *text, size_t length)
+{
+	put_string(p, &p->inner, TAG_KEY, key);
+	protobuf_number(&p->inner, TAG_STR, index_of(p, text, length));
+	protobuf_nest(&p->message, SAMPLE_LABEL, &p->inner);
+}
+
+static void put_sample(struct pprof *p, const struct node *leaf)
+{
+	const struct profile *profile = p->profile;
+	const struct node *node = leaf;
+
+	for (; node->parent != CALLTREE_ROOT; node = &profile->tree.nodes.items[node->parent])
+		protobuf_varint(&p->inner, id_of(p, node->frame));
+	protobuf_nest(&p->message, SAMPLE_LOCATION_ID, &p->inner);
+
+	protobuf_varint(&p->inner, clamped(leaf->count));
+	if (p->schema->amount.type)
+		protobuf_varint(&p->inner, clamped(leaf->amount));
+	protobuf_nest(&p->message, SAMPLE_VALUE, &p->inner);
+
+	/* The outermost node is the thread, with its name in brackets. */
+	const struct interned *name = labels_text(&profile->labels, node->frame);
+	put_tag(p, "thread", name->text + 1, name->length - 2);
+	if (profile->weight->measure == MEASURE_ALLOCS) {
+		name = labels_text(&profile->labels, leaf->frame);
+		put_tag(p, "class", name->text, name->length);
+	}
+	protobuf_nest(p->out, PROFILE_SAMPLE, &p->message);
+}
+
+/* Without `has_functions`, pprof would look for a binary to take names from. */
+static void put_mapping(struct pprof *p, enum mapping id, const char *name)
+{
+	protobuf_number(&p->message, MAPPING_ID, id);
+	put_string(p, &p->message, MAPPING_FILENAME, name);
+	protobuf_number(&p->message, MAPPING_HAS_FUNCTIONS, true);
+	protobuf_nest(p->out, PROFILE_MAPPING, &p->message);
+}
+
+static void put_function(struct pprof *p, uint32_t label)
+{
+	const struct labels *labels = &p->profile->labels;
+	uint32_t id = p->ids[label];
+
+	/* With a `system_name`, pprof would take Box<int> for C++ and cut it down to Box. */
+	protobuf_number(&p->message, FUNCTION_ID, id);
+	put_string(p, &p->message, FUNCTION_NAME, labels_text(labels, label)->text);
+	protobuf_nest(p->out, PROFILE_FUNCTION, &p->message);
+
+	protobuf_number(&p->message, LOCATION_ID, id);
+	protobuf_number(&p->message, LOCATION_MAPPING_ID,
+	                labels->kinds.items[label] == LABEL_CLASS ? MAPPING_CLASSES : MAPPING_CODE);
+	protobuf_number(&p->inner, LINE_FUNCTION_ID, id);
+	protobuf_nest(&p->message, LOCATION_LINE, &p->inner);
+	protobuf_nest(p->out, PROFILE_LOCATION, &p->message);
+}
+
+static void put_profile(struct pprof *p, bool damaged)
+{
+	index_of(p, "", 0); /* must be string 0 */
+	put_summary(p);
+	put_comments(p, damaged);
+	vec_each(node, &p->profile->tree.nodes)
+		if ((node->count || node->amount) && !p->out->errnum)
+			put_sample(p, node);
+	put_mapping(p, MAPPING_CODE, "mlpd");
+	if (p->profile->weight->measure == MEASURE_ALLOCS)
+		put_mapping(p, MAPPING_CLASSES, "mlpd-class");
+	vec_each(label, &p->functions)
+		put_function(p, *label);
+	vec_each(string, &p->strings.strings)
+		protobuf_bytes(p->out, PROFILE_STRING_TABLE, string->text, string->length);
+}
+
+int pprof_write(const struct profile *profile, bool damaged, struct out *out,
+                struct mlpd_error *error)
+{
+	const struct weight *weight = profile->weight;
+	bool timed = weight->measure == MEASURE_SAMPLES && !weight->counts;
+	struct pprof p = {profile, timed ? &sample_time : &schemas[weight->measure], out,
+	                  .ids = calloc(profile->labels.kinds.count, sizeof(*p.ids))};
+
+	if (!p.ids)
+		return error_memory(error);
+	put_profile(&p, damaged);
+	out_free(&p.message);
+	out_free(&p.inner);
+	intern_free(&p.strings);
+	free(p.ids);
+	free(p.functions.items);
+	return p.out_of_memory ? error_memory(error) : 0;
+}
