@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/out.h"
+#include "bin/select.h"
 
 #define GZIP_EXTENSION ".gz"
 
@@ -138,6 +138,7 @@ void cli_start(struct cli *cli, const struct tool *tool, const struct option *co
 {
 	const char *format = NULL;
 	bool help = false, version = false;
+	struct select select;
 	const struct option common[] = {
 		{"output", 'o', .text = &cli->output},
 		{"format", 'f', .text = &format},
@@ -155,7 +156,8 @@ void cli_start(struct cli *cli, const struct tool *tool, const struct option *co
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_IGN);
 
-	options_parse(cli, common, tables, argc, argv);
+	options_parse(cli, (const struct option *[]){common, select_init(&select), NULL}, tables,
+	              argc, argv);
 	if (help || version) {
 		if (help)
 			fputs(tool->help, stdout);
@@ -166,6 +168,7 @@ void cli_start(struct cli *cli, const struct tool *tool, const struct option *co
 	if (cli->output && strcmp(cli->output, "-") == 0)
 		cli->output = NULL;
 	pick_format(cli, format);
+	select_finish(cli, &select, &cli->selection);
 	if (!cli->files.count && isatty(STDIN_FILENO)) {
 		fprintf(stderr, "%.*s\n", (int)strcspn(tool->help, "\n"), tool->help);
 		point_to_help(cli);
@@ -178,5 +181,6 @@ int cli_finish(struct cli *cli)
 {
 	cli_clear_progress(cli);
 	free(cli->files.all);
+	free(cli->selection.patterns.items);
 	return (int)cli->status;
 }

@@ -6,7 +6,7 @@
 
 #include "base/compiler.h"
 #include "bin/options.h"
-#include "mlpd.h"
+#include "trace/selection.h"
 
 enum status {
 	STATUS_DONE = 0,
@@ -34,6 +34,8 @@ struct cli {
 	size_t format;      /* an index into the tool's formats */
 	bool format_given;  /* by -f or by the name of the output */
 	bool gzip, quiet;
+	struct selection selection;
+	bool selected;    /* it has left something of a file */
 	bool no_progress; /* set by a tool that prints to the terminal as it reads */
 	bool progress_shown;
 	enum status status;

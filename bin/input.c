@@ -106,6 +106,38 @@ static int rewind_input(struct feed *feed, struct mlpd_error *error)
 	return mlpd_reader_rewind(input->reader, error);
 }
 
+static void open_filter(struct input *input)
+{
+	struct selection *selection = &input->cli->selection;
+	struct out complaint = {0};
+	struct mlpd_error error;
+
+	input_check(input, filter_open(&input->filter, &input->whole, selection, &error), &error);
+	input->feed = &input->filter.feed;
+	if (input->is_last && selection_complain(selection, &input->filter.survey, &complaint))
+		cli_fail(input->cli, "%s", out_string(&complaint));
+}
+
+static void close_filter(struct input *input)
+{
+	struct filter *filter = &input->filter;
+	struct out groups = {0};
+
+	if (filter->threadless_samples)
+		cli_note(input->cli, "%s: dropped %" PRIu64 " samples whose thread is unknown: %s",
+		         input->name, filter->threadless_samples,
+		         "Mono records it only from data version 11, and not with perf events");
+	input->cli->selected |= filter->sieve.selected;
+	if (input->is_last && !input->cli->selected) {
+		types_list_groups(filter->survey.kinds, &groups);
+		cli_fail(input->cli,
+		         "nothing is selected: %s runs from %.3f to %.3f s and holds %s",
+		         input->name, (double)filter->first_ns / 1e9, (double)filter->last_ns / 1e9,
+		         groups.length ? out_string(&groups) : "no events");
+	}
+	filter_free(filter);
+}
+
 void input_open(struct input *input, struct cli *cli, const char *path, enum input_mode mode)
 {
 	struct mlpd_reader_options options = {.size = sizeof(options)};
@@ -118,7 +150,11 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 	                        cli,
 	                        standard ? "standard input" : path,
 	                        .due_ms = now_ms() + FIRST_PROGRESS_MS};
-	if (mode == INPUT_REWINDABLE)
+	bool selects = !selection_is_everything(&cli->selection);
+	if (selects && mode == INPUT_FOLLOW)
+		cli_misuse(cli, "--follow cannot select a part, since names can come late");
+	input->is_last = path == cli->files.all[cli->files.count - 1];
+	if (mode == INPUT_REWINDABLE || selects)
 		options.flags = MLPD_READ_REWINDABLE;
 	if (mode == INPUT_FOLLOW)
 		options.wait = wait_for_more;
@@ -137,6 +173,8 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 	if ((standard ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 &&
 	    S_ISREG(status.st_mode))
 		input->size = (uint64_t)status.st_size;
+	if (selects)
+		open_filter(input);
 }
 
 bool input_next(struct input *input, const struct mlpd_event **events, size_t *count)
@@ -151,5 +189,7 @@ void input_close(struct input *input)
 	if (input->faults_told > MAX_FAULTS_TOLD)
 		cli_error(input->cli, "%s: damaged in %" PRIu64 " more places", input->name,
 		          input->faults_told - MAX_FAULTS_TOLD);
+	if (input->feed != &input->whole)
+		close_filter(input);
 	mlpd_reader_close(input->reader);
 }

@@ -3,7 +3,7 @@
 #define BIN_INPUT_H
 
 #include "bin/cli.h"
-#include "trace/feed.h"
+#include "trace/filter.h"
 
 enum input_mode {
 	INPUT_ONCE,
@@ -17,6 +17,8 @@ struct input {
 	struct cli *cli;
 	const char *name; /* for messages */
 	struct mlpd_reader *reader;
+	struct filter filter;
+	bool is_last; /* of the files, so a selection that has found nothing by now never will */
 	uint64_t faults, faults_told; /* in this pass, and in the longest */
 	/* The progress line. */
 	bool wants_progress;

@@ -7,8 +7,7 @@
 
 struct parser {
 	struct cli *cli;
-	const struct option *common;
-	const struct option *const *tables;
+	const struct option *const *common, *const *tables;
 	char **next; /* ends with NULL */
 };
 
@@ -23,18 +22,24 @@ void options_add_word(struct cli *cli, struct words *words, const char *word)
 }
 
 /* By letter if that is not 0, else by the first `length` bytes of its name. */
-static const struct option *find(const struct parser *parser, char letter, const char *name,
-                                 size_t length, bool whole)
+static const struct option *find_in(const struct option *const *tables, char letter,
+                                    const char *name, size_t length, bool whole)
 {
-	const struct option *const *more = parser->tables;
-
-	for (const struct option *table = parser->common; table; table = *more++)
-		for (const struct option *option = table; option->name; option++)
+	for (; *tables; tables++)
+		for (const struct option *option = *tables; option->name; option++)
 			if (letter ? option->letter == letter
 			           : strncmp(option->name, name, length) == 0 &&
 			                     !(whole && option->name[length]))
 				return option;
 	return NULL;
+}
+
+static const struct option *find(const struct parser *parser, char letter, const char *name,
+                                 size_t length, bool whole)
+{
+	const struct option *own = find_in(parser->tables, letter, name, length, whole);
+
+	return own ? own : find_in(parser->common, letter, name, length, whole);
 }
 
 /* Without a value of its own, an option that needs one takes the next word. */
@@ -89,8 +94,8 @@ static void parse_letters(struct parser *parser, const char *letters)
 	}
 }
 
-void options_parse(struct cli *cli, const struct option *common, const struct option *const *tables,
-                   int argc, char **argv)
+void options_parse(struct cli *cli, const struct option *const *common,
+                   const struct option *const *tables, int argc, char **argv)
 {
 	struct parser parser = {cli, common, tables, argv + (argc > 0)};
 	bool only_files = false;

@@ -23,9 +23,10 @@ struct option {
 	struct words *list; /* every value counts */
 };
 
-/* Fills in the options and cli->files. Wrong usage ends the program. */
-void options_parse(struct cli *cli, const struct option *common, const struct option *const *tables,
-                   int argc, char **argv);
+/* Fills in cli->files, and the options of two NULL-terminated lists of tables. Wrong usage ends the
+ * program. */
+void options_parse(struct cli *cli, const struct option *const *common,
+                   const struct option *const *tables, int argc, char **argv);
 
 void options_add_word(struct cli *cli, struct words *words, const char *word);
 

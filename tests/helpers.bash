@@ -49,3 +49,19 @@ trace() {
 		echo "{\"type\":\"$type\",\"time\":$time,\"thread\":\"0x$thread\"${rest:+,$rest}}"
 	done
 }
+
+TRACES=${TRACES:-$DATA}
+
+# each GLOB FUNCTION: calls it with $trace and $expect set, for at least one trace.
+each() {
+	local failed=0
+	for trace in "$TRACES"/$1.mlpd.gz; do
+		[[ -e $trace ]]
+		expect=${trace%.mlpd.gz}.expect.json
+		[[ -e $expect ]] || continue
+		# In the background, as `set -e` does not hold inside a condition.
+		"$2" &
+		wait $! || { echo "in $trace" && failed=1; }
+	done
+	return $failed
+}

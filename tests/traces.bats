@@ -1,23 +1,7 @@
 #!/usr/bin/env bats
 # Real traces against figures that come from outside this project. TRACES may name another folder.
-# shellcheck disable=SC2317 # `each` calls the functions that look unused
+# shellcheck disable=SC2317,SC2154 # `each` calls the functions and sets their variables
 load helpers
-
-TRACES=${TRACES:-$DATA}
-
-# each GLOB FUNCTION: calls it with $trace and $expect set, for at least one trace.
-each() {
-	local failed=0
-	for trace in "$TRACES"/$1.mlpd.gz; do
-		[[ -e $trace ]]
-		expect=${trace%.mlpd.gz}.expect.json
-		[[ -e $expect ]] || continue
-		# In the background, as `set -e` does not hold inside a condition.
-		"$2" &
-		wait $! || { echo "in $trace" && failed=1; }
-	done
-	return $failed
-}
 
 # Runs a tool on the trace, which ends with status 3 exactly if the trace is cut.
 tool() {

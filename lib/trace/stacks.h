@@ -10,7 +10,9 @@
 struct frame {
 	uint64_t method;
 	uint64_t time_ns; /* of its enter */
-	uint32_t node;    /* for the caller's use; 0 in a new frame */
+	/* For the caller's use, and 0 in a new frame. */
+	uint32_t node;
+	bool uncounted;
 };
 
 struct stack {
@@ -20,6 +22,7 @@ struct stack {
 	VEC(struct frame) frames; /* root first */
 	/* The rest is for the caller's use, and starts as 0. */
 	uint64_t last_ns;
+	bool shown;       /* its frames are open in the output too */
 	uint64_t wait_ns; /* when the thread began to wait for a lock */
 	uint32_t wait_node;
 	uint32_t root_node;
@@ -62,7 +65,8 @@ static inline int stack_enter(struct stack *stack, uint64_t method, uint64_t tim
 {
 	if (unlikely(stack->frames.count == stack->frames.capacity) && stack_grow(stack, error) < 0)
 		return -1;
-	stack->frames.items[stack->frames.count++] = (struct frame){method, time_ns, 0};
+	stack->frames.items[stack->frames.count++] =
+		(struct frame){.method = method, .time_ns = time_ns};
 	return 0;
 }
 

@@ -2,6 +2,7 @@
 #include "trace/weigh.h"
 
 #include "base/error.h"
+#include "trace/marks.h"
 #include "wire/kinds.h"
 
 #define NO_STACK_LABEL "[no stack]"
@@ -200,15 +201,36 @@ static ALWAYS_INLINE int weigh_enter(struct weigher *w, enum measure measure, st
 	return add(w, frame->node, 1, 0) ? 0 : error_memory(error);
 }
 
+/* A filter has entered the open frames only to give what follows its stack. */
+static bool uncount_frames(struct weigher *w, const struct mlpd_event *mark)
+{
+	struct stack *stack = stacks_at(&w->stacks, mark->thread, mark->time_ns);
+
+	if (!stack)
+		return false;
+	vec_each(frame, &stack->frames) {
+		struct node *node = &w->profile->tree.nodes.items[frame->node];
+
+		node->count -= !frame->uncounted && node->count;
+		frame->uncounted = true;
+	}
+	return true;
+}
+
+/* For what no thread did itself. */
+static bool note_event(struct weigher *w, enum measure measure, const struct mlpd_event *e)
+{
+	if (e->kind == MLPD_THREAD_START)
+		return stacks_start(&w->stacks, e->thread, e->time_ns);
+	return measure != MEASURE_CALLS || mark_read(e).kind != MARK_AGAIN || uncount_frames(w, e);
+}
+
 /* For any measure but samples. */
 static ALWAYS_INLINE int weigh_event(struct weigher *w, enum measure measure,
                                      const struct mlpd_event *e, struct mlpd_error *error)
 {
 	if (kinds[e->kind].owner != OWNER_THREAD && e->kind != MLPD_THREAD_END)
-		return e->kind != MLPD_THREAD_START ||
-		                       stacks_start(&w->stacks, e->thread, e->time_ns)
-		               ? 0
-		               : error_memory(error);
+		return note_event(w, measure, e) ? 0 : error_memory(error);
 
 	struct stack *stack = stack_at(w, e->thread, e->time_ns);
 	bool ok = true;
@@ -252,7 +274,7 @@ static const struct mlpd_event *weigh_calls(struct weigher *w, struct stack *sta
 			if (unlikely(!child))
 				break;
 			tree->nodes.items[child].count++;
-			*++top = (struct frame){e->call.method, e->time_ns, child};
+			*++top = (struct frame){e->call.method, e->time_ns, child, false};
 		} else if (e->kind == MLPD_LEAVE && top > root && top->method == e->call.method) {
 			top--;
 		} else {

@@ -1,0 +1,61 @@
+/* mlpd-filter: cuts traces down to the threads, times, events or stacks that matter. */
+#include "bin/input.h"
+#include "bin/output.h"
+
+enum {
+	MLPD,
+	JSONL
+};
+
+static const struct format formats[] = {
+	[MLPD] = {"mlpd", {0}, true},
+	[JSONL] = {"jsonl", {"json", "ndjson"}, false},
+	{0},
+};
+
+static const struct tool tool = {
+	"mlpd-filter",
+	"Usage: mlpd-filter [OPTION]... [FILE]...\n"
+	"Cut Mono profiler traces down to smaller ones that still mean the same.\n"
+	"\n"
+	"      --thread NAME  keep a thread, by name, glob or id; --not-thread drops it\n"
+	"      --from TIME    keep what happens from then on, as in 1.5, 200ms or 2m\n"
+	"      --to TIME      keep what happens before then; --time FROM-TO gives both\n"
+	"      --type LIST    keep these events; --not-type drops them. Groups: sample,\n"
+	"                     call, alloc, exception, monitor, gc, heap, handle,\n"
+	"                     finalizer, counter, coverage, jit, metadata\n"
+	"      --stack NAME   keep what happens under a method; --not-stack drops it\n"
+	"      --class NAME   keep the allocations of a class\n"
+	"  -f, --format NAME  mlpd (the default) or jsonl\n" OUTPUT_HELP "\n"
+	"Examples:\n"
+	"  mlpd-filter --thread 'Worker*' --from 2s --to 3.5s -o slow.mlpd app.mlpd\n"
+	"  mlpd-filter --type alloc --stack Game:Update app.mlpd | mlpd-stack\n",
+	formats,
+};
+
+int main(int argc, char **argv)
+{
+	struct mlpd_error error;
+	struct output output;
+	struct cli cli;
+
+	cli_start(&cli, &tool, (const struct option *[]){NULL}, argc, argv);
+	output_open(&output, &cli, false);
+	cli.no_progress = output.is_terminal;
+
+	struct mlpd_writer *writer = output_writer(&output, cli.format == JSONL);
+	for (size_t i = 0; i < cli.files.count; i++) {
+		const struct mlpd_event *events;
+		struct input input;
+		size_t count;
+
+		input_open(&input, &cli, cli.files.all[i], INPUT_ONCE);
+		while (input_next(&input, &events, &count))
+			for (size_t j = 0; j < count; j++)
+				if (mlpd_writer_write(writer, &events[j], &error) < 0)
+					output_check(&output, -1, &error);
+		input_close(&input);
+	}
+	output_close(&output);
+	return cli_finish(&cli);
+}

@@ -1,0 +1,24 @@
+/* The one rule by which what a user types matches the names of threads, methods and classes. */
+#ifndef TRACE_MATCH_H
+#define TRACE_MATCH_H
+
+#include "base/out.h"
+#include "base/vec.h"
+
+/* All zero is empty. */
+struct candidates {
+	VEC(const char *) names;
+	bool qualified; /* they are methods or classes, so they also go by shorter forms */
+};
+
+/*
+ * Sets `matches[i]` for the names that equal the pattern; if there are none, for those that equal
+ * it without namespace, class or signature; if none again, for those that it matches in any of
+ * these forms as a glob of * and ?. Returns how many, or -1 when memory runs out.
+ */
+int64_t match_names(const struct candidates *candidates, const char *pattern, bool *matches);
+
+/* Appends the few names that are most like the pattern, quoted and with commas. */
+void match_nearest(const struct candidates *candidates, const char *pattern, struct out *out);
+
+#endif
