@@ -25,7 +25,7 @@ static const struct tool tool = {
 
 int main(int argc, char **argv)
 {
-	struct profile_options wanted = {.by_thread = true, .spell = pprof_spell};
+	struct profile_options wanted = {.by_thread = true, .spell = out_printable};
 	const char *weight = NULL;
 	const struct option options[] = {
 		{"of", .text = &weight},

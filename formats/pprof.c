@@ -83,11 +83,6 @@ struct pprof {
 	bool out_of_memory;
 };
 
-void pprof_spell(struct out *out, const char *text)
-{
-	out_printable(out, text);
-}
-
 /* The format's numbers are signed. */
 static uint64_t clamped(uint64_t value)
 {

@@ -4,12 +4,10 @@
 
 #include "trace/profile.h"
 
-/* The profile's `spell`. pprof prints names as they are, and some readers refuse bad UTF-8. */
-void pprof_spell(struct out *out, const char *text);
-
 /*
- * Writes the message, uncompressed. The profile must have a weight, and be gathered `by_thread`.
- * With `damaged`, a comment says that it lacks a part of the input.
+ * Writes the message, uncompressed. The profile must have a weight, and be gathered `by_thread`
+ * and spelt by out_printable, since pprof prints names as they are. With `damaged`, a comment says
+ * that it lacks a part of the input.
  */
 int pprof_write(const struct profile *profile, bool damaged, struct out *out,
                 struct mlpd_error *error);

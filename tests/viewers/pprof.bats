@@ -197,6 +197,18 @@ sampled() {
 	same "$(field Time p), $(field Duration p)" '2021-01-01 00:00:10 +0000 UTC, 6s'
 }
 
+@test "a window gives its own start and duration, also by way of mlpd-filter" {
+	export TZ=UTC
+	file=$DATA/v13-sample.mlpd.gz
+	mlpd-to-pprof -q --from 200ms --to 500ms -o p "$file"
+	same "$(field Time p)" '2026-12-25 17:55:51.2 +0000 UTC'
+	holds "$(pprof -top p)" 'Duration: 300ms'
+	same "$(flat p | jq add)" "$(mlpd-stack -q --from 200ms --to 500ms "$file" | total)"
+	mlpd-filter --from 200ms --to 500ms "$file" | mlpd-to-pprof -q | cmp - p
+	mlpd-to-pprof -q --thread alpha --to 1m -o p "$DATA/v17-sample.mlpd.gz"
+	holds "$(pprof -top p)" 'Duration: 2.60s, Total samples = 136'
+}
+
 @test "a cut trace gives a whole profile that says so" {
 	gzip -dc "$DATA/v17-calls.mlpd.gz" >whole
 	head -c -20000 whole >part
