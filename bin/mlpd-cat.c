@@ -1,7 +1,11 @@
-/* mlpd-cat: prints the events of traces as JSON Lines, as text or as MLPD. */
+/* mlpd-cat: prints the events of traces as JSON Lines, text or MLPD, in any data version. */
+#include <inttypes.h>
+#include <stdlib.h>
+
 #include "bin/input.h"
 #include "bin/output.h"
 #include "formats/text.h"
+#include "trace/convert.h"
 #include "trace/resolve.h"
 
 enum {
@@ -23,17 +27,20 @@ static const struct tool tool = {
 	"Print every event of Mono profiler traces (MLPD or JSON Lines, gzipped or not).\n"
 	"\n"
 	"  -f, --format NAME  jsonl (the default), text or mlpd\n"
+	"      --data-version N\n"
+	"                     convert to data version N, from 2 to 17; implies -f mlpd\n"
 	"      --resolve      add names beside ids, and the running values of counters\n"
 	"      --follow       keep reading a file that is still being written\n"
-	"  -o, --output FILE  write to FILE, whose extension picks the format\n"
-	"  -z, --gzip         compress the output\n"
-	"  -q, --quiet        no notes and no progress line\n"
-	"  -h, --help         show this help; --version shows the version\n"
+	/* clang-format off */
+	SELECTION_HELP
+	OUTPUT_HELP
+	/* clang-format on */
 	"\n"
 	"Examples:\n"
 	"  mlpd-cat -f text app.mlpd | grep throw\n"
 	"  mlpd-cat --resolve app.mlpd | jq -r 'select(.type == \"alloc\").class_name'\n"
-	"  mlpd-cat app.mlpd | jq -c 'select(.type != \"alloc\")' | mlpd-cat -o less.mlpd\n",
+	"  mlpd-cat app.mlpd | jq -c 'select(.type != \"alloc\")' | mlpd-cat -o less.mlpd\n"
+	"  mlpd-cat --data-version 17 old.mlpd | mprof-report -\n",
 	formats,
 };
 
@@ -77,16 +84,91 @@ static void print_with_names(struct input *input, struct output *output, bool te
 	resolver_free(&resolver);
 }
 
+static uint32_t parse_version(struct cli *cli, const char *text)
+{
+	char *end;
+	unsigned long version = strtoul(text, &end, 10);
+
+	if (*text < '0' || *text > '9' || *end || version < MLPD_MIN_DATA_VERSION ||
+	    version > MLPD_MAX_DATA_VERSION)
+		cli_misuse(cli, "--data-version takes a number from %d to %d, not '%s'",
+		           MLPD_MIN_DATA_VERSION, MLPD_MAX_DATA_VERSION, text);
+	return (uint32_t)version;
+}
+
+static void tell_loss(const struct input *input, uint32_t version, const char *part, uint64_t count,
+                      const char *noun, const char *suffix)
+{
+	if (count)
+		cli_note(input->cli, "%s: lost in version %u: %s%" PRIu64 " %s%s%s", input->name,
+		         version, part, count, noun, suffix, count == 1 ? "" : "s");
+}
+
+static void tell_report(const struct input *input, uint32_t version,
+                        const struct convert_report *report)
+{
+	for (uint32_t kind = 0; kind < KIND_COUNT; kind++)
+		tell_loss(input, version, "", report->dropped[kind], kinds[kind].name, " event");
+	for (size_t loss = 0; loss < LOSS_COUNT; loss++)
+		tell_loss(input, version, loss_words[loss].part, report->lost[loss],
+		          loss_words[loss].noun, "");
+	if (report->measured_hz)
+		cli_note(input->cli,
+		         "%s: the sampling rate was not recorded; the header now says %" PRIu64
+		         " Hz, as measured",
+		         input->name, report->measured_hz);
+	if (report->kept_variant)
+		cli_note(
+			input->cli,
+			"%s: left as it is, in a layout of version %u that mprof-report cannot read; "
+			"convert to another version for that",
+			input->name, version);
+}
+
+/* Without a writer the events are printed with names. Version 0 is each trace's own. */
+static void cat(struct input *input, struct output *output, struct mlpd_writer *writer,
+                uint32_t version, bool follow)
+{
+	struct feed *selected = input->feed;
+	struct convert *convert = NULL;
+	struct mlpd_error error;
+
+	if (version) {
+		convert = convert_open(selected, version, &error);
+		input_check(input, convert ? 0 : -1, &error);
+		input->feed = convert_feed(convert);
+	}
+	if (writer)
+		copy_events(input, output, writer, follow);
+	else
+		print_with_names(input, output, input->cli->format == TEXT, follow);
+	if (convert)
+		tell_report(input, version, convert_report(convert));
+	input->feed = selected;
+	convert_close(convert);
+}
+
 int main(int argc, char **argv)
 {
 	bool resolve = false, follow = false;
+	const char *data_version = NULL;
 	const struct option options[] = {
-		{"resolve", .flag = &resolve}, {"follow", .flag = &follow}, {0}};
+		{"data-version", .text = &data_version},
+		{"resolve", .flag = &resolve},
+		{"follow", .flag = &follow},
+		{0},
+	};
 	struct mlpd_writer *writer = NULL;
 	struct output output;
 	struct cli cli;
 
 	cli_start(&cli, &tool, (const struct option *[]){options, NULL}, argc, argv);
+
+	uint32_t version = data_version ? parse_version(&cli, data_version) : 0;
+	if (version && !cli.format_given)
+		cli.format = MLPD;
+	if (version && follow)
+		cli_misuse(&cli, "--follow cannot convert, since that takes two passes");
 	if (follow && cli.files.count > 1)
 		cli_misuse(&cli, "--follow takes one file");
 	if (resolve && cli.format == MLPD)
@@ -101,13 +183,10 @@ int main(int argc, char **argv)
 		struct input input;
 
 		input_open(&input, &cli, cli.files.all[i],
-		           follow  ? INPUT_FOLLOW
-		           : named ? INPUT_REWINDABLE
-		                   : INPUT_ONCE);
-		if (named)
-			print_with_names(&input, &output, cli.format == TEXT, follow);
-		else
-			copy_events(&input, &output, writer, follow);
+		           follow             ? INPUT_FOLLOW
+		           : named || version ? INPUT_REWINDABLE
+		                              : INPUT_ONCE);
+		cat(&input, &output, writer, version, follow);
 		input_close(&input);
 	}
 	output_close(&output);

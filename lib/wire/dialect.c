@@ -47,6 +47,9 @@ static const struct {
 	[HAS_MARK_PHASES] = {2, 13},
 	[HAS_LOCK_PHASES] = {13, LAST},
 	[HAS_ROOTS_IN_SNAPSHOT] = {14, LAST},
+	[HAS_MOVED_ROOTS] = {15, LAST},
+	[HAS_EMPTY_SNAPSHOTS] = {14, 14},
+	[HAS_SAFE_UNLOADS] = {11, 15},
 	[HAS_CALLS_BY_DEFAULT] = {2, 13},
 };
 

@@ -50,6 +50,9 @@ enum feature {
 	HAS_MARK_PHASES,
 	HAS_LOCK_PHASES,
 	HAS_ROOTS_IN_SNAPSHOT, /* else they come before it */
+	HAS_MOVED_ROOTS,       /* else they have the addresses from before the collection */
+	HAS_EMPTY_SNAPSHOTS,   /* which only mark a collection */
+	HAS_SAFE_UNLOADS,      /* else Mono's own reader loses its place at an image unload */
 	HAS_CALLS_BY_DEFAULT,
 	FEATURE_COUNT
 };

@@ -1,0 +1,278 @@
+/*
+ * Roots and snapshots. Versions differ in whether a root has its address from before or after the
+ * collection, and in whether it comes before the snapshot or inside it. So the roots of a pause are
+ * held back until its first heap object or its end, and then given in the target's way.
+ *
+ * Each collecting thread is followed apart: the end of one thread's pause can reach the file after
+ * all of another's.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "trace/convert_steps.h"
+
+/* Phases are optional in a recording, so any of these will do. */
+static bool divides_pauses(const struct mlpd_event *event)
+{
+	if (event->kind == MLPD_SYNC)
+		return event->sync.kind == MLPD_SYNC_WORLD_STOPPED;
+	return event->kind == MLPD_GC_PHASE &&
+	       (event->gc.phase == MLPD_GC_STOPPING || event->gc.phase == MLPD_GC_RESTARTED);
+}
+
+static bool add_moves(struct moves *moves, const struct mlpd_move *items, size_t count)
+{
+	if (!count)
+		return true;
+	if (!vec_reserve(&moves->all, moves->all.count + count))
+		return false;
+	memcpy(moves->all.items + moves->all.count, items, count * sizeof(*items));
+	moves->all.count += count;
+	return true;
+}
+
+/* ---- The first pass ---- */
+
+/* A thread's progress is the number of the snapshot in its pause, or 0, above these two bits. */
+enum {
+	KNOWN = 1, /* always, as a map holds no 0 */
+	FILLED = 2 /* objects have come, so any move from now on is late */
+};
+
+static struct moves *late_moves(const struct heap_plan *heap, uint64_t snapshot)
+{
+	uint64_t number = map_get(&heap->by_snapshot, snapshot);
+
+	return number ? &heap->late.items[number - 1] : NULL;
+}
+
+bool convert_heap_note(struct heap_plan *heap, const struct mlpd_event *event)
+{
+	uint64_t state = map_get(&heap->progress, event->thread), snapshot = state >> 2;
+
+	if (event->kind == MLPD_HEAP_START)
+		return map_set(&heap->progress, event->thread, ++heap->snapshots << 2 | KNOWN);
+	if (!snapshot)
+		return true;
+	if (event->kind == MLPD_HEAP_OBJECT)
+		return state & FILLED || map_set(&heap->progress, event->thread, state | FILLED);
+	if (divides_pauses(event))
+		return map_set(&heap->progress, event->thread, KNOWN);
+	if (event->kind != MLPD_GC_MOVES || !(state & FILLED))
+		return true;
+	if (!late_moves(heap, snapshot) &&
+	    (!vec_push(&heap->late, (struct moves){0}) ||
+	     !map_set(&heap->by_snapshot, snapshot, heap->late.count)))
+		return false;
+	return add_moves(late_moves(heap, snapshot), event->moves.items, event->moves.count);
+}
+
+/* ---- The second ---- */
+
+static struct collection *collection_of(struct run *run, uint64_t thread)
+{
+	uint64_t number = map_get(&run->by_thread, thread);
+
+	if (!number) {
+		number = run->collections.count + 1;
+		if (!vec_push(&run->collections, (struct collection){.thread = thread}) ||
+		    !map_set(&run->by_thread, thread, number))
+			return NULL;
+	}
+	return &run->collections.items[number - 1];
+}
+
+static bool changes_addresses(const struct plan *plan)
+{
+	return plan->heap.has_roots && dialect_has(&plan->to, HAS_ROOTS) &&
+	       (plan_gains(plan, HAS_MOVED_ROOTS) || plan_loses(plan, HAS_MOVED_ROOTS));
+}
+
+static bool holds_roots(const struct plan *plan)
+{
+	return changes_addresses(plan) || plan_gains(plan, HAS_ROOTS_IN_SNAPSHOT);
+}
+
+static bool holds_start(const struct plan *plan)
+{
+	return plan_loses(plan, HAS_ROOTS_IN_SNAPSHOT) || plan_loses(plan, HAS_EMPTY_SNAPSHOTS);
+}
+
+static struct mlpd_root *copy_roots(struct arena *arena, struct mlpd_roots *roots)
+{
+	struct mlpd_root *copy = arena_alloc(arena, roots->count, sizeof(*copy));
+
+	if (copy && roots->count)
+		memcpy(copy, roots->items, roots->count * sizeof(*copy));
+	roots->items = copy;
+	return copy;
+}
+
+static uint64_t follow(const struct map *ends, uint64_t object)
+{
+	uint64_t end = map_get(ends, object);
+
+	return end ? end - 1 : object;
+}
+
+/* Links each address to the far end of its object's moves, of which a pause can hold two. */
+static bool link_moves(struct map *ends, const struct moves *moves, bool forward)
+{
+	for (size_t i = 0, count = moves->all.count; i < count; i++) {
+		const struct mlpd_move *move = &moves->all.items[forward ? count - 1 - i : i];
+		uint64_t near = forward ? move->from : move->to;
+		uint64_t far = forward ? move->to : move->from;
+
+		if (!map_set(ends, near, follow(ends, far) + 1))
+			return false;
+	}
+	return true;
+}
+
+static bool release_roots(struct run *run, struct collection *c)
+{
+	struct map ends = {0};
+	bool ok = !c->roots.count ||
+	          link_moves(&ends, &c->moves, dialect_has(&run->plan->to, HAS_MOVED_ROOTS));
+
+	for (size_t i = 0; ok && i < c->roots.count; i++) {
+		struct mlpd_event *event = &c->roots.items[i];
+		struct mlpd_root *roots = copy_roots(&run->batch->arena, &event->roots);
+
+		for (size_t j = 0; roots && j < event->roots.count; j++)
+			roots[j].object = follow(&ends, roots[j].object);
+		event->time_ns = c->time_ns;
+		ok = roots && convert_emit(run, event);
+	}
+	map_free(&ends);
+	c->roots.count = 0;
+	arena_free(&c->arena);
+	return ok;
+}
+
+static bool release_start(struct run *run, struct collection *c)
+{
+	struct mlpd_event start = {
+		.kind = MLPD_HEAP_START, .time_ns = c->time_ns, .thread = c->thread};
+	bool held = c->start_held;
+
+	c->start_held = false;
+	return !held || convert_emit(run, &start);
+}
+
+/* Where roots have their new addresses, readers also expect every move before the objects. */
+static bool advance_moves(struct run *run, struct collection *c)
+{
+	const struct moves *late = late_moves(&run->plan->heap, c->snapshot);
+
+	if (!late)
+		return true;
+
+	struct mlpd_event event = {MLPD_GC_MOVES, 0, c->time_ns, c->thread,
+	                           .moves = {late->all.items, late->all.count}};
+	c->moves_advanced = true;
+	return add_moves(&c->moves, late->all.items, late->all.count) && convert_emit(run, &event);
+}
+
+static bool begin_objects(struct run *run, struct collection *c)
+{
+	c->filled = true;
+	if (dialect_has(&run->plan->to, HAS_ROOTS_IN_SNAPSHOT))
+		return release_start(run, c) && advance_moves(run, c) && release_roots(run, c);
+	return release_roots(run, c) && release_start(run, c);
+}
+
+static void free_collection(struct collection *c)
+{
+	free(c->roots.items);
+	free(c->moves.all.items);
+	arena_free(&c->arena);
+}
+
+static bool end_pause(struct run *run, struct collection *c)
+{
+	bool ok = release_roots(run, c);
+
+	free_collection(c);
+	*c = (struct collection){
+		.thread = c->thread, .time_ns = c->time_ns, .start_held = c->start_held};
+	return ok;
+}
+
+static bool take_roots(struct run *run, struct collection *c, const struct mlpd_event *event)
+{
+	struct mlpd_event held = *event;
+
+	if (plan_loses(run->plan, HAS_ROOT_RANGES))
+		held.roots.collections = run->major_collections;
+	if (!holds_roots(run->plan))
+		return convert_emit(run, &held);
+	return copy_roots(&c->arena, &held.roots) && vec_push(&c->roots, held);
+}
+
+static bool take_start(struct run *run, struct collection *c, const struct mlpd_event *event)
+{
+	c->snapshot = ++run->snapshots;
+	c->filled = c->moves_advanced = false;
+	c->start_held = holds_start(run->plan);
+	return c->start_held || convert_emit(run, event);
+}
+
+static bool take_end(struct run *run, struct collection *c, const struct mlpd_event *event)
+{
+	if (c->start_held) {
+		c->start_held = false;
+		run->report->lost[LOSS_EMPTY_SNAPSHOT]++;
+		return true;
+	}
+	if (!release_roots(run, c))
+		return false;
+	c->moves.all.count = 0;
+	return convert_emit(run, event);
+}
+
+bool convert_heap(struct run *run, const struct mlpd_event *event)
+{
+	struct collection *c = collection_of(run, event->thread);
+
+	if (!c)
+		return false;
+	if (event->kind == MLPD_HEAP_OBJECT)
+		return (c->filled || begin_objects(run, c)) && convert_vtables_use(run, event);
+	c->time_ns = event->time_ns;
+	switch (event->kind) {
+	case MLPD_HEAP_START:
+		return take_start(run, c, event);
+	case MLPD_HEAP_END:
+		return take_end(run, c, event);
+	case MLPD_ROOTS:
+		return take_roots(run, c, event);
+	case MLPD_GC_MOVES:
+		return c->moves_advanced ||
+		       ((!changes_addresses(run->plan) ||
+		         add_moves(&c->moves, event->moves.items, event->moves.count)) &&
+		        convert_emit(run, event));
+	default:
+		run->major_collections += event->kind == MLPD_GC_PHASE &&
+		                          event->gc.phase == MLPD_GC_START && event->gc.generation;
+		return (!divides_pauses(event) || end_pause(run, c)) && convert_emit(run, event);
+	}
+}
+
+bool convert_heap_finish(struct run *run)
+{
+	vec_each(c, &run->collections) {
+		run->report->lost[LOSS_EMPTY_SNAPSHOT] += c->start_held;
+		if (!end_pause(run, c))
+			return false;
+	}
+	return true;
+}
+
+void convert_heap_free(struct run *run)
+{
+	vec_each(c, &run->collections)
+		free_collection(c);
+	free(run->collections.items);
+	map_free(&run->by_thread);
+}
