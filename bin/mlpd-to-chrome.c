@@ -1,0 +1,145 @@
+/* mlpd-to-chrome: turns traces into a timeline for Perfetto, Chrome's DevTools or speedscope. */
+#include <inttypes.h>
+
+#include "bin/input.h"
+#include "bin/output.h"
+#include "formats/chrome.h"
+
+#define RECORDING_ADVICE "record with mono --profile=log:sample or log:calls"
+
+static const struct format formats[] = {{"chrome", {"json"}, false}, {0}};
+
+/* clang-format off */
+static const struct tool tool = {
+	"mlpd-to-chrome",
+	"Usage: mlpd-to-chrome [OPTION]... [FILE]...\n"
+	"Turn Mono profiler traces into a timeline of calls, samples, collections, locks\n"
+	"and counters: Trace Event JSON for Perfetto, Chrome DevTools and speedscope.\n"
+	"\n"
+	"      --min-duration TIME\n"
+	"                     leave out calls and sampled frames shorter than TIME\n"
+	"      --idle         keep the samples of sleeping threads\n"
+	"      --wrappers     keep the runtime's wrapper frames\n"
+	"      --short-names  drop namespaces and signatures\n"
+	"      --all-counters show every counter of the runtime, not only the main ones\n"
+	SELECTION_HELP
+	OUTPUT_HELP
+	"\n"
+	"Examples:\n"
+	"  mlpd-to-chrome --short-names -o app.json app.mlpd\n"
+	"  mlpd-to-chrome --from 2s --to 3.5s --min-duration 50us -o slow.json app.mlpd\n",
+	formats,
+};
+/* clang-format on */
+
+static uint64_t min_duration(struct cli *cli, const char *text)
+{
+	int64_t ns = text ? cli_duration(cli, "min-duration", text) : 0;
+
+	if (ns < 0)
+		cli_misuse(cli, "--min-duration %s: must not be negative", text);
+	return (uint64_t)ns;
+}
+
+static noreturn void fail_empty(struct cli *cli, const struct timeline_remarks *remarks)
+{
+	if (remarks->short_slices)
+		cli_fail(cli, "nothing to show: every call is shorter than --min-duration");
+	if (remarks->idle_samples)
+		cli_fail(cli, "all %" PRIu64 " samples are of idle threads; --idle shows them",
+		         remarks->idle_samples);
+	if (remarks->kinds & KIND_BIT(MLPD_ENTER))
+		cli_fail(cli, "nothing to show: every call is of a wrapper; --wrappers shows them");
+	cli_fail(cli, "nothing to show: the trace holds %s; " RECORDING_ADVICE,
+	         remarks->kinds & ~KIND_BIT(MLPD_BUFFER)
+	                 ? "no calls, samples, collections, locks, throws, loads or counters"
+	                 : "no events");
+}
+
+static void tell_size(struct cli *cli, const struct timeline_remarks *remarks, uint64_t bytes)
+{
+	static const char *const durations[TIMELINE_DECADES] = {"1ns",   "10ns",  "100ns", "1us",
+	                                                        "10us",  "100us", "1ms",   "10ms",
+	                                                        "100ms", "1s",    "10s"};
+	size_t i = 0;
+
+	if (bytes > CHROME_MAX_BYTES)
+		cli_note(cli,
+		         "%" PRIu64 " MB of JSON is more than DevTools and speedscope can open",
+		         bytes / 1000000);
+	else if (remarks->slices > CHROME_MANY_SLICES)
+		cli_note(cli,
+		         "%" PRIu64 " slices (%" PRIu64 " MB) can take a viewer minutes to open",
+		         remarks->slices, bytes / 1000000);
+	else
+		return;
+	while (i + 1 < TIMELINE_DECADES && remarks->slices_from[i] > CHROME_MANY_SLICES / 2)
+		i++;
+	if (remarks->slices > CHROME_MANY_SLICES)
+		cli_note(cli, "--min-duration %s would leave %" PRIu64 " of %" PRIu64 " slices",
+		         durations[i], remarks->slices_from[i], remarks->slices);
+	cli_note(cli, "--from and --to, --thread and --short-names make it smaller");
+}
+
+static void tell_remarks(struct cli *cli, const struct timeline_remarks *remarks)
+{
+	if (!(remarks->kinds & (KIND_BIT(MLPD_ENTER) | KIND_BIT(MLPD_SAMPLE))))
+		cli_note(cli, "no calls or samples, so no stacks; " RECORDING_ADVICE);
+	if (remarks->short_slices && !remarks->slices)
+		cli_note(cli, "every call is shorter than --min-duration");
+	if (remarks->idle_samples)
+		cli_note(cli, "left out %" PRIu64 " idle samples of %" PRIu64 "; --idle keeps them",
+		         remarks->idle_samples, remarks->samples);
+	if (remarks->threadless_samples)
+		cli_note(cli,
+		         "%" PRIu64 " samples have no thread, as before data version 11, "
+		         "and show as instants; mlpd-stack adds them up",
+		         remarks->threadless_samples);
+	if (remarks->mixed_threads)
+		cli_note(cli, "the calls have no thread, as from Mono 4.6: "
+		              "stacks are sound only while one thread runs");
+}
+
+int main(int argc, char **argv)
+{
+	struct chrome chrome;
+	struct timeline timeline = {.sink = &chrome.sink};
+	const char *shortest = NULL;
+	const struct option options[] = {
+		{"min-duration", .text = &shortest},
+		{"idle", .flag = &timeline.options.idle},
+		{"wrappers", .flag = &timeline.options.wrappers},
+		{"short-names", .flag = &timeline.options.short_names},
+		{"all-counters", .flag = &timeline.options.all_counters},
+		{0},
+	};
+	struct mlpd_error error;
+	struct output output;
+	struct cli cli;
+
+	cli_start(&cli, &tool, (const struct option *[]){options, NULL}, argc, argv);
+	timeline.options.min_duration_ns = min_duration(&cli, shortest);
+	output_open(&output, &cli, false);
+	cli.no_progress = output.is_terminal;
+	chrome_open(&chrome, output_stream(&output));
+	for (size_t i = 0; i < cli.files.count; i++) {
+		uint32_t processes = timeline.processes;
+		struct input input;
+
+		input_open(&input, &cli, cli.files.all[i], INPUT_REWINDABLE);
+
+		int result = timeline_add(&timeline, input.feed, &error);
+		output_check(&output, 0, &error);
+		input_check(&input, result, &error);
+		if (timeline.processes == processes && cli.files.count > 1)
+			cli_note(&cli, "%s: has nothing to show", input.name);
+		input_close(&input);
+	}
+	chrome_close(&chrome);
+	if (!timeline.processes)
+		fail_empty(&cli, &timeline.remarks);
+	output_close(&output);
+	tell_remarks(&cli, &timeline.remarks);
+	tell_size(&cli, &timeline.remarks, chrome.bytes);
+	return cli_finish(&cli);
+}

@@ -1,0 +1,27 @@
+/* A timeline as Trace Event JSON, for Perfetto, Chrome's DevTools and speedscope. */
+#ifndef FORMATS_CHROME_H
+#define FORMATS_CHROME_H
+
+#include "base/out.h"
+#include "trace/timeline.h"
+
+/* DevTools reads a file as one string, and this is the longest that V8 has. */
+#define CHROME_MAX_BYTES 536870888U
+
+/* From about here speedscope needs over a minute. */
+#define CHROME_MANY_SLICES 200000U
+
+struct chrome {
+	struct timeline_sink sink;
+	struct out *out;
+	struct out line;
+	uint64_t bytes; /* written so far */
+};
+
+/* Nothing is written before the sink's first item. */
+void chrome_open(struct chrome *chrome, struct out *out);
+
+/* Ends the document, if it has begun, and frees the rest. */
+void chrome_close(struct chrome *chrome);
+
+#endif

@@ -1,0 +1,67 @@
+/* Events as slices, instants and counters on tracks, in the order that viewers need them. */
+#ifndef TRACE_TIMELINE_H
+#define TRACE_TIMELINE_H
+
+#include <stdbool.h>
+
+#include "trace/feed.h"
+
+/* The powers of ten from 1 ns to 10 s. */
+#define TIMELINE_DECADES 11
+
+enum timeline_kind {
+	TIMELINE_PROCESS, /* names the process that the next items belong to */
+	TIMELINE_TRACK,   /* names a track; all of a process are named first, in their order */
+	TIMELINE_BEGIN,
+	TIMELINE_END,
+	TIMELINE_INSTANT,
+	TIMELINE_COUNTER /* has no track */
+};
+
+/*
+ * The items of a track come together and in time order. Its slices nest, are all closed and are
+ * never empty.
+ */
+struct timeline_item {
+	enum timeline_kind kind;
+	uint32_t process, track; /* from 1; no two processes share a track's number */
+	uint64_t time_ns;        /* from time zero, or from whole milliseconds before it */
+	const char *name, *category;
+	double value;             /* of a counter */
+	const char *const *stack; /* of an instant, root first */
+	size_t depth;
+};
+
+struct timeline_sink {
+	/* The item is valid during the call. Returning -1 ends the work. */
+	int (*take)(struct timeline_sink *sink, const struct timeline_item *item,
+	            struct mlpd_error *error);
+};
+
+struct timeline_options {
+	bool idle, wrappers, short_names, all_counters;
+	uint64_t min_duration_ns; /* of calls and sampled frames */
+};
+
+/* What the user may need to be told, over all feeds. */
+struct timeline_remarks {
+	uint64_t kinds; /* of event */
+	uint64_t samples, idle_samples, threadless_samples;
+	uint64_t short_slices;                  /* left out */
+	uint64_t slices;                        /* of calls and sampled frames */
+	uint64_t slices_from[TIMELINE_DECADES]; /* those that last 10^i ns or more */
+	bool mixed_threads; /* calls of thread 0, as Mono 4.6 writes those of all threads */
+};
+
+/* Set the first two fields and clear the rest. There is nothing to free. */
+struct timeline {
+	struct timeline_options options;
+	struct timeline_sink *sink;
+	uint32_t processes, tracks; /* that have had something to show */
+	struct timeline_remarks remarks;
+};
+
+/* Reads the feed twice. What does not fit a few megabytes waits in an unlinked file in TMPDIR. */
+int timeline_add(struct timeline *timeline, struct feed *feed, struct mlpd_error *error);
+
+#endif

@@ -1,0 +1,21 @@
+/* How much time a sample stands for, from the header and the gaps between one thread's samples. */
+#ifndef TRACE_TIMELINE_PERIOD_H
+#define TRACE_TIMELINE_PERIOD_H
+
+#include "mlpd.h"
+
+#define GAP_STEP_BITS 3
+
+/* A histogram with eight classes to each power of two. All zero is empty. */
+struct gaps {
+	struct gap_class {
+		uint64_t count, sum_ns;
+	} classes[64 << GAP_STEP_BITS];
+};
+
+void gaps_note(struct gaps *gaps, uint64_t gap_ns);
+
+/* Never 0. */
+uint64_t gaps_period(const struct gaps *gaps, const struct mlpd_header *header);
+
+#endif
