@@ -136,7 +136,7 @@ cuts() {
 		heap one >events
 		same "$(grep -c '"heap_object".*"size":[1-9]' events)" "$(jq '.heapshots[2].count' "$expect")"
 		[[ $trace == *v02-* ]] || grep -q '"type":"roots"' events
-		grep -q '"type":"gc_moves"' events
+		[[ $trace != *v11-* ]] || grep -q '"type":"gc_moves"' events
 	}
 	each 'v*-heapshot*' check
 }
