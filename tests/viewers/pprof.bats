@@ -2,6 +2,8 @@
 # mlpd-to-pprof, as `go tool pprof` and speedscope see it.
 load helpers
 
+export TZ=UTC
+
 # pprof ARGUMENT...: fails if it has anything to complain about.
 pprof() {
 	go tool pprof "$@" 2>complaints && same "$(<complaints)" ''
@@ -188,7 +190,6 @@ sampled() {
 			jq -c --argjson s "$1" 'if .type == "header"
 				then . + {start_ms: ((1609459200 + $s) * 1000), start_ns: .time_zero} else . end'
 	}
-	export TZ=UTC
 	run_at 20 >late
 	run_at 10 >early
 	mlpd-to-pprof -q -o p late
@@ -198,7 +199,6 @@ sampled() {
 }
 
 @test "a window gives its own start and duration, also by way of mlpd-filter" {
-	export TZ=UTC
 	file=$DATA/v13-sample.mlpd.gz
 	mlpd-to-pprof -q --from 200ms --to 500ms -o p "$file"
 	same "$(field Time p)" '2026-12-25 17:55:51.2 +0000 UTC'
