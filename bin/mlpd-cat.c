@@ -30,12 +30,8 @@ static const struct tool tool = {
 	"      --data-version N\n"
 	"                     convert to data version N, from 2 to 17; implies -f mlpd\n"
 	"      --resolve      add names beside ids, and the running values of counters\n"
-	"      --follow       keep reading a file that is still being written\n"
-	/* clang-format off */
-	SELECTION_HELP
-	OUTPUT_HELP
-	/* clang-format on */
-	"\n"
+	"      --follow       keep reading a file that is still being written\n" SELECTION_HELP
+		OUTPUT_HELP "\n"
 	"Examples:\n"
 	"  mlpd-cat -f text app.mlpd | grep throw\n"
 	"  mlpd-cat --resolve app.mlpd | jq -r 'select(.type == \"alloc\").class_name'\n"

@@ -45,6 +45,10 @@ static bool note(struct plan *plan, const struct mlpd_event *event)
 	case MLPD_BUFFER:
 		dialect_set_variant(&plan->from, event->buffer.variant);
 		return true;
+	case MLPD_JIT:
+		if (!plan->some_method)
+			plan->some_method = event->jit.method;
+		return true;
 	case MLPD_VTABLE_LOAD:
 		return convert_vtables_note(&plan->vtables, event);
 	case MLPD_GC_PHASE:
@@ -78,10 +82,8 @@ static int draw_up_plans(struct convert *convert, struct mlpd_error *error)
 	while ((result = convert->source->next(convert->source, &events, &count, error)) > 0) {
 		if (events->kind == MLPD_HEADER && begin_plan(convert, events->header, error) < 0)
 			return -1;
-
-		struct plan *plan = convert->plans.items[convert->plans.count - 1];
-		for (size_t i = 0; i < count; i++)
-			if (!note(plan, &events[i]))
+		for (size_t i = 0, plans = convert->plans.count; plans && i < count; i++)
+			if (!note(convert->plans.items[plans - 1], &events[i]))
 				return error_memory(error);
 	}
 	if (result < 0)

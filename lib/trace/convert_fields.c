@@ -109,6 +109,8 @@ static enum fate fit_counter_info(struct run *run, struct mlpd_counter_info *inf
 		if (loses(run, counter.section == MLPD_SECTION_PERFORMANCE,
 		          HAS_PERFORMANCE_COUNTERS, LOSS_PERFORMANCE_COUNTER))
 			continue;
+		if (loses(run, counter.kind > INT8_MAX, HAS_COUNTER_UNITS, LOSS_OUT_OF_RANGE))
+			continue;
 		if (loses(run, counter.unit || counter.variance, HAS_COUNTER_UNITS,
 		          LOSS_COUNTER_UNIT))
 			counter.unit = counter.variance = 0;
@@ -196,6 +198,17 @@ static enum fate fit_roots(struct run *run, struct mlpd_roots *roots)
 
 /* ---- Any event ---- */
 
+/*
+ * Differences of 4-byte pointers wrap, but a 64-bit mprof-report adds them up without wrapping.
+ * From one base for all buffers it at least arrives at the same id each time.
+ */
+static void fit_buffer(const struct plan *plan, struct mlpd_buffer *buffer)
+{
+	buffer->variant = MLPD_VARIANT_NONE;
+	if (plan->to.address_mask == UINT32_MAX)
+		buffer->pointer_base = buffer->method_base = plan->some_method;
+}
+
 static enum fate fit_helper(struct run *run, uint32_t kind)
 {
 	/* The shifted numbers have none for "unknown", and reach one higher. */
@@ -226,7 +239,7 @@ static enum fate fit(struct run *run, struct mlpd_event *e)
 {
 	switch (e->kind) {
 	case MLPD_BUFFER:
-		e->buffer.variant = MLPD_VARIANT_NONE;
+		fit_buffer(run->plan, &e->buffer);
 		return KEPT;
 	case MLPD_GC_PHASE:
 		return fit_phase(run, e->gc.phase);

@@ -60,11 +60,13 @@ bool convert_heap_note(struct heap_plan *heap, const struct mlpd_event *event)
 		return map_set(&heap->progress, event->thread, KNOWN);
 	if (event->kind != MLPD_GC_MOVES || !(state & FILLED))
 		return true;
-	if (!late_moves(heap, snapshot) &&
+	if (!map_get(&heap->by_snapshot, snapshot) &&
 	    (!vec_push(&heap->late, (struct moves){0}) ||
 	     !map_set(&heap->by_snapshot, snapshot, heap->late.count)))
 		return false;
-	return add_moves(late_moves(heap, snapshot), event->moves.items, event->moves.count);
+
+	struct moves *late = late_moves(heap, snapshot);
+	return late && add_moves(late, event->moves.items, event->moves.count);
 }
 
 /* ---- The second ---- */

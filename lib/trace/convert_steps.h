@@ -46,6 +46,7 @@ struct plan {
 	struct dialect from, to;
 	bool same;              /* in version, so that nothing changes */
 	struct map performance; /* the indexes of those counters */
+	uint64_t some_method;
 	struct vtable_plan vtables;
 	struct heap_plan heap;
 	struct thread_plan threads;
