@@ -33,7 +33,8 @@ LIBS := -ljansson -lz
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 TOOL_SOURCES := $(wildcard bin/mlpd-*.c)
 PUBLIC_OBJECTS := $(call objects,$(wildcard $(patsubst %,lib/%/*.c,base wire json stream)))
-ALL_OBJECTS := $(call objects,$(filter-out $(TOOL_SOURCES),$(wildcard lib/*/*.c formats/*.c bin/*.c)))
+ALL_OBJECTS := $(call objects,$(filter-out $(TOOL_SOURCES),$(wildcard lib/*/*.c formats/*.c bin/*.c))) \
+	$(BUILD)/flame_page.o
 TOOLS := $(patsubst %.c,$(OUT)%,$(TOOL_SOURCES))
 UNITS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 SHARED := $(OUT)lib/$(SONAME)
@@ -57,6 +58,20 @@ $(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# The flame graph page as a C array, with each line "@include FILE" replaced by that file.
+$(BUILD)/flame_page.html: formats/flame/page.html $(wildcard formats/flame/*)
+	@mkdir -p $(@D)
+	$(Q)awk '$$1 != "@include" { print; next } \
+		{ while ((got = getline line <("$(<D)/" $$2)) > 0) print line; if (got) exit 1 }' $< >$@
+
+$(BUILD)/flame_page.c: $(BUILD)/flame_page.html
+	$(Q){ echo 'const unsigned char flame_page[] = {' && \
+		od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' && echo '0};'; } >$@
+
+$(BUILD)/flame_page.o: $(BUILD)/flame_page.c | $(filter deps,$(MAKECMDGOALS))
+	@echo "CC $<"
+	$(Q)$(CC) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 $(SHARED): $(PUBLIC_OBJECTS) lib/mlpd.map
 	@mkdir -p $(@D)
@@ -107,6 +122,10 @@ demo: all
 	@$(OUT)bin/mlpd-stack --short-names --by-thread -o $(BUILD)/demo.folded tests/data/v17-sample.mlpd.gz
 	@echo 'The hottest stacks, in samples:'
 	@sed -E 's/(.*) ([0-9]+)$$/\2\t\1/; s/;/ > /g' $(BUILD)/demo.folded | sort -rn | sed 8q
+	@echo
+	@echo '$$ bin/mlpd-stack -o $(BUILD)/demo.html tests/data/v17-sample.mlpd.gz'
+	@$(OUT)bin/mlpd-stack -q -o $(BUILD)/demo.html tests/data/v17-sample.mlpd.gz
+	@echo 'Open the flame graph in a browser: file://$(CURDIR)/$(BUILD)/demo.html'
 
 check: all units
 	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' MLPD_UNITS='$(CURDIR)/$(BUILD)/unit' bats $(BATSFLAGS) $(or $(TESTS),tests)

@@ -1,14 +1,43 @@
-/* mlpd-stack: adds traces up into weighted stacks. */
+/* mlpd-stack: adds traces up into weighted stacks, and draws them. */
+#include <stdlib.h>
+
 #include "bin/gather.h"
 #include "bin/output.h"
+#include "formats/diff.h"
+#include "formats/flame.h"
 #include "formats/folded.h"
+#include "formats/speedscope.h"
 
-static const struct format formats[] = {{"folded", {"txt"}, false}, {0}};
+enum {
+	FOLDED,
+	SVG,
+	HTML,
+	SPEEDSCOPE
+};
+
+static const struct format formats[] = {
+	[FOLDED] = {"folded", {"txt"}, false},
+	[SVG] = {"svg", {0}, false},
+	[HTML] = {"html", {"htm"}, false},
+	[SPEEDSCOPE] = {"speedscope", {"json"}, false},
+	{0},
+};
+
+static const struct writer {
+	void (*spell)(struct out *out, const char *text);
+	int (*write)(const struct view *view, struct out *out, struct mlpd_error *error);
+	bool needs_threads;
+} writers[] = {
+	[FOLDED] = {folded_spell, folded_write, false},
+	[SVG] = {out_printable, flame_write_svg, false},
+	[HTML] = {out_printable, flame_write_html, true},
+	[SPEEDSCOPE] = {out_printable, speedscope_write, true},
+};
 
 static const struct tool tool = {
 	"mlpd-stack",
 	"Usage: mlpd-stack [OPTION]... [FILE]...\n"
-	"Add Mono profiler traces up into folded stacks, for a flame graph.\n"
+	"Add Mono profiler traces up into a flame graph, or into folded stacks.\n"
 	"\n"
 	"      --of WEIGHT    samples, call-time, calls, alloc-bytes, alloc-count,\n"
 	"                     throws or lock-wait; by default the first the trace has\n"
@@ -18,45 +47,108 @@ static const struct tool tool = {
 	"      --reverse      put leaves first\n"
 	"      --short-names  drop namespaces and signatures\n"
 	"      --offsets      add code offsets to frames (samples of versions 6 to 12)\n"
-	"  -f, --format NAME  folded\n"
-	"  -o, --output FILE  write to FILE\n"
-	"  -z, --gzip         compress the output\n"
-	"  -q, --quiet        no notes and no progress line\n"
-	"  -h, --help         show this help; --version shows the version\n"
-	"\n"
+	"      --diff BASE    compare with the earlier trace BASE\n"
+	"      --normalize    scale BASE to the same total first\n"
+	"      --title TEXT   the heading of a graph\n" SELECTION_HELP
+	"  -f, --format NAME  folded, svg, html or speedscope; by default as the name\n"
+	"                     of -o says (.svg, .html, .json), else folded\n" OUTPUT_HELP "\n"
 	"Examples:\n"
-	"  mlpd-stack app.mlpd | flamegraph.pl > app.svg\n"
-	"  mlpd-stack --of alloc-bytes --reverse --short-names app.mlpd\n",
+	"  mlpd-stack -o app.html app.mlpd\n"
+	"  mlpd-stack --of alloc-bytes --reverse --short-names app.mlpd\n"
+	"  mlpd-stack --diff before.mlpd --normalize -o change.svg after.mlpd\n",
 	formats,
 };
 
+static bool has_standard_input(const struct words *files)
+{
+	for (size_t i = 0; i < files->count; i++)
+		if (strcmp(files->all[i], "-") == 0)
+			return true;
+	return false;
+}
+
+static void check_usage(struct cli *cli, const struct view *view, const struct words *bases,
+                        bool normalize)
+{
+	if (normalize && !bases->count)
+		cli_misuse(cli, "--normalize scales the trace of --diff BASE, and there is none");
+	if (bases->count && cli->format == SPEEDSCOPE)
+		cli_misuse(cli, "speedscope cannot show a comparison; "
+		                "--diff works with -f folded, svg and html");
+	if (has_standard_input(bases) && has_standard_input(&cli->files))
+		cli_misuse(cli, "standard input cannot be both sides of --diff");
+	if (view->title && cli->format == FOLDED)
+		cli_misuse(cli, "folded stacks have no title; "
+		                "--title works with -f svg, html and speedscope");
+}
+
+/* The base gets the weight that the profile ended up with, and messages that say whose they are. */
+static void gather_base(struct cli *cli, const struct words *files, const struct profile *profile,
+                        struct profile *base)
+{
+	struct profile_options options = profile->options;
+	struct tool speaker = tool;
+
+	options.weight = profile->weight;
+	speaker.name = "mlpd-stack: --diff";
+	cli->tool = &speaker;
+	gather_profile(cli, files, &options, base);
+	cli->tool = &tool;
+}
+
+static void compare(struct cli *cli, const struct words *files, bool normalize,
+                    struct profile *profile, struct view *view)
+{
+	struct mlpd_error error;
+	struct profile base;
+
+	gather_base(cli, files, profile, &base);
+	if (diff_merge(view, profile, &base, &error) < 0 ||
+	    (normalize && diff_normalize(view, &error) < 0))
+		cli_fail(cli, "%s", error.message);
+	profile_free(&base);
+}
+
 int main(int argc, char **argv)
 {
-	struct profile_options wanted = {.spell = folded_spell};
+	struct profile profile;
+	struct profile_options wanted = {0};
+	struct view view = {.profile = &profile};
+	struct words bases = {0};
 	const char *weight = NULL;
-	bool reverse = false;
+	bool normalize = false;
 	const struct option options[] = {
 		{"of", .text = &weight},
 		{"idle", .flag = &wanted.idle},
 		{"wrappers", .flag = &wanted.wrappers},
-		{"by-thread", .flag = &wanted.by_thread},
-		{"reverse", .flag = &reverse},
+		{"by-thread", .flag = &view.by_thread},
+		{"reverse", .flag = &view.reverse},
 		{"short-names", .flag = &wanted.short_names},
 		{"offsets", .flag = &wanted.offsets},
+		{"diff", .list = &bases},
+		{"normalize", .flag = &normalize},
+		{"title", .text = &view.title},
 		{0},
 	};
 	struct mlpd_error error;
-	struct profile profile;
 	struct output output;
 	struct cli cli;
 
 	cli_start(&cli, &tool, (const struct option *[]){options, NULL}, argc, argv);
+	check_usage(&cli, &view, &bases, normalize);
+
+	const struct writer *writer = &writers[cli.format];
 	wanted.weight = gather_weight(&cli, weight);
+	wanted.spell = writer->spell;
+	wanted.by_thread = view.by_thread || writer->needs_threads;
 	output_open(&output, &cli, false);
 	gather_profile(&cli, &cli.files, &wanted, &profile);
-	output_check(&output, folded_write(&profile, reverse, output_stream(&output), &error),
-	             &error);
+	if (bases.count)
+		compare(&cli, &bases, normalize, &profile, &view);
+	output_check(&output, writer->write(&view, output_stream(&output), &error), &error);
 	output_close(&output);
+	diff_free(&view);
 	profile_free(&profile);
+	free(bases.all);
 	return cli_finish(&cli);
 }

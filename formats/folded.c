@@ -1,9 +1,12 @@
 #include "formats/folded.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/error.h"
+
+#define TAIL_SIZE sizeof(" 18446744073709551615 18446744073709551615")
 
 void folded_spell(struct out *out, const char *text)
 {
@@ -35,43 +38,59 @@ struct entry {
 };
 
 struct walk {
-	const struct profile *profile;
+	const struct view *view;
 	struct entry *entries; /* grouped by parent */
 	uint32_t *ends;        /* of each node's group */
 	struct out line;
 };
 
-static const struct interned *text_of(const struct profile *profile, uint32_t node)
+static const struct node *nodes_of(const struct view *view)
 {
-	return labels_text(&profile->labels, profile->tree.nodes.items[node].frame);
+	return view->profile->tree.nodes.items;
 }
 
-/* A label with what follows it on its line: ";", or a space and a weight. */
+static const struct interned *text_of(const struct view *view, uint32_t node)
+{
+	return labels_text(&view->profile->labels, nodes_of(view)[node].frame);
+}
+
+static bool has_line(const struct view *view, uint32_t node)
+{
+	struct sides weight = view_weight(view, node);
+
+	return weight.before || weight.after;
+}
+
+/* A label with what follows it on its line: ";", or the weights. */
 struct piece {
 	const struct interned *label;
-	uint64_t weight; /* 0 if more frames follow */
+	uint32_t weighed; /* the node whose weights end the line; 0 if more frames follow */
 };
 
-static void spell_tail(const struct piece *piece, char tail[static 24])
+static void spell_tail(const struct view *view, struct piece piece, char tail[static TAIL_SIZE])
 {
-	if (piece->weight)
-		snprintf(tail, 24, " %llu", (unsigned long long)piece->weight);
-	else
+	struct sides weight = view_weight(view, piece.weighed);
+
+	if (!piece.weighed)
 		memcpy(tail, ";", 2);
+	else if (view->base)
+		snprintf(tail, TAIL_SIZE, " %" PRIu64 " %" PRIu64, weight.before, weight.after);
+	else
+		snprintf(tail, TAIL_SIZE, " %" PRIu64, weight.after);
 }
 
-static int compare_pieces(struct piece a, struct piece b)
+static int compare_pieces(const struct view *view, struct piece a, struct piece b)
 {
 	size_t shared = a.label->length < b.label->length ? a.label->length : b.label->length;
 	int order = a.label == b.label ? 0 : memcmp(a.label->text, b.label->text, shared);
-	char a_tail[24], b_tail[24];
+	char a_tail[TAIL_SIZE], b_tail[TAIL_SIZE];
 
 	if (order)
 		return order;
-	if (a.label == b.label && !(a.weight && b.weight))
-		return COMPARE(!a.weight, !b.weight);
-	spell_tail(&a, a_tail);
-	spell_tail(&b, b_tail);
+	if (a.label == b.label && !(a.weighed && b.weighed))
+		return COMPARE(!a.weighed, !b.weighed);
+	spell_tail(view, a, a_tail);
+	spell_tail(view, b, b_tail);
 	for (size_t i = shared;; i++) {
 		const char *x =
 			i < a.label->length ? a.label->text + i : a_tail + (i - a.label->length);
@@ -83,42 +102,36 @@ static int compare_pieces(struct piece a, struct piece b)
 	}
 }
 
-static struct piece piece_of(const struct profile *profile, uint32_t node, uint64_t weight)
+static struct piece piece_of(const struct view *view, uint32_t node, uint32_t weighed)
 {
-	return (struct piece){text_of(profile, node), weight};
+	return (struct piece){text_of(view, node), weighed};
 }
 
-static uint64_t weight_of(const struct profile *profile, uint32_t node)
-{
-	return profile_weight(profile, &profile->tree.nodes.items[node]);
-}
-
-static int compare_entries(const void *left, const void *right, void *profile)
+static int compare_entries(const void *left, const void *right, void *view)
 {
 	const struct entry *a = left, *b = right;
 
-	return compare_pieces(
-		piece_of(profile, a->node, a->descends ? 0 : weight_of(profile, a->node)),
-		piece_of(profile, b->node, b->descends ? 0 : weight_of(profile, b->node)));
+	return compare_pieces(view, piece_of(view, a->node, a->descends ? 0 : a->node),
+	                      piece_of(view, b->node, b->descends ? 0 : b->node));
 }
 
 static bool group_entries(struct walk *walk)
 {
-	const struct profile *profile = walk->profile;
-	const struct node *nodes = profile->tree.nodes.items;
-	uint32_t count = (uint32_t)profile->tree.nodes.count, total = 0;
+	const struct view *view = walk->view;
+	const struct node *nodes = nodes_of(view);
+	uint32_t count = (uint32_t)view->profile->tree.nodes.count, total = 0;
 	uint32_t *ends = walk->ends = calloc(count, sizeof(*ends));
 	uint32_t *sizes = calloc(count, sizeof(*sizes));
 
 	for (uint32_t i = count - 1; ends && sizes && i; i--)
-		sizes[nodes[i].parent] += (sizes[i] ? 1U : 0U) + (weight_of(profile, i) ? 1U : 0U);
+		sizes[nodes[i].parent] += (sizes[i] ? 1U : 0U) + (has_line(view, i) ? 1U : 0U);
 	for (uint32_t i = 0; ends && sizes && i < count; i++) {
 		ends[i] = total;
 		total += sizes[i];
 	}
 	walk->entries = ends && sizes ? calloc(total + 1U, sizeof(*walk->entries)) : NULL;
 	for (uint32_t i = 1; walk->entries && i < count; i++) {
-		if (weight_of(profile, i))
+		if (has_line(view, i))
 			walk->entries[ends[nodes[i].parent]++] =
 				(struct entry){i & INT32_MAX, false};
 		if (sizes[i])
@@ -128,15 +141,21 @@ static bool group_entries(struct walk *walk)
 	for (uint32_t i = 0; walk->entries && i < count; i++)
 		if (sizes[i] > 1)
 			qsort_r(walk->entries + ends[i] - sizes[i], sizes[i], sizeof(struct entry),
-			        compare_entries, (void *)profile);
+			        compare_entries, (void *)view);
 	free(sizes);
 	return walk->entries;
 }
 
-static void end_line(struct out *out, uint64_t weight)
+static void end_line(const struct view *view, uint32_t node, struct out *out)
 {
+	struct sides weight = view_weight(view, node);
+
+	if (view->base) {
+		out_char(out, ' ');
+		out_unsigned(out, weight.before);
+	}
 	out_char(out, ' ');
-	out_unsigned(out, weight);
+	out_unsigned(out, weight.after);
 	out_char(out, '\n');
 }
 
@@ -150,14 +169,14 @@ static bool write_root_first(struct walk *walk, struct out *out)
 		if (next == walk->ends[parent]) {
 			if (!resume.count)
 				break;
-			walk->line.length -= text_of(walk->profile, parent)->length + 1;
-			parent = walk->profile->tree.nodes.items[parent].parent;
+			walk->line.length -= text_of(walk->view, parent)->length + 1;
+			parent = nodes_of(walk->view)[parent].parent;
 			next = resume.items[--resume.count];
 			continue;
 		}
 
 		struct entry entry = walk->entries[next++];
-		const struct interned *label = text_of(walk->profile, entry.node);
+		const struct interned *label = text_of(walk->view, entry.node);
 		if (entry.descends) {
 			out_bytes(&walk->line, label->text, label->length);
 			out_char(&walk->line, ';');
@@ -167,7 +186,7 @@ static bool write_root_first(struct walk *walk, struct out *out)
 		} else {
 			out_bytes(out, out_string(&walk->line), walk->line.length);
 			out_bytes(out, label->text, label->length);
-			end_line(out, weight_of(walk->profile, entry.node));
+			end_line(walk->view, entry.node, out);
 		}
 	}
 	free(resume.items);
@@ -176,48 +195,46 @@ static bool write_root_first(struct walk *walk, struct out *out)
 
 static int compare_reversed(const void *left, const void *right, void *context)
 {
-	const struct profile *profile = context;
-	const struct node *nodes = profile->tree.nodes.items;
+	const struct view *view = context;
+	const struct node *nodes = nodes_of(view);
 	uint32_t a = ((const struct entry *)left)->node, b = ((const struct entry *)right)->node;
-	uint64_t a_weight = weight_of(profile, a), b_weight = weight_of(profile, b);
+	uint32_t a_leaf = a, b_leaf = b;
 
 	for (; nodes[a].frame == nodes[b].frame && nodes[a].parent && nodes[b].parent;
 	     b = nodes[b].parent)
 		a = nodes[a].parent;
-	return compare_pieces(piece_of(profile, a, nodes[a].parent ? 0 : a_weight),
-	                      piece_of(profile, b, nodes[b].parent ? 0 : b_weight));
+	return compare_pieces(view, piece_of(view, a, nodes[a].parent ? 0 : a_leaf),
+	                      piece_of(view, b, nodes[b].parent ? 0 : b_leaf));
 }
 
 static bool write_leaf_first(struct walk *walk, struct out *out)
 {
-	const struct profile *profile = walk->profile;
-	const struct node *nodes = profile->tree.nodes.items;
+	const struct view *view = walk->view;
+	const struct node *nodes = nodes_of(view);
 	size_t count = 0;
 
-	walk->entries = calloc(profile->tree.nodes.count, sizeof(*walk->entries));
+	walk->entries = calloc(view->profile->tree.nodes.count, sizeof(*walk->entries));
 	if (!walk->entries)
 		return false;
-	for (uint32_t i = 1; i < profile->tree.nodes.count; i++)
-		if (weight_of(profile, i))
+	for (uint32_t i = 1; i < view->profile->tree.nodes.count; i++)
+		if (has_line(view, i))
 			walk->entries[count++].node = i & INT32_MAX;
-	qsort_r(walk->entries, count, sizeof(struct entry), compare_reversed, (void *)profile);
+	qsort_r(walk->entries, count, sizeof(struct entry), compare_reversed, (void *)view);
 	for (size_t i = 0; i < count && !out->errnum; i++) {
 		for (uint32_t node = walk->entries[i].node; node; node = nodes[node].parent) {
-			out_bytes(out, text_of(profile, node)->text,
-			          text_of(profile, node)->length);
+			out_bytes(out, text_of(view, node)->text, text_of(view, node)->length);
 			if (nodes[node].parent)
 				out_char(out, ';');
 		}
-		end_line(out, weight_of(profile, walk->entries[i].node));
+		end_line(view, walk->entries[i].node, out);
 	}
 	return true;
 }
 
-int folded_write(const struct profile *profile, bool reverse, struct out *out,
-                 struct mlpd_error *error)
+int folded_write(const struct view *view, struct out *out, struct mlpd_error *error)
 {
-	struct walk walk = {.profile = profile};
-	bool ok = reverse ? write_leaf_first(&walk, out) : write_root_first(&walk, out);
+	struct walk walk = {.view = view};
+	bool ok = view->reverse ? write_leaf_first(&walk, out) : write_root_first(&walk, out);
 
 	free(walk.entries);
 	free(walk.ends);

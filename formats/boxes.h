@@ -1,0 +1,32 @@
+/* An outline laid out as the boxes of a flame graph, from its roots or from its leaves. */
+#ifndef FORMATS_BOXES_H
+#define FORMATS_BOXES_H
+
+#include "formats/outline.h"
+
+struct box {
+	uint32_t name;
+	uint32_t depth; /* from 1 */
+	uint64_t start; /* its left edge, in the units of sides_width */
+	struct sides self, total;
+};
+
+struct boxes {
+	const struct outline *outline;
+	uint32_t top;       /* the row whose stacks are wanted */
+	bool with_top;      /* whether that row is itself a frame of theirs; never the root */
+	bool reverse;       /* leaves come first */
+	uint64_t min_width; /* a narrower box is left out, with all that it carries */
+
+	/* For each box, before and after those that it carries. Returning false ends the walk. */
+	bool (*enter)(void *context, const struct box *box);
+	bool (*leave)(void *context, const struct box *box); /* may be NULL */
+	void *context;
+
+	bool left_out; /* set if a box was too narrow */
+};
+
+/* False when memory runs out or a callback ends the walk. */
+bool boxes_walk(struct boxes *boxes);
+
+#endif

@@ -1,0 +1,47 @@
+#include "formats/flame.h"
+
+#include "trace/method.h"
+
+const struct flame_kind flame_kinds[FLAME_KINDS] = {
+	[LABEL_METHOD] = {"managed", "Managed code"}, [LABEL_WRAPPER] = {"wrapper", "Wrapper"},
+	[LABEL_HELPER] = {"helper", "JIT helper"},    [LABEL_NATIVE] = {"native", "Native code"},
+	[LABEL_CLASS] = {"class", "Allocated class"}, [LABEL_THREAD] = {"thread", "Thread"},
+	[LABEL_REMARK] = {"other", "Other"},
+};
+
+/* A profile keeps a P/Invoke as the program's own method, but the code that runs is a wrapper. */
+enum label_kind flame_kind(const struct outline_name *name)
+{
+	return name->kind == LABEL_METHOD && method_native_target(name->text) ? LABEL_WRAPPER
+	                                                                      : name->kind;
+}
+
+const char *flame_title(const struct view *view)
+{
+	static const char *const titles[MEASURE_NONE][2] = {
+		[MEASURE_SAMPLES] = {"Sampled time", "CPU samples"},
+		[MEASURE_CALLS] = {"Time in calls", "Calls"},
+		[MEASURE_ALLOCS] = {"Allocated bytes", "Allocated objects"},
+		[MEASURE_THROWS] = {"Exceptions thrown", "Exceptions thrown"},
+		[MEASURE_LOCKS] = {"Time waiting for locks", "Waits for locks"},
+	};
+	const struct weight *weight = view->profile->weight;
+	const char *title = titles[weight->measure][weight->counts];
+
+	if (view->title)
+		return view->title;
+	if (weight->measure == MEASURE_SAMPLES && view->profile->options.idle)
+		return "Samples, busy and idle";
+	return title ? title : weight->name;
+}
+
+void flame_brief(const struct outline_name *name, struct out *out)
+{
+	bool tagged = name->kind == LABEL_NATIVE || name->kind == LABEL_HELPER;
+	const char *tag_end = tagged ? strstr(name->text, "] ") : NULL;
+
+	if (name->kind == LABEL_METHOD || name->kind == LABEL_WRAPPER || name->kind == LABEL_CLASS)
+		method_shorten(method_split(name->text).space, out);
+	else
+		out_text(out, tag_end ? tag_end + 2 : name->text);
+}

@@ -1,0 +1,414 @@
+/* The picture is one flat list of shapes with plain attributes, which any viewer can show. */
+#include "formats/flame.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/utf8.h"
+#include "formats/boxes.h"
+
+/* In pixels. */
+#define WIDTH 1200
+#define MARGIN 16
+#define HEAD 68
+#define FOOT 40
+#define ROW 18
+#define PADDING 3
+#define COLUMN 6.65 /* of the frames' font, which is monospace so that what fits is known */
+
+#define FINEST 10000 /* a box under this part of the whole would be too narrow to see */
+#define ELLIPSIS "\xe2\x80\xa6"
+
+#define INK 0x1c2128
+#define FAINT_INK 0x59636e
+#define UNCHANGED 0xe4e6ea
+#define GROWN 0xf4685c
+#define SHRUNK 0x5b9bf0
+
+/* A frame's colour lies between these two, by its name, so that neighbours differ. */
+static const uint32_t palette[FLAME_KINDS][2] = {
+	[LABEL_METHOD] = {0xf7a05f, 0xfbd07f}, [LABEL_WRAPPER] = {0xc3aeea, 0xd6c6f2},
+	[LABEL_HELPER] = {0x74cfc0, 0x9adfd2}, [LABEL_NATIVE] = {0x86b9ec, 0xa9d0f4},
+	[LABEL_CLASS] = {0x96d18a, 0xbbe2a2},  [LABEL_THREAD] = {0xb9c4d2, 0xc8d1dc},
+	[LABEL_REMARK] = {0xdadde1, 0xdadde1},
+};
+
+struct picture {
+	const struct view *view;
+	struct outline outline;
+	struct out *out;
+	struct out brief;
+	struct sides total;
+	uint32_t depth;
+};
+
+/* For markup and numbers only, which are short. */
+static PRINTF_LIKE(2, 3) void put(struct out *out, const char *format, ...)
+{
+	char text[320];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	out_text(out, text);
+}
+
+/* Counts generously: from U+1100 on, a character may be a wide one. */
+static size_t columns_of(uint32_t character)
+{
+	return character < 0x1100 ? 1 : 2;
+}
+
+static size_t count_columns(const char *text)
+{
+	size_t columns = 0;
+
+	for (uint32_t character; *text; columns += columns_of(character))
+		text += utf8_next(text, &character);
+	return columns;
+}
+
+/* Writes as much of the text as fits, as XML. */
+static void put_text(struct out *out, const char *text, size_t columns)
+{
+	for (size_t length; *text; text += length) {
+		uint32_t character;
+
+		length = utf8_next(text, &character);
+		if (columns_of(character) > columns)
+			break;
+		columns -= columns_of(character);
+		if (character == '<')
+			out_text(out, "&lt;");
+		else if (character == '>')
+			out_text(out, "&gt;");
+		else if (character == '&')
+			out_text(out, "&amp;");
+		else if (utf8_is_printable(character))
+			out_bytes(out, text, length);
+		else
+			out_text(out, UTF8_REPLACEMENT);
+	}
+}
+
+/* "1,234,567". */
+static void put_number(struct out *out, uint64_t value)
+{
+	uint64_t unit = 1;
+
+	while (value / unit >= 1000)
+		unit *= 1000;
+	out_unsigned(out, value / unit);
+	while (unit /= 1000)
+		put(out, ",%03u", (unsigned)(value / unit % 1000));
+}
+
+static double percent(uint64_t part, uint64_t whole)
+{
+	return 100 * (double)part / (double)whole;
+}
+
+/* "12 samples", "1 sample". */
+static void put_weight(const struct picture *p, uint64_t value)
+{
+	const char *unit = p->view->profile->weight->unit;
+
+	put_number(p->out, value);
+	out_char(p->out, ' ');
+	out_bytes(p->out, unit, strlen(unit) - (value == 1 && strcmp(unit, "ns") != 0));
+}
+
+/* "10 samples before, 15 after: +5, +50.00%". */
+static void put_change(const struct picture *p, struct sides sides)
+{
+	struct out *out = p->out;
+	bool grew = sides.after > sides.before;
+	uint64_t change = grew ? sides.after - sides.before : sides.before - sides.after;
+
+	put_weight(p, sides.before);
+	out_text(out, " before, ");
+	put_number(out, sides.after);
+	out_text(out, " after: ");
+	if (!change || !sides.before || !sides.after) {
+		out_text(out, !change ? "no change" : grew ? "new" : "gone");
+		return;
+	}
+	out_char(out, grew ? '+' : '-');
+	put_number(out, change);
+	put(out, ", %c%.2f%%", grew ? '+' : '-', percent(change, sides.before));
+}
+
+static void put_figures(const struct picture *p, const struct box *box)
+{
+	if (p->view->base) {
+		put_change(p, box->total);
+		return;
+	}
+	put_weight(p, box->total.after);
+	put(p->out, ", %.2f%%", percent(box->total.after, p->total.after));
+
+	/* In a reversed graph the first row is what has self weight. */
+	if (box->self.after && !p->view->reverse) {
+		out_text(p->out, "; self ");
+		put_number(p->out, box->self.after);
+	}
+}
+
+static uint32_t blend(uint32_t from, uint32_t to, double share)
+{
+	uint32_t colour = 0;
+
+	for (int shift = 0; shift < 24; shift += 8) {
+		double start = from >> shift & 0xff, end = to >> shift & 0xff;
+
+		colour |= (uint32_t)(start + (end - start) * share) << shift;
+	}
+	return colour;
+}
+
+/* Full red for what is new, and full blue for what is gone. Small changes get more than their due.
+ */
+static uint32_t change_colour(struct sides sides)
+{
+	bool grew = sides.after > sides.before;
+	double kept = grew ? (double)sides.before / (double)sides.after
+	                   : (double)sides.after / (double)sides.before;
+
+	return blend(UNCHANGED, grew ? GROWN : SHRUNK, 3 * (1 - kept) / (3 - 2 * kept));
+}
+
+static uint32_t name_colour(const struct outline_name *name)
+{
+	const uint32_t *range = palette[flame_kind(name)];
+	uint32_t hash = 0;
+
+	for (const char *c = name->text; *c; c++)
+		hash = (hash * 31 + (unsigned char)*c) % 251;
+	return blend(range[0], range[1], hash / 250.0);
+}
+
+/* What does not fit loses its namespace and signature, then its class, and last its own end. */
+static void put_label(struct picture *p, const struct outline_name *name, size_t columns)
+{
+	if (count_columns(name->text) <= columns) {
+		put_text(p->out, name->text, columns);
+		return;
+	}
+	p->brief.length = 0;
+	flame_brief(name, &p->brief);
+
+	const char *text = out_string(&p->brief), *colon = strchr(text, ':');
+	if (count_columns(text) > columns && colon && colon[1]) {
+		size_t member = count_columns(colon);
+
+		if (member + 4 <= columns) {
+			put_text(p->out, text, columns - member - 1);
+			out_text(p->out, ELLIPSIS);
+			put_text(p->out, colon, member);
+			return;
+		}
+		text = colon + 1;
+	}
+
+	bool cut = count_columns(text) > columns;
+	put_text(p->out, text, columns - cut);
+	out_text(p->out, cut ? ELLIPSIS : "");
+}
+
+static void put_box(struct picture *p, const struct box *box, const struct outline_name *name)
+{
+	struct out *out = p->out;
+	double scale = (WIDTH - 2 * MARGIN) / (double)sides_width(p->total);
+	double x = MARGIN + scale * (double)box->start;
+	double width = scale * (double)sides_width(box->total);
+	unsigned y = HEAD + ROW * (p->view->reverse ? box->depth : p->depth - box->depth);
+
+	out_text(out, "<g><title>");
+	put_text(out, name->text, SIZE_MAX);
+	out_text(out, " (");
+	put_figures(p, box);
+	put(out, ")</title><rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" fill=\"#%06x\"/>",
+	    x, y, width > 3 ? width - 1 : width, ROW - 1,
+	    p->view->base ? change_colour(box->total) : name_colour(name));
+	if (width >= 2 * PADDING + 4 * COLUMN) {
+		put(out, "<text x=\"%.2f\" y=\"%u\">", x + PADDING, y + ROW - 6);
+		put_label(p, name, (size_t)((width - 2 * PADDING) / COLUMN));
+		out_text(out, "</text>");
+	}
+	out_text(out, "</g>\n");
+}
+
+static bool draw_box(void *picture, const struct box *box)
+{
+	struct picture *p = picture;
+
+	put_box(p, box, &p->outline.names.items[box->name]);
+	return !p->out->errnum;
+}
+
+static bool survey_box(void *picture, const struct box *box)
+{
+	struct picture *p = picture;
+
+	if (box->depth > p->depth)
+		p->depth = box->depth;
+	return true;
+}
+
+static unsigned height_of(const struct picture *p)
+{
+	return HEAD + ROW * (p->depth + 1) + FOOT;
+}
+
+static void put_summary(const struct picture *p)
+{
+	const struct view *view = p->view;
+	struct out *out = p->out;
+
+	if (view->base && !view->normalized)
+		put_change(p, p->total);
+	else
+		put_weight(p, p->total.after);
+	if (view->normalized) {
+		out_text(out, ", and a base scaled from ");
+		put_number(out, view->base_total);
+	}
+	if (!view->base && view->profile->remarks.idle_samples) {
+		out_text(out, ", leaving out ");
+		put_number(out, view->profile->remarks.idle_samples);
+		out_text(out, " idle");
+	}
+	out_text(out, view->reverse ? ". Reversed: under each frame are its callers."
+	                            : ". Above each frame are those that it calls.");
+	if (view->base)
+		out_text(out, " Width is before plus after.");
+}
+
+static void put_head(const struct picture *p)
+{
+	struct out *out = p->out;
+
+	put(out,
+	    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+	    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" "
+	    "viewBox=\"0 0 %d %u\" font-family=\"Helvetica, Arial, sans-serif\" font-size=\"12\" "
+	    "fill=\"#%06x\">\n",
+	    WIDTH, height_of(p), WIDTH, height_of(p), INK);
+	out_text(out, "<style>g > g:hover rect { stroke: #000 }</style>\n"
+	              "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
+	put(out, "<text x=\"%d\" y=\"30\" font-size=\"18\" font-weight=\"bold\">", MARGIN);
+	put_text(out, flame_title(p->view), SIZE_MAX);
+	put(out, "</text>\n<text x=\"%d\" y=\"50\" fill=\"#%06x\">", MARGIN, FAINT_INK);
+	put_summary(p);
+	out_text(out, "</text>\n");
+}
+
+/* Returns where the next key goes. */
+static unsigned put_key(const struct picture *p, unsigned x, uint32_t colour, const char *words)
+{
+	unsigned y = height_of(p) - FOOT + 14;
+
+	put(p->out,
+	    "<rect x=\"%u\" y=\"%u\" width=\"12\" height=\"12\" rx=\"2\" fill=\"#%06x\"/>"
+	    "<text x=\"%u\" y=\"%u\">%s</text>\n",
+	    x, y, colour, x + 17, y + 10, words);
+	return x + 36 + 13 * (unsigned)strlen(words) / 2;
+}
+
+static void put_change_keys(const struct picture *p)
+{
+	static const struct {
+		struct sides sides;
+		const char *words;
+	} changes[] = {{{1, 0}, "Gone"},
+	               {{2, 1}, "Halved"},
+	               {{1, 1}, "Same"},
+	               {{1, 2}, "Doubled"},
+	               {{0, 1}, "New"}};
+	unsigned x = MARGIN;
+
+	for (size_t i = 0; i < COUNT_OF(changes); i++)
+		x = put_key(p, x, change_colour(changes[i].sides), changes[i].words);
+}
+
+/* The kinds that are there, each with its share of the leaves unless one has them all. */
+static void put_kind_keys(const struct picture *p)
+{
+	uint64_t self[FLAME_KINDS] = {0};
+	bool used[FLAME_KINDS] = {0};
+	unsigned x = MARGIN;
+
+	for (size_t i = 1; i < p->outline.rows.count; i++) {
+		const struct outline_row *row = &p->outline.rows.items[i];
+		enum label_kind kind = flame_kind(&p->outline.names.items[row->name]);
+
+		self[kind] += row->self.after;
+		used[kind] = true;
+	}
+	for (size_t i = 0; i < FLAME_KINDS; i++) {
+		char words[64];
+
+		if (self[i] && self[i] < p->total.after)
+			snprintf(words, sizeof(words), "%s %.2f%%", flame_kinds[i].words,
+			         percent(self[i], p->total.after));
+		else
+			snprintf(words, sizeof(words), "%s", flame_kinds[i].words);
+		if (used[i])
+			x = put_key(p, x, blend(palette[i][0], palette[i][1], 0.5), words);
+	}
+}
+
+static void put_legend(const struct picture *p, bool left_out)
+{
+	if (p->view->base)
+		put_change_keys(p);
+	else
+		put_kind_keys(p);
+	if (left_out)
+		put(p->out,
+		    "<text x=\"%d\" y=\"%u\" text-anchor=\"end\" fill=\"#%06x\">"
+		    "Frames under %g%% are counted but not drawn</text>\n",
+		    WIDTH - MARGIN, height_of(p) - FOOT + 24, FAINT_INK, 100.0 / FINEST);
+}
+
+/* The boxes are walked twice, since the picture begins with its height. */
+static bool draw(struct picture *p)
+{
+	static const struct outline_name all = {.text = "all", .kind = LABEL_REMARK};
+	struct boxes boxes = {.outline = &p->outline,
+	                      .top = OUTLINE_ROOT,
+	                      .reverse = p->view->reverse,
+	                      .enter = survey_box,
+	                      .context = p};
+
+	p->total = p->outline.rows.items[OUTLINE_ROOT].total;
+	boxes.min_width = sides_width(p->total) / FINEST;
+	if (!boxes_walk(&boxes))
+		return false;
+	put_head(p);
+	out_text(p->out, "<g font-family=\"DejaVu Sans Mono, Menlo, Consolas, monospace\" "
+	                 "font-size=\"11\">\n");
+	put_box(p, &(struct box){.total = p->total}, &all);
+	boxes.enter = draw_box;
+	if (!boxes_walk(&boxes))
+		return false;
+	out_text(p->out, "</g>\n");
+	put_legend(p, boxes.left_out);
+	out_text(p->out, "</svg>\n");
+	return !p->brief.errnum;
+}
+
+int flame_write_svg(const struct view *view, struct out *out, struct mlpd_error *error)
+{
+	struct picture picture = {.view = view, .out = out};
+	int result = outline_init(&picture.outline, view, error);
+
+	if (result == 0 && !draw(&picture) && !out->errnum)
+		result = error_memory(error);
+	outline_free(&picture.outline);
+	out_free(&picture.brief);
+	return result;
+}

@@ -1,0 +1,10 @@
+/* speedscope's own JSON format, with a profile for each thread. */
+#ifndef FORMATS_SPEEDSCOPE_H
+#define FORMATS_SPEEDSCOPE_H
+
+#include "formats/view.h"
+
+/* The view's profile must have been gathered by thread. The format has no place for a base. */
+int speedscope_write(const struct view *view, struct out *out, struct mlpd_error *error);
+
+#endif
