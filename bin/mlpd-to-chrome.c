@@ -123,7 +123,7 @@ int main(int argc, char **argv)
 	cli.no_progress = output.is_terminal;
 	chrome_open(&chrome, output_stream(&output));
 	for (size_t i = 0; i < cli.files.count; i++) {
-		uint32_t processes = timeline.processes;
+		size_t processes = timeline.processes.count;
 		struct input input;
 
 		input_open(&input, &cli, cli.files.all[i], INPUT_REWINDABLE);
@@ -131,15 +131,16 @@ int main(int argc, char **argv)
 		int result = timeline_add(&timeline, input.feed, &error);
 		output_check(&output, 0, &error);
 		input_check(&input, result, &error);
-		if (timeline.processes == processes && cli.files.count > 1)
+		if (timeline.processes.count == processes && cli.files.count > 1)
 			cli_note(&cli, "%s: has nothing to show", input.name);
 		input_close(&input);
 	}
 	chrome_close(&chrome);
-	if (!timeline.processes)
+	if (!timeline.processes.count)
 		fail_empty(&cli, &timeline.remarks);
 	output_close(&output);
 	tell_remarks(&cli, &timeline.remarks);
 	tell_size(&cli, &timeline.remarks, chrome.bytes);
+	timeline_free(&timeline);
 	return cli_finish(&cli);
 }

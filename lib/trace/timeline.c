@@ -63,3 +63,8 @@ int timeline_add(struct timeline *timeline, struct feed *feed, struct mlpd_error
 	survey_free(&survey);
 	return result;
 }
+
+void timeline_free(struct timeline *timeline)
+{
+	map_free(&timeline->processes);
+}

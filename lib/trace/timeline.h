@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "base/map.h"
 #include "trace/feed.h"
 
 /* The powers of ten from 1 ns to 10 s. */
@@ -24,8 +25,9 @@ enum timeline_kind {
  */
 struct timeline_item {
 	enum timeline_kind kind;
-	uint32_t process, track; /* from 1; no two processes share a track's number */
-	uint64_t time_ns;        /* from time zero, or from whole milliseconds before it */
+	uint32_t process; /* its pid, if it has one that no process before it had */
+	uint32_t track;   /* from 1, over all processes */
+	uint64_t time_ns; /* from time zero, or from whole milliseconds before it */
 	const char *name, *category;
 	double value;             /* of a counter */
 	const char *const *stack; /* of an instant, root first */
@@ -53,15 +55,18 @@ struct timeline_remarks {
 	bool mixed_threads; /* calls of thread 0, as Mono 4.6 writes those of all threads */
 };
 
-/* Set the first two fields and clear the rest. There is nothing to free. */
+/* Set the first two fields and clear the rest. */
 struct timeline {
 	struct timeline_options options;
 	struct timeline_sink *sink;
-	uint32_t processes, tracks; /* that have had something to show */
+	struct map processes; /* the numbers of those that have had something to show */
+	uint32_t tracks;
 	struct timeline_remarks remarks;
 };
 
 /* Reads the feed twice. What does not fit a few megabytes waits in an unlinked file in TMPDIR. */
 int timeline_add(struct timeline *timeline, struct feed *feed, struct mlpd_error *error);
+
+void timeline_free(struct timeline *timeline);
 
 #endif

@@ -20,6 +20,7 @@ struct slice {
 
 struct player {
 	struct draft *draft;
+	uint32_t process;
 	uint64_t origin_ns; /* on the trace's clock */
 	uint64_t period_ns, rate_step_ns;
 	VEC(uint32_t) path;
@@ -39,7 +40,7 @@ static void give(struct player *player, struct timeline_item item)
 	struct draft *draft = player->draft;
 	struct timeline_sink *sink = draft->timeline->sink;
 
-	item.process = draft->timeline->processes;
+	item.process = player->process;
 	if (!draft->failed)
 		draft->failed = sink->take(sink, &item, draft->error) < 0;
 }
@@ -358,14 +359,20 @@ static void name_tracks(struct player *player)
 static void name_process(struct player *player)
 {
 	struct draft *draft = player->draft;
+	struct map *taken = &draft->timeline->processes;
+	uint32_t pid = draft->names->header.pid;
 
+	player->process = pid <= INT32_MAX ? pid : 0;
+	for (size_t spare = taken->count + 1; !player->process || map_get(taken, player->process);
+	     spare++)
+		player->process = (uint32_t)spare;
+	draft_check(draft, map_set(taken, player->process, 1));
 	out_text(&draft->text, draft->program ? draft->program : "mono");
-	if (draft->names->header.pid) {
-		out_text(&draft->text, " (pid ");
-		out_unsigned(&draft->text, draft->names->header.pid);
+	if (pid && pid != player->process) {
+		out_text(&draft->text, " (real pid ");
+		out_unsigned(&draft->text, pid);
 		out_char(&draft->text, ')');
 	}
-	draft->timeline->processes++;
 	give(player, (struct timeline_item){TIMELINE_PROCESS, .name = out_string(&draft->text)});
 	draft->text.length = 0;
 }
