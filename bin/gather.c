@@ -74,7 +74,7 @@ static noreturn void fail_empty(struct cli *cli, const struct profile *profile, 
 	         weight->measure == MEASURE_CALLS && weight->counts ? " without --wrappers" : "");
 }
 
-static void tell_remarks(struct cli *cli, const struct profile *profile, uint64_t total)
+static void tell_remarks(struct cli *cli, const struct profile *profile)
 {
 	const struct profile_remarks *remarks = &profile->remarks;
 
@@ -82,7 +82,7 @@ static void tell_remarks(struct cli *cli, const struct profile *profile, uint64_
 		cli_note(cli, "showing %s; --of picks another weight", profile->weight->name);
 	if (remarks->idle_samples)
 		cli_note(cli, "left out %" PRIu64 " idle samples of %" PRIu64 "; --idle keeps them",
-		         remarks->idle_samples, remarks->idle_samples + total);
+		         remarks->idle_samples, remarks->idle_samples + profile_count(profile));
 	if (profile->options.offsets && !remarks->has_offsets)
 		cli_note(cli, "no frame has an offset: only samples of data versions 6 to 12 do");
 	if (remarks->mixed_threads)
@@ -118,5 +118,5 @@ void gather_profile(struct cli *cli, const struct words *files,
 	free(kinds);
 	if (!total)
 		fail_empty(cli, profile, all_kinds);
-	tell_remarks(cli, profile, total);
+	tell_remarks(cli, profile);
 }

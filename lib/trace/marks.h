@@ -1,6 +1,6 @@
 /*
- * What a filter must tell later readers and MLPD has no event for. A mark is a symbol at address 0,
- * which other readers never hit. See mlpd(5).
+ * What the agent or a filter must tell later readers and MLPD has no event for. A mark is a symbol
+ * at address 0, which other readers never hit. See mlpd(5).
  */
 #ifndef TRACE_MARKS_H
 #define TRACE_MARKS_H
@@ -12,10 +12,11 @@
 
 enum mark_kind {
 	MARK_NONE,
-	MARK_FROM, /* events before this time are there only as names */
-	MARK_TO,   /* the same from this time on */
-	MARK_IDLE, /* samples at this address are of threads that wait */
-	MARK_AGAIN /* the thread's open frames are context, and their enters were no calls */
+	MARK_FROM,    /* events before this time are there only as names */
+	MARK_TO,      /* the same from this time on */
+	MARK_IDLE,    /* samples at this address are of threads that wait */
+	MARK_DROPPED, /* the agent had no room for this many more events */
+	MARK_AGAIN    /* the thread's open frames are context, and their enters were no calls */
 };
 
 struct mark {

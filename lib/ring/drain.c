@@ -1,0 +1,260 @@
+#include "ring/drain.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/error.h"
+#include "trace/marks.h"
+#include "wire/encode.h"
+
+#define FLUSH_MS 250
+#define DIRECT_BYTES 16384
+
+/* What a chunk of one-byte fields could decode to. */
+#define ARENA_BYTES (64 * (size_t)RING_CHUNK_BYTES)
+
+/* A chunk can go out in pieces, each a buffer that starts where the last one's deltas left off. */
+struct progress {
+	uint32_t written; /* 0 if none of it is */
+	uint32_t target;
+	uint64_t sequence;
+	bool full;
+	struct mlpd_event buffer; /* the header of the next piece */
+};
+
+int drain_open(struct drain *drain, struct ring *ring, int fd, bool gzip, struct mlpd_error *error)
+{
+	*drain = (struct drain){.ring = ring};
+	if (sink_open(&drain->sink, fd, gzip, error) < 0)
+		return -1;
+	/* The program waits for a drain that falls behind. */
+	if (gzip)
+		deflateParams(&drain->sink.zlib, Z_BEST_SPEED, Z_DEFAULT_STRATEGY);
+	drain->progress = calloc(RING_CHUNKS, sizeof(*drain->progress));
+	drain->order = calloc(RING_CHUNKS, sizeof(*drain->order));
+	return drain->progress && drain->order && arena_alloc(&drain->arena, ARENA_BYTES, 1) &&
+	                       out_room(&drain->sink.out, 2 * (size_t)RING_CHUNK_BYTES)
+	               ? 0
+	               : error_memory(error);
+}
+
+static void put(struct drain *drain, const uint8_t *bytes, size_t length)
+{
+	struct out *out = &drain->sink.out;
+
+	drain->bytes += length;
+	drain->unflushed = true;
+	if (drain->sink.gzip || length < DIRECT_BYTES) {
+		out_bytes(out, bytes, length);
+		return;
+	}
+	out_drain(out);
+	if (!out->errnum)
+		out->errnum = sink_write_all(drain->sink.fd, bytes, length);
+}
+
+static bool start(struct drain *drain)
+{
+	uint32_t length = drain->ring->header_length;
+	struct mlpd_header header;
+	struct dialect dialect;
+
+	if (drain->started || !length || length > RING_HEADER_BYTES ||
+	    decode_header(drain->ring->header, length, &header, NULL) <= 0 ||
+	    dialect_init(&dialect, &header, NULL) < 0)
+		return drain->started;
+	decoder_init(&drain->decoder, &dialect, 0);
+	put(drain, drain->ring->header, length);
+	return drain->started = true;
+}
+
+static void put_buffer(struct drain *drain, const struct mlpd_event *buffer, const uint8_t *payload,
+                       size_t length)
+{
+	struct encoder encoder = {.dialect = drain->decoder.dialect};
+
+	encode_begin(&encoder, buffer->time_ns, buffer->thread, &buffer->buffer);
+	encode_buffer(&encoder, &drain->sink.out, length);
+	drain->bytes += BUFFER_HEADER_BYTES;
+	put(drain, payload, length);
+}
+
+/* Moves the header's running values to the end of the payload. */
+static void advance(struct drain *drain, struct mlpd_event *buffer, const uint8_t *payload,
+                    size_t length)
+{
+	struct cursor cursor = decode_begin(buffer, payload, length);
+	struct mlpd_event events[64];
+	size_t count;
+
+	do
+		arena_reset(&drain->arena);
+	while (decode_events(&drain->decoder, &cursor, &drain->arena, events, COUNT_OF(events),
+	                     &count, NULL) == 0 &&
+	       count);
+	buffer->time_ns = cursor.time_ns;
+	buffer->buffer.method_base = cursor.method;
+}
+
+static void add_tallies(struct drain *drain, const struct chunk *chunk)
+{
+	for (size_t i = 0; i < TALLY_COUNT; i++)
+		drain->tallies[i] += chunk->tallies[i];
+}
+
+static void write_chunk(struct drain *drain, uint32_t index)
+{
+	struct progress *progress = &drain->progress[index];
+	struct chunk *chunk = &drain->ring->chunks[index];
+	const uint8_t *bytes = drain->ring->bytes[index];
+
+	if (!progress->written) {
+		decode_buffer(bytes, &progress->buffer);
+		progress->written = BUFFER_HEADER_BYTES;
+	}
+	if (progress->target > progress->written && progress->target <= RING_CHUNK_BYTES) {
+		size_t length = progress->target - progress->written;
+
+		put_buffer(drain, &progress->buffer, bytes + progress->written, length);
+		if (!progress->full)
+			advance(drain, &progress->buffer, bytes + progress->written, length);
+		progress->written = progress->target;
+	}
+	if (progress->buffer.time_ns > drain->latest_ns)
+		drain->latest_ns = progress->buffer.time_ns;
+	if (progress->full) {
+		add_tallies(drain, chunk);
+		progress->written = 0;
+		chunk->state = CHUNK_FREE;
+		drain->ring->full--;
+	}
+}
+
+/*
+ * Appends to `order`, by sequence, the chunks of names or of events that have something to write. A
+ * thread closes one chunk before it opens the next, so leaving out those opened during the search
+ * keeps each thread's events in order.
+ */
+static size_t gather(struct drain *drain, size_t first, bool names, bool open_too)
+{
+	struct ring *ring = drain->ring;
+	uint64_t limit = ring->sequence;
+	uint32_t used = ring->used;
+	size_t count = first;
+
+	for (uint32_t i = 0; i < used && i < RING_CHUNKS && count < RING_CHUNKS; i++) {
+		struct progress *progress = &drain->progress[i];
+		const struct chunk *chunk = &ring->chunks[i];
+		uint32_t state = chunk->state;
+
+		if (state < (open_too ? CHUNK_OPEN : CHUNK_FULL) || chunk->names != names ||
+		    chunk->sequence >= limit)
+			continue;
+		progress->full = state == CHUNK_FULL;
+		progress->sequence = chunk->sequence;
+		progress->target = chunk->committed;
+		if (!progress->full && progress->target == progress->written)
+			continue;
+
+		/* Not qsort, which allocates. */
+		size_t place = count++;
+		for (; place > first &&
+		       drain->progress[drain->order[place - 1]].sequence > progress->sequence;
+		     place--)
+			drain->order[place] = drain->order[place - 1];
+		drain->order[place] = i;
+	}
+	return count;
+}
+
+/* Names are looked for last and written first: an event can only use one that is there already. */
+static void write_round(struct drain *drain, bool all)
+{
+	size_t events = gather(drain, 0, false, all), count = gather(drain, events, true, true);
+
+	for (size_t i = events; i < count; i++)
+		write_chunk(drain, drain->order[i]);
+	for (size_t i = 0; i < events; i++)
+		write_chunk(drain, drain->order[i]);
+}
+
+static void tell_dropped(struct drain *drain)
+{
+	uint64_t dropped = drain->ring->dropped;
+	struct mlpd_event buffer = {.time_ns = drain->latest_ns}, mark = buffer;
+	struct encoder encoder = {.dialect = drain->decoder.dialect};
+	char bytes[128];
+	struct out payload = {bytes, 0, sizeof(bytes), 0, NULL};
+
+	if (dropped == drain->dropped_told)
+		return;
+	arena_reset(&drain->arena);
+	mark_write(&mark, (struct mark){MARK_DROPPED, dropped - drain->dropped_told},
+	           &drain->arena);
+	encode_begin(&encoder, buffer.time_ns, 0, &buffer.buffer);
+	encode_event(&encoder, &payload, &mark, NULL);
+	put_buffer(drain, &buffer, (uint8_t *)bytes, payload.length);
+	drain->dropped_told = dropped;
+}
+
+static int write_out(struct drain *drain, bool all, struct mlpd_error *error)
+{
+	if (!start(drain))
+		return 0;
+	write_round(drain, all);
+	if (all)
+		tell_dropped(drain);
+
+	/* Each flush ends a gzip member, so that the file is whole until the next one. */
+	if (all && drain->unflushed && sink_finish(&drain->sink, NULL) == 0 && drain->sink.gzip)
+		deflateReset(&drain->sink.zlib);
+	drain->unflushed &= !all;
+	if (sink_check(&drain->sink, error) == 0)
+		return 0;
+	ring_end(drain->ring);
+	return -1;
+}
+
+static uint64_t now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+int drain_step(struct drain *drain, struct mlpd_error *error)
+{
+	struct timespec due = {(time_t)(drain->due_ms / 1000),
+	                       (long)(drain->due_ms % 1000 * 1000000)};
+
+	sem_clockwait(&drain->ring->wake_drain, CLOCK_MONOTONIC, &due);
+	while (sem_trywait(&drain->ring->wake_drain) == 0)
+		continue;
+
+	bool all = now_ms() >= drain->due_ms;
+	if (all)
+		drain->due_ms = now_ms() + FLUSH_MS;
+	return write_out(drain, all, error);
+}
+
+int drain_finish(struct drain *drain, struct mlpd_error *error)
+{
+	struct ring *ring = drain->ring;
+
+	ring_end(ring);
+
+	int result = write_out(drain, true, error);
+	for (uint32_t i = 0; i < ring->used && i < RING_CHUNKS; i++)
+		if (ring->chunks[i].state >= CHUNK_OPEN)
+			add_tallies(drain, &ring->chunks[i]);
+	return result;
+}
+
+void drain_free(struct drain *drain)
+{
+	sink_free(&drain->sink);
+	arena_free(&drain->arena);
+	free(drain->progress);
+	free(drain->order);
+}

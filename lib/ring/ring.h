@@ -1,0 +1,103 @@
+/*
+ * The memory between the agent's threads, which fill chunks with events, and the drain, which
+ * writes them out. When mlpd-record shares it and drains, a program's death loses nothing: each
+ * event is committed as it is made. Nothing here takes a lock, and all but the first four calls are
+ * safe in a signal handler.
+ */
+#ifndef RING_RING_H
+#define RING_RING_H
+
+#include <limits.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "mlpd.h"
+
+#define RING_CHUNK_BYTES (128U << 10)
+#define RING_CHUNKS (sizeof(void *) == 8 ? 16384U : 1024U) /* only those in use take memory */
+#define RING_HEADER_BYTES 16384
+
+enum chunk_state {
+	CHUNK_FREE,
+	CHUNK_TAKEN, /* and not yet set up */
+	CHUNK_OPEN,
+	CHUNK_FULL
+};
+
+enum tally {
+	TALLY_SAMPLES,
+	TALLY_CALLS,
+	TALLY_ALLOCS,
+	TALLY_SNAPSHOTS,
+	TALLY_COUNT
+};
+
+/* Its bytes are a buffer of MLPD, but for the length in that buffer's header. */
+struct chunk {
+	_Alignas(64) _Atomic uint32_t state;
+	_Atomic uint32_t committed; /* bytes */
+	_Atomic uint64_t sequence;  /* in which chunks were opened */
+	bool names;                 /* it goes to the file before the events that use them */
+	uint32_t tallies[TALLY_COUNT];
+};
+
+enum ring_command {
+	RING_START,
+	RING_STOP,
+	RING_SNAPSHOT
+};
+
+struct ring {
+	uint64_t layout; /* tells a ring of another release or pointer size */
+	pid_t drainer;
+	_Atomic pid_t
+		owner; /* the process whose agent has claimed the ring; 0 if none has loaded */
+	/* Where any other Mono that is given this ring records by itself; "" if it should not. */
+	char others_output[PATH_MAX];
+	_Atomic uint32_t header_length; /* set once `header` is whole */
+	uint8_t header[RING_HEADER_BYTES];
+	sem_t wake_drain, wake_agent;
+	_Atomic bool paused; /* as asked for; the agent follows */
+	_Atomic bool ended;  /* for good: nothing more will be written out */
+	_Atomic uint32_t snapshots_asked;
+	_Atomic uint64_t dropped; /* events */
+	_Atomic uint64_t sequence;
+	_Atomic uint32_t used, full; /* chunks ever taken, and those that wait for the drain */
+	struct chunk chunks[RING_CHUNKS];
+	_Alignas(4096) uint8_t bytes[RING_CHUNKS][RING_CHUNK_BYTES];
+};
+
+/*
+ * For the caller to drain. With `id`, other processes can attach by that number for as long as any
+ * has it, and nothing stays behind. These return NULL on failure.
+ */
+struct ring *ring_create(int *id, struct mlpd_error *error);
+struct ring *ring_attach(int id, struct mlpd_error *error);
+
+/* For a ring that is shared. */
+void ring_detach(struct ring *ring);
+
+/* True for the first process that asks. */
+bool ring_claim(struct ring *ring);
+
+void ring_ask(struct ring *ring, enum ring_command command);
+
+/* Stops the recording for good, and lets waiting threads go on. */
+void ring_end(struct ring *ring);
+
+/*
+ * A free chunk, or NULL if there is none or the ring has ended. If `may_wait`, it first waits for
+ * a drain that has fallen behind. Write the buffer header, then call ring_open.
+ */
+struct chunk *ring_take(struct ring *ring, bool may_wait);
+void ring_open(struct ring *ring, struct chunk *chunk, bool names);
+void ring_close(struct ring *ring, struct chunk *chunk);
+
+static inline uint8_t *ring_bytes(struct ring *ring, const struct chunk *chunk)
+{
+	return ring->bytes[chunk - ring->chunks];
+}
+
+#endif
