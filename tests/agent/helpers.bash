@@ -1,0 +1,20 @@
+# What the tests that run Mono load. MONO and MCS name the runtime and its compiler.
+load ../helpers
+
+export MONO=${MONO:-mono} MCS=${MCS:-mcs} PROGRAMS=$BATS_SUITE_TMPDIR/programs
+LD_LIBRARY_PATH=$(realpath "${MLPD_BIN:-$ROOT/bin}/../lib"):$PROGRAMS${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+export LD_LIBRARY_PATH
+
+# program NAME: the path of tests/programs/NAME.cs, compiled once for the whole run.
+program() {
+	local sources=$ROOT/tests/programs
+	mkdir -p "$PROGRAMS"
+	(
+		flock 9
+		[[ -e $PROGRAMS/libwork.so ]] ||
+			cc -O2 -g -shared -fPIC -o "$PROGRAMS/libwork.so" "$sources/work.c" || exit
+		[[ -e $PROGRAMS/$1.exe ]] ||
+			"$MCS" -unsafe -optimize+ -debug -warn:0 -out:"$PROGRAMS/$1.exe" "$sources/$1.cs"
+	) 9>"$PROGRAMS/lock" >&2 || return
+	echo "$PROGRAMS/$1.exe"
+}
