@@ -3,9 +3,12 @@
 #include "trace/method.h"
 
 const struct flame_kind flame_kinds[FLAME_KINDS] = {
-	[LABEL_METHOD] = {"managed", "Managed code"}, [LABEL_WRAPPER] = {"wrapper", "Wrapper"},
-	[LABEL_HELPER] = {"helper", "JIT helper"},    [LABEL_NATIVE] = {"native", "Native code"},
-	[LABEL_CLASS] = {"class", "Allocated class"}, [LABEL_THREAD] = {"thread", "Thread"},
+	[LABEL_METHOD] = {"managed", "Managed code"},
+	[LABEL_WRAPPER] = {"wrapper", "Wrapper or P/Invoke"},
+	[LABEL_HELPER] = {"helper", "JIT helper"},
+	[LABEL_NATIVE] = {"native", "Native code"},
+	[LABEL_CLASS] = {"class", "Allocated class"},
+	[LABEL_THREAD] = {"thread", "Thread"},
 	[LABEL_REMARK] = {"other", "Other"},
 };
 

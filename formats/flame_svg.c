@@ -263,6 +263,19 @@ static unsigned height_of(const struct picture *p)
 	return HEAD + ROW * (p->depth + 1) + FOOT;
 }
 
+/* A program that embeds Mono can spend most of its time outside it, which looks like a fault. */
+static void remark_on_native(const struct picture *p)
+{
+	uint64_t bare = 0;
+
+	vec_each(row, &p->outline.rows)
+		if (row->depth == 1U + p->view->by_thread &&
+		    p->outline.names.items[row->name].kind == LABEL_NATIVE)
+			bare += row->self.after;
+	if (bare > p->total.after / 10)
+		put(p->out, "; %.2f%% have no managed frame", percent(bare, p->total.after));
+}
+
 static void put_summary(const struct picture *p)
 {
 	const struct view *view = p->view;
@@ -281,6 +294,8 @@ static void put_summary(const struct picture *p)
 		put_number(out, view->profile->remarks.idle_samples);
 		out_text(out, " idle");
 	}
+	if (!view->base)
+		remark_on_native(p);
 	out_text(out, view->reverse ? ". Reversed: under each frame are its callers."
 	                            : ". Above each frame are those that it calls.");
 	if (view->base)
@@ -315,7 +330,7 @@ static unsigned put_key(const struct picture *p, unsigned x, uint32_t colour, co
 	    "<rect x=\"%u\" y=\"%u\" width=\"12\" height=\"12\" rx=\"2\" fill=\"#%06x\"/>"
 	    "<text x=\"%u\" y=\"%u\">%s</text>\n",
 	    x, y, colour, x + 17, y + 10, words);
-	return x + 36 + 13 * (unsigned)strlen(words) / 2;
+	return x + 38 + 7 * (unsigned)strlen(words);
 }
 
 static void put_change_keys(const struct picture *p)

@@ -98,12 +98,22 @@ Item (500 bytes, 25.00%; self 500)'
 	EOF
 	mlpd-stack -q -o graph.svg t
 	same "$(sed -n 's/^<rect.*>\(.*\)<\/text>/\1/p' graph.svg | paste -sd,)" \
-		'Managed code,Wrapper,JIT helper 25.00%,Native code 75.00%'
+		'Managed code,Wrapper or P/Invoke,JIT helper 25.00%,Native code 75.00%'
 	[[ $(box graph.svg Managed fill) == '#f'* ]]
 	[[ $(box graph.svg '(wrapper managed-to-native) Libc:crypt ()' fill) == '#'[cd]* ]]
 	mlpd-stack -q -o page.html t
 	same "$(page_data page.html | jq -r '.kinds as $k | [.names[] | $k[.[2]][0]] | join(" ")')" \
 		'wrapper managed helper native thread'
+}
+
+@test "the SVG says when many samples have no managed frame" {
+	trace 17 >t <<-'EOF'
+		name a Managed
+		1 1 sample "ips":["0x9000"],"frames":["0xa"]
+		2 1 sample "ips":["0x9000"],"frames":[]
+	EOF
+	holds "$(mlpd-stack -qf svg t)" '2 samples; 50.00% have no managed frame.'
+	holds "$(mlpd-stack -qf svg --by-thread t)" '2 samples; 50.00% have no managed frame.'
 }
 
 @test "every format has the total of the folded stacks, for each weight and old versions too" {

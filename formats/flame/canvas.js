@@ -217,7 +217,7 @@ class Graph {
     // In a comparison the colour is the message, so there a match only stays bright.
     context.fillStyle = matched && !this.data.before ? palette.match : palette.of(box);
     context.fillRect(snap(x), snap(y), matched ? Math.max(drawn, 1) : drawn, snap(ROW - 1));
-    if (width < 30) return;
+    if (width < 26) return;
     context.globalAlpha = faded ? 0.75 : 1;
     context.fillStyle = palette.ink;
     context.fillText(this.label(box, width - 2 * PADDING), snap(x) + PADDING, snap(y + ROW - 6));

@@ -208,6 +208,18 @@ function showLegend() {
   ui.legend.replaceChildren(...data.before ? keysOfChanges() : keysOfKinds());
 }
 
+/** A program that embeds Mono can spend most of its time outside it, which looks like a fault. */
+function remarkOnNative() {
+  const {root, view} = graph.tree;
+  let bare = 0;
+
+  for (let row = view.thread; row < stacks.end[view.thread]; row++) {
+    if (stacks.depth[row] === 2 && data.kinds[data.names[stacks.name[row]][2]][0] === 'native')
+      bare += stacks.after[row];
+  }
+  return bare > root.after / 10 ? `; ${percent(bare, root.after)} have no managed frame` : '';
+}
+
 function showSummary() {
   const {root, view} = graph.tree;
   let text = describe(root);
@@ -216,6 +228,7 @@ function showSummary() {
     text = `${exact(root.after, data.unit)}, and a base scaled from ${grouped(data.scaledFrom)}`;
   if (data.idleSamples && !view.thread && !data.before)
     text += `, leaving out ${grouped(data.idleSamples)} idle`;
+  if (!data.before) text += remarkOnNative();
   ui.summary.textContent = ui.summary.title = text;
 }
 
