@@ -56,7 +56,7 @@ void cli_error(struct cli *cli, const char *format, ...)
 void cli_fail(struct cli *cli, const char *format, ...)
 {
 	SAY(cli, format);
-	exit(STATUS_FAILED);
+	exit(cli->runs_command ? STATUS_OWN_FAILURE : STATUS_FAILED);
 }
 
 static noreturn void point_to_help(const struct cli *cli)
@@ -115,10 +115,8 @@ static void pick_format(struct cli *cli, const char *name)
 	const char *path = cli->output ? cli->output : "";
 	size_t length = strlen(path);
 
-	if (ends_in(path, length, GZIP_EXTENSION)) {
-		cli->gzip = true;
+	if (ends_in(path, length, GZIP_EXTENSION))
 		length -= strlen(GZIP_EXTENSION);
-	}
 	if (name) {
 		format_by_name(cli, name);
 		return;
@@ -133,48 +131,79 @@ static void pick_format(struct cli *cli, const char *name)
 	}
 }
 
-void cli_start(struct cli *cli, const struct tool *tool, const struct option *const *tables,
-               int argc, char **argv)
+/* Reads the options that all tools have, those of the tool's kind, and its own. */
+static void parse(struct cli *cli, const struct option *const kind[2],
+                  const struct option *const *tables, int argc, char **argv)
 {
-	const char *format = NULL;
 	bool help = false, version = false;
-	struct select select;
 	const struct option common[] = {
-		{"output", 'o', .text = &cli->output},
-		{"format", 'f', .text = &format},
-		{"gzip", 'z', .flag = &cli->gzip},
-		{"quiet", 'q', .flag = &cli->quiet},
-		{"help", 'h', .flag = &help},
-		{"version", .flag = &version},
-		{0},
+		{"output", 'o', .text = &cli->output}, {"gzip", 'z', .flag = &cli->gzip},
+		{"quiet", 'q', .flag = &cli->quiet},   {"help", 'h', .flag = &help},
+		{"version", .flag = &version},         {0},
 	};
 
-	*cli = (struct cli){.tool = tool};
 	/* Only for the widths of characters; the user's locale changes nothing. */
 	setlocale(LC_CTYPE, "C.UTF-8");
-	/* A closed pipe ends a tool silently, even if its parent ignores the signal. */
-	signal(SIGPIPE, SIG_DFL);
-	signal(SIGXFSZ, SIG_IGN);
-
-	options_parse(cli, (const struct option *[]){common, select_init(&select), NULL}, tables,
-	              argc, argv);
+	options_parse(cli, (const struct option *[]){common, kind[0], kind[1], NULL}, tables, argc,
+	              argv);
 	if (help || version) {
 		if (help)
-			fputs(tool->help, stdout);
+			fputs(cli->tool->help, stdout);
 		else
-			printf("%s %s\n", tool->name, mlpd_version());
+			printf("%s %s\n", cli->tool->name, mlpd_version());
 		finish_printing(cli);
 	}
 	if (cli->output && strcmp(cli->output, "-") == 0)
 		cli->output = NULL;
+	if (cli->output && ends_in(cli->output, strlen(cli->output), GZIP_EXTENSION))
+		cli->gzip = true;
+}
+
+void cli_show_usage(const struct cli *cli)
+{
+	fprintf(stderr, "%.*s\n", (int)strcspn(cli->tool->help, "\n"), cli->tool->help);
+	point_to_help(cli);
+}
+
+void cli_start(struct cli *cli, const struct tool *tool, const struct option *const *tables,
+               int argc, char **argv)
+{
+	const char *format = NULL;
+	const struct option formats[] = {{"format", 'f', .text = &format}, {0}};
+	struct select select;
+
+	*cli = (struct cli){.tool = tool};
+	/* A closed pipe ends a tool silently, even if its parent ignores the signal. */
+	signal(SIGPIPE, SIG_DFL);
+	signal(SIGXFSZ, SIG_IGN);
+
+	parse(cli, (const struct option *[]){formats, select_init(&select)}, tables, argc, argv);
 	pick_format(cli, format);
 	select_finish(cli, &select, &cli->selection);
-	if (!cli->files.count && isatty(STDIN_FILENO)) {
-		fprintf(stderr, "%.*s\n", (int)strcspn(tool->help, "\n"), tool->help);
-		point_to_help(cli);
-	}
+	if (!cli->files.count && isatty(STDIN_FILENO))
+		cli_show_usage(cli);
 	if (!cli->files.count)
 		options_add_word(cli, &cli->files, "-");
+}
+
+void cli_start_command(struct cli *cli, const struct tool *tool, const struct option *options,
+                       const char *output, int argc, char **argv)
+{
+	*cli = (struct cli){.tool = tool, .runs_command = true, .output = output};
+	parse(cli, (const struct option *[]){NULL, NULL}, (const struct option *[]){options, NULL},
+	      argc, argv);
+}
+
+uint32_t cli_data_version(struct cli *cli, const char *text)
+{
+	char *end;
+	unsigned long version = strtoul(text, &end, 10);
+
+	if (*text < '0' || *text > '9' || *end || version < MLPD_MIN_DATA_VERSION ||
+	    version > MLPD_MAX_DATA_VERSION)
+		cli_misuse(cli, "--data-version takes a number from %d to %d, not '%s'",
+		           MLPD_MIN_DATA_VERSION, MLPD_MAX_DATA_VERSION, text);
+	return (uint32_t)version;
 }
 
 int cli_finish(struct cli *cli)

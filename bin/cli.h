@@ -12,7 +12,11 @@ enum status {
 	STATUS_DONE = 0,
 	STATUS_FAILED = 1,
 	STATUS_USAGE = 2,
-	STATUS_DAMAGED = 3
+	STATUS_DAMAGED = 3,
+	/* Of a tool that runs a command, as with env(1). */
+	STATUS_OWN_FAILURE = 125,
+	STATUS_CANNOT_RUN = 126,
+	STATUS_NOT_FOUND = 127
 };
 
 struct format {
@@ -30,6 +34,8 @@ struct tool {
 struct cli {
 	const struct tool *tool;
 	struct words files; /* at least one; "-" is standard input */
+	bool runs_command;  /* in place of reading files; such a tool has no formats */
+	char **command;     /* ends with NULL; NULL if none was given */
 	const char *output; /* NULL is standard output */
 	size_t format;      /* an index into the tool's formats */
 	bool format_given;  /* by -f or by the name of the output */
@@ -48,6 +54,10 @@ struct cli {
 void cli_start(struct cli *cli, const struct tool *tool, const struct option *const *tables,
                int argc, char **argv);
 
+/* The same for a tool that runs a command. Without -o, the output is `output`. */
+void cli_start_command(struct cli *cli, const struct tool *tool, const struct option *options,
+                       const char *output, int argc, char **argv);
+
 /* The lines of --help for the options that every tool has, bar --format. */
 #define SELECTION_HELP \
 	"      --thread NAME, --from TIME, --to TIME, --stack METHOD, --not-stack METHOD\n" \
@@ -60,11 +70,17 @@ void cli_start(struct cli *cli, const struct tool *tool, const struct option *co
 /* Nanoseconds from "1.5", "200ms" and the like. Wrong usage ends the program. */
 int64_t cli_duration(struct cli *cli, const char *option, const char *text);
 
+/* The value of --data-version. Wrong usage ends the program. */
+uint32_t cli_data_version(struct cli *cli, const char *text);
+
 /* Each writes one line to standard error, led by the tool's name and safe on a terminal. */
 void cli_note(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3); /* unless -q */
 void cli_error(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
 noreturn void cli_fail(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
 noreturn void cli_misuse(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* For a command line that names nothing to work on. */
+noreturn void cli_show_usage(const struct cli *cli);
 
 /* Takes the progress line off the terminal, if it is there. */
 void cli_clear_progress(struct cli *cli);

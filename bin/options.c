@@ -42,6 +42,17 @@ static const struct option *find(const struct parser *parser, char letter, const
 	return own ? own : find_in(parser->common, letter, name, length, whole);
 }
 
+static void refuse_loose_value(const struct parser *parser, const struct option *option)
+{
+	const char *word = *parser->next;
+
+	if (!word || *word == '-' || strchr(word, '/'))
+		return;
+	if (option->optional(word) || (parser->next[1] && strcmp(parser->next[1], "--") == 0))
+		cli_misuse(parser->cli, "the value of --%s needs an '='; did you mean '--%s=%s'?",
+		           option->name, option->name, word);
+}
+
 /* Without a value of its own, an option that needs one takes the next word. */
 static void store(struct parser *parser, const struct option *option, const char *value)
 {
@@ -51,10 +62,15 @@ static void store(struct parser *parser, const struct option *option, const char
 		*option->flag = true;
 		return;
 	}
-	if (!value && *parser->next)
-		value = *parser->next++;
-	if (!value || !*value)
-		cli_misuse(parser->cli, "--%s needs a value", option->name);
+	if (!value && option->optional) {
+		refuse_loose_value(parser, option);
+		value = "";
+	} else {
+		if (!value && *parser->next)
+			value = *parser->next++;
+		if (!value || !*value)
+			cli_misuse(parser->cli, "--%s needs a value", option->name);
+	}
 	if (option->text)
 		*option->text = value;
 	else
@@ -103,13 +119,18 @@ void options_parse(struct cli *cli, const struct option *const *common,
 	while (*parser.next) {
 		const char *word = *parser.next++;
 
-		if (only_files || word[0] != '-' || !word[1])
+		if (only_files || word[0] != '-' || !word[1]) {
+			if (cli->runs_command) {
+				cli->command = parser.next - 1;
+				return;
+			}
 			options_add_word(cli, &cli->files, word);
-		else if (word[1] != '-')
+		} else if (word[1] != '-') {
 			parse_letters(&parser, word + 1);
-		else if (word[2])
+		} else if (word[2]) {
 			parse_long(&parser, word + 2);
-		else
+		} else {
 			only_files = true;
+		}
 	}
 }

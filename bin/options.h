@@ -21,10 +21,17 @@ struct option {
 	bool *flag;
 	const char **text;  /* the last value counts */
 	struct words *list; /* every value counts */
+	/*
+	 * Set if the value may be left out, which stores "". Tells whether the next word was meant
+	 * as the value, and only lacks its "=".
+	 */
+	bool (*optional)(const char *word);
 };
 
-/* Fills in cli->files, and the options of two NULL-terminated lists of tables. Wrong usage ends the
- * program. */
+/*
+ * Fills in cli->files or cli->command, and the options of two NULL-terminated lists of tables.
+ * Wrong usage ends the program.
+ */
 void options_parse(struct cli *cli, const struct option *const *common,
                    const struct option *const *tables, int argc, char **argv);
 

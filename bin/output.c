@@ -36,8 +36,7 @@ static int folder_length(const char *path)
 	return (int)(basename(path) - path);
 }
 
-/* The file that the path stands for, so that a link stays one. It need not exist yet. */
-static char *follow_links(const char *path)
+char *output_follow_links(const char *path)
 {
 	char *current = strdup(path), link[PATH_MAX];
 	ssize_t length;
@@ -62,7 +61,7 @@ static void open_temporary(struct output *output, const struct stat *old)
 	mode_t mask = umask(0);
 
 	umask(mask);
-	output->target = follow_links(output->name);
+	output->target = output_follow_links(output->name);
 	if (!output->target || (old && access(output->target, W_OK) < 0))
 		fail(output, "cannot write");
 	atexit(remove_temporary);

@@ -29,4 +29,7 @@ void output_check(struct output *output, int result, const struct mlpd_error *er
 
 void output_close(struct output *output);
 
+/* The file that a path stands for, so that a link stays one. It need not exist yet. Free it. */
+char *output_follow_links(const char *path);
+
 #endif

@@ -3,6 +3,7 @@
 load helpers
 
 TOOLS=$(cd "$ROOT/bin" && echo mlpd-*.c | sed 's/\.c//g')
+READERS=${TOOLS/mlpd-record/}
 TRACE=$DATA/v17-sample.mlpd.gz
 
 on_terminal() {
@@ -50,7 +51,7 @@ on_terminal() {
 	touch empty
 	echo 'Dear diary' >text
 	mkdir folder
-	for tool in $TOOLS; do
+	for tool in $READERS; do
 		run -1 "$tool" empty
 		holds "$output" "$tool: empty: "
 		holds "${output#*: empty: }" empty
@@ -121,7 +122,7 @@ on_terminal() {
 }
 
 @test "a failed write is a failure, and a closed pipe is silent" {
-	for tool in $TOOLS; do
+	for tool in $READERS; do
 		run -1 "$tool" -q -o /dev/full "$TRACE"
 		same "$output" "$tool: /dev/full: cannot write: No space left on device"
 	done
@@ -150,4 +151,14 @@ on_terminal() {
 	grep -q AlphaLeaf stacks
 	run -1 sh -c "gzip -dc '$TRACE' | TMPDIR=missing mlpd-stack"
 	holds "$output" 'cannot keep a copy of the input in missing (set TMPDIR)'
+}
+
+@test "sampled allocations are not converted to a version that cannot say so" {
+	trace 17 <<<'1 1 alloc "vtable":"0x10","object":"0x20","size":24' |
+		jq -c 'if .type == "header" then .args = "mlpd:alloc=512k" else . end' >sampled
+	run -1 mlpd-cat --data-version 12 -o old sampled
+	holds "$output" 'sampled: its allocations are sampled, and below data version 13'
+	[[ ! -e old ]]
+	mlpd-cat -q --data-version 13 sampled | mlpd-cat | grep -q '"args":"mlpd:alloc=512k"'
+	sed 's/=512k//' sampled | mlpd-cat -q --data-version 12 | mlpd-cat | grep -q '"alloc"'
 }

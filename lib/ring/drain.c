@@ -238,6 +238,11 @@ int drain_step(struct drain *drain, struct mlpd_error *error)
 	return write_out(drain, all, error);
 }
 
+int drain_flush(struct drain *drain, struct mlpd_error *error)
+{
+	return write_out(drain, true, error);
+}
+
 int drain_finish(struct drain *drain, struct mlpd_error *error)
 {
 	struct ring *ring = drain->ring;

@@ -34,6 +34,9 @@ int drain_open(struct drain *drain, struct ring *ring, int fd, bool gzip, struct
  */
 int drain_step(struct drain *drain, struct mlpd_error *error);
 
+/* Makes the output a whole trace of all that is committed, now. A failure ends the ring. */
+int drain_flush(struct drain *drain, struct mlpd_error *error);
+
 /* Writes all that is committed, and ends the ring. */
 int drain_finish(struct drain *drain, struct mlpd_error *error);
 

@@ -1,0 +1,67 @@
+/* mlpd-record: runs a command with the agent in its Mono, and writes the trace. */
+#include "bin/record_mono.h"
+#include "bin/record_others.h"
+#include "bin/record_process.h"
+#include "bin/record_session.h"
+
+static const struct tool tool = {
+	"mlpd-record",
+	"Usage: mlpd-record [OPTION]... [--] COMMAND [ARG]...\n"
+	"Run a command that starts Mono, and record a trace of it. Modes combine.\n"
+	"\n"
+	"      --cpu[=HZ]         sample threads as they use CPU (the default; 250 Hz)\n"
+	"      --wall[=HZ]        sample all threads, running or waiting\n"
+	"      --event NAME[/HZ]  sample by cycles, instructions, cache-misses, ...\n"
+	"      --calls[=GLOB]     every enter and leave, or those of some methods\n"
+	"      --alloc[=MEAN]     every allocation, or one in about MEAN bytes (512k)\n"
+	"      --heapshot[=WHEN]  heap snapshots: major, exit, ondemand, 3gc or 500ms\n"
+	"      --coverage         how often each statement ran\n"
+	"      --agent OPTIONS    more options of mlpd-agent(7), such as maxframes=64\n"
+	"      --paused           do not record until SIGUSR1\n"
+	"      --delay TIME       do not record until TIME has passed\n"
+	"      --duration TIME    stop recording after TIME; the program goes on\n"
+	"      --data-version N   write data version N, from 2 to 17\n"
+	"  -o, --output FILE      write to FILE (output.mlpd), or with - to a pipe\n"
+	"  -z, --gzip             compress; so does .gz on FILE\n"
+	"  -q, --quiet            no notes and no summary\n"
+	"  -h, --help             show this help; --version shows the version\n"
+	"\n"
+	"SIGUSR1 starts and stops recording, and SIGUSR2 takes a heap snapshot.\n"
+	"\n"
+	"Examples:\n"
+	"  mlpd-record -- mono app.exe && mlpd-stack -o app.html output.mlpd\n"
+	"  mlpd-record --alloc=512k --heapshot=exit -o app.mlpd.gz -- ./start.sh\n"
+	"  mlpd-record --calls='Game.*' -o - -- mono game.exe | mlpd-to-chrome -o t.json\n"
+	"  mlpd-record --delay 1m --duration 30s -- mono server.exe\n",
+	NULL,
+};
+
+int main(int argc, char **argv)
+{
+	struct record_others others;
+	struct record_plan plan;
+	struct record_file file;
+	struct mlpd_error error;
+	struct cli cli;
+	int ring_id;
+
+	record_plan_read(&plan, &cli, &tool, argc, argv);
+	record_file_open(&file, &cli, &plan);
+
+	struct ring *ring = ring_create(&ring_id, &error);
+	if (!ring)
+		cli_fail(&cli, "%s", error.message);
+	ring->paused = plan.paused;
+	record_others_name(&others, &file, ring);
+	record_mono_prepare(&cli, &plan, ring_id);
+	record_process_start(&cli, &plan, ring, ring_id, file.is_stdout);
+
+	bool whole = record_session_run(&file, ring);
+	whole &= record_others_finish(&others, &file);
+	record_others_free(&others);
+	record_file_free(&file);
+	record_plan_free(&plan);
+
+	int status = record_process_status();
+	return status || whole ? status : STATUS_OWN_FAILURE;
+}

@@ -1,0 +1,16 @@
+/* Getting the agent into the Mono that a command starts, and telling why that did not happen. */
+#ifndef BIN_RECORD_MONO_H
+#define BIN_RECORD_MONO_H
+
+#include "bin/record_plan.h"
+
+/* Sets the variables that the command will inherit. A failure ends the program. */
+void record_mono_prepare(struct cli *cli, struct record_plan *plan, int ring_id);
+
+/* For when the command has ended and no agent has claimed the ring. */
+void record_mono_explain(struct cli *cli, const struct record_plan *plan);
+
+/* Appends the word as a shell would need it. */
+void record_mono_quote(struct out *out, const char *word);
+
+#endif

@@ -1,0 +1,26 @@
+/* The files of any further Mono that the command starts: app.PID.mlpd beside app.mlpd. */
+#ifndef BIN_RECORD_OTHERS_H
+#define BIN_RECORD_OTHERS_H
+
+#include <time.h>
+
+#include "bin/record_file.h"
+#include "ring/ring.h"
+
+struct record_others {
+	struct out folder;  /* absolute, and ends in a slash */
+	struct out stem;    /* of the name, up to the process id */
+	const char *suffix; /* after it */
+	struct timespec since;
+};
+
+/* Puts the names into the ring. A failure ends the program. */
+void record_others_name(struct record_others *others, const struct record_file *file,
+                        struct ring *ring);
+
+/* Converts the files that have appeared, and lists them. False if one could not be converted. */
+bool record_others_finish(struct record_others *others, const struct record_file *file);
+
+void record_others_free(struct record_others *others);
+
+#endif

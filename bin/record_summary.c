@@ -1,0 +1,104 @@
+#include "bin/record_summary.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "bin/record_mono.h"
+
+static const struct {
+	const char *noun;
+	const char *if_none;
+	const char *next; /* lacks the trace's name */
+} modes[TALLY_COUNT] = {
+	[TALLY_SAMPLES] = {"sample", "the program ran too briefly for this rate; try --cpu=5000",
+                           "mlpd-stack -o samples.html"},
+	[TALLY_CALLS] = {"call", "no method that ran matches; try a glob such as --calls='*Name*'",
+                         "mlpd-stack --of call-time -o calls.html"},
+	[TALLY_ALLOCS] = {"allocation", "try a smaller mean, or --alloc alone",
+                          "mlpd-stack --of alloc-bytes -o alloc.html"},
+	[TALLY_SNAPSHOTS] = {"heap snapshot", "send SIGUSR2 for one, or add --heapshot=exit",
+                             "mprof-report --reports=heapshot"},
+};
+
+static bool was_asked_for(const struct record_plan *plan, enum tally tally)
+{
+	const struct settings *settings = &plan->settings;
+
+	switch (tally) {
+	case TALLY_SAMPLES:
+		return settings->sampler && !plan->lacks_samples;
+	case TALLY_CALLS:
+		return settings->recorded & RECORD_CALLS;
+	case TALLY_ALLOCS:
+		return settings->recorded & RECORD_ALLOCS;
+	default:
+		return settings->snapshots || settings->snapshot_at_exit;
+	}
+}
+
+static void list_contents(struct out *out, const struct record_plan *plan, const uint64_t *tallies)
+{
+	for (enum tally i = 0; i < TALLY_COUNT; i++) {
+		if (!tallies[i] && !was_asked_for(plan, i))
+			continue;
+		out_text(out, out->length ? ", " : "");
+		out_unsigned(out, tallies[i]);
+		out_text(out, i == TALLY_ALLOCS && plan->settings.alloc_mean ? " sampled " : " ");
+		out_text(out, modes[i].noun);
+		out_text(out, tallies[i] == 1 ? "" : "s");
+	}
+	if (plan->settings.recorded & RECORD_COVERAGE)
+		out_text(out, out->length ? ", coverage" : "coverage");
+	if (!out->length)
+		out_text(out, "the runtime's events");
+}
+
+static void tell_contents(const struct record_file *file, const uint64_t *tallies)
+{
+	struct out contents = {0};
+	struct stat status;
+
+	list_contents(&contents, file->plan, tallies);
+	if (!file->path || stat(file->path, &status) < 0)
+		cli_note(file->cli, "wrote %s to %s", out_string(&contents), file->name);
+	else
+		cli_note(file->cli, "wrote %s to %s (%.1f %s)", out_string(&contents), file->name,
+		         (double)status.st_size / (status.st_size < 1000000 ? 1e3 : 1e6),
+		         status.st_size < 1000000 ? "kB" : "MB");
+	out_free(&contents);
+}
+
+static void tell_next(const struct record_file *file, const uint64_t *tallies)
+{
+	struct out name = {0};
+
+	out_text(&name, *file->name == '-' ? "./" : "");
+	record_mono_quote(&name, file->name);
+	for (enum tally i = 0; i < TALLY_COUNT; i++)
+		if (tallies[i])
+			cli_note(file->cli, "next: %s %s", modes[i].next, out_string(&name));
+	if (file->plan->settings.recorded & RECORD_COVERAGE)
+		cli_note(file->cli, "next: mlpd-filter --type coverage %s | mlpd-cat -f text",
+		         out_string(&name));
+	out_free(&name);
+}
+
+void record_summary(const struct record_file *file, const struct drain *drain, bool ever_on)
+{
+	uint64_t tallies[TALLY_COUNT], dropped = drain->ring->dropped;
+
+	memcpy(tallies, drain->tallies, sizeof(tallies));
+	if (file->plan->lacks_samples)
+		tallies[TALLY_SAMPLES] = 0;
+	tell_contents(file, tallies);
+	if (dropped)
+		cli_error(file->cli, "%" PRIu64 " events were dropped, as the output fell behind",
+		          dropped);
+	if (!ever_on)
+		cli_note(file->cli, "the program ended before recording was started");
+	for (enum tally i = 0; ever_on && i < TALLY_COUNT; i++)
+		if (!tallies[i] && was_asked_for(file->plan, i))
+			cli_note(file->cli, "no %ss: %s", modes[i].noun, modes[i].if_none);
+	if (file->path)
+		tell_next(file, tallies);
+}
