@@ -83,6 +83,8 @@ static void tell_remarks(struct cli *cli, const struct profile *profile)
 	if (remarks->idle_samples)
 		cli_note(cli, "left out %" PRIu64 " idle samples of %" PRIu64 "; --idle keeps them",
 		         remarks->idle_samples, remarks->idle_samples + profile_count(profile));
+	if (profile->runs.estimated)
+		cli_note(cli, "allocations were sampled, so these figures are estimates");
 	if (profile->options.offsets && !remarks->has_offsets)
 		cli_note(cli, "no frame has an offset: only samples of data versions 6 to 12 do");
 	if (remarks->mixed_threads)

@@ -9,6 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "trace/marks.h"
+
 #define MAX_FAULTS_TOLD 5
 #define FIRST_PROGRESS_MS 1000
 #define NEXT_PROGRESS_MS 200
@@ -74,6 +76,18 @@ static void show_progress(struct input *input)
 	fputs("\033[K", stderr);
 }
 
+static void count_dropped(struct input *input, const struct mlpd_event *events, size_t count)
+{
+	for (const struct mlpd_event *e = events; e < events + count; e++) {
+		if (e->kind != MLPD_SYMBOL || mark_read(e).kind != MARK_DROPPED)
+			continue;
+		if (__builtin_add_overflow(input->dropped, mark_read(e).value, &input->dropped))
+			input->dropped = UINT64_MAX;
+		if (input->dropped > input->most_dropped)
+			input->most_dropped = input->dropped;
+	}
+}
+
 static int next(struct feed *feed, const struct mlpd_event **events, size_t *count,
                 struct mlpd_error *error)
 {
@@ -86,6 +100,8 @@ static int next(struct feed *feed, const struct mlpd_event **events, size_t *cou
 		/* A file that is being followed is stopped in mid-buffer as often as not. */
 		if (result < 0 && stopped)
 			break;
+		if (result > 0)
+			count_dropped(input, *events, *count);
 		if (result > 0 ||
 		    (error->code != MLPD_ERROR_CUT && error->code != MLPD_ERROR_DAMAGED))
 			return result;
@@ -101,7 +117,7 @@ static int rewind_input(struct feed *feed, struct mlpd_error *error)
 {
 	struct input *input = (struct input *)feed;
 
-	input->faults = 0;
+	input->faults = input->dropped = 0;
 	input->passes++;
 	return mlpd_reader_rewind(input->reader, error);
 }
@@ -189,6 +205,10 @@ void input_close(struct input *input)
 	if (input->faults_told > MAX_FAULTS_TOLD)
 		cli_error(input->cli, "%s: damaged in %" PRIu64 " more places", input->name,
 		          input->faults_told - MAX_FAULTS_TOLD);
+	if (input->most_dropped)
+		cli_note(input->cli,
+		         "%s: the agent had to drop %" PRIu64 " event%s while recording",
+		         input->name, input->most_dropped, input->most_dropped == 1 ? "" : "s");
 	if (input->feed != &input->whole)
 		close_filter(input);
 	mlpd_reader_close(input->reader);

@@ -19,7 +19,8 @@ struct input {
 	struct mlpd_reader *reader;
 	struct filter filter;
 	bool is_last; /* of the files, so a selection that has found nothing by now never will */
-	uint64_t faults, faults_told; /* in this pass, and in the longest */
+	uint64_t faults, faults_told;   /* in this pass, and in the longest */
+	uint64_t dropped, most_dropped; /* events that the agent had no room for, likewise */
 	/* The progress line. */
 	bool wants_progress;
 	unsigned passes, batches;

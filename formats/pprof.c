@@ -51,13 +51,13 @@ struct value_type {
 	const char *type, *unit;
 };
 
-/* pprof merges only profiles that agree in all three, so these never depend on the trace. */
+/* pprof merges only profiles that agree in all three, so these depend on the weight alone. */
 struct schema {
 	struct value_type count, amount, period;
 };
 
 static const struct schema schemas[MEASURE_NONE] = {
-	/* No "cpu" amount: see struct sampling for why hits times the period would be wrong. */
+	/* No "cpu" amount: see struct sampling for why hits times the period can be wrong. */
 	[MEASURE_SAMPLES] = {{"samples", "count"}, {0}, {"cpu", "nanoseconds"}},
 	[MEASURE_CALLS] = {{"calls", "count"}, {"wall", "nanoseconds"}, {"calls", "count"}},
 	[MEASURE_ALLOCS] = {{"alloc_objects", "count"},
@@ -69,7 +69,9 @@ static const struct schema schemas[MEASURE_NONE] = {
                            {"contentions", "count"}},
 };
 
-static const struct schema sample_time = {
+static const struct schema cpu_time = {
+	{"samples", "count"}, {"cpu", "nanoseconds"}, {"cpu", "nanoseconds"}};
+static const struct schema wall_time = {
 	{"samples", "count"}, {"wall", "nanoseconds"}, {"wall", "nanoseconds"}};
 
 struct pprof {
@@ -109,6 +111,15 @@ static void put_value_type(struct pprof *p, unsigned field, const struct value_t
 	protobuf_nest(p->out, field, &p->message);
 }
 
+static uint64_t period_of(const struct profile *profile)
+{
+	const struct profile_runs *runs = &profile->runs;
+
+	if (profile->weight->measure == MEASURE_SAMPLES)
+		return runs->sampling.period_ns;
+	return runs->estimated ? runs->sampling.alloc_mean : 1;
+}
+
 static void put_summary(struct pprof *p)
 {
 	const struct profile_runs *runs = &p->profile->runs;
@@ -122,9 +133,7 @@ static void put_summary(struct pprof *p)
 		           weight->counts ? schema->count.type : schema->amount.type);
 	}
 	put_value_type(p, PROFILE_PERIOD_TYPE, &schema->period);
-	/* Of the other events, Mono records every one. */
-	protobuf_number(p->out, PROFILE_PERIOD,
-	                weight->measure == MEASURE_SAMPLES ? runs->sampling.period_ns : 1);
+	protobuf_number(p->out, PROFILE_PERIOD, clamped(period_of(p->profile)));
 	protobuf_number(p->out, PROFILE_TIME_NANOS, clamped(runs->start_unix_ns));
 	protobuf_number(p->out, PROFILE_DURATION_NANOS, clamped(runs->duration_ns));
 }
@@ -140,6 +149,7 @@ static void put_comments(struct pprof *p, bool damaged)
 		{damaged, "The trace was cut short or damaged; this is what could be read."},
 		{profile->weight->measure == MEASURE_SAMPLES && profile->runs.sampling.wall,
 	         "Sampled on the wall clock."},
+		{profile->runs.estimated, "Allocations were sampled: the figures are estimates."},
 		{profile->remarks.idle_samples > 0, "The samples of idle threads are left out."},
 		{profile->remarks.mixed_threads,
 	         "The calls have no thread: stacks are sound only while one thread runs."},
@@ -239,7 +249,8 @@ int pprof_write(const struct profile *profile, bool damaged, struct out *out,
 {
 	const struct weight *weight = profile->weight;
 	bool timed = weight->measure == MEASURE_SAMPLES && !weight->counts;
-	struct pprof p = {profile, timed ? &sample_time : &schemas[weight->measure], out,
+	const struct schema *sample_time = profile->runs.on_wall ? &wall_time : &cpu_time;
+	struct pprof p = {profile, timed ? sample_time : &schemas[weight->measure], out,
 	                  .ids = calloc(profile->labels.kinds.count, sizeof(*p.ids))};
 
 	if (!p.ids)

@@ -102,6 +102,9 @@ bool idle_settle(struct names *names)
 
 bool idle_at(const struct names *names, const struct place *place)
 {
+	/* Our agent samples a waiting thread only when it is asked for wall time. */
+	if (names->sampling.by_agent)
+		return false;
 	/* The versions without frames are of a Mono that sampled only the running thread. */
 	if (place->kind != PLACE_NATIVE || !dialect_has(&names->dialect, HAS_SAMPLE_FRAMES))
 		return false;

@@ -42,7 +42,13 @@ static void put_name(struct labels *labels, const char *name, uint64_t id)
 
 static enum label_kind method_kind(const char *name)
 {
-	return name && method_is_wrapper(name) ? LABEL_WRAPPER : LABEL_METHOD;
+	if (!name)
+		return LABEL_METHOD;
+	if (method_is_native(name))
+		return LABEL_NATIVE;
+	if (method_is_truncation(name))
+		return LABEL_REMARK;
+	return method_is_wrapper(name) ? LABEL_WRAPPER : LABEL_METHOD;
 }
 
 uint32_t labels_method(struct labels *labels, const char *name, uint64_t id)
@@ -61,12 +67,14 @@ uint32_t labels_method(struct labels *labels, const char *name, uint64_t id)
 
 uint32_t labels_method_offset(struct labels *labels, const char *name, uint64_t id, int64_t offset)
 {
+	enum label_kind kind = method_kind(name);
+
 	put_name(labels, name, id);
-	if (offset >= 0) {
+	if (offset >= 0 && (kind == LABEL_METHOD || kind == LABEL_WRAPPER)) {
 		out_char(&labels->plain, '+');
 		out_hex(&labels->plain, (uint64_t)offset);
 	}
-	return finish(labels, method_kind(name));
+	return finish(labels, kind);
 }
 
 uint32_t labels_class(struct labels *labels, struct names *names, enum role role, uint64_t id,

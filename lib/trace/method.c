@@ -1,6 +1,8 @@
 #include "trace/method.h"
 
 #define WRAPPER "(wrapper "
+#define NATIVE "[native] "
+#define TRUNCATION "[truncated]"
 #define RUNTIME_CALL ":__icall_wrapper_"
 
 /* What follows the prefix, or NULL if the text does not begin with it. */
@@ -60,10 +62,24 @@ bool method_is_wrapper(const char *name)
 	return after(name, WRAPPER) && !after(name, WRAPPER "dynamic-method) ");
 }
 
+bool method_is_native(const char *name)
+{
+	return after(name, NATIVE);
+}
+
+bool method_is_truncation(const char *name)
+{
+	return strcmp(name, TRUNCATION) == 0;
+}
+
 void method_shorten(const char *name, struct out *out)
 {
-	struct method_parts parts = method_split(name);
+	if (method_is_native(name)) {
+		out_text(out, name);
+		return;
+	}
 
+	struct method_parts parts = method_split(name);
 	out_bytes(out, name, (size_t)(parts.space - name));
 	for (const char *c = parts.klass; c < parts.signature; c++) {
 		out_char(out, *c);

@@ -16,7 +16,8 @@ struct names *names_create(const struct mlpd_header *header)
 	names->header.arch = intern_text(&names->text, header->arch);
 	names->header.os = intern_text(&names->text, header->os);
 	if (!names->header.args || !names->header.arch || !names->header.os ||
-	    dialect_init(&names->dialect, header, NULL) < 0) {
+	    dialect_init(&names->dialect, header, NULL) < 0 ||
+	    !sampling_read(&names->sampling, header)) {
 		names_free(names);
 		return NULL;
 	}
@@ -69,7 +70,7 @@ bool names_note(struct names *names, const struct mlpd_event *e)
 	case MLPD_SYMBOL:
 		return note_symbol(names, e);
 	case MLPD_SAMPLE:
-		return idle_note(&names->idle, e);
+		return names->sampling.by_agent || idle_note(&names->idle, e);
 	case MLPD_COUNTER_INFO:
 	case MLPD_COUNTER_VALUES:
 		return counters_note(&names->counters, e);

@@ -6,6 +6,7 @@
 #include "trace/counters.h"
 #include "trace/feed.h"
 #include "trace/idle.h"
+#include "trace/sampling.h"
 #include "trace/threads.h"
 #include "wire/dialect.h"
 #include "wire/namer.h"
@@ -21,6 +22,7 @@
 struct names {
 	struct mlpd_header header; /* with its own copy of the strings */
 	struct dialect dialect;
+	struct sampling sampling;
 	uint64_t from_ns,
 		to_ns;      /* of a filter's window: outside it, events are kept only as names */
 	struct intern text; /* so equal names are equal pointers */

@@ -77,8 +77,11 @@ static int first_pass(struct job *job, struct weigher *weigher)
 	while ((result = job->feed->next(job->feed, &events, &count, job->error)) > 0) {
 		if (survey_note(&job->survey, events, count, job->error) < 0)
 			return -1;
+
+		size_t process = job->survey.processes.count - 1;
 		if ((take_better_weight(job) || events->kind == MLPD_HEADER) &&
-		    weigher_begin(weigher, job->survey.processes.count - 1, NULL, job->error) < 0)
+		    weigher_begin(weigher, process, job->survey.processes.items[process], true,
+		                  job->error) < 0)
 			return -1;
 		if (job->profile->weight && !needs_names_first(job) &&
 		    weigher_take(weigher, events, count, job->error) < 0)
@@ -102,7 +105,8 @@ static int second_pass(struct job *job, struct weigher *weigher)
 			struct names *names =
 				survey_next_process(&job->survey, &headers, job->error);
 
-			if (!names || weigher_begin(weigher, headers - 1, names, job->error) < 0)
+			if (!names ||
+			    weigher_begin(weigher, headers - 1, names, false, job->error) < 0)
 				return -1;
 		} else if (weigher_take(weigher, events, count, job->error) < 0) {
 			return -1;
@@ -111,18 +115,18 @@ static int second_pass(struct job *job, struct weigher *weigher)
 	return result;
 }
 
-/* The time that a sample stands for; 0 if the trace does not tell. */
-static uint64_t sample_ns(const struct names *names)
+static bool agree(const struct sampling *a, const struct sampling *b, enum measure measure)
 {
-	struct sampling sampling = sampling_of(&names->header);
-
-	return sampling.wall ? sampling.period_ns : 0;
+	if (measure == MEASURE_ALLOCS)
+		return a->alloc_mean == b->alloc_mean;
+	return a->period_ns == b->period_ns && a->wall == b->wall;
 }
 
-static void add_run(struct profile_runs *runs, const struct names *names, uint64_t last_ns)
+static void add_run(struct profile_runs *runs, enum measure measure, const struct names *names,
+                    uint64_t last_ns)
 {
 	const struct mlpd_header *header = &names->header;
-	struct sampling sampling = sampling_of(header);
+	struct sampling sampling = names->sampling;
 	uint64_t from_ns = header->zero_ns, to_ns = last_ns < names->to_ns ? last_ns : names->to_ns;
 	uint64_t start_ns = header->start_ms * NS_PER_MS;
 
@@ -135,14 +139,19 @@ static void add_run(struct profile_runs *runs, const struct names *names, uint64
 	if (to_ns > from_ns)
 		runs->duration_ns += to_ns - from_ns;
 
-	bool agrees = sampling.period_ns == runs->sampling.period_ns &&
-	              sampling.wall == runs->sampling.wall;
+	runs->on_wall |= sampling.wall;
+	runs->on_cpu |= !sampling.wall;
+	runs->estimated |= measure == MEASURE_ALLOCS && sampling.alloc_mean;
+
+	bool agrees = agree(&sampling, &runs->sampling, measure);
 	runs->sampling = !runs->count++ || agrees ? sampling : (struct sampling){0};
 }
 
 static int add_runs(struct job *job)
 {
 	const struct weight *weight = job->profile->weight;
+	struct profile_runs *runs = &job->profile->runs;
+	bool timed = weight->measure == MEASURE_SAMPLES && !weight->counts;
 
 	for (size_t i = 0; i < job->survey.processes.count; i++) {
 		const struct names *names = job->survey.processes.items[i];
@@ -150,13 +159,17 @@ static int add_runs(struct job *job)
 
 		if (!(extent->kinds & KIND_BIT(measures[weight->measure].kind)))
 			continue;
-		if (weight->measure == MEASURE_SAMPLES && !weight->counts && !sample_ns(names))
+		if (timed && !sampling_each_ns(&names->sampling))
 			return error_set(
 				job->error, MLPD_ERROR_INVALID, 0,
 				"the trace does not tell what time a sample stands for; use "
-				"--of samples, or record with mono --profile=log:sample-real");
-		add_run(&job->profile->runs, names, extent->last_ns);
+				"--of samples, or record with mlpd-record --cpu or --wall");
+		add_run(runs, weight->measure, names, extent->last_ns);
 	}
+	if (timed && runs->on_wall && runs->on_cpu)
+		return error_set(
+			job->error, MLPD_ERROR_INVALID, 0,
+			"samples of CPU time and of wall time cannot be added up as one time");
 	return 0;
 }
 
@@ -220,7 +233,7 @@ static int label_nodes(struct job *job)
 		if (old.kind == NODE_PROCESS) {
 			names = job->survey.processes.items[old.frame];
 			if (profile->weight && profile->weight->measure == MEASURE_SAMPLES)
-				each_ns = sample_ns(names);
+				each_ns = sampling_each_ns(&names->sampling);
 			continue;
 		}
 		old.amount += old.count * each_ns;

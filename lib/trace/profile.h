@@ -26,6 +26,8 @@ struct profile_runs {
 	uint64_t start_unix_ns;   /* the earliest; 0 if none tells */
 	uint64_t duration_ns;     /* their sum; of the window, where a filter has cut one */
 	struct sampling sampling; /* all zero unless they agree */
+	bool on_wall, on_cpu;     /* whether any was sampled on that clock */
+	bool estimated;           /* the weights are scaled up from sampled allocations */
 };
 
 struct profile {

@@ -3,38 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
+#include "trace/settings.h"
 #include "wire/dialect.h"
 
 #define NS_PER_SECOND 1000000000U
 #define DEFAULT_HZ 100
-#define PREFIX "log:"
+#define STOCK_PREFIX "log:"
 
-/* Longer than any option that matters here. */
-#define OPTION_BYTES 64
-
-/*
- * Copies the start of the next option and returns where the one after it begins. Quotes and
- * backslashes hide commas, as in callspec="M:A,sample".
- */
-static const char *next_option(const char *args, char option[static OPTION_BYTES])
-{
-	size_t length = 0;
-	char quote = 0;
-
-	for (; *args && (quote || *args != ','); args++) {
-		if (*args == quote) {
-			quote = 0;
-		} else if (!quote && (*args == '"' || *args == '\'')) {
-			quote = *args;
-		} else {
-			args += *args == '\\' && args[1];
-			if (length < OPTION_BYTES - 1)
-				option[length++] = *args;
-		}
-	}
-	option[length] = '\0';
-	return *args ? args + 1 : args;
-}
+/* No real estimate comes near this, and a double of that size converts safely. */
+#define MAX_ESTIMATE 0x1p62
 
 /* "1000" or "cycles/1000". Without a number the rate stays as it was. */
 static uint64_t rate_hz(const char *value, uint64_t hz)
@@ -53,22 +31,20 @@ static bool has_old_options(const struct mlpd_header *header)
 	       dialect_has(&dialect, HAS_CALLS_BY_DEFAULT);
 }
 
-struct sampling sampling_of(const struct mlpd_header *header)
+static bool read_stock(struct sampling *sampling, const struct mlpd_header *header,
+                       const char *args)
 {
-	const char *args = header->args ? header->args : "";
 	bool sampled = false, real = false, always_real = false;
 	uint64_t hz = DEFAULT_HZ;
+	char *copy = strdup(args);
 
-	if (strncmp(args, PREFIX, strlen(PREFIX)) == 0)
-		args += strlen(PREFIX);
-	while (*args) {
-		char option[OPTION_BYTES], *value = option;
-
-		args = next_option(args, option);
-		strsep(&value, "=");
-
+	if (!copy)
+		return false;
+	for (char *rest = copy, *value; (value = settings_next_option(&rest));) {
+		const char *option = strsep(&value, "=");
 		bool plain = strcmp(option, "sample") == 0;
 		bool sets_clock = strcmp(option, "sampling-real") == 0;
+
 		if (!plain && !sets_clock && strcmp(option, "sample-real") != 0)
 			continue;
 		sampled = true;
@@ -76,7 +52,70 @@ struct sampling sampling_of(const struct mlpd_header *header)
 		always_real |= sets_clock && has_old_options(header);
 		hz = value ? rate_hz(value, hz) : hz;
 	}
+	free(copy);
 	/* macOS has no clock of process time to sleep on. */
 	always_real |= header->os && strcmp(header->os, "osx") == 0;
-	return (struct sampling){sampled && hz ? NS_PER_SECOND / hz : 0, real || always_real};
+	*sampling = (struct sampling){.period_ns = sampled && hz ? NS_PER_SECOND / hz : 0,
+	                              .wall = real || always_real};
+	return true;
+}
+
+static bool read_agent(struct sampling *sampling, const char *args)
+{
+	struct settings settings;
+	bool ok = settings_parse(&settings, args, NULL);
+	bool timed = settings.sampler == SAMPLER_CPU || settings.sampler == SAMPLER_WALL;
+
+	*sampling = (struct sampling){.period_ns = timed ? NS_PER_SECOND / settings.hz : 0,
+	                              .wall = settings.sampler == SAMPLER_WALL,
+	                              .by_agent = true,
+	                              .alloc_mean = settings.alloc_mean};
+	settings_free(&settings);
+	return ok;
+}
+
+bool sampling_read(struct sampling *sampling, const struct mlpd_header *header)
+{
+	const char *args = header->args ? header->args : "";
+
+	if (strncmp(args, SETTINGS_PREFIX, strlen(SETTINGS_PREFIX)) == 0)
+		return read_agent(sampling, args + strlen(SETTINGS_PREFIX));
+	if (strncmp(args, STOCK_PREFIX, strlen(STOCK_PREFIX)) == 0)
+		args += strlen(STOCK_PREFIX);
+	return read_stock(sampling, header, args);
+}
+
+/* Rounds up as often as the fraction says, given a `chance` that is uniform from 0 to 1. */
+static uint64_t round_by(double value, double chance)
+{
+	return (uint64_t)(value < MAX_ESTIMATE ? value + chance : MAX_ESTIMATE);
+}
+
+/* 1 - exp(-x), as the gaps are exponential: from a tiny part of the object, by doubling that. */
+static double chance_picked(double x)
+{
+	unsigned halvings = 0;
+
+	while (x > 0x1p-16) {
+		x /= 2;
+		halvings++;
+	}
+
+	double chance = x * (1 - x / 2 * (1 - x / 3));
+	while (halvings--)
+		chance *= 2 - chance;
+	return chance;
+}
+
+struct allocated sampling_estimate(uint64_t mean, const struct mlpd_event *alloc)
+{
+	double size = (double)alloc->alloc.size;
+
+	if (!alloc->alloc.size)
+		return (struct allocated){1, 0};
+
+	double objects = 1 / chance_picked(size / (double)mean);
+	uint64_t hash = hash_mix(hash_mix(0, alloc->time_ns), alloc->alloc.object);
+	double chance = (double)(hash >> 32) * 0x1p-32;
+	return (struct allocated){round_by(objects, chance), round_by(objects * size, chance)};
 }

@@ -1,4 +1,5 @@
-/* The rate and the clock of the sampler, which a trace tells only in the options of its header. */
+/* How samples and allocations were picked, which a trace tells only in the options of its header.
+ */
 #ifndef TRACE_SAMPLING_H
 #define TRACE_SAMPLING_H
 
@@ -7,16 +8,37 @@
 #include "mlpd.h"
 
 /*
- * Every thread is sampled at each tick, running or not, so only on the wall clock does a sample
- * stand for a period of its thread's time. The other clock is the CPU time of the whole process: it
- * runs faster with each busy thread, and the kernel may deliver far fewer ticks than were asked
- * for.
+ * Mono's profiler samples every thread at each tick, running or not, so only on the wall clock does
+ * a sample stand for a period of its thread's time. Its other clock is the CPU time of the whole
+ * process: that runs faster with each busy thread, and the kernel may deliver far fewer ticks than
+ * were asked for. Our agent has a CPU clock for each thread instead.
  */
 struct sampling {
-	uint64_t period_ns; /* as asked for; 0: the trace does not say */
+	uint64_t period_ns; /* as asked for; 0: the trace does not say, or hardware events ticked */
 	bool wall;
+	bool by_agent;
+	uint64_t alloc_mean; /* bytes between recorded allocations; 0: all were recorded */
 };
 
-struct sampling sampling_of(const struct mlpd_header *header);
+/* False when memory runs out. */
+bool sampling_read(struct sampling *sampling, const struct mlpd_header *header);
+
+/* The time of its own thread that a sample stands for; 0 if the trace does not tell. */
+static inline uint64_t sampling_each_ns(const struct sampling *sampling)
+{
+	return sampling->wall || sampling->by_agent ? sampling->period_ns : 0;
+}
+
+struct allocated {
+	uint64_t objects, bytes;
+};
+
+struct allocated sampling_estimate(uint64_t mean, const struct mlpd_event *alloc);
+
+/* What a recorded allocation stands for. It depends on no other event, so parts add up. */
+static inline struct allocated sampling_allocated(uint64_t mean, const struct mlpd_event *alloc)
+{
+	return mean ? sampling_estimate(mean, alloc) : (struct allocated){1, alloc->alloc.size};
+}
 
 #endif

@@ -29,6 +29,8 @@ struct draft *draft_create(struct timeline *timeline, struct names *names, struc
 		error_memory(error);
 		return NULL;
 	}
+	if (names->sampling.alloc_mean)
+		draft->tracks.items[TRACK_ALLOCATION].name = "Allocation rate, estimated (bytes/s)";
 	draft->timeline = timeline;
 	draft->names = names;
 	draft->error = error;

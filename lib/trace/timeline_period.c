@@ -1,7 +1,6 @@
 #include "trace/timeline_period.h"
 
 #include "base/compiler.h"
-#include "trace/sampling.h"
 
 /* Of the Monos whose header tells nothing. */
 #define USUAL_PERIOD_NS 1000000U
@@ -53,12 +52,11 @@ static uint64_t median_from(const struct gaps *gaps, uint64_t least_ns)
 	return 0;
 }
 
-uint64_t gaps_period(const struct gaps *gaps, const struct mlpd_header *header)
+uint64_t gaps_period(const struct gaps *gaps, struct sampling asked)
 {
-	struct sampling asked = sampling_of(header);
 	uint64_t expected_ns = asked.period_ns ? asked.period_ns : USUAL_PERIOD_NS;
 
-	if (asked.period_ns && (asked.wall || asked.period_ns >= LONGEST_TICK_NS))
+	if (sampling_each_ns(&asked) || asked.period_ns >= LONGEST_TICK_NS)
 		return asked.period_ns;
 
 	/* The gaps within bursts can be most of all gaps, and tell nothing. */

@@ -2,7 +2,7 @@
 #ifndef TRACE_TIMELINE_PERIOD_H
 #define TRACE_TIMELINE_PERIOD_H
 
-#include "mlpd.h"
+#include "trace/sampling.h"
 
 #define GAP_STEP_BITS 3
 
@@ -16,6 +16,6 @@ struct gaps {
 void gaps_note(struct gaps *gaps, uint64_t gap_ns);
 
 /* Never 0. */
-uint64_t gaps_period(const struct gaps *gaps, const struct mlpd_header *header);
+uint64_t gaps_period(const struct gaps *gaps, struct sampling asked);
 
 #endif

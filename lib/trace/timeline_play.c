@@ -421,7 +421,7 @@ void draft_play(struct draft *draft)
 	if (first_ns == UINT64_MAX)
 		return;
 	player.origin_ns = choose_origin(draft, first_ns);
-	player.period_ns = later(gaps_period(&draft->gaps, &draft->names->header), NS_PER_US);
+	player.period_ns = later(gaps_period(&draft->gaps, draft->names->sampling), NS_PER_US);
 	player.rate_step_ns = rate_step(later(draft->last_ns, first_ns) - first_ns);
 	draft->failed = draft->failed || sorter_settle(&draft->sorter, draft->error) < 0;
 	name_process(&player);

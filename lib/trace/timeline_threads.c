@@ -221,7 +221,8 @@ static void take_alloc(struct draft *draft, const struct mlpd_event *e)
 		draft->allocated = (struct record){e->time_ns, .track = TRACK_ALLOCATION,
 		                                   .kind = RECORD_VALUE};
 	}
-	draft->allocated.value += (double)e->alloc.size;
+	draft->allocated.value +=
+		(double)sampling_allocated(draft->names->sampling.alloc_mean, e).bytes;
 	*newborn_at(draft, e->alloc.object) =
 		(struct newborn){e->alloc.object, e->thread, e->alloc.klass, e->alloc.vtable};
 }

@@ -159,6 +159,13 @@ static bool weigh_sample(struct weigher *w, const struct mlpd_event *e)
 	return add(w, node, 1, 0);
 }
 
+static inline bool weigh_alloc(struct weigher *w, struct stack *stack, const struct mlpd_event *e)
+{
+	struct allocated allocated = sampling_allocated(w->alloc_mean, e);
+
+	return add(w, class_node(w, site_node(w, stack, e), e), allocated.objects, allocated.bytes);
+}
+
 static bool weigh_monitor(struct weigher *w, struct stack *stack, const struct mlpd_event *e)
 {
 	uint32_t node = stack->wait_node;
@@ -243,7 +250,7 @@ static ALWAYS_INLINE int weigh_event(struct weigher *w, enum measure measure,
 	else if (e->kind == MLPD_THREAD_END)
 		stacks_end(&w->stacks, stack);
 	else if (measure == MEASURE_ALLOCS && e->kind == MLPD_ALLOC)
-		ok = add(w, class_node(w, site_node(w, stack, e), e), 1, e->alloc.size);
+		ok = weigh_alloc(w, stack, e);
 	else if (measure == MEASURE_THROWS && e->kind == MLPD_THROW)
 		ok = add(w, site_node(w, stack, e), 1, 0);
 	else if (measure == MEASURE_LOCKS && e->kind == MLPD_MONITOR)
@@ -313,11 +320,12 @@ int weigher_take(struct weigher *weigher, const struct mlpd_event *events, size_
 	return 0;
 }
 
-int weigher_begin(struct weigher *weigher, size_t process, struct names *names,
+int weigher_begin(struct weigher *weigher, size_t process, struct names *names, bool first_pass,
                   struct mlpd_error *error)
 {
 	stacks_free(&weigher->stacks);
-	weigher->names = names;
+	weigher->names = first_pass ? NULL : names;
+	weigher->alloc_mean = names->sampling.alloc_mean;
 	weigher->process =
 		calltree_child(&weigher->profile->tree, CALLTREE_ROOT, NODE_PROCESS, process);
 	return weigher->process ? 0 : error_memory(error);

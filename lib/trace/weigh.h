@@ -10,11 +10,12 @@ struct weigher {
 	struct profile *profile;
 	struct names *names; /* NULL on a first pass */
 	uint32_t process;    /* the node that all others go under */
+	uint64_t alloc_mean; /* of that process */
 	struct stacks stacks;
 };
 
 /* Begins the process of that number in the survey, with empty stacks. */
-int weigher_begin(struct weigher *weigher, size_t process, struct names *names,
+int weigher_begin(struct weigher *weigher, size_t process, struct names *names, bool first_pass,
                   struct mlpd_error *error);
 
 int weigher_take(struct weigher *weigher, const struct mlpd_event *events, size_t count,
