@@ -32,6 +32,26 @@ static const struct tool tool = {
 };
 /* clang-format on */
 
+/* Passes items on, and speaks up while there is time to stop a file that nobody can open. */
+struct watch {
+	struct timeline_sink sink;
+	struct chrome chrome;
+	struct cli *cli;
+};
+
+static int watch_take(struct timeline_sink *sink, const struct timeline_item *item,
+                      struct mlpd_error *error)
+{
+	struct watch *watch = (struct watch *)sink;
+	bool fitted = watch->chrome.bytes <= CHROME_MAX_BYTES;
+	int result = watch->chrome.sink.take(&watch->chrome.sink, item, error);
+
+	if (fitted && watch->chrome.bytes > CHROME_MAX_BYTES)
+		cli_note(watch->cli,
+		         "past 512 MiB of JSON, more than DevTools or speedscope can open");
+	return result;
+}
+
 static uint64_t min_duration(struct cli *cli, const char *text)
 {
 	int64_t ns = text ? cli_duration(cli, "min-duration", text) : 0;
@@ -63,22 +83,18 @@ static void tell_size(struct cli *cli, const struct timeline_remarks *remarks, u
 	                                                        "100ms", "1s",    "10s"};
 	size_t i = 0;
 
-	if (bytes > CHROME_MAX_BYTES)
-		cli_note(cli,
-		         "%" PRIu64 " MB of JSON is more than DevTools and speedscope can open",
-		         bytes / 1000000);
-	else if (remarks->slices > CHROME_MANY_SLICES)
-		cli_note(cli,
-		         "%" PRIu64 " slices (%" PRIu64 " MB) can take a viewer minutes to open",
-		         remarks->slices, bytes / 1000000);
-	else
+	if (bytes <= CHROME_MAX_BYTES && remarks->slices <= CHROME_MANY_SLICES)
 		return;
+	cli_note(cli, "%" PRIu64 " slices in %" PRIu64 " MB%s", remarks->slices, bytes / 1000000,
+	         bytes <= CHROME_MAX_BYTES ? " can take a viewer minutes to open" : "");
 	while (i + 1 < TIMELINE_DECADES && remarks->slices_from[i] > CHROME_MANY_SLICES / 2)
 		i++;
 	if (remarks->slices > CHROME_MANY_SLICES)
 		cli_note(cli, "--min-duration %s would leave %" PRIu64 " of %" PRIu64 " slices",
 		         durations[i], remarks->slices_from[i], remarks->slices);
-	cli_note(cli, "--from and --to, --thread and --short-names make it smaller");
+	cli_note(
+		cli,
+		"to make it smaller, use --min-duration, --from and --to, --thread or --short-names");
 }
 
 static void tell_remarks(struct cli *cli, const struct timeline_remarks *remarks)
@@ -102,8 +118,9 @@ static void tell_remarks(struct cli *cli, const struct timeline_remarks *remarks
 
 int main(int argc, char **argv)
 {
-	struct chrome chrome;
-	struct timeline timeline = {.sink = &chrome.sink};
+	struct cli cli;
+	struct watch watch = {{watch_take}, .cli = &cli};
+	struct timeline timeline = {.sink = &watch.sink};
 	const char *shortest = NULL;
 	const struct option options[] = {
 		{"min-duration", .text = &shortest},
@@ -115,13 +132,12 @@ int main(int argc, char **argv)
 	};
 	struct mlpd_error error;
 	struct output output;
-	struct cli cli;
 
 	cli_start(&cli, &tool, (const struct option *[]){options, NULL}, argc, argv);
 	timeline.options.min_duration_ns = min_duration(&cli, shortest);
 	output_open(&output, &cli, false);
 	cli.no_progress = output.is_terminal;
-	chrome_open(&chrome, output_stream(&output));
+	chrome_open(&watch.chrome, output_stream(&output));
 	for (size_t i = 0; i < cli.files.count; i++) {
 		size_t processes = timeline.processes.count;
 		struct input input;
@@ -135,12 +151,12 @@ int main(int argc, char **argv)
 			cli_note(&cli, "%s: has nothing to show", input.name);
 		input_close(&input);
 	}
-	chrome_close(&chrome);
+	chrome_close(&watch.chrome);
 	if (!timeline.processes.count)
 		fail_empty(&cli, &timeline.remarks);
 	output_close(&output);
 	tell_remarks(&cli, &timeline.remarks);
-	tell_size(&cli, &timeline.remarks, chrome.bytes);
+	tell_size(&cli, &timeline.remarks, watch.chrome.bytes);
 	timeline_free(&timeline);
 	return cli_finish(&cli);
 }

@@ -5,7 +5,7 @@ load helpers
 # Fails unless each track is named, in one piece and in time order, with slices that nest and are
 # closed and not empty. Gives its input's events with .track, and slices with .dur and .path.
 # shellcheck disable=SC2016
-WALK='def walk_tracks:
+export WALK='def walk_tracks:
 	(.traceEvents | map(select(.name == "thread_name") | {"\(.tid)": .args.name}) | add) as $names
 	| foreach ((.traceEvents[] | select(.ph != "M" and .ph != "C")), {ph: "end"}) as $e
 		({open: [], done: {}};
@@ -75,7 +75,6 @@ agrees() {
 }
 
 @test "every real trace gives sound tracks that agree with its expected counts" {
-	export WALK
 	export -f agrees
 	# shellcheck disable=SC2016
 	printf '%s\0' "$DATA"/*.mlpd.gz | xargs -0 -n1 -P "$(nproc)" bash -c 'agrees "$1"' - >faults
@@ -160,6 +159,7 @@ thread 0x2 #2: C 60+0.001'
 	EOF
 	same "$(show sample)" $'T: A 1000+4000\nT: A;B 2000+3000\nT: A 6001+499\nT: B 8500+200'
 	same "$(show sample --min-duration 3.5ms)" 'T: A 1000+4000'
+	run -1 grep '"T"' <(mlpd-to-chrome -q --min-duration 5ms t)
 	holds "$(show sample --idle)" 'SleepInternal (int);[native] 0x9000 6500+2000'
 	run -0 mlpd-to-chrome -o out t
 	same "$output" 'mlpd-to-chrome: left out 2 idle samples of 7; --idle keeps them'
@@ -175,6 +175,9 @@ thread 0x2 #2: C 60+0.001'
 	same "$(show sample)" $'thread 0x1: 0xa 4000+12000\nthread 0x1: 0xa 30000+3980'
 	timed 17 log:sample <events >t
 	same "$(show sample)" 'thread 0x1: 0xa 4000+36000'
+	# One tick is lost, and the next is a little late.
+	printf '%s 1 sample "ips":[],"frames":["0xa"]\n' 4000 8000 12000 20100 | timed 11 >t
+	same "$(show sample)" 'thread 0x1: 0xa 4000+20100'
 }
 
 @test "calls and samples have a track each, and samples of no thread are instants" {
@@ -334,7 +337,7 @@ T (events): lock wait (still waiting) 30+60'
 			}
 	}' | mlpd-cat -o t.mlpd
 	run -0 mlpd-to-chrome -o out t.mlpd
-	holds "$output" '210000 slices (28 MB) can take a viewer minutes to open'
+	holds "$output" '210000 slices in 28 MB can take a viewer minutes to open'
 	holds "$output" '--min-duration 1us would leave 21000 of 210000 slices'
 	same "$(awk -F '[:,]' '/"call"/ {
 		if ($6 != tid) { tid = $6; time = -1; printf "%s ", tid }
@@ -344,4 +347,16 @@ T (events): lock wait (still waiting) 30+60'
 	same "$(mlpd-to-chrome --min-duration 1us t.mlpd | grep -c '"B"')" 21000
 	TMPDIR=missing run -1 mlpd-to-chrome t.mlpd
 	holds "$output" 'cannot sort the timeline in missing (set TMPDIR)'
+}
+
+@test "a note tells when the output has grown past what the viewers can open" {
+	{
+		printf 'name a %0900000d\n' 0
+		printf '%s 1 enter a\n' {1..300}
+	} | timed 17 >t
+	run -0 mlpd-to-chrome -o /dev/null t
+	same "${lines[0]}" \
+		'mlpd-to-chrome: past 512 MiB of JSON, more than DevTools or speedscope can open'
+	holds "$output" '300 slices in 540 MB'
+	holds "$output" 'to make it smaller, use --min-duration, --from and --to'
 }

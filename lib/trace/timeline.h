@@ -12,7 +12,7 @@
 
 enum timeline_kind {
 	TIMELINE_PROCESS, /* names the process that the next items belong to */
-	TIMELINE_TRACK,   /* names a track; all of a process are named first, in their order */
+	TIMELINE_TRACK,   /* names the track of the next items; its number is its place */
 	TIMELINE_BEGIN,
 	TIMELINE_END,
 	TIMELINE_INSTANT,

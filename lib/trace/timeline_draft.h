@@ -1,7 +1,7 @@
 /*
  * The timeline of one process while it is being made; private to the timeline files. Events become
  * records in file order (timeline_threads.c, timeline_runtime.c), which are sorted
- * (timeline_sort.c) and then played to the sink (timeline_play.c).
+ * (timeline_sort.c) and then played to the sink (timeline_play.c, timeline_give.c).
  */
 #ifndef TRACE_TIMELINE_DRAFT_H
 #define TRACE_TIMELINE_DRAFT_H
@@ -47,12 +47,12 @@ enum {
 
 struct track {
 	enum lane lane;
+	uint32_t number; /* that the sink knows it by; 0 for a counter */
 	const char *name, *category;
-	bool used;
 	uint64_t first_ns;  /* of its records */
 	uint64_t limit_ns;  /* when its thread ends */
 	uint64_t sample_ns; /* of the latest sample in the file */
-	uint32_t number;    /* that the sink knows it by */
+	bool used, named;
 };
 
 struct snapshot {
@@ -77,6 +77,7 @@ struct draft {
 	struct calltree tree; /* of labels */
 	struct out text;      /* the next label */
 	uint64_t last_ns;     /* of any event */
+	uint32_t process;     /* 0 until the sink has been told of it */
 	/* timeline_threads.c */
 	struct stacks stacks;
 	struct intern thread_keys;
@@ -128,6 +129,12 @@ void draft_end_threads(struct draft *draft);
 
 /* Gives the sink the whole process, unless it has nothing to show. */
 void draft_play(struct draft *draft);
+
+/* Threads come first, in order of appearance. Call once all records are added. */
+void draft_number_tracks(struct draft *draft);
+
+/* Fills in the item's process, track and category. */
+void draft_give(struct draft *draft, struct track *track, struct timeline_item item);
 
 /* NULL is fine. */
 void draft_free(struct draft *draft);

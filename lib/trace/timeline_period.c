@@ -5,6 +5,8 @@
 /* Of the Monos whose header tells nothing. */
 #define USUAL_PERIOD_NS 1000000U
 
+#define LEAST_PERIOD_NS 1000U
+
 /* A clock of process time moves only at the kernel's tick, which comes at least this often. */
 #define LONGEST_TICK_NS 10000000U
 
@@ -52,7 +54,7 @@ static uint64_t median_from(const struct gaps *gaps, uint64_t least_ns)
 	return 0;
 }
 
-uint64_t gaps_period(const struct gaps *gaps, struct sampling asked)
+static uint64_t estimate(const struct gaps *gaps, struct sampling asked)
 {
 	uint64_t expected_ns = asked.period_ns ? asked.period_ns : USUAL_PERIOD_NS;
 
@@ -65,4 +67,13 @@ uint64_t gaps_period(const struct gaps *gaps, struct sampling asked)
 	if (!median_ns || median_ns < asked.period_ns)
 		return expected_ns;
 	return asked.period_ns && median_ns > LONGEST_TICK_NS ? LONGEST_TICK_NS : median_ns;
+}
+
+struct period gaps_period(const struct gaps *gaps, struct sampling asked)
+{
+	uint64_t ns = estimate(gaps, asked);
+
+	ns = ns < LEAST_PERIOD_NS ? LEAST_PERIOD_NS : ns;
+	/* One lost tick makes a gap of two periods, which a low estimate must not put over. */
+	return (struct period){ns, 2 * ns + (ns == asked.period_ns ? 0 : ns >> GAP_STEP_BITS)};
 }

@@ -15,7 +15,11 @@ struct gaps {
 
 void gaps_note(struct gaps *gaps, uint64_t gap_ns);
 
-/* Never 0. */
-uint64_t gaps_period(const struct gaps *gaps, struct sampling asked);
+struct period {
+	uint64_t ns;             /* a microsecond or more */
+	uint64_t longest_gap_ns; /* between samples that still make one slice */
+};
+
+struct period gaps_period(const struct gaps *gaps, struct sampling asked);
 
 #endif

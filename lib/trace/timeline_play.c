@@ -20,13 +20,13 @@ struct slice {
 
 struct player {
 	struct draft *draft;
-	uint32_t process;
 	uint64_t origin_ns; /* on the trace's clock */
-	uint64_t period_ns, rate_step_ns;
+	struct period period;
+	uint64_t rate_step_ns;
 	VEC(uint32_t) path;
 	VEC(const char *) path_names;
 	/* The track being played. */
-	const struct track *track;
+	struct track *track;
 	VEC(struct slice) open;
 	size_t begun;      /* how many of those the sink knows */
 	uint64_t next_ns;  /* the earliest time that the next item can have */
@@ -34,16 +34,6 @@ struct player {
 	uint64_t previous_ns;
 	double amount;
 };
-
-static void give(struct player *player, struct timeline_item item)
-{
-	struct draft *draft = player->draft;
-	struct timeline_sink *sink = draft->timeline->sink;
-
-	item.process = player->process;
-	if (!draft->failed)
-		draft->failed = sink->take(sink, &item, draft->error) < 0;
-}
 
 static uint64_t later(uint64_t a, uint64_t b)
 {
@@ -70,13 +60,11 @@ static uint64_t since_origin(const struct player *player, uint64_t time_ns)
  */
 static void give_label(struct player *player, struct timeline_item item, uint32_t label)
 {
-	item.track = player->track->number;
-	item.category = player->track->category;
 	item.name = draft_spell(player->draft, label);
 	item.time_ns = later(item.time_ns, player->next_ns);
 	player->next_ns = item.time_ns +
 	                  (item.kind != TIMELINE_INSTANT && player->track->lane != LANE_SAMPLES);
-	give(player, item);
+	draft_give(player->draft, player->track, item);
 }
 
 static void begin_slices(struct player *player)
@@ -184,7 +172,7 @@ static void end_samples(struct player *player)
 {
 	uint64_t limit_ns = earlier(player->track->limit_ns, player->draft->names->to_ns);
 	uint64_t end_ns =
-		earlier(player->previous_ns + player->period_ns, since_origin(player, limit_ns));
+		earlier(player->previous_ns + player->period.ns, since_origin(player, limit_ns));
 
 	end_slices(player, 0, whole_us(later(end_ns, player->previous_ns + NS_PER_US)));
 }
@@ -193,7 +181,7 @@ static void play_sample(struct player *player, uint32_t node, uint64_t time_ns)
 {
 	size_t shared = 0;
 
-	if (time_ns - player->previous_ns > 2 * player->period_ns)
+	if (time_ns - player->previous_ns > player->period.longest_gap_ns)
 		end_samples(player);
 	player->previous_ns = time_ns;
 	find_path(player, node);
@@ -214,8 +202,9 @@ static void play_sample(struct player *player, uint32_t node, uint64_t time_ns)
 
 static void give_value(struct player *player, uint64_t time_ns, double value)
 {
-	give(player, (struct timeline_item){TIMELINE_COUNTER, .time_ns = time_ns,
-	                                    player->track->name, player->track->category, value});
+	draft_give(player->draft, player->track,
+	           (struct timeline_item){TIMELINE_COUNTER, .time_ns = time_ns, player->track->name,
+	                                  .value = value});
 }
 
 /* A viewer holds a value until the next, so a quiet step needs its 0. */
@@ -286,9 +275,9 @@ static void play_record(struct player *player, const struct record *record)
 }
 
 /* Ends the track that is being played, if any. */
-static void change_track(struct player *player, const struct track *next)
+static void change_track(struct player *player, struct track *next)
 {
-	const struct track *track = player->track;
+	struct track *track = player->track;
 
 	if (track && track->lane == LANE_SAMPLES)
 		end_samples(player);
@@ -301,80 +290,6 @@ static void change_track(struct player *player, const struct track *next)
 	player->next_ns = player->previous_ns = 0;
 	player->has_previous = false;
 	player->amount = 0;
-}
-
-/* When the track's thread first shows anything. */
-static uint64_t rank_of(const struct track *track)
-{
-	uint64_t first_ns = UINT64_MAX;
-
-	for (size_t i = 0; track->lane <= LANE_EVENTS && i <= LANE_EVENTS; i++) {
-		const struct track *sibling = track - track->lane + i;
-
-		if (sibling->used)
-			first_ns = earlier(first_ns, sibling->first_ns);
-	}
-	return first_ns;
-}
-
-static int by_rank(const void *left, const void *right)
-{
-	const struct track *a = *(struct track *const *)left, *b = *(struct track *const *)right;
-
-	return rank_of(a) != rank_of(b) ? COMPARE(rank_of(a), rank_of(b)) : COMPARE(a, b);
-}
-
-static void name_track(struct player *player, struct track *track)
-{
-	struct draft *draft = player->draft;
-
-	out_text(&draft->text, track->name);
-	if (track->lane == LANE_SAMPLES && track[-1].used)
-		out_text(&draft->text, " (samples)");
-	if (track->lane == LANE_EVENTS)
-		out_text(&draft->text, " (events)");
-	track->number = ++draft->timeline->tracks;
-	give(player, (struct timeline_item){TIMELINE_TRACK, .track = track->number,
-	                                    .name = out_string(&draft->text)});
-	draft->text.length = 0;
-}
-
-/* Threads come first, in order of appearance. */
-static void name_tracks(struct player *player)
-{
-	struct draft *draft = player->draft;
-	VEC(struct track *) shown = {0};
-
-	vec_each(track, &draft->tracks)
-		if (track->used && track->lane <= LANE_PROCESS)
-			draft_check(draft, vec_push(&shown, track));
-	if (shown.count)
-		qsort(shown.items, shown.count, sizeof(struct track *), by_rank);
-	vec_each(track, &shown)
-		name_track(player, *track);
-	free(shown.items);
-}
-
-/* Not after its file, since a pipe must give the same. */
-static void name_process(struct player *player)
-{
-	struct draft *draft = player->draft;
-	struct map *taken = &draft->timeline->processes;
-	uint32_t pid = draft->names->header.pid;
-
-	player->process = pid <= INT32_MAX ? pid : 0;
-	for (size_t spare = taken->count + 1; !player->process || map_get(taken, player->process);
-	     spare++)
-		player->process = (uint32_t)spare;
-	draft_check(draft, map_set(taken, player->process, 1));
-	out_text(&draft->text, draft->program ? draft->program : "mono");
-	if (pid && pid != player->process) {
-		out_text(&draft->text, " (real pid ");
-		out_unsigned(&draft->text, pid);
-		out_char(&draft->text, ')');
-	}
-	give(player, (struct timeline_item){TIMELINE_PROCESS, .name = out_string(&draft->text)});
-	draft->text.length = 0;
 }
 
 /* Not all viewers take negative times. If there would be any, an instant marks time zero. */
@@ -398,7 +313,7 @@ static void play_records(struct player *player)
 
 	while (!draft->failed &&
 	       (result = sorter_next(&draft->sorter, &record, draft->error)) > 0) {
-		const struct track *track = &draft->tracks.items[record.track];
+		struct track *track = &draft->tracks.items[record.track];
 
 		if (!track->used || record.time_ns < track->first_ns)
 			continue;
@@ -421,13 +336,11 @@ void draft_play(struct draft *draft)
 	if (first_ns == UINT64_MAX)
 		return;
 	player.origin_ns = choose_origin(draft, first_ns);
-	player.period_ns = later(gaps_period(&draft->gaps, draft->names->sampling), NS_PER_US);
+	player.period = gaps_period(&draft->gaps, draft->names->sampling);
 	player.rate_step_ns = rate_step(later(draft->last_ns, first_ns) - first_ns);
 	draft->failed = draft->failed || sorter_settle(&draft->sorter, draft->error) < 0;
-	name_process(&player);
-	name_tracks(&player);
-	if (draft_check(draft, !draft->text.errnum))
-		play_records(&player);
+	draft_number_tracks(draft);
+	play_records(&player);
 	free(player.path.items);
 	free(player.path_names.items);
 	free(player.open.items);
