@@ -1,4 +1,4 @@
-# Targets: all, deps, demo, check, check-viewers, sanitize, lint, format, bench, install,
+# Targets: all, deps, demo, check, check-agent, check-monos, check-viewers, sanitize, lint, format, bench, install,
 # uninstall, dist, clean. V=1 shows the commands.
 
 VERSION := $(shell sed -n 's/^.define MLPD_VERSION "\(.*\)"/\1/p' lib/mlpd.h)
@@ -13,10 +13,11 @@ MANDIR ?= $(PREFIX)/share/man
 CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
 
-# Debian's names. PACKAGES builds and tests; the other lists are for lint, check-viewers and bench.
+# Debian's names. PACKAGES builds and tests; the other lists are for the targets that they name.
 PACKAGES := gcc g++ libc6-dev binutils pkg-config zlib1g-dev libjansson-dev bats jq gzip \
-	bsdutils libdevel-nytprof-perl libxml2-utils
+	bsdutils libdevel-nytprof-perl libxml2-utils libmono-2.0-dev
 LINT_PACKAGES := clang clang-format clang-tidy shellcheck mandoc
+AGENT_PACKAGES := mono-mcs mono-utils iproute2
 VIEWER_PACKAGES := chromium fonts-dejavu-core golang-go mono-utils parallel
 BENCH_PACKAGES := mono-mcs mono-utils libmono-profiler iproute2 time
 
@@ -27,29 +28,34 @@ Q := $(if $(V),,@)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -I.
-LIBS := -ljansson -lz
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -I. -isystem $(MONO_INCLUDE)
+LIBS := -ljansson -lz -lm
+
+# The agent is built only where Mono's headers are. It does not link to Mono, which loads it.
+MONO_INCLUDE ?= /usr/include/mono-2.0
+HAS_MONO = $(wildcard $(MONO_INCLUDE)/mono/metadata/profiler.h)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 TOOL_SOURCES := $(wildcard bin/mlpd-*.c)
 PUBLIC_OBJECTS := $(call objects,$(wildcard $(patsubst %,lib/%/*.c,base wire json stream)))
-ALL_OBJECTS := $(call objects,$(filter-out $(TOOL_SOURCES),$(wildcard lib/*/*.c formats/*.c bin/*.c))) \
+ALL_OBJECTS := $(call objects,$(filter-out $(TOOL_SOURCES) lib/agent/%,$(wildcard lib/*/*.c formats/*.c bin/*.c))) \
 	$(BUILD)/flame_page.o
 TOOLS := $(patsubst %.c,$(OUT)%,$(TOOL_SOURCES))
 UNITS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 SHARED := $(OUT)lib/$(SONAME)
 STATIC := $(OUT)lib/libmlpd.a
+AGENT := $(OUT)lib/libmono-profiler-mlpd.so
 PRIVATE := $(BUILD)/private.a
 MANUALS := $(wildcard man/*.[1-9])
 
 # The tools look for the library relative to themselves, here and wherever they are installed.
 RPATH := $(sort $$ORIGIN/../lib $$ORIGIN/$(shell realpath -ms --relative-to='$(BINDIR)' '$(LIBDIR)'))
 
-.PHONY: all deps demo check check-viewers sanitize lint format bench install uninstall dist clean units FORCE
+.PHONY: all deps demo check check-agent check-monos check-viewers sanitize lint format bench install uninstall dist clean units FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(TOOLS) $(OUT)lib/libmlpd.so $(STATIC)
+all: $(TOOLS) $(OUT)lib/libmlpd.so $(STATIC) $(if $(HAS_MONO)$(filter deps,$(MAKECMDGOALS)),$(AGENT))
 
 units: $(UNITS)
 
@@ -94,6 +100,11 @@ $(STATIC): $(PUBLIC_OBJECTS)
 $(PRIVATE): $(ALL_OBJECTS)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
+$(AGENT): $(call objects,$(wildcard lib/agent/*.c)) $(PRIVATE)
+	@mkdir -p $(@D)
+	@echo "LD $@"
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--exclude-libs,ALL,-z,nodelete,-z,now -o $@ $^ -lz -lm
+
 $(BUILD)/rpath: FORCE
 	@mkdir -p $(@D)
 	@echo '$(RPATH)' | cmp -s - $@ || echo '$(RPATH)' >$@
@@ -114,6 +125,7 @@ deps:
 	@tests/deps $(PACKAGES) $(if $(filter lint sanitize,$(MAKECMDGOALS) $(FOR)),$(LINT_PACKAGES)) \
 		$(if $(filter check-viewers,$(MAKECMDGOALS) $(FOR)),$(VIEWER_PACKAGES) \
 			$(if $(shell command -v npm),,npm)) \
+		$(if $(filter check-agent check-monos,$(MAKECMDGOALS) $(FOR)),$(AGENT_PACKAGES)) \
 		$(if $(filter bench,$(MAKECMDGOALS) $(FOR)),$(BENCH_PACKAGES))
 
 demo: all
@@ -129,6 +141,19 @@ demo: all
 
 check: all units
 	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' MLPD_UNITS='$(CURDIR)/$(BUILD)/unit' bats $(BATSFLAGS) $(or $(TESTS),tests)
+
+# The agent and mlpd-record on a real Mono. MONO and MCS may name another.
+check-agent: all
+	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' bats $(BATSFLAGS) $(or $(TESTS),tests/agent)
+
+# The same on the other runtimes that the agent is for, which come from conda-forge.
+check-monos: all .build/mono/5.14 .build/mono/6.12
+	$(Q)set -e; for mono in $(filter .build/mono/%,$^); do echo "== $$mono"; \
+		MONO='$(CURDIR)'/$$mono/bin/mono MCS='$(CURDIR)'/$$mono/bin/mcs \
+		$(MAKE) --no-print-directory check-agent; done
+
+.build/mono/%:
+	micromamba create -qy -p '$(CURDIR)/$@' -c conda-forge mono=$*
 
 # The outputs in the programs that they are for, some of which come from npm and conda-forge.
 check-viewers: all .build/viewers/ready
@@ -159,7 +184,7 @@ install: all
 	install -m 644 $(SHARED) '$(DESTDIR)$(LIBDIR)/libmlpd.so.$(VERSION)'
 	ln -sf libmlpd.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/$(SONAME)'
 	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libmlpd.so'
-	install -m 644 $(STATIC) '$(DESTDIR)$(LIBDIR)'
+	install -m 644 $(STATIC) $(wildcard $(AGENT)) '$(DESTDIR)$(LIBDIR)'
 	install -m 644 lib/mlpd.h '$(DESTDIR)$(INCLUDEDIR)'
 	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
 		-e 's|@VERSION@|$(VERSION)|' lib/mlpd.pc.in | \
@@ -168,14 +193,14 @@ install: all
 
 uninstall:
 	rm -f $(foreach tool,$(notdir $(TOOLS)),'$(DESTDIR)$(BINDIR)/$(tool)')
-	rm -f $(foreach file,libmlpd.so.$(VERSION) $(SONAME) libmlpd.so libmlpd.a pkgconfig/mlpd.pc,'$(DESTDIR)$(LIBDIR)/$(file)')
+	rm -f $(foreach file,libmlpd.so.$(VERSION) $(SONAME) libmlpd.so libmlpd.a $(notdir $(AGENT)) pkgconfig/mlpd.pc,'$(DESTDIR)$(LIBDIR)/$(file)')
 	rm -f '$(DESTDIR)$(INCLUDEDIR)/mlpd.h' $(foreach page,$(MANUALS),$(call installed_manual,$(page)))
 
 # Needs no git, so a tarball can make itself again.
 dist:
 	tar -czf mlpd-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --transform='s,^,mlpd-$(VERSION)/,' \
-		$(patsubst %.c,--exclude=%,$(TOOL_SOURCES)) --exclude='lib/libmlpd.*' --exclude=node_modules \
+		$(patsubst %.c,--exclude=%,$(TOOL_SOURCES)) --exclude='lib/lib*' --exclude=node_modules \
 		Makefile README.md .ci .clang-format .clang-tidy .gitignore bin formats lib man tests
 
 clean:
-	rm -rf .build $(TOOLS) lib/libmlpd.*
+	rm -rf .build $(TOOLS) lib/lib*

@@ -57,19 +57,19 @@ static noreturn void fail_empty(struct cli *cli, const struct profile *profile, 
 	struct out contents = {0};
 
 	if (!weight)
-		cli_fail(cli,
-		         "no stacks: the %s holds %s; record with mono --profile=log:sample, "
-		         "log:calls or log:alloc",
-		         where, list_contents(kinds, &contents));
+		cli_fail(
+			cli,
+			"no stacks: the %s holds %s; record with mlpd-record --cpu, --calls or --alloc, "
+			"or mono --profile=log:sample",
+			where, list_contents(kinds, &contents));
 
 	const struct measure_info *measure = &measures[weight->measure];
 	if (profile->remarks.idle_samples)
 		cli_fail(cli, "all %" PRIu64 " samples are of idle threads; --idle shows them",
 		         profile->remarks.idle_samples);
 	if (!(kinds & KIND_BIT(measure->kind)))
-		cli_fail(cli, "no %s: the %s holds %s; record with mono --profile=log:%s",
-		         measure->events, where, list_contents(kinds, &contents),
-		         measure->recording);
+		cli_fail(cli, "no %s: the %s holds %s; record with %s", measure->events, where,
+		         list_contents(kinds, &contents), measure->recording);
 	cli_fail(cli, "the trace's %s add up to 0 %s%s", measure->events, weight->unit,
 	         weight->measure == MEASURE_CALLS && weight->counts ? " without --wrappers" : "");
 }

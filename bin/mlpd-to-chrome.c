@@ -5,7 +5,7 @@
 #include "bin/output.h"
 #include "formats/chrome.h"
 
-#define RECORDING_ADVICE "record with mono --profile=log:sample or log:calls"
+#define RECORDING_ADVICE "record with mlpd-record --cpu or --calls, or mono --profile=log:sample"
 
 static const struct format formats[] = {{"chrome", {"json"}, false}, {0}};
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/scratch.h"
 #include "bin/output.h"
 #include "bin/record_convert.h"
 
@@ -33,19 +34,6 @@ static bool is_open_as(const struct stat *status, int fd)
 	       status->st_dev == other.st_dev && status->st_ino == other.st_ino;
 }
 
-/* A file without a name, in the folder that the first `length` bytes name. */
-static int open_unlinked(const char *folder, size_t length)
-{
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof(path), "%.*s%s.mlpd-XXXXXX", (int)length, folder, length ? "/" : "");
-
-	int fd = mkostemp(path, O_APPEND | O_CLOEXEC);
-	if (fd >= 0)
-		unlink(path);
-	return fd;
-}
-
 static noreturn void fail(struct record_file *file, const char *what)
 {
 	cli_fail(file->cli, "%s: %s: %s", file->name, what, strerror(errno));
@@ -58,7 +46,7 @@ static void prepare_regular(struct record_file *file)
 	if (!file->path)
 		fail(file, "cannot create");
 
-	int fd = open_unlinked(file->path, (size_t)(basename(file->path) - file->path));
+	int fd = scratch_open_in(file->path, (size_t)(basename(file->path) - file->path), O_APPEND);
 	if (fd < 0)
 		fail(file, "cannot create");
 	if (file->plan->convert_to)
@@ -69,7 +57,6 @@ static void prepare_regular(struct record_file *file)
 
 static void prepare_stream(struct record_file *file)
 {
-	const char *folder = getenv("TMPDIR");
 	struct stat status;
 
 	file->fd = file->is_stdout ? STDOUT_FILENO : open(file->name, O_WRONLY | O_CLOEXEC);
@@ -84,12 +71,11 @@ static void prepare_stream(struct record_file *file)
 		           "standard error goes where the trace does, and would damage it");
 	if (!file->plan->convert_to)
 		return;
-	folder = folder && *folder ? folder : "/tmp";
-	file->spool = open_unlinked(folder, strlen(folder));
+	file->spool = scratch_open(O_APPEND);
 	if (file->spool < 0)
 		cli_fail(file->cli,
 		         "cannot keep the trace in %s until it is converted (set TMPDIR): %s",
-		         folder, strerror(errno));
+		         scratch_folder(), strerror(errno));
 }
 
 void record_file_open(struct record_file *file, struct cli *cli, const struct record_plan *plan)

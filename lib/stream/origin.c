@@ -10,32 +10,17 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/scratch.h"
 #include "stream/sink.h"
 
 #define PIPE_BYTES (1 << 20)
 
-static const char *spool_folder(void)
-{
-	const char *folder = secure_getenv("TMPDIR");
-
-	return folder && *folder ? folder : "/tmp";
-}
-
 /* Most runs never rewind, so a failure here is kept until one does. */
 static void open_spool(struct origin *origin)
 {
-	char *path;
-
-	if (asprintf(&path, "%s/mlpd-XXXXXX", spool_folder()) < 0) {
-		origin->spool_errnum = ENOMEM;
-		return;
-	}
-	origin->spool = mkostemp(path, O_CLOEXEC);
+	origin->spool = scratch_open(0);
 	if (origin->spool < 0)
 		origin->spool_errnum = errno;
-	else
-		unlink(path);
-	free(path);
 }
 
 static void spool(struct origin *origin, const void *bytes, size_t length)
@@ -123,7 +108,7 @@ int origin_rewind(struct origin *origin, struct mlpd_error *error)
 		char what[200];
 
 		snprintf(what, sizeof(what), "cannot keep a copy of the input in %s (set TMPDIR)",
-		         spool_folder());
+		         scratch_folder());
 		return error_system(error, origin->spool_errnum, what);
 	}
 	if (origin->fd >= 0 && !origin->regular && origin->spool < 0)

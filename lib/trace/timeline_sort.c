@@ -1,42 +1,29 @@
 #include "trace/timeline_sort.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/scratch.h"
 
 #define RUN_RECORDS (1U << 17)
-
-static const char *folder(void)
-{
-	const char *path = secure_getenv("TMPDIR");
-
-	return path && *path ? path : "/tmp";
-}
 
 static int file_error(struct mlpd_error *error, int errnum)
 {
 	char what[200];
 
-	snprintf(what, sizeof(what), "cannot sort the timeline in %s (set TMPDIR)", folder());
+	snprintf(what, sizeof(what), "cannot sort the timeline in %s (set TMPDIR)",
+	         scratch_folder());
 	return error_system(error, errnum, what);
 }
 
 static int open_file(struct sorter *sorter, struct mlpd_error *error)
 {
-	char *path;
-
-	if (asprintf(&path, "%s/mlpd-XXXXXX", folder()) < 0)
-		return error_memory(error);
-	sorter->fd = mkostemp(path, O_CLOEXEC);
+	sorter->fd = scratch_open(0);
 	sorter->has_file = sorter->fd >= 0;
-
-	int result = sorter->has_file && unlink(path) == 0 ? 0 : file_error(error, errno);
-	free(path);
-	return result;
+	return sorter->has_file ? 0 : file_error(error, errno);
 }
 
 /* Writes or reads `count` records at that position in the file. */

@@ -3,11 +3,14 @@
 #include <strings.h>
 
 const struct measure_info measures[MEASURE_NONE] = {
-	[MEASURE_SAMPLES] = {MLPD_SAMPLE, "samples", "sample"},
-	[MEASURE_CALLS] = {MLPD_ENTER, "calls", "calls"},
-	[MEASURE_ALLOCS] = {MLPD_ALLOC, "allocations", "alloc"},
-	[MEASURE_THROWS] = {MLPD_THROW, "throws", "exception"},
-	[MEASURE_LOCKS] = {MLPD_MONITOR, "lock waits", "monitor"},
+	[MEASURE_SAMPLES] = {MLPD_SAMPLE, "samples",
+                             "mlpd-record --cpu, or mono --profile=log:sample"},
+	[MEASURE_CALLS] = {MLPD_ENTER, "calls", "mlpd-record --calls, or mono --profile=log:calls"},
+	[MEASURE_ALLOCS] = {MLPD_ALLOC, "allocations",
+                            "mlpd-record --alloc, or mono --profile=log:alloc"},
+	[MEASURE_THROWS] = {MLPD_THROW, "throws", "mlpd-record, or mono --profile=log:exception"},
+	[MEASURE_LOCKS] = {MLPD_MONITOR, "lock waits",
+                           "mlpd-record, or mono --profile=log:monitor"},
 };
 
 const struct weight weights[] = {

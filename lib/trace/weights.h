@@ -19,7 +19,7 @@ enum measure {
 struct measure_info {
 	enum mlpd_kind kind;   /* of the events that it needs */
 	const char *events;    /* those, in words */
-	const char *recording; /* the option of Mono's log profiler that writes them */
+	const char *recording; /* the commands that record them */
 };
 
 struct weight {

@@ -28,7 +28,7 @@ weights() {
 
 # of NAME... <STACKS: the weight of each of those leaves, on one line.
 of() {
-	leaves | jq -r '[.[$ARGS.positional[]] // 0] | join(" ")' --args "$@"
+	leaves | jq -r '[$ARGS.positional[] as $name | .[$name] // 0] | join(" ")' --args "$@"
 }
 
 # under FRAMES <STACKS: the weight of the stacks that hold this text.

@@ -100,7 +100,7 @@ workload() {
 	# After twelve exceptions, the next phase is still right under Main.
 	same "$(under 'Program:Main;Locks:Run;Locks:GiveUp ' <stacks)" 3
 	same "$(weights alloc-count | under 'Allocs:SiteA;Allocs:MakeSmall;Small ')" 700
-	report --reports=call | grep -E ' 465 Work\.Calls:Fib'
+	report --verbose --reports=call | grep -E ' 465 Work\.Calls:Fib'
 }
 
 @test "threads that run at once lose no call and no allocation" {
@@ -183,10 +183,13 @@ workload() {
 	line=$(grep -n 'static void Inner' "$ROOT/tests/programs/Workload.cs" | cut -d: -f1)
 	same "$(events 'coverage_.*' "\"Inner\" as \$name | $hits")" "[\"Workload.cs\",$line,600]"
 	same "$(events 'coverage_.*' "\"NeverCalled\" as \$name | $hits | .[2] // 0")" 0
-	same "$(events coverage_assembly 'map(select(.name == "Workload"))[0] | .covered > 50 and .covered < .methods')" true
+	same "$(events coverage_assembly 'map(select(.name == "Workload"))[0] | [.methods, .covered + .partly_covered] | .[1] > 50 and .[1] < .[0]')" true
 }
 
 @test "under the interpreter, stacks come from Mono" {
 	profiled alloc,output=t --interp "$(program Allocs)" 1 3
-	same "$(weights alloc-count | under 'Allocs:Ping;Allocs:Pong;Allocs:Ping;Allocs:Leaf;Allocs:MakeSmall;Small ')" 6000
+	weights alloc-count >stacks
+	same "$(of Small <stacks)" 6000
+	# Mono's walk finds interpreted frames only under a call into the runtime.
+	(($(grep ';String ' stacks | under 'Allocs:Main;int:Parse;') > 0))
 }

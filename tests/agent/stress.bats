@@ -46,7 +46,7 @@ embedded() {
 	embedded --calls Calls 1
 	same "$(weights calls | of Calls:Fib)" 150049
 	embedded '--calls=Add:*' Calls 1
-	same "$(weights calls)" 'Add:Apply 24976'
+	same "$(weights calls)" $'Add:.ctor 1\nAdd:Apply 24976'
 	embedded --alloc Allocs 1
 	same "$(weights alloc-count | under 'Allocs:Leaf;Allocs:MakeSmall;Small ')" 6000
 	embedded --alloc=1k Allocs 20

@@ -1,0 +1,89 @@
+/*
+ * The recording agent: a profiler module for Mono. See mlpd-agent(7).
+ *
+ * The collector can freeze a thread anywhere, and a sample can interrupt it anywhere. So events are
+ * written without locks or malloc, and no lock of ours is held across a call into Mono.
+ */
+#ifndef AGENT_AGENT_H
+#define AGENT_AGENT_H
+
+#include <mono/metadata/profiler.h>
+#include <pthread.h>
+
+#include "base/compiler.h"
+#include "ring/ring.h"
+#include "trace/settings.h"
+#include "wire/dialect.h"
+
+#define AGENT_SWITCHES 64
+
+/* Mono's callbacks all begin with this, and we keep no state in it. */
+#define PROFILER MonoProfiler *profiler __attribute__((unused))
+
+struct agent {
+	_Atomic uint32_t epoch; /* counts starts and stops: odd while recording */
+	_Atomic bool live;      /* false once the trace is closed, and in a forked child */
+	_Atomic bool
+		running; /* from the runtime's start-up to its shutdown: stacks can be walked */
+	bool backtraces; /* else the stack follows from enter and leave, or is not wanted */
+	struct ring *ring;
+	struct settings settings;
+	struct dialect dialect;
+	MonoProfilerHandle handle;
+	uint64_t switched_ns[AGENT_SWITCHES]; /* when each of the latest epochs began */
+};
+
+extern struct agent agent;
+
+static inline bool agent_records(enum recorded what)
+{
+	return agent.settings.recorded & what;
+}
+
+/* One line on standard error. */
+void agent_say(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* A thread that Mono does not know of and that takes no signal. False, with a message, if it fails.
+ */
+bool agent_spawn(void *(*work)(void *), pthread_t *thread);
+
+/* A call of Mono's that only some versions have, or NULL. */
+void (*agent_find(const char *name))(void);
+
+/* Each part sets its callbacks, as the settings ask. */
+void allocs_install(void);
+void calls_install(void);
+void coverage_install(void);
+void deeds_install(void);
+void heap_install(void);
+void metadata_install(void);
+
+/* Once the runtime is up: names the classes that it has loaded so far. */
+void metadata_start(void);
+
+/* Writes what is not written yet, on a thread that Mono knows. */
+void coverage_finish(void);
+
+/* Has the finalizer thread collect, for a snapshot. Any thread may ask. */
+void heap_ask_snapshot(void);
+
+/* On the finalizer thread: collects if that has been asked for. */
+void heap_serve_request(void);
+
+/* Collects for a snapshot now, on a thread that Mono knows. */
+void heap_take_snapshot(void);
+
+/* Writes the counters that have changed. Not for two threads at once. */
+void readings_take(void);
+
+/* The thread that follows commands, reads counters and names native code. */
+void service_start(void);
+
+/* Returns once that thread has done its last work and will not call Mono again. */
+void service_stop(void);
+
+/* Without mlpd-record: drains the ring to a file, a command or standard output. */
+bool outlet_open(const char *output);
+void outlet_close(void);
+
+#endif

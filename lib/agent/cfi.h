@@ -1,0 +1,41 @@
+/* How to step out of a native function, from its library's .eh_frame. Safe in a signal handler. */
+#ifndef AGENT_CFI_H
+#define AGENT_CFI_H
+
+#include <features.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Elsewhere every search fails, and stacks are left to Mono. */
+#if defined(__x86_64__) && __GLIBC_PREREQ(2, 35)
+#define CAN_UNWIND 1
+#else
+#define CAN_UNWIND 0
+#endif
+
+enum frame_base {
+	FRAME_UNKNOWN,
+	FRAME_BY_RSP,
+	FRAME_BY_RBP,
+	FRAME_LAST /* the thread began here */
+};
+
+/* The frame's top is just above its return address. */
+struct frame_rule {
+	enum frame_base base;
+	int64_t top;       /* from that register */
+	int64_t rbp_below; /* how far under the top the caller's rbp is; 0: still in the register */
+};
+
+struct native_function {
+	uintptr_t start, size; /* 0 if not known */
+	struct frame_rule rule;
+};
+
+/* For a return address, ask about the byte before it. */
+struct native_function cfi_find(uintptr_t pc);
+
+/* Whether the address is in the program or one of its libraries. */
+bool cfi_is_loaded(uintptr_t address);
+
+#endif

@@ -1,0 +1,36 @@
+/* The time of events: CLOCK_MONOTONIC, through the processor's counter where the kernel trusts it.
+ */
+#ifndef AGENT_CLOCK_H
+#define AGENT_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+extern struct clock {
+	uint64_t scale; /* nanoseconds in 2^32 ticks; 0 if the counter is not used */
+	uint64_t origin_ns, origin_ticks;
+} agent_clock;
+
+void clock_init(void);
+
+static inline uint64_t clock_system_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t clock_ns(void)
+{
+#ifdef __x86_64__
+	if (agent_clock.scale) {
+		unsigned __int128 ticks = __builtin_ia32_rdtsc() - agent_clock.origin_ticks;
+
+		return agent_clock.origin_ns + (uint64_t)(ticks * agent_clock.scale >> 32);
+	}
+#endif
+	return clock_system_ns();
+}
+
+#endif

@@ -1,0 +1,179 @@
+/* Collections and snapshots. Most of this runs while the world is stopped. */
+#include <mono/metadata/appdomain.h>
+#include <mono/metadata/mono-gc.h>
+
+#include "agent/thread.h"
+
+#define LIST_ITEMS 64
+#define ALIGNMENT 8
+
+static _Atomic bool requested;
+
+/* These change only under the collector's lock. */
+static bool in_snapshot;
+static uint64_t majors;
+
+void heap_ask_snapshot(void)
+{
+	requested = true;
+	mono_gc_finalize_notify();
+}
+
+/* Only a serial collection leaves a heap that can be walked, and one that is asked for is serial.
+ */
+void heap_serve_request(void)
+{
+	if (requested && agent.running)
+		mono_gc_collect(mono_gc_max_generation());
+}
+
+void heap_take_snapshot(void)
+{
+	requested = true;
+	heap_serve_request();
+}
+
+static void on_moves(PROFILER, MonoObject *const *objects, uint64_t count)
+{
+	struct thread *thread = thread_recording();
+	struct mlpd_move moves[LIST_ITEMS];
+
+	while (thread && count >= 2) {
+		struct mlpd_event event = {MLPD_GC_MOVES, .moves = {moves, 0}};
+
+		for (; count >= 2 && event.moves.count < LIST_ITEMS; count -= 2, objects += 2)
+			moves[event.moves.count++] =
+				(struct mlpd_move){(uintptr_t)objects[0], (uintptr_t)objects[1]};
+		thread->events.bases.object_base = moves[0].from >> 3;
+		thread_put(thread, &event);
+	}
+}
+
+static void on_roots(PROFILER, uint64_t count, const mono_byte *const *addresses,
+                     MonoObject *const *objects)
+{
+	struct thread *thread = in_snapshot ? thread_self() : thread_recording();
+	struct mlpd_root roots[LIST_ITEMS];
+
+	while (thread && count) {
+		struct mlpd_event event = {MLPD_ROOTS, .roots = {.items = roots}};
+
+		for (; count && event.roots.count < LIST_ITEMS; count--)
+			roots[event.roots.count++] =
+				(struct mlpd_root){.object = (uintptr_t)*objects++,
+			                           .address = (uintptr_t)*addresses++};
+		thread_put(thread, &event);
+	}
+}
+
+static void on_root_register(PROFILER, const mono_byte *start, uintptr_t size,
+                             MonoGCRootSource source, const void *key, const char *name)
+{
+	struct mlpd_event event = {
+		MLPD_ROOT_RANGE_ADD,
+		.root_range = {(uintptr_t)start, size, source, (uintptr_t)key, name}};
+
+	/* Traces know these two by their numbers. */
+	if (key && source == MONO_ROOT_SOURCE_DOMAIN)
+		event.root_range.key = (uint64_t)mono_domain_get_id((MonoDomain *)key);
+	if (key && source == MONO_ROOT_SOURCE_CONTEXT_STATIC)
+		event.root_range.key = (uint64_t)mono_context_get_id((MonoAppContext *)key);
+	thread_put_name(&event);
+}
+
+static void on_root_unregister(PROFILER, const mono_byte *start)
+{
+	thread_put_name(&(struct mlpd_event){MLPD_ROOT_RANGE_REMOVE,
+	                                     .root_range.address = (uintptr_t)start});
+}
+
+static void on_resize(PROFILER, uintptr_t size)
+{
+	struct thread *thread = thread_recording();
+
+	if (thread)
+		thread_put(thread, &(struct mlpd_event){MLPD_GC_RESIZE, .resize = {size}});
+}
+
+/* Mono gives at most 128 references at a time, and the size only with the first of them. */
+static int on_object(MonoObject *object, MonoClass *klass, uintptr_t size, uintptr_t count,
+                     MonoObject **targets, uintptr_t *offsets, void *data)
+{
+	struct thread *thread = data;
+	struct stream *stream = &thread->events;
+	struct mlpd_heap_object record = {.object = (uintptr_t)object,
+	                                  .vtable = (uintptr_t)mono_object_get_vtable(object),
+	                                  .size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT,
+	                                  .generation = (uint32_t)mono_gc_get_generation(object),
+	                                  .count = count};
+
+	(void)klass;
+	if (unlikely(!stream_has_room(stream, QUICK_OBJECT_BYTES(count)))) {
+		stream->bases = (struct mlpd_buffer){.pointer_base = record.vtable,
+		                                     .object_base = record.object >> 3};
+		if (!stream_renew(stream, thread_now(thread)))
+			return 0;
+	}
+	stream_commit(stream, quick_heap_object(&stream->encoder, stream_end(stream), &record,
+	                                        offsets, (const uintptr_t *)targets));
+	return 0;
+}
+
+static void begin_snapshot(struct thread *thread)
+{
+	bool due = agent.settings.snapshots == SNAPSHOTS_BY_COUNT && thread_records(thread) &&
+	           ++majors % agent.settings.snapshot_every == 0;
+
+	in_snapshot = atomic_exchange(&requested, false) || due;
+	if (!in_snapshot)
+		return;
+	thread_put(thread, &(struct mlpd_event){.kind = MLPD_HEAP_START});
+	mono_profiler_set_gc_roots_callback(agent.handle, on_roots);
+}
+
+static void end_snapshot(struct thread *thread)
+{
+	mono_gc_walk_heap(0, on_object, thread);
+	thread_put(thread, &(struct mlpd_event){.kind = MLPD_HEAP_END});
+	if (thread->events.chunk)
+		thread->events.chunk->tallies[TALLY_SNAPSHOTS]++;
+	if (!agent_records(RECORD_ROOTS))
+		mono_profiler_set_gc_roots_callback(agent.handle, NULL);
+	in_snapshot = false;
+}
+
+static void on_phase(PROFILER, MonoProfilerGCEvent phase, uint32_t generation, mono_bool serial)
+{
+	struct thread *thread = thread_self();
+
+	if (!thread)
+		return;
+	if (thread_records(thread) && agent_records(RECORD_PHASES))
+		thread_put(thread, &(struct mlpd_event){MLPD_GC_PHASE, .gc = {phase, generation}});
+	/* `serial` can be trusted at this phase, but not at the start and the end. */
+	if (phase == MONO_GC_EVENT_PRE_STOP_WORLD_LOCKED && serial &&
+	    (int)generation == mono_gc_max_generation())
+		begin_snapshot(thread);
+	if (phase == MONO_GC_EVENT_PRE_START_WORLD && in_snapshot)
+		end_snapshot(thread);
+}
+
+void heap_install(void)
+{
+	/* In Mono 5 the callback that is told of `serial` has a name of its own. */
+	__typeof__(mono_profiler_set_gc_event_callback) *set_phase_callback =
+		(__typeof__(set_phase_callback))agent_find("mono_profiler_set_gc_event2_callback");
+	MonoProfilerHandle handle = agent.handle;
+
+	(set_phase_callback ? set_phase_callback : mono_profiler_set_gc_event_callback)(handle,
+	                                                                                on_phase);
+	/* A snapshot can be asked for in any mode, and its roots need these. */
+	mono_profiler_set_gc_root_register_callback(handle, on_root_register);
+	mono_profiler_set_gc_root_unregister_callback(handle, on_root_unregister);
+	if (agent_records(RECORD_PHASES))
+		mono_profiler_set_gc_resize_callback(handle, on_resize);
+	if (agent_records(RECORD_MOVES))
+		mono_profiler_set_gc_moves_callback(handle, on_moves);
+	if (agent_records(RECORD_ROOTS))
+		mono_profiler_set_gc_roots_callback(handle, on_roots);
+}

@@ -1,0 +1,176 @@
+#include "agent/methods.h"
+
+#include <mono/metadata/appdomain.h>
+#include <mono/metadata/debug-helpers.h>
+#include <stdlib.h>
+
+#include "agent/cfi.h"
+#include "agent/codemap.h"
+#include "agent/thread.h"
+
+#define FIRST_SLOTS 4096
+
+struct method_table *_Atomic method_table;
+_Atomic uint32_t methods_freed;
+_Atomic bool methods_interpreted;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of changes to the table */
+static size_t slots_used;
+static _Atomic uint32_t last_id = METHOD_UNKNOWN;
+
+static struct method_table *make_table(size_t slots)
+{
+	struct method_table *table = calloc(1, sizeof(*table) + slots * sizeof(table->slots[0]));
+
+	if (table)
+		table->mask = slots - 1;
+	return table;
+}
+
+static void fill(struct method_slot *slot, MonoMethod *method, uint32_t id)
+{
+	slot->id = id;
+	slot->method = method;
+}
+
+/* Readers take no lock, so the old table is never freed. */
+static bool make_room(void)
+{
+	struct method_table *old = method_table;
+
+	if (slots_used < old->mask / 4)
+		return true;
+
+	struct method_table *table = make_table(2 * (old->mask + 1));
+	for (size_t i = 0; table && i <= old->mask; i++)
+		if (old->slots[i].id)
+			fill(methods_slot(table, old->slots[i].method), old->slots[i].method,
+			     old->slots[i].id);
+	if (table)
+		method_table = table;
+	return table;
+}
+
+static void set_id(MonoMethod *method, uint32_t id)
+{
+	pthread_mutex_lock(&lock);
+	if (methods_slot(method_table, method)->method) {
+		methods_slot(method_table, method)->id = id;
+	} else if (id && make_room()) {
+		slots_used++;
+		fill(methods_slot(method_table, method), method, id);
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+static void put_jit(uint32_t id, const void *code, size_t size, const char *name)
+{
+	thread_put_name(&(struct mlpd_event){MLPD_JIT, .jit = {id, (uintptr_t)code, size, name}});
+}
+
+/*
+ * The name is written before any other thread can learn the number. Two threads may race to give a
+ * method one, and then both numbers have its name.
+ */
+static uint32_t announce(MonoMethod *method, const void *code, size_t size)
+{
+	uint32_t known = methods_find(method), id = known ? known : ++last_id;
+	char *name = mono_method_full_name(method, true);
+
+	put_jit(id, code, size, name);
+	mono_free(name);
+	if (!known)
+		set_id(method, id);
+	return id;
+}
+
+uint32_t methods_add(MonoMethod *method)
+{
+	return announce(method, NULL, 0);
+}
+
+uint32_t methods_add_code(MonoJitInfo *info)
+{
+	const void *code = mono_jit_info_get_code_start(info);
+	size_t size = (size_t)mono_jit_info_get_code_size(info);
+	uint32_t id = announce(mono_jit_info_get_method(info), code, size);
+
+	codemap_add((uintptr_t)code, size, id);
+	return id;
+}
+
+/* `method` can be an instantiation of the shared code, or what a native call's wrapper calls. */
+static void on_jit_done(PROFILER, MonoMethod *method, MonoJitInfo *info)
+{
+	const void *code = mono_jit_info_get_code_start(info);
+	const struct code_range *known = codemap_find((uintptr_t)code);
+
+	if (!agent.live)
+		return;
+	/* Machine code is in one of the JIT's chunks or in a library. */
+	if (!known && !cfi_is_loaded((uintptr_t)code))
+		methods_interpreted = true;
+	if (!known || known->id != methods_find(mono_jit_info_get_method(info)) || !known->id ||
+	    known->start != (uintptr_t)code)
+		methods_add_code(info);
+	if (method != mono_jit_info_get_method(info) && !methods_find(method))
+		announce(method, code, (size_t)mono_jit_info_get_code_size(info));
+}
+
+/* Hides whatever was at those addresses before. */
+static void on_chunk_created(PROFILER, const mono_byte *chunk, uintptr_t size)
+{
+	codemap_add((uintptr_t)chunk, size, 0);
+}
+
+static void on_chunk_destroyed(PROFILER, const mono_byte *chunk)
+{
+	(void)chunk;
+	methods_freed++;
+}
+
+static void on_method_free(PROFILER, MonoMethod *method)
+{
+	if (agent.live)
+		set_id(method, 0);
+}
+
+/* Its methods go without a word, and others can take their place. All get new numbers. */
+static void on_image_unloaded(PROFILER, MonoImage *image)
+{
+	(void)image;
+	if (!agent.running || !agent.live)
+		return;
+	pthread_mutex_lock(&lock);
+	for (size_t i = 0; i <= method_table->mask; i++)
+		method_table->slots[i].id = 0;
+	pthread_mutex_unlock(&lock);
+}
+
+static void on_code_buffer(PROFILER, const mono_byte *code, uint64_t size,
+                           MonoProfilerCodeBufferType type, const void *data)
+{
+	struct mlpd_event event = {MLPD_HELPER, .helper = {type + 1, (uintptr_t)code, size, NULL}};
+
+	if (type == MONO_PROFILER_CODE_BUFFER_SPECIFIC_TRAMPOLINE)
+		event.helper.name = data;
+	thread_put_name(&event);
+}
+
+bool methods_install(void)
+{
+	method_table = make_table(FIRST_SLOTS);
+	if (!method_table)
+		return false;
+	put_jit(METHOD_TRUNCATED, NULL, 0, "[truncated]");
+	put_jit(METHOD_UNKNOWN, NULL, 0, "[unknown method]");
+	mono_profiler_set_jit_done_callback(agent.handle, on_jit_done);
+	mono_profiler_set_jit_chunk_created_callback(agent.handle, on_chunk_created);
+	mono_profiler_set_jit_chunk_destroyed_callback(agent.handle, on_chunk_destroyed);
+	mono_profiler_set_method_free_callback(agent.handle, on_method_free);
+	mono_profiler_set_image_unloaded_callback(agent.handle, on_image_unloaded);
+	/* A sample can land in one. */
+	if (agent_records(RECORD_HELPERS) || agent.settings.sampler)
+		mono_profiler_set_jit_code_buffer_callback(agent.handle, on_code_buffer);
+	return true;
+}

@@ -1,0 +1,155 @@
+/* Without mlpd-record, a thread of the program's own process drains the ring. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "agent/agent.h"
+#include "ring/drain.h"
+
+#define TERM_WAIT_MS 2000
+
+static struct drain drain;
+static pthread_t drainer;
+static bool draining;
+static _Atomic bool closing, closed;
+static FILE *command;
+
+static void *run(void *unused)
+{
+	struct mlpd_error error;
+	int result = 0;
+
+	while (!closing && result == 0)
+		result = drain_step(&drain, &error);
+	if (result < 0 || drain_finish(&drain, &error) < 0)
+		agent_say("%s; the recording has stopped, and the program goes on", error.message);
+	closed = true;
+	return unused;
+}
+
+static void ask_to_close(void)
+{
+	closing = true;
+	sem_post(&agent.ring->wake_drain);
+}
+
+static void on_term(int number)
+{
+	if (agent.live)
+		ask_to_close();
+	for (int ms = 0; agent.live && !closed && ms < TERM_WAIT_MS; ms++)
+		nanosleep(&(struct timespec){0, 1000000}, NULL);
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+/* Only where the signal would end the program anyway. */
+static void catch_ending(int number)
+{
+	struct sigaction action;
+
+	if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+		signal(number, on_term);
+}
+
+static const char *expand(const char *pattern, struct out *path)
+{
+	time_t now = time(NULL);
+	char stamp[32];
+	struct tm utc;
+
+	for (; *pattern; pattern++) {
+		bool escape = *pattern == '%' && pattern[1] && strchr("pt%", pattern[1]);
+
+		pattern += escape;
+		if (escape && *pattern == 'p')
+			out_signed(path, getpid());
+		else if (escape && *pattern == 't')
+			out_bytes(path, stamp,
+			          strftime(stamp, sizeof(stamp), "%Y%m%d%H%M%S",
+			                   gmtime_r(&now, &utc)));
+		else
+			out_char(path, *pattern);
+	}
+	return out_string(path);
+}
+
+static void add_pid(struct out *path)
+{
+	out_char(path, '.');
+	out_signed(path, getpid());
+}
+
+/* A child that inherits our options finds the file locked, and takes another. */
+static int open_file(struct out *path)
+{
+	int fd = open(out_string(path), O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
+		return fd;
+	if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+		return ftruncate(fd, 0) < 0 ? -1 : fd;
+	close(fd);
+	add_pid(path);
+	return open(out_string(path), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
+}
+
+static int open_output(const char *output)
+{
+	struct out path = {0};
+	int fd;
+
+	expand(output + (*output == '+' || *output == '|'), &path);
+	if (*output == '+')
+		add_pid(&path);
+	if (strcmp(output, "-") == 0) {
+		fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	} else if (*output == '|') {
+		command = popen(out_string(&path), "we"); /* NOLINT(cert-env33-c): the user's own */
+		fd = command ? fileno(command) : -1;
+	} else {
+		fd = open_file(&path);
+	}
+	if (fd < 0)
+		agent_say("%s: cannot create: %s; recording nothing", out_string(&path),
+		          strerror(errno));
+	out_free(&path);
+	return fd;
+}
+
+bool outlet_open(const char *output)
+{
+	int fd = open_output(output);
+	struct mlpd_error error;
+
+	if (fd < 0)
+		return false;
+	if (drain_open(&drain, agent.ring, fd, agent.settings.zip, &error) < 0) {
+		agent_say("%s; recording nothing", error.message);
+		return false;
+	}
+	draining = agent_spawn(run, &drainer);
+	if (draining) {
+		catch_ending(SIGTERM);
+		catch_ending(SIGINT);
+		catch_ending(SIGHUP);
+	}
+	return draining;
+}
+
+void outlet_close(void)
+{
+	if (!draining)
+		return;
+	ask_to_close();
+	pthread_join(drainer, NULL);
+	if (command)
+		pclose(command);
+	else
+		close(drain.sink.fd);
+}

@@ -1,0 +1,15 @@
+/* How to step out of code that Mono compiled for x86-64, read from its first instructions. */
+#ifndef AGENT_PROLOGUE_H
+#define AGENT_PROLOGUE_H
+
+#include <stddef.h>
+
+#include "agent/cfi.h"
+
+/* The rule at any call in the method; FRAME_UNKNOWN if it opens in a way that we do not know. */
+struct frame_rule prologue_rule(const uint8_t *code, size_t size);
+
+/* The same at a return address in a trampoline that no event has announced. */
+struct frame_rule prologue_trampoline_rule(const uint8_t *pc);
+
+#endif

@@ -1,0 +1,88 @@
+/* The runtime's counters. A trace holds the change in each since its last reading. */
+#include <mono/utils/mono-counters.h>
+#include <stdlib.h>
+
+#include "agent/thread.h"
+#include "base/map.h"
+
+static struct map indexes;   /* by counter, from 1 */
+static VEC(uint64_t) values; /* by index less 1 */
+
+struct round {
+	VEC(struct mlpd_counter) described;
+	VEC(struct mlpd_counter_value) changed;
+};
+
+/* As the 64 bits of a struct mlpd_counter_value. */
+static bool read_counter(MonoCounter *counter, int kind, uint64_t *value)
+{
+	union {
+		int32_t narrow;
+		uint64_t wide;
+	} bytes = {.wide = 0};
+	int size = mono_counters_sample(counter, &bytes, sizeof(bytes));
+
+	*value = size == sizeof(int32_t) && kind != MONO_COUNTER_UINT ? (uint64_t)bytes.narrow
+	                                                              : bytes.wide;
+	return size > 0;
+}
+
+static uint64_t describe(struct round *round, MonoCounter *counter)
+{
+	struct mlpd_counter info = {.index = values.count + 1,
+	                            .section = (uint32_t)mono_counter_get_section(counter),
+	                            .kind = (uint32_t)mono_counter_get_type(counter),
+	                            .unit = (uint32_t)mono_counter_get_unit(counter),
+	                            .variance = (uint32_t)mono_counter_get_variance(counter),
+	                            .name = mono_counter_get_name(counter)};
+
+	return vec_push(&values, 0) && vec_push(&round->described, info) &&
+	                       map_set(&indexes, (uintptr_t)counter, info.index)
+	               ? info.index
+	               : 0;
+}
+
+static mono_bool on_counter(MonoCounter *counter, void *data)
+{
+	struct round *round = data;
+	int kind = mono_counter_get_type(counter);
+	uint64_t known = map_get(&indexes, (uintptr_t)counter), value;
+
+	/* mprof-report crashes on a string. */
+	if (kind == MONO_COUNTER_STRING || !read_counter(counter, kind, &value))
+		return true;
+
+	uint64_t index = known ? known : describe(round, counter);
+	if (!index || (known && values.items[index - 1] == value))
+		return true;
+
+	struct mlpd_counter_value reading = {index, (uint32_t)kind, .natural = value};
+	if (kind != MONO_COUNTER_DOUBLE)
+		reading.natural -= values.items[index - 1];
+	if (kind == MONO_COUNTER_UINT)
+		reading.natural = (uint32_t)reading.natural;
+	if (vec_push(&round->changed, reading))
+		values.items[index - 1] = value;
+	return true;
+}
+
+void readings_take(void)
+{
+	struct thread *thread = thread_recording();
+	struct round round = {0};
+
+	if (!thread || !agent_records(RECORD_COUNTERS))
+		return;
+	mono_counters_foreach(on_counter, &round);
+	if (round.described.count)
+		thread_put_name(&(struct mlpd_event){
+			MLPD_COUNTER_INFO,
+			.counter_info = {round.described.items, round.described.count}});
+	if (round.changed.count)
+		thread_put(thread,
+		           &(struct mlpd_event){MLPD_COUNTER_VALUES,
+		                                .counter_values = {.items = round.changed.items,
+		                                                   .count = round.changed.count}});
+	free(round.described.items);
+	free(round.changed.items);
+}

@@ -1,0 +1,134 @@
+/* Everything here but sampler_install runs in a signal handler. */
+#include "agent/sampler.h"
+
+#include <errno.h>
+#include <mono/metadata/loader.h>
+#include <ucontext.h>
+
+#include "agent/backtrace.h"
+#include "agent/codemap.h"
+#include "agent/methods.h"
+#include "agent/natives.h"
+
+/* From the leaf. */
+struct walk {
+	uint64_t *frames, *offsets;
+	size_t count;
+};
+
+static bool is_full(const struct walk *walk)
+{
+	return walk->count > agent.settings.max_frames;
+}
+
+static void add(struct walk *walk, uint64_t method, uint64_t offset)
+{
+	walk->frames[walk->count] = method;
+	walk->offsets[walk->count++] = offset;
+}
+
+/* The method is NULL in some precompiled code, and has no number yet in shared generic code. */
+static mono_bool on_frame(MonoMethod *method, MonoDomain *domain, void *code, int offset,
+                          void *data)
+{
+	const struct code_range *range = codemap_find((uintptr_t)code);
+	uint32_t id = range && range->start == (uintptr_t)code ? range->id : 0;
+
+	(void)domain;
+	if (!id && method)
+		id = methods_find(method);
+	add(data, id ? id : METHOD_UNKNOWN, offset > 0 ? (uint64_t)offset : 0);
+	return is_full(data);
+}
+
+#if CAN_UNWIND
+
+/*
+ * Mono's walk finds no managed frame under native code that was called without a wrapper. So step
+ * out of native code first. The function that was hit is no frame, since its symbol names it.
+ * False if the thread has no managed frames.
+ */
+static bool leave_native_code(struct thread *thread, struct walk *walk, ucontext_t *context)
+{
+	greg_t *all = context->uc_mcontext.gregs;
+	struct registers r = {(uintptr_t)all[REG_RIP], (uintptr_t)all[REG_RSP],
+	                      (uintptr_t)all[REG_RBP]};
+	bool managed = true;
+
+	for (uintptr_t pc = r.pc; !is_full(walk) && !codemap_find(pc); pc = r.pc - 1) {
+		struct native_function function = cfi_find(pc);
+
+		if (function.size)
+			natives_note(function.start, function.size);
+		if (function.size && pc != r.pc)
+			add(walk, function.start, r.pc - function.start);
+		managed = function.rule.base != FRAME_LAST;
+		if (r.sp <= thread->unwinder.low ||
+		    !unwind_step(&thread->unwinder, &r, function.rule))
+			break;
+	}
+	all[REG_RIP] = (greg_t)r.pc;
+	all[REG_RSP] = (greg_t)r.sp;
+	all[REG_RBP] = (greg_t)r.bp;
+	return managed;
+}
+
+#endif
+
+static void walk_stack(struct thread *thread, struct walk *walk, const void *interrupted)
+{
+	ucontext_t context = *(const ucontext_t *)interrupted;
+
+#if CAN_UNWIND
+	if (!methods_interpreted && !leave_native_code(thread, walk, &context))
+		return;
+#else
+	(void)thread;
+#endif
+	if (!is_full(walk))
+		mono_stack_walk_async_safe(on_frame, &context, walk);
+}
+
+static void on_sample(PROFILER, const mono_byte *ip, const void *context)
+{
+	struct thread *thread = thread_current;
+	int errnum = errno;
+
+	if (!thread || !(agent.epoch & 1) || !agent.running)
+		return;
+
+	struct walk walk = {thread->sampled, thread->sampled_offsets + 1, 0};
+	struct mlpd_event event = {MLPD_SAMPLE, .time_ns = clock_ns(),
+	                           .thread = thread->samples.thread,
+	                           .sample = {.ips = thread->sampled_offsets, .count = 1}};
+	if (agent.settings.max_frames)
+		walk_stack(thread, &walk, context);
+	event.sample.stack = backtrace_finish(walk.frames, walk.count);
+	thread->sampled_offsets[0] = (uintptr_t)ip;
+	/* This version has no field for them, so mlpd-record finds them behind the address. */
+	if (agent.settings.offsets)
+		event.sample.count += backtrace_finish(walk.offsets, walk.count).depth;
+	for (int periods = ticker_periods(&thread->ticker); periods--;)
+		if (stream_put(&thread->samples, &event))
+			thread->samples.chunk->tallies[TALLY_SAMPLES]++;
+	errno = errnum;
+}
+
+void sampler_install(void)
+{
+	bool wall = agent.settings.sampler == SAMPLER_WALL;
+
+	if (!agent.settings.sampler)
+		return;
+	if (!mono_profiler_enable_sampling(agent.handle)) {
+		agent_say("another profiler samples already; taking no samples");
+		agent.settings.sampler = SAMPLER_NONE;
+		return;
+	}
+	ticker_install();
+	mono_profiler_set_sample_mode(agent.handle,
+	                              wall ? MONO_PROFILER_SAMPLE_MODE_REAL
+	                                   : MONO_PROFILER_SAMPLE_MODE_NONE,
+	                              (uint32_t)agent.settings.hz);
+	mono_profiler_set_sample_hit_callback(agent.handle, on_sample);
+}

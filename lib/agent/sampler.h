@@ -1,0 +1,23 @@
+/* Samples. sampler.c takes them in a signal handler, and ticker.c has the kernel send the signal.
+ */
+#ifndef AGENT_SAMPLER_H
+#define AGENT_SAMPLER_H
+
+#include "agent/thread.h"
+
+void sampler_install(void);
+
+/* Call once the runtime is up, and has its signal handlers. */
+void sampler_start(void);
+
+/* Each for the calling thread. */
+void sampler_arm(struct thread *thread);
+void sampler_disarm(struct thread *thread);
+
+/* Notes which real-time signals are taken before Mono takes its own. */
+void ticker_install(void);
+
+/* How many periods the tick that is being handled stands for. */
+int ticker_periods(const struct ticker *ticker);
+
+#endif

@@ -1,0 +1,58 @@
+#include "agent/stream.h"
+
+#include <errno.h>
+
+/* The rest of the event must not go to the start of the chunk, which `out` now takes for empty. */
+static int refuse(struct out *out)
+{
+	out->capacity = 0;
+	return ENOSPC;
+}
+
+void stream_close(struct stream *stream)
+{
+	if (stream->chunk)
+		ring_close(agent.ring, stream->chunk);
+	stream->chunk = NULL;
+	stream->out = (struct out){0};
+}
+
+bool stream_renew(struct stream *stream, uint64_t time_ns)
+{
+	stream_close(stream);
+	stream->chunk = ring_take(agent.ring, stream->sort != STREAM_SAMPLES);
+	if (!stream->chunk) {
+		agent.ring->dropped += !agent.ring->ended;
+		return false;
+	}
+
+	/* With its header it is never empty, so `out` refuses rather than grows. */
+	stream->out = (struct out){(char *)ring_bytes(agent.ring, stream->chunk), 0,
+	                           RING_CHUNK_BYTES, 0, refuse};
+	stream->encoder.dialect = agent.dialect;
+	encode_begin(&stream->encoder, time_ns, stream->thread, &stream->bases);
+	encode_buffer(&stream->encoder, &stream->out, 0);
+	ring_open(agent.ring, stream->chunk, stream->sort == STREAM_NAMES);
+	return true;
+}
+
+static bool try_put(struct stream *stream, const struct mlpd_event *event)
+{
+	if (!stream->chunk || encode_event(&stream->encoder, &stream->out, event, NULL) < 0)
+		return false;
+	stream_commit(stream, stream_end(stream));
+	return true;
+}
+
+bool stream_put(struct stream *stream, const struct mlpd_event *event)
+{
+	if (try_put(stream, event))
+		return true;
+	if (!stream_renew(stream, event->time_ns))
+		return false;
+	if (try_put(stream, event))
+		return true;
+	stream_close(stream);
+	agent.ring->dropped++;
+	return false;
+}

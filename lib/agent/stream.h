@@ -1,0 +1,50 @@
+/* One thread's run of events of one sort, written into a chunk of the ring. */
+#ifndef AGENT_STREAM_H
+#define AGENT_STREAM_H
+
+#include "agent/agent.h"
+#include "wire/quick.h"
+
+enum stream_sort {
+	STREAM_EVENTS,
+	STREAM_NAMES,  /* reach the file first */
+	STREAM_SAMPLES /* written by a signal handler, which must not wait */
+};
+
+/* Set the last two fields and clear the rest. */
+struct stream {
+	struct out out;
+	struct encoder encoder;
+	struct chunk *chunk;
+	struct mlpd_buffer bases; /* of the next chunk: addresses near these take fewer bytes */
+	enum stream_sort sort;
+	uint64_t thread;
+};
+
+/* Goes on in a fresh chunk. If that fails, counts an event as dropped and returns false. */
+bool stream_renew(struct stream *stream, uint64_t time_ns);
+
+static inline bool stream_has_room(const struct stream *stream, size_t bytes)
+{
+	return bytes < stream->out.capacity - stream->out.length;
+}
+
+static inline uint8_t *stream_end(const struct stream *stream)
+{
+	return (uint8_t *)stream->out.data + stream->out.length;
+}
+
+/* From here on the event survives the death of the process. */
+static inline void stream_commit(struct stream *stream, const uint8_t *end)
+{
+	stream->out.length = (size_t)(end - (uint8_t *)stream->out.data);
+	atomic_store_explicit(&stream->chunk->committed, (uint32_t)stream->out.length,
+	                      memory_order_release);
+}
+
+/* Any event; false if it was dropped. */
+bool stream_put(struct stream *stream, const struct mlpd_event *event);
+
+void stream_close(struct stream *stream);
+
+#endif

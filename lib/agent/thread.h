@@ -1,0 +1,92 @@
+/* What the agent keeps for each thread. It is mapped memory, so only the used parts cost any. */
+#ifndef AGENT_THREAD_H
+#define AGENT_THREAD_H
+
+#include "agent/clock.h"
+#include "agent/stream.h"
+#include "agent/unwind.h"
+
+struct open_call {
+	MonoMethod *method;
+	uint32_t id;
+};
+
+/* What makes a thread's sampling signal. */
+struct ticker {
+	enum {
+		TICKER_NONE,
+		TICKER_PERF,
+		TICKER_TIMER
+	} kind;
+	int fd;
+	timer_t timer;
+};
+
+/* With room for a mark at the root. */
+typedef uint64_t frame_list[SETTINGS_MAX_FRAMES + 2];
+
+struct thread {
+	struct stream events;
+	uint64_t last_ns;
+	uint32_t epoch; /* that its events have caught up with */
+	size_t depth;   /* of calls, which can pass the end of `calls` */
+	int64_t bytes_to_sample;
+	unsigned short random[3];
+	bool walking;
+	struct stream names, samples;
+	pthread_t handle;
+	pid_t tid;
+	struct ticker ticker;
+	struct unwinder unwinder;
+	frame_list backtrace, sampled, sampled_offsets;
+	struct open_call calls[MLPD_MAX_FRAMES];
+};
+
+/* NULL until the thread's first event. */
+extern _Thread_local struct thread *thread_current __attribute__((tls_model("initial-exec")));
+
+bool threads_init(void);
+
+struct thread *thread_create(void);
+
+/* NULL if nothing can be recorded any more. */
+static inline struct thread *thread_self(void)
+{
+	struct thread *thread = thread_current;
+
+	return thread ? thread : thread_create();
+}
+
+/* Leaves the open calls where recording stopped, and enters them where it started again. */
+void calls_catch_up(struct thread *thread);
+
+static inline bool thread_records(struct thread *thread)
+{
+	if (unlikely(thread->epoch != atomic_load_explicit(&agent.epoch, memory_order_acquire)))
+		calls_catch_up(thread);
+	return thread->epoch & 1;
+}
+
+/* NULL also while recording is stopped. */
+static inline struct thread *thread_recording(void)
+{
+	struct thread *thread = thread_self();
+
+	return thread && thread_records(thread) ? thread : NULL;
+}
+
+/* Never goes back, though the thread may move to a processor whose counter lags. */
+static inline uint64_t thread_now(struct thread *thread)
+{
+	uint64_t now_ns = clock_ns();
+
+	return thread->last_ns = now_ns > thread->last_ns ? now_ns : thread->last_ns;
+}
+
+/* Gives the event this moment, and this thread if it is about no other, and writes it. */
+void thread_put(struct thread *thread, struct mlpd_event *event);
+
+/* The same for what names something, which is written while recording is stopped too. */
+void thread_put_name(struct mlpd_event *event);
+
+#endif
