@@ -122,8 +122,7 @@ void calls_install(void)
 {
 	if (!agent_records(RECORD_CALLS))
 		return;
-	/* Mono's profiler counts the depth from 0. */
-	recorded_depth = agent.settings.call_depth < MLPD_MAX_FRAMES ? agent.settings.call_depth + 1
+	recorded_depth = agent.settings.call_depth < MLPD_MAX_FRAMES ? agent.settings.call_depth
 	                                                             : MLPD_MAX_FRAMES;
 	callspec_check();
 	mono_profiler_set_call_instrumentation_filter_callback(agent.handle, choose);

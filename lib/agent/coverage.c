@@ -228,6 +228,16 @@ static void on_image_unloading(PROFILER, MonoImage *image)
 	free(own.all.items);
 }
 
+/*
+ * Mono 5 counts an inlined method's statements in its caller's table, and past its end. A method
+ * that asks for any call event is not inlined, and tail calls are the rarest.
+ */
+static MonoProfilerCallInstrumentationFlags forbid_inlining(PROFILER, MonoMethod *method)
+{
+	(void)method;
+	return MONO_PROFILER_CALL_INSTRUMENTATION_TAIL_CALL;
+}
+
 void coverage_install(void)
 {
 	if (!agent_records(RECORD_COVERAGE))
@@ -237,5 +247,7 @@ void coverage_install(void)
 		return;
 	}
 	mono_profiler_set_coverage_filter_callback(agent.handle, choose);
+	mono_profiler_set_call_instrumentation_filter_callback(mono_profiler_create(NULL),
+	                                                       forbid_inlining);
 	mono_profiler_set_image_unloading_callback(agent.handle, on_image_unloading);
 }

@@ -126,11 +126,11 @@ workload() {
 	record alloc Allocs 1 1100
 	weights alloc-count --wrappers | grep ';Small ' >stacks
 	same "$(under '[truncated];Allocs:P' <stacks)" 6000
-	within "$(tr -cd ';' <stacks | wc -c)" 1024 1025
+	same "$(awk -F ';' '{ print NF - 2 }' stacks | uniq)" 1024
 	record alloc,maxframes=8 Allocs 1
 	weights alloc-count --wrappers | grep ';Small ' >stacks
 	same "$(under '[truncated];' <stacks)" 6000
-	within "$(tr -cd ';' <stacks | wc -c)" 8 9
+	same "$(awk -F ';' '{ print NF - 2 }' stacks | uniq)" 8
 	record alloc,maxframes=0 Allocs 1
 	same "$(weights alloc-count | under '[no stack];Small ')" 6000
 }

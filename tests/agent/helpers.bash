@@ -3,7 +3,7 @@ load ../helpers
 
 export MONO=${MONO:-mono} MCS=${MCS:-mcs} PROGRAMS=$BATS_SUITE_TMPDIR/programs
 LD_LIBRARY_PATH=$(realpath "${MLPD_BIN:-$ROOT/bin}/../lib"):$PROGRAMS${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-export LD_LIBRARY_PATH
+export LD_LIBRARY_PATH MONO_DEBUG=no-gdb-backtrace
 
 # program NAME: the path of tests/programs/NAME.cs, compiled once for the whole run.
 program() {

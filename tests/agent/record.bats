@@ -290,7 +290,6 @@ second_shows() {
 	local ending events plain
 	events=$(program Events)
 	ulimit -c 0
-	export MONO_DEBUG=no-gdb-backtrace
 	for ending in return:0 exit:3 throw: crash: fork:0 spawn:0 TERM:143 KILL:137; do
 		plain=${ending#*:}
 		[[ $plain ]] || "$MONO" "$events" "${ending%:*}" &>/dev/null || plain=$?
