@@ -180,7 +180,7 @@ void cli_start(struct cli *cli, const struct tool *tool, const struct option *co
 	parse(cli, (const struct option *[]){formats, select_init(&select)}, tables, argc, argv);
 	pick_format(cli, format);
 	select_finish(cli, &select, &cli->selection);
-	if (!cli->files.count && isatty(STDIN_FILENO))
+	if (!cli->files.count && !cli->needs_no_file && isatty(STDIN_FILENO))
 		cli_show_usage(cli);
 	if (!cli->files.count)
 		options_add_word(cli, &cli->files, "-");

@@ -13,6 +13,7 @@ enum status {
 	STATUS_FAILED = 1,
 	STATUS_USAGE = 2,
 	STATUS_DAMAGED = 3,
+	STATUS_OVER_LIMIT = 4,
 	/* Of a tool that runs a command, as with env(1). */
 	STATUS_OWN_FAILURE = 125,
 	STATUS_CANNOT_RUN = 126,
@@ -34,6 +35,7 @@ struct tool {
 struct cli {
 	const struct tool *tool;
 	struct words files; /* at least one; "-" is standard input */
+	bool needs_no_file; /* an option has asked for something else */
 	bool runs_command;  /* in place of reading files; such a tool has no formats */
 	char **command;     /* ends with NULL; NULL if none was given */
 	const char *output; /* NULL is standard output */

@@ -60,6 +60,7 @@ static void store(struct parser *parser, const struct option *option, const char
 		if (value)
 			cli_misuse(parser->cli, "--%s takes no value", option->name);
 		*option->flag = true;
+		parser->cli->needs_no_file |= option->needs_no_file;
 		return;
 	}
 	if (!value && option->optional) {

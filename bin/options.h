@@ -26,6 +26,7 @@ struct option {
 	 * as the value, and only lacks its "=".
 	 */
 	bool (*optional)(const char *word);
+	bool needs_no_file; /* a flag that prints something by itself */
 };
 
 /*

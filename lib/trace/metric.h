@@ -1,0 +1,21 @@
+/* A figure of a trace that a limit can be set on. */
+#ifndef TRACE_METRIC_H
+#define TRACE_METRIC_H
+
+#include <stdbool.h>
+
+enum metric_unit {
+	METRIC_COUNT,
+	METRIC_BYTES,
+	METRIC_NS
+};
+
+struct metric {
+	const char *name;
+	enum metric_unit unit;
+	bool by_class;     /* it takes a :CLASS */
+	const char *words; /* what it is, for --list-metrics */
+	const void *data;  /* for the tool's use */
+};
+
+#endif
