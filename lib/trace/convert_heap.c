@@ -10,26 +10,7 @@
 #include <string.h>
 
 #include "trace/convert_steps.h"
-
-/* Phases are optional in a recording, so any of these will do. */
-static bool divides_pauses(const struct mlpd_event *event)
-{
-	if (event->kind == MLPD_SYNC)
-		return event->sync.kind == MLPD_SYNC_WORLD_STOPPED;
-	return event->kind == MLPD_GC_PHASE &&
-	       (event->gc.phase == MLPD_GC_STOPPING || event->gc.phase == MLPD_GC_RESTARTED);
-}
-
-static bool add_moves(struct moves *moves, const struct mlpd_move *items, size_t count)
-{
-	if (!count)
-		return true;
-	if (!vec_reserve(&moves->all, moves->all.count + count))
-		return false;
-	memcpy(moves->all.items + moves->all.count, items, count * sizeof(*items));
-	moves->all.count += count;
-	return true;
-}
+#include "trace/shots.h"
 
 /* ---- The first pass ---- */
 
@@ -56,7 +37,7 @@ bool convert_heap_note(struct heap_plan *heap, const struct mlpd_event *event)
 		return true;
 	if (event->kind == MLPD_HEAP_OBJECT)
 		return state & FILLED || map_set(&heap->progress, event->thread, state | FILLED);
-	if (divides_pauses(event))
+	if (shots_divides_pauses(event))
 		return map_set(&heap->progress, event->thread, KNOWN);
 	if (event->kind != MLPD_GC_MOVES || !(state & FILLED))
 		return true;
@@ -66,7 +47,7 @@ bool convert_heap_note(struct heap_plan *heap, const struct mlpd_event *event)
 		return false;
 
 	struct moves *late = late_moves(heap, snapshot);
-	return late && add_moves(late, event->moves.items, event->moves.count);
+	return late && moves_add(late, event->moves.items, event->moves.count);
 }
 
 /* ---- The second ---- */
@@ -110,39 +91,18 @@ static struct mlpd_root *copy_roots(struct arena *arena, struct mlpd_roots *root
 	return copy;
 }
 
-static uint64_t follow(const struct map *ends, uint64_t object)
-{
-	uint64_t end = map_get(ends, object);
-
-	return end ? end - 1 : object;
-}
-
-/* Links each address to the far end of its object's moves, of which a pause can hold two. */
-static bool link_moves(struct map *ends, const struct moves *moves, bool forward)
-{
-	for (size_t i = 0, count = moves->all.count; i < count; i++) {
-		const struct mlpd_move *move = &moves->all.items[forward ? count - 1 - i : i];
-		uint64_t near = forward ? move->from : move->to;
-		uint64_t far = forward ? move->to : move->from;
-
-		if (!map_set(ends, near, follow(ends, far) + 1))
-			return false;
-	}
-	return true;
-}
-
 static bool release_roots(struct run *run, struct collection *c)
 {
 	struct map ends = {0};
 	bool ok = !c->roots.count ||
-	          link_moves(&ends, &c->moves, dialect_has(&run->plan->to, HAS_MOVED_ROOTS));
+	          moves_link(&ends, &c->moves, dialect_has(&run->plan->to, HAS_MOVED_ROOTS));
 
 	for (size_t i = 0; ok && i < c->roots.count; i++) {
 		struct mlpd_event *event = &c->roots.items[i];
 		struct mlpd_root *roots = copy_roots(&run->batch->arena, &event->roots);
 
 		for (size_t j = 0; roots && j < event->roots.count; j++)
-			roots[j].object = follow(&ends, roots[j].object);
+			roots[j].object = moves_follow(&ends, roots[j].object);
 		event->time_ns = c->time_ns;
 		ok = roots && convert_emit(run, event);
 	}
@@ -173,7 +133,7 @@ static bool advance_moves(struct run *run, struct collection *c)
 	struct mlpd_event event = {MLPD_GC_MOVES, 0, c->time_ns, c->thread,
 	                           .moves = {late->all.items, late->all.count}};
 	c->moves_advanced = true;
-	return add_moves(&c->moves, late->all.items, late->all.count) && convert_emit(run, &event);
+	return moves_add(&c->moves, late->all.items, late->all.count) && convert_emit(run, &event);
 }
 
 static bool begin_objects(struct run *run, struct collection *c)
@@ -252,12 +212,13 @@ bool convert_heap(struct run *run, const struct mlpd_event *event)
 	case MLPD_GC_MOVES:
 		return c->moves_advanced ||
 		       ((!changes_addresses(run->plan) ||
-		         add_moves(&c->moves, event->moves.items, event->moves.count)) &&
+		         moves_add(&c->moves, event->moves.items, event->moves.count)) &&
 		        convert_emit(run, event));
 	default:
 		run->major_collections += event->kind == MLPD_GC_PHASE &&
 		                          event->gc.phase == MLPD_GC_START && event->gc.generation;
-		return (!divides_pauses(event) || end_pause(run, c)) && convert_emit(run, event);
+		return (!shots_divides_pauses(event) || end_pause(run, c)) &&
+		       convert_emit(run, event);
 	}
 }
 

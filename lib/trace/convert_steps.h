@@ -7,14 +7,11 @@
 #define TRACE_CONVERT_STEPS_H
 
 #include "trace/convert.h"
+#include "trace/moves.h"
 #include "trace/stacks.h"
 #include "trace/threads.h"
 
 #define GAP_BUCKETS 256
-
-struct moves {
-	VEC(struct mlpd_move) all;
-};
 
 struct vtable_plan {
 	struct history by_id; /* indexes into loads */

@@ -1,0 +1,40 @@
+#include "heap/classes.h"
+
+#include <stdlib.h>
+
+uint32_t classes_look_up(struct class_ids *ids, struct class_id id)
+{
+	uint64_t number = map_get(&ids->by_id, id.id);
+
+	if (!number) {
+		number = ids->all.count + 1;
+		if (number > NO_CLASS || !vec_push(&ids->all, id) ||
+		    !map_set(&ids->by_id, id.id, number))
+			return NO_CLASS;
+	}
+	return ids->recent = (uint32_t)(number - 1);
+}
+
+uint32_t *classes_label(const struct class_ids *ids, struct labels *labels, struct names *names,
+                        uint64_t time_ns)
+{
+	uint32_t *found = calloc(ids->all.count + 1, sizeof(*found));
+
+	for (size_t i = 0; found && i < ids->all.count; i++) {
+		const struct class_id *id = &ids->all.items[i];
+
+		found[i] = labels_class(labels, names, id->role, id->id, time_ns);
+		if (found[i] == NO_LABEL) {
+			free(found);
+			return NULL;
+		}
+	}
+	return found;
+}
+
+void classes_free(struct class_ids *ids)
+{
+	free(ids->all.items);
+	map_free(&ids->by_id);
+	*ids = (struct class_ids){0};
+}

@@ -1,0 +1,39 @@
+/* Numbers for the classes of one snapshot, whose names may be known only at the trace's end. */
+#ifndef HEAP_CLASSES_H
+#define HEAP_CLASSES_H
+
+#include "trace/labels.h"
+
+#define NO_CLASS UINT32_MAX
+
+struct class_id {
+	uint64_t id;
+	enum role role; /* ROLE_CLASS or ROLE_VTABLE */
+};
+
+/* All zero is empty. */
+struct class_ids {
+	VEC(struct class_id) all;
+	struct map by_id; /* 1 + an index into all */
+	uint32_t recent;  /* the latest answer */
+};
+
+uint32_t classes_look_up(struct class_ids *ids, struct class_id id);
+
+/* Counted from 0 in order of arrival. NO_CLASS when memory runs out. */
+static inline uint32_t classes_number(struct class_ids *ids, const struct mlpd_heap_object *object)
+{
+	struct class_id id = {object->vtable ? object->vtable : object->klass,
+	                      object->vtable ? ROLE_VTABLE : ROLE_CLASS};
+
+	return ids->all.count && ids->all.items[ids->recent].id == id.id ? ids->recent
+	                                                                 : classes_look_up(ids, id);
+}
+
+/* The label of each number, as of that time. Free the array. NULL when memory runs out. */
+uint32_t *classes_label(const struct class_ids *ids, struct labels *labels, struct names *names,
+                        uint64_t time_ns);
+
+void classes_free(struct class_ids *ids);
+
+#endif

@@ -1,0 +1,225 @@
+#include "heap/graph.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/hash.h"
+
+#define MAX_ITEMS (UINT32_MAX - 2) /* of nodes, and of edges */
+
+/* Objects within 512 bytes get slots side by side, since neighbours refer to each other most. */
+#define NEAR_BITS 9
+#define OBJECT_BITS 4
+
+/* From addresses to nodes. */
+struct index {
+	uint32_t *slots; /* 1 + a node; 0 is free */
+	size_t mask;
+	const uint64_t *addresses;
+};
+
+static int error_too_large(struct mlpd_error *error)
+{
+	return error_set(error, MLPD_ERROR_LIMIT, 0,
+	                 "a snapshot can have at most %u objects, and as many references",
+	                 MAX_ITEMS);
+}
+
+static int note_references(struct graph *graph, const struct mlpd_heap_object *object,
+                           struct mlpd_error *error)
+{
+	size_t count = graph->references.count + object->count;
+
+	if (count > MAX_ITEMS)
+		return error_too_large(error);
+	if (!vec_reserve(&graph->references, count) ||
+	    (graph->with_offsets && !vec_reserve(&graph->offsets, count)))
+		return error_memory(error);
+	for (size_t i = 0; i < object->count; i++)
+		graph->references.items[graph->references.count++] = object->references[i].object;
+	for (size_t i = 0; graph->with_offsets && i < object->count; i++) {
+		uint64_t offset = object->references[i].offset;
+
+		graph->offsets.items[graph->offsets.count++] =
+			offset < UINT32_MAX ? (uint32_t)offset : UINT32_MAX;
+	}
+	return 0;
+}
+
+static int note_object(struct graph *graph, const struct mlpd_heap_object *object,
+                       struct mlpd_error *error)
+{
+	if (!object->size) {
+		if (graph->objects && graph->addresses.items[graph->objects - 1] == object->object)
+			return note_references(graph, object, error);
+		graph->dangling += object->count;
+		return 0;
+	}
+	if (graph->objects == MAX_ITEMS)
+		return error_too_large(error);
+
+	uint32_t number = classes_number(&graph->ids, object);
+	if (number == NO_CLASS || !vec_push(&graph->addresses, object->object) ||
+	    !vec_push(&graph->sizes, object->size) || !vec_push(&graph->classes, number) ||
+	    !vec_push(&graph->firsts, (uint32_t)graph->references.count))
+		return error_memory(error);
+	graph->objects++;
+	return note_references(graph, object, error);
+}
+
+static bool note_roots(struct graph *graph, const struct mlpd_roots *roots)
+{
+	for (size_t i = 0; i < roots->count; i++) {
+		const struct mlpd_root *root = &roots->items[i];
+		struct graph_root copy = {root->object, root->address, root->kind, root->flags,
+		                          NO_NODE};
+
+		if (!vec_push(&graph->roots, copy))
+			return false;
+	}
+	return true;
+}
+
+int graph_note(struct graph *graph, const struct dialect *dialect, const struct mlpd_event *event,
+               struct mlpd_error *error)
+{
+	bool ok = true;
+
+	if (event->kind == MLPD_HEAP_OBJECT)
+		return note_object(graph, &event->heap_object, error);
+	if (event->kind == MLPD_ROOTS)
+		ok = note_roots(graph, &event->roots);
+	else if (event->kind == MLPD_GC_MOVES && !dialect_has(dialect, HAS_MOVED_ROOTS))
+		ok = moves_add(&graph->moves, event->moves.items, event->moves.count);
+	return ok ? 0 : error_memory(error);
+}
+
+static inline uint32_t *slot_of(const struct index *index, uint64_t address)
+{
+	uint64_t i = hash_mix((uintptr_t)index->slots, address >> NEAR_BITS);
+
+	for (i += address >> OBJECT_BITS;; i++) {
+		uint32_t *slot = &index->slots[i & index->mask];
+
+		if (!*slot || index->addresses[*slot - 1] == address)
+			return slot;
+	}
+}
+
+static inline uint32_t node_at(const struct index *index, uint64_t address)
+{
+	return *slot_of(index, address) - 1;
+}
+
+static bool index_init(struct index *index, const struct graph *graph)
+{
+	size_t count = 1;
+
+	while (count / 2 <= graph->objects)
+		count *= 2;
+	*index = (struct index){calloc(count, sizeof(uint32_t)), count - 1, graph->addresses.items};
+	for (uint32_t node = 0; index->slots && node < graph->objects; node++) {
+		uint32_t *slot = slot_of(index, index->addresses[node]);
+
+		if (!*slot)
+			*slot = node + 1;
+	}
+	return index->slots;
+}
+
+static bool link_references(struct graph *graph, const struct index *index)
+{
+	uint32_t total = (uint32_t)graph->references.count, kept = 0, next = 0;
+
+	if (!vec_push(&graph->firsts, total) || !vec_reserve(&graph->targets, total))
+		return false;
+	for (uint32_t node = 0; node < graph->objects; node++) {
+		for (; next < graph->firsts.items[node + 1]; next++) {
+			uint32_t target = node_at(index, graph->references.items[next]);
+
+			if (target == NO_NODE)
+				continue;
+			if (graph->with_offsets)
+				graph->offsets.items[kept] = graph->offsets.items[next];
+			graph->targets.items[kept++] = target;
+		}
+		graph->firsts.items[node + 1] = kept;
+	}
+	graph->targets.count = kept;
+	graph->dangling += total - kept;
+	return true;
+}
+
+static bool link_roots(struct graph *graph, const struct index *index)
+{
+	struct map ends = {0};
+	bool ok = !graph->roots.count || moves_link(&ends, &graph->moves, true);
+
+	vec_each(root, &graph->roots)
+		root->node = node_at(index, moves_follow(&ends, root->object));
+	map_free(&ends);
+	return ok;
+}
+
+int graph_link(struct graph *graph, struct mlpd_error *error)
+{
+	struct index index;
+	bool ok = index_init(&index, graph) && link_references(graph, &index) &&
+	          link_roots(graph, &index);
+
+	free(index.slots);
+	free(graph->references.items);
+	free(graph->moves.all.items);
+	graph->references.items = NULL;
+	graph->moves.all.items = NULL;
+	return ok ? 0 : error_memory(error);
+}
+
+int graph_label(struct graph *graph, struct labels *labels, struct names *names, uint64_t time_ns,
+                struct mlpd_error *error)
+{
+	uint32_t *found = classes_label(&graph->ids, labels, names, time_ns);
+
+	if (!found)
+		return error_memory(error);
+	vec_each(number, &graph->classes)
+		*number = found[*number];
+	free(found);
+	return 0;
+}
+
+int graph_add_node(struct graph *graph, uint32_t label, struct mlpd_error *error)
+{
+	if (graph_nodes(graph) == MAX_ITEMS)
+		return error_too_large(error);
+	if (!vec_push(&graph->addresses, 0) || !vec_push(&graph->sizes, 0) ||
+	    !vec_push(&graph->classes, label) ||
+	    !vec_push(&graph->firsts, (uint32_t)graph->targets.count))
+		return error_memory(error);
+	return 0;
+}
+
+int graph_add_edge(struct graph *graph, uint32_t target, struct mlpd_error *error)
+{
+	if (graph->targets.count == MAX_ITEMS)
+		return error_too_large(error);
+	if (!vec_push(&graph->targets, target))
+		return error_memory(error);
+	graph->firsts.items[graph_nodes(graph)]++;
+	return 0;
+}
+
+void graph_free(struct graph *graph)
+{
+	free(graph->addresses.items);
+	free(graph->sizes.items);
+	free(graph->classes.items);
+	free(graph->firsts.items);
+	free(graph->targets.items);
+	free(graph->offsets.items);
+	free(graph->roots.items);
+	free(graph->references.items);
+	free(graph->moves.all.items);
+	classes_free(&graph->ids);
+	*graph = (struct graph){0};
+}

@@ -1,0 +1,62 @@
+/* One heap snapshot in flat arrays: its objects are the nodes, and their references the edges. */
+#ifndef HEAP_GRAPH_H
+#define HEAP_GRAPH_H
+
+#include "heap/classes.h"
+#include "trace/moves.h"
+
+#define NO_NODE UINT32_MAX
+
+struct graph_root {
+	uint64_t object, address; /* as in struct mlpd_root */
+	uint32_t kind, flags;
+	uint32_t node; /* from graph_link on; NO_NODE if the snapshot has no such object */
+};
+
+/* All zero is empty. The arrays of the first group have an item for each node. */
+struct graph {
+	VEC(uint64_t) addresses, sizes;
+	VEC(uint32_t) classes; /* numbers in `ids`, until graph_label makes them labels */
+	VEC(uint32_t) firsts;  /* where its edges begin; graph_link adds where the last one's end */
+
+	VEC(uint32_t) targets;
+	VEC(uint32_t) offsets; /* of each edge's field in its object, if `with_offsets` is set */
+	bool with_offsets;
+	VEC(struct graph_root) roots;
+	struct class_ids ids;
+	uint32_t objects;  /* the first nodes; holders.h adds more */
+	uint64_t dangling; /* references that were left out, as they lead to no object */
+
+	/* Only until graph_link. */
+	VEC(uint64_t) references;
+	struct moves moves;
+};
+
+/* Takes the events of the snapshot's round (see shots.h), and ignores what is no part of one. */
+int graph_note(struct graph *graph, const struct dialect *dialect, const struct mlpd_event *event,
+               struct mlpd_error *error);
+
+/* Turns addresses into nodes. Of two objects at one address, the first gets the references. */
+int graph_link(struct graph *graph, struct mlpd_error *error);
+
+/* Gives each object the label of its class, so that classes of one name become one. */
+int graph_label(struct graph *graph, struct labels *labels, struct names *names, uint64_t time_ns,
+                struct mlpd_error *error);
+
+/* After graph_link: adds a node that is no object, and then each edge of that node. */
+int graph_add_node(struct graph *graph, uint32_t label, struct mlpd_error *error);
+int graph_add_edge(struct graph *graph, uint32_t target, struct mlpd_error *error);
+
+static inline uint32_t graph_nodes(const struct graph *graph)
+{
+	return (uint32_t)graph->sizes.count;
+}
+
+/* Runs with `edge` as each index into `targets` that belongs to the node. */
+#define graph_each_edge(edge, graph, node) \
+	for (uint32_t edge = (graph)->firsts.items[node]; \
+	     (edge) < (graph)->firsts.items[(node) + 1]; (edge)++)
+
+void graph_free(struct graph *graph);
+
+#endif
