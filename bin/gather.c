@@ -4,8 +4,9 @@
 #include <stdlib.h>
 
 #include "bin/input.h"
+#include "trace/shots.h"
 
-const struct weight *gather_weight(struct cli *cli, const char *name)
+static const struct weight *find_weight(struct cli *cli, const char *name)
 {
 	struct out known = {0};
 
@@ -18,8 +19,40 @@ const struct weight *gather_weight(struct cli *cli, const char *name)
 	cli_misuse(cli, "unknown weight '%s'; --of takes %s", name, out_string(&known));
 }
 
-/* "calls (--of call-time), throws (--of throws), counters". */
-static const char *list_contents(uint64_t kinds, struct out *out)
+size_t gather_snapshot(struct cli *cli, const char *option, const char *text)
+{
+	char *end;
+
+	if (!text || strcasecmp(text, "last") == 0)
+		return SHOTS_LAST;
+
+	unsigned long number = strtoul(text, &end, 10);
+	if (*text < '0' || *text > '9' || *end || number >= SHOTS_LAST)
+		cli_misuse(
+			cli,
+			"--%s takes a number from 0, as mlpd-heap --list shows them, or 'last'; not '%s'",
+			option, text);
+	return number;
+}
+
+void gather_options(struct cli *cli, const char *weight, const char *snapshot,
+                    struct profile_options *options)
+{
+	struct selection *selection = &cli->selection;
+
+	options->weight = find_weight(cli, snapshot && !weight ? "live-bytes" : weight);
+	options->snapshot = gather_snapshot(cli, "snapshot", snapshot);
+
+	bool live = options->weight && options->weight->measure == MEASURE_LIVE;
+	if (snapshot && !live)
+		cli_misuse(cli, "--snapshot goes with --of live-bytes or live-count, not %s",
+		           weight);
+	/* A choice of methods or classes would otherwise leave no snapshot. */
+	if (live && selection->patterns.count && !selection->types)
+		selection->types = TYPES_ALL;
+}
+
+const char *gather_contents(uint64_t kinds, struct out *out)
 {
 	static const struct {
 		enum mlpd_kind kind;
@@ -31,11 +64,15 @@ static const char *list_contents(uint64_t kinds, struct out *out)
 	              {MLPD_JIT, "the names of methods"}};
 
 	for (size_t i = 0; i < MEASURE_NONE; i++) {
-		if (kinds & KIND_BIT(measures[i].kind)) {
+		if (weights_allow(kinds, i)) {
+			const struct weight *weight = weights;
+
+			while (weight->measure != i)
+				weight++;
 			out_text(out, out->length ? ", " : "");
 			out_text(out, measures[i].events);
 			out_text(out, " (--of ");
-			out_text(out, weights_first(KIND_BIT(measures[i].kind))->name);
+			out_text(out, weight->name);
 			out_char(out, ')');
 		}
 	}
@@ -61,15 +98,20 @@ static noreturn void fail_empty(struct cli *cli, const struct profile *profile, 
 			cli,
 			"no stacks: the %s holds %s; record with mlpd-record --cpu, --calls or --alloc, "
 			"or mono --profile=log:sample",
-			where, list_contents(kinds, &contents));
+			where, gather_contents(kinds, &contents));
 
 	const struct measure_info *measure = &measures[weight->measure];
 	if (profile->remarks.idle_samples)
 		cli_fail(cli, "all %" PRIu64 " samples are of idle threads; --idle shows them",
 		         profile->remarks.idle_samples);
-	if (!(kinds & KIND_BIT(measure->kind)))
+	if (!weights_allow(kinds, weight->measure))
 		cli_fail(cli, "no %s: the %s holds %s; record with %s", measure->events, where,
-		         list_contents(kinds, &contents), measure->recording);
+		         gather_contents(kinds, &contents), measure->recording);
+	if (weight->measure == MEASURE_LIVE)
+		cli_fail(
+			cli,
+			"none of the %s's allocations is alive in the snapshot; --snapshot picks another",
+			where);
 	cli_fail(cli, "the trace's %s add up to 0 %s%s", measure->events, weight->unit,
 	         weight->measure == MEASURE_CALLS && weight->counts ? " without --wrappers" : "");
 }
@@ -87,6 +129,8 @@ static void tell_remarks(struct cli *cli, const struct profile *profile)
 		cli_note(cli, "allocations were sampled, so these figures are estimates");
 	if (profile->options.offsets && !remarks->has_offsets)
 		cli_note(cli, "no frame has an offset: only samples of data versions 6 to 12 do");
+	if (remarks->broken_snapshot)
+		cli_note(cli, "the trace has only a part of the snapshot");
 	if (remarks->mixed_threads)
 		cli_note(cli, "the calls have no thread, as from Mono 4.6: "
 		              "stacks are sound only while one thread runs");
@@ -104,7 +148,9 @@ void gather_profile(struct cli *cli, const struct words *files,
 		struct input input;
 
 		input_open(&input, cli, files->all[i], INPUT_REWINDABLE);
+		profile->unselected = cli->selection.patterns.count ? &input.whole : NULL;
 		input_check(&input, profile_add(profile, input.feed, &error), &error);
+		profile->unselected = NULL;
 		input_close(&input);
 		all_kinds |= kinds[i] = profile->kinds;
 	}
@@ -113,7 +159,7 @@ void gather_profile(struct cli *cli, const struct words *files,
 	for (size_t i = 0; total && i < files->count; i++) {
 		const struct measure_info *measure = &measures[profile->weight->measure];
 
-		if (!(kinds[i] & KIND_BIT(measure->kind)))
+		if (!weights_allow(kinds[i], profile->weight->measure))
 			cli_note(cli, "%s: has no %s, so adds nothing", files->all[i],
 			         measure->events);
 	}

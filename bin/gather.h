@@ -5,8 +5,21 @@
 #include "bin/cli.h"
 #include "trace/profile.h"
 
-/* The weight that --of names, or NULL without the option. Wrong usage ends the program. */
-const struct weight *gather_weight(struct cli *cli, const char *name);
+#define WEIGHT_HELP \
+	"      --of WEIGHT    samples, sample-time, call-time, calls, alloc-bytes,\n" \
+	"                     alloc-count, throws, lock-wait, live-bytes or live-count;\n" \
+	"                     by default the first that the trace has\n" \
+	"      --snapshot N   the heap snapshot for live-*, from 0; by default the last\n"
+
+/* Takes the values of --of and --snapshot, which may be NULL. Wrong usage ends the program. */
+void gather_options(struct cli *cli, const char *weight, const char *snapshot,
+                    struct profile_options *options);
+
+/* A snapshot's number, or SHOTS_LAST for "last" and NULL. Wrong usage ends the program. */
+size_t gather_snapshot(struct cli *cli, const char *option, const char *text);
+
+/* "calls (--of call-time), throws (--of throws), counters". */
+const char *gather_contents(uint64_t kinds, struct out *out);
 
 /* Adds the files up and tells what was left out. Ends the program if there is nothing to show. */
 void gather_profile(struct cli *cli, const struct words *files,

@@ -38,11 +38,7 @@ static const struct tool tool = {
 	"mlpd-stack",
 	"Usage: mlpd-stack [OPTION]... [FILE]...\n"
 	"Add Mono profiler traces up into a flame graph, or into folded stacks.\n"
-	"\n"
-	"      --of WEIGHT    samples, sample-time, call-time, calls, alloc-bytes,\n"
-	"                     alloc-count, throws or lock-wait; by default the first\n"
-	"                     that the trace has\n"
-	"      --idle         keep the samples of sleeping threads\n"
+	"\n" WEIGHT_HELP "      --idle         keep the samples of sleeping threads\n"
 	"      --wrappers     keep the runtime's wrapper frames\n"
 	"      --by-thread    make the thread the root frame\n"
 	"      --reverse      put leaves first\n"
@@ -116,10 +112,11 @@ int main(int argc, char **argv)
 	struct profile_options wanted = {0};
 	struct view view = {.profile = &profile};
 	struct words bases = {0};
-	const char *weight = NULL;
+	const char *weight = NULL, *snapshot = NULL;
 	bool normalize = false;
 	const struct option options[] = {
 		{"of", .text = &weight},
+		{"snapshot", .text = &snapshot},
 		{"idle", .flag = &wanted.idle},
 		{"wrappers", .flag = &wanted.wrappers},
 		{"by-thread", .flag = &view.by_thread},
@@ -139,7 +136,7 @@ int main(int argc, char **argv)
 	check_usage(&cli, &view, &bases, normalize);
 
 	const struct writer *writer = &writers[cli.format];
-	wanted.weight = gather_weight(&cli, weight);
+	gather_options(&cli, weight, snapshot, &wanted);
 	wanted.spell = writer->spell;
 	wanted.by_thread = view.by_thread || writer->needs_threads;
 	output_open(&output, &cli, false);

@@ -10,11 +10,7 @@ static const struct tool tool = {
 	"Usage: mlpd-to-pprof [OPTION]... [FILE]...\n"
 	"Add Mono profiler traces up into a profile for pprof, which is always gzipped.\n"
 	"Stacks have a \"thread\" label, and those of allocations a \"class\" label too.\n"
-	"\n"
-	"      --of WEIGHT    samples, sample-time, call-time, calls, alloc-bytes,\n"
-	"                     alloc-count, throws or lock-wait; by default the first\n"
-	"                     that the trace has\n"
-	"      --idle         keep the samples of sleeping threads\n"
+	"\n" WEIGHT_HELP "      --idle         keep the samples of sleeping threads\n"
 	"      --wrappers     keep the runtime's wrapper frames\n"
 	"      --short-names  drop namespaces and signatures\n" SELECTION_HELP OUTPUT_HELP "\n"
 	"Examples:\n"
@@ -26,9 +22,10 @@ static const struct tool tool = {
 int main(int argc, char **argv)
 {
 	struct profile_options wanted = {.by_thread = true, .spell = out_printable};
-	const char *weight = NULL;
+	const char *weight = NULL, *snapshot = NULL;
 	const struct option options[] = {
 		{"of", .text = &weight},
+		{"snapshot", .text = &snapshot},
 		{"idle", .flag = &wanted.idle},
 		{"wrappers", .flag = &wanted.wrappers},
 		{"short-names", .flag = &wanted.short_names},
@@ -41,7 +38,7 @@ int main(int argc, char **argv)
 
 	cli_start(&cli, &tool, (const struct option *[]){options, NULL}, argc, argv);
 	cli.gzip = true;
-	wanted.weight = gather_weight(&cli, weight);
+	gather_options(&cli, weight, snapshot, &wanted);
 	output_open(&output, &cli, false);
 	gather_profile(&cli, &cli.files, &wanted, &profile);
 

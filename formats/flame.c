@@ -27,6 +27,8 @@ const char *flame_title(const struct view *view)
 		[MEASURE_ALLOCS] = {"Allocated bytes", "Allocated objects"},
 		[MEASURE_THROWS] = {"Exceptions thrown", "Exceptions thrown"},
 		[MEASURE_LOCKS] = {"Time waiting for locks", "Waits for locks"},
+		[MEASURE_LIVE] = {"Live bytes, by where they were allocated",
+	                          "Live objects, by where they were allocated"},
 	};
 	const struct weight *weight = view->profile->weight;
 	const char *title = titles[weight->measure][weight->counts];

@@ -67,6 +67,7 @@ static const struct schema schemas[MEASURE_NONE] = {
 	[MEASURE_LOCKS] = {{"contentions", "count"},
                            {"delay", "nanoseconds"},
                            {"contentions", "count"}},
+	[MEASURE_LIVE] = {{"inuse_objects", "count"}, {"inuse_space", "bytes"}, {"space", "bytes"}},
 };
 
 static const struct schema cpu_time = {
@@ -193,7 +194,7 @@ static void put_sample(struct pprof *p, const struct node *leaf)
 	/* The outermost node is the thread, with its name in brackets. */
 	const struct interned *name = labels_text(&profile->labels, node->frame);
 	put_tag(p, "thread", name->text + 1, name->length - 2);
-	if (profile->weight->measure == MEASURE_ALLOCS) {
+	if (measures[profile->weight->measure].has_classes) {
 		name = labels_text(&profile->labels, leaf->frame);
 		put_tag(p, "class", name->text, name->length);
 	}
@@ -236,7 +237,7 @@ static void put_profile(struct pprof *p, bool damaged)
 		if ((node->count || node->amount) && !p->out->errnum)
 			put_sample(p, node);
 	put_mapping(p, MAPPING_CODE, "mlpd");
-	if (p->profile->weight->measure == MEASURE_ALLOCS)
+	if (measures[p->profile->weight->measure].has_classes)
 		put_mapping(p, MAPPING_CLASSES, "mlpd-class");
 	vec_each(label, &p->functions)
 		put_function(p, *label);

@@ -1,7 +1,7 @@
 /*
  * A name can come long after its use, so stacks are gathered by id and labelled at the end. That
  * takes one pass. A second is needed only where an event cannot be filed without names: samples,
- * threads, and ids that stood for two things.
+ * threads, and ids that stood for two things. The objects of a snapshot are found between the two.
  */
 #include "trace/profile.h"
 
@@ -19,6 +19,7 @@ struct job {
 	struct profile *profile;
 	struct feed *feed;
 	struct survey survey;
+	struct lives lives;
 	size_t first; /* of the nodes that come from this feed */
 	struct profile_remarks earlier;
 	struct mlpd_error *error;
@@ -50,11 +51,18 @@ static bool take_better_weight(struct job *job)
 	return true;
 }
 
+/* This is never the default weight, as allocations come before it. */
+static bool is_live(const struct job *job)
+{
+	return job->profile->weight && job->profile->weight->measure == MEASURE_LIVE;
+}
+
 static bool needs_names_first(const struct job *job)
 {
 	const struct profile *profile = job->profile;
 
-	return profile->options.by_thread || profile->weight->measure == MEASURE_SAMPLES;
+	return profile->options.by_thread || profile->weight->measure == MEASURE_SAMPLES ||
+	       is_live(job);
 }
 
 static bool has_reused_ids(const struct job *job)
@@ -75,7 +83,8 @@ static int first_pass(struct job *job, struct weigher *weigher)
 	int result;
 
 	while ((result = job->feed->next(job->feed, &events, &count, job->error)) > 0) {
-		if (survey_note(&job->survey, events, count, job->error) < 0)
+		if (survey_note(&job->survey, events, count, job->error) < 0 ||
+		    (is_live(job) && lives_note(&job->lives, events, count, job->error) < 0))
 			return -1;
 
 		size_t process = job->survey.processes.count - 1;
@@ -90,6 +99,25 @@ static int first_pass(struct job *job, struct weigher *weigher)
 	return result < 0 ? -1 : survey_settle(&job->survey, job->error);
 }
 
+static int trace_lives(struct job *job)
+{
+	struct profile *profile = job->profile;
+
+	for (size_t i = 0; i < job->lives.processes.count; i++) {
+		struct live *live = &job->lives.processes.items[i];
+
+		live->sampled = job->survey.processes.items[i]->sampling.alloc_mean;
+		live->partial = live->sampled || profile->unselected;
+	}
+	if (lives_trace(&job->lives, job->feed, profile->options.snapshot, job->error) < 0 ||
+	    (profile->unselected &&
+	     lives_preview(&job->lives, profile->unselected, job->error) < 0))
+		return -1;
+	vec_each(live, &job->lives.processes)
+		profile->remarks.broken_snapshot |= live->shot && !live->shot->whole;
+	return 0;
+}
+
 static int second_pass(struct job *job, struct weigher *weigher)
 {
 	const struct mlpd_event *events;
@@ -98,7 +126,7 @@ static int second_pass(struct job *job, struct weigher *weigher)
 
 	job->profile->remarks = job->earlier;
 	calltree_truncate(&job->profile->tree, job->first);
-	if (job->feed->rewind(job->feed, job->error) < 0)
+	if ((is_live(job) && trace_lives(job) < 0) || job->feed->rewind(job->feed, job->error) < 0)
 		return -1;
 	while ((result = job->feed->next(job->feed, &events, &count, job->error)) > 0) {
 		if (events->kind == MLPD_HEADER) {
@@ -106,7 +134,10 @@ static int second_pass(struct job *job, struct weigher *weigher)
 				survey_next_process(&job->survey, &headers, job->error);
 
 			if (!names ||
-			    weigher_begin(weigher, headers - 1, names, false, job->error) < 0)
+			    weigher_begin(weigher, headers - 1, names, false, job->error) < 0 ||
+			    (is_live(job) &&
+			     weigher_begin_live(weigher, &job->lives.processes.items[headers - 1],
+			                        job->error) < 0))
 				return -1;
 		} else if (weigher_take(weigher, events, count, job->error) < 0) {
 			return -1;
@@ -117,7 +148,7 @@ static int second_pass(struct job *job, struct weigher *weigher)
 
 static bool agree(const struct sampling *a, const struct sampling *b, enum measure measure)
 {
-	if (measure == MEASURE_ALLOCS)
+	if (measures[measure].has_classes)
 		return a->alloc_mean == b->alloc_mean;
 	return a->period_ns == b->period_ns && a->wall == b->wall;
 }
@@ -141,7 +172,7 @@ static void add_run(struct profile_runs *runs, enum measure measure, const struc
 
 	runs->on_wall |= sampling.wall;
 	runs->on_cpu |= !sampling.wall;
-	runs->estimated |= measure == MEASURE_ALLOCS && sampling.alloc_mean;
+	runs->estimated |= measures[measure].has_classes && sampling.alloc_mean;
 
 	bool agrees = agree(&sampling, &runs->sampling, measure);
 	runs->sampling = !runs->count++ || agrees ? sampling : (struct sampling){0};
@@ -157,7 +188,7 @@ static int add_runs(struct job *job)
 		const struct names *names = job->survey.processes.items[i];
 		const struct extent *extent = &job->survey.extents.items[i];
 
-		if (!(extent->kinds & KIND_BIT(measures[weight->measure].kind)))
+		if (!weights_allow(extent->kinds, weight->measure))
 			continue;
 		if (timed && !sampling_each_ns(&names->sampling))
 			return error_set(
@@ -259,7 +290,7 @@ int profile_add(struct profile *profile, struct feed *feed, struct mlpd_error *e
 	if (result == 0 && profile->weight)
 		result = add_runs(&job);
 	if (result == 0 && profile->weight &&
-	    profile->kinds & KIND_BIT(measures[profile->weight->measure].kind) &&
+	    weights_allow(profile->kinds, profile->weight->measure) &&
 	    (needs_names_first(&job) || has_reused_ids(&job)))
 		result = second_pass(&job, &weigher);
 	weigher_free(&weigher);
@@ -267,6 +298,7 @@ int profile_add(struct profile *profile, struct feed *feed, struct mlpd_error *e
 		result = label_nodes(&job);
 	labels_forget_names(&profile->labels);
 	survey_free(&job.survey);
+	lives_free(&job.lives);
 	return result;
 }
 

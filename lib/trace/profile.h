@@ -10,6 +10,7 @@
 struct profile_options {
 	const struct weight *weight; /* NULL: the first that any of the traces has */
 	bool idle, wrappers, by_thread, short_names, offsets;
+	size_t snapshot; /* for MEASURE_LIVE: its number in each process, or SHOTS_LAST */
 	void (*spell)(struct out *out, const char *text); /* see struct labels */
 };
 
@@ -17,7 +18,8 @@ struct profile_options {
 struct profile_remarks {
 	uint64_t idle_samples; /* left out */
 	bool has_offsets;
-	bool mixed_threads; /* calls of thread 0, as Mono 4.6 writes those of all threads */
+	bool mixed_threads;   /* calls of thread 0, as Mono 4.6 writes those of all threads */
+	bool broken_snapshot; /* one that was weighed lacks its start or its end */
 };
 
 /* When and how the processes that have events of the profile's measure were recorded. */
@@ -38,6 +40,9 @@ struct profile {
 	struct profile_remarks remarks;
 	struct profile_runs runs;
 	uint64_t kinds; /* of event, in the latest feed */
+	/* For MEASURE_LIVE: if the next feed has only chosen allocations, set this to its source.
+	 */
+	struct feed *unselected;
 };
 
 int profile_init(struct profile *profile, const struct profile_options *options,

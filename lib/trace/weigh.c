@@ -6,6 +6,7 @@
 #include "wire/kinds.h"
 
 #define NO_STACK_LABEL "[no stack]"
+#define NO_ALLOC_LABEL "[allocation not recorded]"
 
 static uint32_t label_node(struct weigher *w, uint32_t parent, uint32_t label)
 {
@@ -166,6 +167,25 @@ static inline bool weigh_alloc(struct weigher *w, struct stack *stack, const str
 	return add(w, class_node(w, site_node(w, stack, e), e), allocated.objects, allocated.bytes);
 }
 
+/* Takes the object off the stack that had it, if any. */
+static bool place_object(struct weigher *w, struct live_object *object, uint32_t node,
+                         struct allocated weight)
+{
+	add(w, object->node, -object->weight.objects, -object->weight.bytes);
+	object->node = node;
+	object->weight = weight;
+	return add(w, node, weight.objects, weight.bytes);
+}
+
+static bool weigh_live(struct weigher *w, struct stack *stack, const struct mlpd_event *e)
+{
+	struct live_object *object = live_match(w->live, e);
+
+	return !object || place_object(w, object, class_node(w, site_node(w, stack, e), e),
+	                               w->alloc_mean ? sampling_estimate(w->alloc_mean, e)
+	                                             : (struct allocated){1, object->size});
+}
+
 static bool weigh_monitor(struct weigher *w, struct stack *stack, const struct mlpd_event *e)
 {
 	uint32_t node = stack->wait_node;
@@ -251,6 +271,8 @@ static ALWAYS_INLINE int weigh_event(struct weigher *w, enum measure measure,
 		stacks_end(&w->stacks, stack);
 	else if (measure == MEASURE_ALLOCS && e->kind == MLPD_ALLOC)
 		ok = weigh_alloc(w, stack, e);
+	else if (measure == MEASURE_LIVE && e->kind == MLPD_ALLOC)
+		ok = weigh_live(w, stack, e);
 	else if (measure == MEASURE_THROWS && e->kind == MLPD_THROW)
 		ok = add(w, site_node(w, stack, e), 1, 0);
 	else if (measure == MEASURE_LOCKS && e->kind == MLPD_MONITOR)
@@ -329,6 +351,26 @@ int weigher_begin(struct weigher *weigher, size_t process, struct names *names, 
 	weigher->process =
 		calltree_child(&weigher->profile->tree, CALLTREE_ROOT, NODE_PROCESS, process);
 	return weigher->process ? 0 : error_memory(error);
+}
+
+/* Each object waits under a remark until its allocation comes, so that none is lost. */
+int weigher_begin_live(struct weigher *weigher, struct live *live, struct mlpd_error *error)
+{
+	weigher->live = live;
+	if (live->partial || !live->shot)
+		return 0;
+
+	struct mlpd_event e = {MLPD_ALLOC, .time_ns = live->shot->walk_ns};
+	struct stack *stack = stack_at(weigher, 0, e.time_ns);
+	uint32_t label = labels_add(&weigher->profile->labels, LABEL_REMARK, NO_ALLOC_LABEL);
+	uint32_t node = label_node(weigher, stack ? stack->root_node : 0, label);
+	vec_each(object, &live->objects) {
+		*(live->has_vtables ? &e.alloc.vtable : &e.alloc.klass) = object->id;
+		if (!place_object(weigher, object, class_node(weigher, node, &e),
+		                  (struct allocated){1, object->size}))
+			return error_memory(error);
+	}
+	return 0;
 }
 
 void weigher_free(struct weigher *weigher)

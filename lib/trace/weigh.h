@@ -2,6 +2,7 @@
 #ifndef TRACE_WEIGH_H
 #define TRACE_WEIGH_H
 
+#include "trace/live.h"
 #include "trace/profile.h"
 #include "trace/stacks.h"
 
@@ -11,12 +12,16 @@ struct weigher {
 	struct names *names; /* NULL on a first pass */
 	uint32_t process;    /* the node that all others go under */
 	uint64_t alloc_mean; /* of that process */
+	struct live *live;   /* likewise, after weigher_begin_live */
 	struct stacks stacks;
 };
 
 /* Begins the process of that number in the survey, with empty stacks. */
 int weigher_begin(struct weigher *weigher, size_t process, struct names *names, bool first_pass,
                   struct mlpd_error *error);
+
+/* For MEASURE_LIVE, after weigher_begin on the second pass. */
+int weigher_begin_live(struct weigher *weigher, struct live *live, struct mlpd_error *error);
 
 int weigher_take(struct weigher *weigher, const struct mlpd_event *events, size_t count,
                  struct mlpd_error *error);

@@ -7,10 +7,14 @@ const struct measure_info measures[MEASURE_NONE] = {
                              "mlpd-record --cpu, or mono --profile=log:sample"},
 	[MEASURE_CALLS] = {MLPD_ENTER, "calls", "mlpd-record --calls, or mono --profile=log:calls"},
 	[MEASURE_ALLOCS] = {MLPD_ALLOC, "allocations",
-                            "mlpd-record --alloc, or mono --profile=log:alloc"},
+                            "mlpd-record --alloc, or mono --profile=log:alloc",
+                            .has_classes = true},
 	[MEASURE_THROWS] = {MLPD_THROW, "throws", "mlpd-record, or mono --profile=log:exception"},
 	[MEASURE_LOCKS] = {MLPD_MONITOR, "lock waits",
                            "mlpd-record, or mono --profile=log:monitor"},
+	[MEASURE_LIVE] = {MLPD_HEAP_OBJECT, "snapshots with allocations",
+                          "mlpd-record --alloc --heapshot, or mono --profile=log:alloc,heapshot",
+                          KIND_BIT(MLPD_ALLOC), true},
 };
 
 const struct weight weights[] = {
@@ -22,6 +26,8 @@ const struct weight weights[] = {
 	{"alloc-count", NULL, MEASURE_ALLOCS, true, "objects"},
 	{"throws", NULL, MEASURE_THROWS, true, "throws"},
 	{"lock-wait", NULL, MEASURE_LOCKS, false, "ns"},
+	{"live-bytes", NULL, MEASURE_LIVE, false, "bytes"},
+	{"live-count", NULL, MEASURE_LIVE, true, "objects"},
 	{0},
 };
 
@@ -34,10 +40,17 @@ const struct weight *weights_find(const char *name)
 	return NULL;
 }
 
+bool weights_allow(uint64_t kinds, enum measure measure)
+{
+	uint64_t needed = KIND_BIT(measures[measure].kind) | measures[measure].other_kinds;
+
+	return (kinds & needed) == needed;
+}
+
 const struct weight *weights_first(uint64_t kinds)
 {
 	for (const struct weight *weight = weights; weight->name; weight++)
-		if (kinds & KIND_BIT(measures[weight->measure].kind))
+		if (weights_allow(kinds, weight->measure))
 			return weight;
 	return NULL;
 }

@@ -13,6 +13,7 @@ enum measure {
 	MEASURE_ALLOCS,  /* bytes */
 	MEASURE_THROWS,
 	MEASURE_LOCKS, /* ns spent waiting */
+	MEASURE_LIVE,  /* bytes of the objects in a snapshot */
 	MEASURE_NONE
 };
 
@@ -20,6 +21,8 @@ struct measure_info {
 	enum mlpd_kind kind;   /* of the events that it needs */
 	const char *events;    /* those, in words */
 	const char *recording; /* the commands that record them */
+	uint64_t other_kinds;  /* that it needs as well */
+	bool has_classes;      /* as the last frame of each stack */
 };
 
 struct weight {
@@ -36,6 +39,9 @@ extern const struct weight weights[];
 
 /* By name or alias, in any letter case; NULL if there is none. */
 const struct weight *weights_find(const char *name);
+
+/* Whether those kinds of event are all that the measure needs. */
+bool weights_allow(uint64_t kinds, enum measure measure);
 
 /* The first weight that those kinds of event allow; NULL if there is none. */
 const struct weight *weights_first(uint64_t kinds);
