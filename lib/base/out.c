@@ -1,6 +1,8 @@
 #include "base/out.h"
 
 #include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/utf8.h"
@@ -46,6 +48,22 @@ void out_signed(struct out *out, int64_t value)
 	if (value < 0)
 		out_char(out, '-');
 	out_unsigned(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+void out_format(struct out *out, const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	int length = vasprintf(&text, format, arguments);
+	va_end(arguments);
+	if (length < 0) {
+		out->errnum = ENOMEM;
+		return;
+	}
+	out_bytes(out, text, (size_t)length);
+	free(text);
 }
 
 void out_hex(struct out *out, uint64_t value)

@@ -48,6 +48,9 @@ static inline void out_char(struct out *out, char c)
 void out_unsigned(struct out *out, uint64_t value);
 void out_signed(struct out *out, int64_t value);
 
+/* As printf. */
+void out_format(struct out *out, const char *format, ...) PRINTF_LIKE(2, 3);
+
 /* "0x" and lower-case digits. */
 void out_hex(struct out *out, uint64_t value);
 

@@ -51,6 +51,7 @@ static const struct {
 	[HAS_EMPTY_SNAPSHOTS] = {14, 14},
 	[HAS_SAFE_UNLOADS] = {11, 15},
 	[HAS_CALLS_BY_DEFAULT] = {2, 13},
+	[HAS_NODEFAULTS] = {16, LAST},
 };
 
 #define BIT(feature) ((uint64_t)1 << (feature))

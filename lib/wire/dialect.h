@@ -54,6 +54,7 @@ enum feature {
 	HAS_EMPTY_SNAPSHOTS,   /* which only mark a collection */
 	HAS_SAFE_UNLOADS,      /* else Mono's own reader loses its place at an image unload */
 	HAS_CALLS_BY_DEFAULT,
+	HAS_NODEFAULTS, /* the option that turns exceptions and counters off */
 	FEATURE_COUNT
 };
 
