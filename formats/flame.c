@@ -12,6 +12,13 @@ const struct flame_kind flame_kinds[FLAME_KINDS] = {
 	[LABEL_REMARK] = {"other", "Other"},
 };
 
+const char *flame_words(const struct view *view, size_t kind)
+{
+	if (view->of_heap)
+		return kind == LABEL_CLASS ? "Objects of a class" : "Root";
+	return flame_kinds[kind].words;
+}
+
 /* A profile keeps a P/Invoke as the program's own method, but the code that runs is a wrapper. */
 enum label_kind flame_kind(const struct outline_name *name)
 {

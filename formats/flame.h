@@ -19,6 +19,9 @@ struct flame_kind {
 
 extern const struct flame_kind flame_kinds[FLAME_KINDS];
 
+/* What the legend calls a kind. */
+const char *flame_words(const struct view *view, size_t kind);
+
 /* The kind that a frame is coloured as. */
 enum label_kind flame_kind(const struct outline_name *name);
 

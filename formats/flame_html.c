@@ -43,6 +43,8 @@ static void write_settings(struct page *page)
 	write_string(page, view->profile->weight->unit);
 	out_text(out, view->reverse ? ",\"reverse\":true" : ",\"reverse\":false");
 	out_text(out, view->by_thread ? ",\"byThread\":true" : ",\"byThread\":false");
+	if (view->of_heap)
+		out_text(out, ",\"threadless\":true");
 	out_text(out, ",\"idleSamples\":");
 	out_unsigned(out, view->profile->remarks.idle_samples);
 	if (view->normalized) {
@@ -54,7 +56,7 @@ static void write_settings(struct page *page)
 		out_text(out, i ? ",[" : "[");
 		write_string(page, flame_kinds[i].key);
 		out_char(out, ',');
-		write_string(page, flame_kinds[i].words);
+		write_string(page, flame_words(view, i));
 		out_char(out, ']');
 	}
 	out_char(out, ']');

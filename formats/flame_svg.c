@@ -95,17 +95,6 @@ static void put_text(struct out *out, const char *text, size_t columns)
 }
 
 /* "1,234,567". */
-static void put_number(struct out *out, uint64_t value)
-{
-	uint64_t unit = 1;
-
-	while (value / unit >= 1000)
-		unit *= 1000;
-	out_unsigned(out, value / unit);
-	while (unit /= 1000)
-		put(out, ",%03u", (unsigned)(value / unit % 1000));
-}
-
 static double percent(uint64_t part, uint64_t whole)
 {
 	return 100 * (double)part / (double)whole;
@@ -116,7 +105,7 @@ static void put_weight(const struct picture *p, uint64_t value)
 {
 	const char *unit = p->view->profile->weight->unit;
 
-	put_number(p->out, value);
+	out_grouped(p->out, value);
 	out_char(p->out, ' ');
 	out_bytes(p->out, unit, strlen(unit) - (value == 1 && strcmp(unit, "ns") != 0));
 }
@@ -130,14 +119,14 @@ static void put_change(const struct picture *p, struct sides sides)
 
 	put_weight(p, sides.before);
 	out_text(out, " before, ");
-	put_number(out, sides.after);
+	out_grouped(out, sides.after);
 	out_text(out, " after: ");
 	if (!change || !sides.before || !sides.after) {
 		out_text(out, !change ? "no change" : grew ? "new" : "gone");
 		return;
 	}
 	out_char(out, grew ? '+' : '-');
-	put_number(out, change);
+	out_grouped(out, change);
 	put(out, ", %c%.2f%%", grew ? '+' : '-', percent(change, sides.before));
 }
 
@@ -153,7 +142,7 @@ static void put_figures(const struct picture *p, const struct box *box)
 	/* In a reversed graph the first row is what has self weight. */
 	if (box->self.after && !p->view->reverse) {
 		out_text(p->out, "; self ");
-		put_number(p->out, box->self.after);
+		out_grouped(p->out, box->self.after);
 	}
 }
 
@@ -287,17 +276,21 @@ static void put_summary(const struct picture *p)
 		put_weight(p, p->total.after);
 	if (view->normalized) {
 		out_text(out, ", and a base scaled from ");
-		put_number(out, view->base_total);
+		out_grouped(out, view->base_total);
 	}
 	if (!view->base && view->profile->remarks.idle_samples) {
 		out_text(out, ", leaving out ");
-		put_number(out, view->profile->remarks.idle_samples);
+		out_grouped(out, view->profile->remarks.idle_samples);
 		out_text(out, " idle");
 	}
 	if (!view->base)
 		remark_on_native(p);
-	out_text(out, view->reverse ? ". Reversed: under each frame are its callers."
-	                            : ". Above each frame are those that it calls.");
+	if (view->of_heap)
+		out_text(out, view->reverse ? ". Reversed: under each frame is what retains it."
+		                            : ". Above each frame is what it alone keeps alive.");
+	else
+		out_text(out, view->reverse ? ". Reversed: under each frame are its callers."
+		                            : ". Above each frame are those that it calls.");
 	if (view->base)
 		out_text(out, " Width is before plus after.");
 }
@@ -367,10 +360,10 @@ static void put_kind_keys(const struct picture *p)
 		char words[64];
 
 		if (self[i] && self[i] < p->total.after)
-			snprintf(words, sizeof(words), "%s %.2f%%", flame_kinds[i].words,
+			snprintf(words, sizeof(words), "%s %.2f%%", flame_words(p->view, i),
 			         percent(self[i], p->total.after));
 		else
-			snprintf(words, sizeof(words), "%s", flame_kinds[i].words);
+			snprintf(words, sizeof(words), "%s", flame_words(p->view, i));
 		if (used[i])
 			x = put_key(p, x, blend(palette[i][0], palette[i][1], 0.5), words);
 	}

@@ -9,6 +9,7 @@ struct view {
 	const char *title; /* NULL: one is made from the weight */
 	bool reverse;      /* leaves come first */
 	bool by_thread;    /* threads are frames; a profile may have them and not show them */
+	bool of_heap; /* frames are objects that retain others, and there are no real threads */
 
 	/* The rest is diff.h's to fill in. */
 	uint64_t *base;      /* each node's own weight in the base; NULL if there is no base */

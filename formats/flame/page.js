@@ -264,6 +264,7 @@ function listThreads() {
   const weight = (/** @type {number} */ row) => graph.tree.widthOf(stacks.total(row));
   const threads = stacks.callees(0).sort((a, b) => weight(b) - weight(a));
 
+  ui.thread.hidden = ui.byThread.hidden = ui.byThread.disabled = Boolean(data.threadless);
   ui.thread.add(new Option(`All threads (${grouped(threads.length)})`, '0'));
   for (const row of threads) {
     const name = data.names[stacks.name[row]][0].replace(/^\[(.+)\]$/, '$1');

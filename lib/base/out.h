@@ -51,6 +51,9 @@ void out_signed(struct out *out, int64_t value);
 /* As printf. */
 void out_format(struct out *out, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* For people: "1,234,567". */
+void out_grouped(struct out *out, uint64_t value);
+
 /* "0x" and lower-case digits. */
 void out_hex(struct out *out, uint64_t value);
 

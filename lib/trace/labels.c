@@ -87,6 +87,12 @@ uint32_t labels_class(struct labels *labels, struct names *names, enum role role
 	return finish(labels, LABEL_CLASS);
 }
 
+uint32_t labels_class_named(struct labels *labels, const char *name)
+{
+	put_name(labels, name, 0);
+	return finish(labels, LABEL_CLASS);
+}
+
 uint32_t labels_thread(struct labels *labels, const struct thread *thread)
 {
 	out_char(&labels->plain, '[');

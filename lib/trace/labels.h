@@ -42,6 +42,8 @@ uint32_t labels_method_offset(struct labels *labels, const char *name, uint64_t 
 uint32_t labels_class(struct labels *labels, struct names *names, enum role role, uint64_t id,
                       uint64_t time_ns);
 
+uint32_t labels_class_named(struct labels *labels, const char *name);
+
 uint32_t labels_thread(struct labels *labels, const struct thread *thread);
 uint32_t labels_place(struct labels *labels, const struct place *place);
 

@@ -152,3 +152,15 @@ void match_nearest(const struct candidates *candidates, const char *pattern, str
 	}
 	out_free(&forms);
 }
+
+void match_complain(const struct candidates *candidates, const char *noun, const char *pattern,
+                    struct out *out)
+{
+	out_text(out, "no ");
+	out_text(out, noun);
+	out_text(out, " matches '");
+	out_text(out, pattern);
+	out_text(out,
+	         candidates->names.count ? "'; the nearest names are " : "'; the trace names none");
+	match_nearest(candidates, pattern, out);
+}

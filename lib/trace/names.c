@@ -116,6 +116,17 @@ const char *names_get(struct names *names, enum role role, uint64_t id, uint64_t
 	}
 }
 
+bool names_list(const struct names *names, const struct history *history,
+                struct candidates *candidates)
+{
+	vec_each(facts, &history->lists)
+		vec_each(fact, &facts->all)
+			if (!vec_push(&candidates->names,
+			              names->text.strings.items[fact->value].text))
+				return false;
+	return true;
+}
+
 void names_free(struct names *names)
 {
 	if (!names)

@@ -6,6 +6,7 @@
 #include "trace/counters.h"
 #include "trace/feed.h"
 #include "trace/idle.h"
+#include "trace/match.h"
 #include "trace/sampling.h"
 #include "trace/threads.h"
 #include "wire/dialect.h"
@@ -45,6 +46,10 @@ const char *names_get(struct names *names, enum role role, uint64_t id, uint64_t
 
 /* The class of a vtable, or 0. */
 uint64_t names_class(struct names *names, uint64_t vtable, uint64_t time_ns);
+
+/* Adds every name in one of the histories of text. False when memory runs out. */
+bool names_list(const struct names *names, const struct history *history,
+                struct candidates *candidates);
 
 void names_free(struct names *names);
 

@@ -10,17 +10,6 @@ bool selection_is_everything(const struct selection *selection)
 	       selection->from_ns == INT64_MIN && selection->to_ns == INT64_MAX;
 }
 
-static bool add_history(struct candidates *candidates, const struct names *names,
-                        const struct history *history)
-{
-	vec_each(facts, &history->lists)
-		vec_each(fact, &facts->all)
-			if (!vec_push(&candidates->names,
-			              names->text.strings.items[fact->value].text))
-				return false;
-	return true;
-}
-
 static bool add_threads(struct candidates *candidates, const struct threads *threads)
 {
 	vec_each(thread, &threads->all)
@@ -39,7 +28,7 @@ static bool list_candidates(const struct survey *survey, enum target target,
 			target == TARGET_CLASS ? &names->classes : &names->methods;
 
 		if (target == TARGET_THREAD ? !add_threads(candidates, &names->threads)
-		                            : !add_history(candidates, names, history))
+		                            : !names_list(names, history, candidates))
 			return false;
 	}
 	return true;
@@ -95,20 +84,15 @@ bool selection_match(struct selection *selection, const struct survey *survey,
 bool selection_complain(const struct selection *selection, const struct survey *survey,
                         struct out *out)
 {
-	static const char *const nouns[] = {"no thread", "no method", "no class"};
+	static const char *const nouns[] = {"thread", "method", "class"};
 
 	vec_each(pattern, &selection->patterns) {
 		struct candidates candidates = {0};
 
 		if (pattern->matched)
 			continue;
-		out_text(out, nouns[pattern->target]);
-		out_text(out, " matches '");
-		out_text(out, pattern->text);
 		list_candidates(survey, pattern->target, &candidates);
-		out_text(out, candidates.names.count ? "'; the nearest names are "
-		                                     : "'; the trace names none");
-		match_nearest(&candidates, pattern->text, out);
+		match_complain(&candidates, nouns[pattern->target], pattern->text, out);
 		free(candidates.names.items);
 		return true;
 	}
