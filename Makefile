@@ -129,15 +129,7 @@ deps:
 		$(if $(filter bench,$(MAKECMDGOALS) $(FOR)),$(BENCH_PACKAGES))
 
 demo: all
-	@echo
-	@echo '$$ bin/mlpd-stack --short-names --by-thread tests/data/v17-sample.mlpd.gz'
-	@$(OUT)bin/mlpd-stack --short-names --by-thread -o $(BUILD)/demo.folded tests/data/v17-sample.mlpd.gz
-	@echo 'The hottest stacks, in samples:'
-	@sed -E 's/(.*) ([0-9]+)$$/\2\t\1/; s/;/ > /g' $(BUILD)/demo.folded | sort -rn | sed 8q
-	@echo
-	@echo '$$ bin/mlpd-stack -o $(BUILD)/demo.html tests/data/v17-sample.mlpd.gz'
-	@$(OUT)bin/mlpd-stack -q -o $(BUILD)/demo.html tests/data/v17-sample.mlpd.gz
-	@echo 'Open the flame graph in a browser: file://$(CURDIR)/$(BUILD)/demo.html'
+	$(Q)tests/demo '$(OUT)bin' $(BUILD)/demo
 
 check: all units
 	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' MLPD_UNITS='$(CURDIR)/$(BUILD)/unit' bats $(BATSFLAGS) $(or $(TESTS),tests)

@@ -9,7 +9,7 @@ static const struct tool tool = {
 	"Usage: mlpd-record [OPTION]... [--] COMMAND [ARG]...\n"
 	"Run a command that starts Mono, and record a trace of it. Modes combine.\n"
 	"\n"
-	"      --cpu[=HZ]         sample threads as they use CPU (the default; 250 Hz)\n"
+	"      --cpu[=HZ]         sample threads as they use CPU (the default; 100 Hz)\n"
 	"      --wall[=HZ]        sample all threads, running or waiting\n"
 	"      --event NAME[/HZ]  sample by cycles, instructions, cache-misses, ...\n"
 	"      --calls[=GLOB]     every enter and leave, or those of some methods\n"

@@ -9,7 +9,7 @@
 #include "wire/dialect.h"
 
 #define DEFAULT_OUTPUT "output.mlpd"
-#define DEFAULT_HZ "250"
+#define DEFAULT_HZ "100"    /* as in the agent, and in Mono's profiler */
 #define COVERAGE_VERSION 15 /* the last with such records, which the agent then writes */
 #define NS_PER_MS 1000000
 #define DIGITS "0123456789"

@@ -101,7 +101,7 @@ cuts() {
 		mlpd-filter --not-type call -o part "$trace"
 		same "$(mlpd-cat part | grep -c '"type":"enter"')" 0
 		for weight in alloc-bytes throws lock-wait; do
-			mlpd-stack --wrappers --of $weight part | cmp - <(mlpd-stack --wrappers --of $weight "$trace")
+			mlpd-stack --wrappers --of "$weight" part | cmp - <(mlpd-stack --wrappers --of "$weight" "$trace")
 		done
 	}
 	each 'v*-calls*' check

@@ -18,6 +18,7 @@
 #define AGENT_SWITCHES 64
 
 /* Mono's callbacks all begin with this, and we keep no state in it. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a parameter */
 #define PROFILER MonoProfiler *profiler __attribute__((unused))
 
 struct agent {

@@ -22,8 +22,7 @@ static bool kernel_uses_counter(void)
 		return false;
 
 	bool uses = fgets(name, sizeof(name), file) && strcmp(name, "tsc\n") == 0;
-	fclose(file);
-	return uses;
+	return fclose(file) == 0 && uses;
 }
 
 /* Both clocks at one moment, from the try that was least disturbed. */

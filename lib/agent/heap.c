@@ -41,10 +41,10 @@ static void on_moves(PROFILER, MonoObject *const *objects, uint64_t count)
 	while (thread && count >= 2) {
 		struct mlpd_event event = {MLPD_GC_MOVES, .moves = {moves, 0}};
 
+		thread->events.bases.object_base = (uintptr_t)objects[0] >> 3;
 		for (; count >= 2 && event.moves.count < LIST_ITEMS; count -= 2, objects += 2)
 			moves[event.moves.count++] =
 				(struct mlpd_move){(uintptr_t)objects[0], (uintptr_t)objects[1]};
-		thread->events.bases.object_base = moves[0].from >> 3;
 		thread_put(thread, &event);
 	}
 }

@@ -152,6 +152,7 @@ static void on_thread_exited(PROFILER, uintptr_t id)
 
 static void on_thread_name(PROFILER, uintptr_t id, const char *name)
 {
+	sampler_see_name(name);
 	if (id)
 		thread_put_name(&(struct mlpd_event){MLPD_THREAD_NAME, .thread = id,
 		                                     .thread_name = {name}});

@@ -1,6 +1,7 @@
 /* Without mlpd-record, a thread of the program's own process drains the ring. */
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -42,7 +43,7 @@ static void on_term(int number)
 	if (agent.live)
 		ask_to_close();
 	for (int ms = 0; agent.live && !closed && ms < TERM_WAIT_MS; ms++)
-		nanosleep(&(struct timespec){0, 1000000}, NULL);
+		poll(NULL, 0, 1);
 	signal(number, SIG_DFL);
 	raise(number);
 }

@@ -1,4 +1,4 @@
-/* Everything here but sampler_install runs in a signal handler. */
+/* Everything here up to on_sample runs in a signal handler. */
 #include "agent/sampler.h"
 
 #include <errno.h>
@@ -9,6 +9,11 @@
 #include "agent/codemap.h"
 #include "agent/methods.h"
 #include "agent/natives.h"
+
+#define MONO_SAMPLER "Profiler Sampler"
+#define MONO_SAMPLER_WAIT_SECONDS 5
+
+static sem_t mono_sampler_named;
 
 /* From the leaf. */
 struct walk {
@@ -125,10 +130,34 @@ void sampler_install(void)
 		agent.settings.sampler = SAMPLER_NONE;
 		return;
 	}
+	sem_init(&mono_sampler_named, false, 0);
 	ticker_install();
 	mono_profiler_set_sample_mode(agent.handle,
 	                              wall ? MONO_PROFILER_SAMPLE_MODE_REAL
 	                                   : MONO_PROFILER_SAMPLE_MODE_NONE,
 	                              (uint32_t)agent.settings.hz);
 	mono_profiler_set_sample_hit_callback(agent.handle, on_sample);
+}
+
+void sampler_see_name(const char *name)
+{
+	if (agent.settings.sampler && name && strcmp(name, MONO_SAMPLER) == 0)
+		sem_post(&mono_sampler_named);
+}
+
+/*
+ * Mono's sampler thread tells the runtime not to wait for it at exit, and then names itself. A
+ * program that ended before that would hang for good.
+ */
+void sampler_start(void)
+{
+	struct timespec due;
+
+	if (!agent.settings.sampler)
+		return;
+	clock_gettime(CLOCK_MONOTONIC, &due);
+	due.tv_sec += MONO_SAMPLER_WAIT_SECONDS;
+	while (sem_clockwait(&mono_sampler_named, CLOCK_MONOTONIC, &due) < 0 && errno == EINTR)
+		continue;
+	ticker_start();
 }

@@ -10,12 +10,16 @@ void sampler_install(void);
 /* Call once the runtime is up, and has its signal handlers. */
 void sampler_start(void);
 
+/* Call with each name that a thread gets. */
+void sampler_see_name(const char *name);
+
 /* Each for the calling thread. */
 void sampler_arm(struct thread *thread);
 void sampler_disarm(struct thread *thread);
 
-/* Notes which real-time signals are taken before Mono takes its own. */
+/* Notes which real-time signals are taken before Mono takes its own, and then finds that one. */
 void ticker_install(void);
+void ticker_start(void);
 
 /* How many periods the tick that is being handled stands for. */
 int ticker_periods(const struct ticker *ticker);

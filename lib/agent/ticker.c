@@ -139,7 +139,7 @@ void sampler_arm(struct thread *thread)
 	pthread_mutex_unlock(&lock);
 }
 
-void sampler_start(void)
+void ticker_start(void)
 {
 	if (!has_tickers())
 		return;

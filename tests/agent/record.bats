@@ -80,7 +80,7 @@ second_shows() {
 
 @test "without options it samples CPU into output.mlpd, and the next step that it names works" {
 	mlpd-record "$MONO" "$(program Calls)" 100 >printed 2>said
-	holds "$(header args output.mlpd)" ,sample=250,
+	holds "$(header args output.mlpd)" ,sample=100,
 	mlpd-stack -q --idle --short-names output.mlpd >stacks
 	(($(under Calls:Fib <stacks) > 0))
 	holds "$(<said)" "wrote $(total stacks) samples to output.mlpd ("
@@ -283,7 +283,7 @@ second_shows() {
 	holds "$output" 'needs Mono 5.14 or later, and old/mono is 4.8'
 	holds "$output" " old/mono --profile=log:nocalls,alloc,output=t 'my app.exe'"
 	PATH=$PWD/old:$PATH run -125 mlpd-record sh -c mono
-	holds "$output" ' MONO_ENV_OPTIONS=--profile=log:sample=cycles/250,nocalls,noalloc,output=output.mlpd sh -c mono'
+	holds "$output" ' MONO_ENV_OPTIONS=--profile=log:sample=cycles/100,nocalls,noalloc,output=output.mlpd sh -c mono'
 }
 
 @test "each of eight endings keeps every object and its own status" {
@@ -413,7 +413,7 @@ has_snapshot() {
 	eventually told 1 ': recording'
 	kill -TERM "$recorder"
 	ends_with 143
-	holds "$(header args app.mlpd)" sample=250
+	holds "$(header args app.mlpd)" sample=100
 }
 
 @test "a full disk or a closed pipe stops the recording, and the program goes on" {
@@ -475,4 +475,11 @@ answers() {
 			| select(.within >= 0 and .within < $fib.size))
 		| [length > 10, all(.ips | length == 1), all(.offset == .within), all(.caller > 0)]')" \
 		'[true,true,true,true]'
+}
+
+@test "the demo records a program and draws it" {
+	run -0 "$ROOT/tests/demo" "${MLPD_BIN:-$ROOT/bin}" .
+	holds "$output" 'Shares:Heavy'
+	holds "$(header args demo.mlpd)" mlpd:
+	grep -q 'Shares:Heavy' demo.html
 }

@@ -56,3 +56,12 @@ embedded() {
 	embedded --coverage Calls 1
 	same "$(events coverage_statement 'any(.hits == 150049)')" true
 }
+
+@test "a program that ends at once does not hang on Mono's sampler thread" {
+	local round exe
+	exe=$(program Empty)
+	for ((round = 0; round < 8 * ${RUNS:-5}; round++)); do
+		timeout -s KILL 20 "$MONO" --profile=mlpd:sample,output=t "$exe"
+	done
+	holds "$(events thread_name 'map(.name)')" 'Profiler Sampler'
+}
