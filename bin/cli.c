@@ -206,6 +206,16 @@ uint32_t cli_data_version(struct cli *cli, const char *text)
 	return (uint32_t)version;
 }
 
+size_t cli_top(struct cli *cli, const char *text)
+{
+	char *end;
+	unsigned long top = strtoul(text, &end, 10);
+
+	if (*text < '0' || *text > '9' || *end)
+		cli_misuse(cli, "--top takes a number of rows, or 0 for all, not '%s'", text);
+	return top ? top : SIZE_MAX;
+}
+
 int cli_finish(struct cli *cli)
 {
 	cli_clear_progress(cli);

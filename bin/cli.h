@@ -75,6 +75,9 @@ int64_t cli_duration(struct cli *cli, const char *option, const char *text);
 /* The value of --data-version. Wrong usage ends the program. */
 uint32_t cli_data_version(struct cli *cli, const char *text);
 
+/* The value of --top; its 0 is SIZE_MAX. Wrong usage ends the program. */
+size_t cli_top(struct cli *cli, const char *text);
+
 /* Each writes one line to standard error, led by the tool's name and safe on a terminal. */
 void cli_note(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3); /* unless -q */
 void cli_error(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);

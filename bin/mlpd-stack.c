@@ -56,14 +56,6 @@ static const struct tool tool = {
 	formats,
 };
 
-static bool has_standard_input(const struct words *files)
-{
-	for (size_t i = 0; i < files->count; i++)
-		if (strcmp(files->all[i], "-") == 0)
-			return true;
-	return false;
-}
-
 static void check_usage(struct cli *cli, const struct view *view, const struct words *bases,
                         bool normalize)
 {
@@ -72,7 +64,7 @@ static void check_usage(struct cli *cli, const struct view *view, const struct w
 	if (bases->count && cli->format == SPEEDSCOPE)
 		cli_misuse(cli, "speedscope cannot show a comparison; "
 		                "--diff works with -f folded, svg and html");
-	if (has_standard_input(bases) && has_standard_input(&cli->files))
+	if (options_has_word(bases, "-") && options_has_word(&cli->files, "-"))
 		cli_misuse(cli, "standard input cannot be both sides of --diff");
 	if (view->title && cli->format == FOLDED)
 		cli_misuse(cli, "folded stacks have no title; "

@@ -21,6 +21,14 @@ void options_add_word(struct cli *cli, struct words *words, const char *word)
 	words->all = all;
 }
 
+bool options_has_word(const struct words *words, const char *word)
+{
+	for (size_t i = 0; i < words->count; i++)
+		if (strcmp(words->all[i], word) == 0)
+			return true;
+	return false;
+}
+
 /* By letter if that is not 0, else by the first `length` bytes of its name. */
 static const struct option *find_in(const struct option *const *tables, char letter,
                                     const char *name, size_t length, bool whole)

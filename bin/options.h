@@ -37,5 +37,6 @@ void options_parse(struct cli *cli, const struct option *const *common,
                    const struct option *const *tables, int argc, char **argv);
 
 void options_add_word(struct cli *cli, struct words *words, const char *word);
+bool options_has_word(const struct words *words, const char *word);
 
 #endif

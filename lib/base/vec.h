@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdlib.h>
 
 #define VEC(type) \
 	struct { \
@@ -17,6 +18,10 @@
 	 vec_grow(&(v)->items, &(v)->capacity, (wanted), sizeof(__typeof__(*(v)->items))))
 #define vec_push(v, item) \
 	(vec_reserve(v, (v)->count + 1) && ((v)->items[(v)->count++] = (item), true))
+
+/* As qsort, which must not be given the NULL of an empty array. */
+#define vec_sort(v, compare) \
+	((v)->count ? qsort((v)->items, (v)->count, sizeof(*(v)->items), compare) : (void)0)
 
 /* Runs with `item` pointing to each element in turn. The array must not grow meanwhile. */
 #define vec_each(item, v) \

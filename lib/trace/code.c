@@ -3,9 +3,6 @@
 #include "trace/method.h"
 #include "trace/names.h"
 
-/* JIT events written while a domain unloads can carry any size. No real method is this large. */
-#define MAX_METHOD_BYTES (16U << 20)
-
 /* On x86-64, Mono maps all compiled code within the second gigabyte. */
 #define JIT_SPAN (1U << 30)
 

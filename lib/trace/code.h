@@ -7,6 +7,9 @@
 #include "mlpd.h"
 #include "trace/ranges.h"
 
+/* JIT events written while a domain unloads can carry any size. No real method is this large. */
+#define MAX_METHOD_BYTES (16U << 20)
+
 struct names;
 
 /* All zero is empty. */

@@ -1,0 +1,155 @@
+/* mlpd-report: the summaries of mprof-report and more, comparisons, and a gate for CI. */
+#include "bin/output.h"
+#include "bin/report_read.h"
+#include "formats/lcov.h"
+#include "report/compare.h"
+#include "report/metrics.h"
+#include "report/saved.h"
+
+static const struct format formats[] = {
+	[REPORT_TEXT] = {"text", {"txt"}, false},
+	[REPORT_JSON] = {"json", {0}, false},
+	[REPORT_LCOV] = {"lcov", {"info"}, false},
+	{0},
+};
+
+static const struct tool tool = {
+	"mlpd-report",
+	"Usage: mlpd-report [OPTION]... [FILE]...\n"
+	"Sum Mono profiler traces up as mprof-report does, compare them, or set limits.\n"
+	"\n"
+	"      --reports=LIST header, jit, gc, sample, alloc, call, metadata, exception,\n"
+	"                     monitor, thread, domain, context, heapshot, counters and\n"
+	"                     coverage by default; also stats and slowest\n"
+	"      --traces       show backtraces, of --maxframes=N frames (6)\n"
+	"      --method-sort=total|self|calls, --alloc-sort=bytes|count,\n"
+	"      --counters-sort=time|category\n"
+	"      --track=ADDRESS,..., --find=T:CLASS, --find=S:SIZE\n"
+	"                     tell what happens to those objects\n"
+	"      --method NAME  list the slowest calls of that method\n"
+	"      --verbose      every row and reading; -n, --top N shows only N rows\n"
+	"      --idle, --wrappers, --short-names  as in mlpd-stack\n"
+	"      --diff BASE    compare with an earlier trace or JSON report\n" GATE_HELP
+		SELECTION_HELP
+	"  -f, --format NAME  text, json or lcov; by default as the name of -o says\n" OUTPUT_HELP
+	"\n"
+	"Examples:\n"
+	"  mlpd-report --reports=alloc,gc --traces -n 10 app.mlpd\n"
+	"  mlpd-report --reports=slowest --method Update game.mlpd\n"
+	"  mlpd-report --diff main.json --fail-above alloc-bytes=+5% app.mlpd\n",
+	formats,
+};
+
+struct results {
+	struct report report;
+	json_t *root, *base;
+};
+
+static bool measure(void *context, const struct limit *limit, bool of_base, uint64_t *value,
+                    struct out *why)
+{
+	const struct results *results = context;
+	const json_t *figures =
+		metric_figures(limit->metric, of_base ? results->base : results->root, why);
+
+	if (figures && limit->klass)
+		return metric_of_class(limit->metric, figures, limit->klass,
+		                       of_base ? NULL : &results->report, value, why);
+	*value = number_at(figures, metric_place(limit->metric)->key);
+	return figures;
+}
+
+/* Fails if none of the sections that the user has named was recorded; else notes those. */
+static void check_recorded(struct cli *cli, const struct report_plan *plan,
+                           const struct results *results)
+{
+	struct out lacks = {0}, contents = {0};
+	size_t missing = 0;
+
+	for (size_t i = 0; i < plan->shown; i++) {
+		const struct section *section = plan->options.sections.items[i];
+
+		if (flag_at(json_object_get(results->root, section->name), "recorded"))
+			continue;
+		out_text(&lacks, missing++ ? "; and " : "");
+		section_spell_lack(section, &lacks);
+	}
+	types_list_groups(results->report.kinds, &contents);
+	if (missing)
+		(missing < plan->shown ? cli_note : cli_error)(
+			cli, "the trace has %s (it holds %s)", out_string(&lacks),
+			contents.length ? out_string(&contents) : "no events");
+	if (missing == plan->shown)
+		exit(STATUS_FAILED);
+	out_free(&lacks);
+	out_free(&contents);
+}
+
+static void check_results(struct cli *cli, const struct report_plan *plan,
+                          const struct results *results)
+{
+	const json_t *track = json_object_get(results->root, section_track.name);
+
+	if (plan->named)
+		check_recorded(cli, plan, results);
+	if (track && !length_at(track, "events"))
+		cli_fail(cli, "no such object: %s",
+		         results->report.kinds & KIND_BIT(MLPD_ALLOC)
+		                 ? "--reports=alloc lists the classes and their sizes"
+		                 : "the trace has no allocations; record with mlpd-record --alloc");
+	if (cli->format == REPORT_LCOV &&
+	    !length_at(json_object_get(results->root, section_coverage.name), "files"))
+		cli_fail(cli,
+		         "the coverage has no lines of source; compile with -debug, and keep the "
+		         ".mdb or .pdb file beside the program");
+	if (results->base && !length_at(results->root, "diff") && !plan->gate.limits.count)
+		cli_fail(cli, "nothing to compare: the two sides have no metric in common; "
+		              "see --list-metrics");
+}
+
+static void print(const struct report_plan *plan, const struct results *results, struct out *out)
+{
+	for (size_t i = 0; i < plan->shown; i++) {
+		const struct section *section = plan->options.sections.items[i];
+
+		if (!results->base || !metrics_use(section))
+			section->print(json_object_get(results->root, section->name),
+			               &plan->options, out);
+	}
+	if (results->base)
+		compare_print(results->root, &plan->options, out);
+}
+
+int main(int argc, char **argv)
+{
+	struct results results = {0};
+	struct report_plan plan;
+	struct output output;
+	struct cli cli;
+
+	report_plan_read(&plan, &cli, &tool, argc, argv);
+	output_open(&output, &cli, false);
+	results.root = report_read(&cli, &plan, &results.report);
+	if (plan.bases.count) {
+		results.base = report_read_base(&cli, &plan);
+		compare_describe(&results.report.doc, results.root, results.base);
+		if (results.report.doc.failed)
+			cli_fail(&cli, "out of memory");
+	}
+	check_results(&cli, &plan, &results);
+
+	struct out *out = output_stream(&output);
+	if (cli.format == REPORT_JSON)
+		saved_write(results.root, out);
+	else if (cli.format == REPORT_LCOV)
+		lcov_write(json_object_get(results.root, section_coverage.name), out);
+	else
+		print(&plan, &results, out);
+	output_close(&output);
+	gate_judge(&plan.gate, &cli, measure, &results);
+	json_decref(results.root);
+	json_decref(results.base);
+	report_free(&results.report);
+	report_plan_free(&plan);
+	return cli_finish(&cli);
+}

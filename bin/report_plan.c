@@ -1,0 +1,221 @@
+#include "bin/report_plan.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "report/metrics.h"
+#include "trace/settings.h"
+
+#define USUAL_FRAMES 6
+
+/* As typed. */
+struct typed {
+	struct words reports, tracks, finds, methods;
+	const char *max_frames, *top, *method_sort, *alloc_sort, *counters_sort;
+};
+
+static void check_memory(struct cli *cli, bool ok)
+{
+	if (!ok)
+		cli_fail(cli, "out of memory");
+}
+
+/* The index of the text in a list that ends with NULL; without a text, 0. */
+static size_t choose(struct cli *cli, const char *option, const char *text,
+                     const char *const *choices)
+{
+	struct out known = {0};
+
+	for (size_t i = 0; choices[i]; i++)
+		if (!text || strcasecmp(choices[i], text) == 0)
+			return i;
+	for (size_t i = 0; choices[i]; i++)
+		out_format(&known, "%s%s", i ? ", " : "", choices[i]);
+	cli_misuse(cli, "unknown order '%s'; --%s takes %s", text, option, out_string(&known));
+}
+
+static bool read_number(const char *text, int base, uint64_t *number)
+{
+	char *end;
+
+	errno = 0;
+	*number = strtoull(text, &end, base);
+	return *text >= '0' && *text <= '9' && !*end && !errno;
+}
+
+/* Calls `take` for each item of each list with commas. */
+static void each_item(struct report_plan *plan, struct cli *cli, const struct words *lists,
+                      void (*take)(struct report_plan *plan, struct cli *cli, const char *item))
+{
+	for (size_t i = 0; i < lists->count; i++) {
+		char *list = strdup(lists->all[i]), *rest = list, *item;
+
+		check_memory(cli, list);
+		if (!list[strspn(list, ", ")])
+			take(plan, cli, list);
+		while ((item = strtok_r(rest, ", ", &rest)))
+			take(plan, cli, item);
+		free(list);
+	}
+}
+
+static bool has_section(const struct report_plan *plan, const struct section *wanted)
+{
+	vec_each(section, &plan->options.sections)
+		if (*section == wanted)
+			return true;
+	return false;
+}
+
+static void add_section(struct report_plan *plan, struct cli *cli, const struct section *section)
+{
+	check_memory(cli, has_section(plan, section) || vec_push(&plan->options.sections, section));
+}
+
+static void take_report(struct report_plan *plan, struct cli *cli, const char *name)
+{
+	struct out known = {0};
+
+	if (sections_find(name)) {
+		add_section(plan, cli, sections_find(name));
+		return;
+	}
+	for (const struct section *const *section = sections; *section; section++)
+		out_format(&known, "%s%s", known.length ? ", " : "", (*section)->name);
+	cli_misuse(cli, "unknown report '%s'; --reports takes %s", name, out_string(&known));
+}
+
+static void take_address(struct report_plan *plan, struct cli *cli, const char *text)
+{
+	uint64_t address;
+
+	if (!read_number(text, 0, &address))
+		cli_misuse(cli, "--track takes addresses such as 0x7f12a0001428, not '%s'", text);
+	check_memory(cli, vec_push(&plan->options.tracked, address));
+}
+
+static void read_find(struct report_options *options, struct cli *cli, const char *text)
+{
+	if (!options->find_name)
+		options->find_name = "";
+	if (strncasecmp(text, "T:", 2) == 0)
+		options->find_name = text + 2;
+	else if (strncasecmp(text, "S:", 2) != 0 ||
+	         !settings_read_size(text + 2, &options->find_size))
+		cli_misuse(cli, "--find takes T:PART_OF_A_CLASS_NAME or S:LEAST_SIZE, not '%s'",
+		           text);
+}
+
+static void read_values(struct report_plan *plan, struct cli *cli, const struct typed *typed)
+{
+	static const char *const method_orders[] = {"total", "self", "calls", NULL};
+	static const char *const method_keys[] = {"total_ns", "self_ns", "calls"};
+	static const char *const class_orders[] = {"bytes", "count", NULL};
+	static const char *const counter_orders[] = {"time", "category", NULL};
+	struct report_options *options = &plan->options;
+
+	options->method_rank =
+		method_keys[choose(cli, "method-sort", typed->method_sort, method_orders)];
+	options->class_rank =
+		class_orders[choose(cli, "alloc-sort", typed->alloc_sort, class_orders)];
+	options->counters_by_category =
+		choose(cli, "counters-sort", typed->counters_sort, counter_orders);
+	if (typed->max_frames && !read_number(typed->max_frames, 10, &options->max_frames))
+		cli_misuse(cli, "--maxframes takes a number, not '%s'", typed->max_frames);
+	if (typed->top)
+		options->top = cli_top(cli, typed->top);
+	each_item(plan, cli, &typed->tracks, take_address);
+	for (size_t i = 0; i < typed->finds.count; i++)
+		read_find(options, cli, typed->finds.all[i]);
+	for (size_t i = 0; i < typed->methods.count; i++) {
+		struct pattern pattern = {typed->methods.all[i], TARGET_METHOD, WANTED, false};
+
+		check_memory(cli, vec_push(&plan->methods.patterns, pattern));
+	}
+}
+
+static void add_usual_sections(struct report_plan *plan, struct cli *cli)
+{
+	bool only_compares = plan->bases.count && cli->format == REPORT_TEXT;
+
+	for (const struct section *const *section = sections; *section; section++)
+		if (!(*section)->on_request && (!only_compares || metrics_use(*section)))
+			add_section(plan, cli, *section);
+}
+
+static void choose_sections(struct report_plan *plan, struct cli *cli, const struct typed *typed)
+{
+	bool tracks = typed->tracks.count || typed->finds.count;
+
+	if (cli->format == REPORT_LCOV && (typed->reports.count || plan->bases.count || tracks))
+		cli_misuse(cli, "lcov holds only coverage; --reports, --diff, --track and --find "
+		                "work with -f text and json");
+	if (tracks)
+		add_section(plan, cli, &section_track);
+	plan->named = typed->reports.count || typed->methods.count || cli->format == REPORT_LCOV;
+	if (cli->format == REPORT_LCOV)
+		add_section(plan, cli, &section_coverage);
+	else if (typed->reports.count)
+		each_item(plan, cli, &typed->reports, take_report);
+	else if (typed->methods.count)
+		add_section(plan, cli, &section_slowest);
+	else if (!tracks)
+		add_usual_sections(plan, cli);
+	if (typed->methods.count && !has_section(plan, &section_slowest))
+		cli_misuse(cli, "--method picks the calls of --reports=slowest; "
+		                "--stack picks what happened under a method");
+	plan->shown = plan->options.sections.count;
+	vec_each(limit, &plan->gate.limits) {
+		add_section(plan, cli, metric_place(limit->metric)->section);
+		plan->options.list_classes |= limit->klass != NULL;
+	}
+}
+
+void report_plan_read(struct report_plan *plan, struct cli *cli, const struct tool *tool, int argc,
+                      char **argv)
+{
+	struct report_options *options = &plan->options;
+	struct typed typed = {0};
+	const struct option own[] = {
+		{"reports", .list = &typed.reports},
+		{"traces", .flag = &options->traces},
+		{"maxframes", .text = &typed.max_frames},
+		{"method-sort", .text = &typed.method_sort},
+		{"alloc-sort", .text = &typed.alloc_sort},
+		{"counters-sort", .text = &typed.counters_sort},
+		{"track", .list = &typed.tracks},
+		{"find", .list = &typed.finds},
+		{"verbose", .flag = &options->verbose},
+		{"out", .text = &cli->output},
+		{"top", 'n', .text = &typed.top},
+		{"method", .list = &typed.methods},
+		{"idle", .flag = &options->idle},
+		{"wrappers", .flag = &options->wrappers},
+		{"short-names", .flag = &options->short_names},
+		{"diff", .list = &plan->bases},
+		{0},
+	};
+
+	*plan = (struct report_plan){
+		.options = {.max_frames = USUAL_FRAMES, .methods = &plan->methods}};
+	cli_start(cli, tool, (const struct option *[]){own, gate_init(&plan->gate), NULL}, argc,
+	          argv);
+	gate_read(&plan->gate, cli, report_metrics, plan->bases.count ? NULL : "--diff BASE");
+	read_values(plan, cli, &typed);
+	choose_sections(plan, cli, &typed);
+	if (options_has_word(&plan->bases, "-") && options_has_word(&cli->files, "-"))
+		cli_misuse(cli, "standard input cannot be both sides of --diff");
+	free(typed.reports.all);
+	free(typed.tracks.all);
+	free(typed.finds.all);
+	free(typed.methods.all);
+}
+
+void report_plan_free(struct report_plan *plan)
+{
+	free(plan->options.sections.items);
+	free(plan->options.tracked.items);
+	free(plan->methods.patterns.items);
+	free(plan->bases.all);
+	gate_free(&plan->gate);
+}

@@ -1,0 +1,137 @@
+#include "bin/report_read.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/scratch.h"
+#include "bin/input.h"
+#include "report/metrics.h"
+#include "report/saved.h"
+
+#define COPY_BYTES (64 << 10)
+
+static void add_trace(struct cli *cli, struct report *report, const char *path, const char *name)
+{
+	struct mlpd_error error;
+	struct input input;
+
+	input_open(&input, cli, path, INPUT_REWINDABLE);
+	if (name)
+		input.name = name;
+
+	const struct filter *filter = input.feed == &input.whole ? NULL : &input.filter;
+	input_check(&input, report_add(report, input.feed, filter, &error), &error);
+	input_close(&input);
+}
+
+static void start(struct cli *cli, struct report *report, const struct report_options *options)
+{
+	struct mlpd_error error;
+
+	if (report_init(report, options, &error) < 0)
+		cli_fail(cli, "%s", error.message);
+}
+
+static json_t *describe(struct cli *cli, struct report *report)
+{
+	json_t *root = report_describe(report);
+
+	if (!root)
+		cli_fail(cli, "out of memory");
+	return root;
+}
+
+json_t *report_read(struct cli *cli, const struct report_plan *plan, struct report *report)
+{
+	start(cli, report, &plan->options);
+	for (size_t i = 0; i < cli->files.count; i++)
+		add_trace(cli, report, cli->files.all[i], NULL);
+	if (report->complaint.length)
+		cli_fail(cli, "%s", out_string(&report->complaint));
+	return describe(cli, report);
+}
+
+static int copy_to_scratch(struct cli *cli, int fd, const char *name)
+{
+	char bytes[COPY_BYTES];
+	int copy = scratch_open(0);
+	ssize_t length = 0;
+
+	while (copy >= 0 && (length = read(fd, bytes, sizeof(bytes))) > 0)
+		for (ssize_t done = 0, more = 0; copy >= 0 && done < length; done += more)
+			if ((more = write(copy, bytes + done, (size_t)(length - done))) < 0)
+				copy = -1;
+	if (length < 0)
+		cli_fail(cli, "%s: cannot read: %s", name, strerror(errno));
+	if (copy < 0 || lseek(copy, 0, SEEK_SET) < 0)
+		cli_fail(cli, "%s: cannot keep a copy in %s: %s; set TMPDIR", name,
+		         scratch_folder(), strerror(errno));
+	return copy;
+}
+
+/*
+ * Returns the saved report, or adds the trace to `report` and returns NULL. Only its bytes tell
+ * which it is, so a pipe is copied first.
+ */
+static json_t *add_base(struct cli *cli, struct report *report, const char *path)
+{
+	bool standard = strcmp(path, "-") == 0;
+	const char *name = standard ? "standard input" : path;
+	int fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	char copy_path[sizeof("/dev/fd/2147483647")];
+	struct mlpd_error error;
+	struct stat status;
+	json_t *saved = NULL;
+
+	if (fd < 0 || fstat(fd, &status) < 0)
+		cli_fail(cli, "%s: cannot open: %s", name, strerror(errno));
+	if (!S_ISDIR(status.st_mode) && (standard || !S_ISREG(status.st_mode))) {
+		int copy = copy_to_scratch(cli, fd, name);
+
+		close(fd);
+		snprintf(copy_path, sizeof(copy_path), "/dev/fd/%d", fd = copy);
+		path = copy_path;
+	}
+	if (!S_ISDIR(status.st_mode) && saved_read(fd, &saved, &error) < 0)
+		cli_fail(cli, "%s: %s", name, error.message);
+	if (!saved)
+		add_trace(cli, report, path, name);
+	close(fd);
+	return saved;
+}
+
+json_t *report_read_base(struct cli *cli, const struct report_plan *plan)
+{
+	struct report_options options = plan->options;
+	const struct tool *tool = cli->tool;
+	struct tool speaker = *tool;
+	struct selection all_methods = {0};
+	struct report report;
+	json_t *root = NULL;
+
+	options.sections = (__typeof__(options.sections)){0};
+	options.traces = options.verbose = options.list_classes = false;
+	options.methods = &all_methods;
+	vec_each(section, &plan->options.sections)
+		if (metrics_use(*section) && !vec_push(&options.sections, *section))
+			cli_fail(cli, "out of memory");
+	speaker.name = "mlpd-report: --diff";
+	cli->tool = &speaker;
+	start(cli, &report, &options);
+	for (size_t i = 0; i < plan->bases.count; i++)
+		if ((root = add_base(cli, &report, plan->bases.all[i])) && plan->bases.count > 1)
+			cli_fail(cli, "%s: a saved report must be the only base",
+			         plan->bases.all[i]);
+	if (root && !selection_is_everything(&cli->selection))
+		cli_note(cli, "a saved report is taken as it is, whatever is selected now");
+	if (!root)
+		root = describe(cli, &report);
+	cli->tool = tool;
+	report_free(&report);
+	free(options.sections.items);
+	return root;
+}

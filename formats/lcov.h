@@ -1,0 +1,10 @@
+/* Coverage as the tracefile that lcov and genhtml read. */
+#ifndef FORMATS_LCOV_H
+#define FORMATS_LCOV_H
+
+#include "report/doc.h"
+
+/* Takes the figures of a report's coverage section. */
+void lcov_write(const json_t *coverage, struct out *out);
+
+#endif

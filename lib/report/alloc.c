@@ -1,0 +1,106 @@
+/* The alloc section: objects and bytes by class. */
+#include "report/tally.h"
+
+struct allocs {
+	struct tally ids; /* of this process; `extra` tells a vtable from a class */
+	struct tally classes;
+	bool estimated;
+};
+
+static void take(void *state, struct report *report, const struct mlpd_event *e)
+{
+	struct allocs *allocs = state;
+	const struct names *names = report->names;
+	const struct mlpd_alloc *alloc = &e->alloc;
+	struct allocated allocated = sampling_allocated(names->sampling.alloc_mean, e);
+
+	if (!report->names_known ||
+	    !(report->options->traces || names->classes.varies || names->vtables.varies)) {
+		tally_add(&allocs->ids, report, alloc->vtable ? alloc->vtable : alloc->klass,
+		          allocated.objects, allocated.bytes)
+			->extra = alloc->vtable;
+		return;
+	}
+
+	uint32_t label = report_class(report, alloc->klass, alloc->vtable, e->time_ns);
+	tally_add(&allocs->classes, report, label, allocated.objects, allocated.bytes);
+	tally_trace(&allocs->classes, report, label, e, allocated.bytes);
+}
+
+static void forget(void *state)
+{
+	tally_free(&((struct allocs *)state)->ids);
+}
+
+static void end(void *state, struct report *report)
+{
+	struct allocs *allocs = state;
+
+	allocs->estimated |= report->names->sampling.alloc_mean != 0;
+	vec_each(row, &allocs->ids.rows)
+		tally_add(&allocs->classes, report, report_class(report, row->key, row->extra, 0),
+		          row->count, row->amount);
+	forget(allocs);
+}
+
+static void describe(void *state, struct report *report, json_t *figures)
+{
+	struct allocs *allocs = state;
+	struct doc *doc = &report->doc;
+	struct row total = tally_total(&allocs->classes);
+
+	doc_flag(doc, figures, "estimated", allocs->estimated);
+	doc_number(doc, figures, "count", total.count);
+	doc_number(doc, figures, "bytes", total.amount);
+
+	json_t *list = doc_list(doc, figures, "classes");
+	vec_each(row, &allocs->classes.rows) {
+		json_t *klass = tally_describe(report, row, list);
+
+		doc_number(doc, klass, "count", row->count);
+		doc_number(doc, klass, "bytes", row->amount);
+		tally_describe_traces(&allocs->classes, report, row->key, klass, "traces");
+	}
+	doc_rank(doc, list, report->options->class_rank);
+}
+
+static void print(const json_t *figures, const struct report_options *options, struct out *out)
+{
+	if (!flag_at(figures, "recorded"))
+		return;
+	out_format(out, "\nAllocation summary\n%10s %10s %8s Type name\n", "Bytes", "Count",
+	           "Average");
+	doc_each_top(row, figures, "classes", report_top(options, SIZE_MAX)) {
+		uint64_t bytes = number_at(row, "bytes"), count = number_at(row, "count");
+
+		out_format(out, "%10" PRIu64 " %10" PRIu64 " %8" PRIu64 " %s\n", bytes, count,
+		           average(bytes, count), text_at(row, "name"));
+		tally_print_traces(row, "traces", "bytes", options, out);
+	}
+	out_format(out, "Total memory allocated: %" PRIu64 " bytes in %" PRIu64 " objects\n",
+	           number_at(figures, "bytes"), number_at(figures, "count"));
+	if (flag_at(figures, "estimated"))
+		out_text(out, "(estimates, since allocations were sampled)\n");
+}
+
+static void release(void *state)
+{
+	forget(state);
+	tally_free(&((struct allocs *)state)->classes);
+}
+
+const struct section section_alloc = {
+	"alloc",
+	.needs = KIND_BIT(MLPD_ALLOC),
+	.events = "allocations",
+	.recording = "mlpd-record --alloc, or mono --profile=log:alloc",
+	.size = sizeof(struct allocs),
+	.kinds = KIND_BIT(MLPD_ALLOC),
+	.traces = true,
+	.take = take,
+	.end = end,
+	.forget = forget,
+	.describe = describe,
+	.print = print,
+	.free = release,
+};

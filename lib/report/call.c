@@ -1,0 +1,110 @@
+/* The call section: what the walk has added up, by the name of the method. */
+#include "report/tally.h"
+
+#define NS_PER_MS 1000000
+
+struct calls {
+	struct tally methods; /* self time in `amount`, total time in `extra` */
+	bool mixed_threads;
+};
+
+static bool wants_returns(const struct report_options *options)
+{
+	return options->traces;
+}
+
+static void returns(void *state, struct report *report, const struct frame *frame)
+{
+	struct calls *calls = state;
+	const struct stack *stack = report->walk.stack;
+	struct trail callers = {.frames = stack->frames.items, stack->frames.count - 1};
+
+	if (!frame->uncounted)
+		tally_trail(&calls->methods, report,
+		            report_method(report, frame->method, frame->time_ns), callers, 1);
+}
+
+static void end(void *state, struct report *report)
+{
+	struct calls *calls = state;
+	const struct walk *walk = &report->walk;
+
+	calls->mixed_threads |= walk->mixed_threads;
+	for (size_t i = 1; i < walk->spent.count; i++) {
+		const struct node *node = &walk->tree.nodes.items[i];
+		uint64_t total_ns = walk->spent.items[i].total_ns;
+
+		if (!node->count && !total_ns)
+			continue;
+
+		uint64_t label = node->kind == NODE_LABEL ? node->frame
+		                                          : report_method(report, node->frame, 0);
+		tally_add(&calls->methods, report, label, node->count, node->amount)->extra +=
+			total_ns;
+	}
+}
+
+static void describe(void *state, struct report *report, json_t *figures)
+{
+	struct calls *calls = state;
+	struct doc *doc = &report->doc;
+	struct row total = tally_total(&calls->methods);
+
+	doc_flag(doc, figures, "mixed_threads", calls->mixed_threads);
+	doc_number(doc, figures, "calls", total.count);
+	doc_number(doc, figures, "self_ns", total.amount);
+
+	json_t *list = doc_list(doc, figures, "methods");
+	vec_each(row, &calls->methods.rows) {
+		json_t *method = tally_describe(report, row, list);
+
+		doc_number(doc, method, "calls", row->count);
+		doc_number(doc, method, "self_ns", row->amount);
+		doc_number(doc, method, "total_ns", row->extra);
+		tally_describe_traces(&calls->methods, report, row->key, method, "traces");
+	}
+	doc_rank(doc, list, report->options->method_rank);
+}
+
+static void print(const json_t *figures, const struct report_options *options, struct out *out)
+{
+	if (!flag_at(figures, "recorded"))
+		return;
+	out_format(out, "\nMethod call summary\n%8s %8s %10s Method name\n", "Total(ms)",
+	           "Self(ms)", "Calls");
+	doc_each_top(row, figures, "methods", report_top(options, SIZE_MAX)) {
+		uint64_t total_ms = number_at(row, "total_ns") / NS_PER_MS;
+
+		if (!total_ms && !options->verbose && !options->top)
+			continue;
+		out_format(out, "%8" PRIu64 " %8" PRIu64 " %10" PRIu64 " %s\n", total_ms,
+		           number_at(row, "self_ns") / NS_PER_MS, number_at(row, "calls"),
+		           text_at(row, "name"));
+		tally_print_traces(row, "traces", "calls", options, out);
+	}
+	out_format(out, "Total calls: %" PRIu64 "\n", number_at(figures, "calls"));
+	if (flag_at(figures, "mixed_threads"))
+		out_text(out, "(the calls have no thread, as from Mono 4.6: "
+		              "times are sound only while one thread runs)\n");
+}
+
+static void release(void *state)
+{
+	tally_free(&((struct calls *)state)->methods);
+}
+
+const struct section section_call = {
+	"call",
+	.needs = KIND_BIT(MLPD_ENTER),
+	.events = "calls",
+	.recording = "mlpd-record --calls, or mono --profile=log:calls",
+	.size = sizeof(struct calls),
+	.walks = true,
+	.traces = true,
+	.wants_returns = wants_returns,
+	.returns = returns,
+	.end = end,
+	.describe = describe,
+	.print = print,
+	.free = release,
+};

@@ -1,0 +1,253 @@
+/* The gc section: collections, pauses, the size of the heap, and handles. */
+#include <stdlib.h>
+
+#include "report/stops.h"
+
+#define HANDLE_KINDS (MLPD_HANDLE_PINNED + 1)
+
+/* Traces are filed under a handle's kind, plus this for its end. */
+#define DESTROYED HANDLE_KINDS
+
+struct change {
+	uint64_t time_ns;
+	size_t order;
+	bool destroys;
+};
+
+struct handles {
+	uint64_t created, destroyed, most;
+	VEC(struct change) changes; /* of this process */
+};
+
+struct gc {
+	uint64_t resizes, most_bytes, moves;
+	struct tally generations;
+	struct tally running; /* by generation: whether it is being collected, and since when */
+	struct stops stops;
+	VEC(uint64_t) pauses;
+	struct handles handles[HANDLE_KINDS];
+	struct tally traces;
+};
+
+static const struct {
+	const char *key, *title;
+	size_t percent;
+} ranks[] = {{"pause_p50_ns", "p50", 50},
+             {"pause_p90_ns", "p90", 90},
+             {"pause_p99_ns", "p99", 99},
+             {"pause_max_ns", "max", 100}};
+
+static void take_phase(struct gc *gc, struct report *report, const struct mlpd_event *e)
+{
+	struct row *running = tally_row(&gc->running, report, e->gc.generation);
+	struct stop stop;
+
+	if (e->gc.phase == MLPD_GC_START) {
+		tally_add(&gc->generations, report, e->gc.generation, 1, 0);
+		running->count = 1;
+		running->amount = e->time_ns;
+	} else if (e->gc.phase == MLPD_GC_END) {
+		if (running->count && e->time_ns >= running->amount)
+			tally_time(&gc->generations, report, e->gc.generation,
+			           e->time_ns - running->amount);
+		running->count = 0;
+	}
+	if (stops_step(&gc->stops, report, e, &stop))
+		report_check(report, vec_push(&gc->pauses, stop.end_ns - stop.start_ns));
+}
+
+static void take_handle(struct gc *gc, struct report *report, const struct mlpd_event *e)
+{
+	struct handles *handles = &gc->handles[e->handle.kind];
+	struct change change = {e->time_ns, handles->changes.count, e->kind == MLPD_HANDLE_DESTROY};
+
+	handles->created += !change.destroys;
+	handles->destroyed += change.destroys;
+	report_check(report, vec_push(&handles->changes, change));
+	tally_trace(&gc->traces, report, e->handle.kind + (change.destroys ? DESTROYED : 0), e, 1);
+}
+
+static void take(void *state, struct report *report, const struct mlpd_event *e)
+{
+	struct gc *gc = state;
+
+	if (e->kind == MLPD_GC_PHASE) {
+		take_phase(gc, report, e);
+	} else if (e->kind == MLPD_GC_MOVES) {
+		gc->moves += e->moves.count;
+	} else if (e->kind == MLPD_GC_RESIZE) {
+		gc->resizes++;
+		gc->most_bytes = e->resize.size > gc->most_bytes ? e->resize.size : gc->most_bytes;
+	} else if (e->handle.kind < HANDLE_KINDS) {
+		take_handle(gc, report, e);
+	}
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct change *a = left, *b = right;
+
+	return a->time_ns != b->time_ns ? COMPARE(a->time_ns, b->time_ns)
+	                                : COMPARE(a->order, b->order);
+}
+
+/* One thread often destroys what another has created, so file order would not do. */
+static void count_most(struct handles *handles)
+{
+	uint64_t live = 0;
+
+	vec_sort(&handles->changes, by_time);
+	vec_each(change, &handles->changes) {
+		live = change->destroys ? live - (live > 0) : live + 1;
+		handles->most = live > handles->most ? live : handles->most;
+	}
+	handles->changes.count = 0;
+}
+
+static void end(void *state, struct report *report)
+{
+	struct gc *gc = state;
+
+	(void)report;
+	for (size_t kind = 0; kind < HANDLE_KINDS; kind++)
+		count_most(&gc->handles[kind]);
+	tally_free(&gc->running);
+	stops_free(&gc->stops);
+}
+
+static int by_length(const void *left, const void *right)
+{
+	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+static void describe_pauses(struct gc *gc, struct doc *doc, json_t *figures)
+{
+	size_t count = gc->pauses.count;
+	uint64_t total_ns = 0;
+
+	vec_sort(&gc->pauses, by_length);
+	vec_each(ns, &gc->pauses)
+		total_ns += *ns;
+	doc_number(doc, figures, "pauses", count);
+	doc_number(doc, figures, "pause_total_ns", total_ns);
+	for (size_t i = 0; i < COUNT_OF(ranks); i++)
+		doc_number(doc, figures, ranks[i].key,
+		           count ? gc->pauses.items[(count * ranks[i].percent - 1) / 100] : 0);
+}
+
+static void describe_generations(struct gc *gc, struct doc *doc, json_t *figures)
+{
+	json_t *list = doc_list(doc, figures, "generations");
+	uint64_t major = 0;
+
+	tally_sort(&gc->generations);
+	vec_each(row, &gc->generations.rows) {
+		json_t *generation = doc_object(doc, list, NULL);
+
+		doc_number(doc, generation, "generation", row->key);
+		doc_number(doc, generation, "count", row->count);
+		doc_number(doc, generation, "total_ns", row->amount);
+		doc_number(doc, generation, "max_ns", row->extra);
+		major += row->key ? row->count : 0;
+	}
+	doc_number(doc, figures, "collections", tally_total(&gc->generations).count);
+	doc_number(doc, figures, "major_collections", major);
+}
+
+static void describe(void *state, struct report *report, json_t *figures)
+{
+	static const char *const names[] = {"weak", "weaktrack", "normal", "pinned"};
+	struct gc *gc = state;
+	struct doc *doc = &report->doc;
+
+	doc_number(doc, figures, "resizes", gc->resizes);
+	doc_maybe(doc, figures, "max_heap_bytes", gc->resizes, gc->most_bytes);
+	doc_number(doc, figures, "moves", gc->moves);
+	describe_generations(gc, doc, figures);
+	describe_pauses(gc, doc, figures);
+
+	json_t *list = doc_list(doc, figures, "handles");
+	for (size_t kind = 0; kind < HANDLE_KINDS; kind++) {
+		const struct handles *handles = &gc->handles[kind];
+
+		if (!handles->created && !handles->destroyed)
+			continue;
+
+		json_t *row = doc_object(doc, list, NULL);
+		doc_text(doc, row, "name", names[kind]);
+		doc_number(doc, row, "created", handles->created);
+		doc_number(doc, row, "destroyed", handles->destroyed);
+		doc_number(doc, row, "max", handles->most);
+		tally_describe_traces(&gc->traces, report, kind, row, "created_traces");
+		tally_describe_traces(&gc->traces, report, kind + DESTROYED, row,
+		                      "destroyed_traces");
+	}
+}
+
+static void print_pauses(const json_t *figures, struct out *out)
+{
+	if (!number_at(figures, "pauses"))
+		return;
+	out_format(out, "\tPauses: %" PRIu64 ", in all: %" PRIu64 "us",
+	           number_at(figures, "pauses"), number_at(figures, "pause_total_ns") / 1000);
+	for (size_t i = 0; i < COUNT_OF(ranks); i++)
+		out_format(out, ", %s: %" PRIu64 "us", ranks[i].title,
+		           number_at(figures, ranks[i].key) / 1000);
+	out_char(out, '\n');
+}
+
+static void print(const json_t *figures, const struct report_options *options, struct out *out)
+{
+	out_text(out, "\nGC summary\n");
+	print_figure(out, "GC resizes", figures, "resizes");
+	print_figure(out, "Max heap size", figures, "max_heap_bytes");
+	print_figure(out, "Object moves", figures, "moves");
+	doc_each(row, figures, "generations") {
+		uint64_t count = number_at(row, "count"), total_ns = number_at(row, "total_ns");
+
+		out_format(out,
+		           "\tGen%" PRIu64 " collections: %" PRIu64 ", max time: %" PRIu64
+		           "us, total time: %" PRIu64 "us, average: %" PRIu64 "us\n",
+		           number_at(row, "generation"), count, number_at(row, "max_ns") / 1000,
+		           total_ns / 1000, average(total_ns, count) / 1000);
+	}
+	print_pauses(figures, out);
+	doc_each(row, figures, "handles") {
+		out_format(out,
+		           "\tGC handles %s: created: %" PRIu64 ", destroyed: %" PRIu64
+		           ", max: %" PRIu64 "\n",
+		           text_at(row, "name"), number_at(row, "created"),
+		           number_at(row, "destroyed"), number_at(row, "max"));
+		tally_print_traces(row, "created_traces", "created", options, out);
+		tally_print_traces(row, "destroyed_traces", "destroyed", options, out);
+	}
+	section_print_lack(&section_gc, figures, out);
+}
+
+static void release(void *state)
+{
+	struct gc *gc = state;
+
+	tally_free(&gc->generations);
+	tally_free(&gc->running);
+	stops_free(&gc->stops);
+	free(gc->pauses.items);
+	for (size_t kind = 0; kind < HANDLE_KINDS; kind++)
+		free(gc->handles[kind].changes.items);
+	tally_free(&gc->traces);
+}
+
+const struct section section_gc = {
+	"gc",
+	.needs = KIND_BIT(MLPD_GC_PHASE),
+	.events = "collections",
+	.recording = "mlpd-record, or mono --profile=log:gc",
+	.size = sizeof(struct gc),
+	.kinds = KIND_RANGE(MLPD_GC_PHASE, MLPD_HANDLE_DESTROY),
+	.traces = true,
+	.take = take,
+	.end = end,
+	.describe = describe,
+	.print = print,
+	.free = release,
+};

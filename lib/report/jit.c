@@ -1,0 +1,99 @@
+/* The jit section: compiled methods, and the runtime's helper code. */
+#include "report/tally.h"
+#include "wire/words.h"
+
+struct jit {
+	struct tally latest; /* by method: whether its last record has code, and how much */
+	uint64_t methods, bytes;
+	struct tally helpers; /* by kind */
+};
+
+static void take(void *state, struct report *report, const struct mlpd_event *e)
+{
+	struct jit *jit = state;
+
+	if (e->kind == MLPD_HELPER) {
+		if (report_selects(report, e))
+			tally_add(&jit->helpers, report, e->helper.kind, 1, e->helper.size);
+		return;
+	}
+
+	/* Later versions leave it to the profiler's own thread to write the event. */
+	bool by_compiler = !dialect_has(&report->names->dialect, HAS_HELPERS);
+	if (by_compiler ? !report_selects(report, e) : !report_in_window(report, e->time_ns))
+		return;
+
+	struct row *row = tally_row(&jit->latest, report, e->jit.method);
+	row->count = e->jit.address && e->jit.size < MAX_METHOD_BYTES;
+	row->amount = row->count ? e->jit.size : 0;
+}
+
+static void end(void *state, struct report *report)
+{
+	struct jit *jit = state;
+
+	(void)report;
+	vec_each(row, &jit->latest.rows) {
+		jit->methods += row->count;
+		jit->bytes += row->amount;
+	}
+	tally_free(&jit->latest);
+}
+
+static void describe(void *state, struct report *report, json_t *figures)
+{
+	struct jit *jit = state;
+	struct doc *doc = &report->doc;
+	struct row helpers = tally_total(&jit->helpers);
+
+	doc_number(doc, figures, "compiled_methods", jit->methods);
+	doc_number(doc, figures, "code_bytes", jit->bytes);
+	doc_number(doc, figures, "helpers", helpers.count);
+	doc_number(doc, figures, "helper_bytes", helpers.amount);
+
+	json_t *list = doc_list(doc, figures, "helper_kinds");
+	vec_each(row, &jit->helpers.rows) {
+		json_t *kind = doc_object(doc, list, NULL);
+
+		doc_word(doc, kind, "name", words_helper, row->key);
+		doc_number(doc, kind, "count", row->count);
+		doc_number(doc, kind, "bytes", row->amount);
+	}
+	doc_rank(doc, list, "bytes");
+}
+
+static void print(const json_t *figures, const struct report_options *options, struct out *out)
+{
+	out_text(out, "\nJIT summary\n");
+	print_figure(out, "Compiled methods", figures, "compiled_methods");
+	print_figure(out, "Generated code size", figures, "code_bytes");
+	print_figure(out, "JIT helpers", figures, "helpers");
+	print_figure(out, "JIT helpers code size", figures, "helper_bytes");
+	if (length_at(figures, "helper_kinds"))
+		out_format(out, "\t%10s %10s Helper kind\n", "Bytes", "Count");
+	doc_each_top(kind, figures, "helper_kinds", report_top(options, SIZE_MAX))
+		out_format(out, "\t%10" PRIu64 " %10" PRIu64 " %s\n", number_at(kind, "bytes"),
+		           number_at(kind, "count"), text_at(kind, "name"));
+}
+
+static void release(void *state)
+{
+	struct jit *jit = state;
+
+	tally_free(&jit->latest);
+	tally_free(&jit->helpers);
+}
+
+const struct section section_jit = {
+	"jit",
+	.needs = KIND_BIT(MLPD_JIT) | KIND_BIT(MLPD_HELPER),
+	.events = "compiled methods",
+	.recording = "mlpd-record, or mono --profile=log",
+	.size = sizeof(struct jit),
+	.kinds = KIND_BIT(MLPD_JIT) | KIND_BIT(MLPD_HELPER),
+	.take = take,
+	.end = end,
+	.describe = describe,
+	.print = print,
+	.free = release,
+};

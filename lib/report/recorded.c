@@ -1,0 +1,64 @@
+#include "report/recorded.h"
+
+#include "trace/settings.h"
+
+#define STOCK_NAME "log"
+
+/* Up to version 13 no option turns these off. */
+#define OLD_KINDS (KIND_BIT(MLPD_THROW) | KIND_BIT(MLPD_MONITOR) | KIND_BIT(MLPD_GC_PHASE))
+
+static uint64_t kinds_of(uint32_t recorded)
+{
+	static const struct {
+		enum recorded recorded;
+		enum mlpd_kind kind;
+	} pairs[] = {{RECORD_EXCEPTIONS, MLPD_THROW},
+	             {RECORD_MONITORS, MLPD_MONITOR},
+	             {RECORD_PHASES, MLPD_GC_PHASE},
+	             {RECORD_ALLOCS, MLPD_ALLOC},
+	             {RECORD_CALLS, MLPD_ENTER}};
+	uint64_t kinds = 0;
+
+	for (size_t i = 0; i < COUNT_OF(pairs); i++)
+		if (recorded & pairs[i].recorded)
+			kinds |= KIND_BIT(pairs[i].kind);
+	return kinds;
+}
+
+/* What follows "NAME:", or "" if there is only the name; else NULL. */
+static const char *options_of(const char *args, const char *name)
+{
+	size_t length = strcspn(name, ":");
+
+	if (strncmp(args, name, length) != 0 || (args[length] && args[length] != ':'))
+		return NULL;
+	return args + length + (args[length] == ':');
+}
+
+bool recorded_kinds(const struct names *names, uint64_t *kinds)
+{
+	const char *ours = options_of(names->header.args, SETTINGS_PREFIX);
+	const char *stock = options_of(names->header.args, STOCK_NAME);
+	struct settings settings;
+	struct out options = {0};
+
+	if (!ours && dialect_has(&names->dialect, HAS_CALLS_BY_DEFAULT)) {
+		*kinds |= OLD_KINDS;
+		return true;
+	}
+	if (!ours && !stock)
+		return true;
+
+	/* Our agent reads these options as Mono's profiler has done since it has had defaults. */
+	if (!ours && !dialect_has(&names->dialect, HAS_NODEFAULTS))
+		out_text(&options, "nodefaults,");
+	out_text(&options, ours ? ours : stock);
+
+	bool ok = settings_parse(&settings, out_string(&options), NULL) && !options.errnum;
+	/* A recording that starts paused may never have been resumed. */
+	if (!settings.paused)
+		*kinds |= kinds_of(settings.recorded);
+	settings_free(&settings);
+	out_free(&options);
+	return ok;
+}

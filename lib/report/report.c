@@ -1,0 +1,337 @@
+/*
+ * Names can come long after their use, so a first reading learns them and a second feeds the
+ * sections. If all sections can gather by id, the first does both, and only a process that has
+ * reused an id is read again.
+ */
+#include "report/report.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "report/recorded.h"
+#include "report/section.h"
+
+/* The work on one feed. */
+struct job {
+	struct report *report;
+	struct feed *feed;
+	const struct filter *filter;
+	struct mlpd_error *error;
+	struct survey survey;
+	uint64_t kinds, previews; /* of all sections */
+	bool walks, returns, by_ids;
+	VEC(bool) done; /* for each process */
+	bool open;      /* the sections are amid `process` */
+	size_t process;
+};
+
+int report_init(struct report *report, const struct report_options *options,
+                struct mlpd_error *error)
+{
+	*report = (struct report){
+		options, .labels = {.short_names = options->short_names, .spell = out_printable}};
+	if (labels_add(&report->labels, LABEL_REMARK, "") == NO_LABEL ||
+	    !vec_reserve(&report->parts, options->sections.count))
+		return error_memory(error);
+	vec_each(section, &options->sections) {
+		void *state = calloc(1, (*section)->size + 1);
+
+		if (!state)
+			return error_memory(error);
+		report->parts.items[report->parts.count++] = (struct part){*section, state, 0};
+	}
+	return 0;
+}
+
+static bool wants_returns(const struct report *report, const struct section *section)
+{
+	return section->returns && section->wants_returns(report->options);
+}
+
+static void plan(struct job *job)
+{
+	const struct report *report = job->report;
+
+	job->by_ids = true;
+	vec_each(part, &report->parts) {
+		const struct section *section = part->section;
+		bool traces = section->traces && report->options->traces;
+
+		job->kinds |= section->kinds;
+		job->previews |= section->previews;
+		job->walks |= section->walks || traces;
+		job->returns |= wants_returns(report, section);
+		job->by_ids &= (section->forget || !section->take) && !traces;
+	}
+}
+
+static void on_return(struct report *report, const struct frame *frame)
+{
+	vec_each(part, &report->parts)
+		if (wants_returns(report, part->section))
+			part->section->returns(part->state, report, frame);
+}
+
+/* The filter's own sieve runs ahead of its output, so the report asks a copy. */
+static void note_selection(struct job *job)
+{
+	struct sieve *selected = &job->report->selected;
+	const struct names *names = job->report->names;
+
+	*selected = (struct sieve){.to_ns = UINT64_MAX};
+	if (job->filter) {
+		const struct sieve *sieve = &job->filter->sieve;
+
+		*selected = (struct sieve){sieve->verdicts, .names = sieve->names,
+		                           .from_ns = sieve->from_ns, .to_ns = sieve->to_ns};
+	}
+	if (names->from_ns > selected->from_ns)
+		selected->from_ns = names->from_ns;
+	if (names->to_ns < selected->to_ns)
+		selected->to_ns = names->to_ns;
+}
+
+static void begin_process(struct job *job, size_t process, bool names_known)
+{
+	struct report *report = job->report;
+
+	job->open = true;
+	job->process = process;
+	report->names = job->survey.processes.items[process];
+	report->names_known = names_known;
+	note_selection(job);
+	if (job->walks)
+		report_check(report,
+		             walk_begin(&report->walk, report, job->returns ? on_return : NULL));
+}
+
+static void list_classes(struct report *report)
+{
+	struct candidates classes = {0};
+
+	report_check(report, names_list(report->names, &report->names->classes, &classes));
+	vec_each(name, &classes.names) {
+		uint32_t label = report_label(report, labels_class_named(&report->labels, *name));
+
+		report_check(report, vec_push(&report->classes, label));
+	}
+	free(classes.names.items);
+}
+
+static void finish_process(struct job *job)
+{
+	struct report *report = job->report;
+	const struct survey *whole = job->filter ? &job->filter->survey : &job->survey;
+	uint64_t kinds = whole->extents.items[job->process].kinds;
+
+	report_check(report, recorded_kinds(report->names, &kinds));
+	if (job->filter)
+		kinds &= job->filter->sieve.types;
+	report->last_ns = job->survey.extents.items[job->process].last_ns;
+	vec_each(part, &report->parts) {
+		part->recorded += !part->section->needs || kinds & part->section->needs;
+		if (part->section->end)
+			part->section->end(part->state, report);
+	}
+	if (report->options->list_classes)
+		list_classes(report);
+	report->processes++;
+	job->done.items[job->process] = true;
+}
+
+/* Processes are finished in order, so one that must be read again holds up those after it. */
+static bool must_read_again(const struct job *job)
+{
+	const struct names *names = job->report->names;
+
+	return !job->report->names_known &&
+	       ((job->process && !job->done.items[job->process - 1]) ||
+	        (job->walks && names->methods.varies) ||
+	        (job->kinds && (names->classes.varies || names->vtables.varies)));
+}
+
+static void end_process(struct job *job)
+{
+	struct report *report = job->report;
+
+	if (!job->open)
+		return;
+	job->open = false;
+	walk_end(&report->walk);
+	if (report->doc.failed || must_read_again(job)) {
+		vec_each(part, &report->parts)
+			if (part->section->forget)
+				part->section->forget(part->state);
+	} else {
+		finish_process(job);
+	}
+	walk_free(&report->walk);
+	memset(report->method_labels, 0, sizeof(report->method_labels));
+}
+
+static inline void give(struct report *report, const struct mlpd_event *e)
+{
+	vec_each(part, &report->parts)
+		if (part->section->kinds & KIND_BIT(e->kind))
+			part->section->take(part->state, report, e);
+}
+
+static int take(struct job *job, const struct mlpd_event *e, const struct mlpd_event *end)
+{
+	struct report *report = job->report;
+	bool walks = job->walks, short_cut = walks && !(job->kinds & TYPES_CALL);
+	uint64_t kinds = job->kinds;
+
+	while (e < end) {
+		if (walks && walk_step(&report->walk, e, job->error) < 0)
+			return -1;
+		if (kinds & KIND_BIT(e->kind))
+			give(report, e);
+		if (++e < end && short_cut && KIND_BIT(e->kind) & TYPES_CALL)
+			e = walk_run(&report->walk, e, end);
+	}
+	return 0;
+}
+
+static void preview(struct job *job, const struct mlpd_event *e, const struct mlpd_event *end)
+{
+	for (; e < end; e++) {
+		if (!(job->previews & KIND_BIT(e->kind)))
+			continue;
+		vec_each(part, &job->report->parts)
+			if (part->section->previews & KIND_BIT(e->kind))
+				part->section->preview(part->state, job->report, e);
+	}
+}
+
+static int fail(struct job *job)
+{
+	if (!job->report->error.code)
+		return error_memory(job->error);
+	*job->error = job->report->error;
+	return -1;
+}
+
+/* As the feed's own, but ends once a section has failed. */
+static int next(struct job *job, const struct mlpd_event **events, size_t *count)
+{
+	if (job->report->doc.failed)
+		return fail(job);
+	return job->feed->next(job->feed, events, count, job->error);
+}
+
+static int first_pass(struct job *job)
+{
+	const struct mlpd_event *events = NULL;
+	size_t count = 0;
+	int result;
+
+	while ((result = next(job, &events, &count)) > 0) {
+		if (survey_note(&job->survey, events, count, job->error) < 0)
+			return -1;
+		if (events->kind == MLPD_HEADER) {
+			end_process(job);
+			if (report_check(job->report, vec_push(&job->done, false)) && job->by_ids)
+				begin_process(job, job->done.count - 1, false);
+		} else if (job->open && take(job, events, events + count) < 0) {
+			return -1;
+		}
+		if (job->previews)
+			preview(job, events, events + count);
+	}
+	if (result < 0)
+		return -1;
+	end_process(job);
+	return survey_settle(&job->survey, job->error);
+}
+
+static void match_methods(struct job *job)
+{
+	struct report *report = job->report;
+	struct selection *methods = report->options->methods;
+
+	report->complaint.length = 0;
+	if (report_check(report, selection_match(methods, &job->survey, &(struct map){0},
+	                                         &report->methods)))
+		selection_complain(methods, &job->survey, &report->complaint);
+}
+
+static int second_pass(struct job *job)
+{
+	const struct mlpd_event *events = NULL;
+	size_t count = 0, headers = 0;
+	int result;
+
+	match_methods(job);
+	if (job->feed->rewind(job->feed, job->error) < 0)
+		return -1;
+	while ((result = next(job, &events, &count)) > 0) {
+		if (events->kind == MLPD_HEADER) {
+			end_process(job);
+			if (!survey_next_process(&job->survey, &headers, job->error))
+				return -1;
+			if (!job->done.items[headers - 1])
+				begin_process(job, headers - 1, true);
+		}
+		if (job->open && !job->report->doc.failed && take(job, events, events + count) < 0)
+			return -1;
+	}
+	if (result == 0)
+		end_process(job);
+	return result;
+}
+
+int report_add(struct report *report, struct feed *feed, const struct filter *filter,
+               struct mlpd_error *error)
+{
+	struct job job = {report, feed, filter, .error = error};
+
+	plan(&job);
+
+	int result = first_pass(&job);
+	if (result == 0 && job.done.count && !job.done.items[job.done.count - 1])
+		result = second_pass(&job);
+	report->kinds |= job.survey.kinds;
+	report->names = NULL;
+	verdicts_free(&report->methods);
+	report->methods = (struct verdicts){0};
+	labels_forget_names(&report->labels);
+	survey_free(&job.survey);
+	free(job.done.items);
+	return result == 0 && report->doc.failed ? fail(&job) : result;
+}
+
+json_t *report_describe(struct report *report)
+{
+	json_t *root = json_object();
+
+	doc_number(&report->doc, root, REPORT_KEY, REPORT_SCHEMA);
+	doc_number(&report->doc, root, "processes", report->processes);
+	vec_each(part, &report->parts) {
+		json_t *figures = doc_object(&report->doc, root, part->section->name);
+
+		doc_flag(&report->doc, figures, "recorded", part->recorded);
+		if (part->recorded && part->recorded < report->processes)
+			doc_flag(&report->doc, figures, "partial", true);
+		part->section->describe(part->state, report, figures);
+	}
+	if (!report->doc.failed)
+		return root;
+	json_decref(root);
+	return NULL;
+}
+
+void report_free(struct report *report)
+{
+	vec_each(part, &report->parts) {
+		if (part->section->free)
+			part->section->free(part->state);
+		free(part->state);
+	}
+	free(report->parts.items);
+	free(report->classes.items);
+	labels_free(&report->labels);
+	out_free(&report->complaint);
+	walk_free(&report->walk);
+	doc_free(&report->doc);
+}

@@ -1,0 +1,207 @@
+/* The sample section: hits by address as mprof-report gives them, and shares by stack. */
+#include <stdlib.h>
+
+#include "report/tally.h"
+
+#define NATIVE_TAG "[native] "
+#define UNRESOLVED_LABEL "[unresolved]"
+#define USUAL_SHARES 30
+
+struct samples {
+	uint32_t kind;
+	uint64_t total, managed, unresolved, idle;
+	uint64_t inferred; /* in no JIT record's code, though the frames show them to be in a method
+	                    */
+	uint64_t counted, counted_ns; /* for the shares: without idle ones, unless --idle */
+	bool untimed, on_wall, on_cpu;
+	struct tally hits;
+	/* Self in `count`, total in `amount`, and the latest sample to add to that in `extra`. */
+	struct tally shares;
+};
+
+static bool is_hidden(const struct report *report, uint32_t label)
+{
+	return report_kind(report, label) == LABEL_WRAPPER && !report->options->wrappers;
+}
+
+/* A method counts once for a sample, however often it is on the stack. */
+static struct row *add_to_total(struct samples *samples, struct report *report, uint32_t label)
+{
+	struct row *row = tally_row(&samples->shares, report, label);
+
+	row->amount += row->extra != samples->counted;
+	row->extra = samples->counted;
+	return row;
+}
+
+/* As in a flame graph, a hidden wrapper's share goes to its caller. */
+static void add_shares(struct samples *samples, struct report *report, const struct mlpd_event *e,
+                       uint32_t hit)
+{
+	const struct sampling *sampling = &report->names->sampling;
+	uint32_t self = hit;
+
+	samples->counted++;
+	samples->counted_ns += sampling_each_ns(sampling);
+	samples->untimed |= !sampling_each_ns(sampling);
+	samples->on_wall |= sampling->wall;
+	samples->on_cpu |= !sampling->wall;
+	for (size_t i = 0; i < e->sample.stack.depth; i++) {
+		uint32_t label = report_method(report, e->sample.stack.methods[i], e->time_ns);
+
+		if (is_hidden(report, label))
+			continue;
+		add_to_total(samples, report, label);
+		self = is_hidden(report, hit) ? label : hit;
+	}
+	add_to_total(samples, report, self)->count++;
+}
+
+static void take(void *state, struct report *report, const struct mlpd_event *e)
+{
+	struct samples *samples = state;
+	uint64_t innermost = code_innermost(&e->sample.stack);
+	struct place place = {PLACE_NATIVE, 0, NULL};
+
+	if (e->sample.count)
+		place = code_locate(report->names, e->sample.ips[0], innermost, e->time_ns);
+	else if (innermost)
+		place = (struct place){
+			PLACE_METHOD, innermost,
+			names_get(report->names, ROLE_METHOD, innermost, e->time_ns)};
+
+	bool unresolved = place.kind == PLACE_NATIVE && !place.name;
+	bool idle = idle_at(report->names, &place);
+	uint32_t label = report_label(
+		report, unresolved ? labels_add(&report->labels, LABEL_REMARK, UNRESOLVED_LABEL)
+				   : labels_place(&report->labels, &place));
+
+	samples->kind = e->sample.kind;
+	samples->total++;
+	if (place.kind == PLACE_METHOD && report_kind(report, label) != LABEL_NATIVE) {
+		bool placed = e->sample.count &&
+		              ranges_find(&report->names->code.methods, e->sample.ips[0]);
+
+		samples->managed += placed;
+		samples->inferred += !placed;
+	}
+	samples->unresolved += unresolved;
+	samples->idle += idle;
+	if (!unresolved)
+		tally_add(&samples->hits, report, label, 1, 0);
+	if (!idle || report->options->idle)
+		add_shares(samples, report, e, label);
+}
+
+static const char *kind_name(uint32_t kind)
+{
+	static const char *const names[] = {"cycles",
+	                                    "cycles",
+	                                    "instructions retired",
+	                                    "cache misses",
+	                                    "cache references",
+	                                    "executed branches",
+	                                    "unpredicted branches"};
+
+	return kind < COUNT_OF(names) ? names[kind] : "unknown";
+}
+
+static void describe(void *state, struct report *report, json_t *figures)
+{
+	struct samples *samples = state;
+	struct doc *doc = &report->doc;
+
+	doc_text(doc, figures, "kind", kind_name(samples->kind));
+	doc_number(doc, figures, "total", samples->total);
+	doc_number(doc, figures, "managed", samples->managed);
+	doc_number(doc, figures, "unmanaged", samples->total - samples->managed);
+	doc_number(doc, figures, "inferred", samples->inferred);
+	doc_number(doc, figures, "unresolved", samples->unresolved);
+	doc_number(doc, figures, "idle", samples->idle);
+	doc_number(doc, figures, "counted", samples->counted);
+	doc_maybe(doc, figures, "counted_ns",
+	          !samples->untimed && !(samples->on_wall && samples->on_cpu), samples->counted_ns);
+
+	json_t *list = doc_list(doc, figures, "methods");
+	vec_each(row, &samples->hits.rows)
+		doc_number(doc, tally_describe(report, row, list), "hits", row->count);
+	doc_rank(doc, list, "hits");
+
+	list = doc_list(doc, figures, "shares");
+	vec_each(row, &samples->shares.rows) {
+		json_t *share = tally_describe(report, row, list);
+
+		doc_number(doc, share, "self", row->count);
+		doc_number(doc, share, "total", row->amount);
+	}
+	doc_rank(doc, list,
+	         strcmp(report->options->method_rank, "self_ns") == 0 ? "self" : "total");
+}
+
+static void print_hits(const json_t *figures, const char *title, const char *key, struct out *out)
+{
+	out_format(out, "\t%-16s %6" PRIu64 " (%4.1f%%)\n", title, number_at(figures, key),
+	           percent(number_at(figures, key), number_at(figures, "total")));
+}
+
+static void print_shares(const json_t *figures, const struct report_options *options,
+                         struct out *out)
+{
+	uint64_t counted = number_at(figures, "counted");
+
+	if (!counted)
+		return;
+	out_format(out, "\nShares of %" PRIu64 " samples%s\n\t%7s %7s Method\n", counted,
+	           counted < number_at(figures, "total") ? ", without the idle ones" : "", "Self",
+	           "Total");
+	doc_each_top(row, figures, "shares", report_top(options, USUAL_SHARES))
+		out_format(out, "\t%6.2f%% %6.2f%% %s\n", percent(number_at(row, "self"), counted),
+		           percent(number_at(row, "total"), counted), text_at(row, "name"));
+}
+
+static void print(const json_t *figures, const struct report_options *options, struct out *out)
+{
+	uint64_t total = number_at(figures, "total");
+
+	if (!total)
+		return;
+	out_format(out, "\nStatistical samples summary\n\tSample type: %s\n",
+	           text_at(figures, "kind"));
+	print_hits(figures, "Unmanaged hits:", "unmanaged", out);
+	print_hits(figures, "Managed hits:", "managed", out);
+	print_hits(figures, "Unresolved hits:", "unresolved", out);
+	if (number_at(figures, "inferred"))
+		print_hits(figures, "Inferred hits:", "inferred", out);
+	print_hits(figures, "Idle hits:", "idle", out);
+	out_format(out, "\t%6s %6s Method name\n", "Hits", "%");
+	doc_each_top(row, figures, "methods", report_top(options, SIZE_MAX)) {
+		const char *name = text_at(row, "name");
+
+		if (strncmp(name, NATIVE_TAG, strlen(NATIVE_TAG)) == 0)
+			name += strlen(NATIVE_TAG);
+		out_format(out, "\t%6" PRIu64 " %6.2f %s\n", number_at(row, "hits"),
+		           percent(number_at(row, "hits"), total), name);
+	}
+	print_shares(figures, options, out);
+}
+
+static void release(void *state)
+{
+	struct samples *samples = state;
+
+	tally_free(&samples->hits);
+	tally_free(&samples->shares);
+}
+
+const struct section section_sample = {
+	"sample",
+	.needs = KIND_BIT(MLPD_SAMPLE),
+	.events = "samples",
+	.recording = "mlpd-record --cpu, or mono --profile=log:sample",
+	.size = sizeof(struct samples),
+	.kinds = KIND_BIT(MLPD_SAMPLE),
+	.take = take,
+	.describe = describe,
+	.print = print,
+	.free = release,
+};

@@ -1,0 +1,146 @@
+/*
+ * What a section of the report is, and what it may call. A new one is a file with a struct section,
+ * and a row in sections.c. When memory runs out its functions only tell report_check.
+ */
+#ifndef REPORT_SECTION_H
+#define REPORT_SECTION_H
+
+#include <inttypes.h>
+
+#include "base/hash.h"
+#include "report/report.h"
+
+/* Any of the functions but `describe` and `print` may be NULL. */
+struct section {
+	const char *name;
+	bool on_request; /* else it is among the default ones */
+	/* It counts as recorded where any of these kinds is; with none, always. */
+	uint64_t needs;
+	const char *events, *recording; /* those in words, and the commands that record them */
+
+	size_t size;    /* of its state, which starts as zeros */
+	uint64_t kinds; /* that `take` is given */
+	bool walks;     /* it needs report->walk even without --traces */
+	bool traces;    /* it does with --traces */
+
+	/* A first reading shows it the events of `previews`, when no name is known yet. */
+	uint64_t previews;
+	void (*preview)(void *state, struct report *report, const struct mlpd_event *event);
+
+	void (*take)(void *state, struct report *report, const struct mlpd_event *event);
+	/* If wanted: the top frame of report->walk.stack is about to be closed, at its last_ns. */
+	bool (*wants_returns)(const struct report_options *options);
+	void (*returns)(void *state, struct report *report, const struct frame *frame);
+	/* After the last event of a process. */
+	void (*end)(void *state, struct report *report);
+	/*
+	 * Set if `take` can do without names, which saves a reading. Called in place of `end` if
+	 * ids turn out to have been reused: the process will be given again.
+	 */
+	void (*forget)(void *state);
+
+	/* `figures` has "recorded" already. */
+	void (*describe)(void *state, struct report *report, json_t *figures);
+	void (*print)(const json_t *figures, const struct report_options *options, struct out *out);
+	void (*free)(void *state);
+};
+
+extern const struct section section_header, section_jit, section_gc, section_sample, section_alloc,
+	section_call, section_metadata, section_exception, section_monitor, section_thread,
+	section_domain, section_context, section_heapshot, section_counters, section_coverage,
+	section_stats, section_slowest, section_track;
+
+/* Those that --reports can name, in their usual order. Ends with NULL. */
+extern const struct section *const sections[];
+
+/* In any letter case; NULL if there is none. */
+const struct section *sections_find(const char *name);
+
+/* Appends "no calls; record with ...". */
+void section_spell_lack(const struct section *section, struct out *out);
+
+/* For a section that prints its zeros all the same: a line that says that they mean nothing. */
+void section_print_lack(const struct section *section, const json_t *figures, struct out *out);
+
+static inline bool report_check(struct report *report, bool ok)
+{
+	report->doc.failed |= !ok;
+	return ok;
+}
+
+/* A filter keeps names from outside its window and of other threads. These tell them apart. */
+bool report_in_window(const struct report *report, uint64_t time_ns);
+bool report_selects(struct report *report, const struct mlpd_event *event);
+
+/* Since the time zero of the process. */
+static inline int64_t report_time(const struct report *report, uint64_t time_ns)
+{
+	return (int64_t)(time_ns - report->names->header.zero_ns);
+}
+
+/* These give labels. When memory runs out, it is that of the empty text. */
+uint32_t report_label(struct report *report, uint32_t label);
+uint32_t report_class(struct report *report, uint64_t klass, uint64_t vtable, uint64_t time_ns);
+
+uint32_t report_look_up(struct report *report, uint64_t method, uint64_t time_ns,
+                        struct method_label *recent);
+
+static inline uint32_t report_method(struct report *report, uint64_t method, uint64_t time_ns)
+{
+	struct method_label *recent =
+		&report->method_labels[hash_mix(0, method) >> (64 - METHOD_LABEL_BITS)];
+
+	return recent->method == method && recent->label
+	               ? recent->label
+	               : report_look_up(report, method, time_ns, recent);
+}
+
+/* The innermost method of the event's stack that is not the runtime's or the lock's own. */
+uint32_t report_site(struct report *report, const struct mlpd_event *event);
+
+static inline const char *report_text(const struct report *report, uint64_t label)
+{
+	return labels_text(&report->labels, label)->text;
+}
+
+static inline enum label_kind report_kind(const struct report *report, uint64_t label)
+{
+	return report->labels.kinds.items[label];
+}
+
+/* How many rows of a table to print; `usual` holds without --top and --verbose. */
+static inline size_t report_top(const struct report_options *options, size_t usual)
+{
+	if (options->top)
+		return options->top;
+	return options->verbose ? SIZE_MAX : usual;
+}
+
+static inline uint64_t average(uint64_t total, uint64_t count)
+{
+	return count ? total / count : 0;
+}
+
+static inline double percent(uint64_t part, uint64_t whole)
+{
+	return whole ? 100 * (double)part / (double)whole : 0;
+}
+
+static inline double seconds_at(const json_t *object, const char *key)
+{
+	return (double)signed_at(object, key) / 1e9;
+}
+
+/* An address as printf's %p gives it. */
+static inline const char *pointer_at(const json_t *object, const char *key)
+{
+	return strcmp(text_at(object, key), "0x0") == 0 ? "(nil)" : text_at(object, key);
+}
+
+static inline void print_figure(struct out *out, const char *title, const json_t *object,
+                                const char *key)
+{
+	out_format(out, "\t%s: %" PRIu64 "\n", title, number_at(object, key));
+}
+
+#endif

@@ -1,0 +1,95 @@
+/* The list of sections, and what they all ask of a report. */
+#include "report/section.h"
+#include "trace/method.h"
+
+#define MONITOR_CLASS "System.Threading.Monitor:"
+
+/* No real stack has more of the runtime's frames on top. */
+#define MAX_SITE_DEPTH 16
+
+const struct section *const sections[] = {
+	&section_header,   &section_jit,       &section_gc,
+	&section_sample,   &section_alloc,     &section_call,
+	&section_metadata, &section_exception, &section_monitor,
+	&section_thread,   &section_domain,    &section_context,
+	&section_heapshot, &section_counters,  &section_coverage,
+	&section_stats,    &section_slowest,   NULL,
+};
+
+const struct section *sections_find(const char *name)
+{
+	for (const struct section *const *section = sections; *section; section++)
+		if (strcasecmp((*section)->name, name) == 0)
+			return *section;
+	return NULL;
+}
+
+void section_spell_lack(const struct section *section, struct out *out)
+{
+	out_format(out, "no %s; record with %s", section->events, section->recording);
+}
+
+void section_print_lack(const struct section *section, const json_t *figures, struct out *out)
+{
+	if (!flag_at(figures, "recorded"))
+		out_format(out, "\t(not recorded; use %s)\n", section->recording);
+}
+
+bool report_in_window(const struct report *report, uint64_t time_ns)
+{
+	return sieve_in_window(&report->selected, time_ns);
+}
+
+bool report_selects(struct report *report, const struct mlpd_event *event)
+{
+	return report_in_window(report, event->time_ns) &&
+	       sieve_keeps_thread(&report->selected, event->thread, event->time_ns);
+}
+
+uint32_t report_label(struct report *report, uint32_t label)
+{
+	return report_check(report, label != NO_LABEL) ? label : 0;
+}
+
+uint32_t report_look_up(struct report *report, uint64_t method, uint64_t time_ns,
+                        struct method_label *recent)
+{
+	const char *name = names_get(report->names, ROLE_METHOD, method, time_ns);
+	uint32_t label = report_label(report, labels_method(&report->labels, name, method));
+
+	if (!report->names->methods.varies)
+		*recent = (struct method_label){method, label};
+	return label;
+}
+
+uint32_t report_class(struct report *report, uint64_t klass, uint64_t vtable, uint64_t time_ns)
+{
+	enum role role = vtable ? ROLE_VTABLE : ROLE_CLASS;
+	uint64_t id = vtable ? vtable : klass;
+	const char *name = names_get(report->names, role, id, time_ns);
+
+	/* A method's label is remembered, and a class is spelt no differently. */
+	return report_label(report,
+	                    name ? labels_method(&report->labels, name, id)
+	                         : labels_class(&report->labels, report->names, role, id, time_ns));
+}
+
+static bool is_site(const char *name)
+{
+	return !name || (!method_is_wrapper(name) && !method_native_target(name) &&
+	                 strncmp(name, MONITOR_CLASS, strlen(MONITOR_CLASS)) != 0);
+}
+
+uint32_t report_site(struct report *report, const struct mlpd_event *event)
+{
+	struct trail trail = walk_trail(&report->walk, event);
+
+	for (size_t i = 0; i < trail.depth && i < MAX_SITE_DEPTH; i++) {
+		struct frame frame = trail_frame(&trail, i);
+
+		if (is_site(names_get(report->names, ROLE_METHOD, frame.method, frame.time_ns)))
+			return report_method(report, frame.method, frame.time_ns);
+	}
+	return report_label(report, labels_add(&report->labels, LABEL_REMARK,
+	                                       trail.depth ? "[runtime]" : "[no stack]"));
+}

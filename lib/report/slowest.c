@@ -1,0 +1,217 @@
+/* The slowest section: the longest single calls, pauses and lock waits, each with its window. */
+#include <stdlib.h>
+
+#include "report/stops.h"
+
+#define USUAL_SPANS 10
+#define NS_PER_SECOND 1000000000
+
+enum {
+	CALLS,
+	PAUSES,
+	WAITS,
+	LIST_COUNT
+};
+
+struct span {
+	uint64_t ns;
+	int64_t from_ns, to_ns; /* since time zero */
+	size_t process, order;
+	uint32_t label, thread;
+};
+
+struct spans {
+	VEC(struct span) all; /* the longest are among these */
+	uint64_t floor_ns;    /* what is shorter cannot be one of them */
+	size_t offered;
+};
+
+struct slowest {
+	struct spans lists[LIST_COUNT];
+	struct stops stops;
+	struct out text;
+};
+
+static const struct {
+	const char *key, *title;
+} lists[] = {[CALLS] = {"calls", "Slowest calls"},
+             [PAUSES] = {"pauses", "Longest GC pauses"},
+             [WAITS] = {"waits", "Longest lock waits"}};
+
+static size_t wanted(const struct report *report)
+{
+	return report->options->top ? report->options->top : USUAL_SPANS;
+}
+
+static int by_length(const void *left, const void *right)
+{
+	const struct span *a = left, *b = right;
+
+	return a->ns != b->ns ? COMPARE(b->ns, a->ns) : COMPARE(a->order, b->order);
+}
+
+static void trim(struct spans *spans, size_t count)
+{
+	vec_sort(&spans->all, by_length);
+	if (spans->all.count > count) {
+		spans->all.count = count;
+		spans->floor_ns = spans->all.items[count - 1].ns + 1;
+	}
+}
+
+static uint32_t thread_label(struct slowest *slowest, struct report *report, uint64_t id,
+                             uint64_t time_ns)
+{
+	struct thread thread = threads_at(&report->names->threads, id, time_ns);
+
+	slowest->text.length = 0;
+	thread_spell(&thread, &slowest->text);
+
+	uint32_t label = labels_add(&report->labels, LABEL_THREAD, out_string(&slowest->text));
+	return report_label(report, slowest->text.errnum ? NO_LABEL : label);
+}
+
+/* A window leaves out its end, so it reaches a nanosecond past the last event. */
+static void offer(struct slowest *slowest, struct report *report, size_t list, struct stop stop,
+                  uint64_t thread, uint32_t label)
+{
+	struct spans *spans = &slowest->lists[list];
+	struct span span = {stop.end_ns - stop.start_ns,
+	                    report_time(report, stop.first_ns),
+	                    report_time(report, stop.end_ns + 1),
+	                    report->processes,
+	                    spans->offered++,
+	                    label,
+	                    0};
+
+	if (span.ns < spans->floor_ns)
+		return;
+	span.thread = thread_label(slowest, report, thread, stop.start_ns);
+	report_check(report, vec_push(&spans->all, span));
+	if (spans->all.count / 2 >= wanted(report))
+		trim(spans, wanted(report));
+}
+
+static bool wants_returns(const struct report_options *options)
+{
+	(void)options;
+	return true;
+}
+
+static void returns(void *state, struct report *report, const struct frame *frame)
+{
+	struct slowest *slowest = state;
+	const struct stack *stack = report->walk.stack;
+
+	if (stack->last_ns - frame->time_ns < slowest->lists[CALLS].floor_ns || frame->uncounted)
+		return;
+
+	uint32_t label = report_method(report, frame->method, frame->time_ns);
+	const char *name = names_get(report->names, ROLE_METHOD, frame->method, frame->time_ns);
+	if (report->methods.given[TARGET_METHOD]
+	            ? verdict_on(&report->methods, TARGET_METHOD, name)
+	            : report_kind(report, label) != LABEL_WRAPPER || report->options->wrappers)
+		offer(slowest, report, CALLS,
+		      (struct stop){frame->time_ns, stack->last_ns, frame->time_ns}, stack->thread,
+		      label);
+}
+
+static void take(void *state, struct report *report, const struct mlpd_event *e)
+{
+	struct slowest *slowest = state;
+	const struct wait *wait = report->walk.ended_wait;
+	struct stop stop;
+
+	if (wait)
+		offer(slowest, report, WAITS,
+		      (struct stop){wait->start_ns, e->time_ns, wait->start_ns}, e->thread,
+		      wait->site);
+	if (e->kind == MLPD_GC_PHASE && stops_step(&slowest->stops, report, e, &stop))
+		offer(slowest, report, PAUSES, stop, e->thread, 0);
+}
+
+static void end(void *state, struct report *report)
+{
+	(void)report;
+	stops_free(&((struct slowest *)state)->stops);
+}
+
+static void describe(void *state, struct report *report, json_t *figures)
+{
+	struct slowest *slowest = state;
+	struct doc *doc = &report->doc;
+
+	for (size_t i = 0; i < LIST_COUNT; i++) {
+		json_t *list = doc_list(doc, figures, lists[i].key);
+
+		trim(&slowest->lists[i], wanted(report));
+		vec_each(span, &slowest->lists[i].all) {
+			json_t *row = doc_object(doc, list, NULL);
+
+			if (i != PAUSES)
+				doc_text(doc, row, "name", report_text(report, span->label));
+			doc_text(doc, row, "thread", report_text(report, span->thread));
+			doc_number(doc, row, "process", span->process);
+			doc_number(doc, row, "duration_ns", span->ns);
+			doc_signed(doc, row, "from_ns", span->from_ns);
+			doc_signed(doc, row, "to_ns", span->to_ns);
+		}
+	}
+}
+
+static void print_edge(const char *option, int64_t ns, struct out *out)
+{
+	uint64_t length = ns < 0 ? -(uint64_t)ns : (uint64_t)ns;
+
+	out_format(out, " %s %s%" PRIu64 ".%09" PRIu64, option, ns < 0 ? "-" : "",
+	           length / NS_PER_SECOND, length % NS_PER_SECOND);
+}
+
+static void print(const json_t *figures, const struct report_options *options, struct out *out)
+{
+	(void)options;
+	for (size_t i = 0; i < LIST_COUNT; i++) {
+		if (length_at(figures, lists[i].key))
+			out_format(out, "\n%s\n\t%10s  %-35s  %s\n", lists[i].title, "Time(ms)",
+			           "Window", i == PAUSES ? "[Thread]" : "[Thread] Method");
+		doc_each(row, figures, lists[i].key) {
+			out_format(out, "\t%10.3f ", seconds_at(row, "duration_ns") * 1e3);
+			print_edge("--from", signed_at(row, "from_ns"), out);
+			print_edge("--to", signed_at(row, "to_ns"), out);
+			out_format(out, "  [%s]%s%s", text_at(row, "thread"),
+			           i == PAUSES ? "" : " ", text_at(row, "name"));
+			if (number_at(row, "process"))
+				out_format(out, " (process %" PRIu64 ")",
+				           number_at(row, "process"));
+			out_char(out, '\n');
+		}
+	}
+}
+
+static void release(void *state)
+{
+	struct slowest *slowest = state;
+
+	for (size_t i = 0; i < LIST_COUNT; i++)
+		free(slowest->lists[i].all.items);
+	stops_free(&slowest->stops);
+	out_free(&slowest->text);
+}
+
+const struct section section_slowest = {
+	"slowest",
+	.on_request = true,
+	.needs = KIND_BIT(MLPD_ENTER) | KIND_BIT(MLPD_GC_PHASE) | KIND_BIT(MLPD_MONITOR),
+	.events = "calls, pauses or lock waits",
+	.recording = "mlpd-record --calls, or mono --profile=log:calls,gc,monitor",
+	.size = sizeof(struct slowest),
+	.kinds = KIND_BIT(MLPD_GC_PHASE) | KIND_BIT(MLPD_MONITOR),
+	.walks = true,
+	.take = take,
+	.wants_returns = wants_returns,
+	.returns = returns,
+	.end = end,
+	.describe = describe,
+	.print = print,
+	.free = release,
+};

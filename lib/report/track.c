@@ -1,0 +1,179 @@
+/* --track and --find: what happens to some objects, in the order of the file. */
+#include "report/section.h"
+
+/* What an address is to us. */
+enum {
+	LEFT = 1, /* its object has moved on or is dead */
+	FOLLOWED,
+	GIVEN /* by --track, so whatever lies there is followed */
+};
+
+struct track {
+	struct map addresses; /* of this process */
+	json_t *events;
+};
+
+static bool is_followed(const struct track *track, uint64_t object)
+{
+	return map_get(&track->addresses, object) > LEFT;
+}
+
+static void follow(struct track *track, struct report *report, uint64_t object, bool followed)
+{
+	uint64_t state = map_get(&track->addresses, object);
+
+	if (state != GIVEN && (state || followed))
+		report_check(report,
+		             map_set(&track->addresses, object, followed ? FOLLOWED : LEFT));
+}
+
+static json_t *add_event(struct track *track, struct report *report, const struct mlpd_event *e,
+                         uint64_t object, const char *what)
+{
+	json_t *event = doc_object(&report->doc, doc_kept_list(&track->events), NULL);
+
+	doc_text(&report->doc, event, "event", what);
+	doc_address(&report->doc, event, "object", object);
+	doc_signed(&report->doc, event, "time_ns", report_time(report, e->time_ns));
+	return event;
+}
+
+static bool is_found(struct report *report, const struct mlpd_event *e)
+{
+	const struct report_options *options = report->options;
+
+	if (!options->find_name || e->alloc.size < options->find_size)
+		return false;
+
+	uint32_t label = report_class(report, e->alloc.klass, e->alloc.vtable, e->time_ns);
+	return strstr(report_text(report, label), options->find_name);
+}
+
+static void take_alloc(struct track *track, struct report *report, const struct mlpd_event *e)
+{
+	const struct mlpd_alloc *alloc = &e->alloc;
+	struct doc *doc = &report->doc;
+
+	follow(track, report, alloc->object, is_found(report, e));
+	if (!is_followed(track, alloc->object))
+		return;
+
+	json_t *event = add_event(track, report, e, alloc->object, "created");
+	doc_text(
+		doc, event, "class",
+		report_text(report, report_class(report, alloc->klass, alloc->vtable, e->time_ns)));
+	doc_number(doc, event, "bytes", alloc->size);
+	if (!report->options->traces)
+		return;
+
+	struct trail trail = walk_trail(&report->walk, e);
+	uint64_t most = report->options->max_frames;
+	json_t *frames = doc_list(doc, event, "frames");
+	for (size_t i = trail.depth < most ? trail.depth : most; i--;) {
+		struct frame frame = trail_frame(&trail, i);
+
+		doc_text(doc, frames, NULL,
+		         report_text(report, report_method(report, frame.method, frame.time_ns)));
+	}
+}
+
+static void take_move(struct track *track, struct report *report, const struct mlpd_event *e,
+                      struct mlpd_move move)
+{
+	bool followed = is_followed(track, move.from);
+
+	if (followed)
+		doc_address(&report->doc, add_event(track, report, e, move.from, "moved to"),
+		            "other", move.to);
+	else if (map_get(&track->addresses, move.to) == GIVEN)
+		doc_address(&report->doc, add_event(track, report, e, move.to, "moved from"),
+		            "other", move.from);
+	follow(track, report, move.from, false);
+	follow(track, report, move.to, followed);
+}
+
+static void take_holder(struct track *track, struct report *report, const struct mlpd_event *e)
+{
+	const struct mlpd_heap_object *holder = &e->heap_object;
+
+	for (size_t i = 0; i < holder->count; i++) {
+		if (!is_followed(track, holder->references[i].object))
+			continue;
+
+		json_t *event = add_event(track, report, e, holder->references[i].object,
+		                          "referenced from");
+		uint32_t label = report_class(report, holder->klass, holder->vtable, e->time_ns);
+		doc_address(&report->doc, event, "other", holder->object);
+		doc_text(&report->doc, event, "class", report_text(report, label));
+	}
+}
+
+static void take(void *state, struct report *report, const struct mlpd_event *e)
+{
+	struct track *track = state;
+
+	if (e->kind == MLPD_HEADER) {
+		map_free(&track->addresses);
+		vec_each(object, &report->options->tracked)
+			report_check(report, map_set(&track->addresses, *object, GIVEN));
+	} else if (e->kind == MLPD_ALLOC) {
+		take_alloc(track, report, e);
+	} else if (e->kind == MLPD_GC_MOVES) {
+		for (size_t i = 0; i < e->moves.count; i++)
+			take_move(track, report, e, e->moves.items[i]);
+	} else if (e->kind == MLPD_HEAP_OBJECT) {
+		take_holder(track, report, e);
+	} else if (is_followed(track, e->handle.object)) {
+		json_t *event =
+			add_event(track, report, e, e->handle.object, "referenced from handle");
+
+		doc_number(&report->doc, event, "handle", e->handle.handle);
+	}
+}
+
+static void describe(void *state, struct report *report, json_t *figures)
+{
+	doc_share(&report->doc, figures, "events", &((struct track *)state)->events);
+}
+
+static void print(const json_t *figures, const struct report_options *options, struct out *out)
+{
+	(void)options;
+	doc_each(event, figures, "events") {
+		out_format(out, "Object %s %s ", text_at(event, "object"), text_at(event, "event"));
+		if (knows(event, "bytes"))
+			out_format(out, "(%s, %" PRIu64 " bytes) at %.3f secs.\n",
+			           text_at(event, "class"), number_at(event, "bytes"),
+			           seconds_at(event, "time_ns"));
+		else if (knows(event, "handle"))
+			out_format(out, "%" PRIu64 " at %.3f secs.\n", number_at(event, "handle"),
+			           seconds_at(event, "time_ns"));
+		else if (knows(event, "class"))
+			out_format(out, "%s (%s).\n", text_at(event, "other"),
+			           text_at(event, "class"));
+		else
+			out_format(out, "%s\n", text_at(event, "other"));
+		doc_each(frame, event, "frames")
+			out_format(out, "\t%s\n", text_of(frame));
+	}
+}
+
+static void release(void *state)
+{
+	struct track *track = state;
+
+	map_free(&track->addresses);
+	json_decref(track->events);
+}
+
+const struct section section_track = {
+	"track",
+	.size = sizeof(struct track),
+	.kinds = KIND_BIT(MLPD_HEADER) | KIND_BIT(MLPD_ALLOC) | KIND_BIT(MLPD_GC_MOVES) |
+                 KIND_BIT(MLPD_HANDLE_CREATE) | KIND_BIT(MLPD_HEAP_OBJECT),
+	.traces = true,
+	.take = take,
+	.describe = describe,
+	.print = print,
+	.free = release,
+};

@@ -1,0 +1,84 @@
+/*
+ * Follows each thread through its calls and its waits for locks, and adds up the calls by method.
+ * Unlike a profile it keeps no tree of stacks, so its memory does not grow with their number.
+ */
+#ifndef REPORT_WALK_H
+#define REPORT_WALK_H
+
+#include "trace/calltree.h"
+#include "trace/stacks.h"
+
+struct report;
+
+struct wait {
+	uint64_t start_ns;
+	uint64_t object; /* at the start, since it may move */
+	uint32_t site;   /* a label */
+};
+
+/* What a stack's `root_node` stands for, less 1. The next thread takes over from one that ended. */
+struct lane {
+	uint32_t node;
+	struct wait wait; /* while the stack has a `wait_node` */
+};
+
+/* What a node of the tree holds beside its calls and its self time. */
+struct spent {
+	uint64_t total_ns;
+	uint64_t open; /* frames; under recursion only the outermost adds to the total */
+};
+
+/* All zero is idle. */
+struct walk {
+	struct report *report;
+	void (*on_return)(struct report *report, const struct frame *frame); /* or NULL */
+	bool by_label;      /* ids are reused, so nodes have labels in their place */
+	bool mixed_threads; /* there were calls of thread 0, as Mono 4.6 writes those of all */
+	struct stacks stacks;
+	VEC(struct lane) lanes;
+	VEC(uint32_t) free_lanes;
+	struct calltree tree; /* a node for each lane, and under it one for each method */
+	VEC(struct spent) spent;
+	/* Of the latest event. */
+	struct stack *stack;
+	const struct wait *ended_wait; /* NULL unless it has ended one */
+};
+
+/* The stack of an event: its backtrace, or else the thread's open frames. */
+struct trail {
+	const uint64_t *methods;
+	const struct frame *frames;
+	size_t depth;
+	uint64_t time_ns;
+};
+
+/* False when memory runs out. */
+bool walk_begin(struct walk *walk, struct report *report,
+                void (*on_return)(struct report *report, const struct frame *frame));
+
+int walk_step(struct walk *walk, const struct mlpd_event *event, struct mlpd_error *error);
+
+/*
+ * A short cut through a run of one thread's calls, which are most of any large trace. Returns the
+ * first event that it leaves to walk_step.
+ */
+const struct mlpd_event *walk_run(struct walk *walk, const struct mlpd_event *event,
+                                  const struct mlpd_event *end);
+
+/* Closes the frames that are still open. */
+void walk_end(struct walk *walk);
+
+/* For the event of the latest step. */
+struct trail walk_trail(const struct walk *walk, const struct mlpd_event *event);
+
+/* Counted from the innermost. */
+static inline struct frame trail_frame(const struct trail *trail, size_t index)
+{
+	index = trail->depth - 1 - index;
+	return trail->frames ? trail->frames[index]
+	                     : (struct frame){.method = trail->methods[index], trail->time_ns};
+}
+
+void walk_free(struct walk *walk);
+
+#endif
