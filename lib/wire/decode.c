@@ -350,6 +350,79 @@ static __attribute__((noinline)) struct mlpd_event *decode_calls(const struct de
 	return event;
 }
 
+#define OBJECT_ROOM (2 + 5 * LEB128_MAX_BYTES) /* up to its references */
+#define REFERENCE_ROOM ((size_t)2 * LEB128_MAX_BYTES)
+#define SPARE_REFERENCES 256
+
+/* A bad number sets *bad and is not stepped over. */
+VERB struct leb128 take(const uint8_t **at, bool *bad)
+{
+	struct leb128 read = leb128_read_short(*at);
+
+	*at += read.length;
+	*bad |= !read.length;
+	return read;
+}
+
+VERB uint64_t take_address(const uint8_t **at, bool *bad, uint64_t base)
+{
+	return base + leb128_signed(take(at, bad));
+}
+
+/* The same for the objects of a snapshot, after the first. It repeats heap_object_fields. */
+static __attribute__((noinline)) struct mlpd_event *
+decode_objects(const struct decoder *decoder, struct cursor *cursor, struct arena *arena,
+               struct mlpd_event *event, const struct mlpd_event *end)
+{
+	const struct dialect dialect = decoder->dialect;
+	const uint8_t tag = kinds[MLPD_HEAP_OBJECT].tag;
+	const bool timed = decoder->tags[tag].timed;
+	struct mlpd_reference *spare = NULL;
+	size_t spare_count = 0;
+	struct cursor c = *cursor;
+
+	for (; event < end && c.end - c.at >= OBJECT_ROOM && *c.at == tag; event++) {
+		struct mlpd_heap_object *o = &event->heap_object;
+		const uint8_t *at = c.at + 1;
+		bool bad = false;
+		uint64_t time_ns = c.time_ns + (timed ? take(&at, &bad).bits : 0), offset = 0;
+
+		o->object = take_address(&at, &bad, c.object_base) << 3 & dialect.address_mask;
+
+		uint64_t id = take_address(&at, &bad, c.pointer_base) & dialect.address_mask;
+		o->vtable = dialect_has(&dialect, HAS_VTABLES) ? id : 0;
+		o->klass = id - o->vtable;
+		o->size = take(&at, &bad).bits;
+		o->generation = dialect_has(&dialect, HAS_GENERATION) ? *at++ : 0;
+
+		uint64_t count = take(&at, &bad).bits;
+		if (o->size > INT64_MAX || count > SPARE_REFERENCES ||
+		    count * REFERENCE_ROOM > (size_t)(c.end - at))
+			break;
+		if (count > spare_count &&
+		    !(spare = arena_alloc(arena, spare_count = SPARE_REFERENCES, sizeof(*spare))))
+			break;
+		for (size_t i = 0; i < count; i++) {
+			spare[i].offset = offset += take(&at, &bad).bits;
+			spare[i].object =
+				take_address(&at, &bad, c.object_base) << 3 & dialect.address_mask;
+		}
+		if (unlikely(bad))
+			break;
+		o->references = count ? spare : NULL;
+		o->count = (size_t)count;
+		spare = count ? spare + count : spare;
+		spare_count -= o->count;
+		event->kind = MLPD_HEAP_OBJECT;
+		event->flags = 0;
+		event->time_ns = c.time_ns = time_ns;
+		event->thread = c.thread;
+		c.at = at;
+	}
+	*cursor = c;
+	return event;
+}
+
 int decode_events(struct decoder *decoder, struct cursor *cursor, struct arena *arena,
                   struct mlpd_event *events, size_t capacity, size_t *count,
                   struct mlpd_error *error)
@@ -363,9 +436,14 @@ int decode_events(struct decoder *decoder, struct cursor *cursor, struct arena *
 		decode_event(decoder, &w, event);
 		if (unlikely(w.why))
 			break;
-		if (is_call(event++->kind)) {
+
+		uint32_t kind = event++->kind;
+		if (is_call(kind) || kind == MLPD_HEAP_OBJECT) {
 			*cursor = w.c;
-			event = decode_calls(decoder, cursor, event, events + capacity);
+			event = is_call(kind)
+			                ? decode_calls(decoder, cursor, event, events + capacity)
+			                : decode_objects(decoder, cursor, arena, event,
+			                                 events + capacity);
 			w.c = *cursor;
 		}
 	}

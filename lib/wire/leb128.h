@@ -78,6 +78,24 @@ static ALWAYS_INLINE struct leb128 leb128_read(const uint8_t *bytes, size_t avai
 	return unlikely(!ends) ? leb128_read_bytewise(bytes, available) : leb128_pack(word, ends);
 }
 
+/*
+ * Where lengths repeat, branches are faster: the processor need not wait to learn where the next
+ * number begins. LEB128_MAX_BYTES must be available.
+ */
+static ALWAYS_INLINE struct leb128 leb128_read_short(const uint8_t *bytes)
+{
+	uint64_t bits = bytes[0] & 0x7fU;
+
+	if (bytes[0] < 0x80)
+		return (struct leb128){bits, 1};
+	bits |= (bytes[1] & 0x7fU) << 7;
+	if (bytes[1] < 0x80)
+		return (struct leb128){bits, 2};
+	if (bytes[2] < 0x80)
+		return (struct leb128){bits | (uint64_t)bytes[2] << 14, 3};
+	return leb128_read(bytes, LEB128_MAX_BYTES);
+}
+
 /* The number as two's complement. */
 static ALWAYS_INLINE uint64_t leb128_signed(struct leb128 number)
 {

@@ -1,0 +1,24 @@
+/* For mlpd-heap: the reading of its traces, with what there is to say about their snapshots. */
+#ifndef BIN_HEAP_LOAD_H
+#define BIN_HEAP_LOAD_H
+
+#include "bin/input.h"
+#include "heap/findings.h"
+
+/* How much of a snapshot is wanted. Each includes those before it. */
+enum heap_need {
+	NEED_CENSUS,
+	NEED_GRAPH,
+	NEED_DOMINATORS
+};
+
+/* A failure in any of these calls ends the program, and so does a trace without snapshots. */
+void heap_load_study(struct study *study, struct input *input);
+
+/* `number` is as for shots_pick. */
+void heap_load_pick(struct subject *subject, struct study *study, struct input *input,
+                    size_t number);
+
+void heap_load_subject(struct subject *subject, struct input *input, enum heap_need need);
+
+#endif

@@ -1,0 +1,232 @@
+/* mlpd-heap: what is in the heap snapshots of a trace, and what keeps it alive. */
+#include <stdlib.h>
+
+#include "bin/gather.h"
+#include "bin/heap_gate.h"
+#include "bin/heap_load.h"
+#include "bin/output.h"
+#include "formats/findings.h"
+
+#define TEXT_ROWS 20
+
+enum {
+	TEXT,
+	JSON,
+	FOLDED,
+	SVG,
+	HTML,
+	HEAPSNAPSHOT
+};
+
+static const struct format formats[] = {
+	[TEXT] = {"text", {"txt"}, false},
+	[JSON] = {"json", {0}, false},
+	[FOLDED] = {"folded", {0}, false},
+	[SVG] = {"svg", {0}, false},
+	[HTML] = {"html", {"htm"}, false},
+	[HEAPSNAPSHOT] = {"heapsnapshot", {0}, false},
+	{0},
+};
+
+static int (*const writers[])(const struct findings *, struct out *, struct mlpd_error *) = {
+	[TEXT] = findings_write_text,     [JSON] = findings_write_json,
+	[FOLDED] = findings_write_folded, [SVG] = findings_write_svg,
+	[HTML] = findings_write_html,     [HEAPSNAPSHOT] = findings_write_heapsnapshot,
+};
+
+static const struct tool tool = {
+	"mlpd-heap",
+	"Usage: mlpd-heap [OPTION]... [FILE]\n"
+	"Show the classes in a heap snapshot of a Mono trace, and what keeps them alive.\n"
+	"\n"
+	"      --list         list the snapshots\n"
+	"      --snapshot N   which one, from 0; by default the last\n"
+	"      --leaks        rank the classes that keep growing, with what holds each\n"
+	"      --paths CLASS  the shortest ways from a root to the objects of CLASS\n"
+	"      --base-snapshot N, --diff BASE\n"
+	"                     compare with an earlier snapshot, or with the trace BASE\n"
+	"      --class CLASS  show only the rows of CLASS\n"
+	"  -n, --top N        show N rows, or all for 0; in text 20 by default\n"
+	"      --short-names  drop namespaces\n"
+	"      --reverse, --title TEXT\n"
+	"                     of a flame graph: put the objects first; its heading\n" GATE_HELP
+	"      --from TIME, --to TIME\n"
+	"                     read only the snapshots of that time\n"
+	"  -f, --format NAME  text or json; folded, svg or html for a flame graph of\n"
+	"                     retained bytes; heapsnapshot for Chrome DevTools\n" OUTPUT_HELP "\n"
+	"Examples:\n"
+	"  mlpd-heap --leaks app.mlpd\n"
+	"  mlpd-heap --paths Texture app.mlpd\n"
+	"  mlpd-heap --base-snapshot 1 -o growth.html app.mlpd\n"
+	"  mlpd-heap --fail-above live-count:Texture=0 app.mlpd\n",
+	formats,
+};
+
+/* As typed. */
+struct request {
+	bool list, leaks;
+	struct words paths, classes, bases;
+	const char *snapshot, *base_snapshot, *top;
+};
+
+static void check_question(struct cli *cli, const struct request *r)
+{
+	bool compares = r->bases.count || r->base_snapshot;
+
+	if (cli->files.count > 1 || r->bases.count > 1)
+		cli_misuse(cli, "snapshots of several traces do not add up; give one FILE, and "
+		                "compare it with one other by --diff BASE");
+	if (r->bases.count && strcmp(r->bases.all[0], "-") == 0 &&
+	    strcmp(cli->files.all[0], "-") == 0)
+		cli_misuse(cli, "standard input cannot be both sides of --diff");
+	if (r->list + r->leaks + (r->paths.count > 0) > 1)
+		cli_misuse(cli, "give only one of --list, --leaks and --paths");
+	if (r->list && (compares || r->snapshot || r->classes.count || r->top))
+		cli_misuse(cli,
+		           "--list shows every snapshot whole; leave it out to pick or compare");
+	if (r->paths.count && (compares || r->classes.count))
+		cli_misuse(cli, "--paths looks at one snapshot, and names its own classes; "
+		                "leave out --diff, --base-snapshot and --class");
+	if (r->leaks && r->bases.count)
+		cli_misuse(cli, "--leaks follows the snapshots of one trace; "
+		                "use --base-snapshot N for where to start, or --diff alone");
+}
+
+static void check_format(struct cli *cli, const struct request *r, const struct findings *f)
+{
+	if (cli->format > JSON && (f->question != QUESTION_CLASSES || r->classes.count || r->top))
+		cli_misuse(cli,
+		           "-f %s shows the whole heap; --list, --leaks, --paths, --class and "
+		           "--top work with -f text and json",
+		           formats[cli->format].name);
+	if (cli->format == HEAPSNAPSHOT && (r->bases.count || r->base_snapshot))
+		cli_misuse(cli, "-f heapsnapshot cannot show a comparison; the other formats can");
+	if (f->title && cli->format != SVG && cli->format != HTML)
+		cli_misuse(cli, "--title works with -f svg and html");
+	if (f->reverse && (cli->format <= JSON || cli->format == HEAPSNAPSHOT))
+		cli_misuse(cli, "--reverse works with -f folded, svg and html");
+}
+
+static size_t read_top(struct cli *cli, const char *text)
+{
+	char *end;
+
+	if (!text)
+		return cli->format == TEXT ? TEXT_ROWS : SIZE_MAX;
+
+	unsigned long top = strtoul(text, &end, 10);
+	if (*text < '0' || *text > '9' || *end)
+		cli_misuse(cli, "--top takes a number of rows, or 0 for all, not '%s'", text);
+	return top ? top : SIZE_MAX;
+}
+
+/* Reads the trace into studies[0], and that of --diff into studies[1]. */
+static void load(struct cli *cli, const struct request *r, const struct gate *gate,
+                 struct study studies[static 2], struct findings *f)
+{
+	size_t number = gather_snapshot(cli, "snapshot", r->snapshot);
+	size_t base_number = gather_snapshot(cli, "base-snapshot", r->base_snapshot);
+	bool retains = (f->question == QUESTION_CLASSES && cli->format != HEAPSNAPSHOT) ||
+	               heap_gate_needs_dominators(gate);
+	enum heap_need need = retains ? NEED_DOMINATORS : r->list ? NEED_CENSUS : NEED_GRAPH;
+	struct input input;
+
+	input_open(&input, cli, cli->files.all[0], need ? INPUT_REWINDABLE : INPUT_ONCE);
+	heap_load_study(&studies[0], &input);
+	heap_load_pick(&f->now, &studies[0], &input, number);
+	if (r->base_snapshot && !r->bases.count)
+		heap_load_pick(&f->base, &studies[0], &input, base_number);
+	f->now.heap.graph.with_offsets = cli->format == HEAPSNAPSHOT;
+	heap_load_subject(&f->now, &input, need);
+	if (f->base.shot && retains)
+		heap_load_subject(&f->base, &input, need);
+	input_close(&input);
+	if (!r->bases.count)
+		return;
+	input_open(&input, cli, r->bases.all[0], INPUT_REWINDABLE);
+	heap_load_study(&studies[1], &input);
+	heap_load_pick(&f->base, &studies[1], &input, base_number);
+	heap_load_subject(&f->base, &input, need);
+	input_close(&input);
+}
+
+static void answer(struct cli *cli, const struct words *patterns, struct findings *f)
+{
+	struct mlpd_error error;
+	struct map set = {0};
+	struct out why = {0};
+
+	for (size_t i = 0; i < patterns->count; i++) {
+		int64_t matches = findings_match(f, patterns->all[i], &set, &why);
+
+		if (matches <= 0)
+			cli_fail(cli, "%s", matches ? "out of memory" : out_string(&why));
+	}
+	if (findings_answer(f, patterns->count ? &set : NULL, &error) < 0)
+		cli_fail(cli, "%s", error.message);
+	if (f->question == QUESTION_PATHS && !f->paths.count)
+		cli_fail(cli, "snapshot %zu has no object of that class; --snapshot picks another",
+		         study_number(f->now.study, f->now.shot));
+	if (f->question == QUESTION_PATHS && !f->now.shot->roots)
+		cli_note(cli,
+		         "the snapshot has no roots, as in all of data version 2, so the paths "
+		         "start at objects that nothing refers to");
+	map_free(&set);
+	out_free(&why);
+}
+
+int main(int argc, char **argv)
+{
+	struct labels labels = {.spell = out_text};
+	struct study studies[] = {{.labels = &labels}, {.labels = &labels}};
+	struct findings findings = {.labels = &labels};
+	struct request r = {0};
+	const struct option options[] = {
+		{"list", .flag = &r.list},
+		{"snapshot", .text = &r.snapshot},
+		{"leaks", .flag = &r.leaks},
+		{"paths", .list = &r.paths},
+		{"base-snapshot", .text = &r.base_snapshot},
+		{"diff", .list = &r.bases},
+		{"class", .list = &r.classes},
+		{"top", 'n', .text = &r.top},
+		{"short-names", .flag = &labels.short_names},
+		{"reverse", .flag = &findings.reverse},
+		{"title", .text = &findings.title},
+		{0},
+	};
+	struct mlpd_error error;
+	struct output output;
+	struct gate gate;
+	struct cli cli;
+
+	cli_start(&cli, &tool, (const struct option *[]){options, gate_init(&gate), NULL}, argc,
+	          argv);
+	gate_read(&gate, &cli, heap_metrics,
+	          r.bases.count || r.base_snapshot ? NULL : "--diff BASE or --base-snapshot N");
+	findings.question = r.list          ? QUESTION_LIST
+	                    : r.leaks       ? QUESTION_LEAKS
+	                    : r.paths.count ? QUESTION_PATHS
+	                                    : QUESTION_CLASSES;
+	check_question(&cli, &r);
+	check_format(&cli, &r, &findings);
+	findings.top = read_top(&cli, r.top);
+	output_open(&output, &cli, false);
+	load(&cli, &r, &gate, studies, &findings);
+	if (cli.format <= JSON)
+		answer(&cli, r.paths.count ? &r.paths : &r.classes, &findings);
+	output_check(&output, writers[cli.format](&findings, output_stream(&output), &error),
+	             &error);
+	output_close(&output);
+	gate_judge(&gate, &cli, heap_gate_measure, &findings);
+
+	gate_free(&gate);
+	findings_free(&findings);
+	study_free(&studies[0]);
+	study_free(&studies[1]);
+	labels_free(&labels);
+	free(r.paths.all);
+	free(r.classes.all);
+	free(r.bases.all);
+	return cli_finish(&cli);
+}

@@ -1,0 +1,196 @@
+/*
+ * Lengauer and Tarjan's algorithm with path compression, and with loops in place of recursion.
+ * Nodes go by their place in a depth-first search. The semidominator of a place is the earliest
+ * place with a way to it that passes only later ones.
+ */
+#include "heap/dominators.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "heap/array.h"
+
+#define AHEAD 16 /* edges whose links are on their way from memory */
+
+/* From a place up to an ancestor: at first its parent in the search, later one further up. */
+struct link {
+	uint32_t ancestor;
+	uint32_t best,
+		semi; /* the place before the ancestor with the earliest semidominator, and that */
+};
+
+struct job {
+	const struct graph *graph;
+	struct dominators *tree;
+	uint32_t *places;           /* by node: 1 + its place, or 0 */
+	uint32_t *firsts, *sources; /* the edges, backwards */
+	struct link *links;
+	uint32_t *semis;
+	uint32_t *
+		bests; /* the place with the earliest semidominator, from here up to the ancestor */
+	uint32_t *waiting; /* lists of places by semidominator, linked through tree->parents */
+	uint32_t *trail;
+};
+
+static uint32_t *new_array(size_t count)
+{
+	return array_new(count, sizeof(uint32_t));
+}
+
+static void search(struct job *job, uint32_t top)
+{
+	const uint32_t *firsts = job->graph->firsts.items, *targets = job->graph->targets.items;
+	uint32_t *nodes = job->tree->nodes, *edges = job->semis; /* the next one of each place */
+	uint32_t count = 1, place = 0;
+
+	nodes[0] = top;
+	edges[0] = firsts[top];
+	job->places[top] = 1;
+	while (place || edges[0] < firsts[top + 1]) {
+		if (edges[place] == firsts[nodes[place] + 1]) {
+			place = job->links[place].ancestor;
+			continue;
+		}
+
+		uint32_t node = targets[edges[place]++];
+		if (job->places[node])
+			continue;
+		job->links[count].ancestor = place;
+		place = count++;
+		job->places[node] = count;
+		nodes[place] = node;
+		edges[place] = firsts[node];
+	}
+	job->tree->count = count;
+}
+
+static void reverse_edges(struct job *job)
+{
+	const struct graph *graph = job->graph;
+	uint32_t count = job->tree->count;
+
+	for (uint32_t place = 0; place < count; place++)
+		graph_each_edge(edge, graph, job->tree->nodes[place])
+			job->firsts[job->places[graph->targets.items[edge]] - 1]++;
+	for (uint32_t place = 0; place < count; place++)
+		job->firsts[place + 1] += job->firsts[place];
+	for (uint32_t place = 0; place < count; place++)
+		graph_each_edge(edge, graph, job->tree->nodes[place])
+			job->sources[--job->firsts[job->places[graph->targets.items[edge]] - 1]] =
+				place;
+}
+
+/* Stretches the link of a place after `current` over all its ancestors that are after it too. */
+static inline const struct link *stretch(struct job *job, uint32_t place, uint32_t current)
+{
+	struct link *links = job->links;
+	size_t depth = 0;
+
+	for (uint32_t at = place; links[at].ancestor > current; at = links[at].ancestor)
+		job->trail[depth++] = at;
+	while (depth) {
+		struct link *link = &links[job->trail[--depth]];
+		const struct link *above = &links[link->ancestor];
+
+		if (above->semi < link->semi)
+			*link = *above;
+		else
+			link->ancestor = above->ancestor;
+	}
+	return &links[place];
+}
+
+/* Each gets its dominator, or else an earlier place that has the same one. */
+static void serve_waiting(struct job *job, uint32_t current)
+{
+	uint32_t *parents = job->tree->parents;
+
+	for (uint32_t place = job->waiting[current], next; place; place = next) {
+		const struct link *link = stretch(job, place, current);
+
+		next = parents[place];
+		parents[place] = link->semi < current ? link->best : current;
+	}
+}
+
+static void find_parents(struct job *job)
+{
+	uint32_t count = job->tree->count, *semis = job->semis, *parents = job->tree->parents;
+
+	for (uint32_t place = count - 1; place; place--) {
+		serve_waiting(job, place);
+		semis[place] = place;
+		for (uint32_t i = job->firsts[place]; i < job->firsts[place + 1]; i++) {
+			uint32_t source = job->sources[i];
+			uint32_t semi = source > place ? stretch(job, source, place)->semi : source;
+
+			if (i >= AHEAD)
+				__builtin_prefetch(&job->links[job->sources[i - AHEAD]]);
+			if (semi < semis[place])
+				semis[place] = semi;
+		}
+		job->links[place].best = place;
+		job->links[place].semi = semis[place];
+		parents[place] = job->waiting[semis[place]];
+		job->waiting[semis[place]] = place;
+	}
+	serve_waiting(job, 0);
+	for (uint32_t place = 1; place < count; place++)
+		if (parents[place] != semis[place])
+			parents[place] = parents[parents[place]];
+}
+
+static bool build_tree(struct dominators *tree, const struct graph *graph, uint32_t top)
+{
+	size_t count = graph_nodes(graph);
+	struct job job = {graph,
+	                  tree,
+	                  .places = new_array(count),
+	                  .firsts = new_array(count),
+	                  .sources = new_array(graph->targets.count),
+	                  .links = array_new(count, sizeof(struct link)),
+	                  .semis = new_array(count),
+	                  .waiting = new_array(count)};
+	bool ok = job.places && job.firsts && job.sources && job.links && job.semis && job.waiting;
+
+	if (ok) {
+		search(&job, top);
+		reverse_edges(&job);
+		job.trail = job.places; /* which has served */
+		find_parents(&job);
+	}
+	free(job.places);
+	free(job.firsts);
+	free(job.sources);
+	free(job.links);
+	free(job.semis);
+	free(job.waiting);
+	return ok;
+}
+
+int dominators_find(struct dominators *dominators, const struct graph *graph, uint32_t top,
+                    struct mlpd_error *error)
+{
+	*dominators = (struct dominators){.nodes = new_array(graph_nodes(graph)),
+	                                  .parents = new_array(graph_nodes(graph))};
+	if (!dominators->nodes || !dominators->parents || !build_tree(dominators, graph, top))
+		return error_memory(error);
+
+	uint64_t *retained = dominators->retained = array_new(dominators->count, sizeof(*retained));
+	if (!retained)
+		return error_memory(error);
+	for (uint32_t place = dominators->count; place--;) {
+		retained[place] += graph->sizes.items[dominators->nodes[place]];
+		if (place)
+			retained[dominators->parents[place]] += retained[place];
+	}
+	return 0;
+}
+
+void dominators_free(struct dominators *dominators)
+{
+	free(dominators->nodes);
+	free(dominators->parents);
+	free(dominators->retained);
+	*dominators = (struct dominators){0};
+}

@@ -1,0 +1,108 @@
+#include "heap/leaks.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+
+/* `all` goes by label here. */
+static void take_step(struct leak *all, const struct census_sheet *before,
+                      const struct census_sheet *after)
+{
+	vec_each(row, &before->rows)
+		all[row->label].shrank += !census_find(after, row->label);
+	vec_each(row, &after->rows) {
+		const struct census_row *old = census_find(before, row->label);
+		uint64_t old_bytes = old ? old->bytes : 0;
+		struct leak *leak = &all[row->label];
+
+		leak->shrank += row->bytes < old_bytes;
+		leak->grew += row->bytes > old_bytes;
+		if (row->bytes > old_bytes && row->bytes - old_bytes > leak->largest)
+			leak->largest = row->bytes - old_bytes;
+	}
+}
+
+static double score_of(const struct leak *leak, size_t steps)
+{
+	uint64_t once = steps > 1 ? leak->largest : 0;
+
+	if (leak->grew <= leak->shrank || leak->last.bytes <= leak->first.bytes ||
+	    leak->last.bytes - leak->first.bytes <= once)
+		return 0;
+	return (double)(leak->last.bytes - leak->first.bytes - once) *
+	       (double)(leak->grew - leak->shrank) / (double)steps;
+}
+
+static int by_score(const void *left, const void *right, void *labels)
+{
+	const struct leak *a = left, *b = right;
+
+	return a->score != b->score ? COMPARE(b->score, a->score)
+	                            : strcmp(labels_text(labels, a->label)->text,
+	                                     labels_text(labels, b->label)->text);
+}
+
+int leaks_find(struct leaks *leaks, const struct census *census, const struct shot *first,
+               const struct shot *last, const struct labels *labels, const struct map *set,
+               struct mlpd_error *error)
+{
+	for (const struct shot *shot = first; shot <= last; shot++)
+		if (shot->whole && !vec_push(&leaks->shots, shot))
+			return error_memory(error);
+	if (leaks->shots.count < 2)
+		return error_set(
+			error, MLPD_ERROR_INVALID, 0,
+			"growth shows only between two whole snapshots or more; record with "
+			"mlpd-record --heapshot=10s, or send it SIGUSR2 for each");
+
+	const struct shot **shots = leaks->shots.items;
+	size_t steps = leaks->shots.count - 1;
+	struct leak *all = leaks->all.items = calloc(labels->kinds.count + 1, sizeof(*all));
+	if (!all)
+		return error_memory(error);
+	for (size_t i = 0; i < steps; i++)
+		take_step(all, census_of(census, shots[i]), census_of(census, shots[i + 1]));
+	vec_each(row, &census_of(census, shots[0])->rows)
+		all[row->label].first = *row;
+	/* The rows are by label, so a leak never takes the place of one that is still to come. */
+	vec_each(row, &census_of(census, shots[steps])->rows) {
+		struct leak leak = all[row->label];
+
+		leak.label = row->label;
+		leak.last = *row;
+		leak.score = score_of(&leak, steps);
+		if (leak.score > 0 && (!set || map_get(set, leak.label)))
+			all[leaks->all.count++] = leak;
+	}
+	qsort_r(all, leaks->all.count, sizeof(*all), by_score, (void *)labels);
+	return 0;
+}
+
+int leaks_explain(struct leaks *leaks, const struct heap *heap, struct labels *labels,
+                  struct mlpd_error *error)
+{
+	struct map set = {0}; /* 1 + an index into all */
+	int result = 0;
+
+	for (size_t i = 0; result == 0 && i < leaks->all.count; i++)
+		if (!map_set(&set, leaks->all.items[i].label, i + 1))
+			result = error_memory(error);
+	if (result == 0)
+		result = paths_find(&leaks->paths, heap, &set, labels, error);
+	for (size_t i = leaks->paths.ends.count; result == 0 && i--;) {
+		uint32_t end = leaks->paths.ends.items[i];
+
+		leaks->all.items[map_get(&set, leaks->paths.chains.tree.nodes.items[end].frame) - 1]
+			.way = end;
+	}
+	map_free(&set);
+	return result;
+}
+
+void leaks_free(struct leaks *leaks)
+{
+	free(leaks->shots.items);
+	free(leaks->all.items);
+	paths_free(&leaks->paths);
+	*leaks = (struct leaks){0};
+}

@@ -1,0 +1,119 @@
+#include "heap/paths.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "heap/array.h"
+
+/* A breadth-first search. */
+struct search {
+	const struct heap *heap;
+	uint32_t *queue;
+	uint32_t count;
+	uint32_t *parents; /* by node; NO_NODE until it is reached */
+	uint32_t *ends;    /* by node: first whether it is on a way, and then its chain */
+};
+
+static void reach_all(struct search *s)
+{
+	const struct graph *graph = &s->heap->graph;
+	uint32_t holder = graph->objects, done = 0;
+
+	memset(s->parents, 0xff, graph_nodes(graph) * sizeof(*s->parents));
+	for (enum root_rank rank = 0; rank < RANK_COUNT; rank++) {
+		for (; holder < s->heap->rank_ends[rank]; holder++)
+			s->parents[s->queue[s->count++] = holder] = s->heap->top;
+		for (; done < s->count; done++) {
+			uint32_t node = s->queue[done];
+
+			graph_each_edge(edge, graph, node) {
+				uint32_t target = graph->targets.items[edge];
+
+				if (s->parents[target] == NO_NODE)
+					s->parents[s->queue[s->count++] = target] = node;
+			}
+		}
+	}
+}
+
+static bool merge_ways(struct search *s, const struct map *set, struct chains *chains)
+{
+	const struct graph *graph = &s->heap->graph;
+
+	for (uint32_t i = s->count; i--;) {
+		uint32_t node = s->queue[i];
+
+		if (s->ends[node] || map_get(set, graph->classes.items[node]))
+			s->ends[node] = s->ends[s->parents[node]] = true;
+	}
+	s->ends[s->heap->top] = CALLTREE_ROOT;
+	for (uint32_t i = 0; i < s->count; i++) {
+		uint32_t node = s->queue[i];
+
+		if (!s->ends[node])
+			continue;
+		s->ends[node] =
+			chains_step(chains, s->ends[s->parents[node]], graph->classes.items[node]);
+		if (!s->ends[node])
+			return false;
+		chains->tree.nodes.items[s->ends[node]].count += node < graph->objects;
+		chains->tree.nodes.items[s->ends[node]].amount += graph->sizes.items[node];
+	}
+	return true;
+}
+
+/* Of equal ones, that which the search met first, since it has the better root or the fewer steps.
+ */
+static int by_bytes(const void *left, const void *right, void *all)
+{
+	const uint32_t *a = left, *b = right;
+	const struct node *nodes = all;
+
+	return nodes[*a].amount != nodes[*b].amount ? COMPARE(nodes[*b].amount, nodes[*a].amount)
+	                                            : COMPARE(*a, *b);
+}
+
+static bool rank_ends(struct paths *paths, const struct map *set)
+{
+	struct node *nodes = paths->chains.tree.nodes.items;
+
+	for (uint32_t i = 1; i < paths->chains.tree.nodes.count; i++) {
+		if (!nodes[i].count || !map_get(set, nodes[i].frame))
+			continue;
+		if (!vec_push(&paths->ends, i))
+			return false;
+		paths->count += nodes[i].count;
+		paths->bytes += nodes[i].amount;
+	}
+	if (paths->ends.count)
+		qsort_r(paths->ends.items, paths->ends.count, sizeof(uint32_t), by_bytes, nodes);
+	return true;
+}
+
+int paths_find(struct paths *paths, const struct heap *heap, const struct map *set,
+               struct labels *labels, struct mlpd_error *error)
+{
+	size_t count = graph_nodes(&heap->graph);
+	struct search search = {heap, .queue = array_new(count, sizeof(uint32_t)),
+	                        .parents = array_new(count, sizeof(uint32_t)),
+	                        .ends = array_new(count, sizeof(uint32_t))};
+
+	*paths = (struct paths){0};
+
+	bool ok = search.queue && search.parents && search.ends &&
+	          chains_init(&paths->chains, labels);
+	if (ok)
+		reach_all(&search);
+	ok = ok && merge_ways(&search, set, &paths->chains) && rank_ends(paths, set);
+	free(search.queue);
+	free(search.parents);
+	free(search.ends);
+	return ok ? 0 : error_memory(error);
+}
+
+void paths_free(struct paths *paths)
+{
+	chains_free(&paths->chains);
+	free(paths->ends.items);
+	*paths = (struct paths){0};
+}

@@ -1,0 +1,25 @@
+/* What holds the objects of some classes: the shortest way to each, with like ways merged. */
+#ifndef HEAP_PATHS_H
+#define HEAP_PATHS_H
+
+#include "heap/chains.h"
+#include "heap/heap.h"
+
+struct paths {
+	/* A node's weights are of the objects at that step which are wanted, or lead to any that
+	 * is. */
+	struct chains chains;
+	VEC(uint32_t) ends;    /* the nodes of wanted classes, most bytes first */
+	uint64_t count, bytes; /* of all wanted objects */
+};
+
+/*
+ * `set` has the labels of the classes as keys. An object's way is the shortest from the roots of
+ * the best rank that reach it. Call paths_free in any case.
+ */
+int paths_find(struct paths *paths, const struct heap *heap, const struct map *set,
+               struct labels *labels, struct mlpd_error *error);
+
+void paths_free(struct paths *paths);
+
+#endif

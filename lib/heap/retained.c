@@ -1,0 +1,165 @@
+#include "heap/retained.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "heap/array.h"
+
+#define SHARED_LABEL "[several roots]"
+
+static struct holding *holding_of(struct class_table *table, uint32_t label, bool as_base)
+{
+	return as_base ? &table->rows.items[label].base : &table->rows.items[label].now;
+}
+
+static bool count_objects(struct class_table *table, const struct heap *heap, bool as_base)
+{
+	for (uint32_t node = 0; node < heap->graph.objects; node++) {
+		uint32_t label = heap->graph.classes.items[node];
+
+		while (table->rows.count <= label) {
+			struct class_row row = {.label = (uint32_t)table->rows.count};
+
+			if (!vec_push(&table->rows, row))
+				return false;
+		}
+
+		struct holding *holding = holding_of(table, label, as_base);
+		holding->count++;
+		holding->bytes += heap->graph.sizes.items[node];
+		holding->unrooted += !heap->rooted[node];
+	}
+	return true;
+}
+
+/* Lists the places so that each is followed by all that it dominates, and tells how many those are.
+ */
+static void line_up(const struct dominators *tree, uint32_t *line, uint32_t *sizes, uint32_t *next)
+{
+	for (uint32_t place = tree->count - 1; place; place--)
+		sizes[tree->parents[place]] += sizes[place] + 1;
+	next[0] = 1;
+	for (uint32_t place = 1; place < tree->count; place++) {
+		uint32_t at = next[tree->parents[place]];
+
+		next[tree->parents[place]] += sizes[place] + 1;
+		next[place] = at + 1;
+		line[at] = place;
+	}
+}
+
+int retained_tabulate(struct class_table *table, const struct heap *heap,
+                      const struct dominators *dominators, bool as_base, struct mlpd_error *error)
+{
+	if (!count_objects(table, heap, as_base))
+		return error_memory(error);
+
+	uint32_t *line = array_new(dominators->count, sizeof(*line));
+	uint32_t *sizes = array_new(dominators->count, sizeof(*sizes));
+	uint32_t *next = array_new(dominators->count, sizeof(*next));
+	/* By label: how far the line is under an object of that class. */
+	uint32_t *covered = calloc(table->rows.count + 1, sizeof(*covered));
+	bool ok = line && sizes && next && covered;
+
+	if (ok)
+		line_up(dominators, line, sizes, next);
+	for (uint32_t at = 1; ok && at < dominators->count; at++) {
+		uint32_t place = line[at], node = dominators->nodes[place];
+		uint32_t label = heap->graph.classes.items[node];
+
+		if (node < heap->graph.objects && at > covered[label]) {
+			holding_of(table, label, as_base)->retained += dominators->retained[place];
+			covered[label] = at + sizes[place];
+		}
+	}
+	free(line);
+	free(sizes);
+	free(next);
+	free(covered);
+	return ok ? 0 : error_memory(error);
+}
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+	return a > b ? a - b : b - a;
+}
+
+static int by_retained(const void *left, const void *right, void *labels)
+{
+	const struct class_row *a = left, *b = right;
+	int order = COMPARE(distance(b->now.retained, b->base.retained),
+	                    distance(a->now.retained, a->base.retained));
+
+	return order ? order
+	             : strcmp(labels_text(labels, a->label)->text,
+	                      labels_text(labels, b->label)->text);
+}
+
+static int by_change(const void *left, const void *right, void *labels)
+{
+	const struct class_row *a = left, *b = right;
+	int order = COMPARE(distance(b->now.bytes, b->base.bytes),
+	                    distance(a->now.bytes, a->base.bytes));
+
+	return order ? order : by_retained(left, right, labels);
+}
+
+void retained_rank(struct class_table *table, const struct labels *labels, const struct map *set,
+                   bool compared)
+{
+	size_t kept = 0;
+
+	vec_each(row, &table->rows)
+		if ((!set || map_get(set, row->label)) &&
+		    (row->now.count != row->base.count || row->now.bytes != row->base.bytes ||
+		     row->now.retained != row->base.retained))
+			table->rows.items[kept++] = *row;
+	table->rows.count = kept;
+	if (kept)
+		qsort_r(table->rows.items, kept, sizeof(struct class_row),
+		        compared ? by_change : by_retained, (void *)labels);
+}
+
+int retained_by_set(const struct heap *heap, const struct dominators *dominators,
+                    const struct map *set, uint64_t *bytes, struct mlpd_error *error)
+{
+	bool *counted = array_new(dominators->count, sizeof(*counted));
+
+	if (!counted)
+		return error_memory(error);
+	*bytes = 0;
+	for (uint32_t place = 1; place < dominators->count; place++) {
+		uint32_t node = dominators->nodes[place];
+
+		counted[place] = counted[dominators->parents[place]] ||
+		                 map_get(set, heap->graph.classes.items[node]);
+		if (counted[place])
+			*bytes += heap->graph.sizes.items[node];
+	}
+	free(counted);
+	return 0;
+}
+
+int retained_chains(struct chains *chains, const struct heap *heap,
+                    const struct dominators *dominators, struct labels *labels,
+                    struct mlpd_error *error)
+{
+	const struct graph *graph = &heap->graph;
+	uint32_t label = labels_add(labels, LABEL_REMARK, SHARED_LABEL);
+	uint32_t shared = label != NO_LABEL ? chains_step(chains, CALLTREE_ROOT, label) : 0;
+	uint32_t *ends = array_new(dominators->count, sizeof(*ends));
+	bool ok = shared && ends;
+
+	for (uint32_t place = 1; ok && place < dominators->count; place++) {
+		uint32_t node = dominators->nodes[place], parent = dominators->parents[place];
+		bool is_object = node < graph->objects;
+
+		ends[place] = chains_step(chains, is_object && !parent ? shared : ends[parent],
+		                          graph->classes.items[node]);
+		chains->tree.nodes.items[ends[place]].count += is_object;
+		chains->tree.nodes.items[ends[place]].amount += graph->sizes.items[node];
+		ok = ends[place];
+	}
+	free(ends);
+	return ok ? 0 : error_memory(error);
+}

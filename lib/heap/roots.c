@@ -1,0 +1,135 @@
+#include "heap/roots.h"
+
+#include <stdlib.h>
+
+bool roots_note(struct roots *roots, const struct mlpd_event *event)
+{
+	struct mlpd_root_range range = event->root_range;
+
+	if (event->kind == MLPD_ROOT_RANGE_REMOVE)
+		return history_add(&roots->by_start, range.address, event->time_ns, 0);
+	range.name = intern_text(&roots->text, range.name);
+	return range.name && vec_push(&roots->all, range) &&
+	       history_add(&roots->by_start, range.address, event->time_ns, roots->all.count);
+}
+
+bool roots_turn_to(struct roots *roots, uint64_t time_ns)
+{
+	roots->time_ns = time_ns;
+	roots->current.all.count = 0;
+	for (size_t i = 0; i < roots->all.count; i++) {
+		const struct mlpd_root_range *range = &roots->all.items[i];
+		const struct fact *fact = history_at(&roots->by_start, range->address, time_ns);
+
+		/* The stand-ins for the collector's own lists have no size. */
+		if (fact->value == i + 1 && fact->time_ns <= time_ns &&
+		    !ranges_add(&roots->current,
+		                (struct range){range->address, range->size ? range->size : 1,
+		                               .value = i}))
+			return false;
+	}
+	return true;
+}
+
+/* Up to version 14. */
+static enum root_rank spell_kind(const struct graph_root *root, struct out *name)
+{
+	if (root->flags & MLPD_ROOT_WEAK) {
+		out_text(name, "weak reference");
+		return RANK_WEAK;
+	}
+	if (root->kind == MLPD_ROOT_STACK) {
+		out_text(name, "stack");
+		return RANK_STACK;
+	}
+	if (root->kind == MLPD_ROOT_FINALIZER)
+		out_text(name, "finalizer queue");
+	else if (root->kind == MLPD_ROOT_HANDLE)
+		out_text(name, "GC handle");
+	else
+		out_text(name, "static field or runtime");
+	return RANK_LASTING;
+}
+
+static void spell_thread(struct roots *roots, const char *what, struct names *names, uint64_t id)
+{
+	struct thread thread = threads_at(&names->threads, id, roots->time_ns);
+
+	out_text(&roots->name, what);
+	thread_spell(&thread, &roots->name);
+}
+
+static bool spell_static(struct roots *roots, uint64_t vtable, struct labels *labels,
+                         struct names *names)
+{
+	uint32_t label = labels_class(labels, names, ROLE_VTABLE, vtable, roots->time_ns);
+
+	if (label == NO_LABEL)
+		return false;
+	out_text(&roots->name, "static field of ");
+	out_text(&roots->name, labels_text(labels, label)->text);
+	return true;
+}
+
+static enum root_rank spell_range(struct roots *roots, const struct mlpd_root_range *range,
+                                  struct names *names)
+{
+	switch (range->source) {
+	case MLPD_SOURCE_STACK:
+	case MLPD_SOURCE_HANDLE_STACK:
+		spell_thread(roots, "stack of ", names, range->key);
+		return RANK_STACK;
+	case MLPD_SOURCE_THREAD_STATIC:
+		spell_thread(roots, "thread-static field of ", names, range->key);
+		return RANK_LASTING;
+	case MLPD_SOURCE_GC_HANDLE:
+		out_text(&roots->name,
+		         strstr(range->name, "Pinned") ? "pinned GC handle" : "GC handle");
+		return RANK_LASTING;
+	case MLPD_SOURCE_FINALIZER_QUEUE:
+		out_text(&roots->name, "finalizer queue");
+		return RANK_LASTING;
+	case MLPD_SOURCE_EPHEMERON:
+		/* An entry lives only as long as something else holds its key. */
+		out_text(&roots->name, "entry of a ConditionalWeakTable");
+		return RANK_WEAK;
+	default:
+		out_text(&roots->name, *range->name ? "runtime: " : "runtime");
+		out_text(&roots->name, range->name);
+		return RANK_LASTING;
+	}
+}
+
+uint32_t roots_label(struct roots *roots, const struct graph_root *root, struct labels *labels,
+                     struct names *names, enum root_rank *rank)
+{
+	const struct range *found = ranges_find(&roots->current, root->address);
+	const struct mlpd_root_range *range = found ? &roots->all.items[found->value] : NULL;
+	struct out *name = &roots->name;
+
+	name->length = 0;
+	out_char(name, '[');
+	*rank = RANK_LASTING;
+	if (!root->address)
+		*rank = spell_kind(root, name);
+	else if (!range)
+		out_text(name, "unnamed root");
+	else if (range->source != MLPD_SOURCE_STATIC)
+		*rank = spell_range(roots, range, names);
+	else if (!spell_static(roots, range->key, labels, names))
+		return NO_LABEL;
+	out_char(name, ']');
+
+	const char *text = out_string(name);
+	return name->errnum ? NO_LABEL : labels_add(labels, LABEL_REMARK, text);
+}
+
+void roots_free(struct roots *roots)
+{
+	free(roots->all.items);
+	intern_free(&roots->text);
+	history_free(&roots->by_start);
+	ranges_free(&roots->current);
+	out_free(&roots->name);
+	*roots = (struct roots){0};
+}

@@ -1,0 +1,39 @@
+/* What each root of a snapshot is: a class's static field, a thread's stack, a handle. */
+#ifndef HEAP_ROOTS_H
+#define HEAP_ROOTS_H
+
+#include "heap/graph.h"
+#include "trace/ranges.h"
+
+/* How well a root explains why its object is alive, the best first. */
+enum root_rank {
+	RANK_LASTING,
+	RANK_STACK, /* gone in a moment, and often just a stale word that looks like an address */
+	RANK_WEAK,
+	RANK_NONE, /* for the objects that no root reaches */
+	RANK_COUNT
+};
+
+/* From version 15, a root has an address in a range that was registered. All zero is empty. */
+struct roots {
+	VEC(struct mlpd_root_range) all;
+	struct intern text;
+	struct history by_start; /* 1 + an index into all, or 0 once the range is removed */
+	struct ranges current;   /* indexes into all */
+	uint64_t time_ns;
+	struct out name;
+};
+
+/* Takes a range's addition or removal. False when memory runs out, here and below. */
+bool roots_note(struct roots *roots, const struct mlpd_event *event);
+
+/* Sets the time that roots_label answers for. */
+bool roots_turn_to(struct roots *roots, uint64_t time_ns);
+
+/* Such as "[static field of Game.Cache]". NO_LABEL when memory runs out. */
+uint32_t roots_label(struct roots *roots, const struct graph_root *root, struct labels *labels,
+                     struct names *names, enum root_rank *rank);
+
+void roots_free(struct roots *roots);
+
+#endif
