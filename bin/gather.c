@@ -52,7 +52,7 @@ void gather_options(struct cli *cli, const char *weight, const char *snapshot,
 		selection->types = TYPES_ALL;
 }
 
-const char *gather_contents(uint64_t kinds, struct out *out)
+const char *gather_contents(uint64_t kinds, bool with_options, struct out *out)
 {
 	static const struct {
 		enum mlpd_kind kind;
@@ -71,9 +71,8 @@ const char *gather_contents(uint64_t kinds, struct out *out)
 				weight++;
 			out_text(out, out->length ? ", " : "");
 			out_text(out, measures[i].events);
-			out_text(out, " (--of ");
-			out_text(out, weight->name);
-			out_char(out, ')');
+			if (with_options)
+				out_format(out, " (--of %s)", weight->name);
 		}
 	}
 	for (size_t i = 0; i < COUNT_OF(others); i++) {
@@ -98,7 +97,7 @@ static noreturn void fail_empty(struct cli *cli, const struct profile *profile, 
 			cli,
 			"no stacks: the %s holds %s; record with mlpd-record --cpu, --calls or --alloc, "
 			"or mono --profile=log:sample",
-			where, gather_contents(kinds, &contents));
+			where, gather_contents(kinds, true, &contents));
 
 	const struct measure_info *measure = &measures[weight->measure];
 	if (profile->remarks.idle_samples)
@@ -106,7 +105,7 @@ static noreturn void fail_empty(struct cli *cli, const struct profile *profile, 
 		         profile->remarks.idle_samples);
 	if (!weights_allow(kinds, weight->measure))
 		cli_fail(cli, "no %s: the %s holds %s; record with %s", measure->events, where,
-		         gather_contents(kinds, &contents), measure->recording);
+		         gather_contents(kinds, true, &contents), measure->recording);
 	if (weight->measure == MEASURE_LIVE)
 		cli_fail(
 			cli,

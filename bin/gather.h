@@ -18,8 +18,8 @@ void gather_options(struct cli *cli, const char *weight, const char *snapshot,
 /* A snapshot's number, or SHOTS_LAST for "last" and NULL. Wrong usage ends the program. */
 size_t gather_snapshot(struct cli *cli, const char *option, const char *text);
 
-/* "calls (--of call-time), throws (--of throws), counters". */
-const char *gather_contents(uint64_t kinds, struct out *out);
+/* "calls (--of call-time), throws (--of throws), counters"; or without the options. */
+const char *gather_contents(uint64_t kinds, bool with_options, struct out *out);
 
 /* Adds the files up and tells what was left out. Ends the program if there is nothing to show. */
 void gather_profile(struct cli *cli, const struct words *files,

@@ -17,7 +17,7 @@ static const struct {
 	[TALLY_ALLOCS] = {"allocation", "try a smaller mean, or --alloc alone",
                           "mlpd-stack --of alloc-bytes -o alloc.html"},
 	[TALLY_SNAPSHOTS] = {"heap snapshot", "send SIGUSR2 for one, or add --heapshot=exit",
-                             "mprof-report --reports=heapshot"},
+                             "mlpd-heap"},
 };
 
 static bool was_asked_for(const struct record_plan *plan, enum tally tally)

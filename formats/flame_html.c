@@ -44,7 +44,7 @@ static void write_settings(struct page *page)
 	out_text(out, view->reverse ? ",\"reverse\":true" : ",\"reverse\":false");
 	out_text(out, view->by_thread ? ",\"byThread\":true" : ",\"byThread\":false");
 	if (view->of_heap)
-		out_text(out, ",\"threadless\":true");
+		out_text(out, ",\"ofHeap\":true");
 	out_text(out, ",\"idleSamples\":");
 	out_unsigned(out, view->profile->remarks.idle_samples);
 	if (view->normalized) {

@@ -122,8 +122,9 @@ on_terminal() {
 }
 
 @test "a failed write is a failure, and a closed pipe is silent" {
+	cat "$TRACE" "$DATA/v17-heapshot.mlpd.gz" >t
 	for tool in $READERS; do
-		run -1 "$tool" -q -o /dev/full "$TRACE"
+		run -1 "$tool" -q -o /dev/full t
 		same "$output" "$tool: /dev/full: cannot write: No space left on device"
 	done
 	run bash -c "trap '' PIPE; mlpd-cat '$TRACE' | head -c 2"

@@ -28,3 +28,19 @@ snapshot() {
 		}
 		END { print lead, "heap_end" }'
 }
+
+# range TIME SLOT SOURCE KEY [NAME]: eight bytes that hold roots.
+range() {
+	echo "$1 1 root_range_add \"address\":\"0x$2\",\"size\":8,\"source\":\"$3\",\"key\":\"0x$4\",\"name\":\"${5-}\""
+}
+
+# rows OPTION...: "CLASS COUNT BYTES RETAINED UNROOTED" for each class.
+rows() {
+	mlpd-heap -f json "$@" | jq -r '.classes[] | [.[] | scalars] | join(" ")'
+}
+
+# ways OPTION...: "COUNT ROOT > CLASS > CLASS" for each path, with a "*" where a run repeats.
+ways() {
+	mlpd-heap -f json "$@" | jq -r '(.paths[]?, .leaks[]?.path) |
+		"\(.count) " + ([.root, (.steps[] | .class + ("*" * .repeats // ""))] | join(" > "))'
+}

@@ -110,7 +110,10 @@ function describe(sides) {
 function hint() {
   if (graph.matches) return 'Enter in the search box, or N, zooms to each match in turn.';
 
-  const under = graph.tree.view.reverse ? 'its callers' : 'those that it calls';
+  const [inward, outward] = data.ofHeap ?
+    ['those that it alone keeps alive', 'those that retain it'] :
+    ['those that it calls', 'its callers'];
+  const under = graph.tree.view.reverse ? outward : inward;
   return `Under each frame are ${under}. Click one to zoom, or press ? for the keys.`;
 }
 
@@ -264,7 +267,7 @@ function listThreads() {
   const weight = (/** @type {number} */ row) => graph.tree.widthOf(stacks.total(row));
   const threads = stacks.callees(0).sort((a, b) => weight(b) - weight(a));
 
-  ui.thread.hidden = ui.byThread.hidden = ui.byThread.disabled = Boolean(data.threadless);
+  ui.thread.hidden = ui.byThread.hidden = ui.byThread.disabled = Boolean(data.ofHeap);
   ui.thread.add(new Option(`All threads (${grouped(threads.length)})`, '0'));
   for (const row of threads) {
     const name = data.names[stacks.name[row]][0].replace(/^\[(.+)\]$/, '$1');

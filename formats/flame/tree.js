@@ -9,7 +9,7 @@
  * @property {string} unit
  * @property {boolean} reverse
  * @property {boolean} byThread
- * @property {boolean} [threadless] the one row of depth 1 is only a stand-in
+ * @property {boolean} [ofHeap] frames are objects, and the one thread is a stand-in
  * @property {number} idleSamples
  * @property {number} [scaledFrom] the total of the base before it was normalized
  * @property {[key: string, words: string][]} kinds

@@ -4,12 +4,15 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "heap/array.h"
 
 #define MAX_ITEMS (UINT32_MAX - 2) /* of nodes, and of edges */
 
 /* Objects within 512 bytes get slots side by side, since neighbours refer to each other most. */
 #define NEAR_BITS 9
 #define OBJECT_BITS 4
+
+#define AHEAD 32 /* references whose slots are on their way from memory */
 
 /* From addresses to nodes. */
 struct index {
@@ -94,11 +97,14 @@ int graph_note(struct graph *graph, const struct dialect *dialect, const struct 
 	return ok ? 0 : error_memory(error);
 }
 
+static inline uint64_t home_of(const struct index *index, uint64_t address)
+{
+	return hash_mix((uintptr_t)index->slots, address >> NEAR_BITS) + (address >> OBJECT_BITS);
+}
+
 static inline uint32_t *slot_of(const struct index *index, uint64_t address)
 {
-	uint64_t i = hash_mix((uintptr_t)index->slots, address >> NEAR_BITS);
-
-	for (i += address >> OBJECT_BITS;; i++) {
+	for (uint64_t i = home_of(index, address);; i++) {
 		uint32_t *slot = &index->slots[i & index->mask];
 
 		if (!*slot || index->addresses[*slot - 1] == address)
@@ -117,7 +123,8 @@ static bool index_init(struct index *index, const struct graph *graph)
 
 	while (count / 2 <= graph->objects)
 		count *= 2;
-	*index = (struct index){calloc(count, sizeof(uint32_t)), count - 1, graph->addresses.items};
+	*index = (struct index){array_new(count, sizeof(uint32_t)), count - 1,
+	                        graph->addresses.items};
 	for (uint32_t node = 0; index->slots && node < graph->objects; node++) {
 		uint32_t *slot = slot_of(index, index->addresses[node]);
 
@@ -131,12 +138,19 @@ static bool link_references(struct graph *graph, const struct index *index)
 {
 	uint32_t total = (uint32_t)graph->references.count, kept = 0, next = 0;
 
-	if (!vec_push(&graph->firsts, total) || !vec_reserve(&graph->targets, total))
+	graph->targets.items = array_new(total, sizeof(uint32_t));
+	if (!graph->targets.items || !vec_push(&graph->firsts, total))
 		return false;
+	graph->targets.capacity = total;
 	for (uint32_t node = 0; node < graph->objects; node++) {
 		for (; next < graph->firsts.items[node + 1]; next++) {
 			uint32_t target = node_at(index, graph->references.items[next]);
 
+			if (total - next > AHEAD)
+				__builtin_prefetch(
+					&index->slots[home_of(index, graph->references
+				                                             .items[next + AHEAD]) &
+				                      index->mask]);
 			if (target == NO_NODE)
 				continue;
 			if (graph->with_offsets)

@@ -94,7 +94,7 @@ static enum root_rank spell_range(struct roots *roots, const struct mlpd_root_ra
 		out_text(&roots->name, "entry of a ConditionalWeakTable");
 		return RANK_WEAK;
 	default:
-		out_text(&roots->name, *range->name ? "runtime: " : "runtime");
+		out_text(&roots->name, *range->name ? "runtime's " : "runtime");
 		out_text(&roots->name, range->name);
 		return RANK_LASTING;
 	}

@@ -111,3 +111,13 @@ given() {
 	same "$(awk '/Work.Cpu:AlphaLeaf/ { print $1 }' table)" \
 		"$(leaves stacks | jq '.["Work.Cpu:AlphaLeaf (int)"]')"
 }
+
+@test "the leak of a real program is found, with what holds it and where it was made" {
+	mcs -unsafe -warn:0 -out:app.exe "$ROOT/tests/programs/Workload.cs"
+	recipe "Finding a leak" >printed
+	holds "$(grep -m1 '^Work' printed)" Work.Payload
+	holds "$(<printed)" $'14,400 bytes (100.0%):\n                    [static field of Work.Leak]'
+	holds "$(<leak.svg)" 'Work.Leak:Grow ()'
+	holds "$(<leak.svg)" '14,400 bytes'
+	run -1 grep -F Work.Entry leak.svg
+}
