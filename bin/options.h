@@ -18,6 +18,7 @@ struct words {
 struct option {
 	const char *name;
 	char letter;
+	bool needs_no_file; /* a flag that prints something by itself */
 	bool *flag;
 	const char **text;  /* the last value counts */
 	struct words *list; /* every value counts */
@@ -26,7 +27,6 @@ struct option {
 	 * as the value, and only lacks its "=".
 	 */
 	bool (*optional)(const char *word);
-	bool needs_no_file; /* a flag that prints something by itself */
 };
 
 /*

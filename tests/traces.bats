@@ -42,6 +42,14 @@ weighs() {
 	each '*' check
 }
 
+@test "mlpd-report gives every expected figure" {
+	check() {
+		tool mlpd-report -f json >report
+		same "$(jq -r --slurpfile expect "$expect" -f "$ROOT/tests/report.jq" report)" ''
+	}
+	each '*' check
+}
+
 @test "a trace comes back byte for byte, directly and through JSON Lines" {
 	check() {
 		[[ $trace != *killed* ]] || return 0

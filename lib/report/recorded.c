@@ -57,7 +57,8 @@ bool recorded_kinds(const struct names *names, uint64_t *kinds)
 	bool ok = settings_parse(&settings, out_string(&options), NULL) && !options.errnum;
 	/* A recording that starts paused may never have been resumed. */
 	if (!settings.paused)
-		*kinds |= kinds_of(settings.recorded);
+		*kinds |= kinds_of(settings.recorded) |
+		          (settings.sampler ? KIND_BIT(MLPD_SAMPLE) : 0);
 	settings_free(&settings);
 	out_free(&options);
 	return ok;

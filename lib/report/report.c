@@ -215,15 +215,15 @@ static int fail(struct job *job)
 /* As the feed's own, but ends once a section has failed. */
 static int next(struct job *job, const struct mlpd_event **events, size_t *count)
 {
-	if (job->report->doc.failed)
-		return fail(job);
-	return job->feed->next(job->feed, events, count, job->error);
+	int result = job->feed->next(job->feed, events, count, job->error);
+
+	return result >= 0 && job->report->doc.failed ? fail(job) : result;
 }
 
 static int first_pass(struct job *job)
 {
-	const struct mlpd_event *events = NULL;
-	size_t count = 0;
+	const struct mlpd_event *events;
+	size_t count;
 	int result;
 
 	while ((result = next(job, &events, &count)) > 0) {
@@ -258,8 +258,8 @@ static void match_methods(struct job *job)
 
 static int second_pass(struct job *job)
 {
-	const struct mlpd_event *events = NULL;
-	size_t count = 0, headers = 0;
+	const struct mlpd_event *events;
+	size_t count, headers = 0;
 	int result;
 
 	match_methods(job);

@@ -163,7 +163,7 @@ static void print(const json_t *figures, const struct report_options *options, s
 {
 	uint64_t total = number_at(figures, "total");
 
-	if (!total)
+	if (!flag_at(figures, "recorded"))
 		return;
 	out_format(out, "\nStatistical samples summary\n\tSample type: %s\n",
 	           text_at(figures, "kind"));

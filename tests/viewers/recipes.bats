@@ -23,7 +23,7 @@ given() {
 
 @test "every recipe has a test" {
 	same "$(section | sed -n 's/^\.SS //p' | sort)" \
-		"$(sed -n 's/^\t*recipe "\([^"]*\)".*/\1/p' "$BATS_TEST_FILENAME" | sort -u)"
+		"$(sed -n 's/^\t*\(run -[0-9] \)\?recipe "\([^"]*\)".*/\2/p' "$BATS_TEST_FILENAME" | sort -u)"
 }
 
 @test "one thread's flame graph has that thread's methods and no other's" {
@@ -80,6 +80,23 @@ given() {
 	recipe "Before and after" >table
 	same "$(awk '$1 ~ /B$/ { print $1, $6 }' table)" '1000kB Work.Small'
 	grep -qF 'Work.Allocs:MakeSmall ()' change.html
+}
+
+@test "the gate passes the same program, and fails one that allocates more" {
+	build() {
+		mkdir -p "$1"
+		echo "class Bench { static object kept; static void Main () {
+			for (int i = 0; i < $2; i++) kept = new Bench (); } }" >"$1/bench.cs"
+		mcs -warn:0 "$1/bench.cs"
+	}
+	build main 10000
+	cp -r main change
+	run -0 recipe "A gate in CI"
+	same "$(grep -c '^mlpd-report: ok ' <<<"$output")" 3
+	build change 12000
+	run -4 recipe "A gate in CI"
+	holds "$output" 'FAIL alloc-bytes=+5%'
+	grep -Eq '^ +160000 +192000 +\+32000 +\+20.0% Bench$' <<<"$output"
 }
 
 @test "jq ranks the classes" {
