@@ -107,19 +107,6 @@ static void check_format(struct cli *cli, const struct request *r, const struct 
 		cli_misuse(cli, "--reverse works with -f folded, svg and html");
 }
 
-static size_t read_top(struct cli *cli, const char *text)
-{
-	char *end;
-
-	if (!text)
-		return cli->format == TEXT ? TEXT_ROWS : SIZE_MAX;
-
-	unsigned long top = strtoul(text, &end, 10);
-	if (*text < '0' || *text > '9' || *end)
-		cli_misuse(cli, "--top takes a number of rows, or 0 for all, not '%s'", text);
-	return top ? top : SIZE_MAX;
-}
-
 /* Reads the trace into studies[0], and that of --diff into studies[1]. */
 static void load(struct cli *cli, const struct request *r, const struct gate *gate,
                  struct study studies[static 2], struct findings *f)
@@ -210,7 +197,7 @@ int main(int argc, char **argv)
 	                                    : QUESTION_CLASSES;
 	check_question(&cli, &r);
 	check_format(&cli, &r, &findings);
-	findings.top = read_top(&cli, r.top);
+	findings.top = r.top ? cli_top(&cli, r.top) : cli.format == TEXT ? TEXT_ROWS : SIZE_MAX;
 	output_open(&output, &cli, false);
 	load(&cli, &r, &gate, studies, &findings);
 	if (cli.format <= JSON)

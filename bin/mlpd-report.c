@@ -1,4 +1,5 @@
 /* mlpd-report: the summaries of mprof-report and more, comparisons, and a gate for CI. */
+#include "bin/gather.h"
 #include "bin/output.h"
 #include "bin/report_read.h"
 #include "formats/lcov.h"
@@ -74,11 +75,10 @@ static void check_recorded(struct cli *cli, const struct report_plan *plan,
 		out_text(&lacks, missing++ ? "; and " : "");
 		section_spell_lack(section, &lacks);
 	}
-	types_list_groups(results->report.kinds, &contents);
 	if (missing)
 		(missing < plan->shown ? cli_note : cli_error)(
 			cli, "the trace has %s (it holds %s)", out_string(&lacks),
-			contents.length ? out_string(&contents) : "no events");
+			gather_contents(results->report.kinds, false, &contents));
 	if (missing == plan->shown)
 		exit(STATUS_FAILED);
 	out_free(&lacks);
