@@ -63,7 +63,7 @@ const char *gather_contents(uint64_t kinds, bool with_options, struct out *out)
 	              {MLPD_COVERAGE_METHOD, "coverage"},
 	              {MLPD_JIT, "the names of methods"}};
 
-	for (size_t i = 0; i < MEASURE_NONE; i++) {
+	for (enum measure i = 0; i < MEASURE_NONE; i++) {
 		if (weights_allow(kinds, i)) {
 			const struct weight *weight = weights;
 

@@ -28,7 +28,8 @@ void heap_load_pick(struct subject *subject, struct study *study, struct input *
 
 	subject->study = study;
 	subject->shot = shots_pick(shots, number, &error);
-	input_check(input, subject->shot ? 0 : -1, &error);
+	if (!subject->shot)
+		cli_fail(input->cli, "%s: %s", input->name, error.message);
 
 	size_t picked = study_number(study, subject->shot);
 	if (!subject->shot->whole) {

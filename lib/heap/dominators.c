@@ -117,22 +117,23 @@ static void find_parents(struct job *job)
 {
 	uint32_t count = job->tree->count, *semis = job->semis, *parents = job->tree->parents;
 
-	for (uint32_t place = count - 1; place; place--) {
-		serve_waiting(job, place);
-		semis[place] = place;
-		for (uint32_t i = job->firsts[place]; i < job->firsts[place + 1]; i++) {
+	for (uint32_t current = count - 1; current; current--) {
+		serve_waiting(job, current);
+		semis[current] = current;
+		for (uint32_t i = job->firsts[current]; i < job->firsts[current + 1]; i++) {
 			uint32_t source = job->sources[i];
-			uint32_t semi = source > place ? stretch(job, source, place)->semi : source;
+			uint32_t semi =
+				source > current ? stretch(job, source, current)->semi : source;
 
 			if (i >= AHEAD)
 				__builtin_prefetch(&job->links[job->sources[i - AHEAD]]);
-			if (semi < semis[place])
-				semis[place] = semi;
+			if (semi < semis[current])
+				semis[current] = semi;
 		}
-		job->links[place].best = place;
-		job->links[place].semi = semis[place];
-		parents[place] = job->waiting[semis[place]];
-		job->waiting[semis[place]] = place;
+		job->links[current].best = current;
+		job->links[current].semi = semis[current];
+		parents[current] = job->waiting[semis[current]];
+		job->waiting[semis[current]] = current;
 	}
 	serve_waiting(job, 0);
 	for (uint32_t place = 1; place < count; place++)

@@ -3,18 +3,20 @@
 #include <strings.h>
 
 const struct measure_info measures[MEASURE_NONE] = {
-	[MEASURE_SAMPLES] = {MLPD_SAMPLE, "samples",
-                             "mlpd-record --cpu, or mono --profile=log:sample"},
-	[MEASURE_CALLS] = {MLPD_ENTER, "calls", "mlpd-record --calls, or mono --profile=log:calls"},
-	[MEASURE_ALLOCS] = {MLPD_ALLOC, "allocations",
-                            "mlpd-record --alloc, or mono --profile=log:alloc",
-                            .has_classes = true},
-	[MEASURE_THROWS] = {MLPD_THROW, "throws", "mlpd-record, or mono --profile=log:exception"},
-	[MEASURE_LOCKS] = {MLPD_MONITOR, "lock waits",
-                           "mlpd-record, or mono --profile=log:monitor"},
-	[MEASURE_LIVE] = {MLPD_HEAP_OBJECT, "snapshots with allocations",
+	[MEASURE_SAMPLES] = {KIND_BIT(MLPD_SAMPLE), "samples",
+                             "mlpd-record --cpu, or mono --profile=log:sample", false},
+	[MEASURE_CALLS] = {KIND_BIT(MLPD_ENTER), "calls",
+                           "mlpd-record --calls, or mono --profile=log:calls", false},
+	[MEASURE_ALLOCS] = {KIND_BIT(MLPD_ALLOC), "allocations",
+                            "mlpd-record --alloc, or mono --profile=log:alloc", true},
+	[MEASURE_THROWS] = {KIND_BIT(MLPD_THROW), "throws",
+                            "mlpd-record, or mono --profile=log:exception", false},
+	[MEASURE_LOCKS] = {KIND_BIT(MLPD_MONITOR), "lock waits",
+                           "mlpd-record, or mono --profile=log:monitor", false},
+	[MEASURE_LIVE] = {KIND_BIT(MLPD_HEAP_OBJECT) | KIND_BIT(MLPD_ALLOC),
+                          "snapshots with allocations",
                           "mlpd-record --alloc --heapshot, or mono --profile=log:alloc,heapshot",
-                          KIND_BIT(MLPD_ALLOC), true},
+                          true},
 };
 
 const struct weight weights[] = {
@@ -42,9 +44,7 @@ const struct weight *weights_find(const char *name)
 
 bool weights_allow(uint64_t kinds, enum measure measure)
 {
-	uint64_t needed = KIND_BIT(measures[measure].kind) | measures[measure].other_kinds;
-
-	return (kinds & needed) == needed;
+	return (kinds & measures[measure].kinds) == measures[measure].kinds;
 }
 
 const struct weight *weights_first(uint64_t kinds)

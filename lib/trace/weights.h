@@ -18,10 +18,9 @@ enum measure {
 };
 
 struct measure_info {
-	enum mlpd_kind kind;   /* of the events that it needs */
+	uint64_t kinds;        /* of the events that it needs */
 	const char *events;    /* those, in words */
 	const char *recording; /* the commands that record them */
-	uint64_t other_kinds;  /* that it needs as well */
 	bool has_classes;      /* as the last frame of each stack */
 };
 
