@@ -171,6 +171,8 @@ class() {
 	same "$(figure '[.thread.threads[].name, .alloc.count < 50, .exception.throws, .monitor.contentions,
 		(.metadata.images | length), (.domain.domains | length), (.call.methods | any(.name | test("Beta")))]' \
 		--thread alpha "$CALLS")" '["alpha",true,0,0,0,0,false]'
+	same "$(figure '.stats.types | map(.name) | [any(. == "TYPE_ENTER"), any(. == "TYPE_JIT")]' \
+		--reports=stats --thread alpha "$CALLS")" '[true,false]'
 	local filter='[.jit.helpers, .gc.collections, .gc.moves, .alloc.bytes, .call.self_ns,
 		.exception.throws, .monitor.wait_ns, .sample.total, (.heapshot.snapshots, .metadata.images,
 		.domain.domains, .context.contexts | length), (.stats.types[] | select(.name == "TYPE_JIT").count) // 0]'

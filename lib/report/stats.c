@@ -45,14 +45,14 @@ static const struct {
 };
 /* clang-format on */
 
-/* A filter keeps names from all times, and adds marks of its own. */
-static bool is_counted(const struct report *report, const struct mlpd_event *e)
+/* A filter keeps names from all times and threads, and adds marks of its own. */
+static bool is_counted(struct report *report, const struct mlpd_event *e)
 {
 	enum mark_kind mark = e->kind == MLPD_SYMBOL ? mark_read(e).kind : MARK_NONE;
 
 	if (report->selected.names && mark && mark != MARK_DROPPED)
 		return false;
-	return !(KIND_BIT(e->kind) & TYPES_NAMING) || report_in_window(report, e->time_ns);
+	return !(KIND_BIT(e->kind) & TYPES_NAMING) || report_selects(report, e);
 }
 
 static void take(void *state, struct report *report, const struct mlpd_event *e)
