@@ -115,22 +115,28 @@ static void load(struct cli *cli, const struct request *r, const struct gate *ga
 	size_t base_number = gather_snapshot(cli, "base-snapshot", r->base_snapshot);
 	bool retains = (f->question == QUESTION_CLASSES && cli->format != HEAPSNAPSHOT) ||
 	               heap_gate_needs_dominators(gate);
+	bool own_base = r->base_snapshot && !r->bases.count;
 	enum heap_need need = retains ? NEED_DOMINATORS : r->list ? NEED_CENSUS : NEED_GRAPH;
 	struct input input;
 
-	input_open(&input, cli, cli->files.all[0], need ? INPUT_REWINDABLE : INPUT_ONCE);
+	studies[0].keeps_last = need && number == SHOTS_LAST;
+	studies[0].with_offsets = cli->format == HEAPSNAPSHOT;
+	studies[1].keeps_last = base_number == SHOTS_LAST;
+
+	bool again = (need && !studies[0].keeps_last) || (own_base && retains);
+	input_open(&input, cli, cli->files.all[0], again ? INPUT_REWINDABLE : INPUT_ONCE);
 	heap_load_study(&studies[0], &input);
 	heap_load_pick(&f->now, &studies[0], &input, number);
-	if (r->base_snapshot && !r->bases.count)
+	if (own_base)
 		heap_load_pick(&f->base, &studies[0], &input, base_number);
-	f->now.heap.graph.with_offsets = cli->format == HEAPSNAPSHOT;
 	heap_load_subject(&f->now, &input, need);
-	if (f->base.shot && retains)
+	if (own_base && retains)
 		heap_load_subject(&f->base, &input, need);
 	input_close(&input);
 	if (!r->bases.count)
 		return;
-	input_open(&input, cli, r->bases.all[0], INPUT_REWINDABLE);
+	input_open(&input, cli, r->bases.all[0],
+	           studies[1].keeps_last ? INPUT_ONCE : INPUT_REWINDABLE);
 	heap_load_study(&studies[1], &input);
 	heap_load_pick(&f->base, &studies[1], &input, base_number);
 	heap_load_subject(&f->base, &input, need);

@@ -90,6 +90,11 @@ And 43 more classes; -n 0 shows all.'
 	mlpd-cat "$TRACE" | mlpd-heap --snapshot 3 | cmp - wanted
 	mlpd-heap --to 1s "$TRACE" | cmp - wanted
 	cat "$DATA/v11-sample.mlpd.gz" "$TRACE" "$DATA/v17-calls.mlpd.gz" | mlpd-heap --snapshot 3 | cmp - wanted
+	# The last snapshot needs no second reading, and so no copy of a pipe.
+	for trace in "$DATA"/v{11,14,17}-heapshot*.gz; do
+		mlpd-heap --snapshot 4 -f heapsnapshot "$trace" >wanted
+		gzip -dc "$trace" | TMPDIR=missing mlpd-heap -f heapsnapshot | cmp - wanted
+	done
 	run -1 mlpd-heap <(cat "$TRACE" "$TRACE")
 	holds "$output" 'give one trace at a time'
 }

@@ -4,16 +4,16 @@
 
 #include "base/error.h"
 
-static inline bool count_object(struct census *census, size_t shot,
-                                const struct mlpd_heap_object *object)
+static bool wants_graphs(const struct census *census)
 {
-	if (unlikely(shot > census->sheets.count) &&
-	    !vec_push(&census->sheets, (struct census_sheet){0}))
-		return false;
+	return census->with_links || census->keeps_last;
+}
+
+static inline bool count_object(struct census_sheet *sheet, const struct mlpd_heap_object *object)
+{
 	if (!object->size)
 		return true;
 
-	struct census_sheet *sheet = &census->sheets.items[shot - 1];
 	uint32_t number = classes_number(&sheet->ids, object);
 	if (number == NO_CLASS || (number == sheet->rows.count &&
 	                           !vec_push(&sheet->rows, (struct census_row){.label = number})))
@@ -65,9 +65,24 @@ static void count_roots(struct census_sheet *sheet, const struct graph *graph)
 	}
 }
 
+static void keep_if_last(struct census *census, const struct shot *shot, struct graph *graph)
+{
+	graph_free(&census->spare);
+	if (census->last_shot.round && shots_is_better_last(&census->last_shot, shot)) {
+		census->spare = *graph;
+	} else {
+		census->spare = census->last;
+		census->last = *graph;
+		census->last_shot = *shot;
+	}
+	*graph = (struct graph){0};
+}
+
 static int end_round(struct census *census, struct census_round *round, struct mlpd_error *error)
 {
-	if (round->shot) {
+	if (round->shot && census->keeps_last) {
+		keep_if_last(census, &census->shots.all.items[round->shot - 1], &round->graph);
+	} else if (round->shot) {
 		struct census_sheet *sheet = &census->sheets.items[round->shot - 1];
 
 		if (graph_link(&round->graph, error) < 0)
@@ -77,22 +92,60 @@ static int end_round(struct census *census, struct census_round *round, struct m
 		count_roots(sheet, &round->graph);
 	}
 	graph_free(&round->graph);
+	*round = (struct census_round){round->round, .done = true};
 	return 0;
 }
 
-static int note_links(struct census *census, const struct collector *collector,
+static int note_graph(struct census *census, const struct collector *collector,
                       const struct mlpd_event *event, struct mlpd_error *error)
 {
+	const struct dialect *dialect = &census->shots.dialect;
+
 	if (collector->number == census->rounds.count &&
 	    !vec_push(&census->rounds, (struct census_round){0}))
 		return error_memory(error);
 
 	struct census_round *round = &census->rounds.items[collector->number];
-	if (round->round != collector->round && end_round(census, round, error) < 0)
-		return -1;
-	round->round = collector->round;
+	if (unlikely(round->round != collector->round)) {
+		if (end_round(census, round, error) < 0)
+			return -1;
+		*round = (struct census_round){collector->round,
+		                               .graph.with_offsets = census->with_offsets};
+	}
+	if (round->done)
+		return 0;
+	if (unlikely(round->shot != collector->shot))
+		graph_reuse(&round->graph, &census->spare);
 	round->shot = collector->shot;
-	return graph_note(&round->graph, &census->shots.dialect, event, error);
+	/* Older versions have moves to come, which their roots need. */
+	if (collector->ended && dialect_has(dialect, HAS_MOVED_ROOTS))
+		return end_round(census, round, error);
+	return graph_note(&round->graph, dialect, event, error);
+}
+
+/*
+ * A short cut through the objects that follow one of the same thread, which are most of any large
+ * trace. Returns how many it has taken, or -1.
+ */
+static int64_t note_run(struct census *census, const struct collector *collector,
+                        const struct mlpd_event *events, const struct mlpd_event *end,
+                        struct mlpd_error *error)
+{
+	struct census_sheet *sheet = &census->sheets.items[collector->shot - 1];
+	struct shot shot = census->shots.all.items[collector->shot - 1];
+	const struct mlpd_event *e = events;
+
+	for (; e < end && e->kind == MLPD_HEAP_OBJECT && e->thread == collector->thread; e++) {
+		shot_count(&shot, &e->heap_object);
+		if (!count_object(sheet, &e->heap_object))
+			return error_memory(error);
+	}
+	census->shots.all.items[collector->shot - 1] = shot;
+	if (wants_graphs(census) &&
+	    graph_note_objects(&census->rounds.items[collector->number].graph, events,
+	                       (size_t)(e - events), error) < 0)
+		return -1;
+	return e - events;
 }
 
 int census_note(struct census *census, const struct mlpd_event *events, size_t count,
@@ -103,11 +156,20 @@ int census_note(struct census *census, const struct mlpd_event *events, size_t c
 			continue;
 
 		const struct collector *collector = shots_note(&census->shots, e);
-		if (!collector || (e->kind == MLPD_HEAP_OBJECT &&
-		                   !count_object(census, collector->shot, &e->heap_object)))
+		if (!collector || (collector->shot > census->sheets.count &&
+		                   !vec_push(&census->sheets, (struct census_sheet){0})))
 			return error_memory(error);
-		if (census->with_links && note_links(census, collector, e, error) < 0)
+		if (wants_graphs(census) && note_graph(census, collector, e, error) < 0)
 			return -1;
+		if (e->kind != MLPD_HEAP_OBJECT)
+			continue;
+		if (!count_object(&census->sheets.items[collector->shot - 1], &e->heap_object))
+			return error_memory(error);
+
+		int64_t taken = note_run(census, collector, e + 1, events + count, error);
+		if (taken < 0)
+			return -1;
+		e += taken;
 	}
 	return 0;
 }
@@ -172,6 +234,7 @@ int census_settle(struct census *census, struct labels *labels, struct names *na
 	vec_each(round, &census->rounds)
 		if (end_round(census, round, error) < 0)
 			return -1;
+	graph_free(&census->spare);
 	shots_settle(&census->shots);
 	vec_each(shot, &census->shots.all) {
 		struct census_sheet *sheet = &census->sheets.items[shot->order];
@@ -207,6 +270,8 @@ void census_free(struct census *census)
 	}
 	vec_each(round, &census->rounds)
 		graph_free(&round->graph);
+	graph_free(&census->last);
+	graph_free(&census->spare);
 	free(census->sheets.items);
 	free(census->rounds.items);
 	shots_free(&census->shots);

@@ -1,6 +1,7 @@
 /*
  * The objects of every snapshot of one process, counted by class in a single reading. It keeps a
- * few words for each class of a snapshot, and nothing for an object unless links are asked for.
+ * few words for each class of a snapshot, and nothing for an object unless links or a graph are
+ *asked for.
  *
  *	struct census census = {.with_links = ...};
  *	census_note(&census, events, count, error);    for each batch, the header first
@@ -40,12 +41,18 @@ struct census_sheet {
 struct census_round {
 	uint64_t round;
 	size_t shot; /* as in struct collector */
+	bool done;
 	struct graph graph;
 };
 
-/* Set `with_links` or not, and clear the rest. */
+/* Set `with_links`, or `keeps_last` and perhaps `with_offsets`, or none; and clear the rest. */
 struct census {
 	bool with_links; /* costs the time and memory of a graph, for one snapshot after another */
+	bool keeps_last, with_offsets;
+	/* If kept: the graph of what shots_pick takes for the last, not yet linked. */
+	struct graph last;
+	struct shot last_shot;
+	struct graph spare;
 	struct shots shots;
 	VEC(struct census_sheet) sheets; /* by the order of the snapshots */
 	VEC(struct census_round) rounds; /* by the number of the collector */

@@ -28,46 +28,58 @@ static int error_too_large(struct mlpd_error *error)
 	                 MAX_ITEMS);
 }
 
-static int note_references(struct graph *graph, const struct mlpd_heap_object *object,
-                           struct mlpd_error *error)
+static int make_room(struct graph *graph, const struct mlpd_event *events, size_t count,
+                     struct mlpd_error *error)
 {
-	size_t count = graph->references.count + object->count;
+	size_t nodes = graph->objects + count, edges = graph->references.count;
 
-	if (count > MAX_ITEMS)
+	for (size_t i = 0; i < count; i++)
+		edges += events[i].heap_object.count;
+	if (nodes > MAX_ITEMS || edges > MAX_ITEMS)
 		return error_too_large(error);
-	if (!vec_reserve(&graph->references, count) ||
-	    (graph->with_offsets && !vec_reserve(&graph->offsets, count)))
+	if (!vec_reserve(&graph->addresses, nodes) || !vec_reserve(&graph->sizes, nodes) ||
+	    !vec_reserve(&graph->classes, nodes) || !vec_reserve(&graph->firsts, nodes) ||
+	    !vec_reserve(&graph->references, edges) ||
+	    (graph->with_offsets && !vec_reserve(&graph->offsets, edges)))
 		return error_memory(error);
-	for (size_t i = 0; i < object->count; i++)
-		graph->references.items[graph->references.count++] = object->references[i].object;
-	for (size_t i = 0; graph->with_offsets && i < object->count; i++) {
-		uint64_t offset = object->references[i].offset;
-
-		graph->offsets.items[graph->offsets.count++] =
-			offset < UINT32_MAX ? (uint32_t)offset : UINT32_MAX;
-	}
 	return 0;
 }
 
-static int note_object(struct graph *graph, const struct mlpd_heap_object *object,
+int graph_note_objects(struct graph *graph, const struct mlpd_event *events, size_t count,
                        struct mlpd_error *error)
 {
-	if (!object->size) {
-		if (graph->objects && graph->addresses.items[graph->objects - 1] == object->object)
-			return note_references(graph, object, error);
-		graph->dangling += object->count;
-		return 0;
-	}
-	if (graph->objects == MAX_ITEMS)
-		return error_too_large(error);
+	uint32_t node = graph->objects, edge = (uint32_t)graph->references.count;
 
-	uint32_t number = classes_number(&graph->ids, object);
-	if (number == NO_CLASS || !vec_push(&graph->addresses, object->object) ||
-	    !vec_push(&graph->sizes, object->size) || !vec_push(&graph->classes, number) ||
-	    !vec_push(&graph->firsts, (uint32_t)graph->references.count))
-		return error_memory(error);
-	graph->objects++;
-	return note_references(graph, object, error);
+	if (make_room(graph, events, count, error) < 0)
+		return -1;
+	for (const struct mlpd_event *e = events; e < events + count; e++) {
+		const struct mlpd_heap_object object = e->heap_object;
+
+		if (object.size) {
+			graph->classes.items[node] = classes_number(&graph->ids, &e->heap_object);
+			if (graph->classes.items[node] == NO_CLASS)
+				return error_memory(error);
+			graph->addresses.items[node] = object.object;
+			graph->sizes.items[node] = object.size;
+			graph->firsts.items[node++] = edge;
+		} else if (!node || graph->addresses.items[node - 1] != object.object) {
+			graph->dangling += object.count;
+			continue;
+		}
+		for (size_t i = 0; i < object.count; i++, edge++) {
+			uint64_t offset = object.references[i].offset;
+
+			graph->references.items[edge] = object.references[i].object;
+			if (graph->with_offsets)
+				graph->offsets.items[edge] =
+					offset < UINT32_MAX ? (uint32_t)offset : UINT32_MAX;
+		}
+	}
+	graph->objects = node;
+	graph->addresses.count = graph->sizes.count = node;
+	graph->classes.count = graph->firsts.count = node;
+	graph->references.count = edge;
+	return 0;
 }
 
 static bool note_roots(struct graph *graph, const struct mlpd_roots *roots)
@@ -89,12 +101,31 @@ int graph_note(struct graph *graph, const struct dialect *dialect, const struct 
 	bool ok = true;
 
 	if (event->kind == MLPD_HEAP_OBJECT)
-		return note_object(graph, &event->heap_object, error);
+		return graph_note_objects(graph, event, 1, error);
 	if (event->kind == MLPD_ROOTS)
 		ok = note_roots(graph, &event->roots);
 	else if (event->kind == MLPD_GC_MOVES && !dialect_has(dialect, HAS_MOVED_ROOTS))
 		ok = moves_add(&graph->moves, event->moves.items, event->moves.count);
 	return ok ? 0 : error_memory(error);
+}
+
+void graph_reuse(struct graph *graph, struct graph *old)
+{
+#define TAKE(field) \
+	do { \
+		__typeof__(graph->field) own = graph->field; \
+		graph->field = old->field; \
+		graph->field.count = 0; \
+		old->field = own; \
+	} while (0)
+	TAKE(addresses);
+	TAKE(sizes);
+	TAKE(classes);
+	TAKE(firsts);
+	TAKE(offsets);
+	TAKE(references);
+#undef TAKE
+	graph_free(old);
 }
 
 static inline uint64_t home_of(const struct index *index, uint64_t address)

@@ -36,6 +36,13 @@ struct graph {
 int graph_note(struct graph *graph, const struct dialect *dialect, const struct mlpd_event *event,
                struct mlpd_error *error);
 
+/* The same, but faster, for events that are all objects. */
+int graph_note_objects(struct graph *graph, const struct mlpd_event *events, size_t count,
+                       struct mlpd_error *error);
+
+/* Gives a graph without objects the room of another, which is freed. Neither may be linked. */
+void graph_reuse(struct graph *graph, struct graph *old);
+
 /* Turns addresses into nodes. Of two objects at one address, the first gets the references. */
 int graph_link(struct graph *graph, struct mlpd_error *error);
 

@@ -11,6 +11,8 @@ static int note_batch(struct study *study, const struct mlpd_event *events, size
 	if (events->kind == MLPD_HEADER && !study->census.shots.all.count) {
 		census_free(&study->census);
 		roots_free(&study->roots);
+		study->census.keeps_last = study->keeps_last;
+		study->census.with_offsets = study->with_offsets;
 		study->process = study->survey.processes.count;
 	}
 	if (survey_note(&study->survey, events, count, error) < 0)
@@ -99,8 +101,14 @@ int study_load(struct study *study, struct feed *feed, const struct shot *shot, 
 {
 	struct loader loader = {.round = shot->round, .graph = &heap->graph};
 
-	if (load_round(study, feed, &loader, error) < 0)
+	heap->graph.with_offsets = study->with_offsets;
+	if (shot->round == study->census.last_shot.round) {
+		heap->graph = study->census.last;
+		study->census.last = (struct graph){0};
+		study->census.last_shot.round = 0;
+	} else if (load_round(study, feed, &loader, error) < 0) {
 		return -1;
+	}
 	if (heap->graph.objects != shot->objects)
 		return error_set(error, MLPD_ERROR_INVALID, 0,
 		                 "the file changed while it was being read");

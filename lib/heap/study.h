@@ -6,9 +6,12 @@
 #include "heap/heap.h"
 #include "trace/survey.h"
 
-/* Set `labels`, which stays the caller's and may serve several studies, and clear the rest. */
+/* Set the first three and clear the rest. */
 struct study {
-	struct labels *labels;
+	struct labels *labels; /* stays the caller's, and may serve several studies */
+	bool keeps_last;   /* so that the last snapshot can be loaded, once, without another reading
+	                    */
+	bool with_offsets; /* as in struct graph */
 	struct survey survey;
 	struct census census;
 	struct roots roots;
@@ -19,7 +22,7 @@ struct study {
 /* Fails if more than one process has snapshots. */
 int study_read(struct study *study, struct feed *feed, struct mlpd_error *error);
 
-/* Rewinds the feed and fills an empty heap, in which graph.with_offsets may be set. */
+/* Fills an empty heap. Rewinds the feed, unless the snapshot was kept. */
 int study_load(struct study *study, struct feed *feed, const struct shot *shot, struct heap *heap,
                struct mlpd_error *error);
 

@@ -105,6 +105,11 @@ void shots_settle(struct shots *shots)
 		qsort(shots->all.items, shots->all.count, sizeof(struct shot), by_time);
 }
 
+bool shots_is_better_last(const struct shot *a, const struct shot *b)
+{
+	return a->whole != b->whole ? a->whole : by_time(a, b) > 0;
+}
+
 const struct shot *shots_pick(const struct shots *shots, size_t number, struct mlpd_error *error)
 {
 	size_t count = shots->all.count;
@@ -112,11 +117,12 @@ const struct shot *shots_pick(const struct shots *shots, size_t number, struct m
 	if (number < count)
 		return &shots->all.items[number];
 	if (number == SHOTS_LAST && count) {
-		size_t last = count;
+		const struct shot *last = shots->all.items;
 
-		while (last && !shots->all.items[last - 1].whole)
-			last--;
-		return &shots->all.items[(last ? last : count) - 1];
+		vec_each(shot, &shots->all)
+			if (shots_is_better_last(shot, last))
+				last = shot;
+		return last;
 	}
 	if (count > 1)
 		error_set(error, MLPD_ERROR_INVALID, 0,

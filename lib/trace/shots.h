@@ -49,6 +49,13 @@ struct shots {
 	uint64_t rounds;
 };
 
+static inline void shot_count(struct shot *shot, const struct mlpd_heap_object *object)
+{
+	shot->objects += object->size != 0;
+	shot->bytes += object->size;
+	shot->references += object->count;
+}
+
 struct collector *shots_step(struct shots *shots, const struct mlpd_event *event);
 
 /*
@@ -63,13 +70,8 @@ static inline struct collector *shots_note(struct shots *shots, const struct mlp
 		return shots_step(shots, event);
 	if (unlikely(!c || c->thread != event->thread || !c->shot || c->ended))
 		c = shots_step(shots, event);
-	if (c) {
-		struct shot *shot = &shots->all.items[c->shot - 1];
-
-		shot->objects += event->heap_object.size != 0;
-		shot->bytes += event->heap_object.size;
-		shot->references += event->heap_object.count;
-	}
+	if (c)
+		shot_count(&shots->all.items[c->shot - 1], &event->heap_object);
 	return c;
 }
 
@@ -83,6 +85,9 @@ void shots_settle(struct shots *shots);
  * NULL if there is none, and then the error tells which there are.
  */
 const struct shot *shots_pick(const struct shots *shots, size_t number, struct mlpd_error *error);
+
+/* Whether SHOTS_LAST prefers the first to the second. */
+bool shots_is_better_last(const struct shot *a, const struct shot *b);
 
 void shots_free(struct shots *shots);
 

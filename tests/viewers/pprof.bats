@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # mlpd-to-pprof, as `go tool pprof` and speedscope see it.
 load helpers
+load ../heap
 
 export TZ=UTC
 
@@ -89,6 +90,16 @@ sampled() {
 		throws exceptions/count
 		lock-wait contentions/count delay/nanoseconds[dflt]
 	EOF
+}
+
+@test "live objects have the types of a heap profile, and add up to the snapshot" {
+	{
+		classes A B
+		echo '1 1 alloc "vtable":"0xa","object":"0x100","size":16,"frames":["0x1"]'
+		snapshot 5 <<<$'100 a 16\n200 b 24'
+	} | trace 17 | mlpd-to-pprof --of live-bytes -o p
+	same "$(types p)" 'inuse_objects/count inuse_space/bytes[dflt]'
+	same "$(flat p | jq -c .)" '{"A":16,"B":24}'
 }
 
 @test "a stack runs from its leaf to its root, and the thread is no frame" {
