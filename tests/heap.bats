@@ -88,7 +88,7 @@ And 43 more classes; -n 0 shows all.'
 	mlpd-heap --snapshot 3 "$TRACE" >wanted
 	gzip -dc "$TRACE" | mlpd-heap --snapshot 3 | cmp - wanted
 	mlpd-cat "$TRACE" | mlpd-heap --snapshot 3 | cmp - wanted
-	mlpd-heap --to 1s "$TRACE" | cmp - wanted
+	mlpd-heap --to 1s --thread alpha "$TRACE" | cmp - wanted
 	cat "$DATA/v11-sample.mlpd.gz" "$TRACE" "$DATA/v17-calls.mlpd.gz" | mlpd-heap --snapshot 3 | cmp - wanted
 	# The last snapshot needs no second reading, and so no copy of a pipe.
 	for trace in "$DATA"/v{11,14,17}-heapshot*.gz; do
@@ -196,6 +196,8 @@ And 43 more classes; -n 0 shows all.'
 	holds "$output" 'UNKNOWN'
 	run -1 mlpd-heap --leaks t
 	holds "$output" 'between two whole snapshots'
+	run -1 mlpd-heap --leaks --snapshot 1 t
+	holds "$output" 'cannot be followed to an incomplete snapshot'
 }
 
 @test "a steady leak outranks a larger cache, a sawtooth and what fills once" {

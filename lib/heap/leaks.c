@@ -46,6 +46,10 @@ int leaks_find(struct leaks *leaks, const struct census *census, const struct sh
                const struct shot *last, const struct labels *labels, const struct map *set,
                struct mlpd_error *error)
 {
+	if (!last->whole)
+		return error_set(error, MLPD_ERROR_INVALID, 0,
+		                 "growth cannot be followed to an incomplete snapshot; "
+		                 "pick a whole one from --list");
 	for (const struct shot *shot = first; shot <= last; shot++)
 		if (shot->whole && !vec_push(&leaks->shots, shot))
 			return error_memory(error);
