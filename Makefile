@@ -15,7 +15,7 @@ OBJCOPY ?= objcopy
 
 # Debian's names. PACKAGES builds and tests; the other lists are for the targets that they name.
 PACKAGES := gcc g++ libc6-dev binutils pkg-config zlib1g-dev libjansson-dev bats jq gzip \
-	bsdutils libdevel-nytprof-perl libxml2-utils libmono-2.0-dev
+	bsdutils libdevel-nytprof-perl libxml2-utils libmono-2.0-dev libdw-dev
 LINT_PACKAGES := clang clang-format clang-tidy shellcheck mandoc
 AGENT_PACKAGES := mono-mcs mono-utils iproute2
 VIEWER_PACKAGES := chromium fonts-dejavu-core golang-go mono-utils parallel lcov \
@@ -31,6 +31,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -I. -isystem $(MONO_INCLUDE)
 LIBS := -ljansson -lz -lm
+SYMBOL_LIBS := -ldw -lsupc++
 
 # The agent is built only where Mono's headers are. It does not link to Mono, which loads it.
 MONO_INCLUDE ?= /usr/include/mono-2.0
@@ -101,10 +102,12 @@ $(STATIC): $(PUBLIC_OBJECTS)
 $(PRIVATE): $(ALL_OBJECTS)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
+# In LD_PRELOAD it must start first, and load into programs without Mono: so it binds lazily.
 $(AGENT): $(call objects,$(wildcard lib/agent/*.c)) $(PRIVATE)
 	@mkdir -p $(@D)
 	@echo "LD $@"
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--exclude-libs,ALL,-z,nodelete,-z,now -o $@ $^ -lz -lm
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--exclude-libs,ALL,-z,nodelete,-z,lazy,-z,initfirst \
+		-o $@ $^ $(SYMBOL_LIBS) -lz -lm
 
 $(BUILD)/rpath: FORCE
 	@mkdir -p $(@D)
@@ -114,7 +117,7 @@ $(TOOLS): $(OUT)bin/%: $(BUILD)/obj/bin/%.o $(SHARED) $(PRIVATE) $(BUILD)/rpath
 	@mkdir -p $(@D)
 	@echo "LD $@"
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $(RPATH:%=-Wl,-rpath,'%') -o $@ $< \
-		-Wl,--no-as-needed $(SHARED) $(PRIVATE) $(LIBS)
+		-Wl,--no-as-needed $(SHARED) $(PRIVATE) $(LIBS) $(if $(filter mlpd-record,$*),$(SYMBOL_LIBS))
 
 $(UNITS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(PRIVATE)
 	@mkdir -p $(@D)

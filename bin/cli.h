@@ -43,8 +43,10 @@ struct cli {
 	bool format_given;  /* by -f or by the name of the output */
 	bool gzip, quiet;
 	struct selection selection;
-	bool selected;    /* it has left something of a file */
-	bool no_progress; /* set by a tool that prints to the terminal as it reads */
+	bool copies_events; /* set by a tool that wants them as a file has them: see trace/native.h
+	                     */
+	bool selected;      /* it has left something of a file */
+	bool no_progress;   /* set by a tool that prints to the terminal as it reads */
 	bool progress_shown;
 	enum status status;
 };

@@ -63,7 +63,7 @@ const char *gather_contents(uint64_t kinds, bool with_options, struct out *out)
 	              {MLPD_COVERAGE_METHOD, "coverage"},
 	              {MLPD_JIT, "the names of methods"}};
 
-	for (enum measure i = 0; i < MEASURE_NONE; i++) {
+	for (enum measure i = 0; i <= MEASURE_NATIVE; i++) {
 		if (weights_allow(kinds, i)) {
 			const struct weight *weight = weights;
 
@@ -111,6 +111,11 @@ static noreturn void fail_empty(struct cli *cli, const struct profile *profile, 
 			cli,
 			"none of the %s's allocations is alive in the snapshot; --snapshot picks another",
 			where);
+	if (weight->measure > MEASURE_NATIVE)
+		cli_fail(cli, "none of the %s's native allocations %s", where,
+		         weight->measure == MEASURE_LEAKED ? "leaked"
+		         : weight->measure == MEASURE_PEAK ? "was live at the process's peak"
+		                                           : "was temporary");
 	cli_fail(cli, "the trace's %s add up to 0 %s%s", measure->events, weight->unit,
 	         weight->measure == MEASURE_CALLS && weight->counts ? " without --wrappers" : "");
 }
@@ -147,7 +152,7 @@ void gather_profile(struct cli *cli, const struct words *files,
 		struct input input;
 
 		input_open(&input, cli, files->all[i], INPUT_REWINDABLE);
-		profile->unselected = cli->selection.patterns.count ? &input.whole : NULL;
+		profile->unselected = cli->selection.patterns.count ? input.whole : NULL;
 		input_check(&input, profile_add(profile, input.feed, &error), &error);
 		profile->unselected = NULL;
 		input_close(&input);

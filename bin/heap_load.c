@@ -16,7 +16,7 @@ void heap_load_study(struct study *study, struct input *input)
 		input->cli,
 		"%s: no heap snapshots: the %s holds %s; record with mlpd-record --heapshot, or mono "
 		"--profile=log:heapshot",
-		input->name, input->feed == &input->whole ? "trace" : "selected part",
+		input->name, input->selects ? "selected part" : "trace",
 		gather_contents(study->survey.kinds, false, &contents));
 }
 

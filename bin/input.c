@@ -128,8 +128,9 @@ static void open_filter(struct input *input)
 	struct out complaint = {0};
 	struct mlpd_error error;
 
-	input_check(input, filter_open(&input->filter, &input->whole, selection, &error), &error);
-	input->feed = &input->filter.feed;
+	input_check(input, filter_open(&input->filter, input->whole, selection, &error), &error);
+	native_feed_open_plain(&input->plain, &input->filter.feed);
+	input->feed = input->cli->copies_events ? &input->plain.feed : &input->filter.feed;
 	if (input->is_last && selection_complain(selection, &input->filter.survey, &complaint))
 		cli_fail(input->cli, "%s", out_string(&complaint));
 }
@@ -162,11 +163,14 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 	struct stat status;
 
 	*input = (struct input){{next, rewind_input},
-	                        &input->whole,
-	                        cli,
-	                        standard ? "standard input" : path,
+	                        .cli = cli,
+	                        .name = standard ? "standard input" : path,
 	                        .due_ms = now_ms() + FIRST_PROGRESS_MS};
-	bool selects = !selection_is_everything(&cli->selection);
+	native_feed_open(&input->native, &input->file);
+	input->whole = &input->native.feed;
+	input->feed = cli->copies_events ? &input->file : input->whole;
+
+	bool selects = input->selects = !selection_is_everything(&cli->selection);
 	if (selects && mode == INPUT_FOLLOW)
 		cli_misuse(cli, "--follow cannot select a part, since names can come late");
 	input->is_last = path == cli->files.all[cli->files.count - 1];
@@ -209,7 +213,9 @@ void input_close(struct input *input)
 		cli_note(input->cli,
 		         "%s: the agent had to drop %" PRIu64 " event%s while recording",
 		         input->name, input->most_dropped, input->most_dropped == 1 ? "" : "s");
-	if (input->feed != &input->whole)
+	if (input->selects)
 		close_filter(input);
+	native_feed_free(&input->native);
+	native_feed_free(&input->plain);
 	mlpd_reader_close(input->reader);
 }

@@ -4,6 +4,7 @@
 
 #include "bin/cli.h"
 #include "trace/filter.h"
+#include "trace/native.h"
 
 enum input_mode {
 	INPUT_ONCE,
@@ -12,12 +13,15 @@ enum input_mode {
 };
 
 struct input {
-	struct feed whole;
+	struct feed file;
+	struct native_feed native, plain;
+	struct feed *whole;
 	struct feed *feed; /* what the options select of it: read this one */
 	struct cli *cli;
 	const char *name; /* for messages */
 	struct mlpd_reader *reader;
 	struct filter filter;
+	bool selects;
 	bool is_last; /* of the files, so a selection that has found nothing by now never will */
 	uint64_t faults, faults_told;   /* in this pass, and in the longest */
 	uint64_t dropped, most_dropped; /* events that the agent had no room for, likewise */

@@ -104,7 +104,7 @@ static int next_unsampled(struct feed *feed, const struct mlpd_event **events, s
 			    &settings,
 			    strncmp(args, SETTINGS_PREFIX, prefix) == 0 ? args + prefix : "", NULL))
 			result = error_memory(error);
-		self->sampled = settings.alloc_mean;
+		self->sampled = settings.alloc_mean || settings.native_mean;
 		settings_free(&settings);
 	}
 	for (size_t i = 0; result > 0 && self->sampled && i < *count; i++)
@@ -210,6 +210,7 @@ int main(int argc, char **argv)
 	if (resolve && cli.format == MLPD)
 		cli_misuse(&cli, "--resolve adds to JSON Lines; MLPD has no place for its names");
 	output_open(&output, &cli, follow);
+	cli.copies_events = true;
 	cli.no_progress = output.is_terminal;
 
 	bool named = resolve || cli.format == TEXT;

@@ -22,8 +22,8 @@ static const struct tool tool = {
 	"      --from TIME    keep what happens from then on, as in 1.5, 200ms or 2m\n"
 	"      --to TIME      keep what happens before then; --time FROM-TO gives both\n"
 	"      --type LIST    keep these events; --not-type drops them. Groups: sample,\n"
-	"                     call, alloc, exception, monitor, gc, heap, handle,\n"
-	"                     finalizer, counter, coverage, jit, metadata\n"
+	"                     call, alloc, native, exception, monitor, gc, heap,\n"
+	"                     handle, finalizer, counter, coverage, jit, metadata\n"
 	"      --stack NAME   keep what happens under a method; --not-stack drops it\n"
 	"      --class NAME   keep the allocations of a class\n"
 	"  -f, --format NAME  mlpd (the default) or jsonl\n" OUTPUT_HELP "\n"
@@ -42,6 +42,7 @@ int main(int argc, char **argv)
 	cli_start(&cli, &tool, (const struct option *[]){NULL}, argc, argv);
 	output_open(&output, &cli, false);
 	cli.no_progress = output.is_terminal;
+	cli.copies_events = true;
 
 	struct mlpd_writer *writer = output_writer(&output, cli.format == JSONL);
 	for (size_t i = 0; i < cli.files.count; i++) {

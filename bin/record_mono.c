@@ -13,6 +13,7 @@
 #define PROFILE "--profile=" SETTINGS_PREFIX
 #define OPTIONS_VARIABLE "MONO_ENV_OPTIONS"
 #define PATH_VARIABLE "LD_LIBRARY_PATH"
+#define PRELOAD_VARIABLE "LD_PRELOAD"
 
 #define RELEASE(major, minor) ((major)*1000 + (minor))
 #define OLDEST_RELEASE RELEASE(5, 14)
@@ -39,6 +40,26 @@ static void set_variable(struct cli *cli, const char *name, struct out *value)
 	if (!*out_string(value) || setenv(name, value->data, true) < 0)
 		cli_fail(cli, "out of memory");
 	out_free(value);
+}
+
+/* First, so that it passes calls on to any other allocator. */
+static void preload_agent(struct cli *cli, const char *folder)
+{
+	const char *own = getenv(PRELOAD_VARIABLE);
+	struct out libraries = {0};
+
+	/* The whole path outlives a script that sets the other variable, but cannot hold a space.
+	 */
+	if (!strchr(folder, ' ')) {
+		out_text(&libraries, folder);
+		out_char(&libraries, '/');
+	}
+	out_text(&libraries, AGENT);
+	if (own && *own) {
+		out_char(&libraries, ':');
+		out_text(&libraries, own);
+	}
+	set_variable(cli, PRELOAD_VARIABLE, &libraries);
 }
 
 void record_mono_prepare(struct cli *cli, struct record_plan *plan, int ring_id)
@@ -74,6 +95,8 @@ void record_mono_prepare(struct cli *cli, struct record_plan *plan, int ring_id)
 	out_text(&path, folder);
 	set_variable(cli, OPTIONS_VARIABLE, &options);
 	set_variable(cli, PATH_VARIABLE, &path);
+	if (plan->settings.recorded & RECORD_NATIVE)
+		preload_agent(cli, folder);
 }
 
 void record_mono_quote(struct out *out, const char *word)
@@ -190,7 +213,13 @@ void record_mono_explain(struct cli *cli, const struct record_plan *plan)
 	bool direct = is_mono(command);
 	long release = release_of(direct ? command : (char[]){"mono"});
 
-	if (release && release < OLDEST_RELEASE) {
+	if (plan->settings.recorded & RECORD_NATIVE && !direct) {
+		cli_error(
+			cli,
+			"nothing was recorded: " PRELOAD_VARIABLE
+			" does not reach the malloc of %s, as in a program that is static or set-user-id or has its own",
+			command);
+	} else if (release && release < OLDEST_RELEASE) {
 		cli_error(
 			cli,
 			"nothing was recorded: the agent needs Mono 5.14 or later, and %s is %ld.%ld",

@@ -22,7 +22,7 @@
 
 /* The options as they were written. A mode without its value is "". */
 struct request {
-	const char *cpu, *wall, *event, *alloc;
+	const char *cpu, *wall, *event, *alloc, *native;
 	struct words calls, heapshots, agent;
 	bool coverage;
 	const char *data_version, *delay, *duration, *pid;
@@ -87,7 +87,7 @@ static void add_event(struct record_plan *plan, struct cli *cli, const char *tex
 static void add_sampler(struct record_plan *plan, struct cli *cli, const struct request *request)
 {
 	bool other_mode = request->calls.count || request->alloc || request->heapshots.count ||
-	                  request->coverage;
+	                  request->coverage || request->native;
 
 	if (!!request->cpu + !!request->wall + !!request->event > 1)
 		cli_misuse(cli, "a trace has one kind of samples: give --cpu, --wall or --event");
@@ -115,19 +115,25 @@ static void add_calls(struct record_plan *plan, const struct words *globs)
 	}
 }
 
-static void add_alloc(struct record_plan *plan, struct cli *cli, const struct request *request)
+static void add_mean(struct record_plan *plan, struct cli *cli, const char *option,
+                     const char *text)
 {
 	uint64_t mean;
+
+	if (!settings_read_size(text, &mean) || !mean)
+		cli_misuse(cli, "--%s takes a size such as 4096 or 512k, not '%s'", option, text);
+	add(plan, option, "=");
+	out_unsigned(&plan->args, mean);
+}
+
+static void add_alloc(struct record_plan *plan, struct cli *cli, const struct request *request)
+{
 
 	if (!*request->alloc) {
 		add(plan, "alloc,gchandle,finalization", "");
 		return;
 	}
-	if (!settings_read_size(request->alloc, &mean) || !mean)
-		cli_misuse(cli, "--alloc takes a size such as 4096 or 512k, not '%s'",
-		           request->alloc);
-	add(plan, "alloc=", "");
-	out_unsigned(&plan->args, mean);
+	add_mean(plan, cli, "alloc", request->alloc);
 	/* Moves would outweigh the samples, and only tie objects to a snapshot. */
 	if (!request->heapshots.count)
 		add(plan, "nogcmove", "");
@@ -166,6 +172,10 @@ static void add_modes(struct record_plan *plan, struct cli *cli, const struct re
 	add_calls(plan, &request->calls);
 	if (request->alloc)
 		add_alloc(plan, cli, request);
+	if (request->native && *request->native)
+		add_mean(plan, cli, "native", request->native);
+	else if (request->native)
+		add(plan, "native", "");
 	for (size_t i = 0; i < request->heapshots.count; i++)
 		add_heapshot(plan, cli, request->heapshots.all[i]);
 	if (request->coverage)
@@ -214,6 +224,9 @@ static void pick_version(struct record_plan *plan, struct cli *cli, uint32_t ver
 	if (settings->alloc_mean && !dialect_header_has_strings(&header))
 		cli_misuse(cli, "--alloc=MEAN needs data version 13 or later, "
 		                "whose header can say that allocations are sampled");
+	if (settings->recorded & RECORD_NATIVE && !dialect_has(&dialect, HAS_FINALIZERS))
+		cli_misuse(cli,
+		           "--native needs data version 13 or later, which has a place for frees");
 	plan->lacks_samples = !dialect_has(&dialect, HAS_SAMPLES);
 	if (settings->sampler && !dialect_has(&dialect, HAS_SAMPLE_FRAMES))
 		cli_note(cli, "data version %u has no place for %s", version,
@@ -280,6 +293,7 @@ void record_plan_read(struct record_plan *plan, struct cli *cli, const struct to
 		{"event", .text = &request.event},
 		{"calls", .list = &request.calls, .optional = is_glob},
 		{"alloc", .text = &request.alloc, .optional = is_size},
+		{"native", .text = &request.native, .optional = is_size},
 		{"heapshot", .list = &request.heapshots, .optional = is_when},
 		{"coverage", .flag = &request.coverage},
 		{"agent", .list = &request.agent},

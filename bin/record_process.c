@@ -160,8 +160,10 @@ static void spawn(struct cli *cli, const struct inheritance *inheritance, bool d
 
 	if (pipe2(report, O_CLOEXEC) < 0 || (process.command = fork()) < 0)
 		cli_fail(cli, "cannot start a process: %s", strerror(errno));
-	if (!process.command)
+	if (!process.command) {
+		process.ring->command = getpid();
 		run(cli->command, inheritance, divert, report[1]);
+	}
 	close(report[1]);
 	if (read(report[0], &errnum, sizeof(errnum)) == sizeof(errnum)) {
 		cli_error(cli, "%s: cannot run: %s", cli->command[0], strerror(errnum));

@@ -17,6 +17,7 @@ struct session {
 	struct cli *cli;
 	struct ring *ring;
 	struct drain drain;
+	struct function_namer namer;
 	bool paused, ever_on;
 	uint64_t stopped_ms; /* of a stop that is yet to be told, or 0 */
 };
@@ -60,6 +61,7 @@ static int record(struct session *session, struct mlpd_error *error)
 	if (fd < 0 || drain_open(&session->drain, session->ring, fd,
 	                         session->cli->gzip && !file->plan->convert_to, error) < 0)
 		return -1;
+	session->drain.namer = &session->namer;
 	while (record_process_running(session->cli))
 		if (drain_step(&session->drain, error) < 0 || follow_pauses(session, error) < 0)
 			return -1;
@@ -88,12 +90,14 @@ bool record_session_run(struct record_file *file, struct ring *ring)
 
 	if (session.paused && !file->plan->delay_ns)
 		cli_note(file->cli, "paused; 'kill -USR1 %d' starts and stops recording", getpid());
-	while (!ring->header_length && record_process_running(file->cli))
+	while (!ring->header.length && record_process_running(file->cli))
 		doze(ring);
+	if (ring->fallback.length)
+		ring_claim(ring, ring->command, &ring->fallback);
 
 	if (!ring->owner) {
 		record_mono_explain(file->cli, file->plan);
-	} else if (!ring->header_length) {
+	} else if (!ring->header.length) {
 		cli_error(file->cli, "nothing was recorded: Mono ended as the agent was starting");
 	} else if (record(&session, &error) < 0) {
 		give_up(&session, &error);
@@ -104,5 +108,6 @@ bool record_session_run(struct record_file *file, struct ring *ring)
 		whole = true;
 	}
 	drain_free(&session.drain);
+	namer_free(&session.namer);
 	return whole;
 }

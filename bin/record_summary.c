@@ -16,6 +16,8 @@ static const struct {
                          "mlpd-stack --of call-time -o calls.html"},
 	[TALLY_ALLOCS] = {"allocation", "try a smaller mean, or --alloc alone",
                           "mlpd-stack --of alloc-bytes -o alloc.html"},
+	[TALLY_BLOCKS] = {"native allocation", "try a smaller mean, or --native alone",
+                          "mlpd-stack --of native-leaked -o leaks.html"},
 	[TALLY_SNAPSHOTS] = {"heap snapshot", "send SIGUSR2 for one, or add --heapshot=exit",
                              "mlpd-heap"},
 };
@@ -31,6 +33,8 @@ static bool was_asked_for(const struct record_plan *plan, enum tally tally)
 		return settings->recorded & RECORD_CALLS;
 	case TALLY_ALLOCS:
 		return settings->recorded & RECORD_ALLOCS;
+	case TALLY_BLOCKS:
+		return settings->recorded & RECORD_NATIVE;
 	default:
 		return settings->snapshots || settings->snapshot_at_exit;
 	}
@@ -43,7 +47,10 @@ static void list_contents(struct out *out, const struct record_plan *plan, const
 			continue;
 		out_text(out, out->length ? ", " : "");
 		out_unsigned(out, tallies[i]);
-		out_text(out, i == TALLY_ALLOCS && plan->settings.alloc_mean ? " sampled " : " ");
+		out_text(out, (i == TALLY_ALLOCS && plan->settings.alloc_mean) ||
+		                              (i == TALLY_BLOCKS && plan->settings.native_mean)
+		                      ? " sampled "
+		                      : " ");
 		out_text(out, modes[i].noun);
 		out_text(out, tallies[i] == 1 ? "" : "s");
 	}
@@ -94,6 +101,11 @@ void record_summary(const struct record_file *file, const struct drain *drain, b
 	if (dropped)
 		cli_error(file->cli, "%" PRIu64 " events were dropped, as the output fell behind",
 		          dropped);
+	if (!drain->ring->has_mono)
+		cli_note(
+			file->cli,
+			"no Mono loaded the agent in process %d, so the trace has only its native heap",
+			drain->ring->owner);
 	if (!ever_on)
 		cli_note(file->cli, "the program ended before recording was started");
 	for (enum tally i = 0; ever_on && i < TALLY_COUNT; i++)

@@ -23,7 +23,7 @@ static void add_trace(struct cli *cli, struct report *report, const char *path, 
 	if (name)
 		input.name = name;
 
-	const struct filter *filter = input.feed == &input.whole ? NULL : &input.filter;
+	const struct filter *filter = input.selects ? &input.filter : NULL;
 	input_check(&input, report_add(report, input.feed, filter, &error), &error);
 	input_close(&input);
 }

@@ -36,6 +36,10 @@ const char *flame_title(const struct view *view)
 		[MEASURE_LOCKS] = {"Time waiting for locks", "Waits for locks"},
 		[MEASURE_LIVE] = {"Live bytes, by where they were allocated",
 	                          "Live objects, by where they were allocated"},
+		[MEASURE_NATIVE] = {"Native bytes allocated", "Native allocations"},
+		[MEASURE_LEAKED] = {"Native bytes never freed"},
+		[MEASURE_PEAK] = {"Native bytes live at the peak"},
+		[MEASURE_TEMPORARY] = {NULL, "Temporary native allocations"},
 	};
 	const struct weight *weight = view->profile->weight;
 	const char *title = titles[weight->measure][weight->counts];

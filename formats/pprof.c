@@ -68,6 +68,16 @@ static const struct schema schemas[MEASURE_NONE] = {
                            {"delay", "nanoseconds"},
                            {"contentions", "count"}},
 	[MEASURE_LIVE] = {{"inuse_objects", "count"}, {"inuse_space", "bytes"}, {"space", "bytes"}},
+	[MEASURE_NATIVE] = {{"native_objects", "count"},
+                            {"native_space", "bytes"},
+                            {"space", "bytes"}},
+	[MEASURE_LEAKED] = {{"leaked_objects", "count"},
+                            {"leaked_space", "bytes"},
+                            {"space", "bytes"}},
+	[MEASURE_PEAK] = {{"peak_objects", "count"}, {"peak_space", "bytes"}, {"space", "bytes"}},
+	[MEASURE_TEMPORARY] = {{"temporary_objects", "count"},
+                               {"temporary_space", "bytes"},
+                               {"space", "bytes"}},
 };
 
 static const struct schema cpu_time = {

@@ -346,7 +346,7 @@ T (events): lock wait (still waiting) 30+60'
 	} END { print count }' out)" '1 2 3 420000'
 	same "$(mlpd-to-chrome --min-duration 1us t.mlpd | grep -c '"B"')" 21000
 	TMPDIR=missing run -1 mlpd-to-chrome t.mlpd
-	holds "$output" 'cannot sort the timeline in missing (set TMPDIR)'
+	holds "$output" 'cannot sort the events in missing (set TMPDIR)'
 }
 
 @test "a note tells when the output has grown past what the viewers can open" {

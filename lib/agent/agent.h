@@ -32,6 +32,7 @@ struct agent {
 	struct dialect dialect;
 	MonoProfilerHandle handle;
 	uint64_t switched_ns[AGENT_SWITCHES]; /* when each of the latest epochs began */
+	struct ring_header header;
 };
 
 extern struct agent agent;
@@ -85,6 +86,11 @@ void service_stop(void);
 
 /* Without mlpd-record: drains the ring to a file, a command or standard output. */
 bool outlet_open(const char *output);
+
+/* Ends the trace, whoever drains it. */
 void outlet_close(void);
+
+/* Also what mlpd-record would do. Not for two threads at once. */
+void outlet_name_functions(void);
 
 #endif

@@ -23,7 +23,7 @@ static uint64_t switch_time(struct thread *thread, uint32_t epoch, uint32_t curr
 	                           ? agent.switched_ns[epoch % AGENT_SWITCHES]
 	                           : 0;
 
-	return thread->last_ns = time_ns > thread->last_ns ? time_ns : thread->last_ns;
+	return thread_at(thread, time_ns);
 }
 
 void calls_catch_up(struct thread *thread)

@@ -2,6 +2,7 @@
 #include "agent/cfi.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <sys/auxv.h>
 
 #include "wire/leb128.h"
@@ -247,11 +248,13 @@ struct native_function cfi_find(uintptr_t pc)
 	return function;
 }
 
-bool cfi_is_loaded(uintptr_t address)
+struct native_file cfi_file(uintptr_t address)
 {
 	struct dl_find_object object;
 
-	return _dl_find_object((void *)address, &object) == 0;
+	if (_dl_find_object((void *)address, &object) != 0)
+		return (struct native_file){0};
+	return (struct native_file){object.dlfo_link_map->l_name, object.dlfo_link_map->l_addr};
 }
 
 #else
@@ -262,10 +265,10 @@ struct native_function cfi_find(uintptr_t pc)
 	return (struct native_function){0};
 }
 
-bool cfi_is_loaded(uintptr_t address)
+struct native_file cfi_file(uintptr_t address)
 {
 	(void)address;
-	return false;
+	return (struct native_file){0};
 }
 
 #endif

@@ -35,7 +35,11 @@ struct native_function {
 /* For a return address, ask about the byte before it. */
 struct native_function cfi_find(uintptr_t pc);
 
-/* Whether the address is in the program or one of its libraries. */
-bool cfi_is_loaded(uintptr_t address);
+struct native_file {
+	const char *path; /* "" for the program, and NULL outside it and its libraries */
+	uintptr_t bias;   /* what loading has added to its addresses */
+};
+
+struct native_file cfi_file(uintptr_t address);
 
 #endif

@@ -7,6 +7,7 @@
 #include "agent/cfi.h"
 #include "agent/codemap.h"
 #include "agent/thread.h"
+#include "trace/method.h"
 
 #define FIRST_SLOTS 4096
 
@@ -16,7 +17,7 @@ _Atomic bool methods_interpreted;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of changes to the table */
 static size_t slots_used;
-static _Atomic uint32_t last_id = METHOD_UNKNOWN;
+static _Atomic uint32_t last_id = METHOD_TRANSITION;
 
 static struct method_table *make_table(size_t slots)
 {
@@ -68,13 +69,26 @@ static void put_jit(uint32_t id, const void *code, size_t size, const char *name
 	thread_put_name(&(struct mlpd_event){MLPD_JIT, .jit = {id, (uintptr_t)code, size, name}});
 }
 
+void methods_begin(void)
+{
+	put_jit(METHOD_TRUNCATED, NULL, 0, "[truncated]");
+	put_jit(METHOD_UNKNOWN, NULL, 0, "[unknown method]");
+	if (agent_records(RECORD_NATIVE))
+		put_jit(METHOD_TRANSITION, NULL, 0, METHOD_TRANSITION_NAME);
+}
+
+uint32_t methods_new_id(void)
+{
+	return ++last_id;
+}
+
 /*
  * The name is written before any other thread can learn the number. Two threads may race to give a
  * method one, and then both numbers have its name.
  */
 static uint32_t announce(MonoMethod *method, const void *code, size_t size)
 {
-	uint32_t known = methods_find(method), id = known ? known : ++last_id;
+	uint32_t known = methods_find(method), id = known ? known : methods_new_id();
 	char *name = mono_method_full_name(method, true);
 
 	put_jit(id, code, size, name);
@@ -108,7 +122,7 @@ static void on_jit_done(PROFILER, MonoMethod *method, MonoJitInfo *info)
 	if (!agent.live)
 		return;
 	/* Machine code is in one of the JIT's chunks or in a library. */
-	if (!known && !cfi_is_loaded((uintptr_t)code))
+	if (!known && !cfi_file((uintptr_t)code).path)
 		methods_interpreted = true;
 	if (!known || known->id != methods_find(mono_jit_info_get_method(info)) || !known->id ||
 	    known->start != (uintptr_t)code)
@@ -162,8 +176,6 @@ bool methods_install(void)
 	method_table = make_table(FIRST_SLOTS);
 	if (!method_table)
 		return false;
-	put_jit(METHOD_TRUNCATED, NULL, 0, "[truncated]");
-	put_jit(METHOD_UNKNOWN, NULL, 0, "[unknown method]");
 	mono_profiler_set_jit_done_callback(agent.handle, on_jit_done);
 	mono_profiler_set_jit_chunk_created_callback(agent.handle, on_chunk_created);
 	mono_profiler_set_jit_chunk_destroyed_callback(agent.handle, on_chunk_destroyed);

@@ -7,10 +7,11 @@
 
 #include "agent/agent.h"
 
-/* Two made-up methods. */
+/* Made-up methods. */
 enum {
 	METHOD_TRUNCATED = 1, /* the root of a stack that was cut */
-	METHOD_UNKNOWN = 2
+	METHOD_UNKNOWN = 2,
+	METHOD_TRANSITION = 3 /* between a native callee and its managed caller */
 };
 
 struct method_table {
@@ -22,6 +23,10 @@ struct method_table {
 };
 
 extern struct method_table *_Atomic method_table;
+
+/* Names the made-up methods. It needs no Mono, and nor does methods_new_id. */
+void methods_begin(void);
+uint32_t methods_new_id(void);
 
 /* False when memory runs out. */
 bool methods_install(void);

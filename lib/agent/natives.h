@@ -1,13 +1,13 @@
-/* The names of the native functions that samples meet. In a stack each goes by its address. */
+/* Native functions go by numbers, like methods. The ring lists them for its namer. */
 #ifndef AGENT_NATIVES_H
 #define AGENT_NATIVES_H
 
 #include <stdint.h>
 
-/* Has the service thread name the function, once. Safe in a signal handler. */
-void natives_note(uintptr_t start, uintptr_t size);
+/* Call before the first natives_id, and again on moving to another ring. */
+void natives_begin(void);
 
-/* Names those that have been noted. Not for two threads at once. */
-void natives_name(void);
+/* METHOD_UNKNOWN once the ring's list is full. Safe in a signal handler. */
+uint32_t natives_id(uintptr_t start, uintptr_t size);
 
 #endif

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agent/agent.h"
+#include "agent/blocks.h"
 #include "ring/drain.h"
 
 #define TERM_WAIT_MS 2000
@@ -18,12 +18,15 @@ static pthread_t drainer;
 static bool draining;
 static _Atomic bool closing, closed;
 static FILE *command;
+static struct function_namer namer;
 
 static void *run(void *unused)
 {
 	struct mlpd_error error;
 	int result = 0;
 
+	/* It must never wait for itself. */
+	blocks_ignore(true);
 	while (!closing && result == 0)
 		result = drain_step(&drain, &error);
 	if (result < 0 || drain_finish(&drain, &error) < 0)
@@ -143,9 +146,29 @@ bool outlet_open(const char *output)
 	return draining;
 }
 
+static void put_name(const struct mlpd_event *event, void *context)
+{
+	struct mlpd_event copy = *event;
+
+	(void)context;
+	copy.thread = 0;
+	thread_put_name(&copy);
+}
+
+void outlet_name_functions(void)
+{
+	bool ignored = blocks_ignore(true);
+
+	if (draining)
+		namer_run(&namer, agent.ring, false, put_name, NULL);
+	blocks_ignore(ignored);
+}
+
 void outlet_close(void)
 {
-	if (!draining)
+	if (agent.live && !agent.running)
+		outlet_name_functions();
+	if (!atomic_exchange(&agent.live, false) || !draining)
 		return;
 	ask_to_close();
 	pthread_join(drainer, NULL);

@@ -1,6 +1,7 @@
 #include "agent/prologue.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #define PUSH_RBP_MOV_RBP_RSP "\x55\x48\x8b\xec"
 #define SUB_RSP_8 "\x48\x83\xec"
@@ -79,7 +80,13 @@ struct frame_rule prologue_rule(const uint8_t *code, size_t size)
 struct frame_rule prologue_trampoline_rule(const uint8_t *pc)
 {
 	struct reader reader = {pc};
+	uintptr_t page = (uintptr_t)pc & -(uintptr_t)PAGE_BYTES;
+	unsigned char resident[2];
 
+	/* A library's wrong unwind table can lead anywhere. */
+	if (mincore((void *)page, (uintptr_t)pc - page + strlen(MOV_RBP_8_RAX), resident) < 0 ||
+	    !(resident[0] & 1))
+		return (struct frame_rule){FRAME_UNKNOWN, 0, 0};
 	/* Those with a frame by rbp store the callee's result in it at once. */
 	return skip(&reader, MOV_RBP_8_RAX) || skip(&reader, MOV_RBP_32_RAX)
 	               ? RBP_FRAME

@@ -62,11 +62,10 @@ static bool leave_native_code(struct thread *thread, struct walk *walk, ucontext
 
 	for (uintptr_t pc = r.pc; !is_full(walk) && !codemap_find(pc); pc = r.pc - 1) {
 		struct native_function function = cfi_find(pc);
+		uint32_t id = function.size ? natives_id(function.start, function.size) : 0;
 
-		if (function.size)
-			natives_note(function.start, function.size);
-		if (function.size && pc != r.pc)
-			add(walk, function.start, r.pc - function.start);
+		if (id && pc != r.pc)
+			add(walk, id, r.pc - function.start);
 		managed = function.rule.base != FRAME_LAST;
 		if (r.sp <= thread->unwinder.low ||
 		    !unwind_step(&thread->unwinder, &r, function.rule))

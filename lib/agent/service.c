@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agent/natives.h"
 #include "agent/thread.h"
 
 #define NS_PER_SECOND 1000000000U
@@ -46,7 +45,7 @@ static void *serve(void *unused)
 
 	while (!stopping) {
 		follow_switch();
-		natives_name();
+		outlet_name_functions();
 		if (is_due(&reading_due_ns, READING_PERIOD_NS))
 			readings_take();
 
@@ -62,7 +61,7 @@ static void *serve(void *unused)
 		                                 (long)(due_ns % NS_PER_SECOND)});
 	}
 	readings_take();
-	natives_name();
+	outlet_name_functions();
 	return unused;
 }
 

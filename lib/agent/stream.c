@@ -12,7 +12,7 @@ static int refuse(struct out *out)
 void stream_close(struct stream *stream)
 {
 	if (stream->chunk)
-		ring_close(agent.ring, stream->chunk);
+		ring_close(stream->ring, stream->chunk);
 	stream->chunk = NULL;
 	stream->out = (struct out){0};
 }
@@ -20,6 +20,11 @@ void stream_close(struct stream *stream)
 bool stream_renew(struct stream *stream, uint64_t time_ns)
 {
 	stream_close(stream);
+	stream->ring = agent.ring;
+	if (!ring_wants(agent.ring, &agent.header)) {
+		agent.live = false;
+		return false;
+	}
 	stream->chunk = ring_take(agent.ring, stream->sort != STREAM_SAMPLES);
 	if (!stream->chunk) {
 		agent.ring->dropped += !agent.ring->ended;
@@ -32,7 +37,7 @@ bool stream_renew(struct stream *stream, uint64_t time_ns)
 	stream->encoder.dialect = agent.dialect;
 	encode_begin(&stream->encoder, time_ns, stream->thread, &stream->bases);
 	encode_buffer(&stream->encoder, &stream->out, 0);
-	ring_open(agent.ring, stream->chunk, stream->sort == STREAM_NAMES);
+	ring_open(agent.ring, stream->chunk, agent.header.writer, stream->sort == STREAM_NAMES);
 	return true;
 }
 

@@ -15,6 +15,7 @@ enum stream_sort {
 struct stream {
 	struct out out;
 	struct encoder encoder;
+	struct ring *ring; /* of the chunk */
 	struct chunk *chunk;
 	struct mlpd_buffer bases; /* of the next chunk: addresses near these take fewer bytes */
 	enum stream_sort sort;

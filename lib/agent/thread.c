@@ -7,16 +7,18 @@
 
 _Thread_local struct thread *thread_current __attribute__((tls_model("initial-exec")));
 
+_Thread_local bool thread_ended __attribute__((tls_model("initial-exec")));
+
 static pthread_key_t key;
 
-/* Mono's own destructors may run later and raise events. They then get another turn. */
-static void destroy(void *value)
+void thread_destroy(void)
 {
-	struct thread *thread = value;
+	struct thread *thread = thread_current;
 
-	if (!thread_current)
+	if (!thread)
 		return;
 	thread_current = NULL;
+	pthread_setspecific(key, NULL);
 	atomic_signal_fence(memory_order_seq_cst);
 	sampler_disarm(thread);
 	stream_close(&thread->events);
@@ -25,9 +27,19 @@ static void destroy(void *value)
 	munmap(thread, sizeof(*thread));
 }
 
+/* The other destructors, such as Mono's, raise events. So this waits for the second round. */
+static void on_thread_end(void *thread)
+{
+	if (thread_ended)
+		thread_destroy();
+	else
+		pthread_setspecific(key, thread);
+	thread_ended = true;
+}
+
 bool threads_init(void)
 {
-	return pthread_key_create(&key, destroy) == 0;
+	return pthread_key_create(&key, on_thread_end) == 0;
 }
 
 /* Without malloc, since the collector's workers come here while the world is stopped. */
@@ -52,9 +64,10 @@ struct thread *thread_create(void)
 	thread->names = thread->samples = thread->events;
 	thread->names.sort = STREAM_NAMES;
 	thread->samples.sort = STREAM_SAMPLES;
-	pthread_setspecific(key, thread);
 	atomic_signal_fence(memory_order_seq_cst);
-	return thread_current = thread;
+	thread_current = thread;
+	pthread_setspecific(key, thread);
+	return thread;
 }
 
 static void put(struct thread *thread, struct stream *stream, struct mlpd_event *event)

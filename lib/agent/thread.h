@@ -3,6 +3,7 @@
 #define AGENT_THREAD_H
 
 #include "agent/clock.h"
+#include "agent/picker.h"
 #include "agent/stream.h"
 #include "agent/unwind.h"
 
@@ -30,14 +31,14 @@ struct thread {
 	uint64_t last_ns;
 	uint32_t epoch; /* that its events have caught up with */
 	size_t depth;   /* of calls, which can pass the end of `calls` */
-	int64_t bytes_to_sample;
-	unsigned short random[3];
+	struct picker objects, blocks;
+	bool picked_last_block;
 	bool walking;
 	struct stream names, samples;
 	pthread_t handle;
 	pid_t tid;
 	struct ticker ticker;
-	struct unwinder unwinder;
+	struct unwinder unwinder, mixed; /* of managed stacks, and of those of native blocks */
 	frame_list backtrace, sampled, sampled_offsets;
 	struct open_call calls[MLPD_MAX_FRAMES];
 };
@@ -45,9 +46,13 @@ struct thread {
 /* NULL until the thread's first event. */
 extern _Thread_local struct thread *thread_current __attribute__((tls_model("initial-exec")));
 
+/* The thread is past its destructors, so none would free what thread_create makes. */
+extern _Thread_local bool thread_ended __attribute__((tls_model("initial-exec")));
+
 bool threads_init(void);
 
 struct thread *thread_create(void);
+void thread_destroy(void);
 
 /* NULL if nothing can be recorded any more. */
 static inline struct thread *thread_self(void)
@@ -76,11 +81,14 @@ static inline struct thread *thread_recording(void)
 }
 
 /* Never goes back, though the thread may move to a processor whose counter lags. */
+static inline uint64_t thread_at(struct thread *thread, uint64_t time_ns)
+{
+	return thread->last_ns = time_ns > thread->last_ns ? time_ns : thread->last_ns;
+}
+
 static inline uint64_t thread_now(struct thread *thread)
 {
-	uint64_t now_ns = clock_ns();
-
-	return thread->last_ns = now_ns > thread->last_ns ? now_ns : thread->last_ns;
+	return thread_at(thread, clock_ns());
 }
 
 /* Gives the event this moment, and this thread if it is about no other, and writes it. */

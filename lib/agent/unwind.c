@@ -4,9 +4,16 @@
 
 #include "agent/codemap.h"
 #include "agent/methods.h"
+#include "agent/natives.h"
 #include "agent/prologue.h"
 
 #define WORD ((int64_t)sizeof(uintptr_t))
+#define MAX_ID 0x3fffffffU
+
+/* The linker's bounds of the functions that are UNWIND_UNSEEN. */
+extern const char unseen_start[] __asm__("__start_mlpd_unseen")
+	__attribute__((visibility("hidden")));
+extern const char unseen_end[] __asm__("__stop_mlpd_unseen") __attribute__((visibility("hidden")));
 
 void unwind_prepare(struct unwinder *unwinder)
 {
@@ -24,12 +31,12 @@ void unwind_prepare(struct unwinder *unwinder)
 }
 
 /* Precompiled methods can call each other without Mono ever announcing the callee. */
-static const struct code_range *find_method(uintptr_t pc)
+static const struct code_range *find_method(uintptr_t pc, bool ask_mono)
 {
 	const struct code_range *range = codemap_find(pc);
 	MonoJitInfo *info;
 
-	if ((!range || !range->id) && mono_domain_get() &&
+	if ((!range || !range->id) && ask_mono && mono_domain_get() &&
 	    (info = mono_jit_info_table_find(mono_domain_get(), (void *)pc))) {
 		methods_add_code(info);
 		range = codemap_find(pc);
@@ -37,16 +44,33 @@ static const struct code_range *find_method(uintptr_t pc)
 	return range && range->id ? range : NULL;
 }
 
-static __attribute__((noinline)) struct known_rule learn(uintptr_t pc)
+static struct frame_rule learn_native(struct known_rule *known, bool mixed)
 {
-	const struct code_range *method = find_method(pc - 1);
+	uintptr_t pc = known->pc - 1;
+	struct native_function function = cfi_find(pc);
+	struct native_file file = cfi_file(pc);
+
+	if (!file.path)
+		return agent.handle ? prologue_trampoline_rule((const uint8_t *)known->pc)
+		                    : function.rule;
+	if (!mixed || (pc >= (uintptr_t)unseen_start && pc < (uintptr_t)unseen_end))
+		return function.rule;
+	if (file.path == cfi_file((uintptr_t)learn_native).path)
+		known->sort = SORT_AGENT;
+	else
+		known->id = natives_id(function.size ? function.start : pc, function.size) & MAX_ID;
+	return function.rule;
+}
+
+static __attribute__((noinline)) struct known_rule learn(uintptr_t pc, bool mixed)
+{
+	const struct code_range *method = find_method(pc - 1, !mixed);
+	struct known_rule known = {pc, method ? method->id & MAX_ID : 0,
+	                           .sort = method ? SORT_MANAGED : SORT_NATIVE};
 	struct frame_rule rule =
 		method ? prologue_rule((const uint8_t *)method->start, method->size)
-		       : cfi_find(pc - 1).rule;
-	struct known_rule known = {.pc = pc, .id = method ? method->id : 0};
+		       : learn_native(&known, mixed);
 
-	if (!method && rule.base == FRAME_UNKNOWN && !cfi_is_loaded(pc))
-		rule = prologue_trampoline_rule((const uint8_t *)pc);
 	known.top = (uint16_t)(rule.top / WORD);
 	known.rbp_below = (uint16_t)(rule.rbp_below / WORD) & 0x3fffU;
 	if (known.top * WORD == rule.top && known.rbp_below * WORD == rule.rbp_below)
@@ -54,13 +78,13 @@ static __attribute__((noinline)) struct known_rule learn(uintptr_t pc)
 	return known;
 }
 
-static inline const struct known_rule *rule_at(struct unwinder *unwinder, uintptr_t pc)
+static inline const struct known_rule *rule_at(struct unwinder *unwinder, uintptr_t pc, bool mixed)
 {
 	struct known_rule *rule =
 		&unwinder->rules[(pc * UINT64_C(0x9e3779b97f4a7c15) >> 40) % UNWIND_RULES];
 
 	if (unlikely(rule->pc != pc))
-		*rule = learn(pc);
+		*rule = learn(pc, mixed);
 	return rule;
 }
 
@@ -80,27 +104,39 @@ static inline size_t count_unchanged(const struct unwinder *unwinder, uintptr_t 
 	return count;
 }
 
-/* Puts the fresh steps after those that are kept. */
-static inline void join(struct unwinder *unwinder, size_t kept, size_t fresh,
-                        struct quick_frames *frames)
+static inline void add_frame(struct unwinder *unwinder, struct step *last, uint32_t id)
 {
-	uint32_t depth = kept ? unwinder->steps[kept - 1].depth : 0;
-	uint8_t *end = unwinder->bytes + (kept ? unwinder->steps[kept - 1].length : 0);
-	uint64_t *methods = unwinder->methods;
+	uint8_t *bytes = unwinder->bytes;
+
+	if (last->depth)
+		last->length = (uint32_t)(quick_delta(bytes + last->length, id,
+		                                      unwinder->methods[last->depth - 1]) -
+		                          bytes);
+	unwinder->methods[last->depth++] = id;
+}
+
+/* Puts the fresh steps after those that are kept, and returns the sort of the last. */
+static ALWAYS_INLINE enum frame_sort join(struct unwinder *unwinder, size_t kept, size_t fresh,
+                                          bool mixed, struct quick_frames *frames)
+{
+	struct step last = kept ? unwinder->steps[kept - 1] : (struct step){0};
 
 	while (fresh--) {
 		const struct step *step = &unwinder->fresh[fresh];
 
-		if (step->id && depth)
-			end = quick_delta(end, step->id, methods[depth - 1]);
+		if (mixed && step->id && step->sort == SORT_NATIVE && last.sort == SORT_MANAGED)
+			add_frame(unwinder, &last, METHOD_TRANSITION);
 		if (step->id)
-			methods[depth++] = step->id;
-		unwinder->steps[kept++] = (struct step){step->slot, step->pc, step->id, depth,
-		                                        (uint32_t)(end - unwinder->bytes)};
+			add_frame(unwinder, &last, step->id);
+		if (mixed && (step->id || step->sort == SORT_AGENT) && last.sort != SORT_AGENT)
+			last.sort = step->sort;
+		unwinder->steps[kept++] = (struct step){step->slot, step->pc,   step->id,
+		                                        last.sort,  last.depth, last.length};
 	}
 	unwinder->count = kept;
-	*frames = (struct quick_frames){methods[0], methods[depth ? depth - 1 : 0], depth,
-	                                unwinder->bytes, (size_t)(end - unwinder->bytes)};
+	*frames =
+		(struct quick_frames){unwinder->methods, last.depth, unwinder->bytes, last.length};
+	return last.sort;
 }
 
 static void forget_if_stale(struct unwinder *unwinder)
@@ -117,35 +153,60 @@ static void forget_if_stale(struct unwinder *unwinder)
 	unwinder->count = 0;
 }
 
-bool unwind(struct unwinder *unwinder, struct registers r, struct quick_frames *frames)
+/* Fills `fresh` until it meets the thread's first frame or a kept step. False if it cannot. */
+static ALWAYS_INLINE bool walk(struct unwinder *unwinder, struct registers r, bool mixed,
+                               size_t *kept, size_t *fresh)
 {
-	forget_if_stale(unwinder);
-	if (!CAN_UNWIND || r.sp <= unwinder->low || r.sp > unwinder->high ||
-	    atomic_load_explicit(&methods_interpreted, memory_order_relaxed))
-		return false;
+	bool on_stack = r.sp > unwinder->low && r.sp <= unwinder->high;
 
-	size_t kept = count_unchanged(unwinder, r.sp), fresh = 0;
-	for (;;) {
+	*kept = on_stack ? count_unchanged(unwinder, r.sp) : 0;
+	for (*fresh = 0; *fresh < UNWIND_STEPS - 1;) {
 		const uintptr_t *slot = (const uintptr_t *)r.sp - 1;
 
-		while (kept && unwinder->steps[kept - 1].slot < slot)
-			kept--;
-		if (kept && unwinder->steps[kept - 1].slot == slot)
-			break;
+		while (*kept && unwinder->steps[*kept - 1].slot < slot)
+			--*kept;
+		if (*kept && unwinder->steps[*kept - 1].slot == slot)
+			return *kept + *fresh <= UNWIND_STEPS;
 
-		const struct known_rule *rule = rule_at(unwinder, r.pc);
-		if (kept + fresh == UNWIND_STEPS)
-			return false;
-		unwinder->fresh[fresh++] = (struct step){.slot = slot, .pc = r.pc, .id = rule->id};
+		const struct known_rule *rule = rule_at(unwinder, r.pc, mixed);
+		unwinder->fresh[(*fresh)++] =
+			(struct step){slot, r.pc, rule->id, .sort = rule->sort};
 		if (rule->base == FRAME_LAST) {
-			kept = 0;
-			break;
+			*kept = 0;
+			return on_stack;
 		}
-		if (!unwind_step(unwinder, &r,
-		                 (struct frame_rule){rule->base, rule->top * WORD,
-		                                     rule->rbp_below * WORD}))
-			return false;
+		if (!on_stack || !unwind_step(unwinder, &r,
+		                              (struct frame_rule){rule->base, rule->top * WORD,
+		                                                  rule->rbp_below * WORD}))
+			break;
 	}
-	join(unwinder, kept, fresh, frames);
+	return false;
+}
+
+bool unwind(struct unwinder *unwinder, struct registers r, struct quick_frames *frames)
+{
+	size_t kept, fresh;
+
+	forget_if_stale(unwinder);
+	if (atomic_load_explicit(&methods_interpreted, memory_order_relaxed) ||
+	    !walk(unwinder, r, false, &kept, &fresh))
+		return false;
+	join(unwinder, kept, fresh, false, frames);
 	return true;
+}
+
+bool unwind_mixed(struct unwinder *unwinder, struct registers r, struct quick_frames *frames)
+{
+	size_t kept, fresh;
+
+	forget_if_stale(unwinder);
+
+	bool whole = walk(unwinder, r, true, &kept, &fresh);
+	if (unlikely(!whole))
+		unwinder->fresh[fresh++] = (struct step){.id = METHOD_TRUNCATED};
+
+	enum frame_sort sort = join(unwinder, whole ? kept : 0, fresh, true, frames);
+	if (unlikely(!whole))
+		unwinder->count = 0;
+	return sort != SORT_AGENT;
 }

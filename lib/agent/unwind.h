@@ -16,10 +16,27 @@ struct registers {
 	uintptr_t pc, sp, bp;
 };
 
+/* Of the caller of the function that uses it. */
+#define UNWIND_CALLER unwind_caller(__builtin_frame_address(0))
+
+static ALWAYS_INLINE struct registers unwind_caller(const uintptr_t *frame)
+{
+	return (struct registers){frame[1], (uintptr_t)(frame + 2), frame[0]};
+}
+
+/* For a function of the agent that only passes a call of the program's on. */
+#define UNWIND_UNSEEN __attribute__((section("mlpd_unseen")))
+
+enum frame_sort {
+	SORT_NATIVE,
+	SORT_MANAGED,
+	SORT_AGENT
+};
+
 /* A frame_rule, in words rather than bytes. */
 struct known_rule {
 	uintptr_t pc;
-	uint32_t id; /* of the method; 0 in native code */
+	uint32_t id : 30, sort : 2; /* 0 for a frame that stacks leave out */
 	uint16_t top, rbp_below : 14, base : 2;
 };
 
@@ -27,6 +44,7 @@ struct step {
 	const uintptr_t *slot; /* of the return address */
 	uintptr_t pc;
 	uint32_t id;
+	enum frame_sort sort; /* once joined: of the last frame so far, or the agent's if any is */
 	uint32_t depth, length; /* of `methods` and `bytes`, up to and with this step */
 };
 
@@ -37,9 +55,9 @@ struct unwinder {
 	bool has_rules;
 	size_t count;
 	struct step steps[UNWIND_STEPS],
-		fresh[UNWIND_STEPS]; /* the first root first, the second leaf first */
-	uint64_t methods[UNWIND_STEPS];
-	uint8_t bytes[UNWIND_STEPS * LEB128_MAX_BYTES];
+		fresh[UNWIND_STEPS];        /* the first root first, the second leaf first */
+	uint64_t methods[2 * UNWIND_STEPS]; /* with room for transitions */
+	uint8_t bytes[2 * UNWIND_STEPS * LEB128_MAX_BYTES];
 	struct known_rule rules[UNWIND_RULES];
 };
 
@@ -64,9 +82,15 @@ static inline bool unwind_step(const struct unwinder *unwinder, struct registers
 }
 
 /*
- * The managed frames from a return address on, valid until the next walk. They are in `methods`
- * too. False if there is a frame that only Mono can step out of.
+ * The managed frames from a return address on, valid until the next walk. False if there is a
+ * frame that only Mono can step out of.
  */
 bool unwind(struct unwinder *unwinder, struct registers from, struct quick_frames *frames);
+
+/*
+ * Native frames too, for an unwinder that does nothing else. It never calls Mono, and marks a stack
+ * that it cannot follow as truncated. False if the agent is among the callers.
+ */
+bool unwind_mixed(struct unwinder *unwinder, struct registers from, struct quick_frames *frames);
 
 #endif

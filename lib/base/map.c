@@ -50,6 +50,25 @@ bool map_set(struct map *map, uint64_t key, uint64_t value)
 	return true;
 }
 
+/* What follows the gap moves back if it may, so that no search ends early. */
+void map_remove(struct map *map, uint64_t key)
+{
+	if (!map_get(map, key))
+		return;
+
+	size_t mask = map->capacity - 1, gap = (size_t)(find(map, key) - map->slots);
+	for (size_t i = (gap + 1) & mask; map->slots[i].value; i = (i + 1) & mask) {
+		size_t home = (size_t)hash_mix((uintptr_t)map->slots, map->slots[i].key);
+
+		if (((i - home) & mask) >= ((i - gap) & mask)) {
+			map->slots[gap] = map->slots[i];
+			gap = i;
+		}
+	}
+	map->slots[gap].value = 0;
+	map->count--;
+}
+
 void map_free(struct map *map)
 {
 	free(map->slots);

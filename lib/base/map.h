@@ -17,6 +17,8 @@ uint64_t map_get(const struct map *map, uint64_t key);
 /* False when memory runs out; replacing a value always works. */
 bool map_set(struct map *map, uint64_t key, uint64_t value);
 
+void map_remove(struct map *map, uint64_t key);
+
 void map_free(struct map *map);
 
 #endif

@@ -6,6 +6,7 @@
 
 #define NO_PERIOD \
 	"the trace does not tell what time a sample stands for; record with mlpd-record --cpu"
+#define NO_FREES "below data version 13 a trace has no native frees"
 #define NO_RESIZES "the trace has no heap sizes; record with mlpd-record"
 #define NO_WHOLE_SNAPSHOT "the trace has no whole heap snapshot; record with mlpd-record --heapshot"
 
@@ -42,6 +43,16 @@ const struct metric report_metrics[] = {
 	 AT(heapshot, "bytes", "classes", "bytes", NO_WHOLE_SNAPSHOT)},
 	{"live-count", METRIC_COUNT, true, "objects in the last heap snapshot",
 	 AT(heapshot, "count", "classes", "count", NO_WHOLE_SNAPSHOT)},
+	{"native-bytes", METRIC_BYTES, false, "native bytes allocated",
+	 AT(native, "bytes", "sites", "bytes")},
+	{"native-count", METRIC_COUNT, false, "native allocations",
+	 AT(native, "count", "sites", "count")},
+	{"native-leaked", METRIC_BYTES, false, "native bytes never freed",
+	 AT(native, "leaked_bytes", "sites", "leaked_bytes", NO_FREES)},
+	{"native-peak", METRIC_BYTES, false, "the native heap at its highest",
+	 AT(native, "peak_bytes", "sites", "peak_bytes", NO_FREES)},
+	{"native-temporary", METRIC_COUNT, false, "native blocks freed before the next",
+	 AT(native, "temporary_count", "sites", "temporary_count", NO_FREES)},
 	{"jit-count", METRIC_COUNT, false, "compiled methods", AT(jit, "compiled_methods")},
 	{"jit-bytes", METRIC_BYTES, false, "the size of their code", AT(jit, "code_bytes")},
 	{0},

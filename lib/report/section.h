@@ -48,7 +48,7 @@ struct section {
 extern const struct section section_header, section_jit, section_gc, section_sample, section_alloc,
 	section_call, section_metadata, section_exception, section_monitor, section_thread,
 	section_domain, section_context, section_heapshot, section_counters, section_coverage,
-	section_stats, section_slowest, section_track;
+	section_native, section_stats, section_slowest, section_track;
 
 /* Those that --reports can name, in their usual order. Ends with NULL. */
 extern const struct section *const sections[];

@@ -8,12 +8,25 @@
 #define MAX_SITE_DEPTH 16
 
 const struct section *const sections[] = {
-	&section_header,   &section_jit,       &section_gc,
-	&section_sample,   &section_alloc,     &section_call,
-	&section_metadata, &section_exception, &section_monitor,
-	&section_thread,   &section_domain,    &section_context,
-	&section_heapshot, &section_counters,  &section_coverage,
-	&section_stats,    &section_slowest,   NULL,
+	&section_header,
+	&section_jit,
+	&section_gc,
+	&section_sample,
+	&section_alloc,
+	&section_call,
+	&section_metadata,
+	&section_exception,
+	&section_monitor,
+	&section_thread,
+	&section_domain,
+	&section_context,
+	&section_heapshot,
+	&section_counters,
+	&section_coverage,
+	&section_native,
+	&section_stats,
+	&section_slowest,
+	NULL,
 };
 
 const struct section *sections_find(const char *name)

@@ -64,8 +64,11 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 
 	stats->packed.length = 0;
 
+	struct mlpd_event plain = *e;
+	plain.kind = native_plain_kind(e->kind);
+
 	/* JSON Lines can hold an event that the data version cannot, which then has no size. */
-	bool fits = packer_write(&stats->packer, &stats->packed, e, NULL) == 0;
+	bool fits = packer_write(&stats->packer, &stats->packed, &plain, NULL) == 0;
 	bool begins_buffer = stats->packer.open && (!was_open || stats->packed.length);
 	stats->buffers += begins_buffer;
 	if (!report_check(report, !payload->errnum && !stats->packed.errnum) ||

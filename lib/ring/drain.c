@@ -55,16 +55,16 @@ static void put(struct drain *drain, const uint8_t *bytes, size_t length)
 
 static bool start(struct drain *drain)
 {
-	uint32_t length = drain->ring->header_length;
+	uint32_t length = drain->ring->header.length;
 	struct mlpd_header header;
 	struct dialect dialect;
 
 	if (drain->started || !length || length > RING_HEADER_BYTES ||
-	    decode_header(drain->ring->header, length, &header, NULL) <= 0 ||
+	    decode_header(drain->ring->header.bytes, length, &header, NULL) <= 0 ||
 	    dialect_init(&dialect, &header, NULL) < 0)
 		return drain->started;
 	decoder_init(&drain->decoder, &dialect, 0);
-	put(drain, drain->ring->header, length);
+	put(drain, drain->ring->header.bytes, length);
 	return drain->started = true;
 }
 
@@ -96,9 +96,14 @@ static void advance(struct drain *drain, struct mlpd_event *buffer, const uint8_
 	buffer->buffer.method_base = cursor.method;
 }
 
+static bool is_owners(const struct drain *drain, const struct chunk *chunk)
+{
+	return chunk->writer == drain->ring->header.writer;
+}
+
 static void add_tallies(struct drain *drain, const struct chunk *chunk)
 {
-	for (size_t i = 0; i < TALLY_COUNT; i++)
+	for (size_t i = 0; is_owners(drain, chunk) && i < TALLY_COUNT; i++)
 		drain->tallies[i] += chunk->tallies[i];
 }
 
@@ -112,7 +117,8 @@ static void write_chunk(struct drain *drain, uint32_t index)
 		decode_buffer(bytes, &progress->buffer);
 		progress->written = BUFFER_HEADER_BYTES;
 	}
-	if (progress->target > progress->written && progress->target <= RING_CHUNK_BYTES) {
+	if (is_owners(drain, chunk) && progress->target > progress->written &&
+	    progress->target <= RING_CHUNK_BYTES) {
 		size_t length = progress->target - progress->written;
 
 		put_buffer(drain, &progress->buffer, bytes + progress->written, length);
@@ -167,6 +173,20 @@ static size_t gather(struct drain *drain, size_t first, bool names, bool open_to
 	return count;
 }
 
+/* In a buffer of its own. */
+static void put_event(const struct mlpd_event *event, void *context)
+{
+	struct drain *drain = context;
+	struct mlpd_event buffer = {.time_ns = event->time_ns, .thread = event->thread};
+	struct encoder encoder = {.dialect = drain->decoder.dialect};
+	char bytes[2 * NAMER_MAX_NAME];
+	struct out payload = {bytes, 0, sizeof(bytes), 0, NULL};
+
+	encode_begin(&encoder, buffer.time_ns, buffer.thread, &buffer.buffer);
+	encode_event(&encoder, &payload, event, NULL);
+	put_buffer(drain, &buffer, (uint8_t *)bytes, payload.length);
+}
+
 /* Names are looked for last and written first: an event can only use one that is there already. */
 static void write_round(struct drain *drain, bool all)
 {
@@ -174,6 +194,8 @@ static void write_round(struct drain *drain, bool all)
 
 	for (size_t i = events; i < count; i++)
 		write_chunk(drain, drain->order[i]);
+	if (drain->namer)
+		namer_run(drain->namer, drain->ring, drain->ring->ended, put_event, drain);
 	for (size_t i = 0; i < events; i++)
 		write_chunk(drain, drain->order[i]);
 }
@@ -181,19 +203,14 @@ static void write_round(struct drain *drain, bool all)
 static void tell_dropped(struct drain *drain)
 {
 	uint64_t dropped = drain->ring->dropped;
-	struct mlpd_event buffer = {.time_ns = drain->latest_ns}, mark = buffer;
-	struct encoder encoder = {.dialect = drain->decoder.dialect};
-	char bytes[128];
-	struct out payload = {bytes, 0, sizeof(bytes), 0, NULL};
+	struct mlpd_event mark = {.time_ns = drain->latest_ns};
 
 	if (dropped == drain->dropped_told)
 		return;
 	arena_reset(&drain->arena);
 	mark_write(&mark, (struct mark){MARK_DROPPED, dropped - drain->dropped_told},
 	           &drain->arena);
-	encode_begin(&encoder, buffer.time_ns, 0, &buffer.buffer);
-	encode_event(&encoder, &payload, &mark, NULL);
-	put_buffer(drain, &buffer, (uint8_t *)bytes, payload.length);
+	put_event(&mark, drain);
 	drain->dropped_told = dropped;
 }
 

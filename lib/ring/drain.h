@@ -5,7 +5,7 @@
 #ifndef RING_DRAIN_H
 #define RING_DRAIN_H
 
-#include "ring/ring.h"
+#include "ring/namer.h"
 #include "stream/sink.h"
 #include "wire/decode.h"
 
@@ -17,7 +17,8 @@ struct drain {
 	struct arena arena;
 	struct progress *progress; /* of each chunk */
 	uint32_t *order;
-	bool started; /* the header is out */
+	struct function_namer *namer; /* set it to name native functions too, which does allocate */
+	bool started;                 /* the header is out */
 	bool unflushed;
 	uint64_t due_ms, latest_ns, dropped_told;
 	uint64_t bytes;                /* written so far, before gzip */

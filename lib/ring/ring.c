@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
 #include <time.h>
@@ -14,6 +15,7 @@
 
 /* Past 16 MiB of full chunks the program waits; past twice that, what cannot wait is dropped. */
 #define MAX_FULL 128U
+#define MAX_UNCLAIMED (MAX_FULL * 3 / 4)
 #define WAIT_NS 200000
 
 /* System V memory, since a file in memory would count against the limit of `ulimit -f`. */
@@ -69,11 +71,23 @@ void ring_detach(struct ring *ring)
 	shmdt(ring);
 }
 
-bool ring_claim(struct ring *ring)
+bool ring_claim(struct ring *ring, pid_t owner, const struct ring_header *header)
 {
 	pid_t none = 0;
 
-	return atomic_compare_exchange_strong(&ring->owner, &none, getpid());
+	if (!atomic_compare_exchange_strong(&ring->owner, &none, owner))
+		return ring->header.length && ring->header.writer == header->writer;
+	ring->header.writer = header->writer;
+	memcpy(ring->header.bytes, header->bytes, sizeof(header->bytes));
+	ring->header.length = header->length;
+	return true;
+}
+
+bool ring_wants(struct ring *ring, const struct ring_header *header)
+{
+	if (!ring->owner && ring->full >= MAX_UNCLAIMED)
+		ring_claim(ring, getpid(), header);
+	return !ring->header.length || ring->header.writer == header->writer;
 }
 
 void ring_ask(struct ring *ring, enum ring_command command)
@@ -124,8 +138,9 @@ struct chunk *ring_take(struct ring *ring, bool may_wait)
 	return NULL;
 }
 
-void ring_open(struct ring *ring, struct chunk *chunk, bool names)
+void ring_open(struct ring *ring, struct chunk *chunk, uint32_t writer, bool names)
 {
+	chunk->writer = writer;
 	chunk->names = names;
 	for (size_t i = 0; i < TALLY_COUNT; i++)
 		chunk->tallies[i] = 0;

@@ -18,6 +18,8 @@
 #define RING_CHUNK_BYTES (128U << 10)
 #define RING_CHUNKS (sizeof(void *) == 8 ? 16384U : 1024U) /* only those in use take memory */
 #define RING_HEADER_BYTES 16384
+#define RING_FUNCTIONS (1U << 17)
+#define RING_PATH_BYTES (16U << 20)
 
 enum chunk_state {
 	CHUNK_FREE,
@@ -31,6 +33,7 @@ enum tally {
 	TALLY_CALLS,
 	TALLY_ALLOCS,
 	TALLY_SNAPSHOTS,
+	TALLY_BLOCKS,
 	TALLY_COUNT
 };
 
@@ -39,8 +42,28 @@ struct chunk {
 	_Alignas(64) _Atomic uint32_t state;
 	_Atomic uint32_t committed; /* bytes */
 	_Atomic uint64_t sequence;  /* in which chunks were opened */
-	bool names;                 /* it goes to the file before the events that use them */
+	uint32_t writer;
+	bool names; /* it goes to the file before the events that use them */
 	uint32_t tallies[TALLY_COUNT];
+};
+
+/* A native function that needs a name. */
+struct ring_function {
+	_Atomic uint32_t writer; /* set last */
+	uint32_t id, path;       /* its method's number, and a place in the ring's `paths` */
+	uint64_t start, size;    /* no size if no sample can hit it */
+	uint64_t bias;           /* of its file's addresses */
+	uint64_t time_ns, thread;
+};
+
+/*
+ * The first bytes of a writer's trace. For the native heap, processes write from their start,
+ * before it is known which will load Mono. Each marks its chunks, and only the owner's go out.
+ */
+struct ring_header {
+	uint32_t writer;         /* from 1 */
+	_Atomic uint32_t length; /* set last */
+	uint8_t bytes[RING_HEADER_BYTES];
 };
 
 enum ring_command {
@@ -56,8 +79,11 @@ struct ring {
 		owner; /* the process whose agent has claimed the ring; 0 if none has loaded */
 	/* Where any other Mono that is given this ring records by itself; "" if it should not. */
 	char others_output[PATH_MAX];
-	_Atomic uint32_t header_length; /* set once `header` is whole */
-	uint8_t header[RING_HEADER_BYTES];
+	struct ring_header header;   /* the owner's */
+	pid_t command;               /* the process that mlpd-record has started */
+	struct ring_header fallback; /* that one's, for when no process claims the ring */
+	_Atomic uint32_t writers;
+	_Atomic bool has_mono; /* the owner does */
 	sem_t wake_drain, wake_agent;
 	_Atomic bool paused; /* as asked for; the agent follows */
 	_Atomic bool ended;  /* for good: nothing more will be written out */
@@ -65,7 +91,11 @@ struct ring {
 	_Atomic uint64_t dropped; /* events */
 	_Atomic uint64_t sequence;
 	_Atomic uint32_t used, full; /* chunks ever taken, and those that wait for the drain */
+	_Atomic uint32_t function_count;
+	_Atomic uint64_t path_bytes;
 	struct chunk chunks[RING_CHUNKS];
+	struct ring_function functions[RING_FUNCTIONS];
+	char paths[RING_PATH_BYTES];
 	_Alignas(4096) uint8_t bytes[RING_CHUNKS][RING_CHUNK_BYTES];
 };
 
@@ -79,8 +109,11 @@ struct ring *ring_attach(int id, struct mlpd_error *error);
 /* For a ring that is shared. */
 void ring_detach(struct ring *ring);
 
-/* True for the first process that asks. */
-bool ring_claim(struct ring *ring);
+/* True for the first writer that asks, however often it does. */
+bool ring_claim(struct ring *ring, pid_t owner, const struct ring_header *header);
+
+/* Whether the writer's chunks may yet go out. One that has waited long enough claims the ring. */
+bool ring_wants(struct ring *ring, const struct ring_header *header);
 
 void ring_ask(struct ring *ring, enum ring_command command);
 
@@ -92,7 +125,7 @@ void ring_end(struct ring *ring);
  * a drain that has fallen behind. Write the buffer header, then call ring_open.
  */
 struct chunk *ring_take(struct ring *ring, bool may_wait);
-void ring_open(struct ring *ring, struct chunk *chunk, bool names);
+void ring_open(struct ring *ring, struct chunk *chunk, uint32_t writer, bool names);
 void ring_close(struct ring *ring, struct chunk *chunk);
 
 static inline uint8_t *ring_bytes(struct ring *ring, const struct chunk *chunk)

@@ -68,10 +68,53 @@ static uint64_t wanted_types(const struct selection *selection, const struct ver
 	uint64_t types = selection->types;
 
 	if (!types && verdicts->given[TARGET_CLASS])
-		types = KIND_BIT(MLPD_ALLOC);
+		types = KIND_BIT(MLPD_ALLOC) | TYPES_NATIVE;
 	if (!types)
 		types = verdicts->given[TARGET_METHOD] & WANTED ? TYPES_STACKED : TYPES_ALL;
 	return types & ~selection->not_types;
+}
+
+/* Sets the sieve to the process of the next header. */
+static int next_process(struct filter *filter, struct mlpd_error *error)
+{
+	struct sieve *sieve = &filter->sieve;
+
+	sieve->names = survey_next_process(&filter->survey, &filter->headers_seen, error);
+	if (!sieve->names)
+		return -1;
+	sieve->from_ns = edge(sieve->names->header.zero_ns, filter->selection->from_ns);
+	sieve->to_ns = edge(sieve->names->header.zero_ns, filter->selection->to_ns);
+	sieve->thread_known = false;
+	filter->outlook = &filter->outlooks.items[filter->headers_seen - 1];
+	return 0;
+}
+
+static int settle_blocks(struct filter *filter, struct mlpd_error *error)
+{
+	return filter->outlook
+	               ? sieve_blocks_settle(&filter->outlook->blocks, &filter->sieve, error)
+	               : 0;
+}
+
+static int plan_blocks(struct filter *filter, struct mlpd_error *error)
+{
+	const struct mlpd_event *events;
+	size_t count;
+	int result;
+
+	if (filter->source->rewind(filter->source, error) < 0)
+		return -1;
+	while ((result = filter->source->next(filter->source, &events, &count, error)) > 0) {
+		if (events->kind == MLPD_HEADER &&
+		    (settle_blocks(filter, error) < 0 || next_process(filter, error) < 0))
+			return -1;
+		for (size_t i = 0; i < count; i++)
+			if (KIND_BIT(events[i].kind) & TYPES_NATIVE &&
+			    sieve_blocks_plan(&filter->outlook->blocks, &filter->sieve, &events[i],
+			                      error) < 0)
+				return -1;
+	}
+	return result < 0 ? -1 : settle_blocks(filter, error);
 }
 
 /* ---- Each later reading ---- */
@@ -86,6 +129,9 @@ static void keep_marks(struct filter *filter, const struct mlpd_event *like)
 		sieve_mark(sieve, like, (struct mark){MARK_FROM, sieve->from_ns});
 	if (sieve->to_ns != UINT64_MAX)
 		sieve_mark(sieve, like, (struct mark){MARK_TO, sieve->to_ns});
+
+	if (filter->outlook->blocks.peak_ns && !sieve->names->peak_ns)
+		sieve_mark(sieve, like, (struct mark){MARK_PEAK, filter->outlook->blocks.peak_ns});
 
 	/* The samples that show an address to be a wait may be among those dropped. */
 	if (sieve->types & KIND_BIT(MLPD_SAMPLE) &&
@@ -164,6 +210,8 @@ static int take(struct filter *filter, const struct mlpd_event *e, struct mlpd_e
 	    bit & KIND_RANGE(MLPD_THREAD_START, MLPD_THREAD_END)) {
 		if (sieve_thread_event(sieve, e, error) < 0)
 			return -1;
+		if (bit & TYPES_NATIVE)
+			sieve_blocks_take(&filter->outlook->blocks, sieve, e);
 		if (!(bit & (TYPES_NAMING | PAUSES_KINDS)))
 			return 0;
 	}
@@ -189,18 +237,13 @@ static int take(struct filter *filter, const struct mlpd_event *e, struct mlpd_e
 
 static int begin_process(struct filter *filter, struct mlpd_error *error)
 {
-	struct sieve *sieve = &filter->sieve;
-
-	sieve->names = survey_next_process(&filter->survey, &filter->headers_seen, error);
-	if (!sieve->names)
+	if (next_process(filter, error) < 0)
 		return -1;
-	sieve->from_ns = edge(sieve->names->header.zero_ns, filter->selection->from_ns);
-	sieve->to_ns = edge(sieve->names->header.zero_ns, filter->selection->to_ns);
-	filter->outlook = &filter->outlooks.items[filter->headers_seen - 1];
+	sieve_blocks_rewind(&filter->outlook->blocks);
 	filter->outlook->carry.count = 0;
 	pauses_rewind(&filter->outlook->pauses);
 	filter->needs_marks = true;
-	sieve_keep(sieve, filter->next++);
+	sieve_keep(&filter->sieve, filter->next++);
 	return 0;
 }
 
@@ -273,7 +316,9 @@ int filter_open(struct filter *filter, struct feed *source, struct selection *se
 	map_free(&thread_ids);
 	sieve->types = wanted_types(selection, &sieve->verdicts);
 	filter->naming_types = types_needed_by(sieve->types & filter->survey.kinds);
-	return result < 0 ? -1 : source->rewind(source, error);
+	if (result == 0 && sieve->types & filter->survey.kinds & TYPES_NATIVE)
+		result = plan_blocks(filter, error);
+	return result < 0 ? -1 : rewind_filter(&filter->feed, error);
 }
 
 void filter_free(struct filter *filter)
@@ -281,6 +326,7 @@ void filter_free(struct filter *filter)
 	vec_each(outlook, &filter->outlooks) {
 		pauses_free(&outlook->pauses);
 		carry_free(&outlook->carry);
+		sieve_blocks_free(&outlook->blocks);
 	}
 	free(filter->outlooks.items);
 	sieve_free(&filter->sieve);

@@ -5,12 +5,13 @@
 #include "trace/carry.h"
 #include "trace/pauses.h"
 #include "trace/selection.h"
-#include "trace/sieve.h"
+#include "trace/sieve_blocks.h"
 
 /* What the first reading found out about a process, beyond its names. */
 struct outlook {
 	struct pauses pauses;
 	struct carry carry;
+	struct sieve_blocks blocks;
 };
 
 struct filter {
@@ -30,7 +31,7 @@ struct filter {
 	uint64_t threadless_samples; /* that a choice of threads has dropped */
 };
 
-/* Reads the source once, and matches the selection's patterns. Free the filter even if it fails. */
+/* Reads the source, and matches the selection's patterns. Free the filter even if it fails. */
 int filter_open(struct filter *filter, struct feed *source, struct selection *selection,
                 struct mlpd_error *error);
 

@@ -40,15 +40,17 @@ static void put_name(struct labels *labels, const char *name, uint64_t id)
 		out_text(&labels->plain, name);
 }
 
-static enum label_kind method_kind(const char *name)
+static enum label_kind method_kind(const struct labels *labels, const char *name)
 {
 	if (!name)
 		return LABEL_METHOD;
 	if (method_is_native(name))
 		return LABEL_NATIVE;
-	if (method_is_truncation(name))
+	if (method_is_remark(name))
 		return LABEL_REMARK;
-	return method_is_wrapper(name) ? LABEL_WRAPPER : LABEL_METHOD;
+	return method_is_wrapper(name) || (labels->mixed && method_native_target(name))
+	               ? LABEL_WRAPPER
+	               : LABEL_METHOD;
 }
 
 uint32_t labels_method(struct labels *labels, const char *name, uint64_t id)
@@ -59,7 +61,7 @@ uint32_t labels_method(struct labels *labels, const char *name, uint64_t id)
 		return (uint32_t)(known - 1);
 	put_name(labels, name, id);
 
-	uint32_t label = finish(labels, method_kind(name));
+	uint32_t label = finish(labels, method_kind(labels, name));
 	if (name && label != NO_LABEL && !map_set(&labels->by_name, (uintptr_t)name, label + 1))
 		return NO_LABEL;
 	return label;
@@ -67,7 +69,7 @@ uint32_t labels_method(struct labels *labels, const char *name, uint64_t id)
 
 uint32_t labels_method_offset(struct labels *labels, const char *name, uint64_t id, int64_t offset)
 {
-	enum label_kind kind = method_kind(name);
+	enum label_kind kind = method_kind(labels, name);
 
 	put_name(labels, name, id);
 	if (offset >= 0 && (kind == LABEL_METHOD || kind == LABEL_WRAPPER)) {

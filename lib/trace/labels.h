@@ -24,6 +24,7 @@ struct labels {
 	/* Appends the text as the output format needs it. It runs first, so that it may merge
 	 * names. */
 	void (*spell)(struct out *out, const char *text);
+	bool mixed; /* stacks go on into native code, so the wrapper of a P/Invoke tells nothing */
 	struct intern text;
 	VEC(uint8_t) kinds;
 	struct map by_name; /* 1 + the label of a method, by the address of its name */

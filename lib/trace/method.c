@@ -1,7 +1,6 @@
 #include "trace/method.h"
 
 #define WRAPPER "(wrapper "
-#define NATIVE "[native] "
 #define TRUNCATION "[truncated]"
 #define RUNTIME_CALL ":__icall_wrapper_"
 
@@ -64,12 +63,12 @@ bool method_is_wrapper(const char *name)
 
 bool method_is_native(const char *name)
 {
-	return after(name, NATIVE);
+	return after(name, METHOD_NATIVE_TAG);
 }
 
-bool method_is_truncation(const char *name)
+bool method_is_remark(const char *name)
 {
-	return strcmp(name, TRUNCATION) == 0;
+	return strcmp(name, TRUNCATION) == 0 || strcmp(name, METHOD_TRANSITION_NAME) == 0;
 }
 
 void method_shorten(const char *name, struct out *out)

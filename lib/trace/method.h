@@ -20,9 +20,13 @@ bool method_is_wrapper(const char *name);
 /* For the wrapper of a call into native code, the name behind its tag; else NULL. */
 const char *method_native_target(const char *name);
 
-/* Our agent makes methods up: for a function of native code, and for the root of a cut stack. */
+#define METHOD_NATIVE_TAG "[native] "
+#define METHOD_TRANSITION_NAME "[Unmanaged->Managed]"
+
+/* Our agent makes methods up: for native functions, and to remark on a cut stack or a transition.
+ */
 bool method_is_native(const char *name);
-bool method_is_truncation(const char *name);
+bool method_is_remark(const char *name);
 
 /* Appends the name of a method or class without any namespace or signature. */
 void method_shorten(const char *name, struct out *out);

@@ -41,6 +41,8 @@ static bool note_symbol(struct names *names, const struct mlpd_event *event)
 		names->from_ns = mark.value;
 	if (mark.kind == MARK_TO && mark.value < names->to_ns)
 		names->to_ns = mark.value;
+	if (mark.kind == MARK_PEAK)
+		names->peak_ns = mark.value;
 	if (mark.kind == MARK_IDLE)
 		return idle_mark(&names->idle, mark.value);
 	return mark.kind || code_note(names, event);

@@ -26,6 +26,7 @@ struct names {
 	struct sampling sampling;
 	uint64_t from_ns,
 		to_ns;      /* of a filter's window: outside it, events are kept only as names */
+	uint64_t peak_ns;   /* of the native heap before a filter took a part of it; else 0 */
 	struct intern text; /* so equal names are equal pointers */
 	struct history methods, classes, images, domains; /* numbers in text */
 	struct history vtables;                           /* classes */

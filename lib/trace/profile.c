@@ -88,6 +88,8 @@ static int first_pass(struct job *job, struct weigher *weigher)
 			return -1;
 
 		size_t process = job->survey.processes.count - 1;
+		if (events->kind == MLPD_HEADER && weigher_end(weigher, job->error) < 0)
+			return -1;
 		if ((take_better_weight(job) || events->kind == MLPD_HEADER) &&
 		    weigher_begin(weigher, process, job->survey.processes.items[process], true,
 		                  job->error) < 0)
@@ -96,7 +98,9 @@ static int first_pass(struct job *job, struct weigher *weigher)
 		    weigher_take(weigher, events, count, job->error) < 0)
 			return -1;
 	}
-	return result < 0 ? -1 : survey_settle(&job->survey, job->error);
+	return result < 0 || weigher_end(weigher, job->error) < 0
+	               ? -1
+	               : survey_settle(&job->survey, job->error);
 }
 
 static int trace_lives(struct job *job)
@@ -133,7 +137,7 @@ static int second_pass(struct job *job, struct weigher *weigher)
 			struct names *names =
 				survey_next_process(&job->survey, &headers, job->error);
 
-			if (!names ||
+			if (!names || weigher_end(weigher, job->error) < 0 ||
 			    weigher_begin(weigher, headers - 1, names, false, job->error) < 0 ||
 			    (is_live(job) &&
 			     weigher_begin_live(weigher, &job->lives.processes.items[headers - 1],
@@ -143,12 +147,12 @@ static int second_pass(struct job *job, struct weigher *weigher)
 			return -1;
 		}
 	}
-	return result;
+	return result < 0 ? -1 : weigher_end(weigher, job->error);
 }
 
 static bool agree(const struct sampling *a, const struct sampling *b, enum measure measure)
 {
-	if (measures[measure].has_classes)
+	if (measures[measure].has_classes || measure_is_native(measure))
 		return a->alloc_mean == b->alloc_mean;
 	return a->period_ns == b->period_ns && a->wall == b->wall;
 }
@@ -161,6 +165,9 @@ static void add_run(struct profile_runs *runs, enum measure measure, const struc
 	uint64_t from_ns = header->zero_ns, to_ns = last_ns < names->to_ns ? last_ns : names->to_ns;
 	uint64_t start_ns = header->start_ms * NS_PER_MS;
 
+	if (measure_is_native(measure))
+		sampling.alloc_mean = sampling.native_mean;
+
 	if (names->from_ns > from_ns) {
 		from_ns = names->from_ns;
 		start_ns += from_ns - (header->start_ns ? header->start_ns : header->zero_ns);
@@ -172,7 +179,8 @@ static void add_run(struct profile_runs *runs, enum measure measure, const struc
 
 	runs->on_wall |= sampling.wall;
 	runs->on_cpu |= !sampling.wall;
-	runs->estimated |= measures[measure].has_classes && sampling.alloc_mean;
+	runs->estimated |= (measures[measure].has_classes || measure_is_native(measure)) &&
+	                   sampling.alloc_mean;
 
 	bool agrees = agree(&sampling, &runs->sampling, measure);
 	runs->sampling = !runs->count++ || agrees ? sampling : (struct sampling){0};
@@ -195,6 +203,8 @@ static int add_runs(struct job *job)
 				job->error, MLPD_ERROR_INVALID, 0,
 				"the trace does not tell what time a sample stands for; use "
 				"--of samples, or record with mlpd-record --cpu or --wall");
+		if (weight->measure > MEASURE_NATIVE && !ledger_has_frees(names, job->error))
+			return -1;
 		add_run(runs, weight->measure, names, extent->last_ns);
 	}
 	if (timed && runs->on_wall && runs->on_cpu)
@@ -287,6 +297,7 @@ int profile_add(struct profile *profile, struct feed *feed, struct mlpd_error *e
 	int result = first_pass(&job, &weigher);
 
 	profile->kinds = job.survey.kinds;
+	profile->labels.mixed = profile->weight && measure_is_native(profile->weight->measure);
 	if (result == 0 && profile->weight)
 		result = add_runs(&job);
 	if (result == 0 && profile->weight &&

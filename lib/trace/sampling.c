@@ -69,7 +69,8 @@ static bool read_agent(struct sampling *sampling, const char *args)
 	*sampling = (struct sampling){.period_ns = timed ? NS_PER_SECOND / settings.hz : 0,
 	                              .wall = settings.sampler == SAMPLER_WALL,
 	                              .by_agent = true,
-	                              .alloc_mean = settings.alloc_mean};
+	                              .alloc_mean = settings.alloc_mean,
+	                              .native_mean = settings.native_mean};
 	settings_free(&settings);
 	return ok;
 }

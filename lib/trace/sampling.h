@@ -17,7 +17,8 @@ struct sampling {
 	uint64_t period_ns; /* as asked for; 0: the trace does not say, or hardware events ticked */
 	bool wall;
 	bool by_agent;
-	uint64_t alloc_mean; /* bytes between recorded allocations; 0: all were recorded */
+	uint64_t alloc_mean,
+		native_mean; /* bytes between recorded allocations; 0: all were recorded */
 };
 
 /* False when memory runs out. */

@@ -151,6 +151,7 @@ static uint32_t find_recorded(const char *name)
 		{"jit", RECORD_HELPERS},
 		{"calls", RECORD_CALLS},
 		{"coverage", RECORD_COVERAGE},
+		{"native", RECORD_NATIVE},
 		{"alloc", ALLOC},
 		{"legacy", LEGACY},
 	};
@@ -225,6 +226,9 @@ static const char *take_text(const char **text, const char *value)
 static const char *take(struct parser *parser, const char *name, char *value)
 {
 	struct settings *s = parser->settings;
+	uint64_t *mean = strcmp(name, "alloc") == 0    ? &s->alloc_mean
+	                 : strcmp(name, "native") == 0 ? &s->native_mean
+	                                               : NULL;
 
 	if (strcmp(name, "sample") == 0 || strcmp(name, "sample-real") == 0)
 		return take_sample(s, strchr(name, '-') ? SAMPLER_WALL : SAMPLER_CPU, value);
@@ -248,9 +252,9 @@ static const char *take(struct parser *parser, const char *name, char *value)
 		               : "is mlpd-record's";
 	if (value && strcmp(name, "calls") == 0)
 		parser->failed |= !vec_push(&s->call_globs, value);
-	else if (value && strcmp(name, "alloc") == 0 && !settings_read_size(value, &s->alloc_mean))
+	else if (value && mean && !settings_read_size(value, mean))
 		return "takes a size such as 4096 or 512k";
-	else if (value && strcmp(name, "alloc") != 0)
+	else if (value && !mean)
 		return find_flag(s, name) || find_recorded(name) ? "takes no value" : refusal(name);
 	return take_word(parser, name);
 }

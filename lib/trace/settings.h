@@ -24,7 +24,8 @@ enum recorded {
 	RECORD_COUNTERS = 1 << 8,
 	RECORD_HELPERS = 1 << 9,
 	RECORD_CALLS = 1 << 10,
-	RECORD_COVERAGE = 1 << 11
+	RECORD_COVERAGE = 1 << 11,
+	RECORD_NATIVE = 1 << 12
 };
 
 enum sampler {
@@ -46,7 +47,7 @@ struct settings {
 	enum sampler sampler;
 	uint32_t sample_kind; /* enum mlpd_sample_kind */
 	uint64_t hz;
-	uint64_t alloc_mean; /* bytes between sampled allocations; 0 records all */
+	uint64_t alloc_mean, native_mean; /* bytes between sampled allocations; 0 records all */
 	uint64_t max_frames, call_depth;
 	VEC(const char *) call_globs;
 	const char *callspec;

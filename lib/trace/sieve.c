@@ -201,7 +201,7 @@ static bool keeps_class(struct sieve *sieve, const struct mlpd_event *e)
 	                     verdict_on(&sieve->verdicts, TARGET_CLASS, name));
 }
 
-static bool keeps_deed(struct sieve *sieve, const struct stack *stack, const struct mlpd_event *e)
+bool sieve_keeps_deed(struct sieve *sieve, const struct stack *stack, const struct mlpd_event *e)
 {
 	const struct mlpd_stack *backtrace = kind_stack(e);
 	uint32_t verdict = stack_verdict(stack);
@@ -209,7 +209,8 @@ static bool keeps_deed(struct sieve *sieve, const struct stack *stack, const str
 	if (!(sieve->types & KIND_BIT(e->kind)) || !sieve_in_window(sieve, e->time_ns) ||
 	    !sieve_keeps_thread(sieve, e->thread, e->time_ns))
 		return false;
-	if (e->kind == MLPD_ALLOC && sieve->verdicts.given[TARGET_CLASS] && !keeps_class(sieve, e))
+	if (native_plain_kind(e->kind) == MLPD_ALLOC && sieve->verdicts.given[TARGET_CLASS] &&
+	    !keeps_class(sieve, e))
 		return false;
 	if (backtrace && backtrace->depth)
 		verdict = backtrace_verdict(sieve, backtrace, e->time_ns);
@@ -246,7 +247,7 @@ static void deed(struct sieve *sieve, struct stack *stack, const struct mlpd_eve
 	bool monitor = e->kind == MLPD_MONITOR;
 	bool ends_wait = monitor && e->monitor.phase != MLPD_MONITOR_CONTENTION;
 	bool kept = ends_wait && stack->wait_node ? stack->wait_node == WANTED
-	                                          : keeps_deed(sieve, stack, e);
+	                                          : sieve_keeps_deed(sieve, stack, e);
 
 	if (monitor)
 		stack->wait_node = ends_wait ? 0 : kept ? WANTED : BANNED;
@@ -273,7 +274,7 @@ int sieve_thread_event(struct sieve *sieve, const struct mlpd_event *e, struct m
 	} else if (e->kind == MLPD_THREAD_END) {
 		hide_stack(sieve, stack, stack->last_ns);
 		stacks_end(&sieve->stacks, stack);
-	} else if (e->kind != MLPD_GC_PHASE) {
+	} else if (e->kind != MLPD_GC_PHASE && !(KIND_BIT(e->kind) & TYPES_NATIVE)) {
 		deed(sieve, stack, e);
 	}
 	return 0;

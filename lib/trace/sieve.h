@@ -38,6 +38,10 @@ bool sieve_keeps_thread(struct sieve *sieve, uint64_t id, uint64_t time_ns);
 /* Whether the patterns let the sample's stack pass. */
 bool sieve_keeps_sampled(struct sieve *sieve, const struct mlpd_event *sample);
 
+/* Whether an allocation, throw or the like is wanted, on a thread with that stack. */
+bool sieve_keeps_deed(struct sieve *sieve, const struct stack *stack,
+                      const struct mlpd_event *event);
+
 /* Takes what a thread did itself, its start and its end. Fails only past the limit of a stack. */
 int sieve_thread_event(struct sieve *sieve, const struct mlpd_event *event,
                        struct mlpd_error *error);

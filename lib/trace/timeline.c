@@ -1,5 +1,6 @@
 #include "trace/timeline.h"
 
+#include "trace/native.h"
 #include "trace/survey.h"
 #include "trace/timeline_draft.h"
 
@@ -11,6 +12,8 @@ static int take_events(struct draft *draft, const struct mlpd_event *events, siz
 			draft->last_ns = e->time_ns;
 		draft_thread_event(draft, e);
 		draft_runtime_event(draft, e);
+		if (KIND_BIT(e->kind) & TYPES_NATIVE)
+			draft_native_event(draft, e);
 	}
 	return draft->failed ? -1 : 0;
 }
@@ -21,6 +24,7 @@ static int end_process(struct draft *draft)
 	if (!draft)
 		return 0;
 	draft_end_threads(draft);
+	draft_end_native(draft);
 	draft_play(draft);
 	return draft->failed ? -1 : 0;
 }

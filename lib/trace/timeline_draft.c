@@ -14,6 +14,7 @@ static const struct track usual_tracks[] = {
 	[TRACK_RUNTIME] = {LANE_PROCESS, .name = "Runtime", "runtime"},
 	[TRACK_HEAP_SIZE] = {LANE_LEVEL, .name = "Heap size (bytes)", "counter"},
 	[TRACK_LIVE_BYTES] = {LANE_LEVEL, .name = "Live objects (bytes)", "counter"},
+	[TRACK_NATIVE_BYTES] = {LANE_LEVEL, .name = "Native heap (bytes)", "counter"},
 	[TRACK_ALLOCATION] = {LANE_ALLOCATION, .name = "Allocation rate (bytes/s)", "counter"},
 };
 
@@ -31,6 +32,8 @@ struct draft *draft_create(struct timeline *timeline, struct names *names, struc
 	}
 	if (names->sampling.alloc_mean)
 		draft->tracks.items[TRACK_ALLOCATION].name = "Allocation rate, estimated (bytes/s)";
+	if (names->sampling.native_mean)
+		draft->tracks.items[TRACK_NATIVE_BYTES].name = "Native heap, estimated (bytes)";
 	draft->timeline = timeline;
 	draft->names = names;
 	draft->error = error;
@@ -95,6 +98,7 @@ void draft_free(struct draft *draft)
 	if (!draft)
 		return;
 	sorter_free(&draft->sorter);
+	ledger_free(&draft->ledger);
 	free(draft->tracks.items);
 	labels_free(&draft->labels);
 	calltree_free(&draft->tree);

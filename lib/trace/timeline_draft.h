@@ -1,16 +1,17 @@
 /*
  * The timeline of one process while it is being made; private to the timeline files. Events become
  * records in file order (timeline_threads.c, timeline_runtime.c), which are sorted
- * (timeline_sort.c) and then played to the sink (timeline_play.c, timeline_give.c).
+ * (sorter.c) and then played to the sink (timeline_play.c, timeline_give.c).
  */
 #ifndef TRACE_TIMELINE_DRAFT_H
 #define TRACE_TIMELINE_DRAFT_H
 
 #include "trace/labels.h"
+#include "trace/ledger.h"
+#include "trace/sorter.h"
 #include "trace/stacks.h"
 #include "trace/timeline.h"
 #include "trace/timeline_period.h"
-#include "trace/timeline_sort.h"
 
 #define NS_PER_US 1000U
 #define NS_PER_MS 1000000U
@@ -42,6 +43,7 @@ enum {
 	TRACK_RUNTIME,
 	TRACK_HEAP_SIZE,
 	TRACK_LIVE_BYTES,
+	TRACK_NATIVE_BYTES,
 	TRACK_ALLOCATION
 };
 
@@ -90,6 +92,8 @@ struct draft {
 	struct map counter_tracks;     /* by index */
 	struct map snapshot_by_thread; /* 1 + an index into snapshots */
 	VEC(struct snapshot) snapshots;
+	/* timeline_native.c */
+	struct ledger ledger;
 };
 
 /* NULL when memory runs out. */
@@ -123,6 +127,10 @@ static inline bool draft_shows(const struct draft *draft, uint64_t time_ns)
 /* Each takes every event, and ignores those that are the other's. */
 void draft_thread_event(struct draft *draft, const struct mlpd_event *event);
 void draft_runtime_event(struct draft *draft, const struct mlpd_event *event);
+
+/* Takes a KIND_MALLOC or KIND_FREE; the other adds the counter once all are there. */
+void draft_native_event(struct draft *draft, const struct mlpd_event *event);
+void draft_end_native(struct draft *draft);
 
 /* Ends what the threads have left open. */
 void draft_end_threads(struct draft *draft);

@@ -3,12 +3,12 @@
 #define TRACE_TYPES_H
 
 #include "base/out.h"
-#include "trace/feed.h"
+#include "trace/native.h"
 
 /* Every kind from `first` to `last`, in the order of enum mlpd_kind. */
 #define KIND_RANGE(first, last) (KIND_BIT((last) + 1) - KIND_BIT(first))
 
-#define TYPES_ALL KIND_RANGE(MLPD_ALLOC, MLPD_AOT_ID)
+#define TYPES_ALL KIND_RANGE(MLPD_ALLOC, KIND_FREE)
 #define TYPES_CALL KIND_RANGE(MLPD_ENTER, MLPD_UNWIND)
 #define TYPES_SNAPSHOT KIND_RANGE(MLPD_HEAP_START, MLPD_HEAP_OBJECT)
 #define TYPES_COVERAGE KIND_RANGE(MLPD_COVERAGE_ASSEMBLY, MLPD_COVERAGE_CLASS)
@@ -17,7 +17,8 @@
 /* What happens in a method, and so can be told by its stack. */
 #define TYPES_STACKED \
 	(TYPES_CALL | KIND_BIT(MLPD_ALLOC) | KIND_RANGE(MLPD_THROW, MLPD_MONITOR) | \
-	 KIND_RANGE(MLPD_HANDLE_CREATE, MLPD_HANDLE_DESTROY) | KIND_BIT(MLPD_SAMPLE))
+	 KIND_RANGE(MLPD_HANDLE_CREATE, MLPD_HANDLE_DESTROY) | KIND_BIT(MLPD_SAMPLE) | \
+	 TYPES_NATIVE)
 
 /* What tells the meaning of an id or address, whenever and on whichever thread it came. */
 #define TYPES_NAMING \

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "trace/marks.h"
+#include "trace/native.h"
 #include "wire/kinds.h"
 
 #define NO_STACK_LABEL "[no stack]"
@@ -186,6 +187,24 @@ static bool weigh_live(struct weigher *w, struct stack *stack, const struct mlpd
 	                                             : (struct allocated){1, object->size});
 }
 
+static int weigh_block(struct weigher *w, enum measure measure, struct stack *stack,
+                       const struct mlpd_event *e, struct mlpd_error *error)
+{
+	uint32_t node = e->kind == KIND_MALLOC ? site_node(w, stack, e) : w->process;
+
+	if (!node)
+		return error_memory(error);
+	if (measure != MEASURE_NATIVE)
+		return ledger_add(&w->ledger, e, node, error);
+	if (e->kind == KIND_MALLOC) {
+		struct allocated weight =
+			sampling_allocated(w->ledger_names->sampling.native_mean, e);
+
+		add(w, node, weight.objects, weight.bytes);
+	}
+	return 0;
+}
+
 static bool weigh_monitor(struct weigher *w, struct stack *stack, const struct mlpd_event *e)
 {
 	uint32_t node = stack->wait_node;
@@ -265,6 +284,8 @@ static ALWAYS_INLINE int weigh_event(struct weigher *w, enum measure measure,
 		return error_memory(error);
 	if (e->kind == MLPD_ENTER)
 		return weigh_enter(w, measure, stack, e, error);
+	if (measure_is_native(measure) && KIND_BIT(e->kind) & TYPES_NATIVE)
+		return weigh_block(w, measure, stack, e, error);
 	if (e->kind == MLPD_LEAVE || e->kind == MLPD_UNWIND)
 		stack->frames.count = stack_depth_after_leave(stack, e->call.method);
 	else if (e->kind == MLPD_THREAD_END)
@@ -346,6 +367,8 @@ int weigher_begin(struct weigher *weigher, size_t process, struct names *names, 
                   struct mlpd_error *error)
 {
 	stacks_free(&weigher->stacks);
+	ledger_free(&weigher->ledger);
+	weigher->ledger_names = names;
 	weigher->names = first_pass ? NULL : names;
 	weigher->alloc_mean = names->sampling.alloc_mean;
 	weigher->process =
@@ -373,7 +396,24 @@ int weigher_begin_live(struct weigher *weigher, struct live *live, struct mlpd_e
 	return 0;
 }
 
+int weigher_end(struct weigher *weigher, struct mlpd_error *error)
+{
+	struct ledger *ledger = &weigher->ledger;
+
+	if (!ledger->events)
+		return 0;
+
+	enum fate fate = (enum fate)(weigher->profile->weight->measure - MEASURE_NATIVE);
+	int result = ledger_settle(ledger, weigher->ledger_names, error);
+	for (uint32_t node = 0; node < ledger->sites.count; node++)
+		add(weigher, node, ledger->sites.items[node].fates[fate].objects,
+		    ledger->sites.items[node].fates[fate].bytes);
+	ledger_free(ledger);
+	return result;
+}
+
 void weigher_free(struct weigher *weigher)
 {
+	ledger_free(&weigher->ledger);
 	stacks_free(&weigher->stacks);
 }

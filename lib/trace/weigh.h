@@ -2,6 +2,7 @@
 #ifndef TRACE_WEIGH_H
 #define TRACE_WEIGH_H
 
+#include "trace/ledger.h"
 #include "trace/live.h"
 #include "trace/profile.h"
 #include "trace/stacks.h"
@@ -14,6 +15,8 @@ struct weigher {
 	uint64_t alloc_mean; /* of that process */
 	struct live *live;   /* likewise, after weigher_begin_live */
 	struct stacks stacks;
+	const struct names *ledger_names; /* on a first pass too */
+	struct ledger ledger;
 };
 
 /* Begins the process of that number in the survey, with empty stacks. */
@@ -25,6 +28,9 @@ int weigher_begin_live(struct weigher *weigher, struct live *live, struct mlpd_e
 
 int weigher_take(struct weigher *weigher, const struct mlpd_event *events, size_t count,
                  struct mlpd_error *error);
+
+/* Call after the last event of each process, if it has been weighed. */
+int weigher_end(struct weigher *weigher, struct mlpd_error *error);
 
 void weigher_free(struct weigher *weigher);
 

@@ -2,6 +2,14 @@
 
 #include <strings.h>
 
+#include "wire/kind_count.h"
+
+#define NATIVE \
+	{ \
+		.kinds = KIND_BIT(KIND_MALLOC), .events = "native allocations", \
+		.recording = "mlpd-record --native" \
+	}
+
 const struct measure_info measures[MEASURE_NONE] = {
 	[MEASURE_SAMPLES] = {KIND_BIT(MLPD_SAMPLE), "samples",
                              "mlpd-record --cpu, or mono --profile=log:sample", false},
@@ -16,7 +24,11 @@ const struct measure_info measures[MEASURE_NONE] = {
 	[MEASURE_LIVE] = {KIND_BIT(MLPD_HEAP_OBJECT) | KIND_BIT(MLPD_ALLOC),
                           "snapshots with allocations",
                           "mlpd-record --alloc --heapshot, or mono --profile=log:alloc,heapshot",
-                          true},
+true},
+	[MEASURE_NATIVE] = NATIVE,
+	[MEASURE_LEAKED] = NATIVE,
+	[MEASURE_PEAK] = NATIVE,
+	[MEASURE_TEMPORARY] = NATIVE,
 };
 
 const struct weight weights[] = {
@@ -30,6 +42,11 @@ const struct weight weights[] = {
 	{"lock-wait", NULL, MEASURE_LOCKS, false, "ns"},
 	{"live-bytes", NULL, MEASURE_LIVE, false, "bytes"},
 	{"live-count", NULL, MEASURE_LIVE, true, "objects"},
+	{"native-bytes", "native", MEASURE_NATIVE, false, "bytes"},
+	{"native-count", NULL, MEASURE_NATIVE, true, "allocations"},
+	{"native-leaked", NULL, MEASURE_LEAKED, false, "bytes"},
+	{"native-peak", NULL, MEASURE_PEAK, false, "bytes"},
+	{"native-temporary", NULL, MEASURE_TEMPORARY, true, "allocations"},
 	{0},
 };
 

@@ -12,8 +12,12 @@ enum measure {
 	MEASURE_CALLS,   /* self time in ns */
 	MEASURE_ALLOCS,  /* bytes */
 	MEASURE_THROWS,
-	MEASURE_LOCKS, /* ns spent waiting */
-	MEASURE_LIVE,  /* bytes of the objects in a snapshot */
+	MEASURE_LOCKS,  /* ns spent waiting */
+	MEASURE_LIVE,   /* bytes of the objects in a snapshot */
+	MEASURE_NATIVE, /* bytes of the native heap; these four are in the order of enum fate */
+	MEASURE_LEAKED,
+	MEASURE_PEAK,
+	MEASURE_TEMPORARY,
 	MEASURE_NONE
 };
 
@@ -35,6 +39,11 @@ extern const struct measure_info measures[MEASURE_NONE];
 
 /* Ends with a NULL name. The first weight of each measure is its usual one. */
 extern const struct weight weights[];
+
+static inline bool measure_is_native(enum measure measure)
+{
+	return measure >= MEASURE_NATIVE;
+}
 
 /* By name or alias, in any letter case; NULL if there is none. */
 const struct weight *weights_find(const char *name);

@@ -10,7 +10,7 @@
 #define LATER HAS_ALL_TIMES
 
 /* clang-format off */
-const struct kind kinds[KIND_COUNT] = {
+const struct kind kinds[KIND_LIMIT] = {
 	/*                            name                  tag   stack meta owner   needs              timed */
 	[MLPD_HEADER]             = {"header",             0,    0,    0, NONE,    ALWAYS,            ALWAYS},
 	[MLPD_BUFFER]             = {"buffer",             0,    0,    0, NONE,    ALWAYS,            ALWAYS},
@@ -64,6 +64,8 @@ const struct kind kinds[KIND_COUNT] = {
 	[MLPD_COVERAGE_CLASS]     = {"coverage_class",     0x39, 0,    0, NONE,    HAS_COVERAGE,      LATER},
 	[MLPD_SYNC]               = {"sync",               0x0a, 0,    0, NONE,    HAS_SYNC_POINTS,   ALWAYS},
 	[MLPD_AOT_ID]             = {"aot_id",             0x1a, 0,    0, NONE,    HAS_AOT_ID,        ALWAYS},
+	[KIND_MALLOC]             = {"malloc",             0x00, 0x10, 0, THREAD,  ALWAYS,            ALWAYS},
+	[KIND_FREE]               = {"free",               0xb1, 0,    0, THREAD,  HAS_FINALIZERS,    ALWAYS},
 };
 /* clang-format on */
 
@@ -120,6 +122,7 @@ const struct mlpd_stack *kind_stack(const struct mlpd_event *event)
 		return NULL;
 	switch (event->kind) {
 	case MLPD_ALLOC:
+	case KIND_MALLOC:
 		return &event->alloc.stack;
 	case MLPD_THROW:
 		return &event->thrown.stack;

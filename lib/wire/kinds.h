@@ -3,8 +3,7 @@
 #define WIRE_KINDS_H
 
 #include "wire/dialect.h"
-
-#define KIND_COUNT (MLPD_AOT_ID + 1)
+#include "wire/kind_count.h"
 
 #define FILE_MAGIC "\x01ZPM"
 #define BUFFER_MAGIC "\x01LPM"
@@ -28,7 +27,7 @@ struct kind {
 	uint8_t timed;     /* enum feature: when it begins with a time */
 };
 
-extern const struct kind kinds[KIND_COUNT];
+extern const struct kind kinds[KIND_LIMIT];
 
 /* 0 if no kind has that name. */
 uint32_t kind_by_name(const char *name);

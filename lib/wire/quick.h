@@ -1,5 +1,5 @@
 /*
- * The three events that a recording is mostly made of, encoded in line for data versions 15 and
+ * The four events that a recording is mostly made of, encoded in line for data versions 15 and
  * later with this machine's pointers. The bytes are those of encode_event, for an encoder that was
  * given its bases. Each call needs the room that its macro tells, and returns the end of what it
  * wrote.
@@ -11,6 +11,7 @@
 #include "wire/leb128.h"
 
 #define QUICK_CALL_BYTES (1 + 2 * LEB128_MAX_BYTES)
+#define QUICK_FINALIZED_BYTES (1 + 2 * LEB128_MAX_BYTES)
 #define QUICK_ALLOC_BYTES (1 + 6 * LEB128_MAX_BYTES) /* and those of the later frames */
 #define QUICK_OBJECT_BYTES(references) (2 + (5 + 2 * (size_t)(references)) * LEB128_MAX_BYTES)
 
@@ -46,8 +47,8 @@ static ALWAYS_INLINE uint8_t *quick_call(struct encoder *encoder, uint8_t *at, e
 /* A backtrace whose frames after the first are encoded already, each by quick_delta from its
  * caller. */
 struct quick_frames {
-	uint64_t root, leaf;
-	size_t depth; /* at least 1 */
+	const uint64_t *methods; /* from the root */
+	size_t depth;
 	const uint8_t *bytes;
 	size_t length;
 };
@@ -64,9 +65,16 @@ static ALWAYS_INLINE uint8_t *quick_alloc(struct encoder *encoder, uint8_t *at, 
 	at = quick_number(at, alloc->size);
 	if (!frames)
 		return at;
-	at = quick_delta(quick_number(at, frames->depth), frames->root, encoder->method);
-	encoder->method = frames->leaf;
+	at = quick_delta(quick_number(at, frames->depth), frames->methods[0], encoder->method);
+	encoder->method = frames->methods[frames->depth - 1];
 	return mempcpy(at, frames->bytes, frames->length);
+}
+
+static ALWAYS_INLINE uint8_t *quick_finalized(struct encoder *encoder, uint8_t *at,
+                                              uint64_t time_ns, uint64_t object)
+{
+	at = quick_begin(encoder, at, kinds[MLPD_FINALIZE_END].tag, time_ns);
+	return quick_delta(at, object >> 3, encoder->object_base.value);
 }
 
 /* At the running time. The references come as Mono gives them, in two arrays. */

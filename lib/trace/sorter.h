@@ -1,6 +1,6 @@
 /* Puts any number of records in order of track, time and arrival, in a fixed amount of memory. */
-#ifndef TRACE_TIMELINE_SORT_H
-#define TRACE_TIMELINE_SORT_H
+#ifndef TRACE_SORTER_H
+#define TRACE_SORTER_H
 
 #include "base/vec.h"
 #include "mlpd.h"
@@ -22,6 +22,7 @@ struct record {
 	uint32_t kind : 3;
 	uint32_t node : CALLTREE_BITS; /* the stack of a sample or instant; 0 if it has none */
 	uint32_t order;                /* for the sorter */
+	uint64_t address, number;      /* of a native block, and of its event */
 };
 
 /* A sorted stretch of the temporary file, and the part of it that is in memory. */

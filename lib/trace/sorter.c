@@ -1,4 +1,4 @@
-#include "trace/timeline_sort.h"
+#include "trace/sorter.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -14,8 +14,7 @@ static int file_error(struct mlpd_error *error, int errnum)
 {
 	char what[200];
 
-	snprintf(what, sizeof(what), "cannot sort the timeline in %s (set TMPDIR)",
-	         scratch_folder());
+	snprintf(what, sizeof(what), "cannot sort the events in %s (set TMPDIR)", scratch_folder());
 	return error_system(error, errnum, what);
 }
 

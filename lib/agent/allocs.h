@@ -1,0 +1,37 @@
+/* Writes an allocation, of an object or of a native block. */
+#ifndef AGENT_ALLOCS_H
+#define AGENT_ALLOCS_H
+
+#include "agent/thread.h"
+
+/* For a stack that must be cut, or a huge size. */
+void allocs_put_slowly(struct thread *thread, const struct mlpd_alloc *alloc,
+                       const struct quick_frames *frames, enum tally tally);
+
+/* False if the event is dropped. Addresses near those of `near` take fewer bytes. */
+static inline bool allocs_make_room(struct stream *stream, size_t bytes, uint64_t now_ns,
+                                    const struct mlpd_alloc *near)
+{
+	if (!unlikely(!stream_has_room(stream, bytes)))
+		return true;
+	stream->bases = (struct mlpd_buffer){.pointer_base = near->vtable,
+	                                     .object_base = near->object >> 3};
+	return stream_renew(stream, now_ns);
+}
+
+static ALWAYS_INLINE void allocs_put(struct thread *thread, const struct mlpd_alloc *alloc,
+                                     const struct quick_frames *frames, enum tally tally)
+{
+	struct stream *stream = &thread->events;
+	uint64_t now_ns = thread_now(thread);
+
+	if (unlikely(frames->depth > agent.settings.max_frames || alloc->size > INT32_MAX)) {
+		allocs_put_slowly(thread, alloc, frames, tally);
+	} else if (allocs_make_room(stream, QUICK_ALLOC_BYTES + frames->length, now_ns, alloc)) {
+		stream_commit(stream, quick_alloc(&stream->encoder, stream_end(stream), now_ns,
+		                                  alloc, frames->depth ? frames : NULL));
+		stream->chunk->tallies[tally]++;
+	}
+}
+
+#endif

@@ -1,0 +1,268 @@
+#include "agent/launch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "agent/blocks.h"
+#include "agent/methods.h"
+#include "agent/natives.h"
+#include "agent/preload.h"
+
+#define PROFILE "--profile="
+
+/* The last version that has records for coverage. */
+#define COVERAGE_DATA_VERSION 15
+
+#if defined(__x86_64__)
+#define ARCH "x86-64"
+#elif defined(__i386__)
+#define ARCH "x86"
+#elif defined(__aarch64__)
+#define ARCH "arm64"
+#elif defined(__arm__)
+#define ARCH "arm"
+#else
+#define ARCH "unknown"
+#endif
+
+static const char help[] =
+	"Usage: mono --profile=mlpd[:OPTION,...] PROGRAM\n"
+	"  sample[=HZ], sample-real[=HZ]   stacks by each thread's CPU time, or by wall time\n"
+	"  sample=EVENT[/HZ]               by cycles, instructions, cache-misses, branches...\n"
+	"  calls[=GLOB], callspec=SPEC     enter and leave; calldepth=N limits their depth\n"
+	"  alloc[=MEAN]                    allocations: all, or one in MEAN bytes\n"
+	"  native[=MEAN]                   malloc and free; the agent must be in LD_PRELOAD\n"
+	"  heapshot[=ondemand|Ngc|Nms]     heap snapshots; also heapshot-on-shutdown\n"
+	"  coverage                        how often each statement ran\n"
+	"  exception, monitor, gc, gcalloc, gcmove, gcroot, gchandle, finalization,\n"
+	"  counter, jit, legacy            other events; noNAME turns one off\n"
+	"  nodefaults                      leave out exception and counter\n"
+	"  maxframes=N                     frames in a stack, 1024 by default\n"
+	"  output=FILE|-||COMMAND, zip     where to; %p is the pid and %t the time\n"
+	"  paused, control=FIFO            wait for the commands start, stop and heapshot\n"
+	"See mlpd-agent(7), and mlpd-record(1), which sets all this up.\n";
+
+/* This process has written since its start, to a ring that may not become its own. */
+static bool is_early;
+
+static void complain(const char *option, const char *why)
+{
+	agent_say("option '%s' %s; going on without it", option, why);
+}
+
+/* With an empty buffer that makes this moment time zero. */
+static bool make_header(const char *args)
+{
+	struct mlpd_header header;
+	struct encoder encoder;
+	struct out bytes = {0};
+	struct timespec wall;
+
+	mlpd_header_init(&header,
+	                 agent_records(RECORD_COVERAGE) ? COVERAGE_DATA_VERSION
+	                                                : MLPD_MAX_DATA_VERSION,
+	                 NULL);
+	clock_gettime(CLOCK_REALTIME, &wall);
+	header.start_ms = (uint64_t)wall.tv_sec * 1000 + (uint64_t)wall.tv_nsec / 1000000;
+	header.start_ns = header.zero_ns = clock_ns();
+	header.timer_overhead_ns = (uint32_t)(clock_ns() - header.start_ns);
+	header.pointer_size = sizeof(void *);
+	header.pid = (uint32_t)getpid();
+	header.args = args;
+	header.arch = ARCH;
+	header.os = "linux";
+
+	bool ok = encode_header(&encoder, &bytes, &header, NULL) == 0;
+	if (ok) {
+		agent.dialect = encoder.dialect;
+		encode_begin(&encoder, header.zero_ns, 0, NULL);
+		encode_buffer(&encoder, &bytes, 0);
+	}
+	ok = ok && !bytes.errnum && bytes.length <= RING_HEADER_BYTES;
+	if (ok) {
+		memcpy(agent.header.bytes, bytes.data, bytes.length);
+		agent.header.length = (uint32_t)bytes.length;
+	} else {
+		agent_say("the options are too long; recording nothing");
+	}
+	out_free(&bytes);
+	return ok;
+}
+
+/* The child shares the ring, but must not write to it. */
+static void on_fork_child(void)
+{
+	agent.live = false;
+	thread_current = NULL;
+}
+
+/* "mlpd:OPTIONS", or NULL when memory runs out. */
+static char *copy_args(const char *description)
+{
+	const char *rest = strstr(description, " -");
+	size_t length = rest ? (size_t)(rest - description) : strlen(description);
+
+	return length > strlen(SETTINGS_PREFIX) ? strndup(description, length)
+	                                        : strdup(SETTINGS_PREFIX "sample");
+}
+
+static bool read_settings(const char *args, settings_complaint *complaint)
+{
+	settings_free(&agent.settings);
+	return args && settings_parse(&agent.settings, args + strlen(SETTINGS_PREFIX), complaint);
+}
+
+static bool prepare(const char *args)
+{
+	clock_init();
+	pthread_atfork(NULL, NULL, on_fork_child);
+	return threads_init() && make_header(args);
+}
+
+static bool take_ring(struct ring *ring, const struct mlpd_error *error)
+{
+	if (!ring) {
+		agent_say("%s; recording nothing", error->message);
+		return false;
+	}
+	agent.ring = ring;
+	agent.header.writer = ++ring->writers;
+	return true;
+}
+
+static void begin(void)
+{
+	natives_begin();
+	agent.live = true;
+	methods_begin();
+	if (!agent_records(RECORD_NATIVE))
+		return;
+	if (!CAN_UNWIND)
+		agent_say("option 'native' needs x86-64 and glibc 2.35; going on without it");
+	else if (!preload_works())
+		agent_say(
+			"option 'native' needs the agent in LD_PRELOAD, and a program that has no "
+			"malloc of its own; going on without it");
+	else
+		blocks_start();
+}
+
+static bool claim(void)
+{
+	bool claimed = ring_claim(agent.ring, getpid(), &agent.header);
+
+	if (claimed)
+		agent.ring->has_mono = true;
+	return claimed;
+}
+
+static void on_last_exit(int status, void *unused)
+{
+	(void)status;
+	(void)unused;
+	outlet_close();
+}
+
+static bool record_alone(const char *output, bool paused)
+{
+	struct mlpd_error error;
+
+	if (!take_ring(ring_create(NULL, &error), &error))
+		return false;
+	agent.ring->paused = paused;
+	if (agent_records(RECORD_NATIVE))
+		on_exit(on_last_exit, NULL);
+	return claim() && outlet_open(output);
+}
+
+/* Any Mono under mlpd-record but the first. */
+static bool leave_shared_ring(void)
+{
+	struct ring *shared = agent.ring;
+	char output[PATH_MAX];
+
+	agent.live = false;
+	thread_destroy();
+	snprintf(output, sizeof(output), "%.*s", PATH_MAX - 1, shared->others_output);
+
+	bool ok = *output && record_alone(output, shared->paused);
+	/* Other threads may still have chunks of it. */
+	if (!is_early)
+		ring_detach(shared);
+	return ok;
+}
+
+static bool launch_afresh(const char *args)
+{
+	const struct settings *s = &agent.settings;
+	struct mlpd_error error;
+
+	if (!read_settings(args, complain))
+		return false;
+	if (s->help) {
+		fputs(help, stdout);
+		exit(0);
+	}
+	if (!prepare(args))
+		return false;
+	if (s->shared < 0)
+		return record_alone(s->output ? s->output : "output.mlpd", s->paused);
+	return take_ring(ring_attach((int)s->shared, &error), &error) &&
+	       (claim() || leave_shared_ring());
+}
+
+bool launch(const char *description)
+{
+	if (is_early && agent.live && claim())
+		return true;
+
+	bool ignored = blocks_ignore(true);
+	char *args = copy_args(description);
+	bool ok = is_early ? leave_shared_ring() : launch_afresh(args);
+	free(args);
+	if (ok)
+		begin();
+	blocks_ignore(ignored);
+	return ok;
+}
+
+/* The command itself may be a plain program. Of the processes that it starts, only Mono counts. */
+static bool joins_early(void)
+{
+	struct ring *ring = ring_attach((int)agent.settings.shared, NULL);
+
+	if (!ring)
+		return false;
+	if (!ring->owner && (ring->command == getpid() || agent_find("mono_profiler_create")))
+		return take_ring(ring, NULL);
+	ring_detach(ring);
+	return false;
+}
+
+/*
+ * Under LD_PRELOAD this runs before any other library's constructor, so that their allocations are
+ * seen. That includes libc's, which sets `environ`.
+ */
+static __attribute__((constructor)) void launch_early(int argc, char **argv, char **environment)
+{
+	(void)argc;
+	(void)argv;
+	if (!environ)
+		environ = environment;
+
+	const char *options = getenv("MONO_ENV_OPTIONS");
+	const char *own = options ? strstr(options, PROFILE SETTINGS_PREFIX) : NULL;
+	if (!own || !CAN_UNWIND || !preload_works())
+		return;
+
+	char *args = copy_args(own + strlen(PROFILE));
+	is_early = read_settings(args, NULL) && agent_records(RECORD_NATIVE) &&
+	           agent.settings.shared >= 0 && joins_early() && prepare(args);
+	free(args);
+	if (!is_early)
+		return;
+	if (agent.ring->command == getpid())
+		agent.ring->fallback = agent.header;
+	begin();
+}

@@ -1,0 +1,136 @@
+/* C++'s new and delete come here through malloc and free. Loaded only by Mono, this is never run.
+ */
+#include "agent/preload.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+
+#include "agent/blocks.h"
+#include "agent/methods.h"
+
+/* The next library's, which may be another allocator. */
+static struct {
+	void *_Atomic malloc, *_Atomic calloc, *_Atomic realloc, *_Atomic free;
+	void *_Atomic memalign, *_Atomic aligned_alloc, *_Atomic posix_memalign;
+	void *_Atomic valloc, *_Atomic pvalloc;
+	void *_Atomic dlclose, *_Atomic pthread_getattr_np;
+} real;
+
+#define REAL(name) ((__typeof__(&(name)))find_real(&real.name, #name))
+
+/* From glibc 2.34 a search that succeeds allocates nothing. */
+static inline void *find_real(void *_Atomic *place, const char *name)
+{
+	void *function = atomic_load_explicit(place, memory_order_relaxed);
+
+	return unlikely(!function) ? *place = dlsym(RTLD_NEXT, name) : function;
+}
+
+bool preload_works(void)
+{
+	void *(*volatile allocate)(size_t) = malloc;
+
+	free(allocate(1));
+	return real.malloc;
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved */
+
+#if CAN_UNWIND
+
+static ALWAYS_INLINE void *allocated(void *block, size_t size, struct registers caller)
+{
+	blocks_allocated(block, size, caller);
+	return block;
+}
+
+static void *resize(void *block, size_t size, struct registers caller)
+{
+	uintptr_t old = (uintptr_t)block;
+	uint64_t since_ns = blocks_moving(block);
+	void *resized = REAL(realloc)(block, size);
+
+	blocks_moved(old, since_ns, resized || !size);
+	return allocated(resized, size, caller);
+}
+
+MLPD_API void *malloc(size_t size)
+{
+	return allocated(REAL(malloc)(size), size, UNWIND_CALLER);
+}
+
+MLPD_API void *calloc(size_t count, size_t size)
+{
+	return allocated(REAL(calloc)(count, size), count * size, UNWIND_CALLER);
+}
+
+MLPD_API void *realloc(void *block, size_t size)
+{
+	return resize(block, size, UNWIND_CALLER);
+}
+
+/* libc's would call realloc, and be recorded twice. */
+MLPD_API void *reallocarray(void *block, size_t count, size_t size)
+{
+	if (!__builtin_mul_overflow(count, size, &size))
+		return resize(block, size, UNWIND_CALLER);
+	errno = ENOMEM;
+	return NULL;
+}
+
+MLPD_API void *memalign(size_t alignment, size_t size)
+{
+	return allocated(REAL(memalign)(alignment, size), size, UNWIND_CALLER);
+}
+
+MLPD_API void *aligned_alloc(size_t alignment, size_t size)
+{
+	return allocated(REAL(aligned_alloc)(alignment, size), size, UNWIND_CALLER);
+}
+
+MLPD_API void *valloc(size_t size)
+{
+	return allocated(REAL(valloc)(size), size, UNWIND_CALLER);
+}
+
+MLPD_API void *pvalloc(size_t size)
+{
+	return allocated(REAL(pvalloc)(size), size, UNWIND_CALLER);
+}
+
+MLPD_API int posix_memalign(void **block, size_t alignment, size_t size)
+{
+	int errnum = REAL(posix_memalign)(block, alignment, size);
+
+	if (!errnum)
+		blocks_allocated(*block, size, UNWIND_CALLER);
+	return errnum;
+}
+
+MLPD_API void free(void *block)
+{
+	blocks_freed(block);
+	REAL(free)(block);
+}
+
+#endif
+
+/* What the unwinders know of the library's addresses is wrong from now on. */
+MLPD_API UNWIND_UNSEEN int dlclose(void *library)
+{
+	int result = REAL(dlclose)(library);
+
+	methods_freed++;
+	return result;
+}
+
+/* It allocates under a lock, which finding the stack's bounds at that point would wait for. */
+MLPD_API UNWIND_UNSEEN int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
+{
+	blocks_prepare();
+	return REAL(pthread_getattr_np)(thread, attributes);
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
