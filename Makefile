@@ -17,10 +17,10 @@ OBJCOPY ?= objcopy
 PACKAGES := gcc g++ libc6-dev binutils pkg-config zlib1g-dev libjansson-dev bats jq gzip \
 	bsdutils libdevel-nytprof-perl libxml2-utils libmono-2.0-dev libdw-dev
 LINT_PACKAGES := clang clang-format clang-tidy shellcheck mandoc
-AGENT_PACKAGES := mono-mcs mono-utils iproute2
+AGENT_PACKAGES := heaptrack mono-mcs mono-utils iproute2
 VIEWER_PACKAGES := chromium fonts-dejavu-core golang-go mono-utils parallel lcov \
 	mono-mcs libmono-profiler iproute2
-BENCH_PACKAGES := mono-mcs mono-utils libmono-profiler iproute2 time
+BENCH_PACKAGES := heaptrack mono-mcs mono-utils libmono-profiler iproute2 time
 
 # `make VARIANT=NAME CC=... CFLAGS=...` builds apart from the usual build, all under .build/NAME.
 BUILD := .build$(if $(VARIANT),/$(VARIANT))

@@ -7,7 +7,8 @@
 
 #define WEIGHT_HELP \
 	"      --of WEIGHT    samples, sample-time, call-time, calls, alloc-bytes,\n" \
-	"                     alloc-count, throws, lock-wait, live-bytes or live-count;\n" \
+	"                     alloc-count, throws, lock-wait, live-bytes, live-count, or\n" \
+	"                     native-bytes, -count, -leaked, -peak or -temporary;\n" \
 	"                     by default the first that the trace has\n" \
 	"      --snapshot N   the heap snapshot for live-*, from 0; by default the last\n"
 

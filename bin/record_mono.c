@@ -60,6 +60,8 @@ static void preload_agent(struct cli *cli, const char *folder)
 		out_text(&libraries, own);
 	}
 	set_variable(cli, PRELOAD_VARIABLE, &libraries);
+	/* It would keep the agent from loading into a wrapper, which has no Mono to bind to. */
+	unsetenv("LD_BIND_NOW");
 }
 
 void record_mono_prepare(struct cli *cli, struct record_plan *plan, int ring_id)

@@ -85,8 +85,7 @@ static void tell_next(const struct record_file *file, const uint64_t *tallies)
 		if (tallies[i])
 			cli_note(file->cli, "next: %s %s", modes[i].next, out_string(&name));
 	if (file->plan->settings.recorded & RECORD_COVERAGE)
-		cli_note(file->cli, "next: mlpd-filter --type coverage %s | mlpd-cat -f text",
-		         out_string(&name));
+		cli_note(file->cli, "next: mlpd-report --reports=coverage %s", out_string(&name));
 	out_free(&name);
 }
 

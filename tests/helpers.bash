@@ -65,3 +65,17 @@ each() {
 	done
 	return $failed
 }
+
+recipes() {
+	sed -n '/^\.SH RECIPES/,/^\.SH EXIT/p' "$ROOT/man/mlpd.7"
+}
+
+# recipe HEADING: runs the examples under that heading.
+recipe() {
+	recipes | awk -v heading=".SS $1" '
+		/^\.S[SH]/ { wanted = $0 == heading }
+		/^\.EE/ { example = 0 }
+		wanted && example
+		/^\.EX/ { example = 1 }' | sed 's/\\-/-/g; s/\\(aq/'"'"'/g; s/\\e/\\/g' >recipe.sh
+	[[ -s recipe.sh ]] && HOME=$PWD sh -e recipe.sh
+}

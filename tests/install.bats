@@ -109,6 +109,7 @@ examples_work() {
 	local path
 	{
 		printf '%s\n' include/mlpd.h lib/pkgconfig/mlpd.pc lib/libmlpd.{a,so,so.0,"so.$(release)"}
+		echo lib/libmono-profiler-mlpd.so
 		for path in "$ROOT"/bin/mlpd-*.c; do
 			echo "bin/$(basename "$path" .c)"
 		done

@@ -165,8 +165,11 @@ void heap_install(void)
 		(__typeof__(set_phase_callback))agent_find("mono_profiler_set_gc_event2_callback");
 	MonoProfilerHandle handle = agent.handle;
 
-	(set_phase_callback ? set_phase_callback : mono_profiler_set_gc_event_callback)(handle,
-	                                                                                on_phase);
+	/* Only called: its address would be needed at load, in programs without Mono too. */
+	if (set_phase_callback)
+		set_phase_callback(handle, on_phase);
+	else
+		mono_profiler_set_gc_event_callback(handle, on_phase);
 	/* A snapshot can be asked for in any mode, and its roots need these. */
 	mono_profiler_set_gc_root_register_callback(handle, on_root_register);
 	mono_profiler_set_gc_root_unregister_callback(handle, on_root_unregister);

@@ -5,6 +5,7 @@
 #include "trace/ledger.h"
 #include "trace/method.h"
 #include "trace/native.h"
+#include "wire/kinds.h"
 
 #define USUAL_SITES 20
 

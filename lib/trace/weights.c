@@ -24,7 +24,7 @@ const struct measure_info measures[MEASURE_NONE] = {
 	[MEASURE_LIVE] = {KIND_BIT(MLPD_HEAP_OBJECT) | KIND_BIT(MLPD_ALLOC),
                           "snapshots with allocations",
                           "mlpd-record --alloc --heapshot, or mono --profile=log:alloc,heapshot",
-true},
+                          true},
 	[MEASURE_NATIVE] = NATIVE,
 	[MEASURE_LEAKED] = NATIVE,
 	[MEASURE_PEAK] = NATIVE,

@@ -57,9 +57,14 @@ static class Crowd {
 		int waves = args.Length > 0 ? int.Parse (args [0]) : 3;
 		var threads = new Thread [args.Length > 1 ? int.Parse (args [1]) : 12];
 		for (int wave = 0; wave < waves; wave++) {
-			for (int i = 0; i < threads.Length; i++) {
-				int number = i;
-				(threads [i] = new Thread (() => Mingle (number)) { Name = "guest " + i }).Start ();
+			lock (gate) {
+				for (int i = 0; i < threads.Length; i++) {
+					int number = i;
+					(threads [i] = new Thread (() => Mingle (number)) { Name = "guest " + i }).Start ();
+				}
+				// So that there is a fight, however the threads are scheduled.
+				while (!Array.TrueForAll (threads, t => t.ThreadState == ThreadState.WaitSleepJoin))
+					Thread.Sleep (1);
 			}
 			foreach (var t in threads)
 				t.Join ();

@@ -2,27 +2,13 @@
 # The recipes of mlpd(7), taken from the page and run with the real programs.
 load helpers
 
-section() {
-	sed -n '/^\.SH RECIPES/,/^\.SH EXIT/p' "$ROOT/man/mlpd.7"
-}
-
-# recipe HEADING: runs the examples under that heading.
-recipe() {
-	section | awk -v heading=".SS $1" '
-		/^\.S[SH]/ { wanted = $0 == heading }
-		/^\.EE/ { example = 0 }
-		wanted && example
-		/^\.EX/ { example = 1 }' | sed 's/\\-/-/g; s/\\(aq/'"'"'/g; s/\\e/\\/g' >recipe.sh
-	[[ -s recipe.sh ]] && HOME=$PWD sh -e recipe.sh
-}
-
 # given TRACE FILE
 given() {
 	gzip -dc "$DATA/$1.mlpd.gz" >"$2"
 }
 
 @test "every recipe has a test" {
-	same "$(section | sed -n 's/^\.SS //p' | sort)" \
+	same "$(recipes | sed -n 's/^\.SS //p' | sort)" \
 		"$(sed -n 's/^\t*\(run -[0-9] \)\?recipe "\([^"]*\)".*/\2/p' "$BATS_TEST_FILENAME" | sort -u)"
 }
 
@@ -137,4 +123,12 @@ given() {
 	holds "$(<leak.svg)" 'Work.Leak:Grow ()'
 	holds "$(<leak.svg)" '14,400 bytes'
 	run -1 grep -F Work.Entry leak.svg
+}
+
+@test "the native leak is found under the method that made it" {
+	cc -O2 -shared -fPIC -o libwork.so "$ROOT/tests/programs/work.c"
+	mcs -unsafe -optimize+ -out:app.exe "$ROOT/tests/programs/Native.cs"
+	run -0 recipe "A native leak"
+	same "$(awk '/Leaked/ { getline; print $2, $6, $NF }' <<<"$output")" '1000000 Native:Leak new_inner'
+	grep -q 'Native:Leak' leaks.html
 }
