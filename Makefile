@@ -30,7 +30,7 @@ Q := $(if $(V),,@)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -I. -isystem $(MONO_INCLUDE)
-LIBS := -ljansson -lz -lm
+LIBS := -ljansson -lz -lm -pthread
 SYMBOL_LIBS := -ldw -lsupc++
 
 # The agent is built only where Mono's headers are. It does not link to Mono, which loads it.
@@ -170,7 +170,7 @@ format:
 	$(Q)clang-format -i $$(find bin lib formats tests -name '*.[ch]')
 
 bench: all
-	$(Q)tests/bench/run '$(OUT)bin' .build/bench
+	$(Q)tests/bench/run '$(OUT)bin' .build/bench $(ROWS)
 
 installed_manual = '$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))'
 

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/pool.h"
 #include "bin/select.h"
 
 #define GZIP_EXTENSION ".gz"
@@ -165,11 +166,22 @@ void cli_show_usage(const struct cli *cli)
 	point_to_help(cli);
 }
 
+static unsigned parse_jobs(struct cli *cli, const char *text)
+{
+	char *end;
+	unsigned long jobs = strtoul(text, &end, 10);
+
+	if (*text < '0' || *text > '9' || *end || !jobs)
+		cli_misuse(cli, "--jobs takes a number of threads, 1 or more, not '%s'", text);
+	return jobs < POOL_MAX_JOBS ? (unsigned)jobs : POOL_MAX_JOBS;
+}
+
 void cli_start(struct cli *cli, const struct tool *tool, const struct option *const *tables,
                int argc, char **argv)
 {
-	const char *format = NULL;
-	const struct option formats[] = {{"format", 'f', .text = &format}, {0}};
+	const char *format = NULL, *jobs = NULL;
+	const struct option reading[] = {
+		{"format", 'f', .text = &format}, {"jobs", 'j', .text = &jobs}, {0}};
 	struct select select;
 
 	*cli = (struct cli){.tool = tool};
@@ -177,8 +189,9 @@ void cli_start(struct cli *cli, const struct tool *tool, const struct option *co
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_IGN);
 
-	parse(cli, (const struct option *[]){formats, select_init(&select)}, tables, argc, argv);
+	parse(cli, (const struct option *[]){reading, select_init(&select)}, tables, argc, argv);
 	pick_format(cli, format);
+	cli->jobs = jobs ? parse_jobs(cli, jobs) : pool_cores();
 	select_finish(cli, &select, &cli->selection);
 	if (!cli->files.count && !cli->needs_no_file && isatty(STDIN_FILENO))
 		cli_show_usage(cli);
@@ -189,7 +202,7 @@ void cli_start(struct cli *cli, const struct tool *tool, const struct option *co
 void cli_start_command(struct cli *cli, const struct tool *tool, const struct option *options,
                        const char *output, int argc, char **argv)
 {
-	*cli = (struct cli){.tool = tool, .runs_command = true, .output = output};
+	*cli = (struct cli){.tool = tool, .runs_command = true, .jobs = 1, .output = output};
 	parse(cli, (const struct option *[]){NULL, NULL}, (const struct option *[]){options, NULL},
 	      argc, argv);
 }

@@ -42,6 +42,7 @@ struct cli {
 	size_t format;      /* an index into the tool's formats */
 	bool format_given;  /* by -f or by the name of the output */
 	bool gzip, quiet;
+	unsigned jobs; /* how many threads may work at once: 1 to POOL_MAX_JOBS */
 	struct selection selection;
 	bool copies_events; /* set by a tool that wants them as a file has them: see trace/native.h
 	                     */
@@ -68,6 +69,7 @@ void cli_start_command(struct cli *cli, const struct tool *tool, const struct op
 	"                     read only a part of the trace, as mlpd-filter does\n"
 #define OUTPUT_HELP \
 	"  -o, --output FILE  write to FILE; -z or .gz compresses\n" \
+	"  -j, --jobs N       work on N threads; by default on all cores\n" \
 	"  -q, --quiet        no notes and no progress line\n" \
 	"  -h, --help         show this help; --version shows the version\n"
 
