@@ -8,6 +8,10 @@
 #define SUB_RSP_32 "\x48\x81\xec"
 #define MOV_RBP_8_RAX "\x48\x89\x45"
 #define MOV_RBP_32_RAX "\x48\x89\x85"
+#define ADD_RSP_8 "\x48\x83\xc4"
+#define ADD_RSP_32 "\x48\x81\xc4"
+#define LEAVE 0xc9
+#define RET 0xc3
 #define RBP 5
 
 #define RBP_FRAME ((struct frame_rule){FRAME_BY_RBP, 16, 16})
@@ -17,6 +21,9 @@
 
 /* The stack pointer and six saved registers. */
 #define LONGEST_PROLOGUE (7 + 6 * 8)
+
+/* From the end of the frame to the jump of a tail call. */
+#define LONGEST_EXIT (7 + 10)
 
 struct reader {
 	const uint8_t *at;
@@ -54,7 +61,8 @@ static int read_save(struct reader *reader, int64_t *offset)
 	return (at[0] & 4) << 1 | (at[2] >> 3 & 7);
 }
 
-struct frame_rule prologue_rule(const uint8_t *code, size_t size)
+/* Sets *length to that of the instructions which the rule rests on. */
+static struct frame_rule read_prologue(const uint8_t *code, size_t size, size_t *length)
 {
 	uint8_t copy[LONGEST_PROLOGUE + 16] = {0};
 	struct reader reader = {
@@ -62,6 +70,7 @@ struct frame_rule prologue_rule(const uint8_t *code, size_t size)
 	struct frame_rule rule = {FRAME_UNKNOWN, 0, 0};
 	int64_t frame = 0, offset;
 
+	*length = strlen(PUSH_RBP_MOV_RBP_RSP);
 	if (skip(&reader, PUSH_RBP_MOV_RBP_RSP))
 		return RBP_FRAME;
 	if (skip(&reader, SUB_RSP_8))
@@ -74,7 +83,33 @@ struct frame_rule prologue_rule(const uint8_t *code, size_t size)
 	for (int saved; !rule.rbp_below && (saved = read_save(&reader, &offset)) >= 0;)
 		if (saved == RBP)
 			rule.rbp_below = rule.top - offset;
+	*length = (size_t)(reader.at - copy);
 	return rule;
+}
+
+struct frame_rule prologue_rule(const uint8_t *code, size_t size)
+{
+	return read_prologue(code, size, &(size_t){0});
+}
+
+bool prologue_holds_at(const uint8_t *code, size_t size, size_t offset)
+{
+	size_t length;
+
+	read_prologue(code, size, &length);
+	if (offset < length)
+		return false;
+
+	/* The frame is gone after these. A tail call may then load its target before it jumps. */
+	for (size_t back = 1; back <= LONGEST_EXIT && back <= offset; back++) {
+		const uint8_t *at = code + offset - back;
+
+		if (*at == LEAVE || (back >= strlen(ADD_RSP_8) &&
+		                     (memcmp(at, ADD_RSP_8, strlen(ADD_RSP_8)) == 0 ||
+		                      memcmp(at, ADD_RSP_32, strlen(ADD_RSP_32)) == 0)))
+			return false;
+	}
+	return code[offset] != RET;
 }
 
 struct frame_rule prologue_trampoline_rule(const uint8_t *pc)

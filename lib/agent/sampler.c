@@ -9,6 +9,7 @@
 #include "agent/codemap.h"
 #include "agent/methods.h"
 #include "agent/natives.h"
+#include "agent/prologue.h"
 
 #define MONO_SAMPLER "Profiler Sampler"
 #define MONO_SAMPLER_WAIT_SECONDS 5
@@ -53,11 +54,9 @@ static mono_bool on_frame(MonoMethod *method, MonoDomain *domain, void *code, in
  * out of native code first. The function that was hit is no frame, since its symbol names it.
  * False if the thread has no managed frames.
  */
-static bool leave_native_code(struct thread *thread, struct walk *walk, ucontext_t *context)
+static bool leave_native_code(struct thread *thread, struct walk *walk, struct registers *at)
 {
-	greg_t *all = context->uc_mcontext.gregs;
-	struct registers r = {(uintptr_t)all[REG_RIP], (uintptr_t)all[REG_RSP],
-	                      (uintptr_t)all[REG_RBP]};
+	struct registers r = *at;
 	bool managed = true;
 
 	for (uintptr_t pc = r.pc; !is_full(walk) && !codemap_find(pc); pc = r.pc - 1) {
@@ -71,10 +70,53 @@ static bool leave_native_code(struct thread *thread, struct walk *walk, ucontext
 		    !unwind_step(&thread->unwinder, &r, function.rule))
 			break;
 	}
+	*at = r;
+	return managed;
+}
+
+/*
+ * Mono's walk is slow over precompiled code. This one gives up, and adds nothing, unless it comes
+ * to the thread's first frame. If `hit`, the first address is no return address.
+ */
+static bool walk_quickly(struct thread *thread, struct walk *walk, struct registers r, bool hit)
+{
+	struct walk own = *walk;
+
+	for (; !is_full(&own); hit = false) {
+		const struct code_range *method = codemap_find(r.pc - !hit);
+		struct frame_rule rule = {FRAME_UNKNOWN, 0, 0};
+
+		if (!method) {
+			rule = cfi_find(r.pc - !hit).rule;
+		} else if (method->id) {
+			const uint8_t *code = (const uint8_t *)method->start;
+
+			add(&own, method->id, r.pc - method->start);
+			if (!hit || prologue_holds_at(code, method->size, r.pc - method->start))
+				rule = prologue_rule(code, method->size);
+		}
+		if (rule.base == FRAME_LAST)
+			break;
+		if (r.sp <= thread->unwinder.low || !unwind_step(&thread->unwinder, &r, rule))
+			return false;
+	}
+	*walk = own;
+	return true;
+}
+
+/* False if the rest is for Mono to walk, from the context as it is then. */
+static bool walk_alone(struct thread *thread, struct walk *walk, ucontext_t *context)
+{
+	greg_t *all = context->uc_mcontext.gregs;
+	uintptr_t sp = (uintptr_t)all[REG_RSP];
+	struct registers r = {(uintptr_t)all[REG_RIP], sp, (uintptr_t)all[REG_RBP]};
+
+	if (!leave_native_code(thread, walk, &r) || walk_quickly(thread, walk, r, r.sp == sp))
+		return true;
 	all[REG_RIP] = (greg_t)r.pc;
 	all[REG_RSP] = (greg_t)r.sp;
 	all[REG_RBP] = (greg_t)r.bp;
-	return managed;
+	return false;
 }
 
 #endif
@@ -84,7 +126,7 @@ static void walk_stack(struct thread *thread, struct walk *walk, const void *int
 	ucontext_t context = *(const ucontext_t *)interrupted;
 
 #if CAN_UNWIND
-	if (!methods_interpreted && !leave_native_code(thread, walk, &context))
+	if (!methods_interpreted && walk_alone(thread, walk, &context))
 		return;
 #else
 	(void)thread;
