@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/pool.h"
+#include "bin/complete.h"
 #include "bin/select.h"
 
 #define GZIP_EXTENSION ".gz"
@@ -79,57 +80,48 @@ static noreturn void finish_printing(struct cli *cli)
 	exit(STATUS_DONE);
 }
 
-/* Whether the first `length` bytes of the path end in the suffix, in any letter case. */
-static bool ends_in(const char *path, size_t length, const char *suffix)
+static bool is_gzip_name(const char *path)
 {
-	size_t size = strlen(suffix);
+	const char *dot = strrchr(path, '.');
 
-	return length >= size && strncasecmp(path + length - size, suffix, size) == 0;
+	return dot && strcasecmp(dot, GZIP_EXTENSION) == 0;
 }
 
-static bool has_extension(const char *path, size_t length, const char *extension)
+static const char *format_at(const void *formats, size_t index)
 {
-	return extension && ends_in(path, length, extension) &&
-	       ends_in(path, length - strlen(extension), ".");
+	return ((const struct format *)formats)[index].name;
 }
 
-static void format_by_name(struct cli *cli, const char *name)
+/* By the first `length` bytes of the text, which may be its name or one of its extensions. */
+static bool find_format(struct cli *cli, const char *text, size_t length)
 {
-	struct out known = {0};
-
 	for (const struct format *format = cli->tool->formats; format->name; format++) {
-		if (strcasecmp(format->name, name) == 0) {
-			cli->format = (size_t)(format - cli->tool->formats);
-			cli->format_given = true;
+		const char *names[] = {format->name, format->extensions[0], format->extensions[1]};
+
+		for (size_t i = 0; i < COUNT_OF(names) && names[i]; i++) {
+			if (strncasecmp(names[i], text, length) == 0 && !names[i][length]) {
+				cli->format = (size_t)(format - cli->tool->formats);
+				return cli->format_given = true;
+			}
 		}
-		out_text(&known, known.length ? ", " : "");
-		out_text(&known, format->name);
 	}
-	if (!cli->format_given)
-		cli_misuse(cli, "unknown format '%s'; the formats are %s", name,
-		           out_string(&known));
-	out_free(&known);
+	return false;
 }
 
-static void pick_format(struct cli *cli, const char *name)
+static void pick_format(struct cli *cli, struct choices formats, const char *name)
 {
-	const char *path = cli->output ? cli->output : "";
-	size_t length = strlen(path);
+	const char *file = cli->output ? basename(cli->output) : "";
+	size_t length = strlen(file) - (is_gzip_name(file) ? strlen(GZIP_EXTENSION) : 0);
+	const char *dot = memrchr(file, '.', length);
 
-	if (ends_in(path, length, GZIP_EXTENSION))
-		length -= strlen(GZIP_EXTENSION);
-	if (name) {
-		format_by_name(cli, name);
+	if (name && !find_format(cli, name, strlen(name)))
+		choices_refuse(formats, cli, "format", "format", name, strlen(name));
+	if (name || !dot)
 		return;
-	}
-	for (const struct format *format = cli->tool->formats; format->name; format++) {
-		if (has_extension(path, length, format->name) ||
-		    has_extension(path, length, format->extensions[0]) ||
-		    has_extension(path, length, format->extensions[1])) {
-			cli->format = (size_t)(format - cli->tool->formats);
-			cli->format_given = true;
-		}
-	}
+	length -= (size_t)(dot + 1 - file);
+	if (!find_format(cli, dot + 1, length) && format_at(formats.table, 1))
+		cli_note(cli, "no format goes by .%.*s, so %s gets the default; -f picks another",
+		         (int)length, dot + 1, cli->output);
 }
 
 /* Reads the options that all tools have, those of the tool's kind, and its own. */
@@ -138,15 +130,23 @@ static void parse(struct cli *cli, const struct option *const kind[2],
 {
 	bool help = false, version = false;
 	const struct option common[] = {
-		{"output", 'o', .text = &cli->output}, {"gzip", 'z', .flag = &cli->gzip},
-		{"quiet", 'q', .flag = &cli->quiet},   {"help", 'h', .flag = &help},
-		{"version", .flag = &version},         {0},
+		{"output", 'o', .is_path = true, .text = &cli->output},
+		{"gzip", 'z', .flag = &cli->gzip},
+		{"quiet", 'q', .flag = &cli->quiet},
+		{"help", 'h', .flag = &help},
+		{"version", .flag = &version},
+		{0},
 	};
+	const struct option_tables all = {(const struct option *[]){common, kind[0], kind[1], NULL},
+	                                  tables};
 
 	/* Only for the widths of characters; the user's locale changes nothing. */
 	setlocale(LC_CTYPE, "C.UTF-8");
-	options_parse(cli, (const struct option *[]){common, kind[0], kind[1], NULL}, tables, argc,
-	              argv);
+	if (argc > 1 && strcmp(argv[1], "--complete") == 0) {
+		complete_print(&all, cli->runs_command, argv + 2);
+		finish_printing(cli);
+	}
+	options_parse(cli, &all, argc, argv);
 	if (help || version) {
 		if (help)
 			fputs(cli->tool->help, stdout);
@@ -156,7 +156,7 @@ static void parse(struct cli *cli, const struct option *const kind[2],
 	}
 	if (cli->output && strcmp(cli->output, "-") == 0)
 		cli->output = NULL;
-	if (cli->output && ends_in(cli->output, strlen(cli->output), GZIP_EXTENSION))
+	if (cli->output && is_gzip_name(cli->output))
 		cli->gzip = true;
 }
 
@@ -168,10 +168,9 @@ void cli_show_usage(const struct cli *cli)
 
 static unsigned parse_jobs(struct cli *cli, const char *text)
 {
-	char *end;
-	unsigned long jobs = strtoul(text, &end, 10);
+	uint64_t jobs;
 
-	if (*text < '0' || *text > '9' || *end || !jobs)
+	if (!options_read_number(text, 10, &jobs) || !jobs)
 		cli_misuse(cli, "--jobs takes a number of threads, 1 or more, not '%s'", text);
 	return jobs < POOL_MAX_JOBS ? (unsigned)jobs : POOL_MAX_JOBS;
 }
@@ -180,8 +179,10 @@ void cli_start(struct cli *cli, const struct tool *tool, const struct option *co
                int argc, char **argv)
 {
 	const char *format = NULL, *jobs = NULL;
-	const struct option reading[] = {
-		{"format", 'f', .text = &format}, {"jobs", 'j', .text = &jobs}, {0}};
+	const struct choices formats = {format_at, tool->formats};
+	const struct option reading[] = {{"format", 'f', .text = &format, .choices = formats},
+	                                 {"jobs", 'j', .text = &jobs},
+	                                 {0}};
 	struct select select;
 
 	*cli = (struct cli){.tool = tool};
@@ -190,7 +191,7 @@ void cli_start(struct cli *cli, const struct tool *tool, const struct option *co
 	signal(SIGXFSZ, SIG_IGN);
 
 	parse(cli, (const struct option *[]){reading, select_init(&select)}, tables, argc, argv);
-	pick_format(cli, format);
+	pick_format(cli, formats, format);
 	cli->jobs = jobs ? parse_jobs(cli, jobs) : pool_cores();
 	select_finish(cli, &select, &cli->selection);
 	if (!cli->files.count && !cli->needs_no_file && isatty(STDIN_FILENO))
@@ -209,10 +210,9 @@ void cli_start_command(struct cli *cli, const struct tool *tool, const struct op
 
 uint32_t cli_data_version(struct cli *cli, const char *text)
 {
-	char *end;
-	unsigned long version = strtoul(text, &end, 10);
+	uint64_t version;
 
-	if (*text < '0' || *text > '9' || *end || version < MLPD_MIN_DATA_VERSION ||
+	if (!options_read_number(text, 10, &version) || version < MLPD_MIN_DATA_VERSION ||
 	    version > MLPD_MAX_DATA_VERSION)
 		cli_misuse(cli, "--data-version takes a number from %d to %d, not '%s'",
 		           MLPD_MIN_DATA_VERSION, MLPD_MAX_DATA_VERSION, text);
@@ -221,12 +221,11 @@ uint32_t cli_data_version(struct cli *cli, const char *text)
 
 size_t cli_top(struct cli *cli, const char *text)
 {
-	char *end;
-	unsigned long top = strtoul(text, &end, 10);
+	uint64_t top;
 
-	if (*text < '0' || *text > '9' || *end)
+	if (!options_read_number(text, 10, &top))
 		cli_misuse(cli, "--top takes a number of rows, or 0 for all, not '%s'", text);
-	return top ? top : SIZE_MAX;
+	return top && top < SIZE_MAX ? (size_t)top : SIZE_MAX;
 }
 
 int cli_finish(struct cli *cli)

@@ -22,7 +22,7 @@ enum status {
 
 struct format {
 	const char *name;          /* also an extension that picks it */
-	const char *extensions[2]; /* others that do */
+	const char *extensions[2]; /* others that do, and names for -f */
 	bool binary;
 };
 
@@ -44,8 +44,7 @@ struct cli {
 	bool gzip, quiet;
 	unsigned jobs; /* how many threads may work at once: 1 to POOL_MAX_JOBS */
 	struct selection selection;
-	bool copies_events; /* set by a tool that wants them as a file has them: see trace/native.h
-	                     */
+	bool copies_events; /* set by a tool that wants them as in the file: see trace/native.h */
 	bool selected;      /* it has left something of a file */
 	bool no_progress;   /* set by a tool that prints to the terminal as it reads */
 	bool progress_shown;
@@ -54,7 +53,7 @@ struct cli {
 
 /*
  * Sets up the process and reads the command line: the common options, and those of each table in
- * the NULL-terminated list. Deals with --help, --version and wrong usage by itself.
+ * the NULL-terminated list. Deals with --help, --version, --complete and wrong usage by itself.
  */
 void cli_start(struct cli *cli, const struct tool *tool, const struct option *const *tables,
                int argc, char **argv);

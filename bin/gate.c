@@ -11,12 +11,19 @@
 #define MILLION 1000000
 #define TEXT_BYTES 64
 
-const struct option *gate_init(struct gate *gate)
+static const char *metric_at(const void *metrics, size_t index)
 {
-	*gate = (struct gate){.options = {
-				      {"fail-above", .list = &gate->words},
-				      {"list-metrics", .flag = &gate->list, .needs_no_file = true},
-			      }};
+	return ((const struct metric *)metrics)[index].name;
+}
+
+const struct option *gate_init(struct gate *gate, const struct metric *metrics)
+{
+	*gate = (struct gate){
+		.metrics = metrics,
+		.options = {
+			{"fail-above", .list = &gate->words, .choices = {metric_at, metrics}},
+			{"list-metrics", .flag = &gate->list, .needs_no_file = true},
+		}};
 	return gate->options;
 }
 
@@ -35,22 +42,6 @@ static noreturn void list_metrics(struct cli *cli, const struct metric *metrics)
 	if (fflush(stdout) != 0)
 		cli_fail(cli, "standard output: cannot write: %s", strerror(errno));
 	exit(STATUS_DONE);
-}
-
-static const struct metric *find_metric(struct cli *cli, const struct metric *metrics,
-                                        const char *name, size_t length)
-{
-	struct out known = {0};
-
-	for (const struct metric *metric = metrics; metric->name; metric++)
-		if (strncasecmp(metric->name, name, length) == 0 && !metric->name[length])
-			return metric;
-	for (const struct metric *metric = metrics; metric->name; metric++) {
-		out_text(&known, known.length ? ", " : "");
-		out_text(&known, metric->name);
-	}
-	cli_misuse(cli, "unknown metric '%.*s'; --fail-above takes %s", (int)length, name,
-	           out_string(&known));
 }
 
 static const char *behind_decimal(const char *text)
@@ -119,7 +110,9 @@ static void read_limit(struct cli *cli, const struct metric *metrics, struct lim
 	const char *text = limit->text, *equals = strrchr(text, '=');
 	const char *colon = text + strcspn(text, ":=");
 
-	limit->metric = find_metric(cli, metrics, text, (size_t)(colon - text));
+	limit->metric =
+		&metrics[choices_pick((struct choices){metric_at, metrics}, cli, "fail-above",
+	                              "metric", text, (size_t)(colon - text))];
 	if (!equals || !equals[1] || (colon != equals && (*colon != ':' || colon + 1 == equals)))
 		cli_misuse(cli, "--fail-above %s: write METRIC=LIMIT or METRIC:CLASS=LIMIT", text);
 	if (colon != equals) {
@@ -135,17 +128,16 @@ static void read_limit(struct cli *cli, const struct metric *metrics, struct lim
 	read_amount(cli, limit, equals + 1 + (equals[1] == '+'));
 }
 
-void gate_read(struct gate *gate, struct cli *cli, const struct metric *metrics,
-               const char *base_option)
+void gate_read(struct gate *gate, struct cli *cli, const char *base_option)
 {
 	if (gate->list)
-		list_metrics(cli, metrics);
+		list_metrics(cli, gate->metrics);
 	for (size_t i = 0; i < gate->words.count; i++) {
 		if (!vec_push(&gate->limits, ((struct limit){.text = gate->words.all[i]})))
 			cli_fail(cli, "out of memory");
 
 		struct limit *limit = &gate->limits.items[i];
-		read_limit(cli, metrics, limit);
+		read_limit(cli, gate->metrics, limit);
 		if (limit->kind != LIMIT_PLAIN && base_option)
 			cli_misuse(cli, "--fail-above %s: a limit with a plus needs a base; add %s",
 			           limit->text, base_option);

@@ -19,6 +19,7 @@ struct limit {
 };
 
 struct gate {
+	const struct metric *metrics;
 	struct words words;
 	bool list;
 	struct option options[3];
@@ -37,16 +38,14 @@ typedef bool gate_measure(void *context, const struct limit *limit, bool of_base
 	"                     end with status 4 past a limit such as 10MiB, 16ms, or +5%\n" \
 	"                     over the base; --list-metrics names them\n"
 
-/* Returns the table of options that fill `gate` in. */
-const struct option *gate_init(struct gate *gate);
+/* Returns the table of options that fill `gate` in. `metrics` ends with a NULL name. */
+const struct option *gate_init(struct gate *gate, const struct metric *metrics);
 
 /*
- * Reads the limits, after cli_start. `metrics` ends with a NULL name. `base_option` is what the
- * user must add for a limit with a "+", or NULL if there is a base. --list-metrics and wrong usage
- * end the program.
+ * Reads the limits, after cli_start. `base_option` is what the user must add for a limit with a
+ * "+", or NULL if there is a base. --list-metrics and wrong usage end the program.
  */
-void gate_read(struct gate *gate, struct cli *cli, const struct metric *metrics,
-               const char *base_option);
+void gate_read(struct gate *gate, struct cli *cli, const char *base_option);
 
 /*
  * Tells each figure and its verdict on standard error, and sets the status: 1 if a figure is

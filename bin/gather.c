@@ -6,33 +6,34 @@
 #include "bin/input.h"
 #include "trace/shots.h"
 
+static const char *weight_at(const void *table, size_t index)
+{
+	return ((const struct weight *)table)[index].name;
+}
+
+const struct choices gather_weights = {weight_at, weights};
+
 static const struct weight *find_weight(struct cli *cli, const char *name)
 {
-	struct out known = {0};
+	const struct weight *weight = name ? weights_find(name) : NULL;
 
-	if (!name || weights_find(name))
-		return name ? weights_find(name) : NULL;
-	for (const struct weight *weight = weights; weight->name; weight++) {
-		out_text(&known, known.length ? ", " : "");
-		out_text(&known, weight->name);
-	}
-	cli_misuse(cli, "unknown weight '%s'; --of takes %s", name, out_string(&known));
+	if (name && !weight)
+		choices_refuse(gather_weights, cli, "of", "weight", name, strlen(name));
+	return weight;
 }
 
 size_t gather_snapshot(struct cli *cli, const char *option, const char *text)
 {
-	char *end;
+	uint64_t number;
 
 	if (!text || strcasecmp(text, "last") == 0)
 		return SHOTS_LAST;
-
-	unsigned long number = strtoul(text, &end, 10);
-	if (*text < '0' || *text > '9' || *end || number >= SHOTS_LAST)
+	if (!options_read_number(text, 10, &number) || number >= SHOTS_LAST)
 		cli_misuse(
 			cli,
 			"--%s takes a number from 0, as mlpd-heap --list shows them, or 'last'; not '%s'",
 			option, text);
-	return number;
+	return (size_t)number;
 }
 
 void gather_options(struct cli *cli, const char *weight, const char *snapshot,
@@ -96,8 +97,9 @@ static noreturn void fail_empty(struct cli *cli, const struct profile *profile, 
 		cli_fail(
 			cli,
 			"no stacks: the %s holds %s; record with mlpd-record --cpu, --calls or --alloc, "
-			"or mono --profile=log:sample",
-			where, gather_contents(kinds, true, &contents));
+			"or mono --profile=log:sample; %s shows what is there",
+			where, gather_contents(kinds, true, &contents),
+			kinds & KIND_BIT(MLPD_HEAP_OBJECT) ? "mlpd-heap" : "mlpd-report");
 
 	const struct measure_info *measure = &measures[weight->measure];
 	if (profile->remarks.idle_samples)

@@ -12,6 +12,9 @@
 	"                     by default the first that the trace has\n" \
 	"      --snapshot N   the heap snapshot for live-*, from 0; by default the last\n"
 
+/* What --of takes. */
+extern const struct choices gather_weights;
+
 /* Takes the values of --of and --snapshot, which may be NULL. Wrong usage ends the program. */
 void gather_options(struct cli *cli, const char *weight, const char *snapshot,
                     struct profile_options *options);

@@ -79,6 +79,11 @@ static void check_question(struct cli *cli, const struct request *r)
 	if (r->bases.count && strcmp(r->bases.all[0], "-") == 0 &&
 	    strcmp(cli->files.all[0], "-") == 0)
 		cli_misuse(cli, "standard input cannot be both sides of --diff");
+	vec_each(pattern, &cli->selection.patterns)
+		if (pattern->target == TARGET_METHOD)
+			cli_misuse(cli,
+			           "a snapshot has no stacks; --stack and --not-stack work with "
+			           "mlpd-stack --of live-bytes");
 	if (r->list + r->leaks + (r->paths.count > 0) > 1)
 		cli_misuse(cli, "give only one of --list, --leaks and --paths");
 	if (r->list && (compares || r->snapshot || r->classes.count || r->top))
@@ -180,7 +185,7 @@ int main(int argc, char **argv)
 		{"leaks", .flag = &r.leaks},
 		{"paths", .list = &r.paths},
 		{"base-snapshot", .text = &r.base_snapshot},
-		{"diff", .list = &r.bases},
+		{"diff", .is_path = true, .list = &r.bases},
 		{"class", .list = &r.classes},
 		{"top", 'n', .text = &r.top},
 		{"short-names", .flag = &labels.short_names},
@@ -193,9 +198,10 @@ int main(int argc, char **argv)
 	struct gate gate;
 	struct cli cli;
 
-	cli_start(&cli, &tool, (const struct option *[]){options, gate_init(&gate), NULL}, argc,
+	cli_start(&cli, &tool,
+	          (const struct option *[]){options, gate_init(&gate, heap_metrics), NULL}, argc,
 	          argv);
-	gate_read(&gate, &cli, heap_metrics,
+	gate_read(&gate, &cli,
 	          r.bases.count || r.base_snapshot ? NULL : "--diff BASE or --base-snapshot N");
 	findings.question = r.list          ? QUESTION_LIST
 	                    : r.leaks       ? QUESTION_LEAKS

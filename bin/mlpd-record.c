@@ -13,7 +13,7 @@ static const struct tool tool = {
 	"      --wall[=HZ]        sample all threads, running or waiting\n"
 	"      --event NAME[/HZ]  sample by cycles, instructions, cache-misses, ...\n"
 	"      --calls[=GLOB]     every enter and leave, or those of some methods\n"
-	"      --alloc[=MEAN]     every allocation, or one in about MEAN bytes (512k)\n"
+	"      --alloc[=MEAN]     every allocation, or one in about MEAN bytes, as 512k\n"
 	"      --native[=MEAN]    every malloc and free, or one in about MEAN bytes\n"
 	"      --heapshot[=WHEN]  heap snapshots: major, exit, ondemand, 3gc or 500ms\n"
 	"      --coverage         how often each statement ran\n"

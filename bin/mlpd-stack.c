@@ -107,7 +107,7 @@ int main(int argc, char **argv)
 	const char *weight = NULL, *snapshot = NULL;
 	bool normalize = false;
 	const struct option options[] = {
-		{"of", .text = &weight},
+		{"of", .text = &weight, .choices = gather_weights},
 		{"snapshot", .text = &snapshot},
 		{"idle", .flag = &wanted.idle},
 		{"wrappers", .flag = &wanted.wrappers},
@@ -115,7 +115,7 @@ int main(int argc, char **argv)
 		{"reverse", .flag = &view.reverse},
 		{"short-names", .flag = &wanted.short_names},
 		{"offsets", .flag = &wanted.offsets},
-		{"diff", .list = &bases},
+		{"diff", .is_path = true, .list = &bases},
 		{"normalize", .flag = &normalize},
 		{"title", .text = &view.title},
 		{0},

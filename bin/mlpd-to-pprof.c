@@ -24,7 +24,7 @@ int main(int argc, char **argv)
 	struct profile_options wanted = {.by_thread = true, .spell = out_printable};
 	const char *weight = NULL, *snapshot = NULL;
 	const struct option options[] = {
-		{"of", .text = &weight},
+		{"of", .text = &weight, .choices = gather_weights},
 		{"snapshot", .text = &snapshot},
 		{"idle", .flag = &wanted.idle},
 		{"wrappers", .flag = &wanted.wrappers},

@@ -1,5 +1,6 @@
 #include "bin/options.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,7 +8,7 @@
 
 struct parser {
 	struct cli *cli;
-	const struct option *const *common, *const *tables;
+	const struct option_tables *tables;
 	char **next; /* ends with NULL */
 };
 
@@ -29,7 +30,16 @@ bool options_has_word(const struct words *words, const char *word)
 	return false;
 }
 
-/* By letter if that is not 0, else by the first `length` bytes of its name. */
+bool options_read_number(const char *text, int base, uint64_t *number)
+{
+	char *end;
+
+	errno = 0;
+	*number = strtoull(text, &end, base);
+	return *text >= '0' && *text <= '9' && !*end && !errno;
+}
+
+/* Unless `whole`, the name may be only the start of the option's. */
 static const struct option *find_in(const struct option *const *tables, char letter,
                                     const char *name, size_t length, bool whole)
 {
@@ -42,12 +52,18 @@ static const struct option *find_in(const struct option *const *tables, char let
 	return NULL;
 }
 
-static const struct option *find(const struct parser *parser, char letter, const char *name,
+static const struct option *find(const struct option_tables *tables, char letter, const char *name,
                                  size_t length, bool whole)
 {
-	const struct option *own = find_in(parser->tables, letter, name, length, whole);
+	const struct option *own = find_in(tables->own, letter, name, length, whole);
 
-	return own ? own : find_in(parser->common, letter, name, length, whole);
+	return own ? own : find_in(tables->common, letter, name, length, whole);
+}
+
+const struct option *options_find(const struct option_tables *tables, char letter, const char *name,
+                                  size_t length)
+{
+	return find(tables, letter, name, length, true);
 }
 
 static void refuse_loose_value(const struct parser *parser, const struct option *option)
@@ -89,13 +105,13 @@ static void store(struct parser *parser, const struct option *option, const char
 static void parse_long(struct parser *parser, const char *name)
 {
 	size_t length = strcspn(name, "=");
-	const struct option *option = find(parser, 0, name, length, true);
+	const struct option *option = options_find(parser->tables, 0, name, length);
 
 	if (option) {
 		store(parser, option, name[length] ? name + length + 1 : NULL);
 		return;
 	}
-	option = length ? find(parser, 0, name, length, false) : NULL;
+	option = length ? find(parser->tables, 0, name, length, false) : NULL;
 	if (option)
 		cli_misuse(parser->cli, "unknown option '--%.*s'; did you mean '--%s'?",
 		           (int)length, name, option->name);
@@ -105,11 +121,11 @@ static void parse_long(struct parser *parser, const char *name)
 static void parse_letters(struct parser *parser, const char *letters)
 {
 	/* "-of calls" would otherwise write to a file named f. */
-	if (letters[1] && find(parser, 0, letters, strcspn(letters, "="), true))
+	if (letters[1] && options_find(parser->tables, 0, letters, strcspn(letters, "=")))
 		cli_misuse(parser->cli, "unknown option '-%s'; did you mean '--%s'?", letters,
 		           letters);
 	for (; *letters; letters++) {
-		const struct option *option = find(parser, *letters, NULL, 0, true);
+		const struct option *option = options_find(parser->tables, *letters, NULL, 0);
 
 		if (!option)
 			cli_misuse(parser->cli, "unknown option '-%c'", *letters);
@@ -119,10 +135,9 @@ static void parse_letters(struct parser *parser, const char *letters)
 	}
 }
 
-void options_parse(struct cli *cli, const struct option *const *common,
-                   const struct option *const *tables, int argc, char **argv)
+void options_parse(struct cli *cli, const struct option_tables *tables, int argc, char **argv)
 {
-	struct parser parser = {cli, common, tables, argv + (argc > 0)};
+	struct parser parser = {cli, tables, argv + (argc > 0)};
 	bool only_files = false;
 
 	while (*parser.next) {

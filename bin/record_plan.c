@@ -74,10 +74,8 @@ static void add_event(struct record_plan *plan, struct cli *cli, const char *tex
 	char *name = strndup(text, length);
 
 	if (!name || !settings_find_event(name))
-		cli_misuse(cli,
-		           "--event takes cycles, instructions, cache-misses, cache-references, "
-		           "branches or branch-misses, not '%s'",
-		           text);
+		choices_refuse(choices_of_words(settings_events), cli, "event", "event", text,
+		               length);
 	add(plan, "sample=", name);
 	out_char(&plan->args, '/');
 	out_text(&plan->args, rate(cli, "event", text + length + (text[length] == '/')));
@@ -128,7 +126,6 @@ static void add_mean(struct record_plan *plan, struct cli *cli, const char *opti
 
 static void add_alloc(struct record_plan *plan, struct cli *cli, const struct request *request)
 {
-
 	if (!*request->alloc) {
 		add(plan, "alloc,gchandle,finalization", "");
 		return;
@@ -252,17 +249,9 @@ static void pick_times(struct record_plan *plan, struct cli *cli, const struct r
 
 static void try_event(struct cli *cli, const char *name, uint32_t kind)
 {
-	static const uint64_t configs[] = {
-		[MLPD_SAMPLE_CYCLES] = PERF_COUNT_HW_CPU_CYCLES,
-		[MLPD_SAMPLE_INSTRUCTIONS] = PERF_COUNT_HW_INSTRUCTIONS,
-		[MLPD_SAMPLE_CACHE_MISSES] = PERF_COUNT_HW_CACHE_MISSES,
-		[MLPD_SAMPLE_CACHE_REFERENCES] = PERF_COUNT_HW_CACHE_REFERENCES,
-		[MLPD_SAMPLE_BRANCHES] = PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
-		[MLPD_SAMPLE_BRANCH_MISSES] = PERF_COUNT_HW_BRANCH_MISSES,
-	};
 	struct perf_event_attr attributes = {.type = PERF_TYPE_HARDWARE,
 	                                     .size = sizeof(attributes),
-	                                     .config = configs[kind],
+	                                     .config = settings_perf_config(kind),
 	                                     .sample_period = 1000000,
 	                                     .disabled = 1,
 	                                     .exclude_kernel = 1,
@@ -286,22 +275,24 @@ static void try_event(struct cli *cli, const char *name, uint32_t kind)
 void record_plan_read(struct record_plan *plan, struct cli *cli, const struct tool *tool, int argc,
                       char **argv)
 {
+	static const char *const occasions[] = {"major", "exit", "ondemand", NULL};
 	struct request request = {0};
 	const struct option options[] = {
 		{"cpu", .text = &request.cpu, .optional = is_number},
 		{"wall", .text = &request.wall, .optional = is_number},
-		{"event", .text = &request.event},
+		{"event", .text = &request.event, .choices = choices_of_words(settings_events)},
 		{"calls", .list = &request.calls, .optional = is_glob},
 		{"alloc", .text = &request.alloc, .optional = is_size},
 		{"native", .text = &request.native, .optional = is_size},
-		{"heapshot", .list = &request.heapshots, .optional = is_when},
+		{"heapshot", .list = &request.heapshots, .optional = is_when,
+	         .choices = choices_of_words(occasions)},
 		{"coverage", .flag = &request.coverage},
 		{"agent", .list = &request.agent},
 		{"data-version", .text = &request.data_version},
 		{"paused", .flag = &plan->paused},
 		{"delay", .text = &request.delay},
 		{"duration", .text = &request.duration},
-		{"pid", 'p', .text = &request.pid},
+		{"pid", 'p', .hidden = true, .text = &request.pid},
 		{0},
 	};
 

@@ -154,6 +154,17 @@ static noreturn void run(char **command, const struct inheritance *inheritance, 
 	_exit(write(report, &errnum, sizeof(errnum)) < 0 ? STATUS_CANNOT_RUN : STATUS_NOT_FOUND);
 }
 
+static const char *advice(const char *command, int errnum)
+{
+	const char *extension = strrchr(command, '.');
+
+	if (extension && strcasecmp(extension, ".exe") == 0)
+		return "; put mono before it";
+	if (errnum == ENOENT && strcmp(command, "mono") == 0)
+		return "; install Mono (Debian's mono-runtime), or give its path";
+	return "";
+}
+
 static void spawn(struct cli *cli, const struct inheritance *inheritance, bool divert)
 {
 	int report[2], errnum;
@@ -166,7 +177,8 @@ static void spawn(struct cli *cli, const struct inheritance *inheritance, bool d
 	}
 	close(report[1]);
 	if (read(report[0], &errnum, sizeof(errnum)) == sizeof(errnum)) {
-		cli_error(cli, "%s: cannot run: %s", cli->command[0], strerror(errnum));
+		cli_error(cli, "%s: cannot run: %s%s", cli->command[0], strerror(errnum),
+		          advice(cli->command[0], errnum));
 		exit(errnum == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 	}
 	close(report[0]);

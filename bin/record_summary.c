@@ -83,7 +83,9 @@ static void tell_next(const struct record_file *file, const uint64_t *tallies)
 	record_mono_quote(&name, file->name);
 	for (enum tally i = 0; i < TALLY_COUNT; i++)
 		if (tallies[i])
-			cli_note(file->cli, "next: %s %s", modes[i].next, out_string(&name));
+			cli_note(file->cli, "next: %s%s %s", modes[i].next,
+			         i == TALLY_SNAPSHOTS && tallies[i] > 1 ? " --leaks" : "",
+			         out_string(&name));
 	if (file->plan->settings.recorded & RECORD_COVERAGE)
 		cli_note(file->cli, "next: mlpd-report --reports=coverage %s", out_string(&name));
 	out_free(&name);

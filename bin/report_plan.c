@@ -1,12 +1,15 @@
 #include "bin/report_plan.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #include "report/metrics.h"
 #include "trace/settings.h"
 
 #define USUAL_FRAMES 6
+
+static const char *const method_orders[] = {"total", "self", "calls", NULL};
+static const char *const class_orders[] = {"bytes", "count", NULL};
+static const char *const counter_orders[] = {"time", "category", NULL};
 
 /* As typed. */
 struct typed {
@@ -20,27 +23,13 @@ static void check_memory(struct cli *cli, bool ok)
 		cli_fail(cli, "out of memory");
 }
 
-/* The index of the text in a list that ends with NULL; without a text, 0. */
-static size_t choose(struct cli *cli, const char *option, const char *text,
-                     const char *const *choices)
+/* Without a text, 0. */
+static size_t pick_order(struct cli *cli, const char *option, const char *text,
+                         const char *const *orders)
 {
-	struct out known = {0};
-
-	for (size_t i = 0; choices[i]; i++)
-		if (!text || strcasecmp(choices[i], text) == 0)
-			return i;
-	for (size_t i = 0; choices[i]; i++)
-		out_format(&known, "%s%s", i ? ", " : "", choices[i]);
-	cli_misuse(cli, "unknown order '%s'; --%s takes %s", text, option, out_string(&known));
-}
-
-static bool read_number(const char *text, int base, uint64_t *number)
-{
-	char *end;
-
-	errno = 0;
-	*number = strtoull(text, &end, base);
-	return *text >= '0' && *text <= '9' && !*end && !errno;
+	return text ? choices_pick(choices_of_words(orders), cli, option, "order", text,
+	                           strlen(text))
+	            : 0;
 }
 
 /* Calls `take` for each item of each list with commas. */
@@ -72,24 +61,26 @@ static void add_section(struct report_plan *plan, struct cli *cli, const struct 
 	check_memory(cli, has_section(plan, section) || vec_push(&plan->options.sections, section));
 }
 
+static const char *section_at(const void *table, size_t index)
+{
+	const struct section *section = ((const struct section *const *)table)[index];
+
+	return section ? section->name : NULL;
+}
+
+static const struct choices reports = {section_at, sections};
+
 static void take_report(struct report_plan *plan, struct cli *cli, const char *name)
 {
-	struct out known = {0};
-
-	if (sections_find(name)) {
-		add_section(plan, cli, sections_find(name));
-		return;
-	}
-	for (const struct section *const *section = sections; *section; section++)
-		out_format(&known, "%s%s", known.length ? ", " : "", (*section)->name);
-	cli_misuse(cli, "unknown report '%s'; --reports takes %s", name, out_string(&known));
+	add_section(plan, cli,
+	            sections[choices_pick(reports, cli, "reports", "report", name, strlen(name))]);
 }
 
 static void take_address(struct report_plan *plan, struct cli *cli, const char *text)
 {
 	uint64_t address;
 
-	if (!read_number(text, 0, &address))
+	if (!options_read_number(text, 0, &address))
 		cli_misuse(cli, "--track takes addresses such as 0x7f12a0001428, not '%s'", text);
 	check_memory(cli, vec_push(&plan->options.tracked, address));
 }
@@ -108,19 +99,16 @@ static void read_find(struct report_options *options, struct cli *cli, const cha
 
 static void read_values(struct report_plan *plan, struct cli *cli, const struct typed *typed)
 {
-	static const char *const method_orders[] = {"total", "self", "calls", NULL};
 	static const char *const method_keys[] = {"total_ns", "self_ns", "calls"};
-	static const char *const class_orders[] = {"bytes", "count", NULL};
-	static const char *const counter_orders[] = {"time", "category", NULL};
 	struct report_options *options = &plan->options;
 
 	options->method_rank =
-		method_keys[choose(cli, "method-sort", typed->method_sort, method_orders)];
+		method_keys[pick_order(cli, "method-sort", typed->method_sort, method_orders)];
 	options->class_rank =
-		class_orders[choose(cli, "alloc-sort", typed->alloc_sort, class_orders)];
+		class_orders[pick_order(cli, "alloc-sort", typed->alloc_sort, class_orders)];
 	options->counters_by_category =
-		choose(cli, "counters-sort", typed->counters_sort, counter_orders);
-	if (typed->max_frames && !read_number(typed->max_frames, 10, &options->max_frames))
+		pick_order(cli, "counters-sort", typed->counters_sort, counter_orders);
+	if (typed->max_frames && !options_read_number(typed->max_frames, 10, &options->max_frames))
 		cli_misuse(cli, "--maxframes takes a number, not '%s'", typed->max_frames);
 	if (typed->top)
 		options->top = cli_top(cli, typed->top);
@@ -177,30 +165,34 @@ void report_plan_read(struct report_plan *plan, struct cli *cli, const struct to
 	struct report_options *options = &plan->options;
 	struct typed typed = {0};
 	const struct option own[] = {
-		{"reports", .list = &typed.reports},
+		{"reports", .list = &typed.reports, .choices = reports},
 		{"traces", .flag = &options->traces},
 		{"maxframes", .text = &typed.max_frames},
-		{"method-sort", .text = &typed.method_sort},
-		{"alloc-sort", .text = &typed.alloc_sort},
-		{"counters-sort", .text = &typed.counters_sort},
+		{"method-sort", .text = &typed.method_sort,
+	         .choices = choices_of_words(method_orders)},
+		{"alloc-sort", .text = &typed.alloc_sort,
+	         .choices = choices_of_words(class_orders)},
+		{"counters-sort", .text = &typed.counters_sort,
+	         .choices = choices_of_words(counter_orders)},
 		{"track", .list = &typed.tracks},
 		{"find", .list = &typed.finds},
 		{"verbose", .flag = &options->verbose},
-		{"out", .text = &cli->output},
+		{"out", .is_path = true, .hidden = true, .text = &cli->output},
 		{"top", 'n', .text = &typed.top},
 		{"method", .list = &typed.methods},
 		{"idle", .flag = &options->idle},
 		{"wrappers", .flag = &options->wrappers},
 		{"short-names", .flag = &options->short_names},
-		{"diff", .list = &plan->bases},
+		{"diff", .is_path = true, .list = &plan->bases},
 		{0},
 	};
 
 	*plan = (struct report_plan){
 		.options = {.max_frames = USUAL_FRAMES, .methods = &plan->methods}};
-	cli_start(cli, tool, (const struct option *[]){own, gate_init(&plan->gate), NULL}, argc,
-	          argv);
-	gate_read(&plan->gate, cli, report_metrics, plan->bases.count ? NULL : "--diff BASE");
+	cli_start(cli, tool,
+	          (const struct option *[]){own, gate_init(&plan->gate, report_metrics), NULL},
+	          argc, argv);
+	gate_read(&plan->gate, cli, plan->bases.count ? NULL : "--diff BASE");
 	read_values(plan, cli, &typed);
 	choose_sections(plan, cli, &typed);
 	if (options_has_word(&plan->bases, "-") && options_has_word(&cli->files, "-"))

@@ -5,6 +5,12 @@
 #include "bin/cli.h"
 #include "trace/types.h"
 
+static const char *group_at(const void *table, size_t index)
+{
+	(void)table;
+	return types_group_name(index);
+}
+
 const struct option *select_init(struct select *s)
 {
 	*s = (struct select){.options = {
@@ -12,8 +18,8 @@ const struct option *select_init(struct select *s)
 				     {"not-thread", .list = &s->not_threads},
 				     {"stack", .list = &s->stacks},
 				     {"not-stack", .list = &s->not_stacks},
-				     {"type", .list = &s->types},
-				     {"not-type", .list = &s->not_types},
+				     {"type", .list = &s->types, .choices = {group_at}},
+				     {"not-type", .list = &s->not_types, .choices = {group_at}},
 				     {"class", .list = &s->classes},
 				     {"from", .text = &s->from},
 				     {"to", .text = &s->to},

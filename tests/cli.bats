@@ -27,6 +27,18 @@ on_terminal() {
 	done
 }
 
+@test "completion offers every option of the help, and the manual has all that it offers" {
+	for tool in $TOOLS; do
+		"$tool" --complete - | sed 1d | sort >offered
+		same "$(uniq -d offered)" ''
+		"$tool" --help | sed '/^Examples:/,$d' | grep -Eo -- '--[a-z-]+' | sort -u >helped
+		same "$(comm -13 offered helped)" ''
+		cat "$ROOT"/man/{"$tool.1",mlpd-filter.1,mlpd.7} | sed 's/\\-/-/g' |
+			grep -Eo -- '--[a-z-]+' | sort -u >documented
+		same "$(comm -23 offered documented)" ''
+	done
+}
+
 @test "wrong usage ends with 2 and names the mistake" {
 	run -2 mlpd-stack --rev "$TRACE"
 	holds "$output" "unknown option '--rev'; did you mean '--reverse'?"
@@ -39,7 +51,31 @@ on_terminal() {
 	run -2 mlpd-stack --idle=yes "$TRACE"
 	holds "$output" '--idle takes no value'
 	run -2 mlpd-cat -f xml "$TRACE"
-	holds "$output" 'the formats are jsonl, text, mlpd'
+	holds "$output" "unknown format 'xml'; --format takes jsonl, text, mlpd"
+}
+
+@test "a mistyped value lists what completion offers" {
+	local tool option values checked=0
+	for tool in $TOOLS; do
+		for option in $("$tool" --complete - | sed 1d); do
+			values=$("$tool" --complete "$option=" | sed 1d | paste -sd,)
+			[[ -n $values ]] || continue
+			run -2 "$tool" "$option=wrong" "$TRACE"
+			holds "$output" "${values//,/, }"
+			((++checked))
+		done
+	done
+	((checked >= 30))
+}
+
+@test "-f takes what the extension of -o does, and an unknown extension is told" {
+	for tool in ${READERS/mlpd-to-pprof/}; do
+		"$tool" -q -o by-name.json "$DATA/v17-heapshot.mlpd.gz"
+		"$tool" -q -f json "$DATA/v17-heapshot.mlpd.gz" | cmp - by-name.json
+	done
+	run -0 mlpd-stack --of samples -o graph.png "$TRACE"
+	holds "$output" 'no format goes by .png, so graph.png gets the default'
+	mlpd-stack -q "$TRACE" | cmp - graph.png
 }
 
 @test "options may follow files, and -- ends them" {

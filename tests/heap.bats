@@ -258,6 +258,7 @@ And 43 more classes; -n 0 shows all.'
 		1|--diff $DATA/v17-alloc.mlpd.gz|v17-alloc.mlpd.gz: no heap snapshots: the trace holds allocations,
 		2|--snapshot -1|takes a number from 0
 		2|-n many|takes a number of rows
+		2|--stack Grow|work with mlpd-stack --of live-bytes
 		2|--list --leaks|only one of
 		2|--leaks -f svg|work with -f text and json
 		2|--base-snapshot 0 -f heapsnapshot|cannot show a comparison

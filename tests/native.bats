@@ -106,6 +106,8 @@ example() {
 		'[1549,5,9,1500,1]'
 	holds "$(mlpd-report --reports=native "$DATA/agent/native.mlpd.gz")" \
 		'20000        20000         20          0 Native:Leak () > [native] new_inner'
+	holds "$(mlpd-report --reports=native -n 0 "$DATA/agent/native.mlpd.gz")" \
+		'396000       1980       1979 Native:Global () > System.Runtime.InteropServices.Marshal:AllocHGlobal'
 	run -0 mlpd-report --fail-above native-leaked=9 t
 	run -4 mlpd-report --fail-above native-peak=1k t
 	run -1 mlpd-report --fail-above native-leaked=9 "$DATA/v17-sample.mlpd.gz"

@@ -261,6 +261,7 @@ A;A 1
 	trace 17 >t <<<'name a A'
 	run -1 mlpd-stack t
 	holds "$output" 'no stacks: the trace holds the names of methods; record with'
+	holds "$output" 'mlpd-report shows what is there'
 }
 
 @test "a stack may be 65,536 frames deep and no more" {

@@ -45,14 +45,6 @@ void ticker_install(void)
 
 static int open_counter(pid_t tid)
 {
-	static const uint64_t events[] = {
-		[MLPD_SAMPLE_CYCLES] = PERF_COUNT_HW_CPU_CYCLES,
-		[MLPD_SAMPLE_INSTRUCTIONS] = PERF_COUNT_HW_INSTRUCTIONS,
-		[MLPD_SAMPLE_CACHE_MISSES] = PERF_COUNT_HW_CACHE_MISSES,
-		[MLPD_SAMPLE_CACHE_REFERENCES] = PERF_COUNT_HW_CACHE_REFERENCES,
-		[MLPD_SAMPLE_BRANCHES] = PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
-		[MLPD_SAMPLE_BRANCH_MISSES] = PERF_COUNT_HW_BRANCH_MISSES,
-	};
 	struct perf_event_attr wanted = {.type = PERF_TYPE_SOFTWARE,
 	                                 .size = sizeof(wanted),
 	                                 .config = PERF_COUNT_SW_TASK_CLOCK,
@@ -63,7 +55,7 @@ static int open_counter(pid_t tid)
 
 	if (agent.settings.sampler == SAMPLER_EVENT) {
 		wanted.type = PERF_TYPE_HARDWARE;
-		wanted.config = events[agent.settings.sample_kind];
+		wanted.config = settings_perf_config(agent.settings.sample_kind);
 		wanted.freq = 1;
 		wanted.sample_freq = agent.settings.hz;
 	}

@@ -8,6 +8,7 @@
 #include "wire/kinds.h"
 
 #define USUAL_SITES 20
+#define MARSHAL "System.Runtime.InteropServices.Marshal:"
 
 struct site {
 	uint32_t function, caller; /* labels; 0, the empty one, if there is none */
@@ -30,18 +31,23 @@ static const struct {
 	[FATE_TEMPORARY] = {"temporary_count", "temporary_bytes", "temporary"},
 };
 
+static bool is_marshal(const char *name)
+{
+	return name && strncmp(name, MARSHAL, strlen(MARSHAL)) == 0;
+}
+
 /* Whether it only passes a request for memory on, so that its caller is the one to blame. */
 static bool is_allocator(const char *name)
 {
 	static const char *const prefixes[] = {
 		METHOD_NATIVE_TAG "operator new", METHOD_NATIVE_TAG "monoeg_",
-		METHOD_NATIVE_TAG "strdup", METHOD_NATIVE_TAG "strndup",
-		"System.Runtime.InteropServices.Marshal:"};
+		METHOD_NATIVE_TAG "strdup", METHOD_NATIVE_TAG "strndup"};
 
 	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
 		if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
 			return true;
-	return method_is_remark(name) || method_is_wrapper(name) || method_native_target(name);
+	return is_marshal(name) || method_is_remark(name) || method_is_wrapper(name) ||
+	       method_native_target(name);
 }
 
 static uint32_t find_site(struct natives *natives, struct report *report,
@@ -49,13 +55,19 @@ static uint32_t find_site(struct natives *natives, struct report *report,
 {
 	const struct mlpd_stack *stack = kind_stack(e);
 	struct site site = {0};
+	bool marshals = false;
 
 	for (size_t i = stack ? stack->depth : 0; !site.caller && i--;) {
 		const char *name =
 			names_get(report->names, ROLE_METHOD, stack->methods[i], e->time_ns);
 		uint32_t *label = !name || method_is_native(name) ? &site.function : &site.caller;
 
-		if (!*label && !(name && is_allocator(name)))
+		/* The frames inside the runtime say less than AllocHGlobal does. */
+		bool enters = name && is_marshal(method_native_target(name));
+		marshals |= enters;
+		if (enters || (marshals && is_marshal(name)))
+			site.function = report_method(report, stack->methods[i], e->time_ns);
+		else if (!*label && !(name && is_allocator(name)))
 			*label = report_method(report, stack->methods[i], e->time_ns);
 	}
 

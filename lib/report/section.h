@@ -53,9 +53,6 @@ extern const struct section section_header, section_jit, section_gc, section_sam
 /* Those that --reports can name, in their usual order. Ends with NULL. */
 extern const struct section *const sections[];
 
-/* In any letter case; NULL if there is none. */
-const struct section *sections_find(const char *name);
-
 /* Appends "no calls; record with ...". */
 void section_spell_lack(const struct section *section, struct out *out);
 

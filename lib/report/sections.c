@@ -29,14 +29,6 @@ const struct section *const sections[] = {
 	NULL,
 };
 
-const struct section *sections_find(const char *name)
-{
-	for (const struct section *const *section = sections; *section; section++)
-		if (strcasecmp((*section)->name, name) == 0)
-			return *section;
-	return NULL;
-}
-
 void section_spell_lack(const struct section *section, struct out *out)
 {
 	out_format(out, "no %s; record with %s", section->events, section->recording);

@@ -1,6 +1,7 @@
 #include "trace/settings.h"
 
 #include <errno.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,18 +82,35 @@ bool settings_read_size(const char *text, uint64_t *bytes)
 	return false;
 }
 
+/* In the order of enum mlpd_sample_kind. */
+const char *const settings_events[] = {
+	"cycles", "instructions", "cache-misses", "cache-references", "branches", "branch-misses",
+	NULL};
+
 uint32_t settings_find_event(const char *name)
 {
-	/* In the order of enum mlpd_sample_kind; the second spelling is that of old Monos. */
-	static const char *const names[][2] = {
-		{"cycles", "cycles"},          {"instructions", "instr"},
-		{"cache-misses", "cachemiss"}, {"cache-references", "cacherefs"},
-		{"branches", "branches"},      {"branch-misses", "branchmiss"}};
+	static const char *const in_old_monos[] = {"cycles",    "instr",    "cachemiss",
+	                                           "cacherefs", "branches", "branchmiss"};
 
-	for (uint32_t i = 0; i < COUNT_OF(names); i++)
-		if (strcasecmp(name, names[i][0]) == 0 || strcasecmp(name, names[i][1]) == 0)
+	for (uint32_t i = 0; i < COUNT_OF(in_old_monos); i++)
+		if (strcasecmp(name, settings_events[i]) == 0 ||
+		    strcasecmp(name, in_old_monos[i]) == 0)
 			return MLPD_SAMPLE_CYCLES + i;
 	return 0;
+}
+
+uint64_t settings_perf_config(uint32_t sample_kind)
+{
+	static const uint64_t configs[] = {
+		[MLPD_SAMPLE_CYCLES] = PERF_COUNT_HW_CPU_CYCLES,
+		[MLPD_SAMPLE_INSTRUCTIONS] = PERF_COUNT_HW_INSTRUCTIONS,
+		[MLPD_SAMPLE_CACHE_MISSES] = PERF_COUNT_HW_CACHE_MISSES,
+		[MLPD_SAMPLE_CACHE_REFERENCES] = PERF_COUNT_HW_CACHE_REFERENCES,
+		[MLPD_SAMPLE_BRANCHES] = PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
+		[MLPD_SAMPLE_BRANCH_MISSES] = PERF_COUNT_HW_BRANCH_MISSES,
+	};
+
+	return configs[sample_kind];
 }
 
 /* The functions from here on return why an option is wrong, or NULL. */
@@ -192,7 +210,7 @@ static const char *refusal(const char *name)
 	if (strcmp(name, "maxsamples") == 0 || strcmp(name, "debug") == 0 ||
 	    strncmp(name, "covfilter", strlen("covfilter")) == 0)
 		return "is not supported";
-	return "is unknown; mlpd:help lists the options";
+	return "is unknown; mlpd-agent(7) lists the options";
 }
 
 static const char *take_word(struct parser *parser, const char *name)

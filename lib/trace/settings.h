@@ -75,8 +75,14 @@ char *settings_next_option(char **rest);
 /* "4096", "512k" or "10MiB", in powers of 1024. False if it is none of these. */
 bool settings_read_size(const char *text, uint64_t *bytes);
 
+/* The hardware counters that can be sampled by. Ends with NULL. */
+extern const char *const settings_events[];
+
 /* An enum mlpd_sample_kind from "cycles", "cache-misses" and the like, or 0. */
 uint32_t settings_find_event(const char *name);
+
+/* What perf_event_open calls the counter of that kind. */
+uint64_t settings_perf_config(uint32_t sample_kind);
 
 void settings_free(struct settings *settings);
 

@@ -76,6 +76,11 @@ uint64_t types_needed_by(uint64_t types)
 	return needed;
 }
 
+const char *types_group_name(size_t index)
+{
+	return index < COUNT_OF(groups) ? groups[index].name : NULL;
+}
+
 void types_list_groups(uint64_t types, struct out *out)
 {
 	const char *separator = "";

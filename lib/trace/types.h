@@ -33,6 +33,9 @@ uint64_t types_find(const char *name);
 /* The kinds that name what those kinds refer to. */
 uint64_t types_needed_by(uint64_t types);
 
+/* The name of a group, counted from 0; NULL behind the last. */
+const char *types_group_name(size_t index);
+
 /* Appends the names of the groups that have any of those kinds, with commas. */
 void types_list_groups(uint64_t types, struct out *out);
 

@@ -251,6 +251,10 @@ second_shows() {
 @test "what cannot be run or written is told beforehand" {
 	run -127 mlpd-record no-such-command
 	same "$output" 'mlpd-record: no-such-command: cannot run: No such file or directory'
+	run -127 mlpd-record app.exe
+	holds "$output" 'put mono before it'
+	run -127 env PATH=/nowhere "$(command -v mlpd-record)" mono app.exe
+	holds "$output" 'install Mono'
 	touch plain
 	run -126 mlpd-record ./plain
 	run -125 mlpd-record -o missing/t touch ran
