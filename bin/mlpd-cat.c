@@ -50,9 +50,8 @@ static void copy_events(struct input *input, struct output *output, struct mlpd_
 	size_t count;
 
 	while (input_next(input, &events, &count)) {
-		for (size_t i = 0; i < count; i++)
-			if (mlpd_writer_write(writer, &events[i], &error) < 0)
-				output_check(output, -1, &error);
+		if (mlpd_writer_write_batch(writer, events, count, &error) < 0)
+			output_check(output, -1, &error);
 		if (follow)
 			output_check(output, mlpd_writer_flush(writer, &error), &error);
 	}
@@ -73,9 +72,10 @@ static void print_with_names(struct input *input, struct output *output, bool te
 	while (input_next(input, &events, &count)) {
 		int result = resolver_advance(&resolver, events, count, &error);
 
-		for (size_t i = 0; i < count && result == 0; i++)
-			result = text ? text_event(&printer, width, out, &events[i], &error)
-			              : print_event(&printer, out, &events[i], &error);
+		if (text && result == 0)
+			result = text_events(&printer, width, out, events, count, &error);
+		for (size_t i = 0; !text && i < count && result == 0; i++)
+			result = print_event(&printer, out, &events[i], &error);
 		input_check(input, result, &error);
 		output_check(output, follow ? sink_flush(&output->sink, &error) : 0, &error);
 	}

@@ -52,9 +52,8 @@ int main(int argc, char **argv)
 
 		input_open(&input, &cli, cli.files.all[i], INPUT_ONCE);
 		while (input_next(&input, &events, &count))
-			for (size_t j = 0; j < count; j++)
-				if (mlpd_writer_write(writer, &events[j], &error) < 0)
-					output_check(&output, -1, &error);
+			if (mlpd_writer_write_batch(writer, events, count, &error) < 0)
+				output_check(&output, -1, &error);
 		input_close(&input);
 	}
 	output_close(&output);

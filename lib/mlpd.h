@@ -684,6 +684,10 @@ MLPD_API struct mlpd_writer *mlpd_writer_open_fd(int fd, const struct mlpd_write
 MLPD_API int mlpd_writer_write(struct mlpd_writer *writer, const struct mlpd_event *event,
                                struct mlpd_error *error);
 
+/* The same for each event in turn, but faster. It stops at the first that fails. */
+MLPD_API int mlpd_writer_write_batch(struct mlpd_writer *writer, const struct mlpd_event *events,
+                                     size_t count, struct mlpd_error *error);
+
 /* Ends the open buffer and hands all that was written to the system. Returns 0 or -1. */
 MLPD_API int mlpd_writer_flush(struct mlpd_writer *writer, struct mlpd_error *error);
 

@@ -78,7 +78,7 @@ static __attribute__((noinline)) struct known_rule learn(uintptr_t pc, bool mixe
 	return known;
 }
 
-static inline const struct known_rule *rule_at(struct unwinder *unwinder, uintptr_t pc, bool mixed)
+static inline struct known_rule *rule_at(struct unwinder *unwinder, uintptr_t pc, bool mixed)
 {
 	struct known_rule *rule =
 		&unwinder->rules[(pc * UINT64_C(0x9e3779b97f4a7c15) >> 40) % UNWIND_RULES];
@@ -168,13 +168,17 @@ static ALWAYS_INLINE bool walk(struct unwinder *unwinder, struct registers r, bo
 		if (*kept && unwinder->steps[*kept - 1].slot == slot)
 			return *kept + *fresh <= UNWIND_STEPS;
 
-		const struct known_rule *rule = rule_at(unwinder, r.pc, mixed);
+		struct known_rule *rule = rule_at(unwinder, r.pc, mixed);
 		unwinder->fresh[(*fresh)++] =
 			(struct step){slot, r.pc, rule->id, .sort = rule->sort};
 		if (rule->base == FRAME_LAST) {
 			*kept = 0;
 			return on_stack;
 		}
+		/* A thread can run precompiled code before the one that loaded it has announced it.
+		 */
+		if (mixed && rule->base == FRAME_UNKNOWN)
+			rule->pc = 0;
 		if (!on_stack || !unwind_step(unwinder, &r,
 		                              (struct frame_rule){rule->base, rule->top * WORD,
 		                                                  rule->rbp_below * WORD}))

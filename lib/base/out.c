@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/digits.h"
 #include "base/utf8.h"
 #include "base/vec.h"
 
@@ -34,13 +35,10 @@ bool out_make_room(struct out *out, size_t bytes)
 
 void out_unsigned(struct out *out, uint64_t value)
 {
-	char digits[20];
-	size_t start = sizeof(digits);
+	char *at = out_begin(out, DIGITS_ROOM);
 
-	do
-		digits[--start] = (char)('0' + value % 10);
-	while (value /= 10);
-	out_bytes(out, digits + start, sizeof(digits) - start);
+	if (at)
+		out_end(out, digits_decimal(at, value));
 }
 
 void out_signed(struct out *out, int64_t value)
@@ -82,17 +80,10 @@ void out_grouped(struct out *out, uint64_t value)
 
 void out_hex(struct out *out, uint64_t value)
 {
-	size_t length = 2 + (size_t)(67 - __builtin_clzll(value | 1)) / 4;
+	char *at = out_begin(out, DIGITS_ROOM);
 
-	if (!out_room(out, length))
-		return;
-
-	char *text = out->data + out->length;
-	text[0] = '0';
-	text[1] = 'x';
-	for (size_t i = length; i > 2; value >>= 4)
-		text[--i] = hex_digits[value & 15];
-	out->length += length;
+	if (at)
+		out_end(out, digits_hex(at, value));
 }
 
 static void escape(struct out *out, uint32_t character)
@@ -110,18 +101,25 @@ static void escape(struct out *out, uint32_t character)
 		out_char(out, hex_digits[character >> shift & 15]);
 }
 
+size_t out_plain_length(const char *text)
+{
+	size_t length = 0;
+
+	while (text[length] >= ' ' && text[length] <= '~' && text[length] != '"' &&
+	       text[length] != '\\')
+		length++;
+	return length;
+}
+
 bool out_quoted(struct out *out, const char *text)
 {
 	bool exact = true;
 
 	out_char(out, '"');
 	for (;;) {
-		size_t length = 0;
+		size_t length = out_plain_length(text);
 		uint32_t character;
 
-		while (text[length] >= ' ' && text[length] <= '~' && text[length] != '"' &&
-		       text[length] != '\\')
-			length++;
 		out_bytes(out, text, length);
 		text += length;
 		if (!*text)
@@ -145,9 +143,10 @@ void out_printable(struct out *out, const char *text)
 {
 	while (*text) {
 		uint32_t character;
-		size_t length = utf8_next(text, &character);
+		size_t plain = out_plain_length(text),
+		       length = plain ? plain : utf8_next(text, &character);
 
-		if (utf8_is_printable(character))
+		if (plain || utf8_is_printable(character))
 			out_bytes(out, text, length);
 		else
 			out_text(out, UTF8_REPLACEMENT);

@@ -27,6 +27,17 @@ static inline bool out_room(struct out *out, size_t bytes)
 	return bytes < out->capacity - out->length || out_make_room(out, bytes);
 }
 
+/* For writing several things behind one check: where they go, or NULL; then out_end. */
+static inline char *out_begin(struct out *out, size_t most_bytes)
+{
+	return out_room(out, most_bytes) ? out->data + out->length : NULL;
+}
+
+static inline void out_end(struct out *out, const char *end)
+{
+	out->length = (size_t)(end - out->data);
+}
+
 static inline void out_bytes(struct out *out, const void *bytes, size_t length)
 {
 	if (out_room(out, length)) {
@@ -56,6 +67,9 @@ void out_grouped(struct out *out, uint64_t value);
 
 /* "0x" and lower-case digits. */
 void out_hex(struct out *out, uint64_t value);
+
+/* How much of the text is ASCII that the next two leave as it is. */
+size_t out_plain_length(const char *text);
 
 /* A JSON string that is also safe on a terminal. False if bad UTF-8 had to become U+FFFD. */
 bool out_quoted(struct out *out, const char *text);

@@ -4,12 +4,19 @@
 #include <jansson.h>
 #include <math.h>
 
+#include "base/digits.h"
 #include "base/error.h"
 #include "json/json.h"
 
 #define READING 0
 #define BINARY 0
 #include "wire/verbs.h"
+
+/* With its sign and quotes. */
+#define NUMBER_ROOM (DIGITS_ROOM + 3)
+
+/* More than the line of an enter or leave can take. */
+#define CALL_ROOM 128
 
 struct wire {
 	struct dialect dialect;
@@ -37,85 +44,98 @@ VERB void check(struct wire *w, const char *key, uint64_t value, unsigned coding
 		fail(w, key, why);
 }
 
+/* Where the key's value goes, with room for a number; NULL if there is none. */
+VERB char *begin_key(struct wire *w, const char *key, const char *suffix)
+{
+	char *at = out_begin(w->out, strlen(key) + strlen(suffix) + 4 + NUMBER_ROOM);
+
+	if (!at)
+		return NULL;
+	at = mempcpy(at, w->first ? "{\"" : ",\"", 2);
+	w->first = false;
+	return mempcpy(mempcpy(mempcpy(at, key, strlen(key)), suffix, strlen(suffix)), "\":", 2);
+}
+
 VERB void suffixed_key(struct wire *w, const char *key, const char *suffix)
 {
-	size_t length = strlen(key), more = strlen(suffix);
+	char *at = begin_key(w, key, suffix);
 
-	if (!out_room(w->out, length + more + 4))
-		return;
-
-	char *text = w->out->data + w->out->length;
-	text[0] = w->first ? '{' : ',';
-	text[1] = '"';
-	memcpy(text + 2, key, length);
-	memcpy(text + 2 + length, suffix, more);
-	text[2 + length + more] = '"';
-	text[3 + length + more] = ':';
-	w->out->length += length + more + 4;
-	w->first = false;
+	if (at)
+		out_end(w->out, at);
 }
 
 #define put_key(w, key) suffixed_key(w, key, "")
 
-static void put_magnitude(struct out *out, bool negative, uint64_t magnitude)
+/* These two take what out_begin or begin_key gave. */
+VERB void end_number(struct out *out, char *at, bool negative, uint64_t magnitude)
 {
 	bool quoted = magnitude > JSON_MAX_EXACT;
 
-	if (quoted)
-		out_char(out, '"');
-	if (negative)
-		out_char(out, '-');
-	out_unsigned(out, magnitude);
-	if (quoted)
-		out_char(out, '"');
+	if (!at)
+		return;
+	if (unlikely(quoted))
+		*at++ = '"';
+	if (unlikely(negative))
+		*at++ = '-';
+	at = digits_decimal(at, magnitude);
+	*at = '"';
+	out_end(out, at + quoted);
 }
 
-static void put_signed(struct out *out, int64_t value)
+VERB void end_address(struct out *out, char *at, uint64_t value)
 {
-	put_magnitude(out, value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value);
+	if (!at)
+		return;
+	*at = '"';
+	at = digits_hex(at + 1, value);
+	*at = '"';
+	out_end(out, at + 1);
 }
 
-static void put_address(struct out *out, uint64_t value)
+VERB void end_signed(struct out *out, char *at, int64_t value)
 {
-	out_char(out, '"');
-	out_hex(out, value);
-	out_char(out, '"');
+	end_number(out, at, value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
 /* An id that is never named shows as its address. */
-static void put_name(struct wire *w, enum role role, uint64_t id)
+static void put_name(struct out *out, struct name name, uint64_t id)
 {
-	const char *name = w->namer->name(w->namer, w->event, role, id);
-
-	if (name)
-		out_quoted(w->out, name);
-	else
-		put_address(w->out, id);
+	if (name.plain_length) {
+		out_char(out, '"');
+		out_bytes(out, name.text, name.plain_length);
+		out_char(out, '"');
+	} else if (name.text) {
+		out_quoted(out, name.text);
+	} else {
+		end_address(out, out_begin(out, NUMBER_ROOM), id);
+	}
 }
 
 VERB void number(struct wire *w, const char *key, uint64_t *value, unsigned coding)
 {
 	check(w, key, *value, coding);
-	put_key(w, key);
-	put_magnitude(w->out, false, *value);
+	end_number(w->out, begin_key(w, key, ""), false, *value);
 }
 
 VERB void integer(struct wire *w, const char *key, int64_t *value, unsigned coding)
 {
 	(void)coding;
-	put_key(w, key);
-	put_signed(w->out, *value);
+	end_signed(w->out, begin_key(w, key, ""), *value);
+}
+
+VERB void name_beside(struct wire *w, const char *key, enum role role, uint64_t id)
+{
+	if (role && unlikely(w->namer)) {
+		suffixed_key(w, role == ROLE_VTABLE ? "class" : key, "_name");
+		put_name(w->out, w->namer->name(w->namer, w->event, role, id), id);
+	}
 }
 
 VERB void address(struct wire *w, const char *key, uint64_t *value, unsigned coding, enum role role)
 {
 	check(w, key, *value, coding);
-	put_key(w, key);
-	put_address(w->out, *value);
-	if (role && w->namer) {
-		suffixed_key(w, role == ROLE_VTABLE ? "class" : key, "_name");
-		put_name(w, role, *value);
-	}
+	end_address(w->out, begin_key(w, key, ""), *value);
+	name_beside(w, key, role, *value);
 }
 
 VERB void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
@@ -217,9 +237,10 @@ static void put_addresses(struct wire *w, const char *key, const uint64_t *items
 		if (i)
 			out_char(w->out, ',');
 		if (role)
-			put_name(w, role, items[i]);
+			put_name(w->out, w->namer->name(w->namer, w->event, role, items[i]),
+			         items[i]);
 		else
-			put_address(w->out, items[i]);
+			end_address(w->out, out_begin(w->out, NUMBER_ROOM), items[i]);
 	}
 	out_char(w->out, ']');
 }
@@ -231,7 +252,8 @@ static void put_offsets(struct wire *w, const struct mlpd_stack *stack, bool nat
 	for (size_t i = 0; i < stack->depth; i++) {
 		if (i)
 			out_char(w->out, ',');
-		put_signed(w->out, native ? stack->offsets[i].native : stack->offsets[i].il);
+		end_signed(w->out, out_begin(w->out, NUMBER_ROOM),
+		           native ? stack->offsets[i].native : stack->offsets[i].il);
 	}
 	out_char(w->out, ']');
 }
@@ -272,25 +294,59 @@ int print_event(struct printer *printer, struct out *out, const struct mlpd_even
                 struct mlpd_error *error)
 {
 	struct mlpd_event *e = (struct mlpd_event *)event;
+	struct printer next = *printer;
 
-	if (print_prepare(printer, event, error) < 0)
+	if (print_prepare(&next, event, error) < 0)
 		return -1;
 
-	struct wire w = {printer->dialect, out, printer->namer, event, false, NULL, NULL};
+	struct wire w = {next.dialect, out, next.namer, event, false, NULL, NULL};
 	out_text(out, "{\"type\":\"");
 	out_text(out, kinds[e->kind].name);
 	out_char(out, '"');
 	if (e->kind == MLPD_HEADER) {
-		put_key(&w, "json_version");
-		out_unsigned(out, JSON_FORM_VERSION);
+		number(&w, "json_version", &(uint64_t){JSON_FORM_VERSION}, ULEB);
 		header_fields(&w, (struct mlpd_header *)e->header);
 	} else {
-		put_key(&w, "time");
-		put_signed(out, (int64_t)(e->time_ns - printer->zero_ns));
+		integer(&w, "time", &(int64_t){(int64_t)(e->time_ns - next.zero_ns)}, SLEB);
 		address(&w, "thread", &e->thread,
 		        kind_thread_is_pointer(e->kind) ? POINTER : FIXED64, ROLE_THREAD);
 		event_fields(&w, e);
 	}
 	out_text(out, "}\n");
-	return w.why ? kind_error(error, MLPD_ERROR_INVALID, e->kind, w.key, w.why) : 0;
+	if (w.why)
+		return kind_error(error, MLPD_ERROR_INVALID, e->kind, w.key, w.why);
+	*printer = next;
+	return 0;
+}
+
+size_t print_calls(const struct printer *printer, struct out *out, const struct mlpd_event *events,
+                   size_t count)
+{
+	static const char starts[][24] = {"{\"type\":\"leave\",\"time\":",
+	                                  "{\"type\":\"enter\",\"time\":"};
+	uint64_t zero_ns = printer->zero_ns, widest = printer->dialect.address_mask;
+	size_t run = printer->namer || !printer->dialect.data_version
+	                     ? 0
+	                     : kind_count_calls(events, count),
+	       done = 0;
+	struct digits_memo memo = {0};
+	char middle[48], *at = run ? out_begin(out, (run + 1) * CALL_ROOM) : NULL;
+
+	if (!at)
+		return 0;
+
+	size_t length =
+		(size_t)(stpcpy(digits_hex(stpcpy(middle, ",\"thread\":\""), events->thread),
+	                        "\",\"method\":\"") -
+	                 middle);
+	for (const struct mlpd_event *e = events;
+	     done < run && e->time_ns - zero_ns <= JSON_MAX_EXACT && e->call.method <= widest;
+	     done++, e++) {
+		memcpy(at, starts[e->kind == MLPD_ENTER], sizeof(starts[0]));
+		at = digits_decimal_near(at + sizeof(starts[0]) - 1, e->time_ns - zero_ns, &memo);
+		memcpy(at, middle, sizeof(middle));
+		at = mempcpy(digits_hex(at + length, e->call.method), "\"}\n", 3);
+	}
+	out_end(out, at);
+	return done;
 }

@@ -8,7 +8,6 @@
 #include "wire/encode.h"
 
 #define FLUSH_MS 250
-#define DIRECT_BYTES 16384
 
 /* What a chunk of one-byte fields could decode to. */
 #define ARENA_BYTES (64 * (size_t)RING_CHUNK_BYTES)
@@ -40,17 +39,9 @@ int drain_open(struct drain *drain, struct ring *ring, int fd, bool gzip, struct
 
 static void put(struct drain *drain, const uint8_t *bytes, size_t length)
 {
-	struct out *out = &drain->sink.out;
-
 	drain->bytes += length;
 	drain->unflushed = true;
-	if (drain->sink.gzip || length < DIRECT_BYTES) {
-		out_bytes(out, bytes, length);
-		return;
-	}
-	out_drain(out);
-	if (!out->errnum)
-		out->errnum = sink_write_all(drain->sink.fd, bytes, length);
+	sink_put(&drain->sink, bytes, length);
 }
 
 static bool start(struct drain *drain)

@@ -1,6 +1,7 @@
 #include "stream/packer.h"
 
 #include "base/error.h"
+#include "wire/quick.h"
 #include "wire/stamps.h"
 
 /* Mono's own buffers stay under 64 KiB. */
@@ -104,4 +105,29 @@ int packer_write(struct packer *packer, struct out *out, const struct mlpd_event
 	encode_begin(&packer->encoder, event->time_ns, event->thread, &event->buffer);
 	packer->open = packer->given = true;
 	return 0;
+}
+
+size_t packer_write_calls(struct packer *packer, const struct mlpd_event *events, size_t count)
+{
+	struct encoder encoder = packer->encoder;
+	struct out *payload = &packer->payload;
+	size_t run = encoder.dialect.address_mask == UINTPTR_MAX ? kind_count_calls(events, count)
+	                                                         : 0,
+	       done = 0;
+	size_t most = packer->given ? MLPD_MAX_BUFFER_BYTES - QUICK_CALL_BYTES : FULL_BYTES;
+
+	if (!run || !belongs(packer, events) || !encoder.method_base.chosen)
+		return 0;
+
+	uint8_t *at = (uint8_t *)out_begin(payload, run * QUICK_CALL_BYTES);
+	if (!at)
+		return 0;
+	for (const struct mlpd_event *e = events;
+	     done < run && (size_t)((char *)at - payload->data) < most &&
+	     e->call.method <= UINTPTR_MAX;
+	     done++, e++)
+		at = quick_call(&encoder, at, e->kind, e->time_ns, e->call.method);
+	out_end(payload, (char *)at);
+	packer->encoder = encoder;
+	return done;
 }

@@ -16,6 +16,10 @@ struct packer {
 int packer_write(struct packer *packer, struct out *out, const struct mlpd_event *event,
                  struct mlpd_error *error);
 
+/* A short cut: as packer_write, for as many calls at the start as it can take. Returns their
+ * number. */
+size_t packer_write_calls(struct packer *packer, const struct mlpd_event *events, size_t count);
+
 /* Writes the open buffer, if there is one. */
 void packer_end_buffer(struct packer *packer, struct out *out);
 

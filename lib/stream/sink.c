@@ -6,6 +6,8 @@
 
 #include "base/error.h"
 
+#define DIRECT_BYTES (16U << 10)
+
 int sink_write_all(int fd, const void *bytes, size_t length)
 {
 	for (size_t done = 0; done < length;) {
@@ -53,6 +55,20 @@ int sink_open(struct sink *sink, int fd, bool gzip, struct mlpd_error *error)
 		return error_memory(error);
 	sink->gzip = gzip;
 	return 0;
+}
+
+void sink_put(struct sink *sink, const void *bytes, size_t length)
+{
+	struct out *out = &sink->out;
+
+	if (sink->gzip || length < DIRECT_BYTES) {
+		if (length)
+			out_bytes(out, bytes, length);
+		return;
+	}
+	out_drain(out);
+	if (!out->errnum)
+		out->errnum = sink_write_all(sink->fd, bytes, length);
 }
 
 int sink_check(const struct sink *sink, struct mlpd_error *error)

@@ -17,6 +17,9 @@ struct sink {
 
 int sink_open(struct sink *sink, int fd, bool gzip, struct mlpd_error *error);
 
+/* As out_bytes, but a large piece is not copied. */
+void sink_put(struct sink *sink, const void *bytes, size_t length);
+
 /* Returns -1 if any write so far has failed. */
 int sink_check(const struct sink *sink, struct mlpd_error *error);
 

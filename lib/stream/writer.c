@@ -10,12 +10,14 @@
 #include "stream/sink.h"
 #include "json/print.h"
 
+#define LINES_BYTES (60U << 10)
+
 struct mlpd_writer {
 	struct sink sink;
 	bool owns_fd, jsonl;
 	struct packer packer;
 	struct printer printer;
-	struct out line; /* held back until it is known to be good */
+	struct out lines; /* from which a bad one can be taken back */
 };
 
 struct mlpd_writer *mlpd_writer_open_fd(int fd, const struct mlpd_writer_options *options,
@@ -54,23 +56,30 @@ struct mlpd_writer *mlpd_writer_open(const char *path, const struct mlpd_writer_
 	return NULL;
 }
 
+static void pass_lines_on(struct mlpd_writer *writer)
+{
+	sink_put(&writer->sink, writer->lines.data, writer->lines.length);
+	writer->lines.length = 0;
+}
+
 static int write_line(struct mlpd_writer *writer, const struct mlpd_event *event,
                       struct mlpd_error *error)
 {
-	struct printer printer = writer->printer;
+	struct out *lines = &writer->lines;
+	size_t before = lines->length;
+	int result = print_event(&writer->printer, lines, event, error);
 
-	writer->line.length = 0;
-	if (print_event(&printer, &writer->line, event, error) < 0)
-		return -1;
-	if (writer->line.errnum)
-		return error_memory(error);
-	if (writer->line.length > MLPD_MAX_BUFFER_BYTES + 1)
-		return error_set(error, MLPD_ERROR_INVALID, 0,
-		                 "one %s event is past the limit of 256 MiB for a line",
-		                 mlpd_kind_name(event->kind));
-	writer->printer = printer;
-	out_bytes(&writer->sink.out, writer->line.data, writer->line.length);
-	return 0;
+	if (result == 0 && lines->errnum)
+		result = error_memory(error);
+	if (result == 0 && lines->length - before > MLPD_MAX_BUFFER_BYTES + 1)
+		result = error_set(error, MLPD_ERROR_INVALID, 0,
+		                   "one %s event is past the limit of 256 MiB for a line",
+		                   mlpd_kind_name(event->kind));
+	if (result < 0)
+		lines->length = before;
+	else if (lines->length >= LINES_BYTES)
+		pass_lines_on(writer);
+	return result;
 }
 
 int mlpd_writer_write(struct mlpd_writer *writer, const struct mlpd_event *event,
@@ -82,13 +91,32 @@ int mlpd_writer_write(struct mlpd_writer *writer, const struct mlpd_event *event
 	int result = writer->jsonl ? write_line(writer, event, error)
 	                           : packer_write(&writer->packer, &writer->sink.out, event, error);
 	/* An event lost for want of memory leaves the output less than whole. */
-	if (writer->line.errnum || writer->packer.payload.errnum)
+	if (writer->lines.errnum || writer->packer.payload.errnum)
 		writer->sink.out.errnum = ENOMEM;
 	return result < 0 ? -1 : sink_check(&writer->sink, error);
 }
 
+int mlpd_writer_write_batch(struct mlpd_writer *writer, const struct mlpd_event *events,
+                            size_t count, struct mlpd_error *error)
+{
+	for (size_t i = 0; i < count;) {
+		size_t calls = writer->jsonl
+		                       ? print_calls(&writer->printer, &writer->lines, events + i,
+		                                     count - i)
+		                       : packer_write_calls(&writer->packer, events + i, count - i);
+
+		if (!calls && mlpd_writer_write(writer, &events[i], error) < 0)
+			return -1;
+		if (writer->lines.length >= LINES_BYTES)
+			pass_lines_on(writer);
+		i += calls ? calls : 1;
+	}
+	return sink_check(&writer->sink, error);
+}
+
 int mlpd_writer_flush(struct mlpd_writer *writer, struct mlpd_error *error)
 {
+	pass_lines_on(writer);
 	packer_end_buffer(&writer->packer, &writer->sink.out);
 	return sink_flush(&writer->sink, error);
 }
@@ -97,6 +125,7 @@ int mlpd_writer_close(struct mlpd_writer *writer, struct mlpd_error *error)
 {
 	if (!writer)
 		return 0;
+	pass_lines_on(writer);
 	packer_end_buffer(&writer->packer, &writer->sink.out);
 
 	int result = sink_finish(&writer->sink, error);
@@ -104,7 +133,7 @@ int mlpd_writer_close(struct mlpd_writer *writer, struct mlpd_error *error)
 		result = error_system(error, errno, "cannot write");
 	sink_free(&writer->sink);
 	out_free(&writer->packer.payload);
-	out_free(&writer->line);
+	out_free(&writer->lines);
 	free(writer);
 	return result;
 }

@@ -29,12 +29,13 @@ static bool look_at(struct filter *filter, const struct mlpd_event *events, size
 	struct outlook *outlook = &filter->outlooks.items[filter->outlooks.count - 1];
 	uint64_t zero_ns =
 		filter->survey.processes.items[filter->outlooks.count - 1]->header.zero_ns;
+	int64_t first_ns = filter->first_ns, last_ns = filter->last_ns;
 	for (const struct mlpd_event *e = events; e < events + count; e++) {
 		int64_t since_ns = (int64_t)(e->time_ns - zero_ns);
 		struct pause pause;
 
-		filter->first_ns = since_ns < filter->first_ns ? since_ns : filter->first_ns;
-		filter->last_ns = since_ns > filter->last_ns ? since_ns : filter->last_ns;
+		first_ns = since_ns < first_ns ? since_ns : first_ns;
+		last_ns = since_ns > last_ns ? since_ns : last_ns;
 		if ((e == events || e->thread != e[-1].thread) &&
 		    !map_set(thread_ids, e->thread, 1))
 			return false;
@@ -44,6 +45,8 @@ static bool look_at(struct filter *filter, const struct mlpd_event *events, size
 		    !carry_note(&outlook->carry, e, edge(zero_ns, filter->selection->from_ns)))
 			return false;
 	}
+	filter->first_ns = first_ns;
+	filter->last_ns = last_ns;
 	return true;
 }
 
@@ -268,9 +271,14 @@ static int step(struct filter *filter, struct mlpd_error *error)
 		return begin_process(filter, error) < 0 ? -1 : 1;
 	}
 	while (filter->outlook && filter->next < filter->end &&
-	       filter->sieve.events.count < BATCH_EVENTS)
-		if (take(filter, filter->next++, error) < 0)
+	       filter->sieve.events.count < BATCH_EVENTS) {
+		const struct mlpd_event *e = filter->next++;
+
+		if (take(filter, e, error) < 0)
 			return -1;
+		if (KIND_BIT(e->kind) & TYPES_CALL && filter->next < filter->end)
+			filter->next = sieve_calls(&filter->sieve, filter->next, filter->end);
+	}
 	return 1;
 }
 

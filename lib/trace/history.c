@@ -69,6 +69,21 @@ const struct fact *history_at(struct history *history, uint64_t id, uint64_t tim
 	return &facts->all.items[low];
 }
 
+void history_span(struct history *history, uint64_t id, uint64_t time_ns, uint64_t *first_ns,
+                  uint64_t *last_ns)
+{
+	const struct facts *facts = history_of(history, id);
+
+	if (!facts)
+		return;
+
+	const struct fact *fact = history_at(history, id, time_ns), *next = fact + 1;
+	if (fact > facts->all.items && fact->time_ns > *first_ns)
+		*first_ns = fact->time_ns;
+	if (next < facts->all.items + facts->all.count && next->time_ns - 1 < *last_ns)
+		*last_ns = next->time_ns - 1;
+}
+
 void history_free(struct history *history)
 {
 	vec_each(facts, &history->lists)

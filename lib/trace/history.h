@@ -30,6 +30,10 @@ const struct facts *history_of(struct history *history, uint64_t id);
 /* The latest fact at or before that time, else the earliest; NULL if there are none. */
 const struct fact *history_at(struct history *history, uint64_t id, uint64_t time_ns);
 
+/* Narrows the times to those for which history_at gives the same fact as for `time_ns`. */
+void history_span(struct history *history, uint64_t id, uint64_t time_ns, uint64_t *first_ns,
+                  uint64_t *last_ns);
+
 void history_free(struct history *history);
 
 #endif

@@ -118,6 +118,22 @@ const char *names_get(struct names *names, enum role role, uint64_t id, uint64_t
 	}
 }
 
+void names_span(struct names *names, enum role role, uint64_t id, uint64_t time_ns,
+                uint64_t *first_ns, uint64_t *last_ns)
+{
+	struct history *const histories[] = {[ROLE_THREAD] = &names->threads.lifetimes,
+	                                     [ROLE_METHOD] = &names->methods,
+	                                     [ROLE_CLASS] = &names->classes,
+	                                     [ROLE_VTABLE] = &names->vtables,
+	                                     [ROLE_IMAGE] = &names->images,
+	                                     [ROLE_DOMAIN] = &names->domains};
+
+	history_span(histories[role], id, time_ns, first_ns, last_ns);
+	if (role == ROLE_VTABLE)
+		history_span(&names->classes, names_class(names, id, time_ns), time_ns, first_ns,
+		             last_ns);
+}
+
 bool names_list(const struct names *names, const struct history *history,
                 struct candidates *candidates)
 {

@@ -45,6 +45,10 @@ bool names_note(struct names *names, const struct mlpd_event *event);
 /* For any role but ROLE_CODE. The name lives as long as `names`; NULL if there is none. */
 const char *names_get(struct names *names, enum role role, uint64_t id, uint64_t time_ns);
 
+/* Narrows the times to those around `time_ns` at which names_get gives the same answer. */
+void names_span(struct names *names, enum role role, uint64_t id, uint64_t time_ns,
+                uint64_t *first_ns, uint64_t *last_ns);
+
 /* The class of a vtable, or 0. */
 uint64_t names_class(struct names *names, uint64_t vtable, uint64_t time_ns);
 

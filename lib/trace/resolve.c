@@ -1,12 +1,14 @@
 #include "trace/resolve.h"
 
+#include <stdlib.h>
+
 #include "base/error.h"
 
-static const char *name(struct namer *namer, const struct mlpd_event *event, enum role role,
-                        uint64_t id)
-{
-	struct resolver *resolver = (struct resolver *)namer;
+#define RECENT_COUNT ((size_t)1 << RESOLVER_RECENT_BITS)
 
+static const char *text_of(struct resolver *resolver, const struct mlpd_event *event,
+                           enum role role, uint64_t id)
+{
 	if (role == ROLE_THREAD && !thread_of(event))
 		return UNKNOWN_THREAD;
 	if (role != ROLE_CODE)
@@ -18,6 +20,39 @@ static const char *name(struct namer *namer, const struct mlpd_event *event, enu
 	resolver->text.length = 0;
 	code_spell(&place, &resolver->text);
 	return out_string(&resolver->text);
+}
+
+static __attribute__((noinline)) struct name look_up(struct resolver *resolver,
+                                                     const struct mlpd_event *event, enum role role,
+                                                     uint64_t id, struct recent_name *recent)
+{
+	const char *text = text_of(resolver, event, role, id);
+	size_t plain = text ? out_plain_length(text) : 0;
+	struct name name = {text, plain && !text[plain] ? plain : 0};
+
+	if (recent) {
+		*recent = (struct recent_name){id, 0, UINT64_MAX, name, role};
+		names_span(resolver->names, role, id, event->time_ns, &recent->first_ns,
+		           &recent->last_ns);
+	}
+	return name;
+}
+
+static struct name name(struct namer *namer, const struct mlpd_event *event, enum role role,
+                        uint64_t id)
+{
+	struct resolver *resolver = (struct resolver *)namer;
+
+	/* These depend on more than the id and the time. */
+	if (!resolver->recent || role == ROLE_CODE || (role == ROLE_THREAD && !thread_of(event)))
+		return look_up(resolver, event, role, id, NULL);
+
+	struct recent_name *recent = &resolver->recent[(id + role) * UINT64_C(0x9e3779b97f4a7c15) >>
+	                                               (64 - RESOLVER_RECENT_BITS)];
+	return recent->id == id && recent->role == role && event->time_ns >= recent->first_ns &&
+	                       event->time_ns <= recent->last_ns
+	               ? recent->name
+	               : look_up(resolver, event, role, id, recent);
 }
 
 static const char *counter(struct namer *namer, const struct mlpd_event *event,
@@ -35,7 +70,10 @@ static const char *counter(struct namer *namer, const struct mlpd_event *event,
 int resolver_open(struct resolver *resolver, struct feed *feed, struct mlpd_error *error)
 {
 	*resolver = (struct resolver){.namer = {name, counter}, .surveyed = feed};
-	return feed ? survey_read(&resolver->survey, feed, error) : 0;
+	if (!feed)
+		return 0;
+	resolver->recent = calloc(RECENT_COUNT, sizeof(*resolver->recent));
+	return resolver->recent ? survey_read(&resolver->survey, feed, error) : error_memory(error);
 }
 
 int resolver_advance(struct resolver *resolver, const struct mlpd_event *events, size_t count,
@@ -46,6 +84,8 @@ int resolver_advance(struct resolver *resolver, const struct mlpd_event *events,
 	if (events->kind == MLPD_HEADER)
 		resolver->names =
 			survey_next_process(&resolver->survey, &resolver->headers_seen, error);
+	if (events->kind == MLPD_HEADER && resolver->recent)
+		memset(resolver->recent, 0, RECENT_COUNT * sizeof(*resolver->recent));
 	if (!resolver->names)
 		return -1;
 	return threads_settle(&resolver->names->threads) && !resolver->text.errnum
@@ -57,4 +97,5 @@ void resolver_free(struct resolver *resolver)
 {
 	survey_free(&resolver->survey);
 	out_free(&resolver->text);
+	free(resolver->recent);
 }

@@ -4,6 +4,15 @@
 
 #include "trace/survey.h"
 
+#define RESOLVER_RECENT_BITS 12
+
+/* An answer, and the times for which it holds. */
+struct recent_name {
+	uint64_t id, first_ns, last_ns;
+	struct name name;
+	enum role role;
+};
+
 struct resolver {
 	struct namer namer;
 	struct survey survey;
@@ -11,6 +20,7 @@ struct resolver {
 	size_t headers_seen;
 	struct names *names;
 	struct out text;
+	struct recent_name *recent; /* only if surveyed */
 };
 
 /* With a feed, reads it once so that late names are known too, and rewinds it. */

@@ -280,6 +280,63 @@ int sieve_thread_event(struct sieve *sieve, const struct mlpd_event *e, struct m
 	return 0;
 }
 
+/* Follows calls that nest well and come before `until_ns`, and returns the first that does not. */
+static const struct mlpd_event *follow_calls(struct stack *stack, const struct mlpd_event *e,
+                                             const struct mlpd_event *end, uint64_t until_ns)
+{
+	struct frame *frames = stack->frames.items;
+	size_t depth = stack->frames.count, capacity = stack->frames.capacity;
+	uint64_t last_ns = stack->last_ns, thread = stack->thread;
+	uint32_t state = stack->shown ? COUNTED : 0;
+
+	/* Without a branch on the kind, which no processor could predict. */
+	for (; e < end && depth - 1 < capacity - 1; e++) {
+		bool enters = e->kind == MLPD_ENTER;
+		bool leaves = (e->kind == MLPD_LEAVE) &
+		              (frames[depth - 1].method == e->call.method) & (depth > 1);
+
+		if (!(enters | leaves) || e->thread != thread || e->time_ns < last_ns ||
+		    e->time_ns >= until_ns)
+			break;
+		last_ns = e->time_ns;
+		frames[depth] = (struct frame){e->call.method, last_ns, state, false};
+		depth += 2 * (size_t)enters - 1;
+	}
+	stack->frames.count = depth;
+	stack->last_ns = last_ns;
+	return e;
+}
+
+const struct mlpd_event *sieve_calls(struct sieve *sieve, const struct mlpd_event *e,
+                                     const struct mlpd_event *end)
+{
+	struct stack *stack = sieve->stacks.recent;
+
+	if (!stack || stack->thread != e->thread || e->time_ns < stack->first_ns ||
+	    !stack->frames.count || sieve->verdicts.given[TARGET_METHOD])
+		return e;
+
+	/* Past the window nothing needs the stack. */
+	if (stack->last_ns >= sieve->to_ns && !stack->shown) {
+		while (e < end && KIND_BIT(e->kind) & TYPES_CALL && e->thread == stack->thread &&
+		       e->time_ns >= stack->last_ns)
+			e++;
+		return e;
+	}
+	if (stack->last_ns < sieve->from_ns)
+		return follow_calls(stack, e, end, sieve->from_ns);
+	if (wants_calls(sieve, stack, 0, e->time_ns) != stack->shown)
+		return e;
+
+	uint64_t until_ns = sieve->thread_known && sieve->thread.last_ns < sieve->to_ns
+	                            ? sieve->thread.last_ns
+	                            : sieve->to_ns;
+	const struct mlpd_event *rest = follow_calls(stack, e, end, until_ns);
+	while (stack->shown && e < rest)
+		sieve_keep(sieve, e++);
+	return rest;
+}
+
 void sieve_again(struct sieve *sieve, const struct mlpd_event *mark)
 {
 	struct stack *stack = stacks_at(&sieve->stacks, mark->thread, mark->time_ns);

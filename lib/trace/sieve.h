@@ -46,6 +46,13 @@ bool sieve_keeps_deed(struct sieve *sieve, const struct stack *stack,
 int sieve_thread_event(struct sieve *sieve, const struct mlpd_event *event,
                        struct mlpd_error *error);
 
+/*
+ * A short cut through a run of one thread's calls that all stay or all go. Returns the first event
+ * that it leaves to sieve_thread_event.
+ */
+const struct mlpd_event *sieve_calls(struct sieve *sieve, const struct mlpd_event *event,
+                                     const struct mlpd_event *end);
+
 /* Takes a MARK_AGAIN that an earlier filter left. */
 void sieve_again(struct sieve *sieve, const struct mlpd_event *mark);
 

@@ -5,6 +5,8 @@
 #include "wire/dialect.h"
 #include "wire/kind_count.h"
 
+#define KIND_MAX_RUN 256
+
 #define FILE_MAGIC "\x01ZPM"
 #define BUFFER_MAGIC "\x01LPM"
 #define MAGIC_BYTES 4
@@ -47,6 +49,18 @@ int kind_error(struct mlpd_error *error, enum mlpd_error_code code, uint32_t kin
 static inline bool kind_thread_is_pointer(uint32_t kind)
 {
 	return kinds[kind].owner == OWNER_SUBJECT;
+}
+
+/* How many of the first events, up to a few hundred, are enters and leaves of one thread. */
+static inline size_t kind_count_calls(const struct mlpd_event *events, size_t count)
+{
+	size_t run = 0;
+
+	count = count < KIND_MAX_RUN ? count : KIND_MAX_RUN;
+	while (run < count && events[run].kind - MLPD_ENTER <= MLPD_LEAVE - MLPD_ENTER &&
+	       events[run].thread == events->thread)
+		run++;
+	return run;
 }
 
 /* Whether such an event can carry a backtrace under MLPD_HAS_STACK. */

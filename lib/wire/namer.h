@@ -18,9 +18,14 @@ enum role {
 	ROLE_CODE
 };
 
+struct name {
+	const char *text;    /* NULL if the id has none */
+	size_t plain_length; /* its length if it is all ASCII that no output escapes; else 0 */
+};
+
 struct namer {
-	/* The name at the event's time, valid until the next call; NULL if there is none. */
-	const char *(*name)(struct namer *namer, const struct mlpd_event *event, enum role role,
+	/* The name at the event's time, valid until the next call. */
+	struct name (*name)(struct namer *namer, const struct mlpd_event *event, enum role role,
 	                    uint64_t id);
 	/*
 	 * Turns a copy of one of the event's readings into the counter's running value, and returns

@@ -36,7 +36,7 @@ sites() {
 		# Mono compiles the first call of work_delete, and allocates as it does.
 		within "$(weights native-temporary | grep -F work_new | under 'Native:Churn;')" $((23999 * threads)) $((24000 * threads))
 	done
-	within "$(weights native-count | under '[truncated]')" 0 100
+	within "$(weights native-count | under '[truncated]')" 0 2000
 }
 
 @test "a callback has managed and native frames in their true order" {

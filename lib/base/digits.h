@@ -1,0 +1,110 @@
+/* Numbers as text, several digits at a time. Each call returns the end, and may write past it. */
+#ifndef BASE_DIGITS_H
+#define BASE_DIGITS_H
+
+#include <endian.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/compiler.h"
+
+/* The room that any of these needs. */
+#define DIGITS_ROOM 32
+
+#define DIGITS_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+#define DIGITS_GROUP 100000000U
+
+/* The decimal digits of a number under DIGITS_GROUP, one in each byte and the first in the lowest.
+ */
+static ALWAYS_INLINE uint64_t digits_split(uint64_t value)
+{
+	uint64_t fours = value / 10000 | value % 10000 << 32;
+	uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x7f0000007f);
+	uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+	uint64_t tens = twos * 103 >> 10 & UINT64_C(0x000f000f000f000f);
+
+	return tens | (twos - 10 * tens) << 8;
+}
+
+static ALWAYS_INLINE char *digits_store(char *at, uint64_t characters, unsigned skipped)
+{
+	uint64_t bytes = htole64(characters >> 8 * skipped);
+
+	memcpy(at, &bytes, sizeof(bytes));
+	return at + sizeof(bytes) - skipped;
+}
+
+/* All eight digits of a number under DIGITS_GROUP. */
+static ALWAYS_INLINE char *digits_group(char *at, uint64_t value)
+{
+	return digits_store(at, digits_split(value) + DIGITS_EACH_BYTE('0'), 0);
+}
+
+/* The length is not taken from the digits, so that what follows need not wait for them. */
+static ALWAYS_INLINE char *digits_first_group(char *at, uint64_t value)
+{
+	if (value < 10) {
+		*at = (char)('0' + value);
+		return at + 1;
+	}
+
+	int zeros = value < 10000 ? 4 + (value < 1000) + (value < 100)
+	                          : (value < 10000000) + (value < 1000000) + (value < 100000);
+	return digits_store(at, digits_split(value) + DIGITS_EACH_BYTE('0'), (unsigned)zeros);
+}
+
+static ALWAYS_INLINE char *digits_decimal(char *at, uint64_t value)
+{
+	uint64_t upper = value / DIGITS_GROUP;
+
+	if (!upper)
+		return digits_first_group(at, value);
+	if (upper < DIGITS_GROUP)
+		at = digits_first_group(at, upper);
+	else
+		at = digits_group(digits_first_group(at, upper / DIGITS_GROUP),
+		                  upper % DIGITS_GROUP);
+	return digits_group(at, value % DIGITS_GROUP);
+}
+
+/* The leading digits of the last number, which times in a row mostly share. All zero is fresh. */
+struct digits_memo {
+	uint64_t lowest; /* that has them */
+	size_t length;
+	char text[DIGITS_ROOM];
+};
+
+static ALWAYS_INLINE char *digits_decimal_near(char *at, uint64_t value, struct digits_memo *memo)
+{
+	if (unlikely(value - memo->lowest >= DIGITS_GROUP || !memo->length)) {
+		if (value < DIGITS_GROUP)
+			return digits_first_group(at, value);
+		memo->lowest = value - value % DIGITS_GROUP;
+		memo->length =
+			(size_t)(digits_decimal(memo->text, value / DIGITS_GROUP) - memo->text);
+	}
+	memcpy(at, memo->text, 16);
+	return digits_group(at + memo->length, value - memo->lowest);
+}
+
+/* The two hexadecimal digits of each byte. */
+extern const char digits_pairs[2 * 256 + 1];
+
+/* "0x" and lower-case digits. */
+static ALWAYS_INLINE char *digits_hex(char *at, uint64_t value)
+{
+	unsigned zeros = (unsigned)__builtin_clzll(value | 1) / 4;
+
+	value <<= 4 * zeros;
+	at = mempcpy(at, "0x", 2);
+#pragma GCC unroll 8
+	for (size_t i = 0; i < sizeof(value); i++) {
+		/* An address seldom has more than 12 digits. */
+		if (i == 6 && zeros >= 4)
+			break;
+		memcpy(at + 2 * i, digits_pairs + 2 * (value >> (56 - 8 * i) & 255), 2);
+	}
+	return at + 16 - zeros;
+}
+
+#endif
