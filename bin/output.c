@@ -146,7 +146,9 @@ struct out *output_stream(struct output *output)
 
 	if (!output->has_sink)
 		output_check(output,
-		             sink_open(&output->sink, output->fd, output->cli->gzip, &error),
+		             sink_open(&output->sink, output->fd,
+		                       output->cli->gzip ? GZIP_USUAL : GZIP_NONE,
+		                       output->cli->jobs, &error),
 		             &error);
 	output->has_sink = true;
 	return &output->sink.out;
@@ -154,7 +156,8 @@ struct out *output_stream(struct output *output)
 
 struct mlpd_writer *output_writer(struct output *output, bool jsonl)
 {
-	struct mlpd_writer_options options = {sizeof(options), jsonl ? MLPD_WRITE_JSONL : 0};
+	struct mlpd_writer_options options = {sizeof(options), jsonl ? MLPD_WRITE_JSONL : 0,
+	                                      output->cli->jobs};
 	struct mlpd_error error;
 
 	if (output->cli->gzip)

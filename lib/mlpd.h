@@ -665,6 +665,7 @@ enum mlpd_writer_flag {
 struct mlpd_writer_options {
 	size_t size;    /* sizeof(struct mlpd_writer_options) */
 	uint64_t flags; /* enum mlpd_writer_flag */
+	uint64_t jobs;  /* from 2, that many threads may compress; the bytes are the same */
 };
 
 /* The path is created or emptied; the descriptor stays the caller's. NULL on failure. */

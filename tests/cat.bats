@@ -80,3 +80,30 @@ until_true() {
 	gzip -dc "$DATA"/v{02,17}-calls.mlpd.gz | cmp - joined
 	mlpd-cat --resolve joined | cmp - <(mlpd-cat --resolve "$DATA"/v{02,17}-calls.mlpd.gz)
 }
+
+@test "compressed output is one gzip member, and the same bytes with any number of jobs" {
+	local format jobs
+	for format in text jsonl; do
+		mlpd-cat -f $format -o plain "$DATA"/v1[4-7]-calls*.mlpd.gz
+		(($(wc -c <plain) > 3000000))
+		for jobs in 1 2 16; do
+			mlpd-cat -z --jobs $jobs -f $format -o $jobs.gz "$DATA"/v1[4-7]-calls*.mlpd.gz
+			cmp 1.gz $jobs.gz
+		done
+		gzip -dc 16.gz | cmp - plain
+		# The trailer holds the size of the last member.
+		same "$(tail -c4 16.gz | od -An -tu4 --endian=little | tr -d ' ')" "$(wc -c <plain)"
+	done
+}
+
+@test "numbers of every length are printed right, in a run of calls and alone" {
+	local n digits=''
+	for n in 1 0 9 9 9 9 9 9 9 9 0 0 0 0 0 1; do
+		digits+=$n
+		printf '%s\n' "$digits 1 enter f${digits:1}" "$digits 1 leave f${digits:1}" "$digits 1 enter $digits"
+	done >calls
+	trace 17 <calls >t
+	same "$(mlpd-cat -f mlpd t | mlpd-cat | grep -v '"header"\|"buffer"')" "$(sed 1d t)"
+	same "$(mlpd-cat -f mlpd t | mlpd-cat -f text | awk '$3 == "enter" || $3 == "leave"' |
+		sed -E 's/^ *([0-9]+)\.([0-9]{9})  0x1 {15}(\w+) {14}method=0x/\1\2 1 \3 /; s/^0+//')" "$(<calls)"
+}

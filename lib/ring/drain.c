@@ -24,11 +24,9 @@ struct progress {
 int drain_open(struct drain *drain, struct ring *ring, int fd, bool gzip, struct mlpd_error *error)
 {
 	*drain = (struct drain){.ring = ring};
-	if (sink_open(&drain->sink, fd, gzip, error) < 0)
-		return -1;
 	/* The program waits for a drain that falls behind. */
-	if (gzip)
-		deflateParams(&drain->sink.zlib, Z_BEST_SPEED, Z_DEFAULT_STRATEGY);
+	if (sink_open(&drain->sink, fd, gzip ? GZIP_FASTEST : GZIP_NONE, 1, error) < 0)
+		return -1;
 	drain->progress = calloc(RING_CHUNKS, sizeof(*drain->progress));
 	drain->order = calloc(RING_CHUNKS, sizeof(*drain->order));
 	return drain->progress && drain->order && arena_alloc(&drain->arena, ARENA_BYTES, 1) &&
@@ -214,8 +212,8 @@ static int write_out(struct drain *drain, bool all, struct mlpd_error *error)
 		tell_dropped(drain);
 
 	/* Each flush ends a gzip member, so that the file is whole until the next one. */
-	if (all && drain->unflushed && sink_finish(&drain->sink, NULL) == 0 && drain->sink.gzip)
-		deflateReset(&drain->sink.zlib);
+	if (all && drain->unflushed)
+		sink_finish(&drain->sink, NULL);
 	drain->unflushed &= !all;
 	if (sink_check(&drain->sink, error) == 0)
 		return 0;

@@ -7,6 +7,12 @@
 
 #include "base/error.h"
 
+/* How all of them begin. */
+struct options_lead {
+	size_t size;
+	uint64_t flags;
+};
+
 /*
  * Copies the caller's options, which may be NULL, shorter or longer than ours. Those of a later
  * release are refused if they ask for anything unknown here.
@@ -14,7 +20,7 @@
 static inline int options_copy(void *ours, size_t our_size, uint64_t known_flags,
                                const void *theirs, struct mlpd_error *error)
 {
-	struct mlpd_writer_options lead = {sizeof(lead), 0}; /* how all of them begin */
+	struct options_lead lead;
 	bool unknown = false;
 
 	memset(ours, 0, our_size);

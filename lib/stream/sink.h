@@ -2,8 +2,6 @@
 #ifndef STREAM_SINK_H
 #define STREAM_SINK_H
 
-#include <zlib.h>
-
 #include "base/out.h"
 #include "mlpd.h"
 
@@ -11,11 +9,19 @@
 struct sink {
 	struct out out;
 	int fd;
-	bool gzip;
-	z_stream zlib;
+	struct gzipper *gzipper; /* NULL: none */
 };
 
-int sink_open(struct sink *sink, int fd, bool gzip, struct mlpd_error *error);
+/* zlib's levels. */
+enum gzip_level {
+	GZIP_NONE = 0,
+	GZIP_FASTEST = 1,
+	GZIP_USUAL = 6
+};
+
+/* `jobs` is how many threads may compress. */
+int sink_open(struct sink *sink, int fd, enum gzip_level level, unsigned jobs,
+              struct mlpd_error *error);
 
 /* As out_bytes, but a large piece is not copied. */
 void sink_put(struct sink *sink, const void *bytes, size_t length);
@@ -26,7 +32,7 @@ int sink_check(const struct sink *sink, struct mlpd_error *error);
 /* Makes all that was written readable by whoever is at the other end. */
 int sink_flush(struct sink *sink, struct mlpd_error *error);
 
-/* Ends the gzip stream. Nothing may be written afterwards. */
+/* The same, and ends the gzip member. */
 int sink_finish(struct sink *sink, struct mlpd_error *error);
 
 /* Drops what is still buffered, and leaves the descriptor open. */

@@ -1,6 +1,7 @@
 /* The public writer: sends events through the packer or the JSON printer to a sink. */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -30,7 +31,9 @@ struct mlpd_writer *mlpd_writer_open_fd(int fd, const struct mlpd_writer_options
 		return NULL;
 
 	struct mlpd_writer *writer = calloc(1, sizeof(*writer));
-	if (!writer || sink_open(&writer->sink, fd, ours.flags & MLPD_WRITE_GZIP, error) < 0) {
+	if (!writer ||
+	    sink_open(&writer->sink, fd, ours.flags & MLPD_WRITE_GZIP ? GZIP_USUAL : GZIP_NONE,
+	              ours.jobs < UINT_MAX ? (unsigned)ours.jobs : UINT_MAX, error) < 0) {
 		free(writer);
 		error_memory(error);
 		return NULL;

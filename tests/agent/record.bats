@@ -154,7 +154,7 @@ second_shows() {
 		| map(select(.type == "coverage_statement" and .serial == $keep[0] and .hits == 100).line)'
 	line=$(grep -n 'kept.Add' "$ROOT/tests/programs/Steps.cs" | cut -d: -f1)
 	same "$(events 'coverage_.*' "$hits | any(. == $line)")" true
-	sh -ec "$(sed -n 's/.*next: //p' said)" | grep -E 'Workload.* covered'
+	sh -ec "$(sed -n 's/.*next: //p' said)" | grep -E 'Steps.* covered'
 	recorded --coverage --data-version 10 -- Steps <<<first
 	same "$(header data_version) $(events 'coverage_.*' "$hits | any(. == $line)")" '10 true'
 }

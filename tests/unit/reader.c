@@ -288,7 +288,10 @@ static bool opens(const void *options, struct mlpd_error *error)
 
 static void option_sizes(void)
 {
-	struct mlpd_writer_options older = {sizeof(older), MLPD_READ_REWINDABLE};
+	struct {
+		size_t size;
+		uint64_t flags;
+	} older = {sizeof(older), MLPD_READ_REWINDABLE};
 	struct {
 		struct mlpd_reader_options known;
 		uint64_t added;

@@ -80,7 +80,7 @@ struct draft {
 
 static inline struct draft draft_open(uint64_t flags)
 {
-	struct mlpd_writer_options options = {sizeof(options), flags};
+	struct mlpd_writer_options options = {sizeof(options), .flags = flags};
 	struct draft draft = {.fd = memfd_create("draft", 0)};
 
 	CHECK(draft.fd >= 0);

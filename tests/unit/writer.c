@@ -253,7 +253,7 @@ static void flushing(void)
 
 static void paths(void)
 {
-	struct mlpd_writer_options unknown = {sizeof(unknown), 1U << 20};
+	struct mlpd_writer_options unknown = {sizeof(unknown), .flags = 1U << 20};
 	struct mlpd_header header;
 	struct mlpd_event event = {.kind = MLPD_HEADER, .header = &header};
 	struct mlpd_error error;
