@@ -167,7 +167,7 @@ lint: $(SHARED)
 	$(Q)tests/lint $(SHARED) $(LANGUAGE)
 
 format:
-	$(Q)clang-format -i $$(find bin lib formats tests -name '*.[ch]')
+	$(Q)clang-format -i $$(find bin lib formats tests -name '*.[ch]' -o -name '*.cc')
 
 bench: all
 	$(Q)tests/bench/run '$(OUT)bin' .build/bench $(ROWS)

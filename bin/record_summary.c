@@ -16,7 +16,7 @@ static const struct {
                          "mlpd-stack --of call-time -o calls.html"},
 	[TALLY_ALLOCS] = {"allocation", "try a smaller mean, or --alloc alone",
                           "mlpd-stack --of alloc-bytes -o alloc.html"},
-	[TALLY_BLOCKS] = {"native allocation", "try a smaller mean, or --native alone",
+	[TALLY_BLOCKS] = {"native allocation", "malloc was not called, or the mean is too large",
                           "mlpd-stack --of native-leaked -o leaks.html"},
 	[TALLY_SNAPSHOTS] = {"heap snapshot", "send SIGUSR2 for one, or add --heapshot=exit",
                              "mlpd-heap"},

@@ -111,7 +111,8 @@ nested() {
 
 @test "--type keeps the names that its events need, and no others" {
 	types() {
-		mlpd-filter "$@" "$CALLS" | mlpd-cat | jq -r .type | sort -u | grep -Ev 'header|buffer|^thread_' | xargs
+		mlpd-filter "$@" "$CALLS" | mlpd-cat | grep -v '"mlpd:without=' | jq -r .type | sort -u |
+			grep -Ev 'header|buffer|^thread_' | xargs
 	}
 	same "$(types --type gc)" 'gc_moves gc_phase gc_resize'
 	same "$(types --type THROW,monitor)" 'jit monitor throw'

@@ -152,3 +152,10 @@ Base Now Change % Name
 	run -1 mlpd-report --reports=alloc --diff "$HEAP" "$ALLOC"
 	holds "$output" 'nothing to compare'
 }
+
+@test "what a filter has dropped is not a recorded zero" {
+	mlpd-filter --not-type alloc "$ALLOC" | mlpd-filter --from 0 -o t
+	gate 1 alloc-bytes=1 t
+	holds "$output" UNKNOWN
+	gate 0 gc-count=100 t
+}

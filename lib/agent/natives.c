@@ -76,8 +76,10 @@ uint32_t natives_id(uintptr_t start, uintptr_t size)
 
 		if (!found && agent.ring->function_count >= RING_FUNCTIONS)
 			return METHOD_UNKNOWN;
-		if (!found && atomic_compare_exchange_strong(&slot->key, &found, key))
-			return slot->id = list(start, size, path, file.bias);
+		if (!found && atomic_compare_exchange_strong(&slot->key, &found, key)) {
+			slot->id = list(start, size, path, file.bias);
+			return slot->id;
+		}
 		/* The thread that is listing it may be frozen, so it gets a second number. */
 		if (found == key)
 			return slot->id ? slot->id : list(start, size, path, file.bias);

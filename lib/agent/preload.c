@@ -23,9 +23,9 @@ static struct {
 /* From glibc 2.34 a search that succeeds allocates nothing. */
 static inline void *find_real(void *_Atomic *place, const char *name)
 {
-	void *function = atomic_load_explicit(place, memory_order_relaxed);
-
-	return unlikely(!function) ? *place = dlsym(RTLD_NEXT, name) : function;
+	if (unlikely(!*place))
+		*place = dlsym(RTLD_NEXT, name);
+	return *place;
 }
 
 bool preload_works(void)

@@ -125,6 +125,7 @@ static void finish_process(struct job *job)
 	uint64_t kinds = whole->extents.items[job->process].kinds;
 
 	report_check(report, recorded_kinds(report->names, &kinds));
+	kinds &= ~report->names->dropped_kinds;
 	if (job->filter)
 		kinds &= job->filter->sieve.types;
 	report->last_ns = job->survey.extents.items[job->process].last_ns;

@@ -136,6 +136,12 @@ static void keep_marks(struct filter *filter, const struct mlpd_event *like)
 	if (filter->outlook->blocks.peak_ns && !sieve->names->peak_ns)
 		sieve_mark(sieve, like, (struct mark){MARK_PEAK, filter->outlook->blocks.peak_ns});
 
+	/* Else a limit on what was dropped would pass, as a recorded zero. */
+	uint64_t dropped =
+		filter->survey.kinds & TYPES_ALL & ~(sieve->types | TYPES_NAMING | TYPES_NATIVE);
+	if (dropped)
+		sieve_mark(sieve, like, (struct mark){MARK_WITHOUT, dropped});
+
 	/* The samples that show an address to be a wait may be among those dropped. */
 	if (sieve->types & KIND_BIT(MLPD_SAMPLE) &&
 	    (windowed || verdicts->given[TARGET_THREAD] || verdicts->given[TARGET_METHOD]))

@@ -90,7 +90,8 @@ static void pass_time(struct replay *replay, uint64_t next_ns)
 static bool release(struct replay *replay, const struct record *record)
 {
 	struct ledger *ledger = replay->ledger;
-	size_t number = (size_t)map_get(&replay->by_address, record->address);
+	size_t number =
+		replay->blocks.count ? (size_t)map_get(&replay->by_address, record->address) : 0;
 
 	if (!number)
 		return true;

@@ -8,8 +8,10 @@
 #include "base/compiler.h"
 
 static const char *const prefixes[] = {
-	[MARK_FROM] = "mlpd:from=",       [MARK_TO] = "mlpd:to=",     [MARK_IDLE] = "mlpd:idle=",
-	[MARK_DROPPED] = "mlpd:dropped=", [MARK_PEAK] = "mlpd:peak=", [MARK_AGAIN] = "mlpd:again",
+	[MARK_FROM] = "mlpd:from=",  [MARK_TO] = "mlpd:to=",
+	[MARK_IDLE] = "mlpd:idle=",  [MARK_DROPPED] = "mlpd:dropped=",
+	[MARK_PEAK] = "mlpd:peak=",  [MARK_WITHOUT] = "mlpd:without=",
+	[MARK_AGAIN] = "mlpd:again",
 };
 
 struct mark mark_read(const struct mlpd_event *event)

@@ -17,6 +17,7 @@ enum mark_kind {
 	MARK_IDLE,    /* samples at this address are of threads that wait */
 	MARK_DROPPED, /* the agent had no room for this many more events */
 	MARK_PEAK,    /* the whole native heap was at its highest at this time */
+	MARK_WITHOUT, /* a filter has dropped these kinds of event, as KIND_BITs */
 	MARK_AGAIN    /* the thread's open frames are context, and their enters were no calls */
 };
 

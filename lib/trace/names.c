@@ -43,6 +43,8 @@ static bool note_symbol(struct names *names, const struct mlpd_event *event)
 		names->to_ns = mark.value;
 	if (mark.kind == MARK_PEAK)
 		names->peak_ns = mark.value;
+	if (mark.kind == MARK_WITHOUT)
+		names->dropped_kinds |= mark.value;
 	if (mark.kind == MARK_IDLE)
 		return idle_mark(&names->idle, mark.value);
 	return mark.kind || code_note(names, event);

@@ -25,9 +25,10 @@ struct names {
 	struct dialect dialect;
 	struct sampling sampling;
 	uint64_t from_ns,
-		to_ns;      /* of a filter's window: outside it, events are kept only as names */
-	uint64_t peak_ns;   /* of the native heap before a filter took a part of it; else 0 */
-	struct intern text; /* so equal names are equal pointers */
+		to_ns;    /* of a filter's window: outside it, events are kept only as names */
+	uint64_t peak_ns; /* of the native heap before a filter took a part of it; else 0 */
+	uint64_t dropped_kinds; /* by a filter, though the header says that they were recorded */
+	struct intern text;     /* so equal names are equal pointers */
 	struct history methods, classes, images, domains; /* numbers in text */
 	struct history vtables;                           /* classes */
 	struct threads threads;

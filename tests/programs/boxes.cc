@@ -2,7 +2,8 @@
 #include <map>
 #include <string>
 
-namespace shop {
+namespace shop
+{
 
 void *volatile seen;
 
