@@ -1,5 +1,5 @@
-# Targets: all, deps, demo, check, check-agent, check-monos, check-viewers, sanitize, lint, format, bench, install,
-# uninstall, dist, clean. V=1 shows the commands.
+# Targets: all, deps, demo, check, check-agent, check-monos, check-viewers, sanitize, lint, abi, format, bench,
+# install, uninstall, deb, dist, clean. V=1 shows the commands.
 
 VERSION := $(shell sed -n 's/^.define MLPD_VERSION "\(.*\)"/\1/p' lib/mlpd.h)
 SONAME := libmlpd.so.0
@@ -9,6 +9,9 @@ BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 MANDIR ?= $(PREFIX)/share/man
+BASHDIR ?= $(PREFIX)/share/bash-completion/completions
+ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
+DEBDIR ?= .
 
 CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
@@ -16,10 +19,11 @@ OBJCOPY ?= objcopy
 # Debian's names. PACKAGES builds and tests; the other lists are for the targets that they name.
 PACKAGES := gcc g++ libc6-dev binutils pkg-config zlib1g-dev libjansson-dev bats jq gzip \
 	bsdutils libdevel-nytprof-perl libxml2-utils libmono-2.0-dev libdw-dev
-LINT_PACKAGES := clang clang-format clang-tidy shellcheck mandoc
+LINT_PACKAGES := clang clang-format clang-tidy shellcheck mandoc abigail-tools
 AGENT_PACKAGES := heaptrack mono-mcs mono-utils iproute2
+DEB_PACKAGES := dpkg-dev
 VIEWER_PACKAGES := chromium fonts-dejavu-core golang-go mono-utils parallel lcov \
-	mono-mcs libmono-profiler iproute2
+	mono-mcs libmono-profiler iproute2 bash-completion zsh $(DEB_PACKAGES)
 BENCH_PACKAGES := heaptrack mono-mcs mono-utils libmono-profiler iproute2 time
 
 # `make VARIANT=NAME CC=... CFLAGS=...` builds apart from the usual build, all under .build/NAME.
@@ -53,7 +57,7 @@ MANUALS := $(wildcard man/*.[1-9])
 # The tools look for the library relative to themselves, here and wherever they are installed.
 RPATH := $(sort $$ORIGIN/../lib $$ORIGIN/$(shell realpath -ms --relative-to='$(BINDIR)' '$(LIBDIR)'))
 
-.PHONY: all deps demo check check-agent check-monos check-viewers sanitize lint format bench install uninstall dist clean units FORCE
+.PHONY: all deps demo check check-agent check-monos check-viewers sanitize lint abi format bench install uninstall deb dist clean units FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -126,10 +130,11 @@ $(UNITS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(PRIVATE)
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
 
 deps:
-	@tests/deps $(PACKAGES) $(if $(filter lint sanitize,$(MAKECMDGOALS) $(FOR)),$(LINT_PACKAGES)) \
+	@tests/deps $(PACKAGES) $(if $(filter lint sanitize abi,$(MAKECMDGOALS) $(FOR)),$(LINT_PACKAGES)) \
 		$(if $(filter check-viewers,$(MAKECMDGOALS) $(FOR)),$(VIEWER_PACKAGES) \
 			$(if $(shell command -v npm),,npm)) \
 		$(if $(filter check-agent check-monos,$(MAKECMDGOALS) $(FOR)),$(AGENT_PACKAGES)) \
+		$(if $(filter deb,$(MAKECMDGOALS) $(FOR)),$(DEB_PACKAGES)) \
 		$(if $(filter bench,$(MAKECMDGOALS) $(FOR)),$(BENCH_PACKAGES))
 
 demo: all
@@ -166,6 +171,10 @@ sanitize:
 lint: $(SHARED)
 	$(Q)tests/lint $(SHARED) $(LANGUAGE)
 
+# Accepts the library's interface as the baseline that lint compares with.
+abi: $(SHARED)
+	$(Q)tests/compat/abi refresh $(SHARED)
+
 format:
 	$(Q)clang-format -i $$(find bin lib formats tests -name '*.[ch]' -o -name '*.cc')
 
@@ -173,6 +182,7 @@ bench: all
 	$(Q)tests/bench/run '$(OUT)bin' .build/bench $(ROWS)
 
 installed_manual = '$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))'
+completion = sed 's/@TOOLS@/$(notdir $(TOOLS))/' bin/completion.$(1) | install -D -m 644 /dev/stdin
 
 install: all
 	install -d '$(DESTDIR)$(BINDIR)' '$(DESTDIR)$(LIBDIR)/pkgconfig' '$(DESTDIR)$(INCLUDEDIR)'
@@ -186,11 +196,22 @@ install: all
 		-e 's|@VERSION@|$(VERSION)|' lib/mlpd.pc.in | \
 		install -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/mlpd.pc'
 	$(Q)set -e; $(foreach page,$(MANUALS),install -D -m 644 $(page) $(call installed_manual,$(page));)
+	$(Q)set -e; for tool in $(notdir $(TOOLS)); do $(call completion,bash) '$(DESTDIR)$(BASHDIR)'/$$tool; done
+	$(Q)$(call completion,zsh) '$(DESTDIR)$(ZSHDIR)/_mlpd'
 
 uninstall:
-	rm -f $(foreach tool,$(notdir $(TOOLS)),'$(DESTDIR)$(BINDIR)/$(tool)')
+	rm -f $(foreach tool,$(notdir $(TOOLS)),'$(DESTDIR)$(BINDIR)/$(tool)' '$(DESTDIR)$(BASHDIR)/$(tool)')
+	rm -f '$(DESTDIR)$(ZSHDIR)/_mlpd'
 	rm -f $(foreach file,libmlpd.so.$(VERSION) $(SONAME) libmlpd.so libmlpd.a $(notdir $(AGENT)) pkgconfig/mlpd.pc,'$(DESTDIR)$(LIBDIR)/$(file)')
 	rm -f '$(DESTDIR)$(INCLUDEDIR)/mlpd.h' $(foreach page,$(MANUALS),$(call installed_manual,$(page)))
+
+# Not in the multiarch folder: mlpd-record puts the agent's on LD_LIBRARY_PATH, where the system's
+# libraries would outrank those that a program brings along.
+deb: all
+	$(Q)rm -rf $(BUILD)/deb
+	$(Q)$(MAKE) -s install DESTDIR='$(CURDIR)/$(BUILD)/deb/debian/mlpd' PREFIX=/usr \
+		ZSHDIR=/usr/share/zsh/vendor-completions
+	$(Q)tests/deb $(BUILD)/deb $(VERSION) '$(DEBDIR)'
 
 # Needs no git, so a tarball can make itself again.
 dist:

@@ -6,7 +6,7 @@ load helpers
 # A build of its own, whatever `make check` or `make sanitize` has put in the environment.
 plain_make() {
 	env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u VARIANT -u CFLAGS -u CPPFLAGS -u LDFLAGS \
-		-u DESTDIR -u PREFIX -u BINDIR -u LIBDIR -u INCLUDEDIR -u MANDIR \
+		-u DESTDIR -u PREFIX -u BINDIR -u LIBDIR -u INCLUDEDIR -u MANDIR -u BASHDIR -u ZSHDIR \
 		make --no-print-directory -j2 CFLAGS=-O0 "$@"
 }
 
@@ -19,7 +19,7 @@ setup_file() {
 
 	mkdir checkout unpacked
 	cp -R "$ROOT"/{*,.ci,.clang-*,.gitignore} checkout
-	rm -f checkout/mlpd-*.tar.gz
+	rm -f checkout/mlpd-*.tar.gz checkout/*.deb
 	plain_make -C checkout dist
 	mv checkout/mlpd-*.tar.gz .
 	tar -C unpacked -xzf mlpd-*.tar.gz
@@ -105,13 +105,13 @@ examples_work() {
 	same "$(tar -tzf "$WORK/again.tar.gz")" "$(tar -tzf "$WORK/mlpd-$(release).tar.gz")"
 }
 
-@test "install puts each tool, library and page in its place" {
+@test "install puts each tool, library, page and completion in its place" {
 	local path
 	{
 		printf '%s\n' include/mlpd.h lib/pkgconfig/mlpd.pc lib/libmlpd.{a,so,so.0,"so.$(release)"}
-		echo lib/libmono-profiler-mlpd.so
+		printf '%s\n' lib/libmono-profiler-mlpd.so share/zsh/site-functions/_mlpd
 		for path in "$ROOT"/bin/mlpd-*.c; do
-			echo "bin/$(basename "$path" .c)"
+			printf '%s\n' {bin,share/bash-completion/completions}/"$(basename "$path" .c)"
 		done
 		for path in "$ROOT"/man/*.[1-9]; do
 			echo "share/man/man${path##*.}/${path##*/}"
