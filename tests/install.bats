@@ -187,6 +187,18 @@ loads_from() {
 	[[ $(readelf -d summary) != *libmlpd* ]]
 }
 
+@test "the commands of libmlpd(3) link a program both ways" {
+	local command commands
+	example man3/libmlpd.3 'onecall\.c' >prog.c
+	mapfile -t commands < <(example man3/libmlpd.3 Linking)
+	same ${#commands[@]} 2
+	for command in "${commands[@]}"; do
+		PKG_CONFIG_PATH=$USUAL/lib/pkgconfig sh -c "$command"
+		same "$(LD_LIBRARY_PATH=$USUAL/lib ./a.out | "$USUAL/bin/mlpd-stack" -q)" 'Demo:Main () 500'
+		rm a.out
+	done
+}
+
 @test "the reading example of libmlpd(3) tells a cut trace from no trace" {
 	compile summary "$USUAL/lib" shared cc
 	run -3 ./summary "$DATA/v17-killed.mlpd.gz"
