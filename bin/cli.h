@@ -46,6 +46,7 @@ struct cli {
 	struct selection selection;
 	bool copies_events; /* set by a tool that wants them as in the file: see trace/native.h */
 	bool selected;      /* it has left something of a file */
+	bool takes_steps;   /* set by a tool that can deal with MLPD_HAS_STEPS */
 	bool no_progress;   /* set by a tool that prints to the terminal as it reads */
 	bool progress_shown;
 	enum status status;

@@ -150,6 +150,7 @@ void gather_profile(struct cli *cli, const struct words *files,
 
 	if (!kinds || profile_init(profile, options, &error) < 0)
 		cli_fail(cli, "out of memory");
+	cli->takes_steps = true;
 	for (size_t i = 0; i < files->count; i++) {
 		struct input input;
 

@@ -9,12 +9,13 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "trace/marks.h"
 
 #define MAX_FAULTS_TOLD 5
 #define FIRST_PROGRESS_MS 1000
 #define NEXT_PROGRESS_MS 200
-#define BATCHES_PER_CLOCK 256
+#define BATCHES_PER_CLOCK 64
 #define FOLLOW_PAUSE_US 100000
 
 static volatile sig_atomic_t stopped;
@@ -102,8 +103,7 @@ static int next(struct feed *feed, const struct mlpd_event **events, size_t *cou
 			break;
 		if (result > 0)
 			count_dropped(input, *events, *count);
-		if (result > 0 ||
-		    (error->code != MLPD_ERROR_CUT && error->code != MLPD_ERROR_DAMAGED))
+		if (result > 0 || !error_is_passable(error))
 			return result;
 		input->cli->status = STATUS_DAMAGED;
 		if (++input->faults > input->faults_told && ++input->faults_told <= MAX_FAULTS_TOLD)
@@ -157,7 +157,7 @@ static void close_filter(struct input *input)
 
 void input_open(struct input *input, struct cli *cli, const char *path, enum input_mode mode)
 {
-	struct mlpd_reader_options options = {.size = sizeof(options)};
+	struct mlpd_reader_options options = {.size = sizeof(options), .jobs = cli->jobs};
 	bool standard = strcmp(path, "-") == 0;
 	struct mlpd_error error;
 	struct stat status;
@@ -176,6 +176,8 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 	input->is_last = path == cli->files.all[cli->files.count - 1];
 	if (mode == INPUT_REWINDABLE || selects)
 		options.flags = MLPD_READ_REWINDABLE;
+	if (cli->takes_steps && !selects)
+		options.flags |= MLPD_READ_STEPS;
 	if (mode == INPUT_FOLLOW)
 		options.wait = wait_for_more;
 	input->reader = standard ? mlpd_reader_open_fd(STDIN_FILENO, &options, &error)

@@ -19,6 +19,7 @@ static void add_trace(struct cli *cli, struct report *report, const char *path, 
 	struct mlpd_error error;
 	struct input input;
 
+	cli->takes_steps = true;
 	input_open(&input, cli, path, INPUT_REWINDABLE);
 	if (name)
 		input.name = name;

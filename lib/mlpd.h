@@ -126,7 +126,9 @@ enum mlpd_event_flag {
 	/* An allocation, throw, monitor or handle event has a backtrace, perhaps of no frames. */
 	MLPD_HAS_STACK = 1,
 	/* Up to version 12: `stamp` does not follow from time_ns, and is written in its place. */
-	MLPD_HAS_STAMP = 2
+	MLPD_HAS_STAMP = 2,
+	/* Only with MLPD_READ_STEPS: an enter brings the calls that follow it as `steps`. */
+	MLPD_HAS_STEPS = 4
 };
 
 /* Two version numbers each stand for a second layout, which the reader tells from the bytes. */
@@ -269,8 +271,19 @@ struct mlpd_vtable {
 	uint64_t id, domain, klass;
 };
 
+/* An enter, leave or unwind in a sixth of the room of an event. */
+struct mlpd_step {
+	uint64_t method;
+	uint32_t elapsed_ns; /* since the step before, or since the event */
+	uint32_t kind;       /* enum mlpd_kind */
+};
+
 struct mlpd_call {
 	uint64_t method;
+	/* The rest means something only with MLPD_HAS_STEPS. The steps are of the same thread. */
+	const struct mlpd_step *steps;
+	size_t count;
+	uint64_t last_ns; /* the time of the last step */
 };
 
 struct mlpd_jit {
@@ -600,7 +613,9 @@ struct mlpd_reader;
 
 enum mlpd_reader_flag {
 	/* Copy input that cannot seek to an unlinked file in TMPDIR, for mlpd_reader_rewind. */
-	MLPD_READ_REWINDABLE = 1
+	MLPD_READ_REWINDABLE = 1,
+	/* Calls may come as the steps of an enter, which is much faster. See MLPD_HAS_STEPS. */
+	MLPD_READ_STEPS = 2
 };
 
 /* Zero is the default of every field but size. NULL options are all defaults. */
@@ -613,6 +628,8 @@ struct mlpd_reader_options {
 	 */
 	int (*wait)(void *context);
 	void *context;
+	/* From 2, and without `wait`, the reader may run ahead on up to jobs - 1 threads. */
+	uint64_t jobs;
 };
 
 /*

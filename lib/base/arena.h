@@ -12,6 +12,12 @@ struct arena {
 /* Aligned for 64-bit fields and not cleared. NULL when memory runs out. */
 void *arena_alloc(struct arena *arena, size_t count, size_t size);
 
+/* Gives back the end of the latest allocation: a multiple of 8 bytes. */
+static inline void arena_trim(struct arena *arena, size_t bytes)
+{
+	arena->used -= bytes;
+}
+
 /* Copies `length` bytes and adds a NUL. */
 char *arena_copy(struct arena *arena, const char *text, size_t length);
 

@@ -2,6 +2,8 @@
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
+#include <stdbool.h>
+
 #include "base/compiler.h"
 #include "mlpd.h"
 
@@ -13,5 +15,11 @@ int error_set(struct mlpd_error *error, enum mlpd_error_code code, uint64_t offs
 int error_system(struct mlpd_error *error, int errnum, const char *what);
 
 int error_memory(struct mlpd_error *error);
+
+/* Whether reading can go on after it. */
+static inline bool error_is_passable(const struct mlpd_error *error)
+{
+	return error->code == MLPD_ERROR_CUT || error->code == MLPD_ERROR_DAMAGED;
+}
 
 #endif

@@ -58,17 +58,24 @@ static void *serve(void *argument)
 	return NULL;
 }
 
-static void start_thread(struct pool *pool)
+bool pool_start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
 {
 	sigset_t all, before;
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	if (pthread_create(&pool->threads[pool->started], NULL, serve, pool) == 0)
+
+	bool started = pthread_create(thread, NULL, run, argument) == 0;
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return started;
+}
+
+static void add_thread(struct pool *pool)
+{
+	if (pool_start_thread(&pool->threads[pool->started], serve, pool))
 		pool->started++;
 	else
 		pool->jobs = pool->started + 1;
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void pool_give(struct pool *pool, struct pool_task *task)
@@ -86,7 +93,7 @@ void pool_give(struct pool *pool, struct pool_task *task)
 	if (idle)
 		pthread_cond_signal(&pool->given);
 	else if (pool->started + 1 < pool->jobs && pool->started < pool->count)
-		start_thread(pool);
+		add_thread(pool);
 }
 
 struct pool_task *pool_take(struct pool *pool)

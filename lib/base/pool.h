@@ -34,7 +34,10 @@ struct pool {
 /* How many processors this process may run on, up to POOL_MAX_JOBS. */
 unsigned pool_cores(void);
 
-/* The pool must not move afterwards. Threads start when tasks need them, and take no signals. */
+/* As pthread_create, but the thread takes no signals. False on failure. */
+bool pool_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
+
+/* The pool must not move afterwards. Threads start when tasks need them. */
 void pool_init(struct pool *pool, unsigned jobs);
 
 /* The task's `work` must be set. */

@@ -32,15 +32,15 @@ static void end(void *state, struct report *report)
 	calls->mixed_threads |= walk->mixed_threads;
 	for (size_t i = 1; i < walk->spent.count; i++) {
 		const struct node *node = &walk->tree.nodes.items[i];
-		uint64_t total_ns = walk->spent.items[i].total_ns;
+		const struct spent *spent = &walk->spent.items[i];
 
-		if (!node->count && !total_ns)
+		if (!spent->calls && !spent->total_ns)
 			continue;
 
 		uint64_t label = node->kind == NODE_LABEL ? node->frame
 		                                          : report_method(report, node->frame, 0);
-		tally_add(&calls->methods, report, label, node->count, node->amount)->extra +=
-			total_ns;
+		tally_add(&calls->methods, report, label, spent->calls, spent->self_ns)->extra +=
+			spent->total_ns;
 	}
 }
 

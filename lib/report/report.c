@@ -170,27 +170,42 @@ static void end_process(struct job *job)
 	memset(report->method_labels, 0, sizeof(report->method_labels));
 }
 
-static inline void give(struct report *report, const struct mlpd_event *e)
+static inline int take_event(struct job *job, const struct mlpd_event *e)
 {
-	vec_each(part, &report->parts)
-		if (part->section->kinds & KIND_BIT(e->kind))
-			part->section->take(part->state, report, e);
+	struct report *report = job->report;
+
+	if (job->walks && walk_step(&report->walk, e, job->error) < 0)
+		return -1;
+	if (job->kinds & KIND_BIT(e->kind))
+		vec_each(part, &report->parts)
+			if (part->section->kinds & KIND_BIT(e->kind))
+				part->section->take(part->state, report, e);
+	return 0;
+}
+
+static int take_steps(struct job *job, const struct mlpd_event *enter)
+{
+	const struct mlpd_step *step = enter->call.steps, *end = step + enter->call.count;
+	bool wanted = job->kinds & TYPES_CALL;
+
+	if (!wanted && !job->walks)
+		return 0;
+	for (uint64_t time_ns = enter->time_ns; step < end; time_ns += step++->elapsed_ns) {
+		if (!wanted && (step = walk_run(&job->report->walk, step, end, &time_ns)) == end)
+			break;
+
+		struct mlpd_event e = feed_step(enter->thread, time_ns, step);
+		if (take_event(job, &e) < 0)
+			return -1;
+	}
+	return 0;
 }
 
 static int take(struct job *job, const struct mlpd_event *e, const struct mlpd_event *end)
 {
-	struct report *report = job->report;
-	bool walks = job->walks, short_cut = walks && !(job->kinds & TYPES_CALL);
-	uint64_t kinds = job->kinds;
-
-	while (e < end) {
-		if (walks && walk_step(&report->walk, e, job->error) < 0)
+	for (; e < end; e++)
+		if (take_event(job, e) < 0 || (e->flags & MLPD_HAS_STEPS && take_steps(job, e) < 0))
 			return -1;
-		if (kinds & KIND_BIT(e->kind))
-			give(report, e);
-		if (++e < end && short_cut && KIND_BIT(e->kind) & TYPES_CALL)
-			e = walk_run(&report->walk, e, end);
-	}
 	return 0;
 }
 

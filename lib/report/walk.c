@@ -57,11 +57,9 @@ static bool take_lane(struct walk *walk, struct stack *stack)
 	return true;
 }
 
-static inline void count_call(struct walk *walk, const struct frame *frame, uint64_t end_ns)
+static inline void count_call(struct spent *spent, const struct frame *frame, uint64_t end_ns)
 {
-	struct spent *spent = &walk->spent.items[frame->node];
-
-	walk->tree.nodes.items[frame->node].count += !frame->uncounted;
+	spent->calls += !frame->uncounted;
 	spent->total_ns += --spent->open ? 0 : end_ns - frame->time_ns;
 }
 
@@ -72,7 +70,7 @@ static uint32_t close_frame(struct walk *walk, struct stack *stack)
 
 	if (walk->on_return)
 		walk->on_return(walk->report, frame);
-	count_call(walk, frame, stack->last_ns);
+	count_call(&walk->spent.items[frame->node], frame, stack->last_ns);
 	stack->frames.count--;
 	return frame->node;
 }
@@ -163,7 +161,7 @@ static void pass_time(struct walk *walk, struct stack *stack, uint64_t time_ns)
 	if (time_ns <= stack->last_ns)
 		return;
 	if (stack->frames.count)
-		walk->tree.nodes.items[stack->frames.items[stack->frames.count - 1].node].amount +=
+		walk->spent.items[stack->frames.items[stack->frames.count - 1].node].self_ns +=
 			time_ns - stack->last_ns;
 	stack->last_ns = time_ns;
 }
@@ -190,40 +188,43 @@ int walk_step(struct walk *walk, const struct mlpd_event *e, struct mlpd_error *
 	return ok ? 0 : error_memory(error);
 }
 
-const struct mlpd_event *walk_run(struct walk *walk, const struct mlpd_event *e,
-                                  const struct mlpd_event *end)
+const struct mlpd_step *walk_run(struct walk *walk, const struct mlpd_step *step,
+                                 const struct mlpd_step *end, uint64_t *time_ns)
 {
 	struct stack *stack = walk->stack;
 
-	if (!stack || stack != walk->stacks.recent || !stack->frames.count || walk->by_label ||
-	    walk->on_return)
-		return e;
+	if (stack != walk->stacks.recent || !stack->frames.count || stack->last_ns != *time_ns ||
+	    walk->by_label || walk->on_return)
+		return step;
 
-	uint64_t last_ns = stack->last_ns, thread = stack->thread;
+	const struct calltree tree = walk->tree;
+	struct spent *spent = walk->spent.items;
+	uint64_t now_ns = *time_ns;
 	uint32_t lane = lane_of(walk, stack)->node;
 	struct frame *root = stack->frames.items, *top = root + stack->frames.count - 1;
 	const struct frame *highest = root + stack->frames.capacity - 1;
-	for (; e < end && e->thread == thread && e->time_ns >= last_ns; e++) {
-		uint32_t node = top->node;
+	for (; step < end; step++) {
+		struct spent *running = &spent[top->node];
+		uint64_t method = step->method, elapsed_ns = step->elapsed_ns;
 
-		if (e->kind == MLPD_ENTER && top < highest) {
-			uint32_t child = child_of(walk, lane, NODE_METHOD, e->call.method);
+		if (step->kind == MLPD_ENTER) {
+			uint32_t child = calltree_glance(&tree, lane, NODE_METHOD, method);
 
-			if (unlikely(!child))
+			if (unlikely(!child || top == highest))
 				break;
-			walk->spent.items[child].open++;
-			*++top = (struct frame){e->call.method, e->time_ns, child, false};
-		} else if (e->kind == MLPD_LEAVE && top > root && top->method == e->call.method) {
-			count_call(walk, top--, e->time_ns);
-		} else {
+			spent[child].open++;
+			*++top = (struct frame){method, now_ns + elapsed_ns, child, false};
+		} else if (unlikely(top == root || top->method != method)) {
 			break;
+		} else {
+			count_call(running, top--, now_ns + elapsed_ns);
 		}
-		walk->tree.nodes.items[node].amount += e->time_ns - last_ns;
-		last_ns = e->time_ns;
+		running->self_ns += elapsed_ns;
+		now_ns += elapsed_ns;
 	}
 	stack->frames.count = (size_t)(top + 1 - root);
-	stack->last_ns = last_ns;
-	return e;
+	stack->last_ns = *time_ns = now_ns;
+	return step;
 }
 
 void walk_end(struct walk *walk)

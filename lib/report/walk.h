@@ -22,9 +22,9 @@ struct lane {
 	struct wait wait; /* while the stack has a `wait_node` */
 };
 
-/* What a node of the tree holds beside its calls and its self time. */
+/* The figures of a node of the tree. */
 struct spent {
-	uint64_t total_ns;
+	uint64_t calls, self_ns, total_ns;
 	uint64_t open; /* frames; under recursion only the outermost adds to the total */
 };
 
@@ -59,11 +59,11 @@ bool walk_begin(struct walk *walk, struct report *report,
 int walk_step(struct walk *walk, const struct mlpd_event *event, struct mlpd_error *error);
 
 /*
- * A short cut through a run of one thread's calls, which are most of any large trace. Returns the
- * first event that it leaves to walk_step.
+ * A short cut through the steps that follow a call at *time_ns, which are most of any large trace.
+ * Moves that time on, and returns the first step that it leaves to walk_step.
  */
-const struct mlpd_event *walk_run(struct walk *walk, const struct mlpd_event *event,
-                                  const struct mlpd_event *end);
+const struct mlpd_step *walk_run(struct walk *walk, const struct mlpd_step *step,
+                                 const struct mlpd_step *end, uint64_t *time_ns);
 
 /* Closes the frames that are still open. */
 void walk_end(struct walk *walk);

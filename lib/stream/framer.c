@@ -232,26 +232,28 @@ static bool keep_string(struct arena *arena, const char **text)
 	return *text;
 }
 
-static int read_header(struct framer *framer, struct source *source, struct mlpd_event *event,
-                       struct mlpd_error *error)
+static int read_header(struct framer *framer, struct source *source, struct arena *arena,
+                       struct mlpd_event *event, struct mlpd_error *error)
 {
-	struct mlpd_header *header = &framer->header;
+	struct mlpd_header *header = arena_alloc(arena, 1, sizeof(*header));
 	struct dialect dialect;
-	int length = load_header(source, header, error);
 
+	if (!header)
+		return error_memory(error);
+
+	int length = load_header(source, header, error);
 	if (length < 0 || (length && dialect_init(&dialect, header, error) < 0))
 		return bad_header(framer, source, error);
 	if (!length)
 		return framer->started ? skip_cut(framer, source, error)
 		                       : sniff_no_header(source, error);
-	if (!keep_string(&framer->arena, &header->args) ||
-	    !keep_string(&framer->arena, &header->arch) ||
-	    !keep_string(&framer->arena, &header->os))
+	if (!keep_string(arena, &header->args) || !keep_string(arena, &header->arch) ||
+	    !keep_string(arena, &header->os))
 		return error_memory(error);
 	source_skip(source, (size_t)length);
 	find_zero(header, source);
 	decoder_init(&framer->decoder, &dialect, header->zero_ns);
-	framer->started = true;
+	framer->decoder.steps = framer->started = true;
 	framer->variant_open = dialect.other_variant;
 	/* Whoever follows a growing file wants events now, and learns the variant from a buffer. */
 	if (framer->variant_open && !source->origin.options.wait)
@@ -280,8 +282,8 @@ static int read_buffer(struct framer *framer, struct source *source, struct mlpd
 }
 
 /* Reads the header or the buffer header that comes next. */
-static int read_frame(struct framer *framer, struct source *source, struct mlpd_event *event,
-                      struct mlpd_error *error)
+static int read_frame(struct framer *framer, struct source *source, struct arena *arena,
+                      struct mlpd_event *event, struct mlpd_error *error)
 {
 	source_enter_gzip(source);
 
@@ -289,7 +291,7 @@ static int read_frame(struct framer *framer, struct source *source, struct mlpd_
 	if (!available)
 		return source_take_failure(source, error);
 	if (!framer->started || magic_at(source, 0, FILE_MAGIC))
-		return read_header(framer, source, event, error);
+		return read_header(framer, source, arena, event, error);
 	if (magic_at(source, 0, BUFFER_MAGIC))
 		return read_buffer(framer, source, event, error);
 	if (available < MAGIC_BYTES && source_bytes(source)[0] == BUFFER_MAGIC[0])
@@ -312,40 +314,47 @@ static int close_buffer(struct framer *framer, struct source *source, struct mlp
 	return 0;
 }
 
-static int read_events(struct framer *framer, struct source *source, struct mlpd_event *events,
-                       size_t capacity, size_t *count, struct mlpd_error *error)
+static int read_events(struct framer *framer, struct source *source, struct arena *arena,
+                       struct mlpd_event *events, size_t *count, struct mlpd_error *error)
 {
 	size_t decoded = 0;
 
-	arena_reset(&framer->arena);
 	*count = 0;
 	if (framer->buffer_bytes && !bytes_left(framer->cursor) &&
 	    close_buffer(framer, source, error) < 0)
 		return -1;
 	if (!framer->buffer_bytes) {
-		int result = read_frame(framer, source, events, error);
+		int result = read_frame(framer, source, arena, events, error);
 
 		if (result <= 0)
 			return result;
 		*count = 1;
 	}
 	if (framer->buffer_bytes && !framer->bad_event.code)
-		decode_events(&framer->decoder, &framer->cursor, &framer->arena, events + *count,
-		              capacity - *count, &decoded, &framer->bad_event);
+		decode_events(&framer->decoder, &framer->cursor, arena, events + *count,
+		              BATCH_EVENTS - *count, &decoded, &framer->bad_event);
 	*count += decoded;
 	return *count ? 1 : skip_bad_event(framer, source, error);
 }
 
-int framer_next(struct framer *framer, struct source *source, struct mlpd_event *events,
-                size_t capacity, size_t *count, struct mlpd_error *error)
+int framer_next(struct framer *framer, struct source *source, struct arena *arena,
+                struct mlpd_event *events, size_t *count, struct mlpd_error *error)
 {
-	int result = read_events(framer, source, events, capacity, count, error);
+	int result = read_events(framer, source, arena, events, count, error);
 
-	return framer->no_memory ? error_memory(error) : result;
+	if (framer->no_memory)
+		return error_memory(error);
+	return result < 0 ? source_blame(source, error) : result;
 }
 
-void framer_free(struct framer *framer)
+bool framer_has_more(const struct framer *framer, const struct source *source)
 {
-	arena_free(&framer->arena);
-	*framer = (struct framer){0};
+	size_t available = source_available(source), at = framer->buffer_bytes;
+	struct mlpd_event buffer;
+
+	if (at && bytes_left(framer->cursor))
+		return true;
+	return available - at >= BUFFER_HEADER_BYTES &&
+	       available - at - BUFFER_HEADER_BYTES >=
+	               decode_buffer(source_bytes(source) + at, &buffer);
 }

@@ -5,27 +5,29 @@
 #include "stream/source.h"
 #include "wire/decode.h"
 
+/* Small enough to stay in the first-level cache until the caller has seen it. */
+#define BATCH_EVENTS 192
+
 /* All zero is at the start of the input. */
 struct framer {
 	struct decoder decoder;
-	struct mlpd_header header;
 	bool started;                /* a header has been read */
 	bool variant_open;           /* a buffer may yet reveal the other layout */
 	bool no_memory;              /* a trial ran out, so its result means nothing */
 	size_t buffer_bytes;         /* of the buffer at the window's start, or 0 if none is open */
 	struct cursor cursor;        /* in that buffer */
 	struct mlpd_error bad_event; /* at the cursor, to be reported after the events before it */
-	struct arena arena;
 };
 
 /*
- * Fills in 1 to `capacity` events and returns 1, or returns 0 at the end and where JSON Lines
- * begins, or -1. The events point into the source's window and the framer. `error` must not be
- * NULL.
+ * Fills in 1 to BATCH_EVENTS events and returns 1, or returns 0 at the end and where JSON Lines
+ * begins, or -1. Calls come as steps. All that the events point to is put into the arena. `error`
+ * must not be NULL.
  */
-int framer_next(struct framer *framer, struct source *source, struct mlpd_event *events,
-                size_t capacity, size_t *count, struct mlpd_error *error);
+int framer_next(struct framer *framer, struct source *source, struct arena *arena,
+                struct mlpd_event *events, size_t *count, struct mlpd_error *error);
 
-void framer_free(struct framer *framer);
+/* Whether the next batch of a sound trace can be had without reading. */
+bool framer_has_more(const struct framer *framer, const struct source *source);
 
 #endif

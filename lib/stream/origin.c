@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,8 +28,10 @@ static void spool(struct origin *origin, const void *bytes, size_t length)
 {
 	origin->spool_errnum = sink_write_all(origin->spool, bytes, length);
 	origin->spooled += length;
-	if (origin->spool_errnum)
-		origin_close(origin);
+	if (origin->spool_errnum) {
+		close(origin->spool);
+		origin->spool = -1;
+	}
 }
 
 int origin_open_fd(struct origin *origin, int fd, const struct mlpd_reader_options *options,
@@ -36,7 +39,8 @@ int origin_open_fd(struct origin *origin, int fd, const struct mlpd_reader_optio
 {
 	struct stat status;
 
-	*origin = (struct origin){.fd = fd, .options = *options, .size = UINT64_MAX, .spool = -1};
+	*origin = (struct origin){
+		.fd = fd, .options = *options, .size = UINT64_MAX, .spool = -1, .cancel = -1};
 	if (fstat(fd, &status) < 0)
 		return error_system(error, errno, "cannot read");
 	if (S_ISDIR(status.st_mode))
@@ -54,7 +58,35 @@ int origin_open_fd(struct origin *origin, int fd, const struct mlpd_reader_optio
 
 void origin_open_memory(struct origin *origin, const void *data, size_t size)
 {
-	*origin = (struct origin){.fd = -1, .memory = data, .size = size, .spool = -1};
+	*origin =
+		(struct origin){.fd = -1, .memory = data, .size = size, .spool = -1, .cancel = -1};
+}
+
+bool origin_allow_cancel(struct origin *origin)
+{
+	if (origin->fd < 0 || origin->regular || origin->cancel >= 0)
+		return true;
+	origin->cancel = eventfd(0, EFD_CLOEXEC);
+	return origin->cancel >= 0;
+}
+
+void origin_cancel(const struct origin *origin, bool on)
+{
+	if (origin->cancel >= 0 && on)
+		eventfd_write(origin->cancel, 1);
+	else if (origin->cancel >= 0)
+		eventfd_read(origin->cancel, &(eventfd_t){0});
+}
+
+/* Waits for input. False, with errno set, on failure. */
+static bool await(const struct origin *origin)
+{
+	struct pollfd both[] = {{origin->fd, POLLIN, 0}, {origin->cancel, POLLIN, 0}};
+
+	if (poll(both, COUNT_OF(both), -1) < 0)
+		return false;
+	errno = ECANCELED;
+	return !both[1].revents;
 }
 
 static ssize_t read_fd(struct origin *origin, void *bytes, size_t capacity)
@@ -62,10 +94,11 @@ static ssize_t read_fd(struct origin *origin, void *bytes, size_t capacity)
 	int (*wait)(void *) = origin->options.wait;
 
 	for (;;) {
-		ssize_t got = read(origin->fd, bytes, capacity);
+		ssize_t got = origin->cancel < 0 || await(origin)
+		                      ? read(origin->fd, bytes, capacity)
+		                      : -1;
 
-		if (got < 0 && errno == EAGAIN &&
-		    poll(&(struct pollfd){origin->fd, POLLIN, 0}, 1, -1) >= 0)
+		if (got < 0 && errno == EAGAIN && await(origin))
 			continue;
 		if (got < 0 ? errno != EINTR : got > 0 || !wait || !origin->regular)
 			return got;
@@ -100,6 +133,14 @@ ssize_t origin_read(struct origin *origin, void *bytes, size_t capacity, struct 
 	return got;
 }
 
+int origin_check_rewind(const struct origin *origin, struct mlpd_error *error)
+{
+	if (origin->fd < 0 || origin->regular || origin->options.flags & MLPD_READ_REWINDABLE)
+		return 0;
+	return error_set(error, MLPD_ERROR_INVALID, 0,
+	                 "input that cannot seek needs MLPD_READ_REWINDABLE to be read twice");
+}
+
 int origin_rewind(struct origin *origin, struct mlpd_error *error)
 {
 	if (origin->regular && lseek(origin->fd, origin->start, SEEK_SET) < 0)
@@ -111,10 +152,6 @@ int origin_rewind(struct origin *origin, struct mlpd_error *error)
 		         scratch_folder());
 		return error_system(error, origin->spool_errnum, what);
 	}
-	if (origin->fd >= 0 && !origin->regular && origin->spool < 0)
-		return error_set(
-			error, MLPD_ERROR_INVALID, 0,
-			"input that cannot seek needs MLPD_READ_REWINDABLE to be read twice");
 	origin->position = 0;
 	return 0;
 }
@@ -123,5 +160,6 @@ void origin_close(struct origin *origin)
 {
 	if (origin->spool >= 0)
 		close(origin->spool);
-	origin->spool = -1;
+	if (origin->cancel >= 0)
+		close(origin->cancel);
 }

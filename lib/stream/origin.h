@@ -18,6 +18,7 @@ struct origin {
 	int spool;         /* the copy of input that cannot seek, or -1 */
 	int spool_errnum;  /* why there is none */
 	uint64_t spooled;
+	int cancel; /* an eventfd that ends the wait for input, or -1 */
 };
 
 int origin_open_fd(struct origin *origin, int fd, const struct mlpd_reader_options *options,
@@ -26,6 +27,15 @@ void origin_open_memory(struct origin *origin, const void *data, size_t size);
 
 /* Returns 1 to `capacity` bytes, 0 at the end, or -1. */
 ssize_t origin_read(struct origin *origin, void *bytes, size_t capacity, struct mlpd_error *error);
+
+/* Makes ready for origin_cancel. False on failure. */
+bool origin_allow_cancel(struct origin *origin);
+
+/* While this is on, a read that could wait fails instead. Any thread may call it. */
+void origin_cancel(const struct origin *origin, bool on);
+
+/* Fails if the origin was not opened to be read twice. Any thread may call it. */
+int origin_check_rewind(const struct origin *origin, struct mlpd_error *error);
 
 int origin_rewind(struct origin *origin, struct mlpd_error *error);
 

@@ -5,35 +5,42 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "stream/framer.h"
+#include "stream/ahead.h"
 #include "stream/lines.h"
 #include "stream/options.h"
 #include "stream/sniff.h"
-
-/* Small enough to stay in the first-level cache until the caller has seen it. */
-#define BATCH_EVENTS 192
+#include "stream/steps.h"
 
 struct mlpd_reader {
 	struct source source;
-	bool owns_fd;
+	bool owns_fd, gives_steps, may_run_ahead;
 	enum form form;
 	bool failed;
 	struct framer framer;
 	struct lines lines;
-	size_t taken, count;
-	struct mlpd_event events[BATCH_EVENTS];
+	struct ahead *ahead; /* while it is there, the source and the framer are its own */
+	struct arena arena;  /* otherwise a batch is read into these two */
+	struct mlpd_event batch[BATCH_EVENTS];
+	struct steps steps;
+	const struct mlpd_event *events; /* those not yet taken */
+	size_t count;
 };
 
 static struct mlpd_reader *create(struct mlpd_reader_options *ours,
                                   const struct mlpd_reader_options *theirs,
                                   struct mlpd_error *error)
 {
-	if (options_copy(ours, sizeof(*ours), MLPD_READ_REWINDABLE, theirs, error) < 0)
+	if (options_copy(ours, sizeof(*ours), MLPD_READ_REWINDABLE | MLPD_READ_STEPS, theirs,
+	                 error) < 0)
 		return NULL;
 
 	struct mlpd_reader *reader = calloc(1, sizeof(*reader));
-	if (!reader)
+	if (!reader) {
 		error_memory(error);
+		return NULL;
+	}
+	reader->gives_steps = ours->flags & MLPD_READ_STEPS;
+	reader->may_run_ahead = ours->jobs > 1 && !ours->wait;
 	return reader;
 }
 
@@ -80,21 +87,48 @@ struct mlpd_reader *mlpd_reader_open_memory(const void *data, size_t size,
 	return reader;
 }
 
+static void stop_ahead(struct mlpd_reader *reader)
+{
+	ahead_stop(reader->ahead);
+	reader->ahead = NULL;
+}
+
+static int read_mlpd(struct mlpd_reader *reader, struct mlpd_error *error)
+{
+	if (!reader->ahead && reader->may_run_ahead && reader->framer.started) {
+		reader->ahead = ahead_start(&reader->framer, &reader->source);
+		reader->may_run_ahead = reader->ahead;
+	}
+	if (!reader->ahead) {
+		arena_reset(&reader->arena);
+		return framer_next(&reader->framer, &reader->source, &reader->arena, reader->batch,
+		                   &reader->count, error);
+	}
+
+	int result = ahead_next(reader->ahead, &reader->events, &reader->count, error);
+	if (result == 0)
+		stop_ahead(reader);
+	return result;
+}
+
 static int read_in_form(struct mlpd_reader *reader, struct mlpd_error *error)
 {
+	reader->events = reader->batch;
 	if (!reader->form)
 		reader->form = sniff_form(&reader->source, error);
 	if (reader->form == FORM_MLPD)
-		return framer_next(&reader->framer, &reader->source, reader->events, BATCH_EVENTS,
-		                   &reader->count, error);
+		return read_mlpd(reader, error);
 	reader->count = 1;
-	return reader->form ? lines_next(&reader->lines, &reader->source, reader->events, error)
-	                    : -1;
+
+	int result = reader->form
+	                     ? lines_next(&reader->lines, &reader->source, reader->batch, error)
+	                     : -1;
+	return result < 0 ? source_blame(&reader->source, error) : result;
 }
 
 static void forget_form(struct mlpd_reader *reader)
 {
-	framer_free(&reader->framer);
+	reader->framer = (struct framer){0};
 	lines_free(&reader->lines);
 	reader->form = FORM_UNKNOWN;
 }
@@ -114,19 +148,18 @@ static int refill(struct mlpd_reader *reader, struct mlpd_error *error)
 {
 	struct mlpd_error failure;
 
-	if (reader->taken < reader->count)
+	if (reader->count || (reader->count = steps_next(&reader->steps, &reader->events)))
 		return 1;
 
 	int result = reader->failed ? 0 : read_batch(reader, &failure);
-	reader->taken = 0;
-	if (result <= 0)
+	if (result <= 0) {
 		reader->count = 0;
+	} else if (!reader->gives_steps) {
+		steps_begin(&reader->steps, reader->events, reader->count);
+		reader->count = steps_next(&reader->steps, &reader->events);
+	}
 	if (result < 0) {
-		/* Input that stopped for want of memory only seems to be bad. */
-		if (reader->source.failure.code == MLPD_ERROR_MEMORY)
-			error_memory(&failure);
-		reader->failed =
-			failure.code != MLPD_ERROR_CUT && failure.code != MLPD_ERROR_DAMAGED;
+		reader->failed = !error_is_passable(&failure);
 		if (error)
 			*error = failure;
 	}
@@ -138,7 +171,11 @@ int mlpd_reader_next(struct mlpd_reader *reader, const struct mlpd_event **event
 {
 	int result = refill(reader, error);
 
-	*event = result > 0 ? &reader->events[reader->taken++] : NULL;
+	*event = NULL;
+	if (result > 0) {
+		*event = reader->events++;
+		reader->count--;
+	}
 	return result;
 }
 
@@ -147,34 +184,38 @@ int mlpd_reader_next_batch(struct mlpd_reader *reader, const struct mlpd_event *
 {
 	int result = refill(reader, error);
 
-	*events = &reader->events[reader->taken];
-	*count = reader->count - reader->taken;
-	reader->taken = reader->count;
+	*events = reader->events;
+	*count = reader->count;
+	reader->count = 0;
 	return result;
 }
 
 int mlpd_reader_rewind(struct mlpd_reader *reader, struct mlpd_error *error)
 {
-	if (source_rewind(&reader->source, error) < 0)
+	if (origin_check_rewind(&reader->source.origin, error) < 0)
 		return -1;
+	stop_ahead(reader);
+	steps_begin(&reader->steps, NULL, 0);
+	reader->count = 0;
+	reader->failed = source_rewind(&reader->source, error) < 0;
 	forget_form(reader);
-	reader->failed = false;
-	reader->taken = reader->count = 0;
-	return 0;
+	return reader->failed ? -1 : 0;
 }
 
 uint64_t mlpd_reader_position(const struct mlpd_reader *reader)
 {
-	return reader->source.origin.position;
+	return reader->ahead ? ahead_position(reader->ahead) : reader->source.origin.position;
 }
 
 void mlpd_reader_close(struct mlpd_reader *reader)
 {
 	if (!reader)
 		return;
+	stop_ahead(reader);
 	if (reader->owns_fd)
 		close(reader->source.origin.fd);
 	source_close(&reader->source);
 	forget_form(reader);
+	arena_free(&reader->arena);
 	free(reader);
 }

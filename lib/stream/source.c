@@ -6,11 +6,6 @@
 
 #define READ_BYTES (128U << 10)
 
-static size_t available(const struct source *source)
-{
-	return source->window.count - source->start;
-}
-
 static size_t end_without_memory(struct source *source)
 {
 	error_memory(&source->failure);
@@ -67,7 +62,7 @@ static size_t read_gzip(struct source *source, uint8_t *bytes, size_t capacity)
 
 	int status = inflate(z, Z_NO_FLUSH);
 	size_t got = capacity - z->avail_out;
-	source->inflated_end = source->offset + available(source) + got;
+	source->inflated_end = source->offset + source_available(source) + got;
 	if (status == Z_STREAM_END) {
 		source->between_members = true;
 	} else if (status == Z_MEM_ERROR) {
@@ -106,8 +101,8 @@ static size_t read_plain(struct source *source, uint8_t *bytes, size_t capacity)
 static size_t read_more(struct source *source)
 {
 	/* Moving no more than was skipped keeps the cost linear, however far callers look ahead. */
-	if (source->start && source->start >= available(source)) {
-		source->window.count = available(source);
+	if (source->start && source->start >= source_available(source)) {
+		source->window.count = source_available(source);
 		memmove(source->window.items, source_bytes(source), source->window.count);
 		source->start = 0;
 	}
@@ -124,14 +119,14 @@ static size_t read_more(struct source *source)
 
 size_t source_fill(struct source *source, size_t wanted)
 {
-	while (available(source) < wanted && !source->ended) {
+	while (source_available(source) < wanted && !source->ended) {
 		size_t got = read_more(source);
 
 		source->window.count += got;
 		if (source->failure.code)
 			source->ended = true;
 	}
-	return available(source);
+	return source_available(source);
 }
 
 bool source_enter_gzip(struct source *source)
@@ -143,7 +138,7 @@ bool source_enter_gzip(struct source *source)
 		return false;
 
 	/* What is in the window was taken for plain bytes: give it back. */
-	size_t length = available(source), pending = z->avail_in;
+	size_t length = source_available(source), pending = z->avail_in;
 	size_t pending_at = pending ? (size_t)(z->next_in - source->packed.items) : 0;
 	if (!vec_reserve(&source->packed, length + pending + READ_BYTES + 2) ||
 	    (source->zlib_ready ? inflateReset(z) : inflateInit2(z, MAX_WBITS + 16)) != Z_OK)
@@ -164,10 +159,15 @@ int source_take_failure(struct source *source, struct mlpd_error *error)
 		return 0;
 	if (error) {
 		*error = source->failure;
-		error->offset = source->offset + available(source);
+		error->offset = source->offset + source_available(source);
 	}
 	source->failure.code = 0;
 	return -1;
+}
+
+int source_blame(const struct source *source, struct mlpd_error *error)
+{
+	return source->failure.code == MLPD_ERROR_MEMORY ? error_memory(error) : -1;
 }
 
 static void release(struct source *source)

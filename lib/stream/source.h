@@ -31,6 +31,11 @@ struct source {
  */
 size_t source_fill(struct source *source, size_t wanted);
 
+static inline size_t source_available(const struct source *source)
+{
+	return source->window.count - source->start;
+}
+
 static inline const uint8_t *source_bytes(const struct source *source)
 {
 	return source->window.items + source->start;
@@ -55,6 +60,9 @@ bool source_enter_gzip(struct source *source);
 
 /* Hands over the reason for an early end, once. Returns -1, or 0 if there is none. */
 int source_take_failure(struct source *source, struct mlpd_error *error);
+
+/* Input that stopped for want of memory only seems to be bad: mends such an error. Returns -1. */
+int source_blame(const struct source *source, struct mlpd_error *error);
 
 int source_rewind(struct source *source, struct mlpd_error *error);
 void source_close(struct source *source);

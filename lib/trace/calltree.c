@@ -3,16 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/hash.h"
+#define FIRST_SHIFT (64 - 10)
 
-#define FIRST_SLOTS 1024
+static size_t mask_of(unsigned shift)
+{
+	return (size_t)(UINT64_MAX >> shift);
+}
 
 static uint32_t *find_slot(const struct calltree *tree, uint32_t parent, enum node_kind kind,
                            uint64_t frame)
 {
-	for (uint64_t i = hash_mix((uintptr_t)tree->slots + ((uint64_t)parent << 32), frame);;
-	     i++) {
-		uint32_t *slot = &tree->slots[i & tree->mask];
+	for (size_t i = calltree_home(tree, parent, frame);; i++) {
+		uint32_t *slot = &tree->slots[i & mask_of(tree->shift)];
 
 		if (!*slot || node_is(&tree->nodes.items[*slot], parent, kind, frame))
 			return slot;
@@ -21,7 +23,7 @@ static uint32_t *find_slot(const struct calltree *tree, uint32_t parent, enum no
 
 static void rehash(struct calltree *tree)
 {
-	memset(tree->slots, 0, (tree->mask + 1) * sizeof(*tree->slots));
+	memset(tree->slots, 0, (mask_of(tree->shift) + 1) * sizeof(*tree->slots));
 	for (uint32_t i = 1; i < tree->nodes.count; i++) {
 		const struct node *node = &tree->nodes.items[i];
 
@@ -29,14 +31,14 @@ static void rehash(struct calltree *tree)
 	}
 }
 
-static bool resize(struct calltree *tree, size_t capacity)
+static bool resize(struct calltree *tree, unsigned shift)
 {
-	uint32_t *slots = reallocarray(tree->slots, capacity, sizeof(*slots));
+	uint32_t *slots = reallocarray(tree->slots, mask_of(shift) + 1, sizeof(*slots));
 
 	if (!slots)
 		return false;
 	tree->slots = slots;
-	tree->mask = capacity - 1;
+	tree->shift = shift;
 	rehash(tree);
 	return true;
 }
@@ -44,16 +46,16 @@ static bool resize(struct calltree *tree, size_t capacity)
 bool calltree_init(struct calltree *tree)
 {
 	*tree = (struct calltree){0};
-	return vec_push(&tree->nodes, (struct node){0}) && resize(tree, FIRST_SLOTS);
+	return vec_push(&tree->nodes, (struct node){0}) && resize(tree, FIRST_SHIFT);
 }
 
 static uint32_t add(struct calltree *tree, uint32_t parent, enum node_kind kind, uint64_t frame)
 {
-	struct node node = {.frame = frame, .parent = parent, .kind = kind & 7U};
+	struct node node = {.frame = frame, .parent = parent, .kind = kind};
 	size_t number = tree->nodes.count;
 
 	if (number > CALLTREE_MAX ||
-	    (number > tree->mask / 2 && !resize(tree, (tree->mask + 1) * 2)) ||
+	    (number > mask_of(tree->shift) / 2 && !resize(tree, tree->shift - 1)) ||
 	    !vec_push(&tree->nodes, node))
 		return 0;
 	return *find_slot(tree, parent, kind, frame) = (uint32_t)number;
@@ -62,20 +64,20 @@ static uint32_t add(struct calltree *tree, uint32_t parent, enum node_kind kind,
 uint32_t calltree_look_up(struct calltree *tree, uint32_t parent, enum node_kind kind,
                           uint64_t frame)
 {
-	uint32_t node = *find_slot(tree, parent, kind, frame);
+	uint32_t *slot = find_slot(tree, parent, kind, frame), node = *slot;
 
 	if (!node)
-		node = add(tree, parent, kind, frame);
-	tree->nodes.items[tree->recent].successor = node & CALLTREE_MAX;
-	return node;
+		return add(tree, parent, kind, frame);
+
+	/* Programs repeat themselves, so it trades places with the node that was in its way. */
+	uint32_t *home = &tree->slots[calltree_home(tree, parent, frame)];
+	*slot = *home;
+	return *home = node;
 }
 
 void calltree_truncate(struct calltree *tree, size_t count)
 {
 	tree->nodes.count = count;
-	tree->recent = CALLTREE_ROOT;
-	vec_each(node, &tree->nodes)
-		node->successor = 0;
 	rehash(tree);
 }
 

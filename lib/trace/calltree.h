@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "base/compiler.h"
 #include "base/vec.h"
 
 #define CALLTREE_ROOT 0
@@ -22,16 +23,14 @@ enum node_kind {
 struct node {
 	uint64_t frame;
 	uint32_t parent;
-	uint32_t kind : 3;
-	uint32_t successor : CALLTREE_BITS; /* what was looked up after this node, last time */
-	uint64_t count, amount;             /* of this very stack, without its children */
+	uint32_t kind;          /* enum node_kind */
+	uint64_t count, amount; /* of this very stack, without its children */
 };
 
 struct calltree {
 	VEC(struct node) nodes;
 	uint32_t *slots; /* node numbers, hashed; 0 is a free slot */
-	size_t mask;
-	uint32_t recent; /* the latest answer */
+	unsigned shift;  /* there are 2 ^ (64 - shift) */
 };
 
 /* Makes the root. False when memory runs out. */
@@ -46,18 +45,30 @@ static inline bool node_is(const struct node *node, uint32_t parent, enum node_k
 	return node->frame == frame && node->parent == parent && node->kind == kind;
 }
 
-/*
- * Finds or adds a child. Returns 0 when memory runs out. Programs repeat themselves, so the answer
- * is mostly the one that followed the latest answer before, and then nothing is hashed.
- */
+/* Where the search for a node begins. Seeded as hash.h tells, but shorter than the hash there. */
+static inline size_t calltree_home(const struct calltree *tree, uint32_t parent, uint64_t frame)
+{
+	return (size_t)(((frame ^ (uintptr_t)tree->slots) * 0x9e3779b97f4a7c15U + parent) *
+	                        0xd6e8feb86659fd93U >>
+	                tree->shift);
+}
+
+/* The child if it is at its home, as those in frequent use mostly are. Else 0. */
+static inline uint32_t calltree_glance(const struct calltree *tree, uint32_t parent,
+                                       enum node_kind kind, uint64_t frame)
+{
+	uint32_t node = tree->slots[calltree_home(tree, parent, frame)];
+
+	return unlikely(!node_is(&tree->nodes.items[node], parent, kind, frame)) ? 0 : node;
+}
+
+/* Finds or adds a child. Returns 0 when memory runs out. */
 static inline uint32_t calltree_child(struct calltree *tree, uint32_t parent, enum node_kind kind,
                                       uint64_t frame)
 {
-	uint32_t guess = tree->nodes.items[tree->recent].successor;
+	uint32_t node = calltree_glance(tree, parent, kind, frame);
 
-	if (!guess || !node_is(&tree->nodes.items[guess], parent, kind, frame))
-		guess = calltree_look_up(tree, parent, kind, frame);
-	return tree->recent = guess;
+	return unlikely(!node) ? calltree_look_up(tree, parent, kind, frame) : node;
 }
 
 /* Keeps the first `count` nodes. The others stay in memory until new ones take their place. */

@@ -11,6 +11,14 @@ struct feed {
 	int (*rewind)(struct feed *feed, struct mlpd_error *error);
 };
 
+/* The event that a step stands for, given the time of the one before. */
+static inline struct mlpd_event feed_step(uint64_t thread, uint64_t before_ns,
+                                          const struct mlpd_step *step)
+{
+	return (struct mlpd_event){step->kind, .time_ns = before_ns + step->elapsed_ns, thread,
+	                           .call.method = step->method};
+}
+
 /* Sets of event kinds are bit masks. */
 #define KIND_BIT(kind) ((uint64_t)1 << (kind))
 

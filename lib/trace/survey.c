@@ -25,8 +25,12 @@ int survey_note(struct survey *survey, const struct mlpd_event *events, size_t c
 	struct extent *extent = &survey->extents.items[survey->extents.count - 1];
 	uint64_t kinds = 0, last_ns = extent->last_ns;
 	for (size_t i = 0; i < count; i++) {
-		kinds |= KIND_BIT(events[i].kind);
-		last_ns = events[i].time_ns > last_ns ? events[i].time_ns : last_ns;
+		const struct mlpd_event *e = &events[i];
+		uint64_t time_ns =
+			unlikely(e->flags & MLPD_HAS_STEPS) ? e->call.last_ns : e->time_ns;
+
+		kinds |= KIND_BIT(e->kind);
+		last_ns = time_ns > last_ns ? time_ns : last_ns;
 	}
 	*extent = (struct extent){extent->kinds | kinds, last_ns};
 	survey->kinds |= kinds;

@@ -13,7 +13,7 @@ struct extent {
 struct survey {
 	VEC(struct names *) processes;
 	VEC(struct extent) extents; /* one for each process */
-	uint64_t kinds;             /* that occur, as KIND_BITs */
+	uint64_t kinds;             /* that occur, as KIND_BITs; those of steps are left out */
 };
 
 /* Takes a batch. Thread names can be asked for only after threads_settle. */

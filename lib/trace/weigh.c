@@ -92,12 +92,9 @@ static inline uint32_t top_node(struct weigher *w, struct stack *stack)
 	return node ? node : settle_frames(w, stack);
 }
 
-static uint32_t backtrace_node(struct weigher *w, uint32_t node, const struct mlpd_stack *backtrace,
-                               uint64_t time_ns)
+static uint32_t follow_frames(struct weigher *w, uint32_t node, const struct mlpd_stack *backtrace,
+                              bool offsets, uint64_t time_ns)
 {
-	bool offsets = backtrace->offsets && w->profile->options.offsets;
-
-	w->profile->remarks.has_offsets |= offsets;
 	for (size_t i = 0; i < backtrace->depth; i++) {
 		uint64_t method = backtrace->methods[i];
 
@@ -110,6 +107,24 @@ static uint32_t backtrace_node(struct weigher *w, uint32_t node, const struct ml
 		else
 			node = method_node(w, node, method, time_ns);
 	}
+	return node;
+}
+
+static uint32_t backtrace_node(struct weigher *w, uint32_t root, const struct mlpd_stack *backtrace,
+                               uint64_t time_ns)
+{
+	bool offsets = backtrace->offsets && w->profile->options.offsets;
+	uint32_t *known = NULL;
+
+	w->profile->remarks.has_offsets |= offsets;
+	if (!offsets && !(w->names && w->names->methods.varies))
+		known = memo_find(&w->backtraces, root, backtrace->methods, backtrace->depth);
+	if (known && *known)
+		return *known;
+
+	uint32_t node = follow_frames(w, root, backtrace, offsets, time_ns);
+	if (known)
+		*known = node;
 	return node;
 }
 
@@ -302,63 +317,88 @@ static ALWAYS_INLINE int weigh_event(struct weigher *w, enum measure measure,
 }
 
 /*
- * A short cut through a run of one thread's calls, which are most of any large trace. Returns the
- * first event that it leaves to weigh_event.
+ * A short cut through the steps of a thread, which are most of any large trace. Moves *time_ns on,
+ * and returns the first step that it leaves to weigh_event.
  */
-static const struct mlpd_event *weigh_calls(struct weigher *w, struct stack *stack,
-                                            const struct mlpd_event *e,
-                                            const struct mlpd_event *end)
+static const struct mlpd_step *weigh_calls(struct weigher *w, struct stack *stack,
+                                           const struct mlpd_step *step,
+                                           const struct mlpd_step *end, uint64_t *time_ns)
 {
-	struct calltree *tree = &w->profile->tree;
-	uint64_t last_ns = stack->last_ns, thread = stack->thread, until_ns = stack->root_last_ns;
+	const struct calltree tree = w->profile->tree;
 	struct frame *root = stack->frames.items, *top = root + stack->frames.count - 1;
 	const struct frame *highest = root + stack->frames.capacity - 1;
+	uint64_t now_ns = *time_ns;
 
-	for (; e < end && e->thread == thread && e->time_ns >= last_ns && e->time_ns <= until_ns;
-	     e++) {
+	for (; step < end; step++) {
 		uint32_t node = top->node;
 
-		if (e->kind == MLPD_ENTER && top < highest) {
-			uint32_t child = calltree_child(tree, node, NODE_METHOD, e->call.method);
+		if (step->kind == MLPD_ENTER) {
+			uint32_t child = calltree_glance(&tree, node, NODE_METHOD, step->method);
 
-			if (unlikely(!child))
+			if (unlikely(!child || top == highest))
 				break;
-			tree->nodes.items[child].count++;
-			*++top = (struct frame){e->call.method, e->time_ns, child, false};
-		} else if (e->kind == MLPD_LEAVE && top > root && top->method == e->call.method) {
-			top--;
-		} else {
+			tree.nodes.items[child].count++;
+			*++top = (struct frame){step->method, now_ns + step->elapsed_ns, child,
+			                        false};
+		} else if (unlikely(top == root || top->method != step->method)) {
 			break;
+		} else {
+			top--;
 		}
-		tree->nodes.items[node].amount += e->time_ns - last_ns;
-		last_ns = e->time_ns;
+		tree.nodes.items[node].amount += step->elapsed_ns;
+		now_ns += step->elapsed_ns;
 	}
 	stack->frames.count = (size_t)(top + 1 - root);
-	stack->last_ns = last_ns;
-	return e;
+	stack->last_ns = *time_ns = now_ns;
+	return step;
+}
+
+/* The stack that has taken the latest call, if the short cut is open to it up to `last_ns`. */
+static struct stack *short_cut_stack(struct weigher *w, enum measure measure,
+                                     const struct mlpd_event *enter, uint64_t time_ns)
+{
+	struct stack *stack = w->stacks.recent;
+
+	if (measure != MEASURE_CALLS || (w->names && w->names->methods.varies) || !stack ||
+	    stack->thread != enter->thread || stack->last_ns != time_ns ||
+	    stack->root_last_ns < enter->call.last_ns || !stack->frames.count)
+		return NULL;
+	/* If the top frame has a node, all have. */
+	return stack->frames.items[stack->frames.count - 1].node ? stack : NULL;
+}
+
+static int weigh_steps(struct weigher *w, enum measure measure, const struct mlpd_event *enter,
+                       struct mlpd_error *error)
+{
+	const struct mlpd_step *step = enter->call.steps, *end = step + enter->call.count;
+
+	for (uint64_t time_ns = enter->time_ns; step < end; time_ns += step++->elapsed_ns) {
+		struct stack *stack = short_cut_stack(w, measure, enter, time_ns);
+
+		if (stack && (step = weigh_calls(w, stack, step, end, &time_ns)) == end)
+			break;
+
+		struct mlpd_event e = feed_step(enter->thread, time_ns, step);
+		if (weigh_event(w, measure, &e, error) < 0)
+			return -1;
+	}
+	return 0;
 }
 
 int weigher_take(struct weigher *weigher, const struct mlpd_event *events, size_t count,
                  struct mlpd_error *error)
 {
 	enum measure measure = weigher->profile->weight->measure;
-	bool short_cut =
-		measure == MEASURE_CALLS && !(weigher->names && weigher->names->methods.varies);
 
-	for (const struct mlpd_event *e = events, *end = e + count; e < end;) {
-		if (measure != MEASURE_SAMPLES) {
-			if (weigh_event(weigher, measure, e, error) < 0)
-				return -1;
-		} else if (e->kind == MLPD_SAMPLE && !weigh_sample(weigher, e)) {
-			return error_memory(error);
+	for (const struct mlpd_event *e = events; e < events + count; e++) {
+		if (measure == MEASURE_SAMPLES) {
+			if (e->kind == MLPD_SAMPLE && !weigh_sample(weigher, e))
+				return error_memory(error);
+		} else if (weigh_event(weigher, measure, e, error) < 0 ||
+		           (e->flags & MLPD_HAS_STEPS &&
+		            weigh_steps(weigher, measure, e, error) < 0)) {
+			return -1;
 		}
-
-		/* After an enter, every frame of its stack has a node. */
-		bool entered = e++->kind == MLPD_ENTER;
-		struct stack *stack = weigher->stacks.recent;
-		if (short_cut && entered && stack && stack->frames.count &&
-		    stack->thread == e[-1].thread && stack->last_ns == e[-1].time_ns)
-			e = weigh_calls(weigher, stack, e, end);
 	}
 	return 0;
 }
@@ -367,6 +407,7 @@ int weigher_begin(struct weigher *weigher, size_t process, struct names *names, 
                   struct mlpd_error *error)
 {
 	stacks_free(&weigher->stacks);
+	memo_free(&weigher->backtraces);
 	ledger_free(&weigher->ledger);
 	weigher->ledger_names = names;
 	weigher->names = first_pass ? NULL : names;
@@ -416,4 +457,5 @@ void weigher_free(struct weigher *weigher)
 {
 	ledger_free(&weigher->ledger);
 	stacks_free(&weigher->stacks);
+	memo_free(&weigher->backtraces);
 }

@@ -4,6 +4,7 @@
 
 #include "trace/ledger.h"
 #include "trace/live.h"
+#include "trace/memo.h"
 #include "trace/profile.h"
 #include "trace/stacks.h"
 
@@ -15,6 +16,7 @@ struct weigher {
 	uint64_t alloc_mean; /* of that process */
 	struct live *live;   /* likewise, after weigher_begin_live */
 	struct stacks stacks;
+	struct memo backtraces;           /* their nodes, by the node that they go under */
 	const struct names *ledger_names; /* on a first pass too */
 	struct ledger ledger;
 };

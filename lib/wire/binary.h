@@ -10,6 +10,13 @@ VERB void length(struct wire *w, size_t *count, unsigned units);
 /* Room for the items of a list when READING, else `items` itself. On failure *count is 0. */
 VERB void *storage(struct wire *w, const void *items, size_t *count, size_t item_size);
 
+#if READING
+/* Reads the first of `count` METHODs faster, or none of them. Returns how many. */
+VERB size_t hasten(struct wire *w, uint64_t *methods, size_t count);
+#else
+#define hasten(w, methods, count) 0
+#endif
+
 VERB void address(struct wire *w, const char *key, uint64_t *value, unsigned coding, enum role role)
 {
 	(void)role;
@@ -96,7 +103,7 @@ VERB void frames(struct wire *w, struct mlpd_stack *stack, bool sampled)
 	if (sampled)
 		sampled_frames(w, stack, methods);
 	else if (dialect_has(&w->dialect, HAS_METHOD_BACKTRACES))
-		for (size_t i = 0; i < depth; i++)
+		for (size_t i = hasten(w, methods, depth); i < depth; i++)
 			number(w, "frames", &methods[i], METHOD);
 	else
 		for (size_t i = 0; i < depth; i++)

@@ -1,6 +1,7 @@
 #include "wire/decode.h"
 
 #include "base/error.h"
+#include "wire/bulk.h"
 #include "wire/leb128.h"
 
 #define READING 1
@@ -11,6 +12,7 @@
 struct wire {
 	struct dialect dialect;
 	struct cursor c;
+	const struct decoder *decoder; /* NULL in a header, like the arena */
 	struct arena *arena;
 	uint8_t tag;
 	const char *key, *why; /* of the first failure */
@@ -59,6 +61,17 @@ VERB struct leb128 leb(struct wire *w, const char *key)
 	return read;
 }
 
+/* For a number that mostly has one or two bytes. */
+VERB uint64_t short_leb(struct wire *w, const char *key)
+{
+	struct leb128 read = {0};
+
+	if (left(w) >= LEB128_MAX_BYTES)
+		read = leb128_read_short(w->c.at);
+	w->c.at += read.length;
+	return unlikely(!read.length) ? leb(w, key).bits : read.bits;
+}
+
 VERB uint64_t tiny(struct wire *w, const char *key)
 {
 	uint64_t value = fixed(w, key, 1);
@@ -76,7 +89,7 @@ VERB uint64_t coded(struct wire *w, const char *key, unsigned coding)
 	case SLEB:
 		return leb128_signed(leb(w, key));
 	case INT:
-		value = leb(w, key).bits;
+		value = short_leb(w, key);
 		return value >> 31 == UINT64_MAX >> 31 ? (uint32_t)value : value;
 	case BYTE:
 		return fixed(w, key, 1);
@@ -141,14 +154,19 @@ VERB void string(struct wire *w, const char *key, const char **value, unsigned c
 	} else if (!size || w->c.at[size - 1]) {
 		fail(w, key, "does not end in a NUL");
 	} else {
-		*value = (const char *)w->c.at;
+		const char *text = (const char *)w->c.at;
+
 		w->c.at += size;
+		if (w->arena && !(text = arena_copy(w->arena, text, size - 1)))
+			fail(w, key, no_memory);
+		else
+			*value = text;
 	}
 }
 
 VERB void length(struct wire *w, size_t *count, unsigned units)
 {
-	uint64_t stored = leb(w, "count").bits;
+	uint64_t stored = short_leb(w, "count");
 
 	*count = 0;
 	if (unlikely(stored > left(w)))
@@ -169,6 +187,16 @@ VERB void *storage(struct wire *w, const void *items, size_t *count, size_t item
 		*count = 0;
 	}
 	return room;
+}
+
+VERB size_t hasten(struct wire *w, uint64_t *methods, size_t count)
+{
+	struct bulk read = bulk_methods(w->decoder, w->c.at, w->c.end, w->c.method, methods, count);
+
+	w->c.at = read.at;
+	if (read.count)
+		w->c.method = methods[read.count - 1];
+	return read.count;
 }
 
 /* A list without a count doubles its room whenever the index reaches a power of two. */
@@ -240,6 +268,8 @@ void decoder_set_variant(struct decoder *decoder, uint32_t variant)
 void decoder_init(struct decoder *decoder, const struct dialect *dialect, uint64_t zero_ns)
 {
 	decoder->dialect = *dialect;
+	decoder->steps = false;
+	decoder->fast = bulk_can_be_fast();
 	decoder->stamps = (struct stamps){.zero_ns = zero_ns};
 	decoder_set_variant(decoder, MLPD_VARIANT_NONE);
 }
@@ -301,7 +331,7 @@ VERB void decode_event(struct decoder *decoder, struct wire *w, struct mlpd_even
 
 	struct decode_tag tag = decoder->tags[w->tag];
 	if (tag.timed)
-		w->c.time_ns += leb(w, "time").bits;
+		w->c.time_ns += short_leb(w, "time");
 	event->kind = tag.kind;
 	if (unlikely(tag.metadata))
 		event->kind = metadata_kind(&decoder->dialect, w->tag, fixed(w, "kind", 1));
@@ -315,9 +345,26 @@ VERB void decode_event(struct decoder *decoder, struct wire *w, struct mlpd_even
 		stamps_to_time(&decoder->stamps, &decoder->dialect, event);
 }
 
-static inline bool is_call(uint32_t kind)
+#define MAX_STEPS 2048
+#define MAX_BYTES_AT_ONCE (32 << 10) /* which bounds what one call puts into the arena */
+
+/* Gives the enter the calls that follow it. If memory is short, they just stay events. */
+static void decode_steps(const struct decoder *decoder, struct cursor *cursor, struct arena *arena,
+                         struct mlpd_event *enter)
 {
-	return kind == MLPD_ENTER || kind == MLPD_LEAVE || kind == MLPD_UNWIND;
+	/* The time must not wrap around, so that the last step is the latest. */
+	if (cursor->at == cursor->end || !kind_is_call(decoder->tags[*cursor->at].kind) ||
+	    cursor->time_ns > INT64_MAX)
+		return;
+
+	struct mlpd_step *steps = arena_alloc(arena, MAX_STEPS, sizeof(*steps));
+	if (!steps)
+		return;
+
+	size_t count = bulk_steps(decoder, cursor, steps, MAX_STEPS);
+	arena_trim(arena, (MAX_STEPS - count) * sizeof(*steps));
+	enter->call = (struct mlpd_call){enter->call.method, steps, count, cursor->time_ns};
+	enter->flags = count ? MLPD_HAS_STEPS : 0;
 }
 
 /*
@@ -335,7 +382,7 @@ static __attribute__((noinline)) struct mlpd_event *decode_calls(const struct de
 	for (; event < end && c.end - c.at > 8; event++) {
 		uint32_t kind = decoder->tags[*c.at].kind;
 
-		if (!is_call(kind) || !leb128_read_pair(c.at + 1, &time, &method))
+		if (!kind_is_call(kind) || !leb128_read_pair(c.at + 1, &time, &method))
 			break;
 		c.at += 1 + time.length + method.length;
 		c.time_ns += time.bits;
@@ -427,25 +474,28 @@ int decode_events(struct decoder *decoder, struct cursor *cursor, struct arena *
                   struct mlpd_event *events, size_t capacity, size_t *count,
                   struct mlpd_error *error)
 {
-	struct wire w = {.dialect = decoder->dialect, .c = *cursor, .arena = arena};
+	struct wire w = {.dialect = decoder->dialect, .c = *cursor, decoder, arena};
 	struct mlpd_event *event = events;
 	const uint8_t *start = w.c.at;
+	const uint8_t *stop = left(&w) > MAX_BYTES_AT_ONCE ? start + MAX_BYTES_AT_ONCE : w.c.end;
 
-	while (event < events + capacity && w.c.at < w.c.end) {
+	while (event < events + capacity && w.c.at < stop) {
 		start = w.c.at;
 		decode_event(decoder, &w, event);
 		if (unlikely(w.why))
 			break;
 
 		uint32_t kind = event++->kind;
-		if (is_call(kind) || kind == MLPD_HEAP_OBJECT) {
-			*cursor = w.c;
-			event = is_call(kind)
-			                ? decode_calls(decoder, cursor, event, events + capacity)
-			                : decode_objects(decoder, cursor, arena, event,
-			                                 events + capacity);
-			w.c = *cursor;
-		}
+		if (!kind_is_call(kind) && kind != MLPD_HEAP_OBJECT)
+			continue;
+		*cursor = w.c;
+		if (kind == MLPD_HEAP_OBJECT)
+			event = decode_objects(decoder, cursor, arena, event, events + capacity);
+		else if (!decoder->steps)
+			event = decode_calls(decoder, cursor, event, events + capacity);
+		else if (kind == MLPD_ENTER)
+			decode_steps(decoder, cursor, arena, event - 1);
+		w.c = *cursor;
 	}
 	*count = (size_t)(event - events);
 	*cursor = w.c;

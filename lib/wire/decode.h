@@ -10,6 +10,8 @@
 struct decoder {
 	struct dialect dialect;
 	struct stamps stamps;
+	bool steps; /* set it after decoder_init to get MLPD_HAS_STEPS */
+	bool fast;  /* see bulk_can_be_fast */
 	struct decode_tag {
 		uint8_t kind; /* 0: none in this dialect */
 		uint8_t flags;
@@ -42,8 +44,8 @@ size_t decode_buffer(const uint8_t *bytes, struct mlpd_event *buffer);
 struct cursor decode_begin(const struct mlpd_event *buffer, const uint8_t *payload, size_t length);
 
 /*
- * Decodes events until there are `capacity` or the payload ends. Their strings point into the
- * payload and their lists into the arena. On failure *count is the events before the bad one, and
+ * Decodes up to `capacity` events, and at least one unless the payload has ended. Their strings and
+ * lists are in the arena. On failure *count is the events before the bad one, and
  * the cursor is at its first byte; the caller knows the offset.
  */
 int decode_events(struct decoder *decoder, struct cursor *cursor, struct arena *arena,

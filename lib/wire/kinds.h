@@ -63,6 +63,11 @@ static inline size_t kind_count_calls(const struct mlpd_event *events, size_t co
 	return run;
 }
 
+static inline bool kind_is_call(uint32_t kind)
+{
+	return kind == MLPD_ENTER || kind == MLPD_LEAVE || kind == MLPD_UNWIND;
+}
+
 /* Whether such an event can carry a backtrace under MLPD_HAS_STACK. */
 bool kind_takes_stack(const struct dialect *dialect, uint32_t kind);
 

@@ -28,31 +28,40 @@ static inline struct leb128 leb128_read_bytewise(const uint8_t *bytes, size_t av
 	return (struct leb128){0, 0};
 }
 
-/* The top bit of each byte that ends a number, in 8 bytes read as one little-endian word. */
+static ALWAYS_INLINE uint64_t leb128_word(const uint8_t *bytes)
+{
+	uint64_t word;
+
+	memcpy(&word, bytes, sizeof(word));
+	return le64toh(word);
+}
+
+/* The top bit of each byte of such a word that ends a number. */
 static ALWAYS_INLINE uint64_t leb128_ends(uint64_t word)
 {
 	return ~word & 0x8080808080808080U;
 }
 
-/* Joins the low seven bits of the word's bytes, up to the first of `ends`. */
-static ALWAYS_INLINE struct leb128 leb128_pack(uint64_t word, uint64_t ends)
+/* Joins the low seven bits of the word's bytes. */
+static ALWAYS_INLINE uint64_t leb128_join(uint64_t word)
 {
-	word &= ends ^ (ends - 1);
 	word = (word & 0x007f007f007f007fU) | (word & 0x7f007f007f007f00U) >> 1;
 	word = (word & 0x00003fff00003fffU) | (word & 0x3fff00003fff0000U) >> 2;
-	word = (word & 0x000000000fffffffU) | (word & 0x0fffffff00000000U) >> 4;
-	return (struct leb128){word, ((size_t)__builtin_ctzll(ends) >> 3) + 1};
+	return (word & 0x000000000fffffffU) | (word & 0x0fffffff00000000U) >> 4;
+}
+
+/* The number that reaches up to the first of `ends`. */
+static ALWAYS_INLINE struct leb128 leb128_pack(uint64_t word, uint64_t ends)
+{
+	return (struct leb128){leb128_join(word & (ends ^ (ends - 1))),
+	                       ((size_t)__builtin_ctzll(ends) >> 3) + 1};
 }
 
 /* Reads two numbers for the price of one. False unless both end within the 8 bytes given. */
 static ALWAYS_INLINE bool leb128_read_pair(const uint8_t *bytes, struct leb128 *first,
                                            struct leb128 *second)
 {
-	uint64_t word;
-
-	memcpy(&word, bytes, sizeof(word));
-	word = le64toh(word);
-
+	uint64_t word = leb128_word(bytes);
 	uint64_t ends = leb128_ends(word), later_ends = ends & (ends - 1);
 	if (unlikely(!later_ends))
 		return false;
@@ -67,14 +76,10 @@ static ALWAYS_INLINE bool leb128_read_pair(const uint8_t *bytes, struct leb128 *
 /* Lengths vary at random in a trace, so this takes up to 8 bytes without a branch on any. */
 static ALWAYS_INLINE struct leb128 leb128_read(const uint8_t *bytes, size_t available)
 {
-	uint64_t word;
-
-	if (unlikely(available < sizeof(word)))
+	if (unlikely(available < sizeof(uint64_t)))
 		return leb128_read_bytewise(bytes, available);
-	memcpy(&word, bytes, sizeof(word));
-	word = le64toh(word);
 
-	uint64_t ends = leb128_ends(word);
+	uint64_t word = leb128_word(bytes), ends = leb128_ends(word);
 	return unlikely(!ends) ? leb128_read_bytewise(bytes, available) : leb128_pack(word, ends);
 }
 
