@@ -17,7 +17,7 @@ CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
 
 # Debian's names. PACKAGES builds and tests; the other lists are for the targets that they name.
-PACKAGES := gcc g++ libc6-dev binutils pkg-config zlib1g-dev libjansson-dev bats jq gzip \
+PACKAGES := gcc g++ libc6-dev binutils pkg-config zlib1g-dev libisal-dev libjansson-dev bats jq gzip \
 	bsdutils libdevel-nytprof-perl libxml2-utils libmono-2.0-dev libdw-dev
 LINT_PACKAGES := clang clang-format clang-tidy shellcheck mandoc abigail-tools
 AGENT_PACKAGES := heaptrack mono-mcs mono-utils iproute2
@@ -34,8 +34,11 @@ Q := $(if $(V),,@)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -I. -isystem $(MONO_INCLUDE)
-LIBS := -ljansson -lz -lm -pthread
+LIBS = -ljansson -lz $(if $(ISAL),-lisal) -lm -pthread
 SYMBOL_LIBS := -ldw -lsupc++
+
+# ISA-L inflates where it is installed. `make ISAL=` leaves that to zlib.
+ISAL ?= $(shell pkg-config --exists libisal 2>/dev/null && echo yes)
 
 # The agent is built only where Mono's headers are. It does not link to Mono, which loads it.
 MONO_INCLUDE ?= /usr/include/mono-2.0
@@ -112,6 +115,13 @@ $(AGENT): $(call objects,$(wildcard lib/agent/*.c)) $(PRIVATE)
 	@echo "LD $@"
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--exclude-libs,ALL,-z,nodelete,-z,lazy,-z,initfirst \
 		-o $@ $^ $(SYMBOL_LIBS) -lz -lm
+
+$(BUILD)/isal: FORCE | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	@echo '$(ISAL)' | cmp -s - $@ || echo '$(ISAL)' >$@
+
+$(call objects,lib/stream/inflater.c): $(BUILD)/isal
+$(call objects,lib/stream/inflater.c): LANGUAGE += $(if $(ISAL),-DHAVE_ISAL)
 
 $(BUILD)/rpath: FORCE
 	@mkdir -p $(@D)
@@ -193,7 +203,7 @@ install: all
 	install -m 644 $(STATIC) $(wildcard $(AGENT)) '$(DESTDIR)$(LIBDIR)'
 	install -m 644 lib/mlpd.h '$(DESTDIR)$(INCLUDEDIR)'
 	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
-		-e 's|@VERSION@|$(VERSION)|' lib/mlpd.pc.in | \
+		-e 's|@VERSION@|$(VERSION)|; s|@ISAL@|$(if $(ISAL), libisal)|' lib/mlpd.pc.in | \
 		install -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/mlpd.pc'
 	$(Q)set -e; $(foreach page,$(MANUALS),install -D -m 644 $(page) $(call installed_manual,$(page));)
 	$(Q)set -e; for tool in $(notdir $(TOOLS)); do $(call completion,bash) '$(DESTDIR)$(BASHDIR)'/$$tool; done

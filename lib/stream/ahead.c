@@ -27,6 +27,7 @@ struct ahead {
 	const struct parcel *parcel;
 	size_t batches, events;
 	uint64_t position;
+	bool ended;
 };
 
 /* A parcel ends before more is read, since a pipe may keep what it has waiting for a long time. */
@@ -47,7 +48,7 @@ static bool fill(void *context, size_t slot)
 		events += count;
 	} while (parcel->batches < PARCEL_BATCHES && events + BATCH_EVENTS <= PARCEL_EVENTS &&
 	         framer_has_more(ahead->framer, ahead->source));
-	parcel->position = ahead->source->origin.position;
+	parcel->position = source_position(ahead->source);
 	return parcel->result < 0 ? error_is_passable(&parcel->error) : parcel->result;
 }
 
@@ -59,9 +60,11 @@ struct ahead *ahead_start(struct framer *framer, struct source *source)
 		return NULL;
 	ahead->framer = framer;
 	ahead->source = source;
-	ahead->position = source->origin.position;
+	ahead->position = source_position(source);
+	source->on_thread = true;
 	if (origin_allow_cancel(&source->origin) && relay_start(&ahead->relay, fill, ahead))
 		return ahead;
+	source->on_thread = false;
 	free(ahead);
 	return NULL;
 }
@@ -78,6 +81,7 @@ int ahead_next(struct ahead *ahead, const struct mlpd_event **events, size_t *co
 	}
 	if (ahead->batches == parcel->batches) {
 		ahead->parcel = NULL;
+		ahead->ended = parcel->result == 0;
 		*error = parcel->error;
 		return parcel->result;
 	}
@@ -96,9 +100,13 @@ void ahead_stop(struct ahead *ahead)
 {
 	if (!ahead)
 		return;
-	origin_cancel(&ahead->source->origin, true);
+	/* After the end of the MLPD, another thread may be reading on for what follows. */
+	if (!ahead->ended)
+		origin_cancel(&ahead->source->origin, true);
 	relay_stop(&ahead->relay);
-	origin_cancel(&ahead->source->origin, false);
+	if (!ahead->ended)
+		origin_cancel(&ahead->source->origin, false);
+	ahead->source->on_thread = false;
 	for (size_t i = 0; i < RELAY_SLOTS; i++)
 		arena_free(&ahead->parcels[i].arena);
 	free(ahead);

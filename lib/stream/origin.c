@@ -56,10 +56,15 @@ int origin_open_fd(struct origin *origin, int fd, const struct mlpd_reader_optio
 	return 0;
 }
 
-void origin_open_memory(struct origin *origin, const void *data, size_t size)
+void origin_open_memory(struct origin *origin, const void *data, size_t size,
+                        const struct mlpd_reader_options *options)
 {
-	*origin =
-		(struct origin){.fd = -1, .memory = data, .size = size, .spool = -1, .cancel = -1};
+	*origin = (struct origin){.fd = -1,
+	                          data,
+	                          .options.jobs = options->jobs,
+	                          .size = size,
+	                          .spool = -1,
+	                          .cancel = -1};
 }
 
 bool origin_allow_cancel(struct origin *origin)

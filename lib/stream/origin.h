@@ -7,6 +7,8 @@
 
 #include "mlpd.h"
 
+#define READ_BYTES (128U << 10) /* what is best asked for at a time */
+
 struct origin {
 	int fd; /* -1: memory */
 	const uint8_t *memory;
@@ -23,7 +25,8 @@ struct origin {
 
 int origin_open_fd(struct origin *origin, int fd, const struct mlpd_reader_options *options,
                    struct mlpd_error *error);
-void origin_open_memory(struct origin *origin, const void *data, size_t size);
+void origin_open_memory(struct origin *origin, const void *data, size_t size,
+                        const struct mlpd_reader_options *options);
 
 /* Returns 1 to `capacity` bytes, 0 at the end, or -1. */
 ssize_t origin_read(struct origin *origin, void *bytes, size_t capacity, struct mlpd_error *error);

@@ -13,7 +13,8 @@
 
 struct mlpd_reader {
 	struct source source;
-	bool owns_fd, gives_steps, may_run_ahead;
+	bool owns_fd, gives_steps;
+	bool lacks_threads; /* one could not be started */
 	enum form form;
 	bool failed;
 	struct framer framer;
@@ -40,7 +41,6 @@ static struct mlpd_reader *create(struct mlpd_reader_options *ours,
 		return NULL;
 	}
 	reader->gives_steps = ours->flags & MLPD_READ_STEPS;
-	reader->may_run_ahead = ours->jobs > 1 && !ours->wait;
 	return reader;
 }
 
@@ -83,7 +83,7 @@ struct mlpd_reader *mlpd_reader_open_memory(const void *data, size_t size,
 	struct mlpd_reader *reader = create(&ours, options, error);
 
 	if (reader)
-		origin_open_memory(&reader->source.origin, data, size);
+		origin_open_memory(&reader->source.origin, data, size, &ours);
 	return reader;
 }
 
@@ -95,9 +95,10 @@ static void stop_ahead(struct mlpd_reader *reader)
 
 static int read_mlpd(struct mlpd_reader *reader, struct mlpd_error *error)
 {
-	if (!reader->ahead && reader->may_run_ahead && reader->framer.started) {
+	if (!reader->ahead && !reader->lacks_threads && reader->framer.started &&
+	    source_allows_thread(&reader->source)) {
 		reader->ahead = ahead_start(&reader->framer, &reader->source);
-		reader->may_run_ahead = reader->ahead;
+		reader->lacks_threads = !reader->ahead;
 	}
 	if (!reader->ahead) {
 		arena_reset(&reader->arena);
@@ -204,7 +205,7 @@ int mlpd_reader_rewind(struct mlpd_reader *reader, struct mlpd_error *error)
 
 uint64_t mlpd_reader_position(const struct mlpd_reader *reader)
 {
-	return reader->ahead ? ahead_position(reader->ahead) : reader->source.origin.position;
+	return reader->ahead ? ahead_position(reader->ahead) : source_position(&reader->source);
 }
 
 void mlpd_reader_close(struct mlpd_reader *reader)
@@ -212,9 +213,9 @@ void mlpd_reader_close(struct mlpd_reader *reader)
 	if (!reader)
 		return;
 	stop_ahead(reader);
+	source_close(&reader->source);
 	if (reader->owns_fd)
 		close(reader->source.origin.fd);
-	source_close(&reader->source);
 	forget_form(reader);
 	arena_free(&reader->arena);
 	free(reader);

@@ -3,12 +3,8 @@
 #define STREAM_SOURCE_H
 
 #include <string.h>
-#include <zlib.h>
 
-#include "base/vec.h"
-#include "stream/origin.h"
-
-#define GZIP_MAGIC "\x1f\x8b"
+#include "stream/gunzip.h"
 
 /* All zero but for the origin is a source at its start. */
 struct source {
@@ -17,11 +13,10 @@ struct source {
 	size_t start;    /* in the window, of the bytes not yet skipped */
 	uint64_t offset; /* of that byte in the stream */
 	bool ended;
+	bool on_thread;            /* it is being read by one that the reader has started */
 	struct mlpd_error failure; /* if the code is set, why it ended early */
 
-	VEC(uint8_t) packed; /* read but not inflated; zlib's next_in points here */
-	z_stream zlib;
-	bool zlib_ready, inflating, between_members;
+	struct gunzip gunzip;
 	uint64_t inflated_end; /* the offset up to which bytes came out of gzip */
 };
 
@@ -54,6 +49,15 @@ static inline bool source_begins(struct source *source, const char *text)
 	return source_fill(source, length) >= length &&
 	       memcmp(source_bytes(source), text, length) == 0;
 }
+
+/* How far the origin has been read. */
+static inline uint64_t source_position(const struct source *source)
+{
+	return source->gunzip.active ? source->gunzip.position : source->origin.position;
+}
+
+/* Whether the options leave room for a thread beside the caller's and those running. */
+bool source_allows_thread(const struct source *source);
 
 /* If gzip begins here, outside any other gzip, inflates from now on and returns true. */
 bool source_enter_gzip(struct source *source);

@@ -230,7 +230,7 @@ static void following(void)
 	for (uint64_t flags = 0; flags <= (MLPD_WRITE_JSONL | MLPD_WRITE_GZIP); flags++) {
 		struct growing file = {small_trace("v17-extras", flags), 0,
 		                       memfd_create("trace", 0)};
-		struct mlpd_reader_options options = {sizeof(options), 0, add_a_byte, &file};
+		struct mlpd_reader_options options = {sizeof(options), .wait = add_a_byte, &file};
 		struct reading wanted = read_memory(file.bytes.data, file.bytes.size);
 
 		check_clean(read_and_close(mlpd_reader_open_fd(file.fd, &options, NULL)),

@@ -1,0 +1,40 @@
+/* What a row of gzip members in the origin holds, perhaps inflated on a thread of its own. */
+#ifndef STREAM_GUNZIP_H
+#define STREAM_GUNZIP_H
+
+#include "base/vec.h"
+#include "stream/inflater.h"
+#include "stream/origin.h"
+
+#define GZIP_MAGIC "\x1f\x8b"
+
+/* All zero is idle. */
+struct gunzip {
+	bool active;       /* until the members end or fail; the origin is then free again */
+	uint64_t position; /* of the origin, as of the latest read */
+	struct gunzip_thread *thread;
+
+	/* While there is a thread, the rest is its own. */
+	struct origin *origin;
+	VEC(uint8_t) packed; /* read but not inflated; the inflater's input points here */
+	struct inflater inflater;
+	bool finished;
+	struct mlpd_error failure;
+};
+
+/* The first member begins with those bytes, which were read already. False when memory runs out. */
+bool gunzip_begin(struct gunzip *gunzip, struct origin *origin, const uint8_t *bytes,
+                  size_t length);
+
+/* Moves the work to a thread, if one can be started. */
+void gunzip_run_ahead(struct gunzip *gunzip);
+
+/* Returns up to READ_BYTES, and none only at the end. A failure sets the error's code. */
+size_t gunzip_read(struct gunzip *gunzip, uint8_t *bytes, struct mlpd_error *error);
+
+/* After the end: returns up to READ_BYTES of what was read beyond the last member. */
+size_t gunzip_give_back(struct gunzip *gunzip, uint8_t *bytes);
+
+void gunzip_free(struct gunzip *gunzip);
+
+#endif

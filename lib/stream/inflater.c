@@ -1,0 +1,112 @@
+#include "stream/inflater.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+
+static void fail(struct mlpd_error *error, bool checksum)
+{
+	error_set(error, MLPD_ERROR_DAMAGED, 0, "%s",
+	          checksum ? "bad gzip checksum: events may be wrong"
+	                   : "damaged gzip data: the rest cannot be read");
+}
+
+#ifdef HAVE_ISAL
+
+#include <isa-l/igzip_lib.h>
+
+struct inflater_state {
+	struct inflate_state isal;
+	struct isal_gzip_header header; /* left to itself, ISA-L forgets this between calls */
+	bool past_header;
+};
+
+bool inflater_begin(struct inflater *inflater)
+{
+	if (!inflater->state && !(inflater->state = calloc(1, sizeof(*inflater->state))))
+		return false;
+	isal_inflate_init(&inflater->state->isal);
+	isal_gzip_header_init(&inflater->state->header);
+	inflater->state->isal.crc_flag = ISAL_GZIP_NO_HDR_VER;
+	inflater->state->past_header = inflater->ended = false;
+	return true;
+}
+
+size_t inflater_run(struct inflater *inflater, uint8_t *bytes, size_t capacity,
+                    struct mlpd_error *error)
+{
+	struct inflater_state *state = inflater->state;
+	struct inflate_state *isal = &state->isal;
+	int status = ISAL_DECOMP_OK;
+
+	isal->next_in = inflater->next;
+	isal->avail_in = (uint32_t)inflater->available;
+	isal->next_out = bytes;
+	isal->avail_out = (uint32_t)capacity;
+	if (!state->past_header)
+		status = isal_read_gzip_header(isal, &state->header);
+	state->past_header = status == ISAL_DECOMP_OK;
+	if (state->past_header)
+		status = isal_inflate(isal);
+	inflater->next = isal->next_in;
+	inflater->available = isal->avail_in;
+	if (status < 0)
+		fail(error, status == ISAL_INCORRECT_CHECKSUM && state->past_header);
+	else
+		inflater->ended = isal->block_state == ISAL_BLOCK_FINISH;
+	return capacity - isal->avail_out;
+}
+
+void inflater_free(struct inflater *inflater)
+{
+	free(inflater->state);
+}
+
+#else
+
+#include <zlib.h>
+
+struct inflater_state {
+	z_stream zlib;
+};
+
+bool inflater_begin(struct inflater *inflater)
+{
+	inflater->ended = false;
+	if (inflater->state)
+		return inflateReset(&inflater->state->zlib) == Z_OK;
+	inflater->state = calloc(1, sizeof(*inflater->state));
+	return inflater->state && inflateInit2(&inflater->state->zlib, MAX_WBITS + 16) == Z_OK;
+}
+
+size_t inflater_run(struct inflater *inflater, uint8_t *bytes, size_t capacity,
+                    struct mlpd_error *error)
+{
+	z_stream *z = &inflater->state->zlib;
+
+	z->next_in = inflater->next;
+	z->avail_in = (uInt)inflater->available;
+	z->next_out = bytes;
+	z->avail_out = (uInt)capacity;
+
+	int status = inflate(z, Z_NO_FLUSH);
+	inflater->next = z->next_in;
+	inflater->available = z->avail_in;
+	inflater->ended = status == Z_STREAM_END;
+	if (status == Z_MEM_ERROR)
+		error_memory(error);
+	else if (status != Z_OK && status != Z_BUF_ERROR && !inflater->ended)
+		fail(error,
+		     z->msg && (strstr(z->msg, "data check") || strstr(z->msg, "length check")));
+	return capacity - z->avail_out;
+}
+
+void inflater_free(struct inflater *inflater)
+{
+	if (inflater->state)
+		inflateEnd(&inflater->state->zlib);
+	free(inflater->state);
+}
+
+#endif

@@ -1,0 +1,28 @@
+/* Inflates a gzip member: with ISA-L where the build has it, which is twice as fast, else with
+ * zlib. */
+#ifndef STREAM_INFLATER_H
+#define STREAM_INFLATER_H
+
+#include <stdbool.h>
+
+#include "mlpd.h"
+
+/* All zero is ready for inflater_begin. */
+struct inflater {
+	struct inflater_state *state;
+	uint8_t *next; /* the input, which the caller tops up */
+	size_t available;
+	bool ended; /* the member has, with a good checksum */
+};
+
+/* Makes ready for a member. False when memory runs out. */
+bool inflater_begin(struct inflater *inflater);
+
+/* Returns how many bytes it has put out: none if it needs input. A failure sets the error's code.
+ */
+size_t inflater_run(struct inflater *inflater, uint8_t *bytes, size_t capacity,
+                    struct mlpd_error *error);
+
+void inflater_free(struct inflater *inflater);
+
+#endif
