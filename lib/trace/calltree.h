@@ -23,8 +23,9 @@ enum node_kind {
 struct node {
 	uint64_t frame;
 	uint32_t parent;
-	uint32_t kind;          /* enum node_kind */
-	uint64_t count, amount; /* of this very stack, without its children */
+	uint32_t kind : 3;
+	uint32_t successor : CALLTREE_BITS; /* see calltree_follow */
+	uint64_t count, amount;             /* of this very stack, without its children */
 };
 
 struct calltree {
@@ -60,6 +61,22 @@ static inline uint32_t calltree_glance(const struct calltree *tree, uint32_t par
 	uint32_t node = tree->slots[calltree_home(tree, parent, frame)];
 
 	return unlikely(!node_is(&tree->nodes.items[node], parent, kind, frame)) ? 0 : node;
+}
+
+/*
+ * As calltree_glance, for a tree of calls, which outgrows the processor's caches. Programs repeat
+ * themselves, so the answer is mostly the one that followed the `previous` answer last time.
+ */
+static inline uint32_t calltree_follow(const struct calltree *tree, uint32_t previous,
+                                       uint32_t parent, uint64_t method)
+{
+	uint32_t node = tree->nodes.items[previous].successor;
+
+	if (unlikely(!node_is(&tree->nodes.items[node], parent, NODE_METHOD, method))) {
+		node = calltree_glance(tree, parent, NODE_METHOD, method);
+		tree->nodes.items[previous].successor = node & CALLTREE_MAX;
+	}
+	return node;
 }
 
 /* Finds or adds a child. Returns 0 when memory runs out. */

@@ -328,13 +328,13 @@ static const struct mlpd_step *weigh_calls(struct weigher *w, struct stack *stac
 	struct frame *root = stack->frames.items, *top = root + stack->frames.count - 1;
 	const struct frame *highest = root + stack->frames.capacity - 1;
 	uint64_t now_ns = *time_ns;
+	uint32_t child = top->node;
 
 	for (; step < end; step++) {
 		uint32_t node = top->node;
 
 		if (step->kind == MLPD_ENTER) {
-			uint32_t child = calltree_glance(&tree, node, NODE_METHOD, step->method);
-
+			child = calltree_follow(&tree, child, node, step->method);
 			if (unlikely(!child || top == highest))
 				break;
 			tree.nodes.items[child].count++;

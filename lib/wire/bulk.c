@@ -26,15 +26,18 @@ static const struct {
 } by_length = {BY_LENGTH(BITS), BY_LENGTH(SIGN)};
 
 /* AMD's processors before Zen 3 have pext, but take hundreds of cycles over it. */
-bool bulk_can_be_fast(void)
+enum bulk_level bulk_best_level(void)
 {
 #ifdef __x86_64__
-	return __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
-	       __builtin_cpu_supports("popcnt") && !__builtin_cpu_is("amdfam15h") &&
-	       !__builtin_cpu_is("amdfam17h");
-#else
-	return false;
+	if (__builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
+	    __builtin_cpu_supports("popcnt") && !__builtin_cpu_is("amdfam15h") &&
+	    !__builtin_cpu_is("amdfam17h"))
+		return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
+		                       __builtin_cpu_supports("avx512vbmi2")
+		               ? BULK_WIDE
+		               : BULK_FAST;
 #endif
+	return BULK_PORTABLE;
 }
 
 /* A bit for each byte of the block that ends a number. */
@@ -128,11 +131,12 @@ static ALWAYS_INLINE size_t read_steps(const struct decoder *decoder, struct cur
 	return (size_t)(step - steps);
 }
 
-static ALWAYS_INLINE struct bulk read_methods(const struct decoder *decoder, const uint8_t *at,
-                                              const uint8_t *end, uint64_t method,
-                                              uint64_t *methods, size_t count, bool fast)
+static ALWAYS_INLINE size_t read_methods(const struct decoder *decoder, struct bulk *bulk,
+                                         uint64_t *methods, size_t count, bool fast)
 {
 	const uint64_t mask = decoder->dialect.address_mask;
+	const uint8_t *at = bulk->at, *end = bulk->end;
+	uint64_t method = bulk->method;
 	size_t done = 0, stop = 0;
 
 	while (done == stop && done < count && end - at >= BLOCK_ROOM) {
@@ -153,7 +157,9 @@ static ALWAYS_INLINE struct bulk read_methods(const struct decoder *decoder, con
 		}
 		at += start;
 	}
-	return (struct bulk){at, done};
+	bulk->at = at;
+	bulk->method = method;
+	return done;
 }
 
 static FAST size_t fast_steps(const struct decoder *decoder, struct cursor *cursor,
@@ -165,20 +171,23 @@ static FAST size_t fast_steps(const struct decoder *decoder, struct cursor *curs
 size_t bulk_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
                   size_t capacity)
 {
-	return decoder->fast ? fast_steps(decoder, cursor, steps, capacity)
-	                     : read_steps(decoder, cursor, steps, capacity, false);
+	return decoder->level >= BULK_FAST ? fast_steps(decoder, cursor, steps, capacity)
+	                                   : read_steps(decoder, cursor, steps, capacity, false);
 }
 
-static FAST struct bulk fast_methods(const struct decoder *decoder, const uint8_t *at,
-                                     const uint8_t *end, uint64_t method, uint64_t *methods,
-                                     size_t count)
+static FAST size_t fast_methods(const struct decoder *decoder, struct bulk *bulk, uint64_t *methods,
+                                size_t count)
 {
-	return read_methods(decoder, at, end, method, methods, count, true);
+	return read_methods(decoder, bulk, methods, count, true);
 }
 
-struct bulk bulk_methods(const struct decoder *decoder, const uint8_t *at, const uint8_t *end,
-                         uint64_t method, uint64_t *methods, size_t count)
+size_t bulk_methods(const struct decoder *decoder, struct bulk *bulk, uint64_t *methods,
+                    size_t count)
 {
-	return decoder->fast ? fast_methods(decoder, at, end, method, methods, count)
-	                     : read_methods(decoder, at, end, method, methods, count, false);
+#ifdef __x86_64__
+	if (decoder->level == BULK_WIDE)
+		return bulk_wide_methods(decoder, bulk, methods, count);
+#endif
+	return decoder->level >= BULK_FAST ? fast_methods(decoder, bulk, methods, count)
+	                                   : read_methods(decoder, bulk, methods, count, false);
 }

@@ -8,20 +8,32 @@
 
 #include "wire/decode.h"
 
-/* Whether this processor can run the faster of the two builds of each function here. */
-bool bulk_can_be_fast(void);
+/* The functions here are built for each of these. A processor that can run one can run those
+ * before. */
+enum bulk_level {
+	BULK_PORTABLE,
+	BULK_FAST, /* x86-64 with BMI2 */
+	BULK_WIDE  /* and with AVX-512 VBMI2 */
+};
+
+enum bulk_level bulk_best_level(void);
 
 /* Reads up to `capacity` enters, leaves and unwinds. Returns how many. */
 size_t bulk_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
                   size_t capacity);
 
+/* Kept apart from the cursor, so that the caller's can stay in registers. */
 struct bulk {
-	const uint8_t *at; /* behind what was read */
-	size_t count;
+	const uint8_t *at, *end;
+	uint64_t method;
 };
 
-/* Reads up to `count` methods, the first relative to `method` and each other to the one before. */
-struct bulk bulk_methods(const struct decoder *decoder, const uint8_t *at, const uint8_t *end,
-                         uint64_t method, uint64_t *methods, size_t count);
+/* Reads up to `count` methods, each relative to the one before. Returns how many. */
+size_t bulk_methods(const struct decoder *decoder, struct bulk *bulk, uint64_t *methods,
+                    size_t count);
+
+/* The same at BULK_WIDE. */
+size_t bulk_wide_methods(const struct decoder *decoder, struct bulk *bulk, uint64_t *methods,
+                         size_t count);
 
 #endif

@@ -191,12 +191,12 @@ VERB void *storage(struct wire *w, const void *items, size_t *count, size_t item
 
 VERB size_t hasten(struct wire *w, uint64_t *methods, size_t count)
 {
-	struct bulk read = bulk_methods(w->decoder, w->c.at, w->c.end, w->c.method, methods, count);
+	struct bulk bulk = {w->c.at, w->c.end, w->c.method};
+	size_t done = bulk_methods(w->decoder, &bulk, methods, count);
 
-	w->c.at = read.at;
-	if (read.count)
-		w->c.method = methods[read.count - 1];
-	return read.count;
+	w->c.at = bulk.at;
+	w->c.method = bulk.method;
+	return done;
 }
 
 /* A list without a count doubles its room whenever the index reaches a power of two. */
@@ -269,7 +269,7 @@ void decoder_init(struct decoder *decoder, const struct dialect *dialect, uint64
 {
 	decoder->dialect = *dialect;
 	decoder->steps = false;
-	decoder->fast = bulk_can_be_fast();
+	decoder->level = (uint8_t)bulk_best_level();
 	decoder->stamps = (struct stamps){.zero_ns = zero_ns};
 	decoder_set_variant(decoder, MLPD_VARIANT_NONE);
 }

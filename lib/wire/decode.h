@@ -10,8 +10,8 @@
 struct decoder {
 	struct dialect dialect;
 	struct stamps stamps;
-	bool steps; /* set it after decoder_init to get MLPD_HAS_STEPS */
-	bool fast;  /* see bulk_can_be_fast */
+	bool steps;    /* set it after decoder_init to get MLPD_HAS_STEPS */
+	uint8_t level; /* enum bulk_level */
 	struct decode_tag {
 		uint8_t kind; /* 0: none in this dialect */
 		uint8_t flags;
