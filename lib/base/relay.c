@@ -2,6 +2,9 @@
 
 #include "base/pool.h"
 
+/* To wake the other thread takes time, so it is left asleep until it has this much to do. */
+#define WAKING_SLOTS (RELAY_SLOTS / 2)
+
 /* The slot taken last is still in use. */
 static size_t free_slots(const struct relay *relay)
 {
@@ -16,9 +19,12 @@ static void *run(void *argument)
 	for (size_t slot = 0; more; slot = (slot + 1) % RELAY_SLOTS) {
 		more = relay->fill(relay->context, slot);
 		pthread_mutex_lock(&relay->lock);
-		relay->filled++;
+
+		bool wake =
+			++relay->filled - relay->taken >= WAKING_SLOTS || !more || !relay->steady;
 		pthread_mutex_unlock(&relay->lock);
-		pthread_cond_signal(&relay->changed);
+		if (wake)
+			pthread_cond_signal(&relay->changed);
 
 		pthread_mutex_lock(&relay->lock);
 		while (more && !free_slots(relay) && !relay->stopping)
@@ -35,9 +41,9 @@ static void destroy(struct relay *relay)
 	pthread_mutex_destroy(&relay->lock);
 }
 
-bool relay_start(struct relay *relay, relay_fill *fill, void *context)
+bool relay_start(struct relay *relay, relay_fill *fill, void *context, bool steady)
 {
-	*relay = (struct relay){fill, context, .lock = PTHREAD_MUTEX_INITIALIZER,
+	*relay = (struct relay){fill, context, .steady = steady, .lock = PTHREAD_MUTEX_INITIALIZER,
 	                        .changed = PTHREAD_COND_INITIALIZER};
 	if (pool_start_thread(&relay->thread, run, relay))
 		return true;
@@ -52,8 +58,7 @@ size_t relay_take(struct relay *relay)
 		pthread_cond_wait(&relay->changed, &relay->lock);
 
 	size_t slot = relay->taken++ % RELAY_SLOTS;
-	/* Waking the thread costs this one time, so it waits until there is much to do. */
-	bool wake = free_slots(relay) == RELAY_SLOTS / 2;
+	bool wake = free_slots(relay) == WAKING_SLOTS;
 	pthread_mutex_unlock(&relay->lock);
 	if (wake)
 		pthread_cond_signal(&relay->changed);

@@ -21,11 +21,14 @@ struct relay {
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
 	size_t filled, taken; /* since the start */
-	bool stopping;
+	bool steady, stopping;
 };
 
-/* False if the thread cannot be started. The relay must not move afterwards. */
-bool relay_start(struct relay *relay, relay_fill *fill, void *context);
+/*
+ * False if the thread cannot be started. The relay must not move afterwards. `steady` promises that
+ * `fill` never waits for long, so that slots may be handed over a few at a time.
+ */
+bool relay_start(struct relay *relay, relay_fill *fill, void *context, bool steady);
 
 /* Gives back the slot taken before, which must not have been the last, and waits for the next. */
 size_t relay_take(struct relay *relay);

@@ -62,7 +62,8 @@ struct ahead *ahead_start(struct framer *framer, struct source *source)
 	ahead->source = source;
 	ahead->position = source_position(source);
 	source->on_thread = true;
-	if (origin_allow_cancel(&source->origin) && relay_start(&ahead->relay, fill, ahead))
+	if (origin_allow_cancel(&source->origin) &&
+	    relay_start(&ahead->relay, fill, ahead, !origin_can_wait(&source->origin)))
 		return ahead;
 	source->on_thread = false;
 	free(ahead);

@@ -253,7 +253,7 @@ static int read_header(struct framer *framer, struct source *source, struct aren
 	source_skip(source, (size_t)length);
 	find_zero(header, source);
 	decoder_init(&framer->decoder, &dialect, header->zero_ns);
-	framer->decoder.steps = framer->started = true;
+	framer->started = true;
 	framer->variant_open = dialect.other_variant;
 	/* Whoever follows a growing file wants events now, and learns the variant from a buffer. */
 	if (framer->variant_open && !source->origin.options.wait)

@@ -93,7 +93,8 @@ void gunzip_run_ahead(struct gunzip *gunzip)
 {
 	gunzip->thread = malloc(sizeof(*gunzip->thread));
 	if (gunzip->thread && origin_allow_cancel(gunzip->origin) &&
-	    relay_start(&gunzip->thread->relay, fill_block, gunzip))
+	    relay_start(&gunzip->thread->relay, fill_block, gunzip,
+	                !origin_can_wait(gunzip->origin)))
 		return;
 	free(gunzip->thread);
 	gunzip->thread = NULL;

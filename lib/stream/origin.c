@@ -69,7 +69,7 @@ void origin_open_memory(struct origin *origin, const void *data, size_t size,
 
 bool origin_allow_cancel(struct origin *origin)
 {
-	if (origin->fd < 0 || origin->regular || origin->cancel >= 0)
+	if (!origin_can_wait(origin) || origin->cancel >= 0)
 		return true;
 	origin->cancel = eventfd(0, EFD_CLOEXEC);
 	return origin->cancel >= 0;
@@ -140,7 +140,7 @@ ssize_t origin_read(struct origin *origin, void *bytes, size_t capacity, struct 
 
 int origin_check_rewind(const struct origin *origin, struct mlpd_error *error)
 {
-	if (origin->fd < 0 || origin->regular || origin->options.flags & MLPD_READ_REWINDABLE)
+	if (!origin_can_wait(origin) || origin->options.flags & MLPD_READ_REWINDABLE)
 		return 0;
 	return error_set(error, MLPD_ERROR_INVALID, 0,
 	                 "input that cannot seek needs MLPD_READ_REWINDABLE to be read twice");

@@ -28,6 +28,12 @@ int origin_open_fd(struct origin *origin, int fd, const struct mlpd_reader_optio
 void origin_open_memory(struct origin *origin, const void *data, size_t size,
                         const struct mlpd_reader_options *options);
 
+/* As a pipe can, for any length of time. */
+static inline bool origin_can_wait(const struct origin *origin)
+{
+	return origin->fd >= 0 && !origin->regular;
+}
+
 /* Returns 1 to `capacity` bytes, 0 at the end, or -1. */
 ssize_t origin_read(struct origin *origin, void *bytes, size_t capacity, struct mlpd_error *error);
 

@@ -268,7 +268,6 @@ void decoder_set_variant(struct decoder *decoder, uint32_t variant)
 void decoder_init(struct decoder *decoder, const struct dialect *dialect, uint64_t zero_ns)
 {
 	decoder->dialect = *dialect;
-	decoder->steps = false;
 	decoder->level = (uint8_t)bulk_best_level();
 	decoder->stamps = (struct stamps){.zero_ns = zero_ns};
 	decoder_set_variant(decoder, MLPD_VARIANT_NONE);
@@ -367,36 +366,6 @@ static void decode_steps(const struct decoder *decoder, struct cursor *cursor, s
 	enter->flags = count ? MLPD_HAS_STEPS : 0;
 }
 
-/*
- * A short cut through runs of enter and leave, which are most of any large trace and are a time
- * and a method in every version. It leaves anything unusual to decode_event.
- */
-static __attribute__((noinline)) struct mlpd_event *decode_calls(const struct decoder *decoder,
-                                                                 struct cursor *cursor,
-                                                                 struct mlpd_event *event,
-                                                                 const struct mlpd_event *end)
-{
-	struct cursor c = *cursor;
-	struct leb128 time, method;
-
-	for (; event < end && c.end - c.at > 8; event++) {
-		uint32_t kind = decoder->tags[*c.at].kind;
-
-		if (!kind_is_call(kind) || !leb128_read_pair(c.at + 1, &time, &method))
-			break;
-		c.at += 1 + time.length + method.length;
-		c.time_ns += time.bits;
-		c.method += leb128_signed(method);
-		event->kind = kind;
-		event->flags = 0;
-		event->time_ns = c.time_ns;
-		event->thread = c.thread;
-		event->call.method = c.method & decoder->dialect.address_mask;
-	}
-	*cursor = c;
-	return event;
-}
-
 #define OBJECT_ROOM (2 + 5 * LEB128_MAX_BYTES) /* up to its references */
 #define REFERENCE_ROOM ((size_t)2 * LEB128_MAX_BYTES)
 #define SPARE_REFERENCES 256
@@ -416,7 +385,7 @@ VERB uint64_t take_address(const uint8_t **at, bool *bad, uint64_t base)
 	return base + leb128_signed(take(at, bad));
 }
 
-/* The same for the objects of a snapshot, after the first. It repeats heap_object_fields. */
+/* A short cut through the objects of a snapshot, after the first. It repeats heap_object_fields. */
 static __attribute__((noinline)) struct mlpd_event *
 decode_objects(const struct decoder *decoder, struct cursor *cursor, struct arena *arena,
                struct mlpd_event *event, const struct mlpd_event *end)
@@ -486,15 +455,13 @@ int decode_events(struct decoder *decoder, struct cursor *cursor, struct arena *
 			break;
 
 		uint32_t kind = event++->kind;
-		if (!kind_is_call(kind) && kind != MLPD_HEAP_OBJECT)
+		if (kind != MLPD_ENTER && kind != MLPD_HEAP_OBJECT)
 			continue;
 		*cursor = w.c;
-		if (kind == MLPD_HEAP_OBJECT)
-			event = decode_objects(decoder, cursor, arena, event, events + capacity);
-		else if (!decoder->steps)
-			event = decode_calls(decoder, cursor, event, events + capacity);
-		else if (kind == MLPD_ENTER)
+		if (kind == MLPD_ENTER)
 			decode_steps(decoder, cursor, arena, event - 1);
+		else
+			event = decode_objects(decoder, cursor, arena, event, events + capacity);
 		w.c = *cursor;
 	}
 	*count = (size_t)(event - events);

@@ -10,7 +10,6 @@
 struct decoder {
 	struct dialect dialect;
 	struct stamps stamps;
-	bool steps;    /* set it after decoder_init to get MLPD_HAS_STEPS */
 	uint8_t level; /* enum bulk_level */
 	struct decode_tag {
 		uint8_t kind; /* 0: none in this dialect */
@@ -44,9 +43,9 @@ size_t decode_buffer(const uint8_t *bytes, struct mlpd_event *buffer);
 struct cursor decode_begin(const struct mlpd_event *buffer, const uint8_t *payload, size_t length);
 
 /*
- * Decodes up to `capacity` events, and at least one unless the payload has ended. Their strings and
- * lists are in the arena. On failure *count is the events before the bad one, and
- * the cursor is at its first byte; the caller knows the offset.
+ * Decodes up to `capacity` events, and at least one unless the payload has ended. Calls may come as
+ * steps. Strings and lists are in the arena. On failure *count is the events before the bad one,
+ * and the cursor is at its first byte; the caller knows the offset.
  */
 int decode_events(struct decoder *decoder, struct cursor *cursor, struct arena *arena,
                   struct mlpd_event *events, size_t capacity, size_t *count,

@@ -57,22 +57,6 @@ static ALWAYS_INLINE struct leb128 leb128_pack(uint64_t word, uint64_t ends)
 	                       ((size_t)__builtin_ctzll(ends) >> 3) + 1};
 }
 
-/* Reads two numbers for the price of one. False unless both end within the 8 bytes given. */
-static ALWAYS_INLINE bool leb128_read_pair(const uint8_t *bytes, struct leb128 *first,
-                                           struct leb128 *second)
-{
-	uint64_t word = leb128_word(bytes);
-	uint64_t ends = leb128_ends(word), later_ends = ends & (ends - 1);
-	if (unlikely(!later_ends))
-		return false;
-
-	struct leb128 both = leb128_pack(word, later_ends);
-	size_t length = ((size_t)__builtin_ctzll(ends) >> 3) + 1;
-	*second = (struct leb128){both.bits >> 7 * length, both.length - length};
-	*first = (struct leb128){both.bits ^ second->bits << 7 * length, length};
-	return true;
-}
-
 /* Lengths vary at random in a trace, so this takes up to 8 bytes without a branch on any. */
 static ALWAYS_INLINE struct leb128 leb128_read(const uint8_t *bytes, size_t available)
 {
