@@ -1,5 +1,5 @@
-# Targets: all, deps, demo, check, check-agent, check-monos, check-viewers, sanitize, lint, abi, format, bench,
-# install, uninstall, deb, dist, clean. V=1 shows the commands.
+# Targets: all, deps, demo, check, check-agent, check-monos, check-viewers, sanitize, sanitize-threads, lint, abi,
+# format, bench, install, uninstall, deb, dist, clean. V=1 shows the commands.
 
 VERSION := $(shell sed -n 's/^.define MLPD_VERSION "\(.*\)"/\1/p' lib/mlpd.h)
 SONAME := libmlpd.so.0
@@ -60,7 +60,7 @@ MANUALS := $(wildcard man/*.[1-9])
 # The tools look for the library relative to themselves, here and wherever they are installed.
 RPATH := $(sort $$ORIGIN/../lib $$ORIGIN/$(shell realpath -ms --relative-to='$(BINDIR)' '$(LIBDIR)'))
 
-.PHONY: all deps demo check check-agent check-monos check-viewers sanitize lint abi format bench install uninstall deb dist clean units FORCE
+.PHONY: all deps demo check check-agent check-monos check-viewers sanitize sanitize-threads lint abi format bench install uninstall deb dist clean units FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -177,6 +177,11 @@ check-viewers: all .build/viewers/ready
 sanitize:
 	$(Q)ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 $(MAKE) --no-print-directory check \
 		VARIANT=sanitize CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+# Only the tests of threads, unless TESTS names others. This build also tests inflating with zlib.
+sanitize-threads:
+	$(Q)TSAN_OPTIONS=exitcode=99 $(MAKE) --no-print-directory check VARIANT=threads ISAL= \
+		CFLAGS='-O1 -g1 -fsanitize=thread' TESTS='$(or $(TESTS),tests/jobs.bats tests/library.bats)'
 
 lint: $(SHARED)
 	$(Q)tests/lint $(SHARED) $(LANGUAGE)
