@@ -176,7 +176,7 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 	input->is_last = path == cli->files.all[cli->files.count - 1];
 	if (mode == INPUT_REWINDABLE || selects)
 		options.flags = MLPD_READ_REWINDABLE;
-	if (cli->takes_steps && !selects)
+	if (cli->takes_steps || selects)
 		options.flags |= MLPD_READ_STEPS;
 	if (mode == INPUT_FOLLOW)
 		options.wait = wait_for_more;

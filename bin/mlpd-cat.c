@@ -5,6 +5,7 @@
 #include "bin/input.h"
 #include "bin/output.h"
 #include "formats/text.h"
+#include "stream/steps.h"
 #include "trace/convert.h"
 #include "trace/resolve.h"
 #include "trace/settings.h"
@@ -61,6 +62,7 @@ static void print_with_names(struct input *input, struct output *output, bool te
 {
 	struct out *out = output_stream(output);
 	struct resolver resolver;
+	struct steps steps;
 	struct printer printer = {.namer = &resolver.namer};
 	const struct mlpd_event *events;
 	struct mlpd_error error;
@@ -72,10 +74,13 @@ static void print_with_names(struct input *input, struct output *output, bool te
 	while (input_next(input, &events, &count)) {
 		int result = resolver_advance(&resolver, events, count, &error);
 
-		if (text && result == 0)
-			result = text_events(&printer, width, out, events, count, &error);
-		for (size_t i = 0; !text && i < count && result == 0; i++)
-			result = print_event(&printer, out, &events[i], &error);
+		steps_begin(&steps, events, count);
+		while (result == 0 && (count = steps_next(&steps, &events))) {
+			if (text)
+				result = text_events(&printer, width, out, events, count, &error);
+			for (size_t i = 0; !text && i < count && result == 0; i++)
+				result = print_event(&printer, out, &events[i], &error);
+		}
 		input_check(input, result, &error);
 		output_check(output, follow ? sink_flush(&output->sink, &error) : 0, &error);
 	}
@@ -214,6 +219,8 @@ int main(int argc, char **argv)
 	cli.no_progress = output.is_terminal;
 
 	bool named = resolve || cli.format == TEXT;
+	/* They make the first reading, for names, much quicker. */
+	cli.takes_steps = named && !version && !follow;
 	if (!named)
 		writer = output_writer(&output, cli.format == JSONL);
 	for (size_t i = 0; i < cli.files.count; i++) {

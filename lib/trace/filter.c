@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "wire/kinds.h"
 
-#define BATCH_EVENTS 192
+#define KEPT_EVENTS 192 /* make a batch */
 
 /* A time since zero on the trace's own clock. */
 static uint64_t edge(uint64_t zero_ns, int64_t since_ns)
@@ -35,6 +35,8 @@ static bool look_at(struct filter *filter, const struct mlpd_event *events, size
 		struct pause pause;
 
 		first_ns = since_ns < first_ns ? since_ns : first_ns;
+		if (e->flags & MLPD_HAS_STEPS)
+			since_ns = (int64_t)(e->call.last_ns - zero_ns);
 		last_ns = since_ns > last_ns ? since_ns : last_ns;
 		if ((e == events || e->thread != e[-1].thread) &&
 		    !map_set(thread_ids, e->thread, 1))
@@ -244,6 +246,34 @@ static int take(struct filter *filter, const struct mlpd_event *e, struct mlpd_e
 	return 0;
 }
 
+static bool has_more(const struct filter *filter)
+{
+	return filter->next != filter->end || filter->steps.next != filter->steps.end;
+}
+
+static int take_next(struct filter *filter, struct mlpd_error *error)
+{
+	struct sieve_steps *steps = &filter->steps;
+	struct mlpd_event call;
+
+	if (steps->next != steps->end) {
+		sieve_steps(&filter->sieve, steps);
+		if (steps->next == steps->end)
+			return 0;
+		call = feed_step(steps->thread, steps->time_ns, steps->next++);
+		steps->time_ns = call.time_ns;
+		return take(filter, &call, error);
+	}
+
+	const struct mlpd_event *e = filter->next++;
+	if (!(e->flags & MLPD_HAS_STEPS))
+		return take(filter, e, error);
+	*steps = (struct sieve_steps){e->call.steps, e->call.steps + e->call.count, e->thread,
+	                              e->time_ns};
+	call = feed_step(e->thread, e->time_ns, &(struct mlpd_step){e->call.method, 0, e->kind});
+	return take(filter, &call, error);
+}
+
 static int begin_process(struct filter *filter, struct mlpd_error *error)
 {
 	if (next_process(filter, error) < 0)
@@ -261,14 +291,14 @@ static int step(struct filter *filter, struct mlpd_error *error)
 {
 	size_t count = 0;
 
-	if (filter->next == filter->end) {
+	if (!has_more(filter)) {
 		if (filter->source->next(filter->source, &filter->next, &count, error) < 0)
 			return -1;
 		filter->end = count ? filter->next + count : filter->next;
 	}
 
-	bool ended = filter->next == filter->end;
-	if (filter->outlook && (ended || filter->next->kind == MLPD_HEADER)) {
+	bool ended = !has_more(filter);
+	if (filter->outlook && (ended || (count && filter->next->kind == MLPD_HEADER))) {
 		sieve_end_process(&filter->sieve);
 		filter->outlook = NULL;
 	} else if (ended) {
@@ -276,15 +306,9 @@ static int step(struct filter *filter, struct mlpd_error *error)
 	} else if (!filter->outlook) {
 		return begin_process(filter, error) < 0 ? -1 : 1;
 	}
-	while (filter->outlook && filter->next < filter->end &&
-	       filter->sieve.events.count < BATCH_EVENTS) {
-		const struct mlpd_event *e = filter->next++;
-
-		if (take(filter, e, error) < 0)
+	while (filter->outlook && has_more(filter) && filter->sieve.events.count < KEPT_EVENTS)
+		if (take_next(filter, error) < 0)
 			return -1;
-		if (KIND_BIT(e->kind) & TYPES_CALL && filter->next < filter->end)
-			filter->next = sieve_calls(&filter->sieve, filter->next, filter->end);
-	}
 	return 1;
 }
 
@@ -310,6 +334,7 @@ static int rewind_filter(struct feed *feed, struct mlpd_error *error)
 
 	sieve_end_process(&filter->sieve);
 	filter->next = filter->end = NULL;
+	filter->steps = (struct sieve_steps){0};
 	filter->outlook = NULL;
 	filter->headers_seen = filter->threadless_samples = 0;
 	return filter->source->rewind(filter->source, error);

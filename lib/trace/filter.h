@@ -25,13 +25,15 @@ struct filter {
 	struct sieve sieve;
 	/* How far this pass has come. */
 	const struct mlpd_event *next, *end;
+	struct sieve_steps steps; /* of the event before `next` */
 	size_t headers_seen;
 	struct outlook *outlook; /* NULL between processes */
 	bool needs_marks;
 	uint64_t threadless_samples; /* that a choice of threads has dropped */
 };
 
-/* Reads the source, and matches the selection's patterns. Free the filter even if it fails. */
+/* The source may have steps; the filter gives none. Reads it, and matches the selection's patterns.
+ * Free the filter even if it fails. */
 int filter_open(struct filter *filter, struct feed *source, struct selection *selection,
                 struct mlpd_error *error);
 

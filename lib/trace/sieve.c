@@ -280,61 +280,74 @@ int sieve_thread_event(struct sieve *sieve, const struct mlpd_event *e, struct m
 	return 0;
 }
 
-/* Follows calls that nest well and come before `until_ns`, and returns the first that does not. */
-static const struct mlpd_event *follow_calls(struct stack *stack, const struct mlpd_event *e,
-                                             const struct mlpd_event *end, uint64_t until_ns)
+/* Follows calls that nest well and come before `until_ns`. */
+static void follow_steps(struct stack *stack, struct sieve_steps *steps,
+                         const struct mlpd_step *end, uint64_t until_ns)
 {
 	struct frame *frames = stack->frames.items;
 	size_t depth = stack->frames.count, capacity = stack->frames.capacity;
-	uint64_t last_ns = stack->last_ns, thread = stack->thread;
+	const struct mlpd_step *step = steps->next;
+	uint64_t left_ns = until_ns > steps->time_ns ? until_ns - steps->time_ns : 0,
+		 all_ns = left_ns;
 	uint32_t state = stack->shown ? COUNTED : 0;
 
 	/* Without a branch on the kind, which no processor could predict. */
-	for (; e < end && depth - 1 < capacity - 1; e++) {
-		bool enters = e->kind == MLPD_ENTER;
-		bool leaves = (e->kind == MLPD_LEAVE) &
-		              (frames[depth - 1].method == e->call.method) & (depth > 1);
+	for (; step < end && depth - 1 < capacity - 1 && step->elapsed_ns < left_ns; step++) {
+		uint64_t enters = step->kind == MLPD_ENTER;
 
-		if (!(enters | leaves) || e->thread != thread || e->time_ns < last_ns ||
-		    e->time_ns >= until_ns)
+		if (unlikely(((frames[depth - 1].method ^ step->method) | (depth == 1)) &
+		             (enters - 1)))
 			break;
-		last_ns = e->time_ns;
-		frames[depth] = (struct frame){e->call.method, last_ns, state, false};
+		left_ns -= step->elapsed_ns;
+		frames[depth].method = step->method;
+		frames[depth].node = state;
 		depth += 2 * (size_t)enters - 1;
 	}
 	stack->frames.count = depth;
-	stack->last_ns = last_ns;
-	return e;
+	stack->last_ns = steps->time_ns += all_ns - left_ns;
+	steps->next = step;
 }
 
-const struct mlpd_event *sieve_calls(struct sieve *sieve, const struct mlpd_event *e,
-                                     const struct mlpd_event *end)
+static void keep_steps(struct sieve *sieve, struct sieve_steps steps)
+{
+	sieve->failed |= !vec_reserve(&sieve->events,
+	                              sieve->events.count + (size_t)(steps.end - steps.next));
+	for (; !sieve->failed && steps.next < steps.end; steps.next++) {
+		struct mlpd_event *e = &sieve->events.items[sieve->events.count++];
+
+		e->kind = steps.next->kind;
+		e->flags = 0;
+		e->time_ns = steps.time_ns += steps.next->elapsed_ns;
+		e->thread = steps.thread;
+		e->call = (struct mlpd_call){.method = steps.next->method};
+	}
+}
+
+void sieve_steps(struct sieve *sieve, struct sieve_steps *steps)
 {
 	struct stack *stack = sieve->stacks.recent;
+	struct sieve_steps before = *steps;
 
-	if (!stack || stack->thread != e->thread || e->time_ns < stack->first_ns ||
-	    !stack->frames.count || sieve->verdicts.given[TARGET_METHOD])
-		return e;
-
-	/* Past the window nothing needs the stack. */
+	if (!stack || stack->thread != steps->thread || stack->last_ns != steps->time_ns ||
+	    stack->last_ns < stack->first_ns || sieve->verdicts.given[TARGET_METHOD])
+		return;
 	if (stack->last_ns >= sieve->to_ns && !stack->shown) {
-		while (e < end && KIND_BIT(e->kind) & TYPES_CALL && e->thread == stack->thread &&
-		       e->time_ns >= stack->last_ns)
-			e++;
-		return e;
-	}
-	if (stack->last_ns < sieve->from_ns)
-		return follow_calls(stack, e, end, sieve->from_ns);
-	if (wants_calls(sieve, stack, 0, e->time_ns) != stack->shown)
-		return e;
+		/* Past the window nothing needs the stack. */
+		steps->next = steps->end;
+	} else if (stack->last_ns < sieve->from_ns) {
+		follow_steps(stack, steps, steps->end, sieve->from_ns);
+	} else if (wants_calls(sieve, stack, 0, stack->last_ns) == stack->shown &&
+	           !(stack->shown && sieve->buffer.kind)) {
+		bool thread_ends = sieve->thread_known && sieve->thread.last_ns < sieve->to_ns;
 
-	uint64_t until_ns = sieve->thread_known && sieve->thread.last_ns < sieve->to_ns
-	                            ? sieve->thread.last_ns
-	                            : sieve->to_ns;
-	const struct mlpd_event *rest = follow_calls(stack, e, end, until_ns);
-	while (stack->shown && e < rest)
-		sieve_keep(sieve, e++);
-	return rest;
+		follow_steps(stack, steps,
+		             steps->end - steps->next > KIND_MAX_RUN ? steps->next + KIND_MAX_RUN
+		                                                     : steps->end,
+		             thread_ends ? sieve->thread.last_ns : sieve->to_ns);
+		before.end = steps->next;
+		if (stack->shown)
+			keep_steps(sieve, before);
+	}
 }
 
 void sieve_again(struct sieve *sieve, const struct mlpd_event *mark)

@@ -46,12 +46,14 @@ bool sieve_keeps_deed(struct sieve *sieve, const struct stack *stack,
 int sieve_thread_event(struct sieve *sieve, const struct mlpd_event *event,
                        struct mlpd_error *error);
 
-/*
- * A short cut through a run of one thread's calls that all stay or all go. Returns the first event
- * that it leaves to sieve_thread_event.
- */
-const struct mlpd_event *sieve_calls(struct sieve *sieve, const struct mlpd_event *event,
-                                     const struct mlpd_event *end);
+/* What is left of an event's steps. */
+struct sieve_steps {
+	const struct mlpd_step *next, *end;
+	uint64_t thread, time_ns; /* of the call before `next` */
+};
+
+/* A short cut: takes the first steps, as long as they all stay or all go. It may take none. */
+void sieve_steps(struct sieve *sieve, struct sieve_steps *steps);
 
 /* Takes a MARK_AGAIN that an earlier filter left. */
 void sieve_again(struct sieve *sieve, const struct mlpd_event *mark);
