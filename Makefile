@@ -206,7 +206,7 @@ install: all
 	ln -sf libmlpd.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/$(SONAME)'
 	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libmlpd.so'
 	install -m 644 $(STATIC) $(wildcard $(AGENT)) '$(DESTDIR)$(LIBDIR)'
-	install -m 644 lib/mlpd.h '$(DESTDIR)$(INCLUDEDIR)'
+	install -m 644 lib/mlpd.h lib/mlpd_events.h '$(DESTDIR)$(INCLUDEDIR)'
 	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
 		-e 's|@VERSION@|$(VERSION)|; s|@ISAL@|$(if $(ISAL), libisal)|' lib/mlpd.pc.in | \
 		install -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/mlpd.pc'
@@ -218,7 +218,8 @@ uninstall:
 	rm -f $(foreach tool,$(notdir $(TOOLS)),'$(DESTDIR)$(BINDIR)/$(tool)' '$(DESTDIR)$(BASHDIR)/$(tool)')
 	rm -f '$(DESTDIR)$(ZSHDIR)/_mlpd'
 	rm -f $(foreach file,libmlpd.so.$(VERSION) $(SONAME) libmlpd.so libmlpd.a $(notdir $(AGENT)) pkgconfig/mlpd.pc,'$(DESTDIR)$(LIBDIR)/$(file)')
-	rm -f '$(DESTDIR)$(INCLUDEDIR)/mlpd.h' $(foreach page,$(MANUALS),$(call installed_manual,$(page)))
+	rm -f '$(DESTDIR)$(INCLUDEDIR)/mlpd.h' '$(DESTDIR)$(INCLUDEDIR)/mlpd_events.h'
+	rm -f $(foreach page,$(MANUALS),$(call installed_manual,$(page)))
 
 # Not in the multiarch folder: mlpd-record puts the agent's on LD_LIBRARY_PATH, where the system's
 # libraries would outrank those that a program brings along.

@@ -25,7 +25,7 @@ commands() {
 
 @test "the kept JSON Lines have every kind of event" {
 	same "$(cat "$COMPAT"/events-*.jsonl | jq -r '"MLPD_" + (.type | ascii_upcase)' | sort -u)" \
-		"$(sed -n '/^enum mlpd_kind {/,/^}/s/^\t\(MLPD_[A-Z_]*\) .*/\1/p' "$ROOT/lib/mlpd.h" | sort)"
+		"$(sed -n '/^enum mlpd_kind {/,/^}/s/^\t\(MLPD_[A-Z_]*\) .*/\1/p' "$ROOT/lib/mlpd_events.h" | sort)"
 }
 
 @test "the command lines of each release still work" {

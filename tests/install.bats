@@ -108,7 +108,7 @@ examples_work() {
 @test "install puts each tool, library, page and completion in its place" {
 	local path
 	{
-		printf '%s\n' include/mlpd.h lib/pkgconfig/mlpd.pc lib/libmlpd.{a,so,so.0,"so.$(release)"}
+		printf '%s\n' include/mlpd{,_events}.h lib/pkgconfig/mlpd.pc lib/libmlpd.{a,so,so.0,"so.$(release)"}
 		printf '%s\n' lib/libmono-profiler-mlpd.so share/zsh/site-functions/_mlpd
 		for path in "$ROOT"/bin/mlpd-*.c; do
 			printf '%s\n' {bin,share/bash-completion/completions}/"$(basename "$path" .c)"
