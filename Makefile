@@ -68,11 +68,19 @@ all: $(TOOLS) $(OUT)lib/libmlpd.so $(STATIC) $(if $(HAS_MONO)$(filter deps,$(MAK
 
 units: $(UNITS)
 
-# With `make -j deps check`, nothing is compiled until the packages are there.
-$(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
+define compile
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+endef
+
+# With `make -j deps check`, nothing is compiled until the packages are there.
+$(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
+	$(compile)
+
+# Debian has no static ISA-L, so the static library does without.
+$(BUILD)/obj/static/inflater.o: lib/stream/inflater.c | $(filter deps,$(MAKECMDGOALS))
+	$(compile)
 
 # The flame graph page as a C array, with each line "@include FILE" replaced by that file.
 $(BUILD)/flame_page.html: formats/flame/page.html $(wildcard formats/flame/*)
@@ -98,7 +106,7 @@ $(OUT)lib/libmlpd.so: $(SHARED)
 	$(Q)ln -sf $(SONAME) $@
 
 # One object with local private names, which could otherwise clash with a program's own.
-$(STATIC): $(PUBLIC_OBJECTS)
+$(STATIC): $(filter-out %/inflater.o,$(PUBLIC_OBJECTS)) $(BUILD)/obj/static/inflater.o
 	@mkdir -p $(@D)
 	@echo "AR $@"
 	$(Q)$(LD) -r -o $(BUILD)/libmlpd.o $^
@@ -208,7 +216,7 @@ install: all
 	install -m 644 $(STATIC) $(wildcard $(AGENT)) '$(DESTDIR)$(LIBDIR)'
 	install -m 644 lib/mlpd.h lib/mlpd_events.h '$(DESTDIR)$(INCLUDEDIR)'
 	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
-		-e 's|@VERSION@|$(VERSION)|; s|@ISAL@|$(if $(ISAL), libisal)|' lib/mlpd.pc.in | \
+		-e 's|@VERSION@|$(VERSION)|' lib/mlpd.pc.in | \
 		install -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/mlpd.pc'
 	$(Q)set -e; $(foreach page,$(MANUALS),install -D -m 644 $(page) $(call installed_manual,$(page));)
 	$(Q)set -e; for tool in $(notdir $(TOOLS)); do $(call completion,bash) '$(DESTDIR)$(BASHDIR)'/$$tool; done
