@@ -186,10 +186,10 @@ sanitize:
 	$(Q)ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 $(MAKE) --no-print-directory check \
 		VARIANT=sanitize CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 
-# Only the tests of threads, unless TESTS names others. This build also tests inflating with zlib.
+# Only the tests tagged "threads", unless TESTS names files. This build also inflates with zlib.
 sanitize-threads:
 	$(Q)TSAN_OPTIONS=exitcode=99 $(MAKE) --no-print-directory check VARIANT=threads ISAL= \
-		CFLAGS='-O1 -g1 -fsanitize=thread' TESTS='$(or $(TESTS),tests/jobs.bats tests/library.bats)'
+		CFLAGS='-O1 -g1 -fsanitize=thread' $(if $(TESTS),,BATSFLAGS='$(BATSFLAGS) --filter-tags threads')
 
 lint: $(SHARED)
 	$(Q)tests/lint $(SHARED) $(LANGUAGE)

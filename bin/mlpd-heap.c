@@ -127,6 +127,7 @@ static void load(struct cli *cli, const struct request *r, const struct gate *ga
 	studies[0].keeps_last = need && number == SHOTS_LAST;
 	studies[0].with_offsets = cli->format == HEAPSNAPSHOT;
 	studies[1].keeps_last = base_number == SHOTS_LAST;
+	cli->takes_steps = true;
 
 	bool again = (need && !studies[0].keeps_last) || (own_base && retains);
 	input_open(&input, cli, cli->files.all[0], again ? INPUT_REWINDABLE : INPUT_ONCE);

@@ -81,6 +81,7 @@ until_true() {
 	mlpd-cat --resolve joined | cmp - <(mlpd-cat --resolve "$DATA"/v{02,17}-calls.mlpd.gz)
 }
 
+# bats test_tags=threads
 @test "compressed output is one gzip member, and the same bytes with any number of jobs" {
 	local format jobs
 	for format in text jsonl; do

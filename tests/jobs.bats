@@ -47,7 +47,8 @@ spoil() {
 	alike "$DATA/v17-calls.mlpd.gz" mlpd-cat -f text
 }
 
-@test "and for damaged ones" {
+# bats test_tags=threads
+@test "any number of jobs gives the same for damaged traces" {
 	for trace in "$TRACES"/v1[37]-*.mlpd.gz; do
 		gzip -dc "$trace" >one 2>/dev/null || continue
 		spoil one
@@ -73,6 +74,32 @@ spoil() {
 	done
 }
 
+@test "a stack is split where its thread's id changes hands, though that is told only later" {
+	trace 17 >lines <<-EOF
+		name 1 Work
+		10 a thread_name "name":"first"
+		20 a enter 1
+		30 a leave 1
+		60 a enter 1
+		65 a leave 1
+		40 a thread_end
+		50 a thread_start
+		55 a thread_name "name":"second"
+	EOF
+	same "$(mlpd-stack --by-thread --of call-time lines)" $'[first];Work 10\n[second];Work 5'
+}
+
+@test "threads that are too many for one reading are still told apart" {
+	awk 'BEGIN {
+		print "name 1 Work"
+		for (i = 1; i <= 5000; i++)
+			printf "%d %x thread_name \"name\":\"T%d\"\n%d %x enter 1\n", i, i, i % 2, i, i
+	}' >events
+	# The tests' shell is slow at loops.
+	bash -c "$(declare -f trace); shopt -s extglob; trace 17" <events >lines
+	same "$(mlpd-stack --by-thread --of calls lines)" $'[T0];Work 2500\n[T1];Work 2500'
+}
+
 @test "--jobs takes a positive number" {
 	for jobs in 0 -1 two 2x; do
 		run -2 mlpd-stack --jobs "$jobs" "$DATA/v17-calls.mlpd.gz"
@@ -84,18 +111,22 @@ spoil() {
 	"$UNITS/jobs" damage
 }
 
-@test "they hand on what a stalled pipe has given, and let the reader rewind and close" {
+# bats test_tags=threads
+@test "the threads hand on what a stalled pipe has given, and let the reader rewind and close" {
 	"$UNITS/jobs" stalled_pipe
 }
 
+# bats test_tags=threads
 @test "if no thread can be started, the work is done without" {
 	"$UNITS/jobs" no_threads
 }
 
+# bats test_tags=threads
 @test "the pool hands tasks back in order" {
 	"$UNITS/jobs" pool_order
 }
 
+# bats test_tags=threads
 @test "steps are the events that they stand for" {
 	"$UNITS/jobs" steps
 }

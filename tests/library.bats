@@ -15,6 +15,7 @@ load helpers
 	"$UNITS/reader" gzip_members
 }
 
+# bats test_tags=threads
 @test "joined traces are read each in its own layout, gzipped or not" {
 	"$UNITS/reader" joined
 }
@@ -51,6 +52,7 @@ load helpers
 	"$UNITS/damage" cut_everywhere
 }
 
+# bats test_tags=threads
 @test "so does gzip cut at any byte" {
 	"$UNITS/damage" cut_gzip
 }
@@ -75,6 +77,7 @@ load helpers
 	"$UNITS/damage" every_byte_wrong
 }
 
+# bats test_tags=threads
 @test "a bad checksum and bad gzip data come after the events before them" {
 	"$UNITS/damage" bad_gzip
 }

@@ -5,6 +5,8 @@
 
 struct calls {
 	struct tally methods; /* self time in `amount`, total time in `extra` */
+	/* A caller's trace and a method decide the callee's trace, which is kept in `amount`. */
+	struct calltree sequels;
 	bool mixed_threads;
 };
 
@@ -13,15 +15,42 @@ static bool wants_returns(const struct report_options *options)
 	return options->traces;
 }
 
+/* 0 until the frame, or one above it, returns. */
+static uint32_t trace_of(const struct frame *frame)
+{
+	return frame->note & ~FRAME_UNCOUNTED;
+}
+
+/* The frames below must have theirs. 0 when memory runs out. */
+static uint32_t find_trace(struct calls *calls, struct report *report, size_t depth)
+{
+	const struct frame *frames = report->walk.stack->frames.items, *frame = &frames[depth];
+	uint32_t sequel =
+		calltree_child(&calls->sequels, depth ? trace_of(frame - 1) : 0, NODE_METHOD,
+	                       report->walk.tree.nodes.items[frame->node].frame);
+	uint64_t *trace = &calls->sequels.nodes.items[sequel].amount;
+
+	if (unlikely(!*trace) && report_check(report, sequel))
+		*trace = tally_find_trace(&calls->methods, report,
+		                          report_method(report, frame->method, frame->time_ns),
+		                          (struct trail){.frames = frames, depth});
+	return (uint32_t)*trace;
+}
+
 static void returns(void *state, struct report *report, const struct frame *frame)
 {
 	struct calls *calls = state;
-	const struct stack *stack = report->walk.stack;
-	struct trail callers = {.frames = stack->frames.items, stack->frames.count - 1};
+	struct stack *stack = report->walk.stack;
+	size_t depth = stack->frames.count;
 
-	if (!frame->uncounted)
-		tally_trail(&calls->methods, report,
-		            report_method(report, frame->method, frame->time_ns), callers, 1);
+	if (frame->note & FRAME_UNCOUNTED || depth == 1 || report->doc.failed ||
+	    !report_check(report, calls->sequels.slots || calltree_init(&calls->sequels)))
+		return;
+	while (depth && !trace_of(&stack->frames.items[depth - 1]))
+		depth--;
+	for (; depth < stack->frames.count; depth++)
+		stack->frames.items[depth].note |= find_trace(calls, report, depth);
+	tally_add_trace(&calls->methods, trace_of(frame), 1);
 }
 
 static void end(void *state, struct report *report)
@@ -29,6 +58,7 @@ static void end(void *state, struct report *report)
 	struct calls *calls = state;
 	const struct walk *walk = &report->walk;
 
+	calltree_free(&calls->sequels);
 	calls->mixed_threads |= walk->mixed_threads;
 	for (size_t i = 1; i < walk->spent.count; i++) {
 		const struct node *node = &walk->tree.nodes.items[i];
@@ -90,7 +120,10 @@ static void print(const json_t *figures, const struct report_options *options, s
 
 static void release(void *state)
 {
-	tally_free(&((struct calls *)state)->methods);
+	struct calls *calls = state;
+
+	tally_free(&calls->methods);
+	calltree_free(&calls->sequels);
 }
 
 const struct section section_call = {

@@ -103,7 +103,8 @@ static void returns(void *state, struct report *report, const struct frame *fram
 	struct slowest *slowest = state;
 	const struct stack *stack = report->walk.stack;
 
-	if (stack->last_ns - frame->time_ns < slowest->lists[CALLS].floor_ns || frame->uncounted)
+	if (stack->last_ns - frame->time_ns < slowest->lists[CALLS].floor_ns ||
+	    frame->note & FRAME_UNCOUNTED)
 		return;
 
 	uint32_t label = report_method(report, frame->method, frame->time_ns);

@@ -46,14 +46,13 @@ void tally_sort(struct tally *tally)
 	vec_sort(&tally->rows, by_key);
 }
 
-void tally_trail(struct tally *tally, struct report *report, uint64_t key, struct trail trail,
-                 uint64_t weight)
+uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t key,
+                          struct trail trail)
 {
 	struct calltree *tree = &tally->traces;
 
-	if (!report->options->traces || !trail.depth || report->doc.failed ||
-	    !report_check(report, tree->slots || calltree_init(tree)))
-		return;
+	if (report->doc.failed || !report_check(report, tree->slots || calltree_init(tree)))
+		return 0;
 
 	uint32_t node = calltree_child(tree, CALLTREE_ROOT, NODE_CLASS, key);
 	for (size_t i = 0; node && i < trail.depth && i < report->options->max_frames; i++) {
@@ -62,10 +61,15 @@ void tally_trail(struct tally *tally, struct report *report, uint64_t key, struc
 		node = calltree_child(tree, node, NODE_LABEL,
 		                      report_method(report, frame.method, frame.time_ns));
 	}
-	if (report_check(report, node)) {
-		tree->nodes.items[node].count++;
-		tree->nodes.items[node].amount += weight;
-	}
+	report_check(report, node);
+	return node;
+}
+
+void tally_trail(struct tally *tally, struct report *report, uint64_t key, struct trail trail,
+                 uint64_t weight)
+{
+	if (report->options->traces && trail.depth)
+		tally_add_trace(tally, tally_find_trace(tally, report, key, trail), weight);
 }
 
 void tally_trace(struct tally *tally, struct report *report, uint64_t key,

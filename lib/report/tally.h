@@ -48,6 +48,18 @@ void tally_trail(struct tally *tally, struct report *report, uint64_t key, struc
 void tally_trace(struct tally *tally, struct report *report, uint64_t key,
                  const struct mlpd_event *event, uint64_t weight);
 
+/* tally_trail in two halves, for a caller that remembers traces. 0 when memory runs out. */
+uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t key,
+                          struct trail trail);
+
+static inline void tally_add_trace(struct tally *tally, uint32_t trace, uint64_t weight)
+{
+	if (trace) {
+		tally->traces.nodes.items[trace].count++;
+		tally->traces.nodes.items[trace].amount += weight;
+	}
+}
+
 /* Appends an object to the list, with the row's label as its "name". */
 json_t *tally_describe(struct report *report, const struct row *row, json_t *list);
 

@@ -59,7 +59,7 @@ static bool take_lane(struct walk *walk, struct stack *stack)
 
 static inline void count_call(struct spent *spent, const struct frame *frame, uint64_t end_ns)
 {
-	spent->calls += !frame->uncounted;
+	spent->calls += !(frame->note & FRAME_UNCOUNTED);
 	spent->total_ns += --spent->open ? 0 : end_ns - frame->time_ns;
 }
 
@@ -141,8 +141,8 @@ static bool uncount_frames(struct walk *walk, const struct mlpd_event *mark)
 	struct stack *stack = stacks_at(&walk->stacks, mark->thread, mark->time_ns);
 
 	for (size_t depth = stack ? stack->frames.count : 0;
-	     depth && !stack->frames.items[depth - 1].uncounted; depth--)
-		stack->frames.items[depth - 1].uncounted = true;
+	     depth && !(stack->frames.items[depth - 1].note & FRAME_UNCOUNTED); depth--)
+		stack->frames.items[depth - 1].note |= FRAME_UNCOUNTED;
 	return stack;
 }
 
@@ -188,15 +188,11 @@ int walk_step(struct walk *walk, const struct mlpd_event *e, struct mlpd_error *
 	return ok ? 0 : error_memory(error);
 }
 
-const struct mlpd_step *walk_run(struct walk *walk, const struct mlpd_step *step,
-                                 const struct mlpd_step *end, uint64_t *time_ns)
+static ALWAYS_INLINE const struct mlpd_step *run(struct walk *walk, const struct mlpd_step *step,
+                                                 const struct mlpd_step *end, uint64_t *time_ns,
+                                                 bool tells)
 {
 	struct stack *stack = walk->stack;
-
-	if (stack != walk->stacks.recent || !stack->frames.count || stack->last_ns != *time_ns ||
-	    walk->by_label || walk->on_return)
-		return step;
-
 	const struct calltree tree = walk->tree;
 	struct spent *spent = walk->spent.items;
 	uint64_t now_ns = *time_ns;
@@ -213,10 +209,15 @@ const struct mlpd_step *walk_run(struct walk *walk, const struct mlpd_step *step
 			if (unlikely(!child || top == highest))
 				break;
 			spent[child].open++;
-			*++top = (struct frame){method, now_ns + elapsed_ns, child, false};
+			*++top = (struct frame){method, now_ns + elapsed_ns, .node = child};
 		} else if (unlikely(top == root || top->method != method)) {
 			break;
 		} else {
+			if (tells) {
+				stack->frames.count = (size_t)(top + 1 - root);
+				stack->last_ns = now_ns + elapsed_ns;
+				walk->on_return(walk->report, top);
+			}
 			count_call(running, top--, now_ns + elapsed_ns);
 		}
 		running->self_ns += elapsed_ns;
@@ -225,6 +226,18 @@ const struct mlpd_step *walk_run(struct walk *walk, const struct mlpd_step *step
 	stack->frames.count = (size_t)(top + 1 - root);
 	stack->last_ns = *time_ns = now_ns;
 	return step;
+}
+
+const struct mlpd_step *walk_run(struct walk *walk, const struct mlpd_step *step,
+                                 const struct mlpd_step *end, uint64_t *time_ns)
+{
+	const struct stack *stack = walk->stack;
+
+	if (stack != walk->stacks.recent || !stack->frames.count || stack->last_ns != *time_ns ||
+	    walk->by_label)
+		return step;
+	return walk->on_return ? run(walk, step, end, time_ns, true)
+	                       : run(walk, step, end, time_ns, false);
 }
 
 void walk_end(struct walk *walk)

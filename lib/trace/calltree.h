@@ -15,6 +15,7 @@
 enum node_kind {
 	NODE_LABEL,
 	NODE_PROCESS, /* its number in a survey; the ids below it are that process's */
+	NODE_THREAD,  /* an index into a weigher's holders */
 	NODE_METHOD,
 	NODE_CLASS,
 	NODE_VTABLE

@@ -1,7 +1,8 @@
 /*
  * A name can come long after its use, so stacks are gathered by id and labelled at the end. That
  * takes one pass. A second is needed only where an event cannot be filed without names: samples,
- * threads, and ids that stood for two things. The objects of a snapshot are found between the two.
+ * ids that stood for two things, and threads that holders.h cannot tell apart. The objects of a
+ * snapshot are found between the two.
  */
 #include "trace/profile.h"
 
@@ -22,6 +23,7 @@ struct job {
 	struct lives lives;
 	size_t first; /* of the nodes that come from this feed */
 	struct profile_remarks earlier;
+	bool needs_threads; /* the first pass could not guess them */
 	struct mlpd_error *error;
 };
 
@@ -36,7 +38,7 @@ int profile_init(struct profile *profile, const struct profile_options *options,
 }
 
 /* Without --of, a better weight displaces all that was gathered, from earlier feeds too. */
-static bool take_better_weight(struct job *job)
+static bool take_better_weight(struct job *job, struct weigher *weigher)
 {
 	struct profile *profile = job->profile;
 	const struct weight *best = weights_first(job->survey.kinds);
@@ -46,6 +48,7 @@ static bool take_better_weight(struct job *job)
 	profile->weight = best;
 	profile->remarks = job->earlier = (struct profile_remarks){0};
 	profile->runs = (struct profile_runs){0};
+	weigher->holders.all.count = 0;
 	job->first = 1;
 	calltree_truncate(&profile->tree, job->first);
 	return true;
@@ -59,9 +62,7 @@ static bool is_live(const struct job *job)
 
 static bool needs_names_first(const struct job *job)
 {
-	const struct profile *profile = job->profile;
-
-	return profile->options.by_thread || profile->weight->measure == MEASURE_SAMPLES ||
+	return job->needs_threads || job->profile->weight->measure == MEASURE_SAMPLES ||
 	       is_live(job);
 }
 
@@ -90,13 +91,14 @@ static int first_pass(struct job *job, struct weigher *weigher)
 		size_t process = job->survey.processes.count - 1;
 		if (events->kind == MLPD_HEADER && weigher_end(weigher, job->error) < 0)
 			return -1;
-		if ((take_better_weight(job) || events->kind == MLPD_HEADER) &&
+		if ((take_better_weight(job, weigher) || events->kind == MLPD_HEADER) &&
 		    weigher_begin(weigher, process, job->survey.processes.items[process], true,
 		                  job->error) < 0)
 			return -1;
 		if (job->profile->weight && !needs_names_first(job) &&
 		    weigher_take(weigher, events, count, job->error) < 0)
 			return -1;
+		job->needs_threads |= holders_are_too_many(&weigher->holders, &job->profile->tree);
 	}
 	return result < 0 || weigher_end(weigher, job->error) < 0
 	               ? -1
@@ -148,6 +150,24 @@ static int second_pass(struct job *job, struct weigher *weigher)
 		}
 	}
 	return result < 0 ? -1 : weigher_end(weigher, job->error);
+}
+
+/* Does what the first pass could not. */
+static int complete(struct job *job, struct weigher *weigher)
+{
+	struct profile *profile = job->profile;
+
+	if (!weights_allow(profile->kinds, profile->weight->measure)) {
+		calltree_truncate(&profile->tree, job->first);
+		return 0;
+	}
+
+	int labelled = needs_names_first(job) || has_reused_ids(job)
+	                       ? 0
+	                       : holders_label(&weigher->holders, &profile->tree, &profile->labels);
+	if (labelled < 0)
+		return error_memory(job->error);
+	return labelled ? 0 : second_pass(job, weigher);
 }
 
 static bool agree(const struct sampling *a, const struct sampling *b, enum measure measure)
@@ -300,10 +320,8 @@ int profile_add(struct profile *profile, struct feed *feed, struct mlpd_error *e
 	profile->labels.mixed = profile->weight && measure_is_native(profile->weight->measure);
 	if (result == 0 && profile->weight)
 		result = add_runs(&job);
-	if (result == 0 && profile->weight &&
-	    weights_allow(profile->kinds, profile->weight->measure) &&
-	    (needs_names_first(&job) || has_reused_ids(&job)))
-		result = second_pass(&job, &weigher);
+	if (result == 0 && profile->weight)
+		result = complete(&job, &weigher);
 	weigher_free(&weigher);
 	if (result == 0)
 		result = label_nodes(&job);

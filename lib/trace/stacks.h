@@ -7,12 +7,15 @@
 #include "base/vec.h"
 #include "mlpd.h"
 
+/* A filter has entered the frame only to give what follows its stack. */
+#define FRAME_UNCOUNTED (1U << 31)
+
 struct frame {
 	uint64_t method;
 	uint64_t time_ns; /* of its enter */
 	/* For the caller's use, and 0 in a new frame. */
 	uint32_t node;
-	bool uncounted;
+	uint32_t note; /* FRAME_UNCOUNTED, and a number in the bits below */
 };
 
 struct stack {

@@ -41,12 +41,26 @@ static uint32_t class_node(struct weigher *w, uint32_t parent, const struct mlpd
 	              : 0;
 }
 
+static inline bool guesses_threads(const struct weigher *w)
+{
+	return w->profile->options.by_thread && !w->names;
+}
+
+static inline void see_holder(struct weigher *w, const struct stack *stack, uint64_t time_ns)
+{
+	if (guesses_threads(w) && stack->root_node)
+		holders_see(&w->holders, &w->profile->tree.nodes.items[stack->root_node], time_ns);
+}
+
 /* Hangs the stack under the node of whichever thread has its id at that time. */
 static void find_root(struct weigher *w, struct stack *stack, uint64_t time_ns)
 {
 	stack->root_node = w->process;
 	stack->root_last_ns = UINT64_MAX;
-	if (w->profile->options.by_thread) {
+	if (guesses_threads(w)) {
+		stack->root_node = holders_add(&w->holders, &w->profile->tree, w->process,
+		                               &w->process_names->threads, stack->thread);
+	} else if (w->profile->options.by_thread) {
 		struct thread thread = threads_at(&w->names->threads, stack->thread, time_ns);
 
 		stack->root_node =
@@ -65,6 +79,8 @@ static inline struct stack *stack_at(struct weigher *w, uint64_t thread, uint64_
 	if (unlikely(stack && (!stack->root_node || time_ns < stack->root_first_ns ||
 	                       time_ns > stack->root_last_ns)))
 		find_root(w, stack, time_ns);
+	if (stack)
+		see_holder(w, stack, time_ns);
 	return stack;
 }
 
@@ -213,7 +229,7 @@ static int weigh_block(struct weigher *w, enum measure measure, struct stack *st
 		return ledger_add(&w->ledger, e, node, error);
 	if (e->kind == KIND_MALLOC) {
 		struct allocated weight =
-			sampling_allocated(w->ledger_names->sampling.native_mean, e);
+			sampling_allocated(w->process_names->sampling.native_mean, e);
 
 		add(w, node, weight.objects, weight.bytes);
 	}
@@ -272,8 +288,8 @@ static bool uncount_frames(struct weigher *w, const struct mlpd_event *mark)
 	vec_each(frame, &stack->frames) {
 		struct node *node = &w->profile->tree.nodes.items[frame->node];
 
-		node->count -= !frame->uncounted && node->count;
-		frame->uncounted = true;
+		node->count -= !(frame->note & FRAME_UNCOUNTED) && node->count;
+		frame->note = FRAME_UNCOUNTED;
 	}
 	return true;
 }
@@ -338,8 +354,8 @@ static const struct mlpd_step *weigh_calls(struct weigher *w, struct stack *stac
 			if (unlikely(!child || top == highest))
 				break;
 			tree.nodes.items[child].count++;
-			*++top = (struct frame){step->method, now_ns + step->elapsed_ns, child,
-			                        false};
+			*++top = (struct frame){step->method, now_ns + step->elapsed_ns,
+			                        .node = child};
 		} else if (unlikely(top == root || top->method != step->method)) {
 			break;
 		} else {
@@ -350,6 +366,7 @@ static const struct mlpd_step *weigh_calls(struct weigher *w, struct stack *stac
 	}
 	stack->frames.count = (size_t)(top + 1 - root);
 	stack->last_ns = *time_ns = now_ns;
+	see_holder(w, stack, now_ns);
 	return step;
 }
 
@@ -409,7 +426,7 @@ int weigher_begin(struct weigher *weigher, size_t process, struct names *names, 
 	stacks_free(&weigher->stacks);
 	memo_free(&weigher->backtraces);
 	ledger_free(&weigher->ledger);
-	weigher->ledger_names = names;
+	weigher->process_names = names;
 	weigher->names = first_pass ? NULL : names;
 	weigher->alloc_mean = names->sampling.alloc_mean;
 	weigher->process =
@@ -445,7 +462,7 @@ int weigher_end(struct weigher *weigher, struct mlpd_error *error)
 		return 0;
 
 	enum fate fate = (enum fate)(weigher->profile->weight->measure - MEASURE_NATIVE);
-	int result = ledger_settle(ledger, weigher->ledger_names, error);
+	int result = ledger_settle(ledger, weigher->process_names, error);
 	for (uint32_t node = 0; node < ledger->sites.count; node++)
 		add(weigher, node, ledger->sites.items[node].fates[fate].objects,
 		    ledger->sites.items[node].fates[fate].bytes);
@@ -455,6 +472,7 @@ int weigher_end(struct weigher *weigher, struct mlpd_error *error)
 
 void weigher_free(struct weigher *weigher)
 {
+	free(weigher->holders.all.items);
 	ledger_free(&weigher->ledger);
 	stacks_free(&weigher->stacks);
 	memo_free(&weigher->backtraces);

@@ -2,6 +2,7 @@
 #ifndef TRACE_WEIGH_H
 #define TRACE_WEIGH_H
 
+#include "trace/holders.h"
 #include "trace/ledger.h"
 #include "trace/live.h"
 #include "trace/memo.h"
@@ -16,8 +17,9 @@ struct weigher {
 	uint64_t alloc_mean; /* of that process */
 	struct live *live;   /* likewise, after weigher_begin_live */
 	struct stacks stacks;
-	struct memo backtraces;           /* their nodes, by the node that they go under */
-	const struct names *ledger_names; /* on a first pass too */
+	struct holders holders;      /* with `by_thread`, of a first pass */
+	struct memo backtraces;      /* their nodes, by the node that they go under */
+	struct names *process_names; /* on a first pass too */
 	struct ledger ledger;
 };
 
