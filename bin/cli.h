@@ -82,6 +82,9 @@ uint32_t cli_data_version(struct cli *cli, const char *text);
 /* The value of --top; its 0 is SIZE_MAX. Wrong usage ends the program. */
 size_t cli_top(struct cli *cli, const char *text);
 
+/* Looks at the values of --diff. Wrong usage ends the program. */
+void cli_check_bases(struct cli *cli, const struct words *bases);
+
 /* Each writes one line to standard error, led by the tool's name and safe on a terminal. */
 void cli_note(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3); /* unless -q */
 void cli_error(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -3,8 +3,6 @@
 
 #include "bin/cli.h"
 
-#define DIGITS "0123456789"
-
 static int64_t unit_ns(const char *unit)
 {
 	static const struct {

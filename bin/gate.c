@@ -7,7 +7,6 @@
 
 #include "trace/settings.h"
 
-#define DIGITS "0123456789"
 #define MILLION 1000000
 #define TEXT_BYTES 64
 

@@ -76,9 +76,7 @@ static void check_question(struct cli *cli, const struct request *r)
 	if (cli->files.count > 1 || r->bases.count > 1)
 		cli_misuse(cli, "snapshots of several traces do not add up; give one FILE, and "
 		                "compare it with one other by --diff BASE");
-	if (r->bases.count && strcmp(r->bases.all[0], "-") == 0 &&
-	    strcmp(cli->files.all[0], "-") == 0)
-		cli_misuse(cli, "standard input cannot be both sides of --diff");
+	cli_check_bases(cli, &r->bases);
 	vec_each(pattern, &cli->selection.patterns)
 		if (pattern->target == TARGET_METHOD)
 			cli_misuse(cli,

@@ -64,8 +64,7 @@ static void check_usage(struct cli *cli, const struct view *view, const struct w
 	if (bases->count && cli->format == SPEEDSCOPE)
 		cli_misuse(cli, "speedscope cannot show a comparison; "
 		                "--diff works with -f folded, svg and html");
-	if (options_has_word(bases, "-") && options_has_word(&cli->files, "-"))
-		cli_misuse(cli, "standard input cannot be both sides of --diff");
+	cli_check_bases(cli, bases);
 	if (view->title && cli->format == FOLDED)
 		cli_misuse(cli, "folded stacks have no title; "
 		                "--title works with -f svg, html and speedscope");

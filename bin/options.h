@@ -1,5 +1,4 @@
-/* The command line. Unlike getopt_long this takes no abbreviations, which a new option can break.
- */
+/* The command line. Unlike getopt_long it takes no abbreviations, which new options can break. */
 #ifndef BIN_OPTIONS_H
 #define BIN_OPTIONS_H
 
@@ -8,6 +7,8 @@
 #include <stdint.h>
 
 #include "bin/choices.h"
+
+#define DIGITS "0123456789"
 
 /* Words of the command line. free(all) releases the list. */
 struct words {

@@ -15,7 +15,8 @@ struct spooled {
 	struct arena arena; /* of the batch */
 };
 
-/* Under the agent's option `offsets`, a sample's address is followed by an offset for each frame.
+/*
+ * Under the agent's option `offsets`, a sample's address is followed by an offset for each frame.
  */
 static bool has_offsets(const struct mlpd_event *event)
 {

@@ -6,13 +6,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/units.h"
 #include "wire/dialect.h"
 
 #define DEFAULT_OUTPUT "output.mlpd"
 #define DEFAULT_HZ "100"    /* as in the agent, and in Mono's profiler */
 #define COVERAGE_VERSION 15 /* the last with such records, which the agent then writes */
-#define NS_PER_MS 1000000
-#define DIGITS "0123456789"
 
 /* Mono, or else the agent, would split an option at these. */
 #define UNSAFE " \t\n\"'\\"

@@ -11,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define NS_PER_SECOND 1000000000
+#include "base/units.h"
 
 /* How long what a command leaves running in the background gets to start Mono. */
 #define GRACE_MS 3000

@@ -8,7 +8,8 @@
 #include "bin/record_plan.h"
 #include "ring/ring.h"
 
-/* With `divert`, the command's standard output is our standard error. A failure ends the program.
+/*
+ * With `divert`, the command's standard output is our standard error. A failure ends the program.
  */
 void record_process_start(struct cli *cli, const struct record_plan *plan, struct ring *ring,
                           int ring_id, bool divert);

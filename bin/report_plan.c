@@ -195,8 +195,7 @@ void report_plan_read(struct report_plan *plan, struct cli *cli, const struct to
 	gate_read(&plan->gate, cli, plan->bases.count ? NULL : "--diff BASE");
 	read_values(plan, cli, &typed);
 	choose_sections(plan, cli, &typed);
-	if (options_has_word(&plan->bases, "-") && options_has_word(&cli->files, "-"))
-		cli_misuse(cli, "standard input cannot be both sides of --diff");
+	cli_check_bases(cli, &plan->bases);
 	free(typed.reports.all);
 	free(typed.tracks.all);
 	free(typed.finds.all);

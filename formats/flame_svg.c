@@ -158,7 +158,8 @@ static uint32_t blend(uint32_t from, uint32_t to, double share)
 	return colour;
 }
 
-/* Full red for what is new, and full blue for what is gone. Small changes get more than their due.
+/*
+ * Full red for what is new, and full blue for what is gone. Small changes get more than their due.
  */
 static uint32_t change_colour(struct sides sides)
 {

@@ -35,6 +35,7 @@ commands() {
 	done
 	cp "$DATA/v17-heapshot.mlpd.gz" heap.mlpd
 	cp "$COMPAT/by-hand-0.1.jsonl" by-hand.jsonl
+	cp "$COMPAT/report-0.1.json" report.json
 	cp "$DATA/v12-sample.mlpd.gz" sample12.mlpd
 	cp "$DATA/v13-coverage.mlpd.gz" coverage.mlpd
 	cp "$DATA/agent/native.mlpd.gz" native.mlpd

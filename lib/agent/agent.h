@@ -45,7 +45,9 @@ static inline bool agent_records(enum recorded what)
 /* One line on standard error. */
 void agent_say(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* A thread that Mono does not know of and that takes no signal. False, with a message, if it fails.
+/*
+ * A thread that Mono does not know of and that takes no signal. False, with a message, if it
+ * fails.
  */
 bool agent_spawn(void *(*work)(void *), pthread_t *thread);
 

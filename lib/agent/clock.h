@@ -1,4 +1,5 @@
-/* The time of events: CLOCK_MONOTONIC, through the processor's counter where the kernel trusts it.
+/*
+ * The time of events: CLOCK_MONOTONIC, through the processor's counter where the kernel trusts it.
  */
 #ifndef AGENT_CLOCK_H
 #define AGENT_CLOCK_H

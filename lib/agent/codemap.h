@@ -1,4 +1,6 @@
-/* Which method's code holds an address. It takes no lock, and a search is safe in a signal handler.
+/*
+ * Which method's code holds an address. It takes no lock, and a search is safe in a signal
+ * handler.
  */
 #ifndef AGENT_CODEMAP_H
 #define AGENT_CODEMAP_H

@@ -19,7 +19,8 @@ void heap_ask_snapshot(void)
 	mono_gc_finalize_notify();
 }
 
-/* Only a serial collection leaves a heap that can be walked, and one that is asked for is serial.
+/*
+ * Only a serial collection leaves a heap that can be walked, and one that is asked for is serial.
  */
 void heap_serve_request(void)
 {

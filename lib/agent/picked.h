@@ -7,7 +7,8 @@
 
 void picked_add(uintptr_t block);
 
-/* Removes the block. In a crowded set it may be true of others too, which costs only a free event.
+/*
+ * Removes the block. In a crowded set it may be true of others too, which costs only a free event.
  */
 bool picked_take(uintptr_t block);
 

@@ -1,4 +1,5 @@
-/* C++'s new and delete come here through malloc and free. Loaded only by Mono, this is never run.
+/*
+ * C++'s new and delete come here through malloc and free. Loaded only by Mono, this is never run.
  */
 #include "agent/preload.h"
 

@@ -1,4 +1,5 @@
-/* Samples. sampler.c takes them in a signal handler, and ticker.c has the kernel send the signal.
+/*
+ * Samples. sampler.c takes them in a signal handler, and ticker.c has the kernel send the signal.
  */
 #ifndef AGENT_SAMPLER_H
 #define AGENT_SAMPLER_H

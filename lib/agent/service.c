@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "agent/thread.h"
+#include "base/units.h"
 
-#define NS_PER_SECOND 1000000000U
 #define READING_PERIOD_NS NS_PER_SECOND
 
 static pthread_t server;
@@ -77,7 +77,8 @@ static void obey(const char *word)
 		agent_say("unknown command '%s'; there are start, stop and heapshot", word);
 }
 
-/* Not through stdio: the program's fflush(NULL) would wait for the stream. A write arrives whole.
+/*
+ * Not through stdio: the program's fflush(NULL) would wait for the stream. A write arrives whole.
  */
 static void *read_commands(void *unused)
 {

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "agent/sampler.h"
+#include "base/units.h"
 
-#define NS_PER_SECOND 1000000000U
 #define MAX_EARLY 16
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of the next three */

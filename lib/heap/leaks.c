@@ -57,7 +57,7 @@ int leaks_find(struct leaks *leaks, const struct census *census, const struct sh
 		return error_set(
 			error, MLPD_ERROR_INVALID, 0,
 			"growth shows only between two whole snapshots or more; record with "
-			"mlpd-record --heapshot=10s, or send it SIGUSR2 for each");
+			"mlpd-record --heapshot=1s or a longer period, or send it SIGUSR2 for each");
 
 	const struct shot **shots = leaks->shots.items;
 	size_t steps = leaks->shots.count - 1;

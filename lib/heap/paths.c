@@ -62,7 +62,8 @@ static bool merge_ways(struct search *s, const struct map *set, struct chains *c
 	return true;
 }
 
-/* Of equal ones, that which the search met first, since it has the better root or the fewer steps.
+/*
+ * Of equal ones, that which the search met first, since it has the better root or the fewer steps.
  */
 static int by_bytes(const void *left, const void *right, void *all)
 {

@@ -32,7 +32,9 @@ static bool count_objects(struct class_table *table, const struct heap *heap, bo
 	return true;
 }
 
-/* Lists the places so that each is followed by all that it dominates, and tells how many those are.
+/*
+ * Lists the places so that each is followed by all that it dominates, and tells how many those
+ * are.
  */
 static void line_up(const struct dominators *tree, uint32_t *line, uint32_t *sizes, uint32_t *next)
 {

@@ -21,7 +21,8 @@ const char *values_choice(const json_t *json, const struct word *words, uint64_t
 
 const char *values_real(const json_t *json, double *value);
 
-/* Copies a string. `hex` may be NULL; its bytes are taken if the string is still their rendering.
+/*
+ * Copies a string. `hex` may be NULL; its bytes are taken if the string is still their rendering.
  */
 const char *values_string(const json_t *json, const json_t *hex, struct arena *arena,
                           const char **value);

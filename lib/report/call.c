@@ -1,7 +1,6 @@
 /* The call section: what the walk has added up, by the name of the method. */
+#include "base/units.h"
 #include "report/tally.h"
-
-#define NS_PER_MS 1000000
 
 struct calls {
 	struct tally methods; /* self time in `amount`, total time in `extra` */

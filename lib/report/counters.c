@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/units.h"
 #include "report/section.h"
 #include "wire/words.h"
 
-#define NS_PER_MS 1000000
 #define TICKS_PER_MS 1e4
 #define US_PER_MS 1e3
 

@@ -2,16 +2,15 @@
 #include <stdlib.h>
 
 #include "report/tally.h"
+#include "trace/method.h"
 
-#define NATIVE_TAG "[native] "
 #define UNRESOLVED_LABEL "[unresolved]"
 #define USUAL_SHARES 30
 
 struct samples {
 	uint32_t kind;
 	uint64_t total, managed, unresolved, idle;
-	uint64_t inferred; /* in no JIT record's code, though the frames show them to be in a method
-	                    */
+	uint64_t inferred;            /* in no JIT record's code, but in a method by their frames */
 	uint64_t counted, counted_ns; /* for the shares: without idle ones, unless --idle */
 	bool untimed, on_wall, on_cpu;
 	struct tally hits;
@@ -177,8 +176,8 @@ static void print(const json_t *figures, const struct report_options *options, s
 	doc_each_top(row, figures, "methods", report_top(options, SIZE_MAX)) {
 		const char *name = text_at(row, "name");
 
-		if (strncmp(name, NATIVE_TAG, strlen(NATIVE_TAG)) == 0)
-			name += strlen(NATIVE_TAG);
+		if (method_is_native(name))
+			name += strlen(METHOD_NATIVE_TAG);
 		out_format(out, "\t%6" PRIu64 " %6.2f %s\n", number_at(row, "hits"),
 		           percent(number_at(row, "hits"), total), name);
 	}

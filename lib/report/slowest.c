@@ -1,10 +1,10 @@
 /* The slowest section: the longest single calls, pauses and lock waits, each with its window. */
 #include <stdlib.h>
 
+#include "base/units.h"
 #include "report/stops.h"
 
 #define USUAL_SPANS 10
-#define NS_PER_SECOND 1000000000
 
 enum {
 	CALLS,

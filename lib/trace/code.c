@@ -127,7 +127,7 @@ struct place code_locate(struct names *names, uint64_t ip, uint64_t innermost, u
 
 void code_spell(const struct place *place, struct out *out)
 {
-	static const char *const tags[] = {"", "[trampoline] ", "[helper] ", "[native] "};
+	static const char *const tags[] = {"", "[trampoline] ", "[helper] ", METHOD_NATIVE_TAG};
 
 	out_text(out, tags[place->kind]);
 	if (place->name)

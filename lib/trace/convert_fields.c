@@ -1,9 +1,9 @@
 /* What concerns one event alone: whether the target has it, and which of its fields. */
+#include "base/units.h"
 #include "trace/convert_steps.h"
 #include "trace/marks.h"
 #include "wire/stamps.h"
 
-#define NS_PER_MS 1000000U
 #define OLD_GENERATION 1
 
 const struct loss_words loss_words[LOSS_COUNT] = {

@@ -3,10 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/units.h"
 #include "trace/convert_steps.h"
-
-#define NS_PER_MS 1000000
-#define NS_PER_SECOND 1000000000U
 
 /* Closer samples are of one tick: Mono can signal a thread twice, and some name no thread. */
 #define SAME_TICK_NS 200000U

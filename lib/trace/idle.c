@@ -33,7 +33,8 @@ static bool is_blocking_call(const char *name)
 	return false;
 }
 
-/* Only the class library's methods are judged by a word in their name: a user's can mean anything.
+/*
+ * Only the class library's methods are judged by a word in their name: a user's can mean anything.
  */
 static bool is_wait_wrapper(const char *name)
 {

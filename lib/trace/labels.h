@@ -1,4 +1,5 @@
-/* The frames of a profile as people see them. Equal text is one label, whatever ids it came from.
+/*
+ * The frames of a profile as people see them. Equal text is one label, whatever ids it came from.
  */
 #ifndef TRACE_LABELS_H
 #define TRACE_LABELS_H

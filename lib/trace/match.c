@@ -53,9 +53,9 @@ static const char *escape(const char *pattern, struct out *glob)
 static bool fits(enum tier tier, const char *pattern, const char *name, bool qualified,
                  struct out *forms)
 {
-	each_form(form, name, qualified && tier != EXACT,
-	          forms) if ((tier == GLOB ? fnmatch(pattern, form, 0) : strcmp(pattern, form)) ==
-	                     0) return true;
+	each_form(form, name, qualified && tier != EXACT, forms)
+		if ((tier == GLOB ? fnmatch(pattern, form, 0) : strcmp(pattern, form)) == 0)
+			return true;
 	return false;
 }
 
@@ -83,7 +83,8 @@ static size_t least(size_t a, size_t b)
 	return a < b ? a : b;
 }
 
-/* Edits that turn the pattern into the text, in any letter case. What the text adds costs little.
+/*
+ * Edits that turn the pattern into the text, in any letter case. What the text adds costs little.
  */
 static size_t distance(const char *pattern, const char *text)
 {
@@ -133,7 +134,8 @@ static void rank(struct near nearest[static NEAREST + 1], struct near near)
 	nearest[place] = near;
 }
 
-void match_nearest(const struct candidates *candidates, const char *pattern, struct out *out)
+/* Appends the few names that are most like the pattern, quoted and with commas. */
+static void list_nearest(const struct candidates *candidates, const char *pattern, struct out *out)
 {
 	struct near nearest[NEAREST + 1] = {{0}};
 	struct out forms = {0};
@@ -141,8 +143,8 @@ void match_nearest(const struct candidates *candidates, const char *pattern, str
 	vec_each(name, &candidates->names) {
 		struct near near = {*name, SIZE_MAX};
 
-		each_form(form, *name, candidates->qualified, &forms) near.distance =
-			least(near.distance, distance(pattern, form));
+		each_form(form, *name, candidates->qualified, &forms)
+			near.distance = least(near.distance, distance(pattern, form));
 		rank(nearest, near);
 	}
 	for (size_t i = 0; i < NEAREST && nearest[i].name; i++) {
@@ -162,5 +164,5 @@ void match_complain(const struct candidates *candidates, const char *noun, const
 	out_text(out, pattern);
 	out_text(out,
 	         candidates->names.count ? "'; the nearest names are " : "'; the trace names none");
-	match_nearest(candidates, pattern, out);
+	list_nearest(candidates, pattern, out);
 }

@@ -18,9 +18,6 @@ struct candidates {
  */
 int64_t match_names(const struct candidates *candidates, const char *pattern, bool *matches);
 
-/* Appends the few names that are most like the pattern, quoted and with commas. */
-void match_nearest(const struct candidates *candidates, const char *pattern, struct out *out);
-
 /* Appends that no such `noun` matches, and the nearest names. */
 void match_complain(const struct candidates *candidates, const char *noun, const char *pattern,
                     struct out *out);

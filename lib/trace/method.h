@@ -23,7 +23,8 @@ const char *method_native_target(const char *name);
 #define METHOD_NATIVE_TAG "[native] "
 #define METHOD_TRANSITION_NAME "[Unmanaged->Managed]"
 
-/* Our agent makes methods up: for native functions, and to remark on a cut stack or a transition.
+/*
+ * Our agent makes methods up: for native functions, and to remark on a cut stack or a transition.
  */
 bool method_is_native(const char *name);
 bool method_is_remark(const char *name);

@@ -13,7 +13,8 @@
 
 #define NATIVE_CLASS "[native] malloc"
 
-/* A free of this address tells that the thread made allocations there which the trace leaves out.
+/*
+ * A free of this address tells that the thread made allocations there which the trace leaves out.
  */
 #define NATIVE_UNSEEN 0
 

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/units.h"
 #include "trace/settings.h"
 #include "wire/dialect.h"
 
-#define NS_PER_SECOND 1000000000U
 #define DEFAULT_HZ 100
 #define STOCK_PREFIX "log:"
 

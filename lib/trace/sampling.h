@@ -1,4 +1,5 @@
-/* How samples and allocations were picked, which a trace tells only in the options of its header.
+/*
+ * How samples and allocations were picked, which a trace tells only in the options of its header.
  */
 #ifndef TRACE_SAMPLING_H
 #define TRACE_SAMPLING_H

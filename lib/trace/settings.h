@@ -1,4 +1,5 @@
-/* The options of our agent. A trace's header repeats them, which tells readers what was recorded.
+/*
+ * The options of our agent. A trace's header repeats them, which tells readers what was recorded.
  */
 #ifndef TRACE_SETTINGS_H
 #define TRACE_SETTINGS_H

@@ -6,15 +6,13 @@
 #ifndef TRACE_TIMELINE_DRAFT_H
 #define TRACE_TIMELINE_DRAFT_H
 
+#include "base/units.h"
 #include "trace/labels.h"
 #include "trace/ledger.h"
 #include "trace/sorter.h"
 #include "trace/stacks.h"
 #include "trace/timeline.h"
 #include "trace/timeline_period.h"
-
-#define NS_PER_US 1000U
-#define NS_PER_MS 1000000U
 
 /* Allocations within this time make one record. */
 #define ALLOC_STEP_NS NS_PER_MS

@@ -1,10 +1,10 @@
-/* Turns the sorted records of each track into what the sink takes. Times here are from the origin.
+/*
+ * Turns the sorted records of each track into what the sink takes. Times here are from the origin.
  */
 #include <stdlib.h>
 
+#include "base/units.h"
 #include "trace/timeline_draft.h"
-
-#define NS_PER_SECOND 1e9
 
 /* The allocation rate is an average over steps, of which there are at most about this many. */
 #define RATE_STEPS 1000

@@ -39,7 +39,8 @@ static void take_phase(struct draft *draft, const struct mlpd_event *e)
 	                          draft_label(draft), begin ? RECORD_BEGIN : RECORD_END});
 }
 
-/* Other threads' buffers come between those of a snapshot, perhaps with another. NULL on failure.
+/*
+ * Other threads' buffers come between those of a snapshot, perhaps with another. NULL on failure.
  */
 static struct snapshot *snapshot_of(struct draft *draft, uint64_t thread)
 {

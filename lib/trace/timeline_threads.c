@@ -326,7 +326,8 @@ static void change_thread(struct draft *draft, struct stack *stack, uint64_t tim
 	stack->root_last_ns = thread.last_ns;
 }
 
-/* The event's stack, whose last_ns is then the event's time and never goes back. NULL on failure.
+/*
+ * The event's stack, whose last_ns is then the event's time and never goes back. NULL on failure.
  */
 static struct stack *stack_at(struct draft *draft, const struct mlpd_event *e)
 {

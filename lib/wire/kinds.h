@@ -44,7 +44,8 @@ int kind_admit(struct dialect *dialect, const struct mlpd_event *event, struct m
 int kind_error(struct mlpd_error *error, enum mlpd_error_code code, uint32_t kind, const char *key,
                const char *why);
 
-/* A buffer's thread has 8 bytes in any trace, but one stored in an event is as wide as a pointer.
+/*
+ * A buffer's thread has 8 bytes in any trace, but one stored in an event is as wide as a pointer.
  */
 static inline bool kind_thread_is_pointer(uint32_t kind)
 {
