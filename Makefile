@@ -187,8 +187,9 @@ sanitize:
 		VARIANT=sanitize CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 # Only the tests tagged "threads", unless TESTS names files. This build also inflates with zlib.
+# A tool that fails exits without joining its threads.
 sanitize-threads:
-	$(Q)TSAN_OPTIONS=exitcode=99 $(MAKE) --no-print-directory check VARIANT=threads ISAL= \
+	$(Q)TSAN_OPTIONS=exitcode=99:report_thread_leaks=0 $(MAKE) --no-print-directory check VARIANT=threads ISAL= \
 		CFLAGS='-O1 -g1 -fsanitize=thread' $(if $(TESTS),,BATSFLAGS='$(BATSFLAGS) --filter-tags threads')
 
 lint: $(SHARED)

@@ -9,7 +9,6 @@
 #define FAST
 #endif
 
-#define BLOCK_BYTES 64
 #define WORD_BYTES 8
 #define BLOCK_ROOM (BLOCK_BYTES + WORD_BYTES) /* a number is read as a whole word */
 #define ELAPSED_BYTES 4                       /* as many as surely fit a step */
@@ -91,7 +90,6 @@ static ALWAYS_INLINE uint64_t integer(const uint8_t *bytes, size_t length, bool 
 	return (natural(bytes, length, fast) ^ by_length.sign[length]) - by_length.sign[length];
 }
 
-/* A call is a tag, a time and a method in every version, and its tag reads as a number too. */
 static ALWAYS_INLINE size_t read_steps(const struct decoder *decoder, struct cursor *cursor,
                                        struct mlpd_step *steps, size_t capacity, bool fast)
 {
@@ -103,7 +101,7 @@ static ALWAYS_INLINE size_t read_steps(const struct decoder *decoder, struct cur
 	while (step == stop && cursor->end - at >= BLOCK_ROOM) {
 		const uint8_t *block = at;
 		uint64_t ends = find_ends(block, fast);
-		size_t count = (unsigned)__builtin_popcountll(ends) / 3, start = 0;
+		size_t count = (unsigned)__builtin_popcountll(ends) / CALL_NUMBERS, start = 0;
 
 		if (!count || count > capacity - (size_t)(step - steps))
 			break;
@@ -171,8 +169,15 @@ static FAST size_t fast_steps(const struct decoder *decoder, struct cursor *curs
 size_t bulk_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
                   size_t capacity)
 {
-	return decoder->level >= BULK_FAST ? fast_steps(decoder, cursor, steps, capacity)
-	                                   : read_steps(decoder, cursor, steps, capacity, false);
+	size_t done = 0;
+
+	if (decoder->level == BULK_PORTABLE)
+		return read_steps(decoder, cursor, steps, capacity, false);
+#ifdef __x86_64__
+	if (decoder->level == BULK_WIDE)
+		done = bulk_wide_steps(decoder, cursor, steps, capacity);
+#endif
+	return done + fast_steps(decoder, cursor, steps + done, capacity - done);
 }
 
 static FAST size_t fast_methods(const struct decoder *decoder, struct bulk *bulk, uint64_t *methods,

@@ -8,6 +8,11 @@
 
 #include "wire/decode.h"
 
+#define BLOCK_BYTES 64
+
+/* A call is a tag, a time and a method in every version, and its tag reads as a number too. */
+#define CALL_NUMBERS 3
+
 /* The functions here are built for each of these. A processor that can run one can run those
  * before. */
 enum bulk_level {
@@ -32,7 +37,9 @@ struct bulk {
 size_t bulk_methods(const struct decoder *decoder, struct bulk *bulk, uint64_t *methods,
                     size_t count);
 
-/* The same at BULK_WIDE. */
+/* The same two at BULK_WIDE. They may stop up to a block earlier. */
+size_t bulk_wide_steps(const struct decoder *decoder, struct cursor *cursor,
+                       struct mlpd_step *steps, size_t capacity);
 size_t bulk_wide_methods(const struct decoder *decoder, struct bulk *bulk, uint64_t *methods,
                          size_t count);
 
