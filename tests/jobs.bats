@@ -64,6 +64,14 @@ spoil() {
 	same "$(tail -1 errors.1)" 3
 }
 
+# bats test_tags=threads
+@test "bad gzip data ends the input at the last good byte, with either inflater" {
+	cat "$DATA/v17-calls.mlpd.gz" >bad.gz
+	printf '\377%.0s' {1..12} | dd of=bad.gz bs=1 seek=42400 conv=notrunc status=none
+	alike bad.gz mlpd-cat
+	holds "$(<errors.1)" 'byte 129223: damaged gzip data'
+}
+
 @test "calls add up the same as steps and, from JSON Lines, one by one" {
 	for trace in "$DATA"/v{04-calls,17-calls-32bit}.mlpd.gz; do
 		mlpd-cat "$trace" >lines

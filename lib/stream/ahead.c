@@ -6,7 +6,7 @@
 #include "base/relay.h"
 
 #define PARCEL_BATCHES 32
-#define PARCEL_EVENTS (16 * BATCH_EVENTS)
+#define PARCEL_EVENTS ((size_t)16 * BATCH_EVENTS)
 
 /* What goes from thread to thread at a time: some batches, and perhaps what came after them. */
 struct parcel {

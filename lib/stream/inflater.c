@@ -17,9 +17,10 @@ static void fail(struct mlpd_error *error, bool checksum)
 #include <isa-l/igzip_lib.h>
 
 struct inflater_state {
-	struct inflate_state isal;
+	struct inflate_state isal, before;
 	struct isal_gzip_header header; /* left to itself, ISA-L forgets this between calls */
 	bool past_header;
+	bool wary; /* bad data is near */
 };
 
 bool inflater_begin(struct inflater *inflater)
@@ -29,8 +30,27 @@ bool inflater_begin(struct inflater *inflater)
 	isal_inflate_init(&inflater->state->isal);
 	isal_gzip_header_init(&inflater->state->header);
 	inflater->state->isal.crc_flag = ISAL_GZIP_NO_HDR_VER;
-	inflater->state->past_header = inflater->ended = false;
+	inflater->state->past_header = inflater->state->wary = inflater->ended = false;
 	return true;
+}
+
+/*
+ * At bad data ISA-L gives some bytes too many or too few, depending on how its input was split,
+ * unless it takes a byte at a time. So the call that meets it is undone, and the rest is done so.
+ */
+static int inflate_exactly(struct inflater_state *state)
+{
+	if (!state->wary) {
+		state->before = state->isal;
+
+		int status = isal_inflate(&state->isal);
+		if (status >= 0 || status == ISAL_INCORRECT_CHECKSUM)
+			return status;
+		state->isal = state->before;
+		state->wary = true;
+	}
+	state->isal.avail_in = state->isal.avail_in > 0;
+	return isal_inflate(&state->isal);
 }
 
 size_t inflater_run(struct inflater *inflater, uint8_t *bytes, size_t capacity,
@@ -48,14 +68,14 @@ size_t inflater_run(struct inflater *inflater, uint8_t *bytes, size_t capacity,
 		status = isal_read_gzip_header(isal, &state->header);
 	state->past_header = status == ISAL_DECOMP_OK;
 	if (state->past_header)
-		status = isal_inflate(isal);
+		status = inflate_exactly(state);
+	inflater->available -= (size_t)(isal->next_in - inflater->next);
 	inflater->next = isal->next_in;
-	inflater->available = isal->avail_in;
 	if (status < 0)
 		fail(error, status == ISAL_INCORRECT_CHECKSUM && state->past_header);
 	else
 		inflater->ended = isal->block_state == ISAL_BLOCK_FINISH;
-	return capacity - isal->avail_out;
+	return (size_t)(isal->next_out - bytes);
 }
 
 void inflater_free(struct inflater *inflater)

@@ -18,7 +18,7 @@ struct inflater {
 /* Makes ready for a member. False when memory runs out. */
 bool inflater_begin(struct inflater *inflater);
 
-/* Returns how many bytes it has put out: none if it needs input. A failure sets the error's code.
+/* Returns how many bytes it has put out: perhaps none. A failure sets the error's code.
  */
 size_t inflater_run(struct inflater *inflater, uint8_t *bytes, size_t capacity,
                     struct mlpd_error *error);
