@@ -119,13 +119,15 @@ plain() {
 	awk '/^    / && !/^    make / { text = text $0 "\n"; next }
 		text { printf "%s%c", text, 0; text = "" }' "$ROOT/README.md" >examples
 	mapfile -td '' jobs <examples
-	same ${#jobs[@]} 3
+	same ${#jobs[@]} 4
 	works "${jobs[0]}"
 	holds "$(<printed)" 'Game.Game:Update ()'
 	works "${jobs[1]}"
 	holds "$(<printed)" '[static field of Game.Game]'
 	holds "$(<printed)" 'Native memory never freed'
 	works "${jobs[2]}"
+	holds "$(<printed)" 'Data version: 11'
+	works "${jobs[3]}"
 	grep -Eq '^ +120 alloc$' printed
 }
 
