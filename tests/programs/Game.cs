@@ -25,11 +25,13 @@ namespace Game {
 			string options = Environment.GetEnvironmentVariable ("MONO_ENV_OPTIONS") ?? "";
 			bool timed = options.Contains ("heapshot=1000ms");
 
-			for (int frame = 1; frame <= (timed ? 2 : 4); frame++) {
+			for (int frame = 0; frame < (timed ? 3 : 4); frame++) {
 				Update ();
+
+				int collections = GC.CollectionCount (GC.MaxGeneration);
 				if (!timed)
 					GC.Collect ();
-				while (GC.CollectionCount (GC.MaxGeneration) < frame)
+				while (GC.CollectionCount (GC.MaxGeneration) == collections)
 					Thread.Sleep (10);
 			}
 		}
