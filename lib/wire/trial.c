@@ -62,6 +62,15 @@ size_t trial_decode(const struct decoder *decoder, struct cursor payload, bool *
 	return examine(*decoder, MLPD_VARIANT_NONE, payload, no_memory).good_bytes;
 }
 
+/* For a damaged buffer. Its first events are delivered, so they too must be in the one layout. */
+static enum verdict by_progress(const struct findings *plain, const struct findings *other)
+{
+	if (plain->good_bytes == other->good_bytes)
+		return VERDICT_NONE;
+	return plain->good_bytes > other->good_bytes ? VERDICT_LIKELY_PLAIN
+	                                             : VERDICT_LIKELY_VARIANT;
+}
+
 static enum verdict judge_early14(const struct decoder *decoder, struct cursor payload,
                                   bool *no_memory)
 {
@@ -74,9 +83,11 @@ static enum verdict judge_early14(const struct decoder *decoder, struct cursor p
 	struct findings early = examine(*decoder, MLPD_VARIANT_EARLY14, payload, no_memory);
 	if (early.whole != late.whole)
 		return early.whole ? VERDICT_VARIANT : VERDICT_PLAIN;
-	if (!early.whole || early.oddities == late.oddities)
+	if (!early.whole)
+		return by_progress(&late, &early);
+	if (early.oddities == late.oddities)
 		return VERDICT_NONE;
-	return early.oddities < late.oddities ? VERDICT_VARIANT : VERDICT_PLAIN;
+	return early.oddities < late.oddities ? VERDICT_LIKELY_VARIANT : VERDICT_LIKELY_PLAIN;
 }
 
 /* A true version 15 has shown a vtable or a root range before its first object. */
@@ -87,7 +98,8 @@ static enum verdict judge_false15(const struct decoder *decoder, struct cursor p
 	struct findings other = examine(*decoder, MLPD_VARIANT_FALSE15, payload, no_memory);
 
 	if (!other.whole)
-		return plain.whole || plain.seen[MLPD_VTABLE_LOAD] ? VERDICT_PLAIN : VERDICT_NONE;
+		return plain.whole || plain.seen[MLPD_VTABLE_LOAD] ? VERDICT_PLAIN
+		                                                   : by_progress(&plain, &other);
 	if (!plain.whole)
 		return VERDICT_VARIANT;
 	if (other.seen[MLPD_ALLOC] || other.seen[MLPD_HEAP_OBJECT] || other.seen[MLPD_ROOTS])

@@ -13,7 +13,9 @@ size_t trial_decode(const struct decoder *decoder, struct cursor payload, bool *
 enum verdict {
 	VERDICT_NONE,
 	VERDICT_PLAIN,
-	VERDICT_LIKELY_VARIANT, /* unless a later buffer says otherwise */
+	/* These two give way to a buffer that decodes in one layout only. */
+	VERDICT_LIKELY_PLAIN,
+	VERDICT_LIKELY_VARIANT,
 	VERDICT_VARIANT
 };
 
