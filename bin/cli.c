@@ -1,6 +1,7 @@
 #include "bin/cli.h"
 
 #include <errno.h>
+#include <jansson.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -175,6 +176,17 @@ static unsigned parse_jobs(struct cli *cli, const char *text)
 	return jobs < POOL_MAX_JOBS ? (unsigned)jobs : POOL_MAX_JOBS;
 }
 
+/* When memory runs out, jansson's parser blames the text, drops a character or aborts. */
+static void *allocate_or_end(size_t size)
+{
+	void *memory = malloc(size);
+
+	if (memory)
+		return memory;
+	fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+	exit(STATUS_FAILED);
+}
+
 void cli_start(struct cli *cli, const struct tool *tool, const struct option *const *tables,
                int argc, char **argv)
 {
@@ -189,6 +201,7 @@ void cli_start(struct cli *cli, const struct tool *tool, const struct option *co
 	/* A closed pipe ends a tool silently, even if its parent ignores the signal. */
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_IGN);
+	json_set_alloc_funcs(allocate_or_end, free);
 
 	parse(cli, (const struct option *[]){reading, select_init(&select)}, tables, argc, argv);
 	pick_format(cli, formats, format);

@@ -74,17 +74,6 @@ static int copy_to_scratch(struct cli *cli, int fd, const char *name)
 	return copy;
 }
 
-/* When memory runs out, jansson's parser blames the text or aborts. */
-static void *allocate_or_end(size_t size)
-{
-	void *memory = malloc(size);
-
-	if (memory)
-		return memory;
-	fputs("mlpd-report: --diff: out of memory\n", stderr);
-	exit(STATUS_FAILED);
-}
-
 /*
  * Returns the saved report, or adds the trace to `report` and returns NULL. Only its bytes tell
  * which it is, so a pipe is copied first.
@@ -133,7 +122,6 @@ json_t *report_read_base(struct cli *cli, const struct report_plan *plan)
 			cli_fail(cli, "out of memory");
 	speaker.name = "mlpd-report: --diff";
 	cli->tool = &speaker;
-	json_set_alloc_funcs(allocate_or_end, free);
 	start(cli, &report, &options);
 	for (size_t i = 0; i < plan->bases.count; i++)
 		if ((root = add_base(cli, &report, plan->bases.all[i])) && plan->bases.count > 1)

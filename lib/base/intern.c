@@ -32,9 +32,10 @@ int64_t intern_number(struct intern *intern, const void *bytes, size_t length)
 	}
 
 	struct interned copy = {arena_copy(&intern->arena, bytes, length), length};
-	if (!copy.text || !vec_push(&intern->strings, copy) ||
-	    !map_set(&intern->by_hash, key, intern->strings.count))
+	if (!copy.text || !vec_reserve(&intern->strings, intern->strings.count + 1) ||
+	    !map_set(&intern->by_hash, key, intern->strings.count + 1))
 		return -1;
+	intern->strings.items[intern->strings.count++] = copy;
 	return (int64_t)intern->strings.count - 1;
 }
 

@@ -71,6 +71,8 @@ int saved_read(int fd, json_t **root, struct mlpd_error *error)
 		return -1;
 
 	int result = parse(&source, root, error);
+	if (source.failure.code == MLPD_ERROR_MEMORY || source.failure.code == MLPD_ERROR_SYSTEM)
+		result = source_take_failure(&source, error);
 	source_close(&source);
 	if (result <= 0) {
 		json_decref(*root);

@@ -14,7 +14,8 @@ static uint32_t finish(struct labels *labels, enum label_kind kind)
 	labels->plain.length = 0;
 
 	const char *text = out_string(spelt);
-	if (labels->plain.errnum || spelt->errnum)
+	if (labels->plain.errnum || spelt->errnum ||
+	    !vec_reserve(&labels->kinds, labels->kinds.count + 1))
 		return NO_LABEL;
 
 	int64_t label = intern_number(&labels->text, text, spelt->length);
