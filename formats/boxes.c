@@ -122,6 +122,10 @@ bool boxes_walk(struct boxes *boxes)
 			boxes->left_out = true;
 			continue;
 		}
+		if (boxes->max_depth && level.box.depth > boxes->max_depth) {
+			boxes->cut = true;
+			continue;
+		}
 		if (boxes->reverse)
 			climb(&walk, &level);
 		ok = vec_push(&walk.levels, level) && boxes->enter(boxes->context, &level.box);

@@ -17,6 +17,7 @@ struct boxes {
 	bool with_top;      /* whether that row is itself a frame of theirs; never the root */
 	bool reverse;       /* leaves come first */
 	uint64_t min_width; /* a narrower box is left out, with all that it carries */
+	uint32_t max_depth; /* so is a deeper one, unless this is 0 */
 
 	/* For each box, before and after those that it carries. Returning false ends the walk. */
 	bool (*enter)(void *context, const struct box *box);
@@ -24,6 +25,7 @@ struct boxes {
 	void *context;
 
 	bool left_out; /* set if a box was too narrow */
+	bool cut;      /* set if one was too deep */
 };
 
 /* False when memory runs out or a callback ends the walk. */

@@ -19,6 +19,7 @@
 #define COLUMN 6.65 /* of the frames' font, which is monospace so that what fits is known */
 
 #define FINEST 10000 /* a box under this part of the whole would be too narrow to see */
+#define DEEPEST 1000 /* see reversed_depth */
 #define ELLIPSIS "\xe2\x80\xa6"
 
 #define INK 0x1c2128
@@ -370,17 +371,28 @@ static void put_kind_keys(const struct picture *p)
 	}
 }
 
-static void put_legend(const struct picture *p, bool left_out)
+static void put_legend(const struct picture *p, const struct boxes *boxes)
 {
 	if (p->view->base)
 		put_change_keys(p);
 	else
 		put_kind_keys(p);
-	if (left_out)
+	if (boxes->left_out || boxes->cut)
 		put(p->out,
 		    "<text x=\"%d\" y=\"%u\" text-anchor=\"end\" fill=\"#%06x\">"
-		    "Frames under %g%% are counted but not drawn</text>\n",
-		    WIDTH - MARGIN, height_of(p) - FOOT + 24, FAINT_INK, 100.0 / FINEST);
+		    "Frames under %g%%%s are counted but not drawn</text>\n",
+		    WIDTH - MARGIN, height_of(p) - FOOT + 24, FAINT_INK, 100.0 / FINEST,
+		    boxes->cut ? " or past the last row" : "");
+}
+
+/* Reversing takes a step for each frame of each stack, which for deep recursion is too many. */
+static uint32_t reversed_depth(const struct outline *outline)
+{
+	uint64_t steps = 0;
+
+	vec_each(row, &outline->rows)
+		steps += sides_width(row->self) ? row->depth : 0;
+	return steps > (uint64_t)DEEPEST * outline->rows.count ? DEEPEST : 0;
 }
 
 /* The boxes are walked twice, since the picture begins with its height. */
@@ -395,6 +407,7 @@ static bool draw(struct picture *p)
 
 	p->total = p->outline.rows.items[OUTLINE_ROOT].total;
 	boxes.min_width = sides_width(p->total) / FINEST;
+	boxes.max_depth = boxes.reverse ? reversed_depth(&p->outline) : 0;
 	if (!boxes_walk(&boxes))
 		return false;
 	put_head(p);
@@ -405,7 +418,7 @@ static bool draw(struct picture *p)
 	if (!boxes_walk(&boxes))
 		return false;
 	out_text(p->out, "</g>\n");
-	put_legend(p, boxes.left_out);
+	put_legend(p, &boxes);
 	out_text(p->out, "</svg>\n");
 	return !p->brief.errnum;
 }

@@ -102,16 +102,18 @@ struct place code_locate(struct names *names, uint64_t ip, uint64_t innermost, u
 	struct code *code = &names->code;
 	struct place frame = in_method(names, innermost, time_ns);
 	const struct range *range;
+	struct overlap overlap;
 
 	/* A native call's wrapper shares its range with the method that it wraps. */
-	for (range = ranges_find(&code->methods, ip); range && innermost;
-	     range = ranges_find_next(&code->methods, range, ip))
-		if (range->value == innermost || range->name == frame.name)
+	ranges_gather(&code->methods, ip, time_ns, &overlap);
+	for (size_t i = 0; innermost && i < overlap.count; i++)
+		if (overlap.items[i]->value == innermost || overlap.items[i]->name == frame.name)
 			return frame;
-	if ((range = ranges_find_at(&code->methods, ip, time_ns)))
+	if ((range = ranges_pick(&overlap, time_ns)))
 		return (struct place){PLACE_METHOD, range->value,
 		                      *range->name ? range->name : NULL};
-	if ((range = ranges_find_at(&code->helpers, ip, time_ns)))
+	ranges_gather(&code->helpers, ip, time_ns, &overlap);
+	if ((range = ranges_pick(&overlap, time_ns)))
 		return range->value == MLPD_HELPER_METHOD_BODY && innermost ? frame
 		                                                            : in_helper(range, ip);
 	if ((range = ranges_find(&code->symbols, ip)) ||

@@ -4,6 +4,9 @@
 
 #include "base/compiler.h"
 
+/* More ranges than this with one start are searched by time. */
+#define CROWD 8
+
 bool ranges_add(struct ranges *ranges, struct range range)
 {
 	if (!range.size || range.size - 1 > UINT64_MAX - range.start)
@@ -17,32 +20,52 @@ static int by_start(const void *left, const void *right)
 {
 	const struct range *a = left, *b = right;
 
-	return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->order, b->order);
+	if (a->start != b->start)
+		return COMPARE(a->start, b->start);
+	return a->time_ns != b->time_ns ? COMPARE(a->time_ns, b->time_ns)
+	                                : COMPARE(a->order, b->order);
+}
+
+/* As in a Fenwick tree, the first `count` ranges end in a span as long as its lowest bit. */
+static size_t before_span(size_t count)
+{
+	return count & (count - 1);
 }
 
 static void sort(struct ranges *ranges)
 {
-	uint64_t reach = 0;
+	struct range *all = ranges->all.items;
 
-	qsort(ranges->all.items, ranges->all.count, sizeof(struct range), by_start);
-	vec_each(range, &ranges->all) {
-		uint64_t last = range->start + (range->size - 1);
-
-		reach = range->reach = last > reach ? last : reach;
+	qsort(all, ranges->all.count, sizeof(*all), by_start);
+	for (size_t i = 0; i < ranges->all.count; i++) {
+		all[i].reach = all[i].start + (all[i].size - 1);
+		for (size_t count = i; count > before_span(i + 1); count = before_span(count))
+			if (all[count - 1].reach > all[i].reach)
+				all[i].reach = all[count - 1].reach;
 	}
 	ranges->unsorted = false;
 }
 
-const struct range *ranges_find_next(const struct ranges *ranges, const struct range *range,
-                                     uint64_t address)
+static bool holds(const struct range *range, uint64_t address)
 {
-	while (range > ranges->all.items && (--range)->reach >= address)
-		if (address - range->start < range->size)
+	return address - range->start < range->size;
+}
+
+/* The last of the first `count` ranges that holds the address. None of them may start after it. */
+static const struct range *last_holder(const struct ranges *ranges, size_t count, uint64_t address)
+{
+	while (count) {
+		const struct range *range = &ranges->all.items[count - 1];
+
+		if (holds(range, address))
 			return range;
+		count = range->reach < address ? before_span(count) : count - 1;
+	}
 	return NULL;
 }
 
-static size_t count_starting_by(struct ranges *ranges, uint64_t address)
+/* Those that start before the address, and those that start at it by that time. */
+static size_t count_starting_by(struct ranges *ranges, uint64_t address, uint64_t time_ns)
 {
 	size_t low = 0, high = ranges->all.count;
 
@@ -50,8 +73,10 @@ static size_t count_starting_by(struct ranges *ranges, uint64_t address)
 		sort(ranges);
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
+		const struct range *range = &ranges->all.items[middle];
 
-		if (ranges->all.items[middle].start <= address)
+		if (range->start < address ||
+		    (range->start == address && range->time_ns <= time_ns))
 			low = middle + 1;
 		else
 			high = middle;
@@ -61,34 +86,63 @@ static size_t count_starting_by(struct ranges *ranges, uint64_t address)
 
 const struct range *ranges_find(struct ranges *ranges, uint64_t address)
 {
-	size_t below = count_starting_by(ranges, address);
+	return last_holder(ranges, count_starting_by(ranges, address, UINT64_MAX), address);
+}
 
-	return below ? ranges_find_next(ranges, ranges->all.items + below, address) : NULL;
+/* Adds the ranges with that start from around that time. Returns how many start before it. */
+static size_t sample_crowd(struct ranges *ranges, uint64_t start, uint64_t address,
+                           uint64_t time_ns, struct overlap *overlap)
+{
+	size_t first = start ? count_starting_by(ranges, start - 1, UINT64_MAX) : 0;
+	size_t end = count_starting_by(ranges, start, time_ns) + 1;
+
+	for (size_t i = end; i > first && end - i < CROWD && overlap->count < MAX_OVERLAP; i--)
+		if (i <= ranges->all.count && holds(&ranges->all.items[i - 1], address))
+			overlap->items[overlap->count++] = &ranges->all.items[i - 1];
+	return first;
+}
+
+void ranges_gather(struct ranges *ranges, uint64_t address, uint64_t time_ns,
+                   struct overlap *overlap)
+{
+	const struct range *range = ranges_find(ranges, address);
+
+	for (overlap->count = 0; range && overlap->count < MAX_OVERLAP;) {
+		size_t before = (size_t)(range - ranges->all.items);
+
+		overlap->items[overlap->count++] = range;
+		if (before >= CROWD && range[-CROWD].start == range->start)
+			before = sample_crowd(ranges, range->start, address, time_ns, overlap);
+		range = last_holder(ranges, before, address);
+	}
 }
 
 uint64_t ranges_distance(struct ranges *ranges, uint64_t address)
 {
-	size_t below = count_starting_by(ranges, address);
+	size_t below = count_starting_by(ranges, address, UINT64_MAX);
 	const struct range *all = ranges->all.items;
-	uint64_t up = below < ranges->all.count ? all[below].start - address : UINT64_MAX;
+	uint64_t distance = below < ranges->all.count ? all[below].start - address : UINT64_MAX;
 
-	if (!below)
-		return up;
+	for (; below; below = before_span(below)) {
+		uint64_t down = all[below - 1].reach < address ? address - all[below - 1].reach : 0;
 
-	uint64_t down = all[below - 1].reach < address ? address - all[below - 1].reach : 0;
-	return down < up ? down : up;
+		distance = down < distance ? down : distance;
+	}
+	return distance;
 }
 
-const struct range *ranges_find_at(struct ranges *ranges, uint64_t address, uint64_t time_ns)
+const struct range *ranges_pick(const struct overlap *overlap, uint64_t time_ns)
 {
-	const struct range *best = ranges_find(ranges, address);
+	const struct range *best = NULL;
 
-	for (const struct range *range = best; range;
-	     range = ranges_find_next(ranges, range, address))
-		if (best->time_ns > time_ns
-		            ? range->time_ns < best->time_ns
-		            : range->time_ns > best->time_ns && range->time_ns <= time_ns)
+	for (size_t i = 0; i < overlap->count; i++) {
+		const struct range *range = overlap->items[i];
+
+		if (!best || (best->time_ns > time_ns ? range->time_ns < best->time_ns
+		                                      : range->time_ns > best->time_ns &&
+		                                                range->time_ns <= time_ns))
 			best = range;
+	}
 	return best;
 }
 

@@ -301,6 +301,7 @@ static void follow_steps(struct stack *stack, struct sieve_steps *steps,
 		left_ns -= step->elapsed_ns;
 		frames[depth].method = step->method;
 		frames[depth].node = state;
+		frames[depth].note = 0;
 		depth += 2 * (size_t)enters - 1;
 	}
 	stack->frames.count = depth;

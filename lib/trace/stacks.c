@@ -4,6 +4,12 @@
 
 #include "base/error.h"
 
+/* A late event is looked for among this many earlier holders of its thread's id. */
+#define MAX_OLDER 64
+
+/* A leave that is not among this many frames is looked up before the search goes on. */
+#define NEAR_FRAMES 64
+
 /* The link to the newest of the id's stacks that began by that time, or to where it would go. */
 static struct stack **find_link(struct stacks *stacks, uint64_t thread, uint64_t time_ns)
 {
@@ -17,7 +23,7 @@ static struct stack **find_link(struct stacks *stacks, uint64_t thread, uint64_t
 	}
 
 	struct stack **link = &stacks->newest.items[number - 1];
-	while (*link && (*link)->first_ns > time_ns)
+	for (int i = 0; i < MAX_OLDER && *link && (*link)->first_ns > time_ns; i++)
 		link = &(*link)->older;
 	return link;
 }
@@ -54,6 +60,13 @@ bool stacks_start(struct stacks *stacks, uint64_t thread, uint64_t time_ns)
 	return link && insert(link, thread, time_ns);
 }
 
+static void stack_free(struct stack *stack)
+{
+	free(stack->frames.items);
+	map_free(&stack->lowest);
+	free(stack);
+}
+
 void stacks_end(struct stacks *stacks, struct stack *stack)
 {
 	struct stack **link = &stacks->newest.items[map_get(&stacks->by_thread, stack->thread) - 1];
@@ -62,8 +75,7 @@ void stacks_end(struct stacks *stacks, struct stack *stack)
 		link = &(*link)->older;
 	*link = stack->older;
 	stacks->recent = NULL;
-	free(stack->frames.items);
-	free(stack);
+	stack_free(stack);
 }
 
 int stack_grow(struct stack *stack, struct mlpd_error *error)
@@ -77,13 +89,50 @@ int stack_grow(struct stack *stack, struct mlpd_error *error)
 	return vec_reserve(&stack->frames, stack->frames.count + 1) ? 0 : error_memory(error);
 }
 
+/* Whether the index has the method below that depth. */
+static bool is_below(const struct stack *stack, uint64_t method, size_t depth)
+{
+	uint64_t lowest = map_get(&stack->lowest, method);
+
+	return lowest && lowest <= depth && stack->frames.items[lowest - 1].method == method;
+}
+
+/* Each frame is indexed once. When memory runs out the answer is true, which only costs time. */
+static bool may_have(struct stack *stack, uint64_t method)
+{
+	struct frame *frames = stack->frames.items;
+	size_t depth = stack->frames.count;
+
+	while (depth && !(frames[depth - 1].note & FRAME_INDEXED))
+		depth--;
+	for (; depth < stack->frames.count; depth++) {
+		if (!is_below(stack, frames[depth].method, depth) &&
+		    !map_set(&stack->lowest, frames[depth].method, depth + 1))
+			return true;
+		frames[depth].note |= FRAME_INDEXED;
+	}
+	return is_below(stack, method, depth);
+}
+
+size_t stack_search(struct stack *stack, uint64_t method)
+{
+	size_t count = stack->frames.count;
+
+	for (size_t depth = count; depth--;) {
+		if (stack->frames.items[depth].method == method)
+			return depth;
+		if (count - depth == NEAR_FRAMES && !may_have(stack, method))
+			break;
+	}
+	return count;
+}
+
 void stacks_free(struct stacks *stacks)
 {
 	vec_each(newest, &stacks->newest) {
 		for (struct stack *stack = *newest, *older; stack; stack = older) {
 			older = stack->older;
-			free(stack->frames.items);
-			free(stack);
+			stack_free(stack);
 		}
 	}
 	free(stacks->newest.items);

@@ -10,12 +10,15 @@
 /* A filter has entered the frame only to give what follows its stack. */
 #define FRAME_UNCOUNTED (1U << 31)
 
+/* Set by stack_depth_after_leave. */
+#define FRAME_INDEXED (1U << 30)
+
 struct frame {
 	uint64_t method;
 	uint64_t time_ns; /* of its enter */
 	/* For the caller's use, and 0 in a new frame. */
 	uint32_t node;
-	uint32_t note; /* FRAME_UNCOUNTED, and a number in the bits below */
+	uint32_t note; /* the flags above, and a number in the bits below */
 };
 
 struct stack {
@@ -23,6 +26,7 @@ struct stack {
 	uint64_t first_ns; /* an earlier event is of an older holder of the id */
 	struct stack *older;
 	VEC(struct frame) frames; /* root first */
+	struct map lowest;        /* by method, 1 + its least depth when last indexed */
 	/* The rest is for the caller's use, and starts as 0. */
 	uint64_t last_ns;
 	bool shown;       /* its frames are open in the output too */
@@ -73,13 +77,16 @@ static inline int stack_enter(struct stack *stack, uint64_t method, uint64_t tim
 	return 0;
 }
 
+size_t stack_search(struct stack *stack, uint64_t method);
+
 /* The depth after a leave, which closes the method's nearest frame and all above it, or none. */
-static inline size_t stack_depth_after_leave(const struct stack *stack, uint64_t method)
+static inline size_t stack_depth_after_leave(struct stack *stack, uint64_t method)
 {
-	for (size_t depth = stack->frames.count; depth--;)
-		if (stack->frames.items[depth].method == method)
-			return depth;
-	return stack->frames.count;
+	size_t depth = stack->frames.count;
+
+	return depth && stack->frames.items[depth - 1].method == method
+	               ? depth - 1
+	               : stack_search(stack, method);
 }
 
 void stacks_free(struct stacks *stacks);
