@@ -73,6 +73,10 @@ static int write_tree(const struct findings *findings, struct profile_options op
 	    (fill_profile(&base, &options, &findings->base, error) < 0 ||
 	     diff_merge(&view, &profile, &base, error) < 0))
 		result = -1;
+	if (result == 0 && !profile_total(&profile) && !profile_total(&base))
+		result = error_set(
+			error, MLPD_ERROR_INVALID, 0,
+			"nothing to draw: the snapshot has no objects; --list shows the others");
 	if (result == 0)
 		result = write(&view, out, error);
 	diff_free(&view);
