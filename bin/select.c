@@ -13,18 +13,19 @@ static const char *group_at(const void *table, size_t index)
 
 const struct option *select_init(struct select *s)
 {
-	*s = (struct select){.options = {
-				     {"thread", .list = &s->threads},
-				     {"not-thread", .list = &s->not_threads},
-				     {"stack", .list = &s->stacks},
-				     {"not-stack", .list = &s->not_stacks},
-				     {"type", .list = &s->types, .choices = {group_at}},
-				     {"not-type", .list = &s->not_types, .choices = {group_at}},
-				     {"class", .list = &s->classes},
-				     {"from", .text = &s->from},
-				     {"to", .text = &s->to},
-				     {"time", .text = &s->time},
-			     }};
+	*s = (struct select){
+		.options = {
+			{"thread", .list = &s->threads},
+			{"not-thread", .list = &s->not_threads},
+			{"stack", .list = &s->stacks},
+			{"not-stack", .list = &s->not_stacks},
+			{"type", .list = &s->types, .choices = {group_at, NULL}},
+			{"not-type", .list = &s->not_types, .choices = {group_at, NULL}},
+			{"class", .list = &s->classes},
+			{"from", .text = &s->from},
+			{"to", .text = &s->to},
+			{"time", .text = &s->time},
+		}};
 	return s->options;
 }
 
