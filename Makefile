@@ -1,5 +1,5 @@
-# Targets: all, deps, demo, check, check-agent, check-monos, check-viewers, sanitize, sanitize-threads, lint, abi,
-# format, bench, install, uninstall, deb, dist, clean. V=1 shows the commands.
+# Targets: all, deps, demo, check, check-agent, check-monos, check-viewers, sanitize, sanitize-threads, stress, fuzz,
+# coverage, lint, abi, format, bench, install, uninstall, deb, dist, clean. V=1 shows the commands.
 
 VERSION := $(shell sed -n 's/^.define MLPD_VERSION "\(.*\)"/\1/p' lib/mlpd.h)
 SONAME := libmlpd.so.0
@@ -15,15 +15,17 @@ DEBDIR ?= .
 
 CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
+SANITIZED := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Debian's names. PACKAGES builds and tests; the other lists are for the targets that they name.
 PACKAGES := gcc g++ libc6-dev binutils pkg-config zlib1g-dev libisal-dev libjansson-dev bats jq gzip \
-	bsdutils libdevel-nytprof-perl libxml2-utils libmono-2.0-dev libdw-dev
+	bsdutils libdevel-nytprof-perl libxml2-utils libmono-2.0-dev libdw-dev libexpat1-dev
 LINT_PACKAGES := clang clang-format clang-tidy shellcheck mandoc abigail-tools
 AGENT_PACKAGES := heaptrack mono-mcs mono-utils iproute2
 DEB_PACKAGES := dpkg-dev
 VIEWER_PACKAGES := chromium fonts-dejavu-core golang-go mono-utils parallel lcov \
 	mono-mcs libmono-profiler iproute2 bash-completion zsh $(DEB_PACKAGES)
+FUZZ_PACKAGES := clang libclang-rt-dev llvm
 BENCH_PACKAGES := heaptrack mono-mcs mono-utils libmono-profiler iproute2 time
 
 # `make VARIANT=NAME CC=... CFLAGS=...` builds apart from the usual build, all under .build/NAME.
@@ -51,6 +53,8 @@ ALL_OBJECTS := $(call objects,$(filter-out $(TOOL_SOURCES) lib/agent/%,$(wildcar
 	$(BUILD)/flame_page.o
 TOOLS := $(patsubst %.c,$(OUT)%,$(TOOL_SOURCES))
 UNITS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
+FUZZERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
+STRESSES := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/stress/*.c))
 SHARED := $(OUT)lib/$(SONAME)
 STATIC := $(OUT)lib/libmlpd.a
 AGENT := $(OUT)lib/libmono-profiler-mlpd.so
@@ -60,18 +64,18 @@ MANUALS := $(wildcard man/*.[1-9])
 # The tools look for the library relative to themselves, here and wherever they are installed.
 RPATH := $(sort $$ORIGIN/../lib $$ORIGIN/$(shell realpath -ms --relative-to='$(BINDIR)' '$(LIBDIR)'))
 
-.PHONY: all deps demo check check-agent check-monos check-viewers sanitize sanitize-threads lint abi format bench install uninstall deb dist clean units FORCE
+.PHONY: all deps demo check check-agent check-monos check-viewers sanitize sanitize-threads stress fuzz fuzzers coverage lint abi format bench install uninstall deb dist clean units FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
 all: $(TOOLS) $(OUT)lib/libmlpd.so $(STATIC) $(if $(HAS_MONO)$(filter deps,$(MAKECMDGOALS)),$(AGENT))
 
-units: $(UNITS)
+units: $(UNITS) $(FUZZERS) $(STRESSES)
 
 define compile
 	@mkdir -p $(@D)
 	@echo "CC $<"
-	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) $(FUZZ_GUIDE) -MMD -MP -c -o $@ $<
 endef
 
 # With `make -j deps check`, nothing is compiled until the packages are there.
@@ -145,6 +149,21 @@ $(UNITS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(PRIVATE)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
+# The rig runs the tools inside a test program: see tests/rig/run.h and system.h.
+$(BUILD)/mains/%.o: $(BUILD)/obj/bin/%.o
+	@mkdir -p $(@D)
+	$(Q)$(OBJCOPY) --redefine-sym main=$(subst -,_,$*) $< $@
+
+$(BUILD)/rig.a: $(call objects,$(wildcard tests/rig/*.c)) $(TOOL_SOURCES:bin/%.c=$(BUILD)/mains/%.o)
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
+WRAPPED = exit atexit $(shell sed -n 's/^WRAP.\([a-z0-9_]*\),.*/\1/p' tests/rig/system.c)
+
+$(FUZZERS) $(STRESSES): $(BUILD)/%: $(BUILD)/obj/tests/%.o $(BUILD)/rig.a $(PRIVATE)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $(if $(filter fuzz/%,$*),$(FUZZ_ENGINE)) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ \
+		-l:libjansson.a -l:libz.a -lexpat $(filter-out -ljansson -lz,$(LIBS))
+
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
 
 deps:
@@ -153,6 +172,7 @@ deps:
 			$(if $(shell command -v npm),,npm)) \
 		$(if $(filter check-agent check-monos,$(MAKECMDGOALS) $(FOR)),$(AGENT_PACKAGES)) \
 		$(if $(filter deb,$(MAKECMDGOALS) $(FOR)),$(DEB_PACKAGES)) \
+		$(if $(filter fuzz coverage,$(MAKECMDGOALS) $(FOR)),$(FUZZ_PACKAGES)) \
 		$(if $(filter bench,$(MAKECMDGOALS) $(FOR)),$(BENCH_PACKAGES))
 
 demo: all
@@ -184,7 +204,32 @@ check-viewers: all .build/viewers/ready
 # Status 99 is none of the tools' own, so no test takes a finding for an expected failure.
 sanitize:
 	$(Q)ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 $(MAKE) --no-print-directory check \
-		VARIANT=sanitize CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+		VARIANT=sanitize CFLAGS='$(SANITIZED)'
+
+# The tests of tests/stress.bats at full length, under the sanitizers.
+stress:
+	$(Q)SEEDS=50 STRIDE=1 CORRUPTIONS=10000 $(MAKE) --no-print-directory sanitize TESTS=tests/stress.bats
+
+# Each of FUZZ_TARGETS for FUZZ_SECONDS. Only the code under test guides the fuzzer.
+FUZZ_TARGETS ?= $(notdir $(FUZZERS))
+FUZZ_SECONDS ?= 60
+
+$(BUILD)/obj/tests/%.o: FUZZ_GUIDE :=
+
+fuzz:
+	$(Q)$(MAKE) --no-print-directory fuzzers VARIANT=fuzzer CC=clang CFLAGS='$(SANITIZED)'
+	$(Q)tests/fuzz/run .build/fuzzer $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+fuzzers: FUZZ_GUIDE := -fsanitize=fuzzer-no-link
+fuzzers: FUZZ_ENGINE := -fsanitize=fuzzer
+fuzzers: $(FUZZERS) $(BUILD)/stress/seeds
+
+coverage: export LLVM_PROFILE_FILE := $(CURDIR)/.build/coverage/counts/%m.profraw
+coverage:
+	$(Q)rm -rf .build/coverage/counts
+	$(Q)$(MAKE) --no-print-directory check VARIANT=coverage CC=clang \
+		CFLAGS='-O1 -fprofile-instr-generate -fcoverage-mapping'
+	$(Q)tests/coverage .build/coverage .build/fuzzer/corpus
 
 # Only the tests tagged "threads", unless TESTS names files. This build also inflates with zlib.
 # A tool that fails exits without joining its threads.

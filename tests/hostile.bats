@@ -1,0 +1,110 @@
+#!/usr/bin/env bats
+# Valid traces that are built to be slow, and input past the limits. Nothing is timed: each input is
+# so large that work which grew with its square would need many times the CPU time that it is given.
+# shellcheck disable=SC2154 # `run` sets the output
+load helpers
+
+SHAPES=$UNITS/../stress/shapes
+
+# within MEGABYTES COMMAND...: AddressSanitizer cannot start under a limit of address space.
+within() (
+	ulimit -t 30
+	[[ -n ${ASAN_OPTIONS-} ]] || ulimit -v $(($1 * 1024))
+	"${@:2}"
+)
+
+# weigh OPTION...: the total of mlpd-stack on the file t.
+weigh() {
+	within 1000 mlpd-stack -q "$@" t | total
+}
+
+@test "a million threads" {
+	"$SHAPES" threads 1000000 >t
+	same "$(weigh --of alloc-count)" 1000000
+}
+
+@test "a thread id with 200,000 holders, and late events of the first" {
+	"$SHAPES" one_thread_id 200000 >t
+	same "$(weigh --of alloc-count)" 200000
+}
+
+@test "a million unmatched enters are refused" {
+	"$SHAPES" unmatched_enters 1000000 >t
+	for tool in mlpd-stack mlpd-to-pprof mlpd-to-chrome mlpd-report 'mlpd-filter --to 1h'; do
+		# shellcheck disable=SC2086 # with its option
+		run -1 within 300 $tool -o out t
+		holds "$output" 'past the limit of 65,536 frames'
+	done
+}
+
+@test "millions of unmatched leaves under the deepest stack" {
+	"$SHAPES" unmatched_leaves 3000000 >t
+	within 300 mlpd-stack -q --of calls -f svg t >graph.svg
+	grep -q '<title>all (65,536 calls' graph.svg
+}
+
+@test "a leave finds its frame however deep that lies" {
+	{
+		echo '1 1 enter a' && echo '2 1 enter b'
+		for time in {100..299}; do echo "$time 1 enter c"; done
+		printf '%s\n' '300 1 leave d' '301 1 leave b' '302 1 enter d'
+		for time in {400..599}; do echo "$time 1 enter c"; done
+		printf '%s\n' '600 1 leave b' '601 1 leave d' '602 1 throw'
+	} | trace 17 >t
+	same "$(mlpd-stack -q --of throws t)" '0xa 1'
+}
+
+@test "a reversed graph of the deepest recursion stops at 1,000 rows" {
+	"$SHAPES" recursion 65535 >t
+	within 300 mlpd-stack -q --of calls --reverse -f svg t >graph.svg
+	same "$(grep -c '<title>Game:Step0' graph.svg)" 1000
+	grep -q 'or past the last row are counted but not drawn' graph.svg
+}
+
+@test "ids that are chosen to collide" {
+	"$SHAPES" colliding_ids 400000 >t
+	same "$(weigh --of calls)" 400000
+}
+
+@test "code ranges that overlap" {
+	"$SHAPES" nested_code 200000 >t
+	same "$(weigh --of samples)" 200000
+	"$SHAPES" covered_code 300000 >t
+	same "$(within 1000 mlpd-stack -q t)" 'Game:Step300000 300000'
+}
+
+@test "each of 150,000 methods at one address gets its own sample" {
+	"$SHAPES" reused_ids 150000 >t
+	same "$(within 1000 mlpd-stack -q --of samples t | grep -c '^Game:Step[0-9]* 1$')" 150000
+}
+
+@test "cycles and long chains in the heap need no deep C stack" {
+	"$SHAPES" heap_ring 500000 >t
+	ulimit -s 512
+	same "$(within 1000 mlpd-heap -q -f folded t | total)" $((500000 * 32))
+	"$SHAPES" heap_comb 100000 >t
+	holds "$(within 1000 mlpd-heap -q t)" '100,000'
+}
+
+# bomb LEAD BYTE: LEAD and then 320 MiB of one byte, gzipped.
+bomb() {
+	head -c 16M /dev/zero | tr '\0' "$2" | gzip -1 >member
+	gzip <"$1"
+	for _ in {1..20}; do cat member; done
+}
+
+@test "a gzip bomb is refused or skipped in bounded memory" {
+	bomb /dev/null '\0' >t
+	run -1 within 200 mlpd-cat -j1 -o out t
+
+	"$SHAPES" threads 1 >lead
+	printf '\1LPM\377\377\377\177' >>lead
+	bomb lead '\0' >t
+	run -3 within 200 mlpd-cat -j1 -o out t
+	holds "$output" 'a buffer is past the limit of 256 MiB'
+
+	printf '{"type":"' >lead
+	bomb lead x >t
+	run -1 within 1000 mlpd-cat -j1 -o out t
+	holds "$output" 'the line is past the limit of 256 MiB'
+}
