@@ -6,6 +6,10 @@ load helpers
 
 SHAPES=$UNITS/../stress/shapes
 
+# The sanitizers are slow, and look for other faults than growth.
+MILLION=1000000
+[[ -z ${ASAN_OPTIONS-} ]] || MILLION=100000
+
 # within MEGABYTES COMMAND...: AddressSanitizer cannot start under a limit of address space.
 within() (
 	ulimit -t 30
@@ -19,8 +23,8 @@ weigh() {
 }
 
 @test "a million threads" {
-	"$SHAPES" threads 1000000 >t
-	same "$(weigh --of alloc-count)" 1000000
+	"$SHAPES" threads "$MILLION" >t
+	same "$(weigh --of alloc-count)" "$MILLION"
 }
 
 @test "a thread id with 200,000 holders, and late events of the first" {
@@ -38,7 +42,7 @@ weigh() {
 }
 
 @test "millions of unmatched leaves under the deepest stack" {
-	"$SHAPES" unmatched_leaves 3000000 >t
+	"$SHAPES" unmatched_leaves $((3 * MILLION)) >t
 	within 300 mlpd-stack -q --of calls -f svg t >graph.svg
 	grep -q '<title>all (65,536 calls' graph.svg
 }
