@@ -3,13 +3,13 @@
 #include <wchar.h>
 
 #include "base/digits.h"
+#include "base/units.h"
 #include "base/utf8.h"
 
 #define READING 0
 #define BINARY 0
 #include "wire/verbs.h"
 
-#define NS_PER_SECOND 1000000000U
 #define SECONDS_WIDTH 5
 #define TYPE_WIDTH 18
 #define MIN_THREAD_WIDTH 16

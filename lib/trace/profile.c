@@ -9,11 +9,11 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/units.h"
 #include "trace/survey.h"
 #include "trace/weigh.h"
 
 #define RUNTIME_LABEL "[runtime]"
-#define NS_PER_MS 1000000U
 
 /* The work on one feed. */
 struct job {
