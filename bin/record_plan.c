@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <linux/perf_event.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -70,15 +71,15 @@ static const char *rate(struct cli *cli, const char *option, const char *text)
 static void add_event(struct record_plan *plan, struct cli *cli, const char *text)
 {
 	size_t length = strcspn(text, "/");
-	char *name = strndup(text, length);
+	char name[32];
 
-	if (!name || !settings_find_event(name))
+	snprintf(name, sizeof(name), "%.*s", (int)length, text);
+	if (!settings_find_event(name))
 		choices_refuse(choices_of_words(settings_events), cli, "event", "event", text,
 		               length);
 	add(plan, "sample=", name);
 	out_char(&plan->args, '/');
 	out_text(&plan->args, rate(cli, "event", text + length + (text[length] == '/')));
-	free(name);
 }
 
 static void add_sampler(struct record_plan *plan, struct cli *cli, const struct request *request)
