@@ -92,6 +92,7 @@ int main(int argc, char **argv)
 		struct dice dice = {.seed = seed};
 		const char *path = argv[3 + roll(&dice, (uint64_t)argc - 3)];
 		struct bytes trace = load(path, roll(&dice, 10) == 0);
+		CHECK(trace.data);
 
 		for (uint64_t harms = 1ULL << roll(&dice, 4); harms; harms--)
 			harm(&dice, &trace);
