@@ -94,8 +94,7 @@ static bool begin(struct walk *walk)
 			return false;
 	}
 	all = (struct level){.end = (uint32_t)walk->cursors.count};
-	if (all.end)
-		qsort(walk->cursors.items, all.end, sizeof(struct cursor), compare_cursors);
+	vec_sort(&walk->cursors, compare_cursors);
 	return vec_push(&walk->levels, all);
 }
 

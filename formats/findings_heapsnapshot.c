@@ -34,9 +34,8 @@ struct snapshot {
 	const struct labels *labels;
 	uint32_t pointer_size;
 	struct out *out;
-	bool at_start; /* of a list */
-	VEC(uint32_t) fields;
-	struct map by_offset; /* 1 + an index into fields */
+	bool at_start;          /* of a list */
+	TABLE(uint32_t) fields; /* by offset */
 };
 
 static uint32_t node_at(const struct snapshot *s, uint32_t position)
@@ -71,14 +70,9 @@ static void put_node(struct snapshot *s, uint32_t position)
 /* Returns 0 when memory runs out. */
 static uint64_t field_name(struct snapshot *s, uint32_t offset)
 {
-	uint64_t number = map_get(&s->by_offset, offset);
+	const uint32_t *field = table_get(&s->fields, offset, offset);
 
-	if (!number) {
-		number = s->fields.count + 1;
-		if (!vec_push(&s->fields, offset) || !map_set(&s->by_offset, offset, number))
-			return 0;
-	}
-	return s->labels->kinds.count + number - 1;
+	return field ? s->labels->kinds.count + (size_t)(field - s->fields.items) : 0;
 }
 
 static bool put_edges(struct snapshot *s, uint32_t node)
@@ -149,7 +143,6 @@ int findings_write_heapsnapshot(const struct findings *findings, struct out *out
 	begin_list(&s, "],\n\"strings\":[");
 	put_strings(&s);
 	out_text(out, "]}\n");
-	free(s.fields.items);
-	map_free(&s.by_offset);
+	table_free(&s.fields);
 	return ok ? 0 : error_memory(error);
 }

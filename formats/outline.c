@@ -60,9 +60,7 @@ static bool sort_names(struct builder *b)
 			return false;
 		b->names[label] = 1;
 	}
-	if (outline->names.count)
-		qsort(outline->names.items, outline->names.count, sizeof(struct outline_name),
-		      compare_names);
+	vec_sort(&outline->names, compare_names);
 	for (uint32_t i = 0; i < outline->names.count; i++)
 		b->names[outline->names.items[i].label] = i;
 	return true;

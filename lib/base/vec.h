@@ -21,7 +21,8 @@
 
 /* As qsort, which must not be given the NULL of an empty array. */
 #define vec_sort(v, compare) \
-	((v)->count ? qsort((v)->items, (v)->count, sizeof(*(v)->items), compare) : (void)0)
+	((v)->count ? qsort((v)->items, (v)->count, sizeof(__typeof__(*(v)->items)), compare) \
+	            : (void)0)
 
 /* Runs with `item` pointing to each element in turn. The array must not grow meanwhile. */
 #define vec_each(item, v) \

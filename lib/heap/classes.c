@@ -4,15 +4,11 @@
 
 uint32_t classes_look_up(struct class_ids *ids, struct class_id id)
 {
-	uint64_t number = map_get(&ids->by_id, id.id);
+	const struct class_id *found = table_get(&ids->all, id.id, id);
 
-	if (!number) {
-		number = ids->all.count + 1;
-		if (number > NO_CLASS || !vec_push(&ids->all, id) ||
-		    !map_set(&ids->by_id, id.id, number))
-			return NO_CLASS;
-	}
-	return ids->recent = (uint32_t)(number - 1);
+	if (!found || ids->all.count > NO_CLASS)
+		return NO_CLASS;
+	return ids->recent = (uint32_t)(found - ids->all.items);
 }
 
 uint32_t *classes_label(const struct class_ids *ids, struct labels *labels, struct names *names,
@@ -34,7 +30,6 @@ uint32_t *classes_label(const struct class_ids *ids, struct labels *labels, stru
 
 void classes_free(struct class_ids *ids)
 {
-	free(ids->all.items);
-	map_free(&ids->by_id);
+	table_free(&ids->all);
 	*ids = (struct class_ids){0};
 }

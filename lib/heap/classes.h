@@ -13,9 +13,8 @@ struct class_id {
 
 /* All zero is empty. */
 struct class_ids {
-	VEC(struct class_id) all;
-	struct map by_id; /* 1 + an index into all */
-	uint32_t recent;  /* the latest answer */
+	TABLE(struct class_id) all; /* by id */
+	uint32_t recent;            /* the latest answer */
 };
 
 uint32_t classes_look_up(struct class_ids *ids, struct class_id id);

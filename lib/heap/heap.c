@@ -74,8 +74,7 @@ static bool list_rooted(struct job *job, struct roots *roots, struct labels *lab
 		if (hold.label == NO_LABEL || !vec_push(&job->holds, hold))
 			return false;
 	}
-	if (job->holds.count)
-		qsort(job->holds.items, job->holds.count, sizeof(struct hold), by_holder);
+	vec_sort(&job->holds, by_holder);
 	vec_each(hold, &job->holds) {
 		if ((kept && !by_holder(hold, &job->holds.items[kept - 1])) ||
 		    (hold->rank == RANK_WEAK && job->heap->rooted[hold->node]))

@@ -16,9 +16,8 @@ struct site {
 };
 
 struct natives {
-	struct ledger ledger; /* of this process */
-	struct map by_labels; /* 1 + an index into `sites` */
-	VEC(struct site) sites;
+	struct ledger ledger;     /* of this process */
+	TABLE(struct site) sites; /* by their two labels */
 	bool estimated, lacks_frees;
 };
 
@@ -71,13 +70,9 @@ static uint32_t find_site(struct natives *natives, struct report *report,
 			*label = report_method(report, stack->methods[i], e->time_ns);
 	}
 
-	uint64_t key = (uint64_t)site.function << 32 | site.caller;
-	uint64_t known = map_get(&natives->by_labels, key);
-	if (!known &&
-	    report_check(report, vec_push(&natives->sites, site) &&
-	                                 map_set(&natives->by_labels, key, natives->sites.count)))
-		known = natives->sites.count;
-	return known ? (uint32_t)known - 1 : 0;
+	const struct site *known =
+		table_get(&natives->sites, (uint64_t)site.function << 32 | site.caller, site);
+	return report_check(report, known) ? (uint32_t)(known - natives->sites.items) : 0;
 }
 
 static void take(void *state, struct report *report, const struct mlpd_event *e)
@@ -180,8 +175,7 @@ static void release(void *state)
 	struct natives *natives = state;
 
 	ledger_free(&natives->ledger);
-	map_free(&natives->by_labels);
-	free(natives->sites.items);
+	table_free(&natives->sites);
 }
 
 const struct section section_native = {

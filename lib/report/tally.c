@@ -4,15 +4,9 @@
 
 struct row *tally_row(struct tally *tally, struct report *report, uint64_t key)
 {
-	uint64_t number = map_get(&tally->by_key, key);
+	struct row *row = table_get(&tally->rows, key, (struct row){.key = key});
 
-	if (unlikely(!number)) {
-		number = tally->rows.count + 1;
-		if (!report_check(report, vec_push(&tally->rows, (struct row){.key = key}) &&
-		                                  map_set(&tally->by_key, key, number)))
-			return &tally->spare;
-	}
-	return &tally->rows.items[number - 1];
+	return report_check(report, row) ? row : &tally->spare;
 }
 
 void tally_time(struct tally *tally, struct report *report, uint64_t key, uint64_t ns)
@@ -143,8 +137,7 @@ void tally_print_traces(const json_t *object, const char *name, const char *word
 
 void tally_free(struct tally *tally)
 {
-	map_free(&tally->by_key);
-	free(tally->rows.items);
+	table_free(&tally->rows);
 	calltree_free(&tally->traces);
 	map_free(&tally->by_list);
 	json_decref(tally->lists);

@@ -12,8 +12,7 @@ struct row {
 
 /* All zero is empty. */
 struct tally {
-	struct map by_key; /* 1 + an index into rows */
-	VEC(struct row) rows;
+	TABLE(struct row) rows;
 	struct row spare;
 	struct calltree traces; /* keys, and under them frames from the innermost on */
 	json_t *lists;          /* of each key's traces, once they are described */

@@ -87,8 +87,7 @@ static void read_symbols(struct symbol_file *file)
 		    !vec_push(&file->symbols, ((struct symbol){start, entry.st_size, name})))
 			break;
 	}
-	if (file->symbols.count)
-		qsort(file->symbols.items, file->symbols.count, sizeof(struct symbol), by_start);
+	vec_sort(&file->symbols, by_start);
 }
 
 static const struct symbol_file *find_file(struct symbols *symbols, const char *path)

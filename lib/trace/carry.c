@@ -4,12 +4,10 @@
 
 static bool note_reading(struct carry *carry, struct mlpd_counter_value reading, uint64_t time_ns)
 {
-	if (!map_get(&carry->by_index, reading.index) &&
-	    (!vec_push(&carry->all, (struct carried){0}) ||
-	     !map_set(&carry->by_index, reading.index, carry->all.count)))
-		return false;
+	struct carried *carried = table_get(&carry->all, reading.index, (struct carried){0});
 
-	struct carried *carried = &carry->all.items[map_get(&carry->by_index, reading.index) - 1];
+	if (!carried)
+		return false;
 	carried->sum += reading.natural;
 	if (time_ns < carried->latest_ns)
 		return true;
@@ -55,7 +53,7 @@ bool carry_apply(struct carry *carry, const struct counters *counters, struct ml
 	}
 	for (size_t i = 0; i < values->count; i++) {
 		struct mlpd_counter_value own = values->items[i];
-		uint64_t number = map_get(&carry->by_index, own.index);
+		uint64_t number = map_get(&carry->all.by_key, own.index);
 
 		if (number && counter_adds_up(counters_find(counters, own.index), &own))
 			own.natural += items[number - 1].natural;
@@ -71,7 +69,6 @@ bool carry_apply(struct carry *carry, const struct counters *counters, struct ml
 
 void carry_free(struct carry *carry)
 {
-	map_free(&carry->by_index);
-	free(carry->all.items);
+	table_free(&carry->all);
 	intern_free(&carry->text);
 }

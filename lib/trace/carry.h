@@ -12,8 +12,7 @@ struct carried {
 
 /* For one process. All zero is empty. */
 struct carry {
-	struct map by_index; /* 1 + an index into all */
-	VEC(struct carried) all;
+	TABLE(struct carried) all; /* by index */
 	struct intern text;
 	uint64_t heir, heir_ns; /* the earliest event not before the window, counted from 1 */
 	uint64_t count;

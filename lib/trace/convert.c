@@ -100,10 +100,9 @@ static void free_plan(struct plan *plan)
 	history_free(&plan->vtables.by_id);
 	free(plan->vtables.loads.items);
 	map_free(&plan->heap.progress);
-	map_free(&plan->heap.by_snapshot);
 	vec_each(moves, &plan->heap.late)
 		free(moves->all.items);
-	free(plan->heap.late.items);
+	table_free(&plan->heap.late);
 	threads_free(&plan->threads.threads);
 	history_free(&plan->threads.starts);
 	history_free(&plan->threads.names);

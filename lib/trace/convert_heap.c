@@ -20,13 +20,6 @@ enum {
 	FILLED = 2 /* objects have come, so any move from now on is late */
 };
 
-static struct moves *late_moves(const struct heap_plan *heap, uint64_t snapshot)
-{
-	uint64_t number = map_get(&heap->by_snapshot, snapshot);
-
-	return number ? &heap->late.items[number - 1] : NULL;
-}
-
 bool convert_heap_note(struct heap_plan *heap, const struct mlpd_event *event)
 {
 	uint64_t state = map_get(&heap->progress, event->thread), snapshot = state >> 2;
@@ -41,29 +34,12 @@ bool convert_heap_note(struct heap_plan *heap, const struct mlpd_event *event)
 		return map_set(&heap->progress, event->thread, KNOWN);
 	if (event->kind != MLPD_GC_MOVES || !(state & FILLED))
 		return true;
-	if (!map_get(&heap->by_snapshot, snapshot) &&
-	    (!vec_push(&heap->late, (struct moves){0}) ||
-	     !map_set(&heap->by_snapshot, snapshot, heap->late.count)))
-		return false;
 
-	struct moves *late = late_moves(heap, snapshot);
+	struct moves *late = table_get(&heap->late, snapshot, (struct moves){0});
 	return late && moves_add(late, event->moves.items, event->moves.count);
 }
 
 /* ---- The second ---- */
-
-static struct collection *collection_of(struct run *run, uint64_t thread)
-{
-	uint64_t number = map_get(&run->by_thread, thread);
-
-	if (!number) {
-		number = run->collections.count + 1;
-		if (!vec_push(&run->collections, (struct collection){.thread = thread}) ||
-		    !map_set(&run->by_thread, thread, number))
-			return NULL;
-	}
-	return &run->collections.items[number - 1];
-}
 
 static bool changes_addresses(const struct plan *plan)
 {
@@ -125,7 +101,7 @@ static bool release_start(struct run *run, struct collection *c)
 /* Where roots have their new addresses, readers also expect every move before the objects. */
 static bool advance_moves(struct run *run, struct collection *c)
 {
-	const struct moves *late = late_moves(&run->plan->heap, c->snapshot);
+	const struct moves *late = table_find(&run->plan->heap.late, c->snapshot);
 
 	if (!late)
 		return true;
@@ -195,7 +171,8 @@ static bool take_end(struct run *run, struct collection *c, const struct mlpd_ev
 
 bool convert_heap(struct run *run, const struct mlpd_event *event)
 {
-	struct collection *c = collection_of(run, event->thread);
+	struct collection *c = table_get(&run->collections, event->thread,
+	                                 (struct collection){.thread = event->thread});
 
 	if (!c)
 		return false;
@@ -236,6 +213,5 @@ void convert_heap_free(struct run *run)
 {
 	vec_each(c, &run->collections)
 		free_collection(c);
-	free(run->collections.items);
-	map_free(&run->by_thread);
+	table_free(&run->collections);
 }

@@ -21,9 +21,8 @@ struct vtable_plan {
 struct heap_plan {
 	bool has_roots;
 	uint64_t snapshots;
-	struct map progress;    /* of each thread through its snapshot */
-	struct map by_snapshot; /* 1 + an index into late */
-	VEC(struct moves) late; /* the last few of a collection, reported after its snapshot */
+	struct map progress;      /* of each thread through its snapshot */
+	TABLE(struct moves) late; /* by snapshot: the last few of its collection, which follow it */
 };
 
 struct thread_plan {
@@ -78,8 +77,7 @@ struct run {
 	struct mlpd_header header;
 	struct map announced; /* vtables: classes, or indexes into the plan's loads */
 	uint64_t vtable_loads, snapshots, major_collections;
-	struct map by_thread; /* 1 + an index into collections */
-	VEC(struct collection) collections;
+	TABLE(struct collection) collections; /* by thread */
 	struct stacks stacks;
 };
 

@@ -6,18 +6,12 @@
 
 struct counter *counters_find(const struct counters *counters, uint64_t index)
 {
-	uint64_t number = map_get(&counters->by_index, index);
-
-	return number ? &counters->all.items[number - 1] : NULL;
+	return table_find(&counters->all, index);
 }
 
 static struct counter *find_or_add(struct counters *counters, uint64_t index)
 {
-	if (!map_get(&counters->by_index, index) &&
-	    (!vec_push(&counters->all, (struct counter){.info.index = index}) ||
-	     !map_set(&counters->by_index, index, counters->all.count)))
-		return NULL;
-	return counters_find(counters, index);
+	return table_get(&counters->all, index, (struct counter){.info.index = index});
 }
 
 static bool describe(struct counters *counters, const struct mlpd_counter *info)
@@ -127,7 +121,6 @@ void counters_free(struct counters *counters)
 		free(counter->stragglers.items);
 		free(counter->by_order.items);
 	}
-	free(counters->all.items);
-	map_free(&counters->by_index);
+	table_free(&counters->all);
 	intern_free(&counters->text);
 }

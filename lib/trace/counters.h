@@ -6,6 +6,7 @@
 #define TRACE_COUNTERS_H
 
 #include "base/intern.h"
+#include "base/table.h"
 #include "mlpd.h"
 
 /* A reading that follows one of a later time. */
@@ -27,8 +28,7 @@ struct counter {
 
 /* All zero is empty. */
 struct counters {
-	struct map by_index; /* 1 + an index into all */
-	VEC(struct counter) all;
+	TABLE(struct counter) all; /* by index */
 	struct intern text;
 };
 

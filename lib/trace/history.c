@@ -6,17 +6,10 @@
 
 bool history_add(struct history *history, uint64_t id, uint64_t time_ns, uint64_t value)
 {
-	uint64_t number = map_get(&history->by_id, id);
+	struct facts *facts = table_get(&history->lists, id, (struct facts){0});
 
-	if (!number) {
-		if (!vec_push(&history->lists, (struct facts){0}))
-			return false;
-		number = history->lists.count;
-		if (!map_set(&history->by_id, id, number))
-			return false;
-	}
-
-	struct facts *facts = &history->lists.items[number - 1];
+	if (!facts)
+		return false;
 	if (facts->all.count) {
 		const struct fact *last = &facts->all.items[facts->all.count - 1];
 
@@ -38,14 +31,12 @@ static int by_time(const void *left, const void *right)
 
 const struct facts *history_of(struct history *history, uint64_t id)
 {
-	uint64_t number = map_get(&history->by_id, id);
+	struct facts *facts = table_find(&history->lists, id);
 
-	if (!number)
+	if (!facts)
 		return NULL;
-
-	struct facts *facts = &history->lists.items[number - 1];
 	if (facts->unsorted)
-		qsort(facts->all.items, facts->all.count, sizeof(struct fact), by_time);
+		vec_sort(&facts->all, by_time);
 	facts->unsorted = false;
 	return facts->all.count ? facts : NULL;
 }
@@ -88,7 +79,6 @@ void history_free(struct history *history)
 {
 	vec_each(facts, &history->lists)
 		free(facts->all.items);
-	free(history->lists.items);
-	map_free(&history->by_id);
+	table_free(&history->lists);
 	*history = (struct history){0};
 }

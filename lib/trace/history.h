@@ -2,8 +2,7 @@
 #ifndef TRACE_HISTORY_H
 #define TRACE_HISTORY_H
 
-#include "base/map.h"
-#include "base/vec.h"
+#include "base/table.h"
 
 struct fact {
 	uint64_t time_ns, value;
@@ -16,8 +15,7 @@ struct facts {
 };
 
 struct history {
-	struct map by_id; /* 1 + an index into lists */
-	VEC(struct facts) lists;
+	TABLE(struct facts) lists; /* by id */
 	bool varies; /* some id has had two values, so the time of a question matters */
 };
 

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-#define VACANT UINT64_MAX /* in by_address, since a map cannot drop a key */
+#define VACANT UINT64_MAX /* in by_address, which must keep its keys for sort_stays */
 
 static bool note_moves(struct live *live, uint64_t round, const struct mlpd_event *e)
 {
@@ -118,8 +118,7 @@ static bool undo_moves(struct live *live)
 	const struct live_batch *batches = live->batches.items;
 	size_t count = live->batches.count, first = count; /* of the round at hand */
 
-	if (count)
-		qsort(live->batches.items, count, sizeof(*batches), by_time);
+	vec_sort(&live->batches, by_time);
 	for (size_t i = count; i--;) {
 		if (batches[i].time_ns > live->shot->walk_ns &&
 		    batches[i].round != live->shot->round)
@@ -146,8 +145,7 @@ static int by_place(const void *left, const void *right)
 /* Each address is in the map already, so nothing here can fail. */
 static void sort_stays(struct live *live)
 {
-	if (live->stays.count)
-		qsort(live->stays.items, live->stays.count, sizeof(struct live_stay), by_place);
+	vec_sort(&live->stays, by_place);
 	for (size_t i = live->stays.count; i--;)
 		map_set(&live->by_address, live->stays.items[i].address, i + 1);
 }

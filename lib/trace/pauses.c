@@ -33,20 +33,10 @@ static int closer_of(int step)
 	}
 }
 
-static struct pause *latest_of(struct pauses *pauses, uint64_t thread)
-{
-	struct pause none = {.opener = STEP_NONE, .closer = STEP_NONE};
-
-	if (!map_get(&pauses->by_thread, thread) &&
-	    (!vec_push(&pauses->latest, none) ||
-	     !map_set(&pauses->by_thread, thread, pauses->latest.count)))
-		return NULL;
-	return &pauses->latest.items[map_get(&pauses->by_thread, thread) - 1];
-}
-
 bool pauses_step(struct pauses *pauses, const struct mlpd_event *event, struct pause *pause)
 {
-	struct pause *latest = latest_of(pauses, event->thread);
+	struct pause *latest = table_get(&pauses->latest, event->thread,
+	                                 (struct pause){.opener = STEP_NONE, .closer = STEP_NONE});
 	int step = step_of(event);
 
 	if (!latest)
@@ -73,13 +63,12 @@ bool pauses_step(struct pauses *pauses, const struct mlpd_event *event, struct p
 
 void pauses_rewind(struct pauses *pauses)
 {
-	map_free(&pauses->by_thread);
-	pauses->latest.count = pauses->count = 0;
+	table_free(&pauses->latest);
+	pauses->count = 0;
 }
 
 void pauses_free(struct pauses *pauses)
 {
-	map_free(&pauses->by_thread);
-	free(pauses->latest.items);
+	table_free(&pauses->latest);
 	map_free(&pauses->snapshots);
 }

@@ -5,8 +5,7 @@
 #ifndef TRACE_PAUSES_H
 #define TRACE_PAUSES_H
 
-#include "base/map.h"
-#include "base/vec.h"
+#include "base/table.h"
 #include "trace/types.h"
 
 #define PAUSES_KINDS \
@@ -22,8 +21,7 @@ struct pause {
 
 /* For one process. All zero is empty. */
 struct pauses {
-	struct map by_thread; /* 1 + an index into latest */
-	VEC(struct pause) latest;
+	TABLE(struct pause) latest; /* by thread */
 	uint64_t count;
 	struct map snapshots; /* 1 + the time, by the number of the pause */
 };

@@ -14,18 +14,9 @@ bool shots_divides_pauses(const struct mlpd_event *event)
 
 static struct collector *collector_of(struct shots *shots, uint64_t thread)
 {
-	uint64_t number = map_get(&shots->by_thread, thread);
-
-	if (!number) {
-		struct collector fresh = {thread, ++shots->rounds,
-		                          .number = shots->collectors.count};
-
-		number = fresh.number + 1;
-		if (!vec_push(&shots->collectors, fresh) ||
-		    !map_set(&shots->by_thread, thread, number))
-			return NULL;
-	}
-	return &shots->collectors.items[number - 1];
+	return table_get(
+		&shots->collectors, thread,
+		(struct collector){thread, ++shots->rounds, .number = shots->collectors.count});
 }
 
 static bool begins_round(const struct shots *shots, const struct collector *c,
@@ -101,8 +92,7 @@ static int by_time(const void *left, const void *right)
 
 void shots_settle(struct shots *shots)
 {
-	if (shots->all.count)
-		qsort(shots->all.items, shots->all.count, sizeof(struct shot), by_time);
+	vec_sort(&shots->all, by_time);
 }
 
 bool shots_is_better_last(const struct shot *a, const struct shot *b)
@@ -139,7 +129,6 @@ const struct shot *shots_pick(const struct shots *shots, size_t number, struct m
 void shots_free(struct shots *shots)
 {
 	free(shots->all.items);
-	free(shots->collectors.items);
-	map_free(&shots->by_thread);
+	table_free(&shots->collectors);
 	*shots = (struct shots){0};
 }

@@ -7,8 +7,7 @@
 #define TRACE_SHOTS_H
 
 #include "base/compiler.h"
-#include "base/map.h"
-#include "base/vec.h"
+#include "base/table.h"
 #include "trace/types.h"
 #include "wire/dialect.h"
 
@@ -43,8 +42,7 @@ struct collector {
 struct shots {
 	VEC(struct shot) all;
 	struct dialect dialect;
-	struct map by_thread; /* 1 + an index into collectors */
-	VEC(struct collector) collectors;
+	TABLE(struct collector) collectors; /* by thread */
 	struct collector *recent;
 	uint64_t rounds;
 };

@@ -13,17 +13,9 @@
 /* The link to the newest of the id's stacks that began by that time, or to where it would go. */
 static struct stack **find_link(struct stacks *stacks, uint64_t thread, uint64_t time_ns)
 {
-	uint64_t number = map_get(&stacks->by_thread, thread);
+	struct stack **link = table_get(&stacks->newest, thread, NULL);
 
-	if (!number) {
-		number = stacks->newest.count + 1;
-		if (!vec_push(&stacks->newest, NULL) ||
-		    !map_set(&stacks->by_thread, thread, number))
-			return NULL;
-	}
-
-	struct stack **link = &stacks->newest.items[number - 1];
-	for (int i = 0; i < MAX_OLDER && *link && (*link)->first_ns > time_ns; i++)
+	for (int i = 0; link && i < MAX_OLDER && *link && (*link)->first_ns > time_ns; i++)
 		link = &(*link)->older;
 	return link;
 }
@@ -69,7 +61,7 @@ static void stack_free(struct stack *stack)
 
 void stacks_end(struct stacks *stacks, struct stack *stack)
 {
-	struct stack **link = &stacks->newest.items[map_get(&stacks->by_thread, stack->thread) - 1];
+	struct stack **link = table_find(&stacks->newest, stack->thread);
 
 	while (*link != stack)
 		link = &(*link)->older;
@@ -135,7 +127,6 @@ void stacks_free(struct stacks *stacks)
 			stack_free(stack);
 		}
 	}
-	free(stacks->newest.items);
-	map_free(&stacks->by_thread);
+	table_free(&stacks->newest);
 	*stacks = (struct stacks){0};
 }

@@ -3,8 +3,7 @@
 #define TRACE_STACKS_H
 
 #include "base/compiler.h"
-#include "base/map.h"
-#include "base/vec.h"
+#include "base/table.h"
 #include "mlpd.h"
 
 /* A filter has entered the frame only to give what follows its stack. */
@@ -38,9 +37,8 @@ struct stack {
 
 /* All zero is empty. */
 struct stacks {
-	struct map by_thread; /* 1 + an index into newest */
-	VEC(struct stack *) newest;
-	struct stack *recent; /* the last answer, if it was its id's newest */
+	TABLE(struct stack *) newest; /* by thread */
+	struct stack *recent;         /* the last answer, if it was its id's newest */
 };
 
 struct stack *stacks_find(struct stacks *stacks, uint64_t thread, uint64_t time_ns);

@@ -24,7 +24,7 @@ bool threads_note(struct threads *threads, const struct mlpd_event *event)
 		step = STEP_NAME + (uint64_t)number;
 	}
 	threads->settled = false;
-	if (!map_get(&threads->steps.by_id, event->thread) &&
+	if (!table_find(&threads->steps.lists, event->thread) &&
 	    !vec_push(&threads->ids, event->thread))
 		return false;
 	return history_add(&threads->steps, event->thread, event->time_ns, step);

@@ -107,7 +107,6 @@ void draft_free(struct draft *draft)
 	intern_free(&draft->thread_keys);
 	free(draft->thread_tracks.items);
 	map_free(&draft->counter_tracks);
-	map_free(&draft->snapshot_by_thread);
-	free(draft->snapshots.items);
+	table_free(&draft->snapshots);
 	free(draft);
 }

@@ -87,9 +87,8 @@ struct draft {
 	struct newborn newborns[1024];
 	/* timeline_runtime.c */
 	const char *program;
-	struct map counter_tracks;     /* by index */
-	struct map snapshot_by_thread; /* 1 + an index into snapshots */
-	VEC(struct snapshot) snapshots;
+	struct map counter_tracks;        /* by index */
+	TABLE(struct snapshot) snapshots; /* by thread, as another's can come between its buffers */
 	/* timeline_native.c */
 	struct ledger ledger;
 };

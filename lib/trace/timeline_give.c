@@ -31,8 +31,7 @@ void draft_number_tracks(struct draft *draft)
 	vec_each(track, &draft->tracks)
 		if (track->used && track->lane <= LANE_PROCESS)
 			draft_check(draft, vec_push(&used, track));
-	if (used.count)
-		qsort(used.items, used.count, sizeof(struct track *), by_rank);
+	vec_sort(&used, by_rank);
 	vec_each(track, &used)
 		(*track)->number = ++draft->timeline->tracks;
 	free(used.items);

@@ -39,23 +39,6 @@ static void take_phase(struct draft *draft, const struct mlpd_event *e)
 	                          draft_label(draft), begin ? RECORD_BEGIN : RECORD_END});
 }
 
-/*
- * Other threads' buffers come between those of a snapshot, perhaps with another. NULL on failure.
- */
-static struct snapshot *snapshot_of(struct draft *draft, uint64_t thread)
-{
-	uint64_t number = map_get(&draft->snapshot_by_thread, thread);
-
-	if (!number) {
-		number = draft->snapshots.count + 1;
-		if (!draft_check(draft,
-		                 vec_push(&draft->snapshots, (struct snapshot){0}) &&
-		                         map_set(&draft->snapshot_by_thread, thread, number)))
-			return NULL;
-	}
-	return &draft->snapshots.items[number - 1];
-}
-
 static void end_snapshot(struct draft *draft, const struct snapshot *snapshot, uint64_t time_ns)
 {
 	/* Version 14 also brackets collections at which it took none. */
@@ -72,10 +55,12 @@ static void end_snapshot(struct draft *draft, const struct snapshot *snapshot, u
 
 static void take_heap(struct draft *draft, const struct mlpd_event *e)
 {
-	struct snapshot *snapshot = snapshot_of(draft, e->thread);
+	struct snapshot *snapshot = table_get(&draft->snapshots, e->thread, (struct snapshot){0});
 
-	if (!snapshot)
+	if (!snapshot) {
+		draft_check(draft, false);
 		return;
+	}
 	if (e->kind == MLPD_HEAP_START) {
 		*snapshot = (struct snapshot){e->time_ns, .open = true};
 	} else if (e->kind == MLPD_HEAP_OBJECT) {
