@@ -74,7 +74,7 @@ void cli_misuse(struct cli *cli, const char *format, ...)
 	point_to_help(cli);
 }
 
-static noreturn void finish_printing(struct cli *cli)
+void cli_end_printing(struct cli *cli)
 {
 	if (fflush(stdout) != 0)
 		cli_fail(cli, "standard output: cannot write: %s", strerror(errno));
@@ -145,7 +145,7 @@ static void parse(struct cli *cli, const struct option *const kind[2],
 	setlocale(LC_CTYPE, "C.UTF-8");
 	if (argc > 1 && strcmp(argv[1], "--complete") == 0) {
 		complete_print(&all, cli->runs_command, argv + 2);
-		finish_printing(cli);
+		cli_end_printing(cli);
 	}
 	options_parse(cli, &all, argc, argv);
 	if (help || version) {
@@ -153,7 +153,7 @@ static void parse(struct cli *cli, const struct option *const kind[2],
 			fputs(cli->tool->help, stdout);
 		else
 			printf("%s %s\n", cli->tool->name, mlpd_version());
-		finish_printing(cli);
+		cli_end_printing(cli);
 	}
 	if (cli->output && strcmp(cli->output, "-") == 0)
 		cli->output = NULL;

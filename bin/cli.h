@@ -91,6 +91,9 @@ void cli_error(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
 noreturn void cli_fail(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
 noreturn void cli_misuse(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* For an option that only prints to stdout, such as --help. */
+noreturn void cli_end_printing(struct cli *cli);
+
 /* For a command line that names nothing to work on. */
 noreturn void cli_show_usage(const struct cli *cli);
 

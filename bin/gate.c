@@ -38,9 +38,7 @@ static noreturn void list_metrics(struct cli *cli, const struct metric *metrics)
 		         metric->by_class ? "[:CLASS]" : "");
 		printf("%-24s %-9s %s\n", name, units[metric->unit], metric->words);
 	}
-	if (fflush(stdout) != 0)
-		cli_fail(cli, "standard output: cannot write: %s", strerror(errno));
-	exit(STATUS_DONE);
+	cli_end_printing(cli);
 }
 
 static const char *behind_decimal(const char *text)

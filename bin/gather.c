@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "bin/input.h"
+#include "trace/advice.h"
 #include "trace/shots.h"
 
 static const char *weight_at(const void *table, size_t index)
@@ -138,8 +139,7 @@ static void tell_remarks(struct cli *cli, const struct profile *profile)
 	if (remarks->broken_snapshot)
 		cli_note(cli, "the trace has only a part of the snapshot");
 	if (remarks->mixed_threads)
-		cli_note(cli, "the calls have no thread, as from Mono 4.6: "
-		              "stacks are sound only while one thread runs");
+		cli_note(cli, MIXED_THREADS_NOTE);
 }
 
 void gather_profile(struct cli *cli, const struct words *files,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "bin/gather.h"
+#include "trace/advice.h"
 
 void heap_load_study(struct study *study, struct input *input)
 {
@@ -12,12 +13,10 @@ void heap_load_study(struct study *study, struct input *input)
 	input_check(input, study_read(study, input->feed, &error), &error);
 	if (study->names)
 		return;
-	cli_fail(
-		input->cli,
-		"%s: no heap snapshots: the %s holds %s; record with mlpd-record --heapshot, or mono "
-		"--profile=log:heapshot",
-		input->name, input->selects ? "selected part" : "trace",
-		gather_contents(study->survey.kinds, false, &contents));
+	cli_fail(input->cli,
+	         "%s: no heap snapshots: the %s holds %s; record with " TO_RECORD_SNAPSHOTS,
+	         input->name, input->selects ? "selected part" : "trace",
+	         gather_contents(study->survey.kinds, false, &contents));
 }
 
 void heap_load_pick(struct subject *subject, struct study *study, struct input *input,

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/monotonic.h"
 #include "trace/marks.h"
 
 #define MAX_FAULTS_TOLD 5
@@ -54,21 +54,13 @@ int input_check(struct input *input, int result, const struct mlpd_error *error)
 	exit(STATUS_FAILED);
 }
 
-static uint64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
-
 static void show_progress(struct input *input)
 {
 	uint64_t position = mlpd_reader_position(input->reader);
 
-	if (++input->batches % BATCHES_PER_CLOCK || now_ms() < input->due_ms)
+	if (++input->batches % BATCHES_PER_CLOCK || monotonic_ms() < input->due_ms)
 		return;
-	input->due_ms = now_ms() + NEXT_PROGRESS_MS;
+	input->due_ms = monotonic_ms() + NEXT_PROGRESS_MS;
 	input->cli->progress_shown = true;
 	fprintf(stderr, "\r%s: %s %" PRIu64 " MB", input->cli->tool->name,
 	        input->passes ? "reading again," : "reading,", position / 1000000);
@@ -165,7 +157,7 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 	*input = (struct input){{next, rewind_input},
 	                        .cli = cli,
 	                        .name = standard ? "standard input" : path,
-	                        .due_ms = now_ms() + FIRST_PROGRESS_MS};
+	                        .due_ms = monotonic_ms() + FIRST_PROGRESS_MS};
 	native_feed_open(&input->native, &input->file);
 	input->whole = &input->native.feed;
 	input->feed = cli->copies_events ? &input->file : input->whole;

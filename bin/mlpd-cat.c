@@ -1,15 +1,12 @@
 /* mlpd-cat: prints the events of traces as JSON Lines, text or MLPD, in any data version. */
 #include <inttypes.h>
 
-#include "base/error.h"
 #include "bin/input.h"
 #include "bin/output.h"
 #include "formats/text.h"
 #include "stream/steps.h"
 #include "trace/convert.h"
 #include "trace/resolve.h"
-#include "trace/settings.h"
-#include "wire/dialect.h"
 
 enum {
 	JSONL,
@@ -87,54 +84,6 @@ static void print_with_names(struct input *input, struct output *output, bool te
 	resolver_free(&resolver);
 }
 
-/* Passes a feed on, up to the first sampled allocation. */
-struct unsampled {
-	struct feed feed;
-	struct feed *source;
-	bool sampled; /* by the latest header */
-};
-
-static int next_unsampled(struct feed *feed, const struct mlpd_event **events, size_t *count,
-                          struct mlpd_error *error)
-{
-	struct unsampled *self = (struct unsampled *)feed;
-	int result = self->source->next(self->source, events, count, error);
-
-	if (result > 0 && (*events)->kind == MLPD_HEADER) {
-		const char *args = (*events)->header->args;
-		size_t prefix = strlen(SETTINGS_PREFIX);
-		struct settings settings;
-
-		if (!settings_parse(
-			    &settings,
-			    strncmp(args, SETTINGS_PREFIX, prefix) == 0 ? args + prefix : "", NULL))
-			result = error_memory(error);
-		self->sampled = settings.alloc_mean || settings.native_mean;
-		settings_free(&settings);
-	}
-	for (size_t i = 0; result > 0 && self->sampled && i < *count; i++)
-		if ((*events)[i].kind == MLPD_ALLOC)
-			return error_set(
-				error, MLPD_ERROR_INVALID, 0,
-				"its allocations are sampled, and below data version 13 the "
-				"header cannot say so");
-	return result;
-}
-
-static int rewind_unsampled(struct feed *feed, struct mlpd_error *error)
-{
-	struct feed *source = ((struct unsampled *)feed)->source;
-
-	return source->rewind(source, error);
-}
-
-static bool keeps_args(uint32_t version)
-{
-	struct mlpd_header header;
-
-	return mlpd_header_init(&header, version, NULL) == 0 && dialect_header_has_strings(&header);
-}
-
 static void tell_loss(const struct input *input, uint32_t version, const char *part, uint64_t count,
                       const char *noun, const char *suffix)
 {
@@ -169,13 +118,12 @@ static void cat(struct input *input, struct output *output, struct mlpd_writer *
                 uint32_t version, bool follow)
 {
 	struct feed *selected = input->feed;
-	struct unsampled unsampled = {{next_unsampled, rewind_unsampled}, selected, false};
+
 	struct convert *convert = NULL;
 	struct mlpd_error error;
 
 	if (version) {
-		convert = convert_open(keeps_args(version) ? selected : &unsampled.feed, version,
-		                       &error);
+		convert = convert_open(selected, version, &error);
 		input_check(input, convert ? 0 : -1, &error);
 		input->feed = convert_feed(convert);
 	}

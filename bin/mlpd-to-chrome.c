@@ -4,6 +4,7 @@
 #include "bin/input.h"
 #include "bin/output.h"
 #include "formats/chrome.h"
+#include "trace/advice.h"
 
 #define RECORDING_ADVICE "record with mlpd-record --cpu or --calls, or mono --profile=log:sample"
 
@@ -112,8 +113,7 @@ static void tell_remarks(struct cli *cli, const struct timeline_remarks *remarks
 		         "and show as instants; mlpd-stack adds them up",
 		         remarks->threadless_samples);
 	if (remarks->mixed_threads)
-		cli_note(cli, "the calls have no thread, as from Mono 4.6: "
-		              "stacks are sound only while one thread runs");
+		cli_note(cli, MIXED_THREADS_NOTE);
 }
 
 int main(int argc, char **argv)

@@ -44,7 +44,7 @@ static int next(struct feed *feed, const struct mlpd_event **events, size_t *cou
 
 	do
 		result = mlpd_reader_next_batch(spooled->reader, events, count, error);
-	while (result < 0 && (error->code == MLPD_ERROR_CUT || error->code == MLPD_ERROR_DAMAGED));
+	while (result < 0 && error_is_passable(error));
 
 	arena_reset(&spooled->arena);
 	for (size_t i = 0; result > 0 && i < *count; i++) {

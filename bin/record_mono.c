@@ -48,7 +48,8 @@ static void preload_agent(struct cli *cli, const char *folder)
 	const char *own = getenv(PRELOAD_VARIABLE);
 	struct out libraries = {0};
 
-	/* The whole path outlives a script that sets the other variable, but cannot hold a space.
+	/*
+	 * The whole path outlives a script that sets the other variable, but cannot hold a space.
 	 */
 	if (!strchr(folder, ' ')) {
 		out_text(&libraries, folder);
@@ -182,7 +183,7 @@ static void stock_options(struct out *out, const struct cli *cli, const struct s
 	out_text(out, settings->recorded & RECORD_CALLS ? "calls," : "nocalls,");
 	out_text(out, settings->recorded & RECORD_ALLOCS ? "alloc," : "noalloc,");
 	out_text(out, cli->gzip ? "zip,output=" : "output=");
-	out_text(out, cli->output ? cli->output : "output.mlpd");
+	out_text(out, cli->output ? cli->output : SETTINGS_USUAL_OUTPUT);
 }
 
 static void suggest_stock(struct cli *cli, const struct settings *settings)

@@ -36,7 +36,7 @@ static void add_literally(struct out *pattern, const char *text)
 void record_others_name(struct record_others *others, const struct record_file *file,
                         struct ring *ring)
 {
-	const char *path = file->path ? file->path : "output.mlpd", *name = basename(path);
+	const char *path = file->path ? file->path : SETTINGS_USUAL_OUTPUT, *name = basename(path);
 	struct out pattern = {0};
 	char here[PATH_MAX];
 

@@ -10,9 +10,7 @@
 #include "base/units.h"
 #include "wire/dialect.h"
 
-#define DEFAULT_OUTPUT "output.mlpd"
-#define DEFAULT_HZ "100"    /* as in the agent, and in Mono's profiler */
-#define COVERAGE_VERSION 15 /* the last with such records, which the agent then writes */
+#define DEFAULT_HZ "100" /* as in the agent, and in Mono's profiler */
 
 /* Mono, or else the agent, would split an option at these. */
 #define UNSAFE " \t\n\"'\\"
@@ -231,7 +229,7 @@ static void pick_version(struct record_plan *plan, struct cli *cli, uint32_t ver
 		                             : "the stacks of samples; they need 6");
 	if (settings->sampler && dialect_has(&dialect, HAS_FRAME_OFFSETS))
 		add(plan, "offsets", "");
-	if (version != (coverage ? COVERAGE_VERSION : MLPD_MAX_DATA_VERSION))
+	if (version != (coverage ? SETTINGS_COVERAGE_VERSION : MLPD_MAX_DATA_VERSION))
 		plan->convert_to = version;
 }
 
@@ -297,7 +295,7 @@ void record_plan_read(struct record_plan *plan, struct cli *cli, const struct to
 	};
 
 	*plan = (struct record_plan){0};
-	cli_start_command(cli, tool, options, DEFAULT_OUTPUT, argc, argv);
+	cli_start_command(cli, tool, options, SETTINGS_USUAL_OUTPUT, argc, argv);
 	if (request.pid)
 		cli_misuse(cli,
 		           "cannot attach to process %s: Mono loads a profiler only as it starts. "

@@ -11,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/units.h"
+#include "base/monotonic.h"
 
 /* How long what a command leaves running in the background gets to start Mono. */
 #define GRACE_MS 3000
@@ -32,18 +32,10 @@ static struct {
 	bool adopted;
 } process;
 
-uint64_t record_process_now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
-
 /* 0 stops the timer. */
 static void toggle_after(int64_t ns)
 {
-	struct itimerspec once = {.it_value = {ns / NS_PER_SECOND, ns % NS_PER_SECOND}};
+	struct itimerspec once = {.it_value = monotonic_timespec((uint64_t)ns)};
 
 	timer_settime(process.timer, 0, &once, NULL);
 }
@@ -267,13 +259,13 @@ bool record_process_running(struct cli *cli)
 	if (!process.ended)
 		return true;
 	if (!process.ended_ms)
-		process.ended_ms = record_process_now_ms();
+		process.ended_ms = monotonic_ms();
 
 	bool childless = process.childless;
 	pid_t owner = process.ring->owner;
 	if (!owner)
 		return !childless && !process.given_up &&
-		       record_process_now_ms() < process.ended_ms + GRACE_MS;
+		       monotonic_ms() < process.ended_ms + GRACE_MS;
 	if (process.given_up || !still_records(owner)) {
 		process.target = 0;
 		return false;

@@ -20,6 +20,4 @@ bool record_process_running(struct cli *cli);
 /* The command's exit status. If a signal ended it, the same one ends this process. */
 int record_process_status(void);
 
-uint64_t record_process_now_ms(void);
-
 #endif

@@ -3,6 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/monotonic.h"
 #include "bin/record_mono.h"
 #include "bin/record_process.h"
 #include "bin/record_summary.h"
@@ -25,8 +26,7 @@ struct session {
 /* Returns at once after a signal. */
 static void doze(struct ring *ring)
 {
-	uint64_t due_ms = record_process_now_ms() + POLL_MS;
-	struct timespec due = {(time_t)(due_ms / 1000), (long)(due_ms % 1000 * 1000000)};
+	struct timespec due = monotonic_timespec((monotonic_ms() + POLL_MS) * NS_PER_MS);
 
 	sem_clockwait(&ring->wake_drain, CLOCK_MONOTONIC, &due);
 }
@@ -39,11 +39,11 @@ static int follow_pauses(struct session *session, struct mlpd_error *error)
 	if (paused != session->paused) {
 		session->paused = paused;
 		session->ever_on = true;
-		session->stopped_ms = paused ? record_process_now_ms() : 0;
+		session->stopped_ms = paused ? monotonic_ms() : 0;
 		if (!paused)
 			cli_note(session->cli, "recording");
 	}
-	if (!session->stopped_ms || record_process_now_ms() < session->stopped_ms + SETTLE_MS)
+	if (!session->stopped_ms || monotonic_ms() < session->stopped_ms + SETTLE_MS)
 		return 0;
 	session->stopped_ms = 0;
 	if (drain_flush(&session->drain, error) < 0 || record_file_update(file, error) < 0)

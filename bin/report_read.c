@@ -11,6 +11,7 @@
 #include "bin/input.h"
 #include "report/metrics.h"
 #include "report/saved.h"
+#include "stream/sink.h"
 
 #define COPY_BYTES (64 << 10)
 
@@ -63,9 +64,8 @@ static int copy_to_scratch(struct cli *cli, int fd, const char *name)
 	ssize_t length = 0;
 
 	while (copy >= 0 && (length = read(fd, bytes, sizeof(bytes))) > 0)
-		for (ssize_t done = 0, more = 0; copy >= 0 && done < length; done += more)
-			if ((more = write(copy, bytes + done, (size_t)(length - done))) < 0)
-				copy = -1;
+		if ((errno = sink_write_all(copy, bytes, (size_t)length)))
+			copy = -1;
 	if (length < 0)
 		cli_fail(cli, "%s: cannot read: %s", name, strerror(errno));
 	if (copy < 0 || lseek(copy, 0, SEEK_SET) < 0)

@@ -2,6 +2,7 @@
 #include "formats/findings.h"
 
 #include "base/error.h"
+#include "base/units.h"
 
 #define BYTES_WIDTH 15
 #define COUNT_WIDTH 12
@@ -49,7 +50,7 @@ static void put_change(struct page *p, uint64_t before, uint64_t after, size_t w
 
 static void spell_share(struct out *out, uint64_t part, uint64_t whole)
 {
-	out_format(out, "%.1f%%", whole ? 100 * (double)part / (double)whole : 0);
+	out_format(out, "%.1f%%", percent(part, whole));
 }
 
 static void spell_time(struct out *out, const struct study *study, const struct shot *shot)

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/units.h"
 #include "base/utf8.h"
 #include "formats/boxes.h"
 
@@ -93,12 +94,6 @@ static void put_text(struct out *out, const char *text, size_t columns)
 		else
 			out_text(out, UTF8_REPLACEMENT);
 	}
-}
-
-/* "1,234,567". */
-static double percent(uint64_t part, uint64_t whole)
-{
-	return 100 * (double)part / (double)whole;
 }
 
 /* "12 samples", "1 sample". */

@@ -32,7 +32,7 @@ static struct clock read_both(void)
 	struct clock both = {0};
 
 	for (int i = 0; i < TRIES; i++) {
-		uint64_t before = __builtin_ia32_rdtsc(), ns = clock_system_ns();
+		uint64_t before = __builtin_ia32_rdtsc(), ns = monotonic_ns();
 		uint64_t took = __builtin_ia32_rdtsc() - before;
 
 		if (took < shortest) {
@@ -49,7 +49,7 @@ void clock_init(void)
 		return;
 
 	struct clock first = read_both();
-	while (clock_system_ns() - first.origin_ns < CALIBRATION_NS)
+	while (monotonic_ns() - first.origin_ns < CALIBRATION_NS)
 		nanosleep(&(struct timespec){0, CALIBRATION_NS}, NULL);
 
 	struct clock last = read_both();

@@ -7,20 +7,14 @@
 #include <stdint.h>
 #include <time.h>
 
+#include "base/monotonic.h"
+
 extern struct clock {
 	uint64_t scale; /* nanoseconds in 2^32 ticks; 0 if the counter is not used */
 	uint64_t origin_ns, origin_ticks;
 } agent_clock;
 
 void clock_init(void);
-
-static inline uint64_t clock_system_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 static inline uint64_t clock_ns(void)
 {
@@ -31,7 +25,7 @@ static inline uint64_t clock_ns(void)
 		return agent_clock.origin_ns + (uint64_t)(ticks * agent_clock.scale >> 32);
 	}
 #endif
-	return clock_system_ns();
+	return monotonic_ns();
 }
 
 #endif

@@ -11,9 +11,6 @@
 
 #define PROFILE "--profile="
 
-/* The last version that has records for coverage. */
-#define COVERAGE_DATA_VERSION 15
-
 #if defined(__x86_64__)
 #define ARCH "x86-64"
 #elif defined(__i386__)
@@ -60,7 +57,7 @@ static bool make_header(const char *args)
 	struct timespec wall;
 
 	mlpd_header_init(&header,
-	                 agent_records(RECORD_COVERAGE) ? COVERAGE_DATA_VERSION
+	                 agent_records(RECORD_COVERAGE) ? SETTINGS_COVERAGE_VERSION
 	                                                : MLPD_MAX_DATA_VERSION,
 	                 NULL);
 	clock_gettime(CLOCK_REALTIME, &wall);
@@ -207,7 +204,7 @@ static bool launch_afresh(const char *args)
 	if (!prepare(args))
 		return false;
 	if (s->shared < 0)
-		return record_alone(s->output ? s->output : "output.mlpd", s->paused);
+		return record_alone(s->output ? s->output : SETTINGS_USUAL_OUTPUT, s->paused);
 	return take_ring(ring_attach((int)s->shared, &error), &error) &&
 	       (claim() || leave_shared_ring());
 }

@@ -71,7 +71,7 @@ static void put_jit(uint32_t id, const void *code, size_t size, const char *name
 
 void methods_begin(void)
 {
-	put_jit(METHOD_TRUNCATED, NULL, 0, "[truncated]");
+	put_jit(METHOD_TRUNCATED, NULL, 0, METHOD_TRUNCATED_NAME);
 	put_jit(METHOD_UNKNOWN, NULL, 0, "[unknown method]");
 	if (agent_records(RECORD_NATIVE))
 		put_jit(METHOD_TRANSITION, NULL, 0, METHOD_TRANSITION_NAME);

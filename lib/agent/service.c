@@ -30,17 +30,17 @@ static void follow_switch(void)
 /* Whether a period has passed; if so, the next one begins. */
 static bool is_due(uint64_t *due_ns, uint64_t period_ns)
 {
-	if (clock_system_ns() < *due_ns)
+	if (monotonic_ns() < *due_ns)
 		return false;
-	*due_ns = clock_system_ns() + period_ns;
+	*due_ns = monotonic_ns() + period_ns;
 	return true;
 }
 
 static void *serve(void *unused)
 {
-	uint64_t snapshot_ns = agent.settings.snapshot_every * 1000000, reading_due_ns = 0;
+	uint64_t snapshot_ns = agent.settings.snapshot_every * NS_PER_MS, reading_due_ns = 0;
 	uint64_t snapshot_due_ns = agent.settings.snapshots == SNAPSHOTS_BY_TIME
-	                                   ? clock_system_ns() + snapshot_ns
+	                                   ? monotonic_ns() + snapshot_ns
 	                                   : UINT64_MAX;
 
 	while (!stopping) {
@@ -54,11 +54,9 @@ static void *serve(void *unused)
 		    !agent.ring->ended)
 			heap_ask_snapshot();
 
-		uint64_t due_ns =
-			snapshot_due_ns < reading_due_ns ? snapshot_due_ns : reading_due_ns;
-		sem_clockwait(&agent.ring->wake_agent, CLOCK_MONOTONIC,
-		              &(struct timespec){(time_t)(due_ns / NS_PER_SECOND),
-		                                 (long)(due_ns % NS_PER_SECOND)});
+		struct timespec due = monotonic_timespec(
+			snapshot_due_ns < reading_due_ns ? snapshot_due_ns : reading_due_ns);
+		sem_clockwait(&agent.ring->wake_agent, CLOCK_MONOTONIC, &due);
 	}
 	readings_take();
 	outlet_name_functions();

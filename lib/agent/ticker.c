@@ -87,9 +87,7 @@ static bool start_counter(struct thread *thread)
 /* The kernel looks at these only at its own tick, often 250 times a second. */
 static bool start_timer(struct thread *thread)
 {
-	uint64_t period_ns = NS_PER_SECOND / agent.settings.hz;
-	struct timespec period = {(time_t)(period_ns / NS_PER_SECOND),
-	                          (long)(period_ns % NS_PER_SECOND)};
+	struct timespec period = monotonic_timespec(NS_PER_SECOND / agent.settings.hz);
 	struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = tick_signal};
 	clockid_t clock;
 

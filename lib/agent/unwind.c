@@ -175,7 +175,8 @@ static ALWAYS_INLINE bool walk(struct unwinder *unwinder, struct registers r, bo
 			*kept = 0;
 			return on_stack;
 		}
-		/* A thread can run precompiled code before the one that loaded it has announced it.
+		/*
+		 * A thread can run precompiled code before the one that loaded it has announced it.
 		 */
 		if (mixed && rule->base == FRAME_UNKNOWN)
 			rule->pc = 0;

@@ -14,7 +14,8 @@
 #define DIGITS_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 #define DIGITS_GROUP 100000000U
 
-/* The decimal digits of a number under DIGITS_GROUP, one in each byte and the first in the lowest.
+/*
+ * The decimal digits of a number under DIGITS_GROUP, one in each byte and the first in the lowest.
  */
 static ALWAYS_INLINE uint64_t digits_split(uint64_t value)
 {

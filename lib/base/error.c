@@ -36,3 +36,8 @@ int error_memory(struct mlpd_error *error)
 {
 	return error_set(error, MLPD_ERROR_MEMORY, 0, "out of memory");
 }
+
+int error_changed(struct mlpd_error *error)
+{
+	return error_set(error, MLPD_ERROR_INVALID, 0, "the file changed while it was being read");
+}

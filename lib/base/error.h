@@ -16,6 +16,9 @@ int error_system(struct mlpd_error *error, int errnum, const char *what);
 
 int error_memory(struct mlpd_error *error);
 
+/* A later reading has not found what the first did. */
+int error_changed(struct mlpd_error *error);
+
 /* Whether reading can go on after it. */
 static inline bool error_is_passable(const struct mlpd_error *error)
 {

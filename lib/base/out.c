@@ -11,8 +11,6 @@
 
 #define DRAIN_BYTES (64 << 10)
 
-static const char hex_digits[] = "0123456789abcdef";
-
 void out_drain(struct out *out)
 {
 	if (!out->errnum && out->length)
@@ -86,6 +84,11 @@ void out_hex(struct out *out, uint64_t value)
 		out_end(out, digits_hex(at, value));
 }
 
+void out_hex_byte(struct out *out, uint8_t byte)
+{
+	out_bytes(out, digits_pairs + 2 * (size_t)byte, 2);
+}
+
 static void escape(struct out *out, uint32_t character)
 {
 	static const char plain[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
@@ -97,8 +100,8 @@ static void escape(struct out *out, uint32_t character)
 		return;
 	}
 	out_char(out, 'u');
-	for (int shift = 12; shift >= 0; shift -= 4)
-		out_char(out, hex_digits[character >> shift & 15]);
+	out_hex_byte(out, (uint8_t)(character >> 8));
+	out_hex_byte(out, (uint8_t)character);
 }
 
 size_t out_plain_length(const char *text)

@@ -68,6 +68,9 @@ void out_grouped(struct out *out, uint64_t value);
 /* "0x" and lower-case digits. */
 void out_hex(struct out *out, uint64_t value);
 
+/* Just two such digits. */
+void out_hex_byte(struct out *out, uint8_t byte);
+
 /* How much of the text is ASCII that the next two leave as it is. */
 size_t out_plain_length(const char *text);
 

@@ -1,9 +1,16 @@
-/* Times are nanoseconds everywhere. */
+/* Times are nanoseconds everywhere, and shares are shown in per cent. */
 #ifndef BASE_UNITS_H
 #define BASE_UNITS_H
+
+#include <stdint.h>
 
 #define NS_PER_US 1000U
 #define NS_PER_MS 1000000U
 #define NS_PER_SECOND 1000000000U
+
+static inline double percent(uint64_t part, uint64_t whole)
+{
+	return whole ? 100 * (double)part / (double)whole : 0;
+}
 
 #endif

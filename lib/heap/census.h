@@ -1,7 +1,7 @@
 /*
  * The objects of every snapshot of one process, counted by class in a single reading. It keeps a
- * few words for each class of a snapshot, and nothing for an object unless links or a graph are
- *asked for.
+ * few words for each class of a snapshot, and nothing for an object unless it is asked for links or
+ * for a graph.
  *
  *	struct census census = {.with_links = ...};
  *	census_note(&census, events, count, error);    for each batch, the header first

@@ -26,8 +26,7 @@ struct job {
 	uint32_t *firsts, *sources; /* the edges, backwards */
 	struct link *links;
 	uint32_t *semis;
-	uint32_t *
-		bests; /* the place with the earliest semidominator, from here up to the ancestor */
+
 	uint32_t *waiting; /* lists of places by semidominator, linked through tree->parents */
 	uint32_t *trail;
 };

@@ -24,7 +24,7 @@ struct graph {
 	bool with_offsets;
 	VEC(struct graph_root) roots;
 	struct class_ids ids;
-	uint32_t objects;  /* the first nodes; holders.h adds more */
+	uint32_t objects;  /* the first nodes; heap.h adds more */
 	uint64_t dangling; /* references that were left out, as they lead to no object */
 
 	/* Only until graph_link. */

@@ -6,8 +6,7 @@
 #include "heap/heap.h"
 
 struct paths {
-	/* A node's weights are of the objects at that step which are wanted, or lead to any that
-	 * is. */
+	/* A node weighs the objects at that step which are wanted, or lead to a wanted one. */
 	struct chains chains;
 	VEC(uint32_t) ends;    /* the nodes of wanted classes, most bytes first */
 	uint64_t count, bytes; /* of all wanted objects */

@@ -110,8 +110,7 @@ int study_load(struct study *study, struct feed *feed, const struct shot *shot, 
 		return -1;
 	}
 	if (heap->graph.objects != shot->objects)
-		return error_set(error, MLPD_ERROR_INVALID, 0,
-		                 "the file changed while it was being read");
+		return error_changed(error);
 	if (graph_link(&heap->graph, error) < 0 ||
 	    graph_label(&heap->graph, study->labels, study->names, shot->walk_ns, error) < 0)
 		return -1;

@@ -191,10 +191,8 @@ static void put_string(struct wire *w, const char *key, const char *text)
 		return;
 	suffixed_key(w, key, JSON_BYTES_SUFFIX);
 	out_char(w->out, '"');
-	for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
-		out_char(w->out, "0123456789abcdef"[*byte >> 4]);
-		out_char(w->out, "0123456789abcdef"[*byte & 15]);
-	}
+	for (; *text; text++)
+		out_hex_byte(w->out, (uint8_t)*text);
 	out_char(w->out, '"');
 }
 

@@ -17,12 +17,14 @@ struct printer {
 int print_prepare(struct printer *printer, const struct mlpd_event *event,
                   struct mlpd_error *error);
 
-/* Appends one line. A failure leaves the printer as it was, but `out` may hold a part of the line.
+/*
+ * Appends one line. A failure leaves the printer as it was, but `out` may hold a part of the line.
  */
 int print_event(struct printer *printer, struct out *out, const struct mlpd_event *event,
                 struct mlpd_error *error);
 
-/* A short cut: as print_event, for as many calls at the start as it can take. Returns their number.
+/*
+ * A short cut: as print_event, for as many calls at the start as it can take. Returns their number.
  */
 size_t print_calls(const struct printer *printer, struct out *out, const struct mlpd_event *events,
                    size_t count);

@@ -93,7 +93,7 @@ const struct section section_alloc = {
 	"alloc",
 	.needs = KIND_BIT(MLPD_ALLOC),
 	.events = "allocations",
-	.recording = "mlpd-record --alloc, or mono --profile=log:alloc",
+	.recording = TO_RECORD_ALLOCS,
 	.size = sizeof(struct allocs),
 	.kinds = KIND_BIT(MLPD_ALLOC),
 	.traces = true,

@@ -129,7 +129,7 @@ const struct section section_call = {
 	"call",
 	.needs = KIND_BIT(MLPD_ENTER),
 	.events = "calls",
-	.recording = "mlpd-record --calls, or mono --profile=log:calls",
+	.recording = TO_RECORD_CALLS,
 	.size = sizeof(struct calls),
 	.walks = true,
 	.traces = true,

@@ -163,7 +163,7 @@ const struct section section_exception = {
 	"exception",
 	.needs = KIND_BIT(MLPD_THROW),
 	.events = "throws",
-	.recording = "mlpd-record, or mono --profile=log:exception",
+	.recording = TO_RECORD_THROWS,
 	.size = sizeof(struct exceptions),
 	.kinds = KIND_RANGE(MLPD_THROW, MLPD_CLAUSE) | KIND_BIT(MLPD_ALLOC) |
                  KIND_BIT(MLPD_GC_MOVES),

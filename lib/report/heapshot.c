@@ -176,7 +176,7 @@ const struct section section_heapshot = {
 	"heapshot",
 	.needs = KIND_BIT(MLPD_HEAP_OBJECT),
 	.events = "heap snapshots",
-	.recording = "mlpd-record --heapshot, or mono --profile=log:heapshot",
+	.recording = TO_RECORD_SNAPSHOTS,
 	.size = sizeof(struct heapshots),
 	.kinds = SHOTS_KINDS,
 	.take = take,

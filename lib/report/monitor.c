@@ -106,7 +106,7 @@ const struct section section_monitor = {
 	"monitor",
 	.needs = KIND_BIT(MLPD_MONITOR),
 	.events = "lock waits",
-	.recording = "mlpd-record, or mono --profile=log:monitor",
+	.recording = TO_RECORD_LOCKS,
 	.size = sizeof(struct monitors),
 	.kinds = KIND_BIT(MLPD_MONITOR),
 	.walks = true,

@@ -136,7 +136,7 @@ static void describe(void *state, struct report *report, json_t *figures)
 		out_text(&name, report_text(report, site->caller));
 		out_text(&name, site->caller && site->function ? " > " : "");
 		out_text(&name, report_text(report, site->function));
-		doc_text(doc, row, "name", name.length ? out_string(&name) : "[no stack]");
+		doc_text(doc, row, "name", name.length ? out_string(&name) : NO_STACK_LABEL);
 		describe_fates(natives, doc, row, site->fates);
 	}
 	report_check(report, !name.errnum);
@@ -182,7 +182,7 @@ const struct section section_native = {
 	"native",
 	.needs = KIND_BIT(KIND_MALLOC),
 	.events = "native allocations",
-	.recording = "mlpd-record --native",
+	.recording = TO_RECORD_NATIVE,
 	.size = sizeof(struct natives),
 	.kinds = TYPES_NATIVE,
 	.take = take,

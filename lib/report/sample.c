@@ -1,6 +1,7 @@
 /* The sample section: hits by address as mprof-report gives them, and shares by stack. */
 #include <stdlib.h>
 
+#include "base/units.h"
 #include "report/tally.h"
 #include "trace/method.h"
 
@@ -59,16 +60,9 @@ static void add_shares(struct samples *samples, struct report *report, const str
 static void take(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct samples *samples = state;
-	uint64_t innermost = code_innermost(&e->sample.stack);
-	struct place place = {PLACE_NATIVE, 0, NULL};
-
-	if (e->sample.count)
-		place = code_locate(report->names, e->sample.ips[0], innermost, e->time_ns);
-	else if (innermost)
-		place = (struct place){
-			PLACE_METHOD, innermost,
-			names_get(report->names, ROLE_METHOD, innermost, e->time_ns)};
-
+	struct place place = e->sample.count || code_innermost(&e->sample.stack)
+	                             ? code_locate_sample(report->names, e)
+	                             : (struct place){PLACE_NATIVE, 0, NULL};
 	bool unresolved = place.kind == PLACE_NATIVE && !place.name;
 	bool idle = idle_at(report->names, &place);
 	uint32_t label = report_label(
@@ -196,7 +190,7 @@ const struct section section_sample = {
 	"sample",
 	.needs = KIND_BIT(MLPD_SAMPLE),
 	.events = "samples",
-	.recording = "mlpd-record --cpu, or mono --profile=log:sample",
+	.recording = TO_RECORD_SAMPLES,
 	.size = sizeof(struct samples),
 	.kinds = KIND_BIT(MLPD_SAMPLE),
 	.take = take,

@@ -9,6 +9,7 @@
 
 #include "base/hash.h"
 #include "report/report.h"
+#include "trace/advice.h"
 
 /* Any of the functions but `describe` and `print` may be NULL. */
 struct section {
@@ -116,11 +117,6 @@ static inline size_t report_top(const struct report_options *options, size_t usu
 static inline uint64_t average(uint64_t total, uint64_t count)
 {
 	return count ? total / count : 0;
-}
-
-static inline double percent(uint64_t part, uint64_t whole)
-{
-	return whole ? 100 * (double)part / (double)whole : 0;
 }
 
 static inline double seconds_at(const json_t *object, const char *key)

@@ -2,8 +2,6 @@
 #include "report/section.h"
 #include "trace/method.h"
 
-#define MONITOR_CLASS "System.Threading.Monitor:"
-
 /* No real stack has more of the runtime's frames on top. */
 #define MAX_SITE_DEPTH 16
 
@@ -82,7 +80,7 @@ uint32_t report_class(struct report *report, uint64_t klass, uint64_t vtable, ui
 static bool is_site(const char *name)
 {
 	return !name || (!method_is_wrapper(name) && !method_native_target(name) &&
-	                 strncmp(name, MONITOR_CLASS, strlen(MONITOR_CLASS)) != 0);
+	                 strncmp(name, METHOD_MONITOR_CLASS, strlen(METHOD_MONITOR_CLASS)) != 0);
 }
 
 uint32_t report_site(struct report *report, const struct mlpd_event *event)
@@ -96,5 +94,5 @@ uint32_t report_site(struct report *report, const struct mlpd_event *event)
 			return report_method(report, frame.method, frame.time_ns);
 	}
 	return report_label(report, labels_add(&report->labels, LABEL_REMARK,
-	                                       trail.depth ? "[runtime]" : "[no stack]"));
+	                                       trail.depth ? RUNTIME_LABEL : NO_STACK_LABEL));
 }

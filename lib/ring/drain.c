@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/error.h"
+#include "base/monotonic.h"
 #include "trace/marks.h"
 #include "wire/encode.h"
 
@@ -221,26 +222,17 @@ static int write_out(struct drain *drain, bool all, struct mlpd_error *error)
 	return -1;
 }
 
-static uint64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
-
 int drain_step(struct drain *drain, struct mlpd_error *error)
 {
-	struct timespec due = {(time_t)(drain->due_ms / 1000),
-	                       (long)(drain->due_ms % 1000 * 1000000)};
+	struct timespec due = monotonic_timespec(drain->due_ms * NS_PER_MS);
 
 	sem_clockwait(&drain->ring->wake_drain, CLOCK_MONOTONIC, &due);
 	while (sem_trywait(&drain->ring->wake_drain) == 0)
 		continue;
 
-	bool all = now_ms() >= drain->due_ms;
+	bool all = monotonic_ms() >= drain->due_ms;
 	if (all)
-		drain->due_ms = now_ms() + FLUSH_MS;
+		drain->due_ms = monotonic_ms() + FLUSH_MS;
 	return write_out(drain, all, error);
 }
 

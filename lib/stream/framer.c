@@ -300,7 +300,8 @@ static int read_frame(struct framer *framer, struct source *source, struct arena
 	                                       : skip_damage(framer, source, 0, NO_BUFFER, error);
 }
 
-/* A buffer that was cut near its end can be completed by the header of a trace that was joined on.
+/*
+ * A buffer that was cut near its end can be completed by the header of a trace that was joined on.
  */
 static int close_buffer(struct framer *framer, struct source *source, struct mlpd_error *error)
 {

@@ -11,7 +11,8 @@
 
 struct gzipper;
 
-/* NULL when memory runs out. With one job it allocates nothing after this. `fd` may be set later.
+/*
+ * NULL when memory runs out. With one job it allocates nothing after this. `fd` may be set later.
  */
 struct gzipper *gzipper_open(const int *fd, int level, unsigned jobs);
 

@@ -1,5 +1,4 @@
-/* Inflates a gzip member: with ISA-L where the build has it, which is twice as fast, else with
- * zlib. */
+/* Inflates a gzip member: with ISA-L, twice as fast, where the build has it, else with zlib. */
 #ifndef STREAM_INFLATER_H
 #define STREAM_INFLATER_H
 
@@ -18,7 +17,8 @@ struct inflater {
 /* Makes ready for a member. False when memory runs out. */
 bool inflater_begin(struct inflater *inflater);
 
-/* Returns how many bytes it has put out: perhaps none. A failure sets the error's code.
+/*
+ * Returns how many bytes it has put out: perhaps none. A failure sets the error's code.
  */
 size_t inflater_run(struct inflater *inflater, uint8_t *bytes, size_t capacity,
                     struct mlpd_error *error);

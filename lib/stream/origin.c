@@ -47,7 +47,8 @@ int origin_open_fd(struct origin *origin, int fd, const struct mlpd_reader_optio
 		return error_set(error, MLPD_ERROR_NOT_A_TRACE, 0, "is a directory, not a trace");
 	origin->start = S_ISREG(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
 	origin->regular = origin->start >= 0;
-	/* Fewer, larger reads, and the writer waits less. If the system refuses, all still works.
+	/*
+	 * Fewer, larger reads, and the writer waits less. If the system refuses, all still works.
 	 */
 	if (S_ISFIFO(status.st_mode) && fcntl(fd, F_GETPIPE_SZ) < PIPE_BYTES)
 		fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);

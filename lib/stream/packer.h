@@ -16,8 +16,7 @@ struct packer {
 int packer_write(struct packer *packer, struct out *out, const struct mlpd_event *event,
                  struct mlpd_error *error);
 
-/* A short cut: as packer_write, for as many calls at the start as it can take. Returns their
- * number. */
+/* A short cut: as packer_write, for as many calls at the start as it can. Returns how many. */
 size_t packer_write_calls(struct packer *packer, const struct mlpd_event *events, size_t count);
 
 /* Writes the open buffer, if there is one. */

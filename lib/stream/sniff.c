@@ -40,7 +40,7 @@ int sniff_no_header(struct source *source, struct mlpd_error *error)
 		return error_set(error, MLPD_ERROR_NOT_A_TRACE, source->offset + length, "%s",
 		                 source->offset + length ? "the file header is cut short"
 		                                         : "is empty, not a trace");
-	if (error && (error->code == MLPD_ERROR_CUT || error->code == MLPD_ERROR_DAMAGED))
+	if (error && error_is_passable(error))
 		error->code = MLPD_ERROR_NOT_A_TRACE;
 	return -1;
 }

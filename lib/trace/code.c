@@ -127,6 +127,14 @@ struct place code_locate(struct names *names, uint64_t ip, uint64_t innermost, u
 	return (struct place){PLACE_NATIVE, ip, NULL};
 }
 
+struct place code_locate_sample(struct names *names, const struct mlpd_event *e)
+{
+	uint64_t innermost = code_innermost(&e->sample.stack);
+
+	return e->sample.count ? code_locate(names, e->sample.ips[0], innermost, e->time_ns)
+	                       : in_method(names, innermost, e->time_ns);
+}
+
 void code_spell(const struct place *place, struct out *out)
 {
 	static const char *const tags[] = {"", "[trampoline] ", "[helper] ", METHOD_NATIVE_TAG};

@@ -38,6 +38,9 @@ bool code_note(struct names *names, const struct mlpd_event *event);
 /* `innermost` is the sample's last frame, or 0. A place that is that method has its id. */
 struct place code_locate(struct names *names, uint64_t ip, uint64_t innermost, uint64_t time_ns);
 
+/* Where the sample was taken. Without an address, that is its last frame, which may be 0. */
+struct place code_locate_sample(struct names *names, const struct mlpd_event *sample);
+
 /* "[native] memcpy", "[trampoline] generics", or a method's name. */
 void code_spell(const struct place *place, struct out *out);
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "trace/convert_steps.h"
+#include "trace/sampling.h"
 
 struct convert {
 	struct feed feed;
@@ -25,6 +26,7 @@ static int begin_plan(struct convert *convert, const struct mlpd_header *header,
 {
 	struct plan *plan = calloc(1, sizeof(*plan));
 	struct mlpd_header target;
+	struct sampling sampling;
 
 	if (!plan || !vec_push(&convert->plans, plan)) {
 		free(plan);
@@ -33,6 +35,10 @@ static int begin_plan(struct convert *convert, const struct mlpd_header *header,
 	if (mlpd_header_init(&target, convert->data_version, error) < 0 ||
 	    dialect_init(&plan->from, header, error) < 0)
 		return -1;
+	if (!sampling_read(&sampling, header))
+		return error_memory(error);
+	plan->hides_sampling = (sampling.alloc_mean || sampling.native_mean) &&
+	                       !dialect_header_has_strings(&target);
 	target.pointer_size = header->pointer_size;
 	plan->same = header->data_version == convert->data_version;
 	plan->threads.threads.has_lifetimes = dialect_has(&plan->from, HAS_LIFETIMES);
@@ -82,9 +88,17 @@ static int draw_up_plans(struct convert *convert, struct mlpd_error *error)
 	while ((result = convert->source->next(convert->source, &events, &count, error)) > 0) {
 		if (events->kind == MLPD_HEADER && begin_plan(convert, events->header, error) < 0)
 			return -1;
-		for (size_t i = 0, plans = convert->plans.count; plans && i < count; i++)
-			if (!note(convert->plans.items[plans - 1], &events[i]))
+		for (size_t i = 0, plans = convert->plans.count; plans && i < count; i++) {
+			struct plan *plan = convert->plans.items[plans - 1];
+
+			if (events[i].kind == MLPD_ALLOC && plan->hides_sampling)
+				return error_set(
+					error, MLPD_ERROR_INVALID, 0,
+					"its allocations are sampled, and below data version 13 the "
+					"header cannot say so");
+			if (!note(plan, &events[i]))
 				return error_memory(error);
+		}
 	}
 	if (result < 0)
 		return -1;
@@ -124,8 +138,7 @@ static int begin_run(struct convert *convert, const struct mlpd_event *header,
                      struct mlpd_error *error)
 {
 	if (convert->headers_seen == convert->plans.count)
-		return error_set(error, MLPD_ERROR_INVALID, 0,
-		                 "the file changed while it was being read");
+		return error_changed(error);
 	end_run(&convert->run);
 	convert->run = (struct run){.plan = convert->plans.items[convert->headers_seen++],
 	                            .report = &convert->report,

@@ -12,14 +12,6 @@
 /* Fewer gaps than this tell no rate. */
 #define MIN_GAPS 8
 
-/* The position of the highest bit, and the three bits below it. */
-static size_t bucket_of(uint64_t gap_ns)
-{
-	unsigned shift = 60U - (unsigned)__builtin_clzll(gap_ns);
-
-	return (size_t)shift * 8 + (gap_ns >> shift & 7);
-}
-
 bool convert_rate_note(struct rate_plan *rate, const struct mlpd_event *sample)
 {
 	uint64_t thread = thread_of(sample), last_ns = map_get(&rate->last_ns, thread);
@@ -31,9 +23,7 @@ bool convert_rate_note(struct rate_plan *rate, const struct mlpd_event *sample)
 		rate->within_ticks_ns += gap_ns;
 	} else if (timed) {
 		rate->between_ticks_ns += gap_ns;
-		rate->gaps++;
-		rate->count[bucket_of(gap_ns)]++;
-		rate->sum_ns[bucket_of(gap_ns)] += gap_ns;
+		gaps_note(&rate->gaps, gap_ns);
 	}
 	return !sample->time_ns || map_set(&rate->last_ns, thread, sample->time_ns);
 }
@@ -41,16 +31,12 @@ bool convert_rate_note(struct rate_plan *rate, const struct mlpd_event *sample)
 /* From the median gap, to two digits; 0 if it cannot be told. */
 static uint64_t measure_hz(const struct rate_plan *rate)
 {
-	uint64_t below = 0, scale = 1;
-	size_t median = 0;
+	uint64_t gap_ns = gaps_median(&rate->gaps, 0), scale = 1;
 
 	/* The second holds for a rate so high that its ticks run together. */
-	if (rate->gaps < MIN_GAPS || rate->within_ticks_ns > rate->between_ticks_ns)
+	if (gaps_count(&rate->gaps, 0) < MIN_GAPS || rate->within_ticks_ns > rate->between_ticks_ns)
 		return 0;
-	while ((below += rate->count[median]) <= rate->gaps / 2)
-		median++;
 
-	uint64_t gap_ns = rate->sum_ns[median] / rate->count[median];
 	uint64_t hz = (NS_PER_SECOND + gap_ns / 2) / gap_ns;
 	while (hz / scale >= 100)
 		scale *= 10;

@@ -7,11 +7,10 @@
 #define TRACE_CONVERT_STEPS_H
 
 #include "trace/convert.h"
+#include "trace/gaps.h"
 #include "trace/moves.h"
 #include "trace/stacks.h"
 #include "trace/threads.h"
-
-#define GAP_BUCKETS 256
 
 struct vtable_plan {
 	struct history by_id; /* indexes into loads */
@@ -31,16 +30,16 @@ struct thread_plan {
 	struct history names; /* numbers in threads.names */
 };
 
-/* The times between one thread's samples, in buckets that grow by an eighth. */
 struct rate_plan {
 	struct map last_ns;
 	uint64_t within_ticks_ns, between_ticks_ns;
-	uint64_t gaps, count[GAP_BUCKETS], sum_ns[GAP_BUCKETS];
+	struct gaps gaps; /* between ticks */
 };
 
 struct plan {
 	struct dialect from, to;
 	bool same;              /* in version, so that nothing changes */
+	bool hides_sampling;    /* allocations are sampled, and the target's header cannot say so */
 	struct map performance; /* the indexes of those counters */
 	uint64_t some_method;
 	struct vtable_plan vtables;

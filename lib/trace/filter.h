@@ -32,8 +32,10 @@ struct filter {
 	uint64_t threadless_samples; /* that a choice of threads has dropped */
 };
 
-/* The source may have steps; the filter gives none. Reads it, and matches the selection's patterns.
- * Free the filter even if it fails. */
+/*
+ * Reads the source, and matches the selection's patterns. The source may have steps; the filter
+ * gives none. Free the filter even if this fails.
+ */
 int filter_open(struct filter *filter, struct feed *source, struct selection *selection,
                 struct mlpd_error *error);
 

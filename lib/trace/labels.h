@@ -9,6 +9,10 @@
 /* What a call below returns when memory runs out. No label has this number. */
 #define NO_LABEL UINT32_MAX
 
+/* What stands for a stack that has only wrappers, and for one that has no frames. */
+#define RUNTIME_LABEL "[runtime]"
+#define NO_STACK_LABEL "[no stack]"
+
 enum label_kind {
 	LABEL_METHOD,
 	LABEL_WRAPPER,
@@ -22,8 +26,10 @@ enum label_kind {
 /* Set the first two fields and clear the rest. */
 struct labels {
 	bool short_names;
-	/* Appends the text as the output format needs it. It runs first, so that it may merge
-	 * names. */
+	/*
+	 * Appends the text as the output format needs it. It runs first, so that it may merge
+	 * names.
+	 */
 	void (*spell)(struct out *out, const char *text);
 	bool mixed; /* stacks go on into native code, so the wrapper of a P/Invoke tells nothing */
 	struct intern text;

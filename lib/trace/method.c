@@ -1,7 +1,6 @@
 #include "trace/method.h"
 
 #define WRAPPER "(wrapper "
-#define TRUNCATION "[truncated]"
 #define RUNTIME_CALL ":__icall_wrapper_"
 
 /* What follows the prefix, or NULL if the text does not begin with it. */
@@ -17,7 +16,8 @@ static size_t namespace_length(const char *type)
 {
 	const char *dot = memrchr(type, '.', strcspn(type, "<>[](),:/` "));
 
-	/* A class that the compiler made, as in Outer.<Run>d__1, keeps the name of its outer one.
+	/*
+	 * A class that the compiler made, as in Outer.<Run>d__1, keeps the name of its outer one.
 	 */
 	if (dot && dot[1] == '<')
 		dot = memrchr(type, '.', (size_t)(dot - type));
@@ -68,7 +68,8 @@ bool method_is_native(const char *name)
 
 bool method_is_remark(const char *name)
 {
-	return strcmp(name, TRUNCATION) == 0 || strcmp(name, METHOD_TRANSITION_NAME) == 0;
+	return strcmp(name, METHOD_TRUNCATED_NAME) == 0 ||
+	       strcmp(name, METHOD_TRANSITION_NAME) == 0;
 }
 
 void method_shorten(const char *name, struct out *out)

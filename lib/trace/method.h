@@ -21,6 +21,8 @@ bool method_is_wrapper(const char *name);
 const char *method_native_target(const char *name);
 
 #define METHOD_NATIVE_TAG "[native] "
+#define METHOD_MONITOR_CLASS "System.Threading.Monitor:"
+#define METHOD_TRUNCATED_NAME "[truncated]"
 #define METHOD_TRANSITION_NAME "[Unmanaged->Managed]"
 
 /*

@@ -13,8 +13,6 @@
 #include "trace/survey.h"
 #include "trace/weigh.h"
 
-#define RUNTIME_LABEL "[runtime]"
-
 /* The work on one feed. */
 struct job {
 	struct profile *profile;
@@ -249,7 +247,8 @@ static uint32_t label_of(struct labels *labels, struct names *names, const struc
 	}
 }
 
-/* Files a node's weight under a labelled parent, and returns where its children go; 0 on failure.
+/*
+ * Files a node's weight under a labelled parent, and returns where its children go; 0 on failure.
  */
 static uint32_t file_node(struct profile *profile, const struct node *old, uint32_t label,
                           uint32_t parent, uint32_t runtime)

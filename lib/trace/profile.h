@@ -40,7 +40,8 @@ struct profile {
 	struct profile_remarks remarks;
 	struct profile_runs runs;
 	uint64_t kinds; /* of event, in the latest feed */
-	/* For MEASURE_LIVE: if the next feed has only chosen allocations, set this to its source.
+	/*
+	 * For MEASURE_LIVE: if the next feed has only chosen allocations, set this to its source.
 	 */
 	struct feed *unselected;
 };

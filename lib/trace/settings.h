@@ -12,6 +12,10 @@
 #define SETTINGS_PREFIX "mlpd:"
 #define SETTINGS_MAX_FRAMES 8192
 #define SETTINGS_MAX_HZ 20000
+#define SETTINGS_USUAL_OUTPUT "output.mlpd"
+
+/* The last data version that has records for coverage, and so the one written with that option. */
+#define SETTINGS_COVERAGE_VERSION 15
 
 enum recorded {
 	RECORD_EXCEPTIONS = 1 << 0,

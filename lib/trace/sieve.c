@@ -80,8 +80,7 @@ bool sieve_keeps_sampled(struct sieve *sieve, const struct mlpd_event *e)
 	uint32_t verdict = backtrace_verdict(sieve, &e->sample.stack, e->time_ns);
 
 	if (sieve->verdicts.given[TARGET_METHOD] && e->sample.count) {
-		struct place place = code_locate(sieve->names, e->sample.ips[0],
-		                                 code_innermost(&e->sample.stack), e->time_ns);
+		struct place place = code_locate_sample(sieve->names, e);
 
 		verdict |= verdict_on(&sieve->verdicts, TARGET_METHOD, place.name);
 	}

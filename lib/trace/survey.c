@@ -70,7 +70,7 @@ struct names *survey_next_process(const struct survey *survey, size_t *headers_s
 {
 	if (*headers_seen < survey->processes.count)
 		return survey->processes.items[(*headers_seen)++];
-	error_set(error, MLPD_ERROR_INVALID, 0, "the file changed while it was being read");
+	error_changed(error);
 	return NULL;
 }
 

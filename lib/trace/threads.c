@@ -52,7 +52,8 @@ static bool settle_id(struct threads *threads, uint64_t id)
 		bool ends = step->value == STEP_END, named = step->value >= STEP_NAME;
 		bool another = named ? thread.name && !threads->has_lifetimes : ends || started;
 
-		/* What happens at the time of an end is still the old thread's, unless one starts.
+		/*
+		 * What happens at the time of an end is still the old thread's, unless one starts.
 		 */
 		bool last_of_its_time =
 			i + 1 == steps->all.count || step[1].time_ns > step->time_ns;

@@ -2,18 +2,8 @@
 #ifndef TRACE_TIMELINE_PERIOD_H
 #define TRACE_TIMELINE_PERIOD_H
 
+#include "trace/gaps.h"
 #include "trace/sampling.h"
-
-#define GAP_STEP_BITS 3
-
-/* A histogram with eight classes to each power of two. All zero is empty. */
-struct gaps {
-	struct gap_class {
-		uint64_t count, sum_ns;
-	} classes[64 << GAP_STEP_BITS];
-};
-
-void gaps_note(struct gaps *gaps, uint64_t gap_ns);
 
 struct period {
 	uint64_t ns;             /* a microsecond or more */

@@ -8,8 +8,6 @@
 #include "trace/timeline_draft.h"
 #include "wire/kinds.h"
 
-#define MONITOR_CLASS "System.Threading.Monitor:"
-
 /* The first of the thread's tracks. Check draft->failed. */
 static uint32_t thread_track(struct draft *draft, const struct thread *thread)
 {
@@ -151,11 +149,11 @@ static uint32_t sample_node(struct draft *draft, const struct mlpd_event *e,
 
 	if (in_method && place->id == code_innermost(backtrace))
 		return node ? node
-		            : push_remark(draft, backtrace->depth ? "[runtime]" : "[no stack]");
+		            : push_remark(draft, backtrace->depth ? RUNTIME_LABEL : NO_STACK_LABEL);
 	if (!node && backtrace->depth && !in_method)
-		node = push_remark(draft, "[runtime]");
+		node = push_remark(draft, RUNTIME_LABEL);
 	node = push(draft, node, labels_place(&draft->labels, place));
-	return node ? node : push_remark(draft, "[runtime]");
+	return node ? node : push_remark(draft, RUNTIME_LABEL);
 }
 
 static void add_thread_sample(struct draft *draft, const struct mlpd_event *e, uint32_t node)
@@ -177,12 +175,7 @@ static void add_thread_sample(struct draft *draft, const struct mlpd_event *e, u
 static void take_sample(struct draft *draft, const struct mlpd_event *e)
 {
 	struct timeline_remarks *remarks = &draft->timeline->remarks;
-	uint64_t innermost = code_innermost(&e->sample.stack);
-	struct place place = {PLACE_METHOD, innermost, NULL};
-
-	if (e->sample.count)
-		place = code_locate(draft->names, e->sample.ips[0], innermost, e->time_ns);
-
+	struct place place = code_locate_sample(draft->names, e);
 	bool idle = !draft->timeline->options.idle && idle_at(draft->names, &place);
 	uint32_t node = idle ? 0 : sample_node(draft, e, &place);
 	remarks->samples++;
@@ -234,7 +227,7 @@ static void spell_site(struct draft *draft, const struct stack *stack, const str
 		uint64_t method = site_method(stack, e, i);
 		const char *name = names_get(draft->names, ROLE_METHOD, method, e->time_ns);
 
-		if (name && (method_is_wrapper(name) || strstr(name, MONITOR_CLASS)))
+		if (name && (method_is_wrapper(name) || strstr(name, METHOD_MONITOR_CLASS)))
 			continue;
 
 		uint32_t label = labels_method(&draft->labels, name, method);

@@ -6,7 +6,6 @@
 #include "trace/native.h"
 #include "wire/kinds.h"
 
-#define NO_STACK_LABEL "[no stack]"
 #define NO_ALLOC_LABEL "[allocation not recorded]"
 
 static uint32_t label_node(struct weigher *w, uint32_t parent, uint32_t label)
@@ -170,11 +169,8 @@ static inline bool add(struct weigher *w, uint32_t node, uint64_t count, uint64_
 static bool weigh_sample(struct weigher *w, const struct mlpd_event *e)
 {
 	const struct mlpd_sample *sample = &e->sample;
-	uint64_t innermost = code_innermost(&sample->stack);
-	struct place place = {PLACE_METHOD, innermost, NULL};
+	struct place place = code_locate_sample(w->names, e);
 
-	if (sample->count)
-		place = code_locate(w->names, sample->ips[0], innermost, e->time_ns);
 	if (!w->profile->options.idle && idle_at(w->names, &place)) {
 		w->profile->remarks.idle_samples++;
 		return true;
@@ -185,7 +181,7 @@ static bool weigh_sample(struct weigher *w, const struct mlpd_event *e)
 		return false;
 
 	uint32_t node = backtrace_node(w, stack->root_node, &sample->stack, e->time_ns);
-	if (place.kind != PLACE_METHOD || place.id != innermost)
+	if (place.kind != PLACE_METHOD || place.id != code_innermost(&sample->stack))
 		node = label_node(w, node, labels_place(&w->profile->labels, &place));
 	else if (!sample->stack.depth)
 		node = no_stack_node(w, stack);

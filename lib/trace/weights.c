@@ -2,25 +2,21 @@
 
 #include <strings.h>
 
+#include "trace/advice.h"
 #include "wire/kind_count.h"
 
 #define NATIVE \
 	{ \
 		.kinds = KIND_BIT(KIND_MALLOC), .events = "native allocations", \
-		.recording = "mlpd-record --native" \
+		.recording = TO_RECORD_NATIVE \
 	}
 
 const struct measure_info measures[MEASURE_NONE] = {
-	[MEASURE_SAMPLES] = {KIND_BIT(MLPD_SAMPLE), "samples",
-                             "mlpd-record --cpu, or mono --profile=log:sample", false},
-	[MEASURE_CALLS] = {KIND_BIT(MLPD_ENTER), "calls",
-                           "mlpd-record --calls, or mono --profile=log:calls", false},
-	[MEASURE_ALLOCS] = {KIND_BIT(MLPD_ALLOC), "allocations",
-                            "mlpd-record --alloc, or mono --profile=log:alloc", true},
-	[MEASURE_THROWS] = {KIND_BIT(MLPD_THROW), "throws",
-                            "mlpd-record, or mono --profile=log:exception", false},
-	[MEASURE_LOCKS] = {KIND_BIT(MLPD_MONITOR), "lock waits",
-                           "mlpd-record, or mono --profile=log:monitor", false},
+	[MEASURE_SAMPLES] = {KIND_BIT(MLPD_SAMPLE), "samples", TO_RECORD_SAMPLES, false},
+	[MEASURE_CALLS] = {KIND_BIT(MLPD_ENTER), "calls", TO_RECORD_CALLS, false},
+	[MEASURE_ALLOCS] = {KIND_BIT(MLPD_ALLOC), "allocations", TO_RECORD_ALLOCS, true},
+	[MEASURE_THROWS] = {KIND_BIT(MLPD_THROW), "throws", TO_RECORD_THROWS, false},
+	[MEASURE_LOCKS] = {KIND_BIT(MLPD_MONITOR), "lock waits", TO_RECORD_LOCKS, false},
 	[MEASURE_LIVE] = {KIND_BIT(MLPD_HEAP_OBJECT) | KIND_BIT(MLPD_ALLOC),
                           "snapshots with allocations",
                           "mlpd-record --alloc --heapshot, or mono --profile=log:alloc,heapshot",

@@ -13,8 +13,10 @@
 /* A call is a tag, a time and a method in every version, and its tag reads as a number too. */
 #define CALL_NUMBERS 3
 
-/* The functions here are built for each of these. A processor that can run one can run those
- * before. */
+/*
+ * The functions here are built for each of these. A processor that can run one can run those
+ * before.
+ */
 enum bulk_level {
 	BULK_PORTABLE,
 	BULK_FAST, /* x86-64 with BMI2 */

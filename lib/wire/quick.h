@@ -44,8 +44,7 @@ static ALWAYS_INLINE uint8_t *quick_call(struct encoder *encoder, uint8_t *at, e
 	return quick_delta(quick_begin(encoder, at, kinds[kind].tag, time_ns), method, previous);
 }
 
-/* A backtrace whose frames after the first are encoded already, each by quick_delta from its
- * caller. */
+/* A backtrace whose frames after the first are encoded already, each by quick_delta. */
 struct quick_frames {
 	const uint64_t *methods; /* from the root */
 	size_t depth;

@@ -1,8 +1,8 @@
 #include "wire/stamps.h"
 
-#define MS 1000000U
-#define SECOND (1000 * (uint64_t)MS)
-#define HOUR (3600 * SECOND)
+#include "base/units.h"
+
+#define HOUR_NS (3600 * (uint64_t)NS_PER_SECOND)
 
 static uint64_t distance(uint64_t a, uint64_t b)
 {
@@ -15,12 +15,12 @@ static uint64_t sample_shift(uint64_t zero_ns, const struct dialect *dialect, ui
 	uint64_t from_zero = distance(stamp, zero_ns);
 
 	/* Before Mono 3.0.11 the start was multiplied by 10,000. Only differences mean anything. */
-	if (dialect_has(dialect, HAS_SCALED_STAMPS) && from_zero > HOUR &&
+	if (dialect_has(dialect, HAS_SCALED_STAMPS) && from_zero > HOUR_NS &&
 	    distance(stamp, zero_ns * 10000) < from_zero &&
 	    distance(stamp, zero_ns * 10000) < distance(stamp, 0))
 		return zero_ns - stamp;
 	/* Samples taken by Linux perf count from the start. */
-	if (from_zero > SECOND && distance(stamp, 0) < from_zero)
+	if (from_zero > NS_PER_SECOND && distance(stamp, 0) < from_zero)
 		return zero_ns;
 	return 0;
 }
@@ -39,9 +39,9 @@ void stamps_to_time(struct stamps *stamps, const struct dialect *dialect, struct
 		needed = stamps->sample_shift_ns;
 	} else {
 		stamp = &event->counter_values.stamp;
-		needed = *stamp > INT64_MAX / MS;
+		needed = *stamp > INT64_MAX / NS_PER_MS;
 		if (!needed)
-			event->time_ns = stamps->zero_ns + *stamp * MS;
+			event->time_ns = stamps->zero_ns + *stamp * NS_PER_MS;
 	}
 	if (needed)
 		event->flags |= MLPD_HAS_STAMP;
@@ -58,5 +58,5 @@ void stamps_from_time(uint64_t zero_ns, struct mlpd_event *event)
 	if (event->kind == MLPD_SAMPLE)
 		event->sample.stamp = event->time_ns;
 	else
-		event->counter_values.stamp = elapsed < 0 ? 0 : (uint64_t)elapsed / MS;
+		event->counter_values.stamp = elapsed < 0 ? 0 : (uint64_t)elapsed / NS_PER_MS;
 }

@@ -1,5 +1,7 @@
-/* Any bytes into the reader: MLPD, JSON Lines or gzip. What it gives survives writing in both
- * forms. */
+/*
+ * Any bytes into the reader: MLPD, JSON Lines or gzip. What it gives survives writing in both
+ * forms.
+ */
 #include "tests/rig/mutate.h"
 #include "tests/rig/valid.h"
 

@@ -1,4 +1,5 @@
-/* Runs the real main of a tool inside this process, which is a hundred times faster than a new one.
+/*
+ * Runs the real main of a tool inside this process, which is a hundred times faster than a new one.
  */
 #ifndef RIG_RUN_H
 #define RIG_RUN_H

@@ -1,4 +1,5 @@
-/* What must hold for any sound trace, tried on SEEDS (by default 3) made-up ones of each version.
+/*
+ * What must hold for any sound trace, tried on SEEDS (by default 3) made-up ones of each version.
  */
 #include <stdarg.h>
 

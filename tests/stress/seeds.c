@@ -1,4 +1,5 @@
-/* usage: seeds TRACE... Writes first inputs for the fuzzers into ./reader, ./tools and ./options.
+/*
+ * usage: seeds TRACE... Writes first inputs for the fuzzers into ./reader, ./tools and ./options.
  */
 #include "base/compiler.h"
 #include "tests/rig/commands.h"

@@ -102,7 +102,8 @@ static const struct truth *check_with_steps(const struct truth *truth, const str
 	return truth;
 }
 
-/* Decodes the first `size` bytes, with nothing readable behind them. Returns how many were steps.
+/*
+ * Decodes the first `size` bytes, with nothing readable behind them. Returns how many were steps.
  */
 static size_t check_payload(struct decoder *decoder, struct bytes payload, size_t size)
 {

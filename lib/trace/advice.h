@@ -1,0 +1,17 @@
+/* What several tools tell their users in the same words. */
+#ifndef TRACE_ADVICE_H
+#define TRACE_ADVICE_H
+
+/* The commands that record each thing. */
+#define TO_RECORD_SAMPLES "mlpd-record --cpu, or mono --profile=log:sample"
+#define TO_RECORD_CALLS "mlpd-record --calls, or mono --profile=log:calls"
+#define TO_RECORD_ALLOCS "mlpd-record --alloc, or mono --profile=log:alloc"
+#define TO_RECORD_THROWS "mlpd-record, or mono --profile=log:exception"
+#define TO_RECORD_LOCKS "mlpd-record, or mono --profile=log:monitor"
+#define TO_RECORD_NATIVE "mlpd-record --native"
+#define TO_RECORD_SNAPSHOTS "mlpd-record --heapshot, or mono --profile=log:heapshot"
+
+#define MIXED_THREADS_NOTE \
+	"the calls have no thread, as from Mono 4.6: stacks are sound only while one thread runs"
+
+#endif

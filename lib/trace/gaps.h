@@ -1,0 +1,22 @@
+/* The times between one thread's samples, which tell a rate where the header does not. */
+#ifndef TRACE_GAPS_H
+#define TRACE_GAPS_H
+
+#include <stdint.h>
+
+#define GAP_STEP_BITS 3
+
+/* A histogram with eight classes to each power of two. All zero is empty. */
+struct gaps {
+	struct gap_class {
+		uint64_t count, sum_ns;
+	} classes[64 << GAP_STEP_BITS];
+};
+
+void gaps_note(struct gaps *gaps, uint64_t gap_ns);
+
+/* Of the gaps that are about that long or longer. The median is 0 if there are none. */
+uint64_t gaps_count(const struct gaps *gaps, uint64_t least_ns);
+uint64_t gaps_median(const struct gaps *gaps, uint64_t least_ns);
+
+#endif
