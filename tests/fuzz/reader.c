@@ -1,21 +1,26 @@
 /*
  * Any bytes into the reader: MLPD, JSON Lines or gzip. What it gives survives writing in both
- * forms.
+ * forms, and is the same with threads.
  */
 #include "tests/rig/mutate.h"
 #include "tests/rig/valid.h"
 
-/* All the events, in the form that `flags` asks for. */
-static struct bytes copy(struct bytes input, uint64_t flags, bool *refused)
+/* Threads take longer to start than most inputs take to read. */
+#define THREADED_ONE_IN 4
+
+/* All the events but the buffers that can be left out, in the form that `flags` asks for. */
+static struct bytes copy(struct bytes input, uint64_t flags, unsigned jobs, bool *refused)
 {
-	struct mlpd_reader *reader = mlpd_reader_open_memory(input.data, input.size, NULL, NULL);
+	struct mlpd_reader_options options = {sizeof(options), .jobs = jobs};
+	struct mlpd_reader *reader =
+		mlpd_reader_open_memory(input.data, input.size, &options, NULL);
 	struct draft draft = draft_open(flags);
 	const struct mlpd_event *event;
 	struct mlpd_error error;
 
 	CHECK(reader);
 	for (int result; (result = mlpd_reader_next(reader, &event, &error));) {
-		if (result > 0 && event->kind != MLPD_BUFFER) {
+		if (result > 0 && (event->kind != MLPD_BUFFER || event->buffer.variant)) {
 			*refused |= mlpd_writer_write(draft.writer, event, &error) < 0;
 		} else if (result < 0) {
 			char line[sizeof(error.message) + 1];
@@ -39,12 +44,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct bytes input = {(char *)data, size};
 	bool refused = false;
-	struct bytes lines = copy(input, MLPD_WRITE_JSONL, &refused);
+	struct bytes lines = copy(input, MLPD_WRITE_JSONL, 1, &refused);
 
 	CHECK(!refused);
 	if (lines.size) {
-		struct bytes again = copy(lines, MLPD_WRITE_JSONL, &refused);
-		struct bytes binary = copy(input, 0, &refused);
+		struct bytes again = copy(lines, MLPD_WRITE_JSONL, 1, &refused);
+		struct bytes binary = copy(input, 0, 1, &refused);
 
 		check_valid(valid_text(lines));
 		CHECK_TEXT(again.data, lines.data);
@@ -52,6 +57,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			check_valid(valid_mlpd(binary));
 		free(again.data);
 		free(binary.data);
+	}
+	if (lines.size && size % THREADED_ONE_IN == 0) {
+		struct bytes threaded = copy(input, MLPD_WRITE_JSONL, 3, &refused);
+
+		CHECK_TEXT(threaded.data, lines.data);
+		free(threaded.data);
 	}
 	free(lines.data);
 	return 0;
