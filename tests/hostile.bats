@@ -90,6 +90,71 @@ weigh() {
 	holds "$(within 1000 mlpd-heap -q t)" '100,000'
 }
 
+@test "300,000 snapshots that overlap on a timeline" {
+	"$SHAPES" nested_snapshots 300000 >t
+	same "$(within 1000 mlpd-to-chrome -q t | grep -c '^{"ph":"B".*heap snapshot')" 300000
+}
+
+@test "snapshots that never end are converted, with each root where it was before its move" {
+	"$SHAPES" endless_snapshots 100000 >t
+	within 1000 mlpd-cat -q --data-version 12 t >old
+	same "$(mlpd-cat old | grep '"roots"' | tail -n 1 | jq -r '.roots[0].object')" \
+		"$(printf 0x%x $((0x100000000 + 32 * 99999)))"
+}
+
+@test "assemblies of one name list their classes once" {
+	"$SHAPES" one_assembly 50000 15 >t
+	same "$(within 1000 mlpd-report --reports=coverage t | grep -c Part)" 50000
+}
+
+@test "100,000 joined processes, with pids that are chosen to be in the way" {
+	"$SHAPES" processes 100000 >t
+	same "$(within 2000 mlpd-stack -q --of native-leaked t)" "Game:Step0 $((100000 * 32))"
+	same "$(within 2000 mlpd-to-chrome -q t | grep process_name | cut -d, -f2 | sort -u | wc -l)" 100001
+}
+
+@test "a million marks on the deepest stack" {
+	"$SHAPES" deep_marks "$MILLION" >t
+	within 300 mlpd-filter --to 1h t >part
+	for file in t part; do
+		within 300 mlpd-stack -q --of calls -f svg $file >graph.svg
+		grep -q '<title>all (1 call,' graph.svg
+	done
+}
+
+@test "a thread that is renamed at each step of a deep recursion is refused" {
+	"$SHAPES" one_thread_id 60000 10 >t
+	for tool in 'mlpd-stack --by-thread' mlpd-to-pprof mlpd-to-chrome; do
+		# shellcheck disable=SC2086 # with its option
+		run -1 within 300 $tool -o out t
+		holds "$output" 'past the limit of 1,048,576 frames'
+	done
+	within 300 mlpd-stack -q --of calls -f svg t >graph.svg
+	grep -q '<title>all (60,000 calls' graph.svg
+
+	"$SHAPES" one_thread_id 1000 10 >t
+	same "$(weigh --of calls --by-thread)" 1000
+}
+
+@test "events without a backtrace under the deepest stack" {
+	"$SHAPES" busy_and_deep 300000 >t
+	within 300 mlpd-stack -q --of throws -f svg t >graph.svg
+	grep -q '<title>all (300,000 throws' graph.svg
+	holds "$(within 1000 mlpd-report --reports=exception,monitor t)" 'Lock contentions: 300000'
+}
+
+@test "the other shapes, through every tool" {
+	for shape in backwards snapshots nested_roots move_ring native_blocks counters coverage; do
+		"$SHAPES" "$shape" 50000 15 >t
+		for tool in 'mlpd-cat --data-version 12' 'mlpd-filter --not-type jit' mlpd-stack mlpd-to-pprof \
+			mlpd-to-chrome 'mlpd-report --traces' mlpd-heap; do
+			# shellcheck disable=SC2086 # with its option
+			run within 1000 $tool -o out t
+			((status == 0)) || holds "$output" 'record with'
+		done
+	done
+}
+
 # bomb LEAD BYTE: LEAD and then 320 MiB of one byte, gzipped.
 bomb() {
 	head -c 16M /dev/zero | tr '\0' "$2" | gzip -1 >member

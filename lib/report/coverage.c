@@ -29,6 +29,7 @@ struct coverage {
 	/* Of this process. */
 	struct map by_serial; /* 1 + an index into methods */
 	json_t *classes;      /* a list for each name of an assembly */
+	struct map listed;    /* the addresses of those that an assembly has taken */
 };
 
 static json_t *classes_of(struct coverage *coverage, struct doc *doc, const char *assembly)
@@ -52,14 +53,18 @@ static json_t *describe_counts(struct doc *doc, const char *name,
 	return object;
 }
 
+/* A class names its assembly only by name, so of several with one name the first has them all. */
 static void take_assembly(struct coverage *coverage, struct doc *doc,
                           const struct mlpd_coverage_assembly *given)
 {
 	json_t *assembly = describe_counts(doc, given->name, &given->counts,
 	                                   doc_kept_list(&coverage->assemblies));
+	json_t *classes = classes_of(coverage, doc, given->name);
+	bool listed = map_get(&coverage->listed, (uintptr_t)classes);
 
 	doc_text(doc, assembly, "file", given->file);
-	doc_put(doc, assembly, "classes", json_incref(classes_of(coverage, doc, given->name)));
+	doc_put(doc, assembly, "classes", listed ? json_array() : json_incref(classes));
+	doc->failed |= !map_set(&coverage->listed, (uintptr_t)classes, 1);
 }
 
 static bool take_method(struct coverage *coverage, const struct mlpd_coverage_method *given)
@@ -117,6 +122,7 @@ static void end(void *state, struct report *report)
 
 	(void)report;
 	map_free(&coverage->by_serial);
+	map_free(&coverage->listed);
 	json_decref(coverage->classes);
 	coverage->classes = NULL;
 }

@@ -59,18 +59,14 @@ uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t k
 	return node;
 }
 
-void tally_trail(struct tally *tally, struct report *report, uint64_t key, struct trail trail,
-                 uint64_t weight)
-{
-	if (report->options->traces && trail.depth)
-		tally_add_trace(tally, tally_find_trace(tally, report, key, trail), weight);
-}
-
 void tally_trace(struct tally *tally, struct report *report, uint64_t key,
                  const struct mlpd_event *event, uint64_t weight)
 {
-	if (report->options->traces)
-		tally_trail(tally, report, key, walk_trail(&report->walk, event), weight);
+	struct trail trail =
+		report->options->traces ? walk_trail(&report->walk, event) : (struct trail){0};
+
+	if (trail.depth)
+		tally_add_trace(tally, tally_find_trace(tally, report, key, trail), weight);
 }
 
 json_t *tally_describe(struct report *report, const struct row *row, json_t *list)

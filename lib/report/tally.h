@@ -41,13 +41,11 @@ struct row tally_total(const struct tally *tally);
 /* Puts the rows in the order of their keys. No row can be looked up after that. */
 void tally_sort(struct tally *tally);
 
-/* With --traces, files the weight under the innermost frames of the trail, or of the event. */
-void tally_trail(struct tally *tally, struct report *report, uint64_t key, struct trail trail,
-                 uint64_t weight);
+/* With --traces, files the weight under the innermost frames of the event. */
 void tally_trace(struct tally *tally, struct report *report, uint64_t key,
                  const struct mlpd_event *event, uint64_t weight);
 
-/* tally_trail in two halves, for a caller that remembers traces. 0 when memory runs out. */
+/* tally_trace in two halves, for a caller that remembers traces. 0 when memory runs out. */
 uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t key,
                           struct trail trail);
 

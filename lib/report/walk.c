@@ -140,9 +140,8 @@ static bool uncount_frames(struct walk *walk, const struct mlpd_event *mark)
 {
 	struct stack *stack = stacks_at(&walk->stacks, mark->thread, mark->time_ns);
 
-	for (size_t depth = stack ? stack->frames.count : 0;
-	     depth && !(stack->frames.items[depth - 1].note & FRAME_UNCOUNTED); depth--)
-		stack->frames.items[depth - 1].note |= FRAME_UNCOUNTED;
+	if (stack)
+		stack_uncount(stack);
 	return stack;
 }
 

@@ -150,6 +150,10 @@ static bool take_roots(struct run *run, struct collection *c, const struct mlpd_
 
 static bool take_start(struct run *run, struct collection *c, const struct mlpd_event *event)
 {
+	/* The moves so far were those of a snapshot that has lost its end. */
+	if (c->open)
+		c->moves.all.count = 0;
+	c->open = true;
 	c->snapshot = ++run->snapshots;
 	c->filled = c->moves_advanced = false;
 	c->start_held = holds_start(run->plan);
@@ -158,6 +162,7 @@ static bool take_start(struct run *run, struct collection *c, const struct mlpd_
 
 static bool take_end(struct run *run, struct collection *c, const struct mlpd_event *event)
 {
+	c->open = false;
 	if (c->start_held) {
 		c->start_held = false;
 		run->report->lost[LOSS_EMPTY_SNAPSHOT]++;

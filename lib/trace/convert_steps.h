@@ -56,6 +56,7 @@ struct collection {
 	struct moves moves;
 	uint64_t time_ns;    /* of its latest event */
 	uint64_t snapshot;   /* its number from 1, or 0 before it starts */
+	bool open;           /* the snapshot has started and not ended */
 	bool start_held;     /* until an object shows that there is a snapshot */
 	bool filled;         /* the snapshot's objects have begun */
 	bool moves_advanced; /* the late ones have been given already */

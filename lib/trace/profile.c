@@ -46,9 +46,8 @@ static bool take_better_weight(struct job *job, struct weigher *weigher)
 	profile->weight = best;
 	profile->remarks = job->earlier = (struct profile_remarks){0};
 	profile->runs = (struct profile_runs){0};
-	weigher->holders.all.count = 0;
 	job->first = 1;
-	calltree_truncate(&profile->tree, job->first);
+	weigher_truncate(weigher, job->first);
 	return true;
 }
 
@@ -129,7 +128,7 @@ static int second_pass(struct job *job, struct weigher *weigher)
 	int result;
 
 	job->profile->remarks = job->earlier;
-	calltree_truncate(&job->profile->tree, job->first);
+	weigher_truncate(weigher, job->first);
 	if ((is_live(job) && trace_lives(job) < 0) || job->feed->rewind(job->feed, job->error) < 0)
 		return -1;
 	while ((result = job->feed->next(job->feed, &events, &count, job->error)) > 0) {

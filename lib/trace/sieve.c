@@ -357,8 +357,9 @@ void sieve_again(struct sieve *sieve, const struct mlpd_event *mark)
 	sieve->failed |= !stack;
 	if (!stack)
 		return;
-	vec_each(frame, &stack->frames)
-		frame->node |= COUNTED;
+	for (size_t depth = stack->frames.count;
+	     depth-- && !(stack->frames.items[depth].node & COUNTED);)
+		stack->frames.items[depth].node |= COUNTED;
 	if (stack->shown)
 		sieve_keep(sieve, mark);
 }

@@ -10,6 +10,10 @@
 /* A leave that is not among this many frames is looked up before the search goes on. */
 #define NEAR_FRAMES 64
 
+/* How many frames can change hands, not counting those that lie less deep than the second. */
+#define MAX_HANDED_OVER (1U << 20)
+#define SHALLOW_FRAMES 64
+
 /* The link to the newest of the id's stacks that began by that time, or to where it would go. */
 static struct stack **find_link(struct stacks *stacks, uint64_t thread, uint64_t time_ns)
 {
@@ -70,6 +74,23 @@ void stacks_end(struct stacks *stacks, struct stack *stack)
 	stack_free(stack);
 }
 
+int stacks_check(const struct stacks *stacks, struct mlpd_error *error)
+{
+	if (stacks->handed_over <= MAX_HANDED_OVER)
+		return 0;
+	return error_set(
+		error, MLPD_ERROR_LIMIT, 0,
+		"threads that are renamed deep in their calls are past the limit of "
+		"1,048,576 frames; mlpd-stack's folded and svg formats can show the trace");
+}
+
+int stacks_hand_over(struct stacks *stacks, const struct stack *stack, struct mlpd_error *error)
+{
+	if (stack->frames.count > SHALLOW_FRAMES)
+		stacks->handed_over += stack->frames.count - SHALLOW_FRAMES;
+	return stacks_check(stacks, error);
+}
+
 int stack_grow(struct stack *stack, struct mlpd_error *error)
 {
 	if (stack->frames.count >= MLPD_MAX_FRAMES)
@@ -79,6 +100,15 @@ int stack_grow(struct stack *stack, struct mlpd_error *error)
 
 	/* Capacity doubles from 1, so it meets the limit exactly. */
 	return vec_reserve(&stack->frames, stack->frames.count + 1) ? 0 : error_memory(error);
+}
+
+size_t stack_uncount(struct stack *stack)
+{
+	size_t depth = stack->frames.count;
+
+	while (depth && !(stack->frames.items[depth - 1].note & FRAME_UNCOUNTED))
+		stack->frames.items[--depth].note |= FRAME_UNCOUNTED;
+	return depth;
 }
 
 /* Whether the index has the method below that depth. */

@@ -38,6 +38,7 @@ struct stack {
 /* All zero is empty. */
 struct stacks {
 	TABLE(struct stack *) newest; /* by thread */
+	uint64_t handed_over;         /* frames, as stacks_hand_over counts them */
 	struct stack *recent;         /* the last answer, if it was its id's newest */
 };
 
@@ -62,6 +63,13 @@ bool stacks_start(struct stacks *stacks, uint64_t thread, uint64_t time_ns);
 /* A thread ends: frees its stack. */
 void stacks_end(struct stacks *stacks, struct stack *stack);
 
+/*
+ * Call before the open frames go on as those of the id's next holder. Each time repeats the whole
+ * stack in the result, so this fails past a limit, and from then on stacks_check does.
+ */
+int stacks_hand_over(struct stacks *stacks, const struct stack *stack, struct mlpd_error *error);
+int stacks_check(const struct stacks *stacks, struct mlpd_error *error);
+
 int stack_grow(struct stack *stack, struct mlpd_error *error);
 
 /* Fails past MLPD_MAX_FRAMES. */
@@ -74,6 +82,9 @@ static inline int stack_enter(struct stack *stack, uint64_t method, uint64_t tim
 		(struct frame){.method = method, .time_ns = time_ns};
 	return 0;
 }
+
+/* Sets FRAME_UNCOUNTED in all frames, and returns how many had it: those nearest the root. */
+size_t stack_uncount(struct stack *stack);
 
 size_t stack_search(struct stack *stack, uint64_t method);
 

@@ -60,6 +60,7 @@ struct timeline {
 	struct timeline_options options;
 	struct timeline_sink *sink;
 	struct map processes; /* the numbers of those that have had something to show */
+	uint32_t spare;       /* the latest number that was made up for one */
 	uint32_t tracks;
 	struct timeline_remarks remarks;
 };

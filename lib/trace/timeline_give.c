@@ -57,13 +57,15 @@ static void give_name(struct draft *draft, enum timeline_kind kind, uint32_t tra
 /* Not after its file, since a pipe must give the same. */
 static void name_process(struct draft *draft)
 {
-	struct map *taken = &draft->timeline->processes;
+	struct timeline *timeline = draft->timeline;
+	struct map *taken = &timeline->processes;
 	uint32_t pid = draft->names->header.pid;
 
+	if (timeline->spare < taken->count)
+		timeline->spare = (uint32_t)taken->count;
 	draft->process = pid <= INT32_MAX ? pid : 0;
-	for (size_t spare = taken->count + 1; !draft->process || map_get(taken, draft->process);
-	     spare++)
-		draft->process = (uint32_t)spare;
+	while (!draft->process || map_get(taken, draft->process))
+		draft->process = ++timeline->spare;
 	draft_check(draft, map_set(taken, draft->process, 1));
 	out_text(&draft->text, draft->program ? draft->program : "mono");
 	if (pid && pid != draft->process) {

@@ -12,6 +12,9 @@
 /* CPU times come in hundredths of a second, so a share of less than this is noise. */
 #define CPU_STEP_NS (200 * (uint64_t)NS_PER_MS)
 
+/* An end is of one of the innermost slices: no real track has this many that overlap. */
+#define MAX_OVERLAPPING 256
+
 struct slice {
 	uint64_t begin_ns;
 	uint32_t label;
@@ -116,7 +119,8 @@ static void open_slice(struct player *player, struct slice slice)
 /* Of the nearest open slice with that label; if there is none, that of a new slice. */
 static size_t depth_of(const struct player *player, uint32_t label)
 {
-	for (size_t depth = player->open.count; depth--;)
+	for (size_t depth = player->open.count;
+	     depth-- && player->open.count - depth <= MAX_OVERLAPPING;)
 		if (player->open.items[depth].label == label)
 			return depth;
 	return player->open.count;

@@ -312,6 +312,7 @@ static void change_thread(struct draft *draft, struct stack *stack, uint64_t tim
 {
 	struct thread thread = threads_at(&draft->names->threads, stack->thread, time_ns);
 
+	draft->failed = draft->failed || stacks_hand_over(&draft->stacks, stack, draft->error) < 0;
 	end_slices(draft, stack, time_ns);
 	vec_each(frame, &stack->frames)
 		*frame = (struct frame){.method = frame->method, .time_ns = time_ns};

@@ -71,13 +71,17 @@ static void find_root(struct weigher *w, struct stack *stack, uint64_t time_ns)
 		frame->node = 0;
 }
 
+/* NULL also past the limit of stacks_hand_over, which weigher_take then tells. */
 static inline struct stack *stack_at(struct weigher *w, uint64_t thread, uint64_t time_ns)
 {
 	struct stack *stack = stacks_at(&w->stacks, thread, time_ns);
 
 	if (unlikely(stack && (!stack->root_node || time_ns < stack->root_first_ns ||
-	                       time_ns > stack->root_last_ns)))
+	                       time_ns > stack->root_last_ns))) {
+		if (stacks_hand_over(&w->stacks, stack, NULL) < 0)
+			return NULL;
 		find_root(w, stack, time_ns);
+	}
 	if (stack)
 		see_holder(w, stack, time_ns);
 	return stack;
@@ -222,7 +226,7 @@ static int weigh_block(struct weigher *w, enum measure measure, struct stack *st
 	if (!node)
 		return error_memory(error);
 	if (measure != MEASURE_NATIVE)
-		return ledger_add(&w->ledger, e, node, error);
+		return ledger_add(&w->ledger, e, node - w->process, error);
 	if (e->kind == KIND_MALLOC) {
 		struct allocated weight =
 			sampling_allocated(w->process_names->sampling.native_mean, e);
@@ -281,11 +285,10 @@ static bool uncount_frames(struct weigher *w, const struct mlpd_event *mark)
 
 	if (!stack)
 		return false;
-	vec_each(frame, &stack->frames) {
-		struct node *node = &w->profile->tree.nodes.items[frame->node];
+	for (size_t depth = stack_uncount(stack); depth < stack->frames.count; depth++) {
+		struct node *node = &w->profile->tree.nodes.items[stack->frames.items[depth].node];
 
-		node->count -= !(frame->note & FRAME_UNCOUNTED) && node->count;
-		frame->note = FRAME_UNCOUNTED;
+		node->count -= node->count != 0;
 	}
 	return true;
 }
@@ -398,8 +401,8 @@ static int weigh_steps(struct weigher *w, enum measure measure, const struct mlp
 	return 0;
 }
 
-int weigher_take(struct weigher *weigher, const struct mlpd_event *events, size_t count,
-                 struct mlpd_error *error)
+static int weigh_batch(struct weigher *weigher, const struct mlpd_event *events, size_t count,
+                       struct mlpd_error *error)
 {
 	enum measure measure = weigher->profile->weight->measure;
 
@@ -416,11 +419,18 @@ int weigher_take(struct weigher *weigher, const struct mlpd_event *events, size_
 	return 0;
 }
 
+int weigher_take(struct weigher *weigher, const struct mlpd_event *events, size_t count,
+                 struct mlpd_error *error)
+{
+	int result = weigh_batch(weigher, events, count, error);
+
+	return stacks_check(&weigher->stacks, error) < 0 ? -1 : result;
+}
+
 int weigher_begin(struct weigher *weigher, size_t process, struct names *names, bool first_pass,
                   struct mlpd_error *error)
 {
 	stacks_free(&weigher->stacks);
-	memo_free(&weigher->backtraces);
 	ledger_free(&weigher->ledger);
 	weigher->process_names = names;
 	weigher->names = first_pass ? NULL : names;
@@ -459,11 +469,18 @@ int weigher_end(struct weigher *weigher, struct mlpd_error *error)
 
 	enum fate fate = (enum fate)(weigher->profile->weight->measure - MEASURE_NATIVE);
 	int result = ledger_settle(ledger, weigher->process_names, error);
-	for (uint32_t node = 0; node < ledger->sites.count; node++)
-		add(weigher, node, ledger->sites.items[node].fates[fate].objects,
-		    ledger->sites.items[node].fates[fate].bytes);
+	for (uint32_t site = 0; site < ledger->sites.count; site++)
+		add(weigher, weigher->process + site, ledger->sites.items[site].fates[fate].objects,
+		    ledger->sites.items[site].fates[fate].bytes);
 	ledger_free(ledger);
 	return result;
+}
+
+void weigher_truncate(struct weigher *weigher, size_t count)
+{
+	calltree_truncate(&weigher->profile->tree, count);
+	weigher->holders.all.count = 0;
+	memo_free(&weigher->backtraces);
 }
 
 void weigher_free(struct weigher *weigher)

@@ -20,7 +20,7 @@ struct weigher {
 	struct holders holders;      /* with `by_thread`, of a first pass */
 	struct memo backtraces;      /* their nodes, by the node that they go under */
 	struct names *process_names; /* on a first pass too */
-	struct ledger ledger;
+	struct ledger ledger;        /* its sites are nodes, counted from `process` */
 };
 
 /* Begins the process of that number in the survey, with empty stacks. */
@@ -35,6 +35,9 @@ int weigher_take(struct weigher *weigher, const struct mlpd_event *events, size_
 
 /* Call after the last event of each process, if it has been weighed. */
 int weigher_end(struct weigher *weigher, struct mlpd_error *error);
+
+/* Drops all but the first `count` nodes of the profile. Call weigher_begin before more events. */
+void weigher_truncate(struct weigher *weigher, size_t count);
 
 void weigher_free(struct weigher *weigher);
 

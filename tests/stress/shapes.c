@@ -344,13 +344,67 @@ static void coverage(size_t count)
 	}
 }
 
-static struct mlpd_header header;
-
-static void processes(size_t count)
+/* Many classes in an assembly whose name comes again and again. */
+static void one_assembly(size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		reused_ids(1);
+		EMIT(MLPD_COVERAGE_CLASS,
+		     .coverage_class = {"Game", numbered("Part", i), {1, 1, 0}});
+		EMIT(MLPD_COVERAGE_ASSEMBLY,
+		     .coverage_assembly = {"Game", "", "Game.exe", {1, 1, 0}});
+	}
+}
+
+/* Each on a thread of its own and of its own size. The first to begin is the last to end. */
+static void nested_snapshots(size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		thread = ID(i);
+		EMIT(.kind = MLPD_HEAP_START);
+		EMIT(MLPD_HEAP_OBJECT,
+		     .heap_object = {OBJECT(i), ID(0), ID(0), .size = 32 + 8 * i});
+	}
+	for (size_t i = count; i--;) {
+		thread = ID(i);
+		EMIT(.kind = MLPD_HEAP_END);
+	}
+}
+
+/* Neither they nor their pause ever end. */
+static void endless_snapshots(size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		EMIT(.kind = MLPD_HEAP_START);
+		EMIT(MLPD_GC_MOVES,
+		     .moves = {&(struct mlpd_move){OBJECT(i), OBJECT(count + i)}, 1});
+		root(OBJECT(count + i), 8);
+		heap_object(ID(0), OBJECT(count + i), OBJECT(count + i), OBJECT(count + i));
+	}
+}
+
+/* What a filter says of the open frames, said many times of the deepest stack. */
+static void deep_marks(size_t count)
+{
+	descend(count);
+	for (size_t i = 0; i < count; i++)
+		EMIT(MLPD_SYMBOL, .symbol.name = "mlpd:again");
+	call(MLPD_ENTER, ID(1));
+}
+
+static struct mlpd_header header;
+
+/* The first half take the numbers that the second, which have no pid, would be given. */
+static void processes(size_t count)
+{
+	uint64_t method = ID(0);
+
+	for (size_t i = 0; i < count; i++) {
+		header.pid = i < count / 2 ? (uint32_t)(count / 2 + 2 + i) : 0;
 		EMIT(MLPD_HEADER, .header = &header);
+		reused_ids(1);
+		name_class(ID(1), NATIVE_CLASS);
+		EMIT(MLPD_ALLOC, MLPD_HAS_STACK,
+		     .alloc = {ID(1), ID(1), OBJECT(1), 32, {&method, NULL, 1}});
 	}
 }
 
@@ -364,13 +418,31 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*write)(size_t count);
 	} shapes[] = {
-		SHAPE(threads),       SHAPE(one_thread_id),    SHAPE(unmatched_enters),
-		SHAPE(recursion),     SHAPE(unmatched_leaves), SHAPE(busy_and_deep),
-		SHAPE(colliding_ids), SHAPE(nested_code),      SHAPE(covered_code),
-		SHAPE(reused_ids),    SHAPE(backwards),        SHAPE(heap_ring),
-		SHAPE(heap_comb),     SHAPE(snapshots),        SHAPE(nested_roots),
-		SHAPE(move_ring),     SHAPE(native_blocks),    SHAPE(counters),
-		SHAPE(coverage),      SHAPE(processes),        {0},
+		SHAPE(threads),
+		SHAPE(one_thread_id),
+		SHAPE(unmatched_enters),
+		SHAPE(recursion),
+		SHAPE(unmatched_leaves),
+		SHAPE(busy_and_deep),
+		SHAPE(colliding_ids),
+		SHAPE(nested_code),
+		SHAPE(covered_code),
+		SHAPE(reused_ids),
+		SHAPE(backwards),
+		SHAPE(heap_ring),
+		SHAPE(heap_comb),
+		SHAPE(snapshots),
+		SHAPE(nested_roots),
+		SHAPE(move_ring),
+		SHAPE(native_blocks),
+		SHAPE(counters),
+		SHAPE(coverage),
+		SHAPE(one_assembly),
+		SHAPE(nested_snapshots),
+		SHAPE(endless_snapshots),
+		SHAPE(deep_marks),
+		SHAPE(processes),
+		{0},
 	};
 	const struct shape *shape = shapes;
 
