@@ -31,10 +31,11 @@ bool convert_rate_note(struct rate_plan *rate, const struct mlpd_event *sample)
 /* From the median gap, to two digits; 0 if it cannot be told. */
 static uint64_t measure_hz(const struct rate_plan *rate)
 {
-	uint64_t gap_ns = gaps_median(&rate->gaps, 0), scale = 1;
+	uint64_t count = gaps_count(&rate->gaps, 0), scale = 1;
+	uint64_t gap_ns = gaps_at(&rate->gaps, 0, count / 2);
 
 	/* The second holds for a rate so high that its ticks run together. */
-	if (gaps_count(&rate->gaps, 0) < MIN_GAPS || rate->within_ticks_ns > rate->between_ticks_ns)
+	if (count < MIN_GAPS || rate->within_ticks_ns > rate->between_ticks_ns)
 		return 0;
 
 	uint64_t hz = (NS_PER_SECOND + gap_ns / 2) / gap_ns;

@@ -31,14 +31,14 @@ uint64_t gaps_count(const struct gaps *gaps, uint64_t least_ns)
 	return count;
 }
 
-uint64_t gaps_median(const struct gaps *gaps, uint64_t least_ns)
+uint64_t gaps_at(const struct gaps *gaps, uint64_t least_ns, uint64_t rank)
 {
-	uint64_t count = gaps_count(gaps, least_ns), seen = 0;
+	uint64_t seen = 0;
 
-	for (size_t i = 0; count && i < COUNT_OF(gaps->classes); i++) {
+	for (size_t i = 0; i < COUNT_OF(gaps->classes); i++) {
 		if (mean(&gaps->classes[i]) >= least_ns)
 			seen += gaps->classes[i].count;
-		if (2 * seen >= count)
+		if (seen > rank)
 			return mean(&gaps->classes[i]);
 	}
 	return 0;

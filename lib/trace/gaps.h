@@ -15,8 +15,10 @@ struct gaps {
 
 void gaps_note(struct gaps *gaps, uint64_t gap_ns);
 
-/* Of the gaps that are about that long or longer. The median is 0 if there are none. */
+/* How many are about that long or longer. */
 uint64_t gaps_count(const struct gaps *gaps, uint64_t least_ns);
-uint64_t gaps_median(const struct gaps *gaps, uint64_t least_ns);
+
+/* About how long the gap of that rank is, counting from 0 among those; 0 if there is none. */
+uint64_t gaps_at(const struct gaps *gaps, uint64_t least_ns, uint64_t rank);
 
 #endif

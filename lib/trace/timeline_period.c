@@ -22,7 +22,8 @@ static uint64_t estimate(const struct gaps *gaps, struct sampling asked)
 
 	/* The gaps within bursts can be most of all gaps, and tell nothing. */
 	bool has_ticks = gaps_count(gaps, expected_ns / 2) * LONGEST_BURST >= gaps_count(gaps, 0);
-	uint64_t median_ns = gaps_median(gaps, has_ticks ? expected_ns / 2 : 0);
+	uint64_t least_ns = has_ticks ? expected_ns / 2 : 0;
+	uint64_t median_ns = gaps_at(gaps, least_ns, (gaps_count(gaps, least_ns) - 1) / 2);
 	if (!median_ns || median_ns < asked.period_ns)
 		return expected_ns;
 	return asked.period_ns && median_ns > LONGEST_TICK_NS ? LONGEST_TICK_NS : median_ns;
