@@ -116,7 +116,8 @@ Main: A 10+15
 Main: A;B 11+6.001
 Main: A;B;C 13+4
 thread 0x2 #2: C 60+0.001'
-	run -1 grep Quiet <(mlpd-to-chrome t)
+	mlpd-to-chrome -o out t
+	run -1 grep Quiet out
 }
 
 @test "--min-duration, --wrappers and --short-names" {
@@ -159,7 +160,8 @@ thread 0x2 #2: C 60+0.001'
 	EOF
 	same "$(show sample)" $'T: A 1000+4000\nT: A;B 2000+3000\nT: A 6001+499\nT: B 8500+200'
 	same "$(show sample --min-duration 3.5ms)" 'T: A 1000+4000'
-	run -1 grep '"T"' <(mlpd-to-chrome -q --min-duration 5ms t)
+	mlpd-to-chrome -q --min-duration 5ms -o out t
+	run -1 grep '"T"' out
 	holds "$(show sample --idle)" 'SleepInternal (int);[native] 0x9000 6500+2000'
 	run -0 mlpd-to-chrome -o out t
 	same "$output" 'mlpd-to-chrome: left out 2 idle samples of 7; --idle keeps them'

@@ -151,6 +151,7 @@ on_terminal() {
 	mkfifo fifo
 	mlpd-stack -q -o fifo "$TRACE" 3>&- &
 	cmp fifo <(mlpd-stack -q "$TRACE")
+	wait $!
 	[[ -p fifo ]]
 	cp "$TRACE" t
 	run -1 sh -c 'mlpd-cat t >>t'
@@ -163,7 +164,7 @@ on_terminal() {
 		run -1 "$tool" -q -o /dev/full t
 		same "$output" "$tool: /dev/full: cannot write: No space left on device"
 	done
-	run bash -c "trap '' PIPE; mlpd-cat '$TRACE' | head -c 2"
+	run -0 bash -c "trap '' PIPE; mlpd-cat '$TRACE' | head -c 2"
 	same "$output" '{"'
 }
 

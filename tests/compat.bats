@@ -18,8 +18,9 @@ commands() {
 	for lines in "$COMPAT"/events-*.jsonl; do
 		mlpd-cat --resolve "${lines%.jsonl}.mlpd" >now
 		same "$(wc -l <now)" "$(wc -l <"$lines")"
-		same "$(jq -nc --slurpfile old "$lines" --slurpfile new now '$old | tostream
-			| select(length == 2) | select(.[0] as $path | .[1] != ($new | getpath($path)))')" ''
+		jq -nc --slurpfile old "$lines" --slurpfile new now '$old | tostream
+			| select(length == 2) | select(.[0] as $path | .[1] != ($new | getpath($path)))' >changed
+		same "$(<changed)" ''
 	done
 }
 

@@ -32,7 +32,7 @@ nested() {
 @test "a window includes its start and excludes its end, and time zero stays" {
 	nested
 	same "$(kept --type alloc --time 25ns-26ns)" '25 alloc A B'
-	same "$(kept --to 25ns | grep -c alloc)" 0
+	same "$(kept --to 25ns)" $'10 enter A\n20 enter B\n25 leave B\n25 leave A'
 	same "$(mlpd-filter --from 30ns t | mlpd-cat | jq 'select(.type == "header").time_zero')" 1000000
 }
 

@@ -10,6 +10,16 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
+teardown() {
+	[[ ! -e $BATS_TEST_TMPDIR.faults ]] || { cat "$BATS_TEST_TMPDIR.faults" && return 1; }
+}
+
+# fault MESSAGE: fails the test even from inside "$(...)", whose status is lost.
+fault() {
+	echo "$1" >>"$BATS_TEST_TMPDIR.faults"
+	return 1
+}
+
 # same GOT WANTED
 same() {
 	[[ $1 == "$2" ]] && return
@@ -54,15 +64,16 @@ TRACES=${TRACES:-$DATA}
 
 # each GLOB FUNCTION: calls it with $trace and $expect set, for at least one trace.
 each() {
-	local failed=0
+	local failed=0 tried=0
 	for trace in "$TRACES"/$1.mlpd.gz; do
-		[[ -e $trace ]]
 		expect=${trace%.mlpd.gz}.expect.json
 		[[ -e $expect ]] || continue
+		((++tried))
 		# In the background, as `set -e` does not hold inside a condition.
 		"$2" &
 		wait $! || { echo "in $trace" && failed=1; }
 	done
+	((tried)) || fault "no trace with an expect file matches $1"
 	return $failed
 }
 

@@ -37,7 +37,8 @@ weighs() {
 	check() {
 		tool mlpd-cat --resolve >all
 		grep -Ev '^\{"type":"(enter|leave|alloc|class_load|vtable_load|symbol|root[a-z_]*)"' all >events
-		same "$(jq -rs --slurpfile expect "$expect" -f "$ROOT/tests/figures.jq" events)" ''
+		jq -rs --slurpfile expect "$expect" -f "$ROOT/tests/figures.jq" events >differences
+		same "$(<differences)" ''
 	}
 	each '*' check
 }
@@ -45,7 +46,8 @@ weighs() {
 @test "mlpd-report gives every expected figure" {
 	check() {
 		tool mlpd-report -f json >report
-		same "$(jq -r --slurpfile expect "$expect" -f "$ROOT/tests/report.jq" report)" ''
+		jq -r --slurpfile expect "$expect" -f "$ROOT/tests/report.jq" report >differences
+		same "$(<differences)" ''
 	}
 	each '*' check
 }

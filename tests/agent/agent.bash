@@ -22,8 +22,9 @@ record() {
 
 # weights WEIGHT [OPTION]...: the folded stacks of t. Damage or a dropped event is a failure.
 weights() {
-	mlpd-stack --short-names --of "$@" t 2>notes || { cat notes >&2 && return 1; }
-	same "$(sed -n '/had to drop/p' notes)" ''
+	if ! mlpd-stack --short-names --of "$@" t 2>notes || [[ $(<notes) == *'had to drop'* ]]; then
+		fault "weights $*: $(<notes)"
+	fi
 }
 
 # of NAME... <STACKS: the weight of each of those leaves, on one line.

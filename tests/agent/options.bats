@@ -45,7 +45,7 @@ nodes() {
 }
 
 @test "help lists the options" {
-	run profiled help "$(program Heap)" 1 0
+	run -0 profiled help "$(program Heap)" 1 0
 	local option
 	for option in sample calls alloc heapshot output control maxframes; do
 		holds "$output" "$option"

@@ -18,7 +18,8 @@ count() {
 		! grep -aq 'unhandled profiler event' whole || return 0
 		while read -ra options; do
 			mlpd-filter -q -o part "${options[@]}" "$trace" 2>errors || [[ $? == 3 ]] || {
-				grep -Eq 'nothing is selected|no (method|class|thread) matches' errors && continue
+				grep -Eq 'nothing is selected|no (method|class|thread) matches' errors
+				continue
 			}
 			report part >filtered
 			grep -aq 'Mono log profiler data\|summary' filtered

@@ -7,7 +7,9 @@ export TZ=UTC
 
 # pprof ARGUMENT...: fails if it has anything to complain about.
 pprof() {
-	go tool pprof "$@" 2>complaints && same "$(<complaints)" ''
+	if ! go tool pprof "$@" 2>complaints || [[ -s complaints ]]; then
+		fault "pprof $*: $(<complaints)"
+	fi
 }
 
 # flat ARGUMENT...: the flat column of -top, as a JSON object. No unit is scaled.
