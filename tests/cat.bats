@@ -2,15 +2,6 @@
 # mlpd-cat's names, text and --follow.
 load helpers
 
-# until_true COMMAND...: waits for a background process to get there.
-until_true() {
-	for _ in $(seq 600); do
-		"$@" && return
-		sleep 0.1
-	done
-	return 1
-}
-
 @test "--resolve knows names that come later, from a pipe too, and is ignored as input" {
 	trace 17 >t <<-'EOF'
 		1 7 alloc "vtable":"0x20","size":24,"frames":["0xa","0xb"]
@@ -66,9 +57,9 @@ until_true() {
 	head -c 100000 whole >growing
 	mlpd-cat --follow --resolve growing >seen 2>errors 3>&- &
 	local pid=$!
-	until_true grep -q '"name":"System' seen
+	eventually grep -q '"name":"System' seen
 	tail -c +100001 whole >>growing
-	until_true awk -v n="$(mlpd-cat whole | wc -l)" 'END { exit NR < n }' seen
+	eventually awk -v n="$(mlpd-cat whole | wc -l)" 'END { exit NR < n }' seen
 	kill -TERM $pid
 	wait $pid
 	same "$(<errors)" ''

@@ -36,9 +36,9 @@ counter() {
 		| join(" ")'
 }
 
-# timed VERSION [ARGS]: as `trace`, with times in microseconds and the profiler's options.
+# timed VERSION [ARGS]: as `trace`, with times in microseconds.
 timed() {
-	sed -E 's/^-?[1-9][0-9]*/&000/' | trace "$1" | sed "1s/}/,\"args\":\"${2-}\"}/"
+	sed -E 's/^-?[1-9][0-9]*/&000/' | trace "$@"
 }
 
 # agrees TRACE: what the timeline holds is what the expect file counts.

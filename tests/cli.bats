@@ -2,13 +2,9 @@
 # What all tools do the same way.
 load helpers
 
-TOOLS=$(cd "$ROOT/bin" && echo mlpd-*.c | sed 's/\.c//g')
+TOOLS=$(tools)
 READERS=${TOOLS/mlpd-record/}
 TRACE=$DATA/v17-sample.mlpd.gz
-
-on_terminal() {
-	script -qec "$*" /dev/null </dev/null
-}
 
 @test "help fits a screen and ends with examples, and there is a version" {
 	for tool in $TOOLS; do
@@ -22,7 +18,7 @@ on_terminal() {
 @test "the manual has every option of the help" {
 	for tool in $TOOLS; do
 		for option in $("$tool" --help | sed '/^Examples:/,$d' | grep -Eo -- '--[a-z-]+'); do
-			holds "$(sed 's/\\-/-/g' "$ROOT/man/$tool.1")" "$option"
+			holds "$(plain "$ROOT/man/$tool.1")" "$option"
 		done
 	done
 }
@@ -33,8 +29,7 @@ on_terminal() {
 		same "$(uniq -d offered)" ''
 		"$tool" --help | sed '/^Examples:/,$d' | grep -Eo -- '--[a-z-]+' | sort -u >helped
 		same "$(comm -13 offered helped)" ''
-		cat "$ROOT"/man/{"$tool.1",mlpd-filter.1,mlpd.7} | sed 's/\\-/-/g' |
-			grep -Eo -- '--[a-z-]+' | sort -u >documented
+		plain "$ROOT"/man/{"$tool.1",mlpd-filter.1,mlpd.7} | grep -Eo -- '--[a-z-]+' | sort -u >documented
 		same "$(comm -23 offered documented)" ''
 	done
 }
@@ -192,8 +187,7 @@ on_terminal() {
 }
 
 @test "sampled allocations are not converted to a version that cannot say so" {
-	trace 17 <<<'1 1 alloc "vtable":"0x10","object":"0x20","size":24' |
-		jq -c 'if .type == "header" then .args = "mlpd:alloc=512k" else . end' >sampled
+	trace 17 mlpd:alloc=512k <<<'1 1 alloc "vtable":"0x10","object":"0x20","size":24' >sampled
 	run -1 mlpd-cat --data-version 12 -o old sampled
 	holds "$output" 'sampled: its allocations are sampled, and below data version 13'
 	[[ ! -e old ]]

@@ -49,9 +49,9 @@ commands() {
 }
 
 @test "the kept command lines have every option" {
-	local source
-	for source in "$ROOT"/bin/mlpd-*.c; do
-		"$(basename "$source" .c)" --complete - | sed 1d
+	local tool
+	for tool in $(tools); do
+		"$tool" --complete - | sed 1d
 	done | sort -u >offered
 	holds "$(<offered)" --fail-above
 	same "$(commands | cut -d'|' -f3- | grep -Eo -- '--[a-z-]+' | sort -u | comm -13 - offered)" ''

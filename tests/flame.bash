@@ -34,6 +34,5 @@ unfold() {
 				| if $event.type == "O" then .open += [$event.frame]
 				elif .open[-1] == $event.frame then .open |= .[:-1]
 				else error("frames do not nest") end; .line) end
-		| select(.[1] != 0) | "\([$profile, $frames[.[0][]]] | join(";"))\t\(.[1])"' "$1" |
-		awk -F '\t' '{ sum[$1] += $2 } END { for (s in sum) printf "%s %.0f\n", s, sum[s] }' | sort
+		| select(.[1] != 0) | "\([$profile, $frames[.[0][]]] | join(";")) \(.[1])"' "$1" | merged
 }

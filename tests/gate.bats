@@ -47,19 +47,16 @@ mlpd-report: FAIL ALLOC-BYTES:B=511: 512 bytes is above the limit of 511 bytes'
 }
 
 @test "a recorded zero passes, and what was not recorded fails" {
-	with() {
-		echo "{\"type\":\"header\",\"data_version\":$1,\"args\":\"$2\"}" >t
-	}
 	for case in '17 log' '17 log:nodefaults,exception' '17 mlpd:sample' '15 log:legacy' '13 log:sample'; do
-		with "${case% *}" "${case#* }"
+		trace "${case% *}" "${case#* }" </dev/null >t
 		gate 0 throws=0 t
 	done
 	for case in '17 log:nodefaults' '17 log:legacy,noexception' '17 mlpd:paused' '15 log:sample' '17 '; do
-		with "${case% *}" "${case#* }"
+		trace "${case% *}" "${case#* }" </dev/null >t
 		gate 1 throws=0 t
 		holds "$output" 'UNKNOWN throws=0: the trace has no throws; record with mlpd-record'
 	done
-	with 17 log:nodefaults
+	trace 17 log:nodefaults </dev/null >t
 	for metric in $(mlpd-report --list-metrics | grep -o '^[a-z0-9-]*'); do
 		gate 1 "$metric=1000000000" t
 	done
@@ -112,7 +109,7 @@ mlpd-report: FAIL ALLOC-BYTES:B=511: 512 bytes is above the limit of 511 bytes'
 		gc-pause-max=-1|not negative
 		gc-count:A=1|takes no class
 	EOF
-	holds "$(script -qec 'mlpd-report --list-metrics' /dev/null </dev/null)" 'live-count[:CLASS]'
+	holds "$(on_terminal mlpd-report --list-metrics)" 'live-count[:CLASS]'
 }
 
 @test "--diff shows what grew and shrank, against a trace or a saved report in any form" {

@@ -39,16 +39,23 @@ total() {
 	awk '{ sum += $NF } END { printf "%.0f\n", sum }' "$@"
 }
 
+# merged [FILE]...: adds folded stacks up by stack.
+merged() {
+	awk '{ n = $NF; sub(/ [0-9]+$/, ""); sum[$0] += n }
+		END { for (s in sum) printf "%s %.0f\n", s, sum[s] }' "$@" | sort
+}
+
 # leaves [FILE]: the weight of each leaf of folded stacks, as a JSON object.
 leaves() {
 	sed 's/.*;//' "$@" | jq -Rn 'reduce (inputs | capture("(?<leaf>.*) (?<n>[0-9]+)$")) as $line
 		({}; .[$line.leaf] += ($line.n | tonumber))'
 }
 
-# trace VERSION: JSON Lines from lines of "TIME THREAD TYPE [KEYS...]", to make a case by hand.
-# "name N" in place of an event names method 0xN after the rest of the line.
+# trace VERSION [ARGS]: JSON Lines from lines of "TIME THREAD TYPE [KEYS...]", to make a case by hand.
+# "name N" in place of an event names method 0xN after the rest of the line. ARGS are the
+# profiler's options.
 trace() {
-	echo "{\"type\":\"header\",\"data_version\":$1,\"time_zero\":1000000}"
+	echo "{\"type\":\"header\",\"data_version\":$1,\"time_zero\":1000000${2:+,\"args\":\"$2\"}}"
 	local time thread type rest
 	while read -r time thread type rest; do
 		if [[ $time == name ]]; then
@@ -77,16 +84,38 @@ each() {
 	return $failed
 }
 
-recipes() {
-	sed -n '/^\.SH RECIPES/,/^\.SH EXIT/p' "$ROOT/man/mlpd.7"
+# eventually COMMAND...: waits for a background process to get there, whose messages may be in `said`.
+eventually() {
+	local tries
+	for ((tries = 0; tries < 1200; tries++)); do
+		"$@" 2>/dev/null && return
+		sleep 0.05
+	done
+	echo "never true: $*" >&2
+	[[ ! -e said ]] || cat said >&2
+	return 1
 }
 
-# recipe HEADING: runs the examples under that heading.
-recipe() {
-	recipes | awk -v heading=".SS $1" '
-		/^\.S[SH]/ { wanted = $0 == heading }
-		/^\.EE/ { example = 0 }
-		wanted && example
-		/^\.EX/ { example = 1 }' | sed 's/\\-/-/g; s/\\(aq/'"'"'/g; s/\\e/\\/g' >recipe.sh
-	[[ -s recipe.sh ]] && HOME=$PWD sh -e recipe.sh
+on_terminal() {
+	script -qec "$*" /dev/null </dev/null
+}
+
+# Mono's own reader, which can hang.
+mprof_report() {
+	timeout 60 mprof-report "$@"
+}
+
+# The names of all tools.
+tools() {
+	basename -s .c "$ROOT"/bin/mlpd-*.c
+}
+
+# plain [PAGE]...: the source of a manual without the escapes that its examples need.
+plain() {
+	sed 's/\\-/-/g; s/\\&//g; s/\\(aq/'"'"'/g; s/\\e/\\/g' "$@"
+}
+
+# display PAGE HEADING: the first display under that heading, as plain text.
+display() {
+	sed -n "/^\\.S[HS] $2\$/,/^\\.EE/p" "$1" | sed '1,/^\.EX/d; $d' | plain
 }

@@ -52,12 +52,6 @@ tools_work() {
 	same "$(total folded)" "$(jq .calls.total "$DATA/v11-calls.expect.json")"
 }
 
-# example PAGE HEADING: the first display under a heading of an installed page, as plain text.
-example() {
-	sed -n "/^\\.S[HS] $2\$/,/^\\.EE/p" "$USUAL/share/man/$1" |
-		sed -e '1,/^\.EX/d; $d' -e "s/\\\\-/-/g; s/\\\\&//g; s/\\\\(aq/'/g; s/\\\\e/\\\\/g"
-}
-
 # compile NAME LIBDIR shared|static COMPILER...: builds an example of libmlpd(3) as ./NAME.
 compile() {
 	local name=$1 libdir=$2 linking=$3 text flags query=(--cflags --libs)
@@ -69,7 +63,7 @@ compile() {
 	fi
 	text=$(PKG_CONFIG_PATH=$libdir/pkgconfig pkg-config "${query[@]}" mlpd)
 	read -ra flags <<<"$text"
-	example man3/libmlpd.3 "$name\\.c" >"$name.c"
+	display "$USUAL/share/man/man3/libmlpd.3" "$name\\.c" >"$name.c"
 	"${@:4}" -Wall -Wextra -Werror -o "$name" "$name.c" "${link[@]}" "${flags[@]}"
 }
 
@@ -106,12 +100,12 @@ examples_work() {
 }
 
 @test "install puts each tool, library, page and completion in its place" {
-	local path
+	local path tool
 	{
 		printf '%s\n' include/mlpd{,_events}.h lib/pkgconfig/mlpd.pc lib/libmlpd.{a,so,so.0,"so.$(release)"}
 		printf '%s\n' lib/libmono-profiler-mlpd.so share/zsh/site-functions/_mlpd
-		for path in "$ROOT"/bin/mlpd-*.c; do
-			printf '%s\n' {bin,share/bash-completion/completions}/"$(basename "$path" .c)"
+		for tool in $(tools); do
+			printf '%s\n' {bin,share/bash-completion/completions}/"$tool"
 		done
 		for path in "$ROOT"/man/*.[1-9]; do
 			echo "share/man/man${path##*.}/${path##*/}"
@@ -189,8 +183,8 @@ loads_from() {
 
 @test "the commands of libmlpd(3) link a program both ways" {
 	local command commands
-	example man3/libmlpd.3 'onecall\.c' >prog.c
-	mapfile -t commands < <(example man3/libmlpd.3 Linking)
+	display "$USUAL/share/man/man3/libmlpd.3" 'onecall\.c' >prog.c
+	mapfile -t commands < <(display "$USUAL/share/man/man3/libmlpd.3" Linking)
 	same ${#commands[@]} 2
 	for command in "${commands[@]}"; do
 		PKG_CONFIG_PATH=$USUAL/lib/pkgconfig sh -c "$command"
@@ -242,7 +236,7 @@ exports() {
 }
 
 @test "the commands shown in mlpd-json(5) print what it says" {
-	example man5/mlpd-json.5 EXAMPLES >shown
+	display "$ROOT/man/mlpd-json.5" EXAMPLES >shown
 	sed -n -e '/^\$ cat/,/^EOF$/{s/^\$ //;p;d;}' -e 's/^\$ //p' shown >commands
 	bash -e commands >printed
 	same "$(cat printed)" "$(sed -e '/^\$ cat/,/^EOF$/d' -e '/^\$ /d' shown)"
@@ -250,7 +244,7 @@ exports() {
 }
 
 @test "the bytes shown in mlpd(5) are the trace that it says" {
-	example man5/mlpd.5 EXAMPLES | cut -c1-32 | tr -d ' \n' >digits
+	display "$ROOT/man/mlpd.5" EXAMPLES | cut -c1-32 | tr -d ' \n' >digits
 	printf '%b' "$(sed 's/../\\x&/g' digits)" >t.mlpd
 	mlpd-cat t.mlpd >lines
 	same "$(jq -r 'select(.type == "jit") | "\(.time) \(.method) \(.size) \(.address)"' lines)" \

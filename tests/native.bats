@@ -85,13 +85,12 @@ example() {
 
 @test "on a real trace, a part and the rest add up in all five weights" {
 	local real=$DATA/agent/native.mlpd.gz weight cut part rest
-	sums() { awk '{ n = $NF; sub(/ [0-9]+$/, ""); sum[$0] += n } END { for (s in sum) print s, sum[s] }' | sort; }
 	cut=$(mlpd-cat "$real" | jq -s 'map(select(.type == "alloc").time) | sort | .[length * 3 / 4 | floor]')ns
 	while read -r part rest; do
 		mlpd-filter "$part" -o part "$real"
 		mlpd-filter "$rest" -o rest <"$real"
 		for weight in "${WEIGHTS[@]}"; do
-			same "$(mlpd-stack -q --of "$weight" part rest | sums)" "$(mlpd-stack --of "$weight" "$real" | sums)"
+			same "$(mlpd-stack -q --of "$weight" part rest | merged)" "$(mlpd-stack --of "$weight" "$real" | merged)"
 		done
 	done <<-EOF
 		--to=$cut --from=$cut

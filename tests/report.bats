@@ -292,7 +292,7 @@ Object 0x100 referenced from 0x10 (Other).'
 }
 
 @test "the manual has every key of the JSON, and every metric" {
-	sed 's/\\-/-/g' "$ROOT/man/mlpd-report.1" >page
+	plain "$ROOT/man/mlpd-report.1" >page
 	{
 		mlpd-report -f json --traces --verbose --find=T:Held --diff "$CALLS" \
 			--reports="$(mlpd-report --reports=x 2>&1 | sed -n 's/.* takes //p')" \

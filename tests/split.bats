@@ -10,12 +10,6 @@ lenient() {
 	((status == 0 || status == 3)) || grep -Eq 'nothing is selected|holds|idle|up to 0|no thread matches' errors
 }
 
-# Adds folded stacks up by stack.
-merged() {
-	awk '{ n = $NF; sub(/ [0-9]+$/, ""); sum[$0] += n }
-		END { for (s in sum) printf "%s %.0f\n", s, sum[s] }' "$@" | sort
-}
-
 weights() {
 	jq -r '(select(.samples.total > 0) | "samples"), (select(.calls.total > 0) | "call-time"),
 		(select(.allocations.count > 0) | "alloc-bytes")' "$expect"

@@ -282,13 +282,8 @@ A;A 1
 	grep -q 'Work.Cpu:GammaLeaf' graph.svg
 }
 
-# ours OPTIONS: as `trace 17`, with the header of our agent.
-ours() {
-	trace 17 | sed "1s|}\$|,\"args\":\"mlpd:$1\"}|"
-}
-
 three_samples() {
-	ours "$1" <<-'EOF'
+	trace 17 "mlpd:$1" <<-'EOF'
 		0 0 jit "method":"0xa","address":"0x1000","size":16,"name":"A"
 		0 0 symbol "address":"0xb000","size":16,"name":"poll"
 		1000000 1 sample "ips":["0x1000"],"frames":["0xa"]
@@ -325,7 +320,7 @@ three_samples() {
 				"%d 1 alloc \"vtable\":\"0x28\",\"object\":\"0x8\",\"size\":1024\n",
 				i * 1000, i % 2 + 1, i * 24, i * 1000
 		print "1 1 alloc \"vtable\":\"0x30\",\"size\":1048576"
-	}' | ours alloc=1k >t
+	}' | trace 17 mlpd:alloc=1k >t
 	stack --of alloc-count | leaves |
 		jq -e '(.["0x20"] - 172675 | fabs) < 100 and (.["0x28"] - 6328 | fabs) < 100 and .["0x30"] == 1'
 	stack | leaves |
@@ -344,13 +339,13 @@ three_samples() {
 	same "$(mlpd-to-chrome -q t | jq '[.. | objects | select(.name == "Allocation rate, estimated (bytes/s)")
 		| .args[]] | add / 1000 | round')" "$whole"
 
-	ours alloc <<<'1 1 alloc "vtable":"0x20","size":24' >all
+	trace 17 mlpd:alloc <<<'1 1 alloc "vtable":"0x20","size":24' >all
 	same "$(mlpd-stack --of alloc-bytes all 2>&1)" '[no stack];0x20 24'
 	same "$(cat t all | mlpd-stack -q | total)" $((whole + 24))
 }
 
 @test "every tool tells once how many events the agent dropped" {
-	ours sample >t <<-'EOF'
+	trace 17 mlpd:sample >t <<-'EOF'
 		1 1 sample "ips":["0x1000"],"frames":["0xa"]
 		2 0 symbol "address":"0x0","name":"mlpd:dropped=0x10"
 		9000000 0 symbol "address":"0x0","name":"mlpd:dropped=0x1"
@@ -366,7 +361,7 @@ three_samples() {
 }
 
 @test "the agent's made-up methods keep their names, and are not drawn as managed code" {
-	ours alloc >t <<-'EOF'
+	trace 17 mlpd:alloc >t <<-'EOF'
 		name a [truncated]
 		name b My.Space.App:Run ()
 		name c [native] libfoo.so.1+0x20

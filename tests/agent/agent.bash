@@ -63,7 +63,7 @@ within() {
 	return 1
 }
 
-# Mono's own reader, which can hang.
+# report OPTION...: what Mono's own reader makes of t.
 report() {
-	timeout 60 mprof-report "$@" t
+	mprof_report "$@" t
 }

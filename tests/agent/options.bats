@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The agent's options: which events, where they go, and the commands of control=FIFO.
 load agent
+load steps
 
 # Which of the optional kinds of event t holds.
 kinds() {
@@ -79,27 +80,10 @@ nodes() {
 	done
 }
 
-# step LINE: has Steps.cs take it, and waits until it has.
-step() {
-	local reply
-	echo "$1" >&"$orders"
-	read -r -t 60 -u "$replies" reply
-	same "$reply" "$1"
-}
-
-begin_steps() {
-	local steps
-	steps=$(program Steps)
-	mkfifo control orders replies
-	profiled "$1,output=t" "$steps" <orders >replies 3>&- &
-	runtime=$!
-	exec {orders}>orders {replies}<replies
-	step hello
-}
-
-end_steps() {
-	exec {orders}>&-
-	wait "$runtime"
+# controlled OPTIONS
+controlled() {
+	mkfifo control
+	begin timeout -k 5 120 "$MONO" --profile="mlpd:$1,heapshot=ondemand,control=control,output=t"
 }
 
 # Commands are obeyed in order, so once a snapshot is taken, those before it have been.
@@ -109,28 +93,28 @@ command_and_snapshot() {
 }
 
 @test "control=FIFO starts and stops recording, and takes snapshots" {
-	begin_steps alloc,paused,heapshot=ondemand,control=control
+	controlled alloc,paused
 	step first
 	command_and_snapshot start
 	step second
 	command_and_snapshot stop
 	step third
-	end_steps
+	finish
 	same "$(weights alloc-count | of First Second Third)" '0 100 0'
 	same "$(snapshots First), $(snapshots Second)" '100 100, 0 100'
 }
 
 @test "no socket is opened" {
-	begin_steps legacy,alloc,sample,heapshot=ondemand,control=control
+	controlled legacy,alloc,sample
 	local pid
-	until pid=$(mlpd-cat t 2>/dev/null | jq 'select(.type == "header").pid') && [[ $pid ]]; do
-		((++tries < 600))
-		sleep 0.1
-	done
+	has_pid() {
+		pid=$(mlpd-cat t | jq 'select(.type == "header").pid') && [[ $pid ]]
+	}
+	eventually has_pid
 	# What the test itself was started with does not count.
 	comm -23 <(find "/proc/$pid/fd" -type l -printf '%l\n' | sort -u) \
 		<(find /proc/self/fd -type l -printf '%l\n' | sort -u) >opened
-	end_steps
+	finish
 	holds "$(<opened)" /control
 	same "$(sed -n /^socket:/p opened)" ''
 }

@@ -1,7 +1,9 @@
 #!/usr/bin/env bats
 # mlpd-record: its options, signals and statuses. What the agent records is tested elsewhere.
 # shellcheck disable=SC2016 # the variables of jq and of inner shells
+# shellcheck disable=SC2154 # `begin` sets started
 load agent
+load steps
 
 # mlpd-record must find the agent by itself.
 export LD_LIBRARY_PATH=$PROGRAMS
@@ -27,50 +29,9 @@ objects() {
 	mlpd-stack -q --short-names --of alloc-count "${2:-t}" | of "$1"
 }
 
-# eventually COMMAND...
-eventually() {
-	local tries
-	for ((tries = 0; tries < 1200; tries++)); do
-		"$@" 2>/dev/null && return
-		sleep 0.05
-	done
-	echo "never true: $*" >&2 && cat said >&2 && return 1
-}
-
 # told TIMES TEXT
 told() {
 	(($(grep -cF "$2" said) >= $1))
-}
-
-# begin COMMAND...: starts it with the path of Steps.exe added, and waits for the program.
-begin() {
-	local steps
-	steps=$(program Steps)
-	mkfifo orders replies
-	env --default-signal "$@" "$steps" <orders >replies 2>said 3>&- &
-	recorder=$!
-	exec {orders}>orders {replies}<replies
-	step hello
-}
-
-step() {
-	local reply
-	echo "$1" >&"$orders"
-	read -r -t 60 -u "$replies" reply
-	same "$reply" "$1"
-}
-
-# ends_with STATUS
-ends_with() {
-	local status=0
-	wait "$recorder" || status=$?
-	same "$status" "$1"
-}
-
-# finish [STATUS]
-finish() {
-	exec {orders}>&-
-	ends_with "${1:-0}"
 }
 
 # The agent follows a start in its own time, so this makes objects until some are in the trace.
@@ -242,7 +203,7 @@ second_shows() {
 	recorded --alloc -o fifo -- Steps <<<first
 	wait $!
 	same "$(objects First copy) $(<printed)" '100 first'
-	run -2 script -qec 'mlpd-record -o - true' /dev/null </dev/null
+	run -2 on_terminal mlpd-record -o - true
 	holds "$output" 'will not write binary data to a terminal'
 	run -2 mlpd-record -o - true
 	holds "$output" 'standard error goes where the trace does'
@@ -308,7 +269,7 @@ second_shows() {
 	for signal in TERM HUP INT; do
 		begin mlpd-record --alloc -o t "$MONO"
 		step first
-		kill -"$signal" "$recorder"
+		kill -"$signal" "$started"
 		ends_with $((128 + $(kill -l "$signal")))
 		same "$(objects First)" 100
 		exec {orders}>&- {replies}<&-
@@ -320,7 +281,7 @@ second_shows() {
 @test "a signal that ends a wrapper reaches the program behind it" {
 	begin mlpd-record --alloc -o t sh -c '"$@"; echo over' sh "$MONO"
 	step first
-	kill -TERM "$recorder"
+	kill -TERM "$started"
 	ends_with 143
 	same "$(objects First)" 100
 	run ! kill -0 "$(header pid)"
@@ -336,7 +297,7 @@ second_shows() {
 
 @test "the program outlives mlpd-record" {
 	begin mlpd-record --calls -o t "$MONO"
-	kill -KILL "$recorder"
+	kill -KILL "$started"
 	ends_with 137
 	step first
 }
@@ -357,16 +318,16 @@ second_shows() {
 	for version in 17 12; do
 		begin mlpd-record --alloc --paused -z --data-version $version -o t "$MONO"
 		step first
-		kill -USR1 "$recorder"
+		kill -USR1 "$started"
 		eventually told 1 ': recording'
 		[[ $version == 12 ]] || eventually second_shows
-		kill -USR1 "$recorder"
+		kill -USR1 "$started"
 		eventually told 1 'stopped; t can be read, and the program goes on'
 		gzip -t <t
 		same "$(header data_version)" $version
 		step third
 		finish
-		holds "$(<said)" "'kill -USR1 $recorder'"
+		holds "$(<said)" "'kill -USR1 $started'"
 		same "$(events alloc 'map(select(.class_name | IN("First", "Third"))) | length')" 0
 		exec {replies}<&-
 		rm orders replies t
@@ -382,7 +343,7 @@ second_shows() {
 	begin mlpd-record --alloc --duration 200ms -o t "$MONO"
 	eventually told 1 'stopped;'
 	step first
-	kill -USR1 "$recorder"
+	kill -USR1 "$started"
 	eventually told 2 'stopped;'
 	step third
 	finish
@@ -400,7 +361,7 @@ has_snapshot() {
 @test "SIGUSR2 takes a heap snapshot, in any mode" {
 	begin mlpd-record -o t "$MONO"
 	step first
-	kill -USR2 "$recorder"
+	kill -USR2 "$started"
 	eventually has_snapshot
 	finish
 	same "$(snapshots First)" 100
@@ -413,9 +374,9 @@ has_snapshot() {
 		sed 's/\\-/-/g; s/\\e//; s|^ExecStart=/usr/local/bin/||; s|/var/lib/app/||; s| /usr/bin/mono .*||')
 	# shellcheck disable=SC2086 # several words
 	begin $command "$MONO"
-	kill -USR1 "$recorder"
+	kill -USR1 "$started"
 	eventually told 1 ': recording'
-	kill -TERM "$recorder"
+	kill -TERM "$started"
 	ends_with 143
 	holds "$(header args app.mlpd)" sample=100
 }
@@ -426,7 +387,6 @@ has_snapshot() {
 	plain=$("$MONO" "$calls" 50)
 	run -125 --separate-stderr mlpd-record --calls -o /dev/full "$MONO" "$calls" 50
 	same "$output" "$plain"
-	# shellcheck disable=SC2154 # set by run
 	holds "$stderr" '/dev/full: cannot write: No space left on device; the recording has stopped'
 
 	run -125 bash -c 'ulimit -f 2000; exec "$@"' bash mlpd-record --calls -o t "$MONO" "$calls" 50
@@ -465,7 +425,7 @@ answers() {
 		recorded --cpu '--calls=Work.Calls:*' --alloc --heapshot=4gc --data-version "$version" -- Workload
 		same "$(answers)" "$(jq -nc "$version"' | [., 600, 1000, 12, 6, true, 300, . >= 4, . >= 6, . >= 8, . >= 11]')"
 	done
-	timeout 60 mprof-report --reports=alloc t | grep -E ' 1000 +24 Work.Small$'
+	report --reports=alloc | grep -E ' 1000 +24 Work.Small$'
 }
 
 @test "frames of versions 6 to 12 have true native offsets" {

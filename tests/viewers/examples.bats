@@ -91,13 +91,9 @@ all_work() {
 	((count >= $1)) || same "$count examples" "$1 or more"
 }
 
-plain() {
-	sed 's/\\-/-/g; s/\\(aq/'"'"'/g; s/\\e/\\/g' "$@"
-}
-
 @test "the examples of every --help work" {
-	for source in "$ROOT"/bin/mlpd-*.c; do
-		"$(basename "$source" .c)" --help | sed '1,/^Examples:/d' | tr '\n' '\0' >examples
+	for tool in $(tools); do
+		"$tool" --help | sed '1,/^Examples:/d' | tr '\n' '\0' >examples
 		all_work 2 <examples
 	done
 }

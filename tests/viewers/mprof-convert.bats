@@ -2,11 +2,6 @@
 # Converted traces in Mono's own mprof-report, against figures that come from outside this project.
 load helpers
 
-# On input that it cannot read, it may never end.
-report() {
-	timeout 60 mprof-report "$@"
-}
-
 # The lines of its call and allocation reports that an expect file covers, without the times.
 wanted_lines() {
 	jq -r '(.calls // empty | "Total calls: \(.total)", (.methods | to_entries[] | "\(.value) \(.key)")),
@@ -28,10 +23,10 @@ got_lines() {
 			[[ $version:$trace != @(14:*-early*|17:*-32bit*) ]] || continue
 			echo "$trace to $version"
 			mlpd-cat -q --data-version "$version" -o converted.mlpd.gz "$trace"
-			report --verbose --reports=call,alloc converted.mlpd.gz >printed 2>&1
+			mprof_report --verbose --reports=call,alloc converted.mlpd.gz >printed 2>&1
 			same "$(grep -Fxvf <(got_lines printed) wanted)" ''
 			same "$(grep -E 'unmatched|unhandled' printed)" ''
-			gzip -dc converted.mlpd.gz | report --verbose --reports=call,alloc - | cmp - printed
+			gzip -dc converted.mlpd.gz | mprof_report --verbose --reports=call,alloc - | cmp - printed
 		done
 	done
 }
@@ -41,7 +36,7 @@ got_lines() {
 		wanted=$(jq -r '.heapshots[] | "\(.bytes) \(.count)"' "${trace%.mlpd.gz}.expect.json")
 		for version in 2 3 12 13 15 16 17; do
 			echo "$trace to $version"
-			mlpd-cat -q --data-version "$version" "$trace" | report --traces --reports=heapshot - >printed
+			mlpd-cat -q --data-version "$version" "$trace" | mprof_report --traces --reports=heapshot - >printed
 			same "$(sed -En 's/.* size: ([1-9][0-9]*), object count: ([0-9]+).*/\1 \2/p' printed)" "$wanted"
 		done
 		same "$(grep -c 'object count: .* roots: [1-9]' printed)" 5
@@ -53,7 +48,7 @@ got_lines() {
 		wanted=$(jq .samples.total "${trace%.mlpd.gz}.expect.json")
 		for version in 4 6 11 13 15 17; do
 			echo "$trace to $version"
-			mlpd-cat -q --data-version "$version" "$trace" | report --reports=sample - >printed
+			mlpd-cat -q --data-version "$version" "$trace" | mprof_report --reports=sample - >printed
 			same "$(awk '/^\t(Unm|M)anaged hits:/ { sum += $3 } END { print sum }' printed)" "$wanted"
 		done
 	done
@@ -64,7 +59,7 @@ got_lines() {
 		wanted=$(mlpd-cat "$DATA/$name.mlpd.gz" | grep -c '"type":"throw"')
 		for version in {2..16}; do
 			echo "$name to $version"
-			mlpd-cat -q --data-version "$version" "$DATA/$name.mlpd.gz" | report - >printed 2>errors
+			mlpd-cat -q --data-version "$version" "$DATA/$name.mlpd.gz" | mprof_report - >printed 2>errors
 			same "$(<errors)" ''
 			holds "$(<printed)" "Throws: $wanted"$'\n'
 		done

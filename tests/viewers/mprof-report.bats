@@ -26,7 +26,7 @@ setup_file() {
 
 # both TRACE OPTION...: leaves the two reports in `theirs` and `ours`.
 both() {
-	TZ=UTC timeout 20 mprof-report "${@:2}" "$MADE/$1.mlpd" >theirs
+	TZ=UTC mprof_report "${@:2}" "$MADE/$1.mlpd" >theirs
 	mlpd-report "${@:2}" "$MADE/$1.mlpd" >ours
 }
 

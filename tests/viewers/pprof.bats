@@ -262,7 +262,7 @@ sampled() {
 	cmp p p.pb.gz
 	gzip -dc "$file" | mlpd-to-pprof -q | cmp - p
 	mlpd-cat "$file" | mlpd-to-pprof -q | cmp - p
-	run -2 script -qec "mlpd-to-pprof '$file'" /dev/null </dev/null
+	run -2 on_terminal "mlpd-to-pprof '$file'"
 	holds "$output" 'will not write binary data to a terminal'
 }
 

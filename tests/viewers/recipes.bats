@@ -2,6 +2,20 @@
 # The recipes of mlpd(7), taken from the page and run with the real programs.
 load helpers
 
+recipes() {
+	sed -n '/^\.SH RECIPES/,/^\.SH EXIT/p' "$ROOT/man/mlpd.7"
+}
+
+# recipe HEADING: runs the examples under that heading.
+recipe() {
+	recipes | awk -v heading=".SS $1" '
+		/^\.S[SH]/ { wanted = $0 == heading }
+		/^\.EE/ { example = 0 }
+		wanted && example
+		/^\.EX/ { example = 1 }' | plain >recipe.sh
+	[[ -s recipe.sh ]] && HOME=$PWD sh -e recipe.sh
+}
+
 # given TRACE FILE
 given() {
 	gzip -dc "$DATA/$1.mlpd.gz" >"$2"
