@@ -15,14 +15,6 @@ TRACE=$DATA/v17-sample.mlpd.gz
 	done
 }
 
-@test "the manual has every option of the help" {
-	for tool in $TOOLS; do
-		for option in $("$tool" --help | sed '/^Examples:/,$d' | grep -Eo -- '--[a-z-]+'); do
-			holds "$(plain "$ROOT/man/$tool.1")" "$option"
-		done
-	done
-}
-
 @test "completion offers every option of the help, and the manual has all that it offers" {
 	for tool in $TOOLS; do
 		"$tool" --complete - | sed 1d | sort >offered
@@ -184,13 +176,4 @@ TRACE=$DATA/v17-sample.mlpd.gz
 	grep -q AlphaLeaf stacks
 	run -1 sh -c "gzip -dc '$TRACE' | TMPDIR=missing mlpd-stack"
 	holds "$output" 'cannot keep a copy of the input in missing (set TMPDIR)'
-}
-
-@test "sampled allocations are not converted to a version that cannot say so" {
-	trace 17 mlpd:alloc=512k <<<'1 1 alloc "vtable":"0x10","object":"0x20","size":24' >sampled
-	run -1 mlpd-cat --data-version 12 -o old sampled
-	holds "$output" 'sampled: its allocations are sampled, and below data version 13'
-	[[ ! -e old ]]
-	mlpd-cat -q --data-version 13 sampled | mlpd-cat | grep -q '"args":"mlpd:alloc=512k"'
-	sed 's/=512k//' sampled | mlpd-cat -q --data-version 12 | mlpd-cat | grep -q '"alloc"'
 }

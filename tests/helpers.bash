@@ -34,6 +34,11 @@ holds() {
 	return 1
 }
 
+# stack OPTION...: the folded stacks of the trace t.
+stack() {
+	mlpd-stack -q "$@" t
+}
+
 # total [FILE]: the sum of the weights of folded stacks.
 total() {
 	awk '{ sum += $NF } END { printf "%.0f\n", sum }' "$@"
@@ -110,12 +115,12 @@ tools() {
 	basename -s .c "$ROOT"/bin/mlpd-*.c
 }
 
-# plain [PAGE]...: the source of a manual without the escapes that its examples need.
+# plain PAGE...: the source of a manual without the escapes that its examples need.
 plain() {
 	sed 's/\\-/-/g; s/\\&//g; s/\\(aq/'"'"'/g; s/\\e/\\/g' "$@"
 }
 
 # display PAGE HEADING: the first display under that heading, as plain text.
 display() {
-	sed -n "/^\\.S[HS] $2\$/,/^\\.EE/p" "$1" | sed '1,/^\.EX/d; $d' | plain
+	sed -n "/^\\.S[HS] $2\$/,/^\\.EE/p" "$1" | sed '1,/^\.EX/d; $d' | plain -
 }

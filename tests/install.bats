@@ -219,35 +219,3 @@ exports() {
 	same "$(exports -D "$USUAL/lib/libmlpd.so")" "$(cat documented)"
 	same "$(exports -g "$USUAL/lib/libmlpd.a")" "$(cat documented)"
 }
-
-@test "mlpd-json(5) has every type, key and word that is printed for the test traces" {
-	local trace
-	# Without their digits few lines differ, and jq has little to parse.
-	for trace in "$DATA"/*.mlpd.gz; do
-		mlpd-cat -q --resolve "$trace" || (($? == 3))
-	done | awk '{ shape = $0; gsub(/0x[0-9a-f]*|[0-9]+/, "", shape) } !seen[shape]++' >lines
-	jq -r '.. | objects | keys[],
-		(.type, .kind, .phase, .source, .section, .unit, .variance, .variant | strings)' lines |
-		sort -u >printed
-	holds "$(cat printed)" frame_names
-	holds "$(cat printed)" coverage_statement
-	grep -oE '[a-z0-9_]+' "$USUAL/share/man/man5/mlpd-json.5" | sort -u >documented
-	same "$(comm -23 printed documented)" ''
-}
-
-@test "the commands shown in mlpd-json(5) print what it says" {
-	display "$ROOT/man/mlpd-json.5" EXAMPLES >shown
-	sed -n -e '/^\$ cat/,/^EOF$/{s/^\$ //;p;d;}' -e 's/^\$ //p' shown >commands
-	bash -e commands >printed
-	same "$(cat printed)" "$(sed -e '/^\$ cat/,/^EOF$/d' -e '/^\$ /d' shown)"
-	same "$(mlpd-stack --of call-time demo.mlpd)" "$(cat printed)"
-}
-
-@test "the bytes shown in mlpd(5) are the trace that it says" {
-	display "$ROOT/man/mlpd.5" EXAMPLES | cut -c1-32 | tr -d ' \n' >digits
-	printf '%b' "$(sed 's/../\\x&/g' digits)" >t.mlpd
-	mlpd-cat t.mlpd >lines
-	same "$(jq -r 'select(.type == "jit") | "\(.time) \(.method) \(.size) \(.address)"' lines)" \
-		'10 0x5040 32 0x8ff0'
-	same "$(mlpd-stack --of call-time t.mlpd)" 'A:F () 200'
-}

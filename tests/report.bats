@@ -290,16 +290,3 @@ Object 0x100 referenced from 0x10 (Other).'
 	run -2 mlpd-report --method Main --reports=call "$CALLS"
 	holds "$output" '--reports=slowest'
 }
-
-@test "the manual has every key of the JSON, and every metric" {
-	plain "$ROOT/man/mlpd-report.1" >page
-	{
-		mlpd-report -f json --traces --verbose --find=T:Held --diff "$CALLS" \
-			--reports="$(mlpd-report --reports=x 2>&1 | sed -n 's/.* takes //p')" \
-			"$CALLS" "$DATA"/v13-{coverage,heapshot,sample}.mlpd.gz |
-			jq -r '[.. | objects | keys[]] | unique[]'
-		mlpd-report --list-metrics | grep -o '^[a-z0-9-]*'
-	} >words
-	(($(wc -l <words) > 120))
-	same "$(grep -owFf words page | sort -u | grep -vxFf - words)" ''
-}

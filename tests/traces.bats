@@ -143,3 +143,18 @@ weighs() {
 	each 'v?[147]-sample*' check
 	each 'v?[27]-calls' check
 }
+
+@test "mlpd-json(5) has every type, key and word that is printed for the test traces" {
+	local trace
+	# Without their digits few lines differ, and jq has little to parse.
+	for trace in "$DATA"/*.mlpd.gz; do
+		mlpd-cat -q --resolve "$trace" || (($? == 3))
+	done | awk '{ shape = $0; gsub(/0x[0-9a-f]*|[0-9]+/, "", shape) } !seen[shape]++' >lines
+	jq -r '.. | objects | keys[],
+		(.type, .kind, .phase, .source, .section, .unit, .variance, .variant | strings)' lines |
+		sort -u >printed
+	holds "$(cat printed)" frame_names
+	holds "$(cat printed)" coverage_statement
+	grep -oE '[a-z0-9_]+' "$ROOT/man/mlpd-json.5" | sort -u >documented
+	same "$(comm -23 printed documented)" ''
+}

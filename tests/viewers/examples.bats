@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The examples of the README, the manual and --help, taken from there and run as they stand.
-# recipes.bats has the RECIPES of mlpd(7), ../install.bats the examples that show their output or
-# are in C, and ../agent/record.bats the systemd unit.
+# recipes.bats has the RECIPES of mlpd(7), ../manual.bats the examples that show their output,
+# ../install.bats those in C, and ../agent/record.bats the systemd unit.
 load helpers
 load ../heap
 
@@ -127,11 +127,8 @@ all_work() {
 	grep -Eq '^ +120 alloc$' printed
 }
 
-@test "make has each target that the README names, and the demo draws a real program" {
+@test "make has each target that the README names" {
 	grep -Eo '(^    |`|sudo )make( [a-z-]+)+' "$ROOT/README.md" | sed 's/.*make //' | tr ' ' '\n' | sort -u >named
 	holds "$(<named)" demo
 	same "$(sed -n 's/^\([a-z-]*\):.*/\1/p' "$ROOT/Makefile" | sort -u | comm -13 - named)" ''
-	run -0 "$ROOT/tests/demo" "$(dirname "$(command -v mlpd-stack)")" demo
-	holds "$(grep -A1 '^The hottest' <<<"$output")" Shares:Heavy
-	grep -q Shares:Heavy demo/demo.html
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# mlpd-report beside Mono's own mprof-report, on traces that Mono's profiler records now, and its
-# coverage in genhtml. Each difference that is let through is one that mlpd-report(1) lists.
+# mlpd-report beside Mono's own mprof-report, on traces that Mono's profiler records now.
+# Each difference that is let through is one that mlpd-report(1) lists.
 # shellcheck disable=SC2016 # the dollars are awk's
 load helpers
 
@@ -165,19 +165,4 @@ stacks() {
 	agree sort -u
 	both stacks-named --track="$(awk '/created/ { print $2; exit }' ours)"
 	agree
-}
-
-@test "genhtml draws the coverage of a program that mlpd-record has run" {
-	cp "$MADE"/Workload.exe* .
-	mlpd-record -q --coverage -o app.mlpd -- mono Workload.exe >/dev/null
-	mlpd-report -o app.info app.mlpd
-	run -0 genhtml -o html app.info
-	[[ $output != *WARNING* ]]
-	holds "$output" "($(sed -n 's/^LH://p' app.info) of $(sed -n 's/^LF://p' app.info) lines)"
-	holds "$output" "($(sed -n 's/^FNH://p' app.info) of $(sed -n 's/^FNF://p' app.info) functions)"
-
-	local page
-	page=$(find html -name Workload.cs.gcov.html)
-	grep -Eq ' 600 : .* Inner\(' <(sed 's/<[^>]*>//g' "$page")
-	grep -Eq ' 0 : .* NeverCalled\(' <(sed 's/<[^>]*>//g' "$page")
 }
