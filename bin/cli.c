@@ -109,6 +109,18 @@ static bool find_format(struct cli *cli, const char *text, size_t length)
 	return false;
 }
 
+/* Where a tool has one format any name will do, but for these, which promise another. */
+static bool is_well_known(const char *extension, size_t length)
+{
+	static const char *const known[] = {"html", "htm",   "svg", "png", "pdf",
+	                                    "json", "jsonl", "txt", "csv", "mlpd"};
+
+	for (size_t i = 0; i < COUNT_OF(known); i++)
+		if (strncasecmp(known[i], extension, length) == 0 && !known[i][length])
+			return true;
+	return false;
+}
+
 static void pick_format(struct cli *cli, struct choices formats, const char *name)
 {
 	const char *file = cli->output ? basename(cli->output) : "";
@@ -120,9 +132,14 @@ static void pick_format(struct cli *cli, struct choices formats, const char *nam
 	if (name || !dot)
 		return;
 	length -= (size_t)(dot + 1 - file);
-	if (!find_format(cli, dot + 1, length) && format_at(formats.table, 1))
+	if (find_format(cli, dot + 1, length))
+		return;
+	if (format_at(formats.table, 1))
 		cli_note(cli, "no format goes by .%.*s, so %s gets the default; -f picks another",
 		         (int)length, dot + 1, cli->output);
+	else if (is_well_known(dot + 1, length))
+		cli_note(cli, "%s will not be %.*s, as this tool writes only %s", cli->output,
+		         (int)length, dot + 1, format_at(formats.table, 0));
 }
 
 /* Reads the options that all tools have, those of the tool's kind, and its own. */
@@ -167,6 +184,14 @@ void cli_show_usage(const struct cli *cli)
 	point_to_help(cli);
 }
 
+static noreturn void refuse_no_file(struct cli *cli)
+{
+	if (cli->last_value && access(cli->last_value, F_OK) == 0)
+		cli_error(cli, "no FILE is given, as '%s' is the value of --%s", cli->last_value,
+		          cli->last_taker);
+	cli_show_usage(cli);
+}
+
 static unsigned parse_jobs(struct cli *cli, const char *text)
 {
 	uint64_t jobs;
@@ -208,7 +233,7 @@ void cli_start(struct cli *cli, const struct tool *tool, const struct option *co
 	cli->jobs = jobs ? parse_jobs(cli, jobs) : pool_cores();
 	select_finish(cli, &select, &cli->selection);
 	if (!cli->files.count && !cli->needs_no_file && isatty(STDIN_FILENO))
-		cli_show_usage(cli);
+		refuse_no_file(cli);
 	if (!cli->files.count)
 		options_add_word(cli, &cli->files, "-");
 }

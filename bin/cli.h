@@ -34,8 +34,9 @@ struct tool {
 
 struct cli {
 	const struct tool *tool;
-	struct words files; /* at least one; "-" is standard input */
-	bool needs_no_file; /* an option has asked for something else */
+	struct words files;                  /* at least one; "-" is standard input */
+	const char *last_value, *last_taker; /* the last word that an option took, and its name */
+	bool needs_no_file;                  /* an option has asked for something else */
 	bool runs_command;  /* in place of reading files; such a tool has no formats */
 	char **command;     /* ends with NULL; NULL if none was given */
 	const char *output; /* NULL is standard output */
@@ -46,8 +47,9 @@ struct cli {
 	struct selection selection;
 	bool copies_events; /* set by a tool that wants them as in the file: see trace/native.h */
 	bool selected;      /* it has left something of a file */
-	bool takes_steps;   /* set by a tool that can deal with MLPD_HAS_STEPS */
-	bool no_progress;   /* set by a tool that prints to the terminal as it reads */
+	uint64_t kinds_before; /* of event in the files that it was applied to */
+	bool takes_steps;      /* set by a tool that can deal with MLPD_HAS_STEPS */
+	bool no_progress;      /* set by a tool that prints to the terminal as it reads */
 	bool progress_shown;
 	enum status status;
 };

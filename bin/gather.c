@@ -93,7 +93,15 @@ static noreturn void fail_empty(struct cli *cli, const struct profile *profile, 
 	const struct weight *weight = profile->weight;
 	const char *where = selection_is_everything(&cli->selection) ? "trace" : "selected part";
 	struct out contents = {0};
+	const struct weight *unselected = weight ? weight : weights_first(cli->kinds_before);
 
+	if (unselected && weights_allow(cli->kinds_before, unselected->measure) &&
+	    !weights_allow(kinds, unselected->measure))
+		cli_fail(
+			cli,
+			"no %s: the selected part holds %s; the trace has some elsewhere, so select more",
+			measures[unselected->measure].events,
+			gather_contents(kinds, true, &contents));
 	if (!weight)
 		cli_fail(
 			cli,

@@ -13,6 +13,11 @@ void heap_load_study(struct study *study, struct input *input)
 	input_check(input, study_read(study, input->feed, &error), &error);
 	if (study->names)
 		return;
+	if (input->selects && input->filter.survey.kinds & KIND_BIT(MLPD_HEAP_OBJECT))
+		cli_fail(
+			input->cli,
+			"%s: no heap snapshots in the selected part; --list alone shows their times",
+			input->name);
 	cli_fail(input->cli,
 	         "%s: no heap snapshots: the %s holds %s; record with " TO_RECORD_SNAPSHOTS,
 	         input->name, input->selects ? "selected part" : "trace",

@@ -121,6 +121,7 @@ static void open_filter(struct input *input)
 	struct mlpd_error error;
 
 	input_check(input, filter_open(&input->filter, input->whole, selection, &error), &error);
+	input->cli->kinds_before |= input->filter.survey.kinds;
 	native_feed_open_plain(&input->plain, &input->filter.feed);
 	input->feed = input->cli->copies_events ? &input->plain.feed : &input->filter.feed;
 	if (input->is_last && selection_complain(selection, &input->filter.survey, &complaint))
@@ -140,9 +141,12 @@ static void close_filter(struct input *input)
 	if (input->is_last && !input->cli->selected) {
 		types_list_groups(filter->survey.kinds, &groups);
 		cli_fail(input->cli,
-		         "nothing is selected: %s runs from %.3f to %.3f s and holds %s",
+		         "nothing is selected: %s runs from %.3f to %.3f s and holds %s%s",
 		         input->name, (double)filter->first_ns / 1e9, (double)filter->last_ns / 1e9,
-		         groups.length ? out_string(&groups) : "no events");
+		         groups.length ? out_string(&groups) : "no events",
+		         filter->sieve.verdicts.given[TARGET_CLASS]
+		                 ? "; --class picks allocations, and in mlpd-heap objects"
+		                 : "");
 	}
 	filter_free(filter);
 }

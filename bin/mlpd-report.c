@@ -85,6 +85,16 @@ static void check_recorded(struct cli *cli, const struct report_plan *plan,
 	out_free(&contents);
 }
 
+/* The slowest section would show its pauses all the same. */
+static void check_calls(struct cli *cli, const struct report_plan *plan, uint64_t kinds)
+{
+	if (!plan->methods.patterns.count || (kinds | cli->kinds_before) & KIND_BIT(MLPD_ENTER))
+		return;
+	(plan->shown > 1 ? cli_note : cli_fail)(
+		cli, "--method needs calls, and the trace has none; record with " TO_RECORD_CALLS
+		     "; --stack picks what else happened under a method");
+}
+
 static void check_results(struct cli *cli, const struct report_plan *plan,
                           const struct results *results)
 {
@@ -92,6 +102,7 @@ static void check_results(struct cli *cli, const struct report_plan *plan,
 
 	if (plan->named)
 		check_recorded(cli, plan, results);
+	check_calls(cli, plan, results->report.kinds);
 	if (track && !length_at(track, "events"))
 		cli_fail(cli, "no such object: %s",
 		         results->report.kinds & KIND_BIT(MLPD_ALLOC)

@@ -1,10 +1,15 @@
 #include "bin/options.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "bin/cli.h"
+#include "trace/match.h"
+
+/* A name must be this long for each slip, or it could have been meant as anything. */
+#define LETTERS_PER_SLIP 4
 
 struct parser {
 	struct cli *cli;
@@ -91,8 +96,10 @@ static void store(struct parser *parser, const struct option *option, const char
 		refuse_loose_value(parser, option);
 		value = "";
 	} else {
-		if (!value && *parser->next)
-			value = *parser->next++;
+		if (!value && *parser->next) {
+			value = parser->cli->last_value = *parser->next++;
+			parser->cli->last_taker = option->name;
+		}
 		if (!value || !*value)
 			cli_misuse(parser->cli, "--%s needs a value", option->name);
 	}
@@ -100,6 +107,39 @@ static void store(struct parser *parser, const struct option *option, const char
 		*option->text = value;
 	else
 		options_add_word(parser->cli, option->list, value);
+}
+
+/* Replaces `best` by any option of the tables that is nearer to what was typed. */
+static void find_nearer(const struct option *const *tables, const char *typed,
+                        const struct option **best, size_t *distance)
+{
+	for (; *tables; tables++) {
+		for (const struct option *option = *tables; option->name; option++) {
+			size_t own = match_distance(typed, option->name);
+
+			if (!option->hidden && own < *distance) {
+				*best = option;
+				*distance = own;
+			}
+		}
+	}
+}
+
+/* The option that begins so, or else one that is a slip or two away; or NULL. */
+static const struct option *find_meant(const struct option_tables *tables, const char *name,
+                                       size_t length)
+{
+	const struct option *best = length ? find(tables, 0, name, length, false) : NULL;
+	size_t slips = length / LETTERS_PER_SLIP > 1 ? 2 : 1;
+	size_t distance = slips * MATCH_EDIT + 2; /* with a letter left out too */
+	char typed[32];
+
+	if (best || length < LETTERS_PER_SLIP)
+		return best;
+	snprintf(typed, sizeof(typed), "%.*s", (int)length, name);
+	find_nearer(tables->own, typed, &best, &distance);
+	find_nearer(tables->common, typed, &best, &distance);
+	return best;
 }
 
 static void parse_long(struct parser *parser, const char *name)
@@ -111,7 +151,7 @@ static void parse_long(struct parser *parser, const char *name)
 		store(parser, option, name[length] ? name + length + 1 : NULL);
 		return;
 	}
-	option = length ? find(parser->tables, 0, name, length, false) : NULL;
+	option = find_meant(parser->tables, name, length);
 	if (option)
 		cli_misuse(parser->cli, "unknown option '--%.*s'; did you mean '--%s'?",
 		           (int)length, name, option->name);

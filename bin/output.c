@@ -26,9 +26,15 @@ static void end_by_signal(int number)
 	raise(number);
 }
 
+void output_fail(struct cli *cli, const char *name, const char *what)
+{
+	cli_fail(cli, "%s: %s: %s%s", name, what, strerror(errno),
+	         errno == ENOENT ? "; make its folder first" : "");
+}
+
 static noreturn void fail(struct output *output, const char *what)
 {
-	cli_fail(output->cli, "%s: %s: %s", output->name, what, strerror(errno));
+	output_fail(output->cli, output->name, what);
 }
 
 static int folder_length(const char *path)

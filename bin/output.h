@@ -29,6 +29,9 @@ void output_check(struct output *output, int result, const struct mlpd_error *er
 
 void output_close(struct output *output);
 
+/* Ends the program with "NAME: WHAT: " and what errno says of that output. */
+noreturn void output_fail(struct cli *cli, const char *name, const char *what);
+
 /* The file that a path stands for, so that a link stays one. It need not exist yet. Free it. */
 char *output_follow_links(const char *path);
 

@@ -36,7 +36,7 @@ static bool is_open_as(const struct stat *status, int fd)
 
 static noreturn void fail(struct record_file *file, const char *what)
 {
-	cli_fail(file->cli, "%s: %s: %s", file->name, what, strerror(errno));
+	output_fail(file->cli, file->name, what);
 }
 
 /* The spool lies beside the file, where there is more room than in TMPDIR as a rule. */

@@ -120,6 +120,13 @@ void record_mono_quote(struct out *out, const char *word)
 	out_char(out, '\'');
 }
 
+bool record_mono_is_assembly(const char *command)
+{
+	const char *extension = strrchr(command, '.');
+
+	return extension && strcasecmp(extension, ".exe") == 0;
+}
+
 static bool is_mono(const char *command)
 {
 	static const char *const names[] = {"mono", "mono-sgen", "mono-boehm", "mono32", "mono64"};
@@ -216,7 +223,10 @@ void record_mono_explain(struct cli *cli, const struct record_plan *plan)
 	bool direct = is_mono(command);
 	long release = release_of(direct ? command : (char[]){"mono"});
 
-	if (plan->settings.recorded & RECORD_NATIVE && !direct) {
+	if (record_mono_is_assembly(command)) {
+		cli_error(cli, "nothing was recorded: %s started no Mono; put mono before it",
+		          command);
+	} else if (plan->settings.recorded & RECORD_NATIVE && !direct) {
 		cli_error(
 			cli,
 			"nothing was recorded: " PRELOAD_VARIABLE

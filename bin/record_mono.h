@@ -10,6 +10,9 @@ void record_mono_prepare(struct cli *cli, struct record_plan *plan, int ring_id)
 /* For when the command has ended and no agent has claimed the ring. */
 void record_mono_explain(struct cli *cli, const struct record_plan *plan);
 
+/* Whether the command names a managed program, which needs mono before it. */
+bool record_mono_is_assembly(const char *command);
+
 /* Appends the word as a shell would need it. */
 void record_mono_quote(struct out *out, const char *word);
 

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/monotonic.h"
+#include "bin/record_mono.h"
 
 /* How long what a command leaves running in the background gets to start Mono. */
 #define GRACE_MS 3000
@@ -148,9 +149,7 @@ static noreturn void run(char **command, const struct inheritance *inheritance, 
 
 static const char *advice(const char *command, int errnum)
 {
-	const char *extension = strrchr(command, '.');
-
-	if (extension && strcasecmp(extension, ".exe") == 0)
+	if (record_mono_is_assembly(command))
 		return "; put mono before it";
 	if (errnum == ENOENT && strcmp(command, "mono") == 0)
 		return "; install Mono (Debian's mono-runtime), or give its path";
@@ -273,6 +272,13 @@ bool record_process_running(struct cli *cli)
 	if (!process.adopted)
 		adopt(cli, owner);
 	return true;
+}
+
+bool record_process_failed(void)
+{
+	int status = process.status;
+
+	return WIFEXITED(status) && WEXITSTATUS(status);
 }
 
 int record_process_status(void)

@@ -17,6 +17,9 @@ void record_process_start(struct cli *cli, const struct record_plan *plan, struc
 /* True while the command runs, or a process that it left behind records. */
 bool record_process_running(struct cli *cli);
 
+/* Whether the command has ended by itself, with another status than 0. */
+bool record_process_failed(void);
+
 /* The command's exit status. If a signal ended it, the same one ends this process. */
 int record_process_status(void);
 

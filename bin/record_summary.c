@@ -1,16 +1,25 @@
 #include "bin/record_summary.h"
 
 #include <inttypes.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
+#include "base/units.h"
 #include "bin/record_mono.h"
+#include "bin/record_process.h"
+
+/* Less time in the kernel than either of these is what any Mono takes to start and run. */
+#define NOTABLE_MS 100
+#define NOTABLE_PERCENT 10
 
 static const struct {
 	const char *noun;
 	const char *if_none;
 	const char *next; /* lacks the trace's name */
 } modes[TALLY_COUNT] = {
-	[TALLY_SAMPLES] = {"sample", "the program ran too briefly for this rate; try --cpu=5000",
+	[TALLY_SAMPLES] = {"sample",
+                           "the program ran too briefly for this rate; try --cpu=5000, "
+                           "or --wall if it mostly waits",
                            "mlpd-stack -o samples.html"},
 	[TALLY_CALLS] = {"call", "no method that ran matches; try a glob such as --calls='*Name*'",
                          "mlpd-stack --of call-time -o calls.html"},
@@ -75,6 +84,26 @@ static void tell_contents(const struct record_file *file, const uint64_t *tallie
 	out_free(&contents);
 }
 
+static uint64_t ms_of(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_usec / 1000;
+}
+
+static void tell_kernel_time(struct cli *cli)
+{
+	struct rusage used = {0};
+
+	getrusage(RUSAGE_CHILDREN, &used);
+
+	uint64_t kernel_ms = ms_of(used.ru_stime);
+	double share = percent(kernel_ms, kernel_ms + ms_of(used.ru_utime));
+	if (kernel_ms >= NOTABLE_MS && share >= NOTABLE_PERCENT)
+		cli_note(
+			cli,
+			"%.0f%% of the CPU time was in the kernel, which this user's perf events may not sample; --agent timers counts it",
+			share);
+}
+
 static void tell_next(const struct record_file *file, const uint64_t *tallies)
 {
 	struct out name = {0};
@@ -111,7 +140,12 @@ void record_summary(const struct record_file *file, const struct drain *drain, b
 		cli_note(file->cli, "the program ended before recording was started");
 	for (enum tally i = 0; ever_on && i < TALLY_COUNT; i++)
 		if (!tallies[i] && was_asked_for(file->plan, i))
-			cli_note(file->cli, "no %ss: %s", modes[i].noun, modes[i].if_none);
+			cli_note(file->cli, "no %ss: %s", modes[i].noun,
+			         record_process_failed()
+			                 ? "the program failed before there were any"
+			                 : modes[i].if_none);
+	if (drain->ring->user_time_only)
+		tell_kernel_time(file->cli);
 	if (file->path)
 		tell_next(file, tallies);
 }

@@ -61,11 +61,15 @@ static int open_counter(pid_t tid)
 	}
 
 	int fd = (int)syscall(SYS_perf_event_open, &wanted, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	if (fd >= 0)
+		return fd;
+
 	/* An ordinary user may count only outside the kernel. */
 	wanted.exclude_kernel = 1;
-	return fd >= 0 ? fd
-	               : (int)syscall(SYS_perf_event_open, &wanted, tid, -1, -1,
-	                              PERF_FLAG_FD_CLOEXEC);
+	fd = (int)syscall(SYS_perf_event_open, &wanted, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	if (fd >= 0 && agent.settings.sampler == SAMPLER_CPU)
+		agent.ring->user_time_only = true;
+	return fd;
 }
 
 static bool start_counter(struct thread *thread)

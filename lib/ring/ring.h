@@ -83,7 +83,8 @@ struct ring {
 	pid_t command;               /* the process that mlpd-record has started */
 	struct ring_header fallback; /* that one's, for when no process claims the ring */
 	_Atomic uint32_t writers;
-	_Atomic bool has_mono; /* the owner does */
+	_Atomic bool has_mono;       /* the owner does */
+	_Atomic bool user_time_only; /* its samples of CPU time leave out the kernel */
 	sem_t wake_drain, wake_agent;
 	_Atomic bool paused; /* as asked for; the agent follows */
 	_Atomic bool ended;  /* for good: nothing more will be written out */

@@ -5,6 +5,7 @@
 #include "wire/kinds.h"
 
 #define SNIFF_BYTES 512
+#define A_PROGRAM "is a program, not a trace: mlpd-record runs one and records it"
 
 static const struct {
 	const char *magic, *message;
@@ -18,7 +19,14 @@ static const struct {
 	{"\xff\xfe", "is UTF-16 or UTF-32 text: JSON Lines must be saved as UTF-8"},
 	{"\xfe\xff", "is UTF-16 text: JSON Lines must be saved as UTF-8"},
 	{BUFFER_MAGIC, "begins with a buffer: the trace's file header is missing"},
+	{"MZ", A_PROGRAM},
+	{"\177ELF", A_PROGRAM},
 };
+
+/* How the JSON of mlpd-to-chrome, mlpd-stack, mlpd-report and mlpd-heap begins. */
+static const char *const results[] = {"{\"traceEvents\":[", "{\"$schema\":\"https://www.speed",
+                                      "{\n \"mlpd_report\"", "{\"snapshot\":{\"meta\"",
+                                      "{\"schema\":1,\n"};
 
 static const char *describe(const uint8_t *bytes, size_t length)
 {
@@ -78,6 +86,11 @@ enum form sniff_form(struct source *source, struct mlpd_error *error)
 	if (memcmp(source_bytes(source), FILE_MAGIC, length < MAGIC_BYTES ? length : MAGIC_BYTES) ==
 	    0)
 		return FORM_MLPD;
+	for (size_t i = 0; i < COUNT_OF(results); i++)
+		if (source_begins(source, results[i]))
+			return refuse(
+				"is the result of a tool, not a trace: give the trace that it was made from",
+				error);
 	if (is_json(source))
 		return FORM_JSONL;
 	length = source_fill(source, SNIFF_BYTES);

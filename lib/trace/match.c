@@ -83,12 +83,9 @@ static size_t least(size_t a, size_t b)
 	return a < b ? a : b;
 }
 
-/*
- * Edits that turn the pattern into the text, in any letter case. What the text adds costs little.
- */
-static size_t distance(const char *pattern, const char *text)
+size_t match_distance(const char *pattern, const char *text)
 {
-	const size_t edit = 4, addition = 1;
+	const size_t edit = MATCH_EDIT, addition = 1;
 	size_t length = strnlen(text, COMPARED_BYTES), row[COMPARED_BYTES + 1];
 
 	for (size_t j = 0; j <= length; j++)
@@ -144,7 +141,7 @@ static void list_nearest(const struct candidates *candidates, const char *patter
 		struct near near = {*name, SIZE_MAX};
 
 		each_form(form, *name, candidates->qualified, &forms)
-			near.distance = least(near.distance, distance(pattern, form));
+			near.distance = least(near.distance, match_distance(pattern, form));
 		rank(nearest, near);
 	}
 	for (size_t i = 0; i < NEAREST && nearest[i].name; i++) {

@@ -18,6 +18,14 @@ struct candidates {
  */
 int64_t match_names(const struct candidates *candidates, const char *pattern, bool *matches);
 
+#define MATCH_EDIT 4
+
+/*
+ * The cost of turning the pattern into the text, in any letter case: MATCH_EDIT for each character
+ * that is changed or dropped, and 1 for each that the text adds.
+ */
+size_t match_distance(const char *pattern, const char *text);
+
 /* Appends that no such `noun` matches, and the nearest names. */
 void match_complain(const struct candidates *candidates, const char *noun, const char *pattern,
                     struct out *out);
