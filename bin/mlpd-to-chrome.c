@@ -65,7 +65,9 @@ static uint64_t min_duration(struct cli *cli, const char *text)
 static noreturn void fail_empty(struct cli *cli, const struct timeline_remarks *remarks)
 {
 	if (remarks->short_slices)
-		cli_fail(cli, "nothing to show: every call is shorter than --min-duration");
+		cli_fail(
+			cli,
+			"nothing to show: every call and sampled frame is shorter than --min-duration");
 	if (remarks->idle_samples)
 		cli_fail(cli, "all %" PRIu64 " samples are of idle threads; --idle shows them",
 		         remarks->idle_samples);
@@ -103,7 +105,7 @@ static void tell_remarks(struct cli *cli, const struct timeline_remarks *remarks
 	if (!(remarks->kinds & (KIND_BIT(MLPD_ENTER) | KIND_BIT(MLPD_SAMPLE))))
 		cli_note(cli, "no calls or samples, so no stacks; " RECORDING_ADVICE);
 	if (remarks->short_slices && !remarks->slices)
-		cli_note(cli, "every call is shorter than --min-duration");
+		cli_note(cli, "every call and sampled frame is shorter than --min-duration");
 	if (remarks->idle_samples)
 		cli_note(cli, "left out %" PRIu64 " idle samples of %" PRIu64 "; --idle keeps them",
 		         remarks->idle_samples, remarks->samples);

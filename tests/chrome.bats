@@ -138,7 +138,7 @@ thread 0x2 #2: C 60+0.001'
 		$'thread 0x1: Class:A 10+20\nthread 0x1: Class:A;C 21+5'
 	holds "$(show call --wrappers)" 'Space.Class:A (int);(wrapper runtime-invoke) object:glue ();C 21+5'
 	run -0 mlpd-to-chrome --min-duration 1s -o out t
-	same "$output" 'mlpd-to-chrome: every call is shorter than --min-duration'
+	same "$output" 'mlpd-to-chrome: every call and sampled frame is shorter than --min-duration'
 	run -2 mlpd-to-chrome --min-duration -1ms t
 	holds "$output" 'must not be negative'
 }

@@ -219,7 +219,7 @@ second_shows() {
 	touch plain
 	run -126 mlpd-record ./plain
 	run -125 mlpd-record -o missing/t touch ran
-	same "$output" 'mlpd-record: missing/t: cannot create: No such file or directory'
+	same "$output" 'mlpd-record: missing/t: cannot create: No such file or directory; make its folder first'
 	run -125 mlpd-record -o . touch ran
 	holds "$output" 'Is a directory'
 	same "$(ls -A)" plain
@@ -446,4 +446,25 @@ answers() {
 	holds "$(grep -A1 '^The hottest' <<<"$output")" Shares:Heavy
 	holds "$(header args demo.mlpd)" mlpd:
 	grep -q 'Shares:Heavy' demo.html
+}
+
+@test "a program that fails at once gets no advice on rates" {
+	run -2 mlpd-record -o t "$MONO" missing.exe
+	holds "$output" 'no samples: the program failed before there were any'
+}
+
+@test "an assembly that runs without Mono is told to have it" {
+	echo true >app.exe && chmod +x app.exe
+	run -125 mlpd-record -o t ./app.exe
+	holds "$output" 'put mono before it'
+}
+
+# A user namespace takes root's right to sample the kernel away, where it is not everyone's.
+@test "time in the kernel is either sampled or told of" {
+	exe=$(program Kernel)
+	run -0 unshare -U timeout 120 mlpd-record -o t "$MONO" "$exe"
+	(($(weights samples | total) >= 70)) || holds "$output" '% of the CPU time was in the kernel'
+	run -0 unshare -U timeout 120 mlpd-record -o t --agent timers "$MONO" "$exe"
+	[[ $output != *kernel* ]]
+	within "$(weights samples | total)" 70 200
 }

@@ -4,7 +4,6 @@
 #include "tests/rig/dice.h"
 #include "wire/kinds.h"
 
-#define LENGTH_AT 4
 #define MAX_SEEN 64
 
 /* How many words at the start of an event's member are numbers, and not pointers. */

@@ -3,16 +3,7 @@
 #include "tests/rig/run.h"
 #include "wire/kinds.h"
 
-#define LENGTH_AT 4
 #define BUFFERS 4
-
-static size_t header_size(struct bytes trace)
-{
-	const char *buffer = memmem(trace.data, trace.size, BUFFER_MAGIC, MAGIC_BYTES);
-
-	CHECK(buffer);
-	return (size_t)(buffer - trace.data);
-}
 
 static size_t end_of_buffer(struct bytes trace, size_t at)
 {

@@ -78,20 +78,10 @@ static void for_all(void check(struct recipe recipe, struct bytes trace))
 	CHECK(traces && compared >= traces);
 }
 
-static struct bytes without_buffers(struct bytes trace)
+static struct bytes bare_lines(struct bytes trace)
 {
-	struct mlpd_reader *reader = mlpd_reader_open_memory(trace.data, trace.size, NULL, NULL);
-	struct draft draft = draft_open(MLPD_WRITE_JSONL);
-	const struct mlpd_event *event;
-	int result;
-
-	CHECK(reader);
-	while ((result = mlpd_reader_next(reader, &event, NULL)) > 0)
-		if (event->kind != MLPD_BUFFER)
-			draft_add(draft, event);
-	CHECK_NUMBER(result, 0);
-	mlpd_reader_close(reader);
-	return draft_close(draft);
+	return without_buffers(mlpd_reader_open_memory(trace.data, trace.size, NULL, NULL),
+	                       MLPD_WRITE_JSONL);
 }
 
 static void check_round_trip(struct recipe recipe, struct bytes trace)
@@ -100,7 +90,7 @@ static void check_round_trip(struct recipe recipe, struct bytes trace)
 
 	struct bytes lines = generate(recipe);
 	check_alike(through(lines, "mlpd-cat -f mlpd"), through(trace, "mlpd-cat -f mlpd"));
-	check_alike(without_buffers(trace), lines);
+	check_alike(bare_lines(trace), lines);
 }
 
 static void check_conversion(struct recipe recipe, struct bytes trace)

@@ -1,21 +1,11 @@
 /* Reading input that is cut, damaged or past a limit. */
 #include "traces.h"
 
-#define LENGTH_AT 4
-
 static size_t buffer_size(const char *buffer)
 {
 	const unsigned char *length = (const unsigned char *)buffer + LENGTH_AT;
 
 	return BUFFER_HEADER + length[0] + 256U * length[1];
-}
-
-static size_t header_size(struct bytes trace)
-{
-	const char *buffer = memmem(trace.data, trace.size, "\1LPM", 4);
-
-	CHECK(buffer);
-	return (size_t)(buffer - trace.data);
 }
 
 /* The length of the lines before buffer number `count`, from 0. */

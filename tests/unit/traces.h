@@ -11,6 +11,7 @@
 #include "mlpd.h"
 
 #define BUFFER_HEADER 48
+#define LENGTH_AT 4 /* in that header */
 
 /* All zero is empty. A NUL follows the data, so that text can be used as it is. */
 struct bytes {
@@ -205,6 +206,29 @@ static inline struct bytes small_trace(const char *name, uint64_t flags)
 	mlpd_reader_close(reader);
 	CHECK(count > 20);
 	return draft_close(draft);
+}
+
+/* Copies all events but the buffers. Closes the reader. */
+static inline struct bytes without_buffers(struct mlpd_reader *reader, uint64_t flags)
+{
+	struct draft draft = draft_open(flags);
+	const struct mlpd_event *event;
+
+	for (int result; (result = mlpd_reader_next(reader, &event, NULL));) {
+		CHECK(result == 1);
+		if (event->kind != MLPD_BUFFER)
+			draft_add(draft, event);
+	}
+	mlpd_reader_close(reader);
+	return draft_close(draft);
+}
+
+static inline size_t header_size(struct bytes trace)
+{
+	const char *buffer = memmem(trace.data, trace.size, "\1LPM", 4);
+
+	CHECK(buffer);
+	return (size_t)(buffer - trace.data);
 }
 
 #endif

@@ -18,21 +18,6 @@ static struct reading read_draft(struct draft draft)
 	return reading;
 }
 
-/* Copies all events but the buffers. Closes the reader. */
-static struct bytes without_buffers(struct mlpd_reader *reader, uint64_t flags)
-{
-	struct draft draft = draft_open(flags);
-	const struct mlpd_event *event;
-
-	for (int result; (result = mlpd_reader_next(reader, &event, NULL));) {
-		CHECK(result == 1);
-		if (event->kind != MLPD_BUFFER)
-			draft_add(draft, event);
-	}
-	mlpd_reader_close(reader);
-	return draft_close(draft);
-}
-
 static void no_buffer_events(void)
 {
 	static const char *const names[] = {"v02-alloc",        "v04-sample", "v12-counters",
