@@ -317,7 +317,8 @@ static void not_traces(void)
 	} inputs[] = {
 		{"", "is empty, not a trace"},
 		{"Mono log profiler data\n", "is text, but not a trace"},
-		{"\177ELF\2\1\1", "begins with neither MLPD's magic nor JSON Lines"},
+		{"\177ELF\2\1\1", "is a program, not a trace"},
+		{"\211PNG\2\1\1", "begins with neither MLPD's magic nor JSON Lines"},
 		{"version https://git-lfs.github.com/spec/v1\n", "is a Git LFS pointer"},
 		{"PK\3\4", "is a zip archive"},
 		{"\3757zXZ", "is compressed with xz"},
