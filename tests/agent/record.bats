@@ -463,8 +463,8 @@ answers() {
 @test "time in the kernel is either sampled or told of" {
 	exe=$(program Kernel)
 	run -0 unshare -U timeout 120 mlpd-record -o t "$MONO" "$exe"
-	(($(weights samples | total) >= 70)) || holds "$output" '% of the CPU time was in the kernel'
+	(($(number sample) >= 70)) || holds "$output" '% of the CPU time was in the kernel'
 	run -0 unshare -U timeout 120 mlpd-record -o t --agent timers "$MONO" "$exe"
 	[[ $output != *kernel* ]]
-	within "$(weights samples | total)" 70 200
+	within "$(number sample)" 70 200
 }
