@@ -140,7 +140,7 @@ static void on_sample(PROFILER, const mono_byte *ip, const void *context)
 	struct thread *thread = thread_current;
 	int errnum = errno;
 
-	if (!thread || !(agent.epoch & 1) || !agent.running)
+	if (nesting_is_watching() || !thread || !(agent.epoch & 1) || !agent.running)
 		return;
 
 	struct walk walk = {thread->sampled, thread->sampled_offsets + 1, 0};

@@ -22,6 +22,12 @@ void sampler_disarm(struct thread *thread);
 void ticker_install(void);
 void ticker_start(void);
 
+/* Keeps a sample by that signal from ending a Mono that is walking a stack itself. */
+void nesting_guard(int number);
+
+/* Call at the start of each sample. True if nesting_guard has caused it, so that it is none. */
+bool nesting_is_watching(void);
+
 /* How many periods the tick that is being handled stands for. */
 int ticker_periods(const struct ticker *ticker);
 

@@ -133,15 +133,27 @@ void sampler_arm(struct thread *thread)
 	pthread_mutex_unlock(&lock);
 }
 
+/* Mono takes the lowest free signal each time, and that for samples last. 0 if it took none. */
+static int find_signal(void)
+{
+	int found = 0;
+
+	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+		if (is_handled(number) && !sigismember(&taken_before, number))
+			found = number;
+	return found;
+}
+
 void ticker_start(void)
 {
+	int number = find_signal();
+
+	if (number)
+		nesting_guard(number);
 	if (!has_tickers())
 		return;
 	pthread_mutex_lock(&lock);
-	/* Mono takes the lowest free signal each time, and that for samples last. */
-	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
-		if (is_handled(number) && !sigismember(&taken_before, number))
-			tick_signal = number;
+	tick_signal = number;
 	for (size_t i = 0; tick_signal && i < early_count; i++)
 		if (early[i])
 			start(early[i]);

@@ -24,6 +24,14 @@ load agent
 	done
 }
 
+@test "a sample that comes while one thread aborts another does not end the program" {
+	for mode in sample sample-real; do
+		record $mode=10000 Aborts
+		same "$(tail -n 1 printed)" 'done'
+		(($(weights samples | under Aborts:Main) > 0))
+	done
+}
+
 # embedded OPTION PROGRAM [ARGUMENT]...
 embedded() {
 	local exe
