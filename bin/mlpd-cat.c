@@ -118,7 +118,6 @@ static void cat(struct input *input, struct output *output, struct mlpd_writer *
                 uint32_t version, bool follow)
 {
 	struct feed *selected = input->feed;
-
 	struct convert *convert = NULL;
 	struct mlpd_error error;
 

@@ -12,7 +12,7 @@
 #include "agent/prologue.h"
 
 #define MONO_SAMPLER "Profiler Sampler"
-#define MONO_SAMPLER_WAIT_SECONDS 5
+#define MONO_SAMPLER_WAIT_NS (5 * (uint64_t)NS_PER_SECOND)
 
 static sem_t mono_sampler_named;
 
@@ -192,12 +192,10 @@ void sampler_see_name(const char *name)
  */
 void sampler_start(void)
 {
-	struct timespec due;
-
 	if (!agent.settings.sampler)
 		return;
-	clock_gettime(CLOCK_MONOTONIC, &due);
-	due.tv_sec += MONO_SAMPLER_WAIT_SECONDS;
+
+	struct timespec due = monotonic_timespec(monotonic_ns() + MONO_SAMPLER_WAIT_NS);
 	while (sem_clockwait(&mono_sampler_named, CLOCK_MONOTONIC, &due) < 0 && errno == EINTR)
 		continue;
 	ticker_start();

@@ -10,7 +10,7 @@
 /* A leave that is not among this many frames is looked up before the search goes on. */
 #define NEAR_FRAMES 64
 
-/* How many frames can change hands, not counting those that lie less deep than the second. */
+/* How many frames can change hands in a process. The first SHALLOW_FRAMES of a stack are free. */
 #define MAX_HANDED_OVER (1U << 20)
 #define SHALLOW_FRAMES 64
 
