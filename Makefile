@@ -15,7 +15,7 @@ DEBDIR ?= .
 
 CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
-SANITIZED := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZED := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Debian's names. PACKAGES builds and tests; the other lists are for the targets that they name.
 PACKAGES := gcc g++ libc6-dev binutils pkg-config zlib1g-dev libisal-dev libjansson-dev bats jq gzip \

@@ -74,6 +74,7 @@ agrees() {
 	rm "${1##*/}.json"
 }
 
+# bats test_tags=sweep
 @test "every real trace gives sound tracks that agree with its expected counts" {
 	export -f agrees
 	# shellcheck disable=SC2016

@@ -61,15 +61,19 @@ leaves() {
 # profiler's options.
 trace() {
 	echo "{\"type\":\"header\",\"data_version\":$1,\"time_zero\":1000000${2:+,\"args\":\"$2\"}}"
-	local time thread type rest
-	while read -r time thread type rest; do
-		if [[ $time == name ]]; then
-			echo "{\"type\":\"jit\",\"time\":0,\"thread\":\"0x0\",\"method\":\"0x$thread\",\"name\":\"$type${rest:+ $rest}\"}"
-			continue
-		fi
-		[[ $type != @(enter|leave|unwind) ]] || rest="\"method\":\"0x$rest\""
-		echo "{\"type\":\"$type\",\"time\":$time,\"thread\":\"0x$thread\"${rest:+,$rest}}"
-	done
+	awk '
+		function after(words, text) {
+			for (text = $0; words--;) sub(/^[ \t]*[^ \t]*[ \t]*/, "", text)
+			return text
+		}
+		$1 == "name" {
+			printf "{\"type\":\"jit\",\"time\":0,\"thread\":\"0x0\",\"method\":\"0x%s\",\"name\":\"%s\"}\n", $2, after(2)
+			next
+		}
+		{
+			keys = $3 ~ /^(enter|leave|unwind)$/ ? "\"method\":\"0x" $4 "\"" : after(3)
+			printf "{\"type\":\"%s\",\"time\":%s,\"thread\":\"0x%s\"%s}\n", $3, $1, $2, keys == "" ? "" : "," keys
+		}'
 }
 
 TRACES=${TRACES:-$DATA}

@@ -83,6 +83,7 @@ example() {
 	same "$(objects --class '[native] malloc')" '0x100 0x100'
 }
 
+# bats test_tags=sweep
 @test "on a real trace, a part and the rest add up in all five weights" {
 	local real=$DATA/agent/native.mlpd.gz weight cut part rest
 	cut=$(mlpd-cat "$real" | jq -s 'map(select(.type == "alloc").time) | sort | .[length * 3 / 4 | floor]')ns
