@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What earlier releases printed and took, kept in compat/. libmlpd(3) makes the promise.
+# bats file_tags=sweep
 load helpers
 
 COMPAT=$ROOT/tests/compat

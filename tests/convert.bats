@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # mlpd-cat --data-version. tests/viewers/mprof-convert.bats gives the results to Mono's reader.
+# bats file_tags=sweep
 load helpers
 
 # to VERSION [ARGUMENT]...

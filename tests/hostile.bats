@@ -2,6 +2,7 @@
 # Valid traces that are built to be slow, and input past the limits. Nothing is timed: each input is
 # so large that work which grew with its square would need many times the CPU time that it is given.
 # shellcheck disable=SC2154 # `run` sets the output
+# bats file_tags=sweep
 load helpers
 
 SHAPES=$UNITS/../stress/shapes

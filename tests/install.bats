@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The project as others get it: from the tarball, installed, with the source tree gone.
 
+# bats file_tags=sweep
 load helpers
 
 # A build of its own, whatever `make check` or `make sanitize` has put in the environment.
