@@ -29,6 +29,8 @@ static const struct {
                           "mlpd-stack --of native-leaked -o leaks.html"},
 	[TALLY_SNAPSHOTS] = {"heap snapshot", "send SIGUSR2 for one, or add --heapshot=exit",
                              "mlpd-heap"},
+	[TALLY_COVERAGE] = {"coverage record", "no method of the program's own assemblies ran",
+                            "mlpd-report --reports=coverage"},
 };
 
 static bool was_asked_for(const struct record_plan *plan, enum tally tally)
@@ -44,6 +46,8 @@ static bool was_asked_for(const struct record_plan *plan, enum tally tally)
 		return settings->recorded & RECORD_ALLOCS;
 	case TALLY_BLOCKS:
 		return settings->recorded & RECORD_NATIVE;
+	case TALLY_COVERAGE:
+		return settings->recorded & RECORD_COVERAGE;
 	default:
 		return settings->snapshots || settings->snapshot_at_exit;
 	}
@@ -52,7 +56,7 @@ static bool was_asked_for(const struct record_plan *plan, enum tally tally)
 static void list_contents(struct out *out, const struct record_plan *plan, const uint64_t *tallies)
 {
 	for (enum tally i = 0; i < TALLY_COUNT; i++) {
-		if (!tallies[i] && !was_asked_for(plan, i))
+		if (i == TALLY_COVERAGE || (!tallies[i] && !was_asked_for(plan, i)))
 			continue;
 		out_text(out, out->length ? ", " : "");
 		out_unsigned(out, tallies[i]);
@@ -63,7 +67,7 @@ static void list_contents(struct out *out, const struct record_plan *plan, const
 		out_text(out, modes[i].noun);
 		out_text(out, tallies[i] == 1 ? "" : "s");
 	}
-	if (plan->settings.recorded & RECORD_COVERAGE)
+	if (tallies[TALLY_COVERAGE])
 		out_text(out, out->length ? ", coverage" : "coverage");
 	if (!out->length)
 		out_text(out, "the runtime's events");
@@ -115,9 +119,15 @@ static void tell_next(const struct record_file *file, const uint64_t *tallies)
 			cli_note(file->cli, "next: %s%s %s", modes[i].next,
 			         i == TALLY_SNAPSHOTS && tallies[i] > 1 ? " --leaks" : "",
 			         out_string(&name));
-	if (file->plan->settings.recorded & RECORD_COVERAGE)
-		cli_note(file->cli, "next: mlpd-report --reports=coverage %s", out_string(&name));
 	out_free(&name);
+}
+
+static const char *why_none(const struct ring *ring, enum tally tally)
+{
+	if (tally == TALLY_SNAPSHOTS && ring->cannot_snapshot)
+		return "this Mono's collector cannot walk the heap; run mono-sgen, not mono-boehm";
+	return record_process_failed() ? "the program failed before there were any"
+	                               : modes[tally].if_none;
 }
 
 void record_summary(const struct record_file *file, const struct drain *drain, bool ever_on)
@@ -140,10 +150,7 @@ void record_summary(const struct record_file *file, const struct drain *drain, b
 		cli_note(file->cli, "the program ended before recording was started");
 	for (enum tally i = 0; ever_on && i < TALLY_COUNT; i++)
 		if (!tallies[i] && was_asked_for(file->plan, i))
-			cli_note(file->cli, "no %ss: %s", modes[i].noun,
-			         record_process_failed()
-			                 ? "the program failed before there were any"
-			                 : modes[i].if_none);
+			cli_note(file->cli, "no %ss: %s", modes[i].noun, why_none(drain->ring, i));
 	if (drain->ring->user_time_only)
 		tell_kernel_time(file->cli);
 	if (file->path)

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "agent/backtrace.h"
+#include "agent/coverage.h"
 #include "agent/launch.h"
 #include "agent/methods.h"
 #include "agent/sampler.h"

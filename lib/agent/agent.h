@@ -57,16 +57,12 @@ void (*agent_find(const char *name))(void);
 /* Each part sets its callbacks, as the settings ask. */
 void allocs_install(void);
 void calls_install(void);
-void coverage_install(void);
 void deeds_install(void);
 void heap_install(void);
 void metadata_install(void);
 
 /* Once the runtime is up: names the classes that it has loaded so far. */
 void metadata_start(void);
-
-/* Writes what is not written yet, on a thread that Mono knows. */
-void coverage_finish(void);
 
 /* Has the finalizer thread collect, for a snapshot. Any thread may ask. */
 void heap_ask_snapshot(void);

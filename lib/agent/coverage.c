@@ -1,4 +1,6 @@
 /* How often each statement of the program's own assemblies ran. It is written at the end. */
+#include "agent/coverage.h"
+
 #include <mono/metadata/debug-helpers.h>
 #include <mono/metadata/metadata.h>
 #include <mono/metadata/tokentype.h>
@@ -100,6 +102,8 @@ static void put_method(MonoMethod *method, const char *klass, const struct state
 	uint32_t offset = 0;
 
 	thread_put_name(&event);
+	if (thread_current && thread_current->names.chunk)
+		thread_current->names.chunk->tallies[TALLY_COVERAGE]++;
 	vec_each(data, &statements->all) {
 		thread_put_name(&(struct mlpd_event){
 			MLPD_COVERAGE_STATEMENT,
@@ -210,6 +214,12 @@ static bool write_next_image(void)
 	thread_put_name(&event);
 	free(own.all.items);
 	return true;
+}
+
+/* Coverage is written only at the end. */
+void coverage_follow(bool stopped)
+{
+	(void)stopped;
 }
 
 void coverage_finish(void)

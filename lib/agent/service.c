@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "agent/coverage.h"
 #include "agent/thread.h"
 #include "base/units.h"
 
@@ -25,6 +26,8 @@ static void follow_switch(void)
 	agent.switched_ns[(epoch + 1) % AGENT_SWITCHES] = clock_ns();
 	agent.epoch = epoch + 1;
 	readings_take();
+	if (!wanted)
+		coverage_follow(true);
 }
 
 /* Whether a period has passed; if so, the next one begins. */
@@ -46,8 +49,10 @@ static void *serve(void *unused)
 	while (!stopping) {
 		follow_switch();
 		outlet_name_functions();
-		if (is_due(&reading_due_ns, READING_PERIOD_NS))
+		if (is_due(&reading_due_ns, READING_PERIOD_NS)) {
 			readings_take();
+			coverage_follow(false);
+		}
 
 		bool timed = is_due(&snapshot_due_ns, snapshot_ns) && agent.epoch & 1;
 		if ((atomic_exchange(&agent.ring->snapshots_asked, 0) || timed) &&

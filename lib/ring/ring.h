@@ -34,6 +34,7 @@ enum tally {
 	TALLY_ALLOCS,
 	TALLY_SNAPSHOTS,
 	TALLY_BLOCKS,
+	TALLY_COVERAGE, /* records of a method's coverage */
 	TALLY_COUNT
 };
 
@@ -83,8 +84,9 @@ struct ring {
 	pid_t command;               /* the process that mlpd-record has started */
 	struct ring_header fallback; /* that one's, for when no process claims the ring */
 	_Atomic uint32_t writers;
-	_Atomic bool has_mono;       /* the owner does */
-	_Atomic bool user_time_only; /* its samples of CPU time leave out the kernel */
+	_Atomic bool has_mono;        /* the owner does */
+	_Atomic bool user_time_only;  /* its samples of CPU time leave out the kernel */
+	_Atomic bool cannot_snapshot; /* its collector cannot walk the heap */
 	sem_t wake_drain, wake_agent;
 	_Atomic bool paused; /* as asked for; the agent follows */
 	_Atomic bool ended;  /* for good: nothing more will be written out */
