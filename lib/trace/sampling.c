@@ -31,6 +31,11 @@ static bool has_old_options(const struct mlpd_header *header)
 	       dialect_has(&dialect, HAS_CALLS_BY_DEFAULT);
 }
 
+static bool is_from(const struct mlpd_header *header, const char *os)
+{
+	return header->os && strcmp(header->os, os) == 0;
+}
+
 static bool read_stock(struct sampling *sampling, const struct mlpd_header *header,
                        const char *args)
 {
@@ -54,7 +59,7 @@ static bool read_stock(struct sampling *sampling, const struct mlpd_header *head
 	}
 	free(copy);
 	/* macOS has no clock of process time to sleep on. */
-	always_real |= header->os && strcmp(header->os, "osx") == 0;
+	always_real |= is_from(header, "osx");
 	*sampling = (struct sampling){.period_ns = sampled && hz ? NS_PER_SECOND / hz : 0,
 	                              .wall = real || always_real};
 	return true;
@@ -81,6 +86,11 @@ bool sampling_read(struct sampling *sampling, const struct mlpd_header *header)
 
 	if (strncmp(args, SETTINGS_PREFIX, strlen(SETTINGS_PREFIX)) == 0)
 		return read_agent(sampling, args + strlen(SETTINGS_PREFIX));
+	/* There Mono ignores the rate and the clock, and samples the main thread on a timer. */
+	if (is_from(header, "windows")) {
+		*sampling = (struct sampling){.period_ns = NS_PER_MS, .wall = true};
+		return true;
+	}
 	if (strncmp(args, STOCK_PREFIX, strlen(STOCK_PREFIX)) == 0)
 		args += strlen(STOCK_PREFIX);
 	return read_stock(sampling, header, args);
