@@ -64,6 +64,9 @@ void metadata_install(void);
 /* Once the runtime is up: names the classes that it has loaded so far. */
 void metadata_start(void);
 
+/* Call on the allocating thread for each object that sampling has picked. */
+void heap_note_picked(MonoObject *object);
+
 /* Has the finalizer thread collect, for a snapshot. Any thread may ask. */
 void heap_ask_snapshot(void);
 
@@ -82,8 +85,12 @@ void service_start(void);
 /* Returns once that thread has done its last work and will not call Mono again. */
 void service_stop(void);
 
-/* Without mlpd-record: drains the ring to a file, a command or standard output. */
-bool outlet_open(const char *output);
+/*
+ * Without mlpd-record: drains the ring to a file, a command or standard output. A further Mono
+ * under mlpd-record gives that one's ring as `shared`. It replaces no file, and lists its own
+ * there.
+ */
+bool outlet_open(const char *output, struct ring *shared);
 
 /* Ends the trace, whoever drains it. */
 void outlet_close(void);

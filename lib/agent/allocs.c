@@ -33,6 +33,11 @@ static __attribute__((noinline)) void put_by_monos_walk(struct thread *thread,
 	put_event(thread, &event, TALLY_ALLOCS);
 }
 
+__attribute__((weak)) void heap_note_picked(MonoObject *object)
+{
+	(void)object;
+}
+
 static void on_allocation(PROFILER, MonoObject *object)
 {
 	struct thread *thread = thread_recording();
@@ -45,6 +50,8 @@ static void on_allocation(PROFILER, MonoObject *object)
 		((uint64_t)mono_object_get_size(object) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 	if (mean && !picker_picks(&thread->objects, mean, size))
 		return;
+	if (mean)
+		heap_note_picked(object);
 
 	struct mlpd_alloc alloc = {.vtable = (uintptr_t)mono_object_get_vtable(object),
 	                           .object = (uintptr_t)object,

@@ -161,16 +161,16 @@ static void on_last_exit(int status, void *unused)
 	outlet_close();
 }
 
-static bool record_alone(const char *output, bool paused)
+static bool record_alone(const char *output, struct ring *shared)
 {
 	struct mlpd_error error;
 
 	if (!take_ring(ring_create(NULL, &error), &error))
 		return false;
-	agent.ring->paused = paused;
+	agent.ring->paused = shared ? shared->paused : agent.settings.paused;
 	if (agent_records(RECORD_NATIVE))
 		on_exit(on_last_exit, NULL);
-	return claim() && outlet_open(output);
+	return claim() && outlet_open(output, shared);
 }
 
 /* Any Mono under mlpd-record but the first. */
@@ -183,7 +183,7 @@ static bool leave_shared_ring(void)
 	thread_destroy();
 	snprintf(output, sizeof(output), "%.*s", PATH_MAX - 1, shared->others_output);
 
-	bool ok = *output && record_alone(output, shared->paused);
+	bool ok = *output && record_alone(output, shared);
 	/* Other threads may still have chunks of it. */
 	if (!is_early)
 		ring_detach(shared);
@@ -204,7 +204,7 @@ static bool launch_afresh(const char *args)
 	if (!prepare(args))
 		return false;
 	if (s->shared < 0)
-		return record_alone(s->output ? s->output : SETTINGS_USUAL_OUTPUT, s->paused);
+		return record_alone(s->output ? s->output : SETTINGS_USUAL_OUTPUT, NULL);
 	return take_ring(ring_attach((int)s->shared, &error), &error) &&
 	       (claim() || leave_shared_ring());
 }

@@ -103,7 +103,24 @@ static int open_file(struct out *path)
 	return open(out_string(path), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
 }
 
-static int open_output(const char *output)
+static int create_listed_file(const char *path, struct ring *shared)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) < 0)
+		return fd;
+
+	uint32_t place = shared->other_count++;
+	if (place < RING_OTHERS) {
+		shared->others[place].device = status.st_dev;
+		shared->others[place].inode = status.st_ino;
+		shared->others[place].pid = getpid();
+	}
+	return fd;
+}
+
+static int open_output(const char *output, struct ring *shared)
 {
 	struct out path = {0};
 	int fd;
@@ -111,7 +128,9 @@ static int open_output(const char *output)
 	expand(output + (*output == '+' || *output == '|'), &path);
 	if (*output == '+')
 		add_pid(&path);
-	if (strcmp(output, "-") == 0) {
+	if (shared) {
+		fd = create_listed_file(out_string(&path), shared);
+	} else if (strcmp(output, "-") == 0) {
 		fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	} else if (*output == '|') {
 		command = popen(out_string(&path), "we"); /* NOLINT(cert-env33-c): the user's own */
@@ -126,9 +145,9 @@ static int open_output(const char *output)
 	return fd;
 }
 
-bool outlet_open(const char *output)
+bool outlet_open(const char *output, struct ring *shared)
 {
-	int fd = open_output(output);
+	int fd = open_output(output, shared);
 	struct mlpd_error error;
 
 	if (fd < 0)

@@ -19,6 +19,7 @@
 #define RING_CHUNKS (sizeof(void *) == 8 ? 16384U : 1024U) /* only those in use take memory */
 #define RING_HEADER_BYTES 16384
 #define RING_FUNCTIONS (1U << 17)
+#define RING_OTHERS (1U << 16)
 #define RING_PATH_BYTES (16U << 20)
 
 enum chunk_state {
@@ -67,6 +68,12 @@ struct ring_header {
 	uint8_t bytes[RING_HEADER_BYTES];
 };
 
+/* A file that another Mono of this recording has created. */
+struct ring_other {
+	_Atomic pid_t pid; /* set last */
+	uint64_t device, inode;
+};
+
 enum ring_command {
 	RING_START,
 	RING_STOP,
@@ -96,6 +103,8 @@ struct ring {
 	_Atomic uint32_t used, full; /* chunks ever taken, and those that wait for the drain */
 	_Atomic uint32_t function_count;
 	_Atomic uint64_t path_bytes;
+	_Atomic uint32_t other_count; /* it can pass the end of `others` */
+	struct ring_other others[RING_OTHERS];
 	struct chunk chunks[RING_CHUNKS];
 	struct ring_function functions[RING_FUNCTIONS];
 	char paths[RING_PATH_BYTES];
