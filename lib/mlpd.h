@@ -159,7 +159,7 @@ MLPD_API struct mlpd_writer *mlpd_writer_open_fd(int fd, const struct mlpd_write
  * are optional: the writer begins a buffer wherever it needs one, as for another thread, or for an
  * event that the version stores without a time and whose time is not the latest. Returns 0 or -1.
  * After MLPD_ERROR_INVALID or MLPD_ERROR_VERSION the event is left out and the writer is still
- * good.
+ * good. An enter with MLPD_HAS_STEPS is written as a batch of itself and its steps.
  */
 MLPD_API int mlpd_writer_write(struct mlpd_writer *writer, const struct mlpd_event *event,
                                struct mlpd_error *error);

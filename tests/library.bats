@@ -118,6 +118,11 @@ load helpers
 	"$UNITS/writer" missing_fields
 }
 
+@test "the writer writes steps as the events that they stand for, or refuses them" {
+	"$UNITS/writer" steps
+	"$UNITS/writer" bad_steps
+}
+
 @test "what was flushed can be read, in every form" {
 	"$UNITS/writer" flushing
 }

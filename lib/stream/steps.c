@@ -43,7 +43,8 @@ size_t steps_next(struct steps *steps, const struct mlpd_event **events)
 		if (event->flags & MLPD_HAS_STEPS) {
 			event->flags = 0;
 			steps->step = event->call.steps;
-			steps->last = event->call.steps + event->call.count;
+			steps->last =
+				event->call.count ? steps->step + event->call.count : steps->step;
 			steps->time_ns = event->time_ns;
 		}
 	}

@@ -1,4 +1,5 @@
-/* Turns the steps of a batch into events, for callers that do not know MLPD_READ_STEPS. */
+/* Turns the steps of a batch into events, for the writer and for callers without MLPD_READ_STEPS.
+ */
 #ifndef STREAM_STEPS_H
 #define STREAM_STEPS_H
 

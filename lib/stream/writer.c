@@ -9,6 +9,7 @@
 #include "stream/options.h"
 #include "stream/packer.h"
 #include "stream/sink.h"
+#include "stream/steps.h"
 #include "json/print.h"
 
 #define LINES_BYTES (60U << 10)
@@ -19,6 +20,7 @@ struct mlpd_writer {
 	struct packer packer;
 	struct printer printer;
 	struct out lines; /* from which a bad one can be taken back */
+	struct steps steps;
 };
 
 struct mlpd_writer *mlpd_writer_open_fd(int fd, const struct mlpd_writer_options *options,
@@ -85,8 +87,8 @@ static int write_line(struct mlpd_writer *writer, const struct mlpd_event *event
 	return result;
 }
 
-int mlpd_writer_write(struct mlpd_writer *writer, const struct mlpd_event *event,
-                      struct mlpd_error *error)
+static int write_event(struct mlpd_writer *writer, const struct mlpd_event *event,
+                       struct mlpd_error *error)
 {
 	if (event->kind == MLPD_HEADER && !event->header)
 		return error_set(error, MLPD_ERROR_INVALID, 0, "the header event has no header");
@@ -99,8 +101,9 @@ int mlpd_writer_write(struct mlpd_writer *writer, const struct mlpd_event *event
 	return result < 0 ? -1 : sink_check(&writer->sink, error);
 }
 
-int mlpd_writer_write_batch(struct mlpd_writer *writer, const struct mlpd_event *events,
-                            size_t count, struct mlpd_error *error)
+/* For events that have no steps. */
+static int write_events(struct mlpd_writer *writer, const struct mlpd_event *events, size_t count,
+                        struct mlpd_error *error)
 {
 	for (size_t i = 0; i < count;) {
 		size_t calls = writer->jsonl
@@ -108,13 +111,60 @@ int mlpd_writer_write_batch(struct mlpd_writer *writer, const struct mlpd_event 
 		                                     count - i)
 		                       : packer_write_calls(&writer->packer, events + i, count - i);
 
-		if (!calls && mlpd_writer_write(writer, &events[i], error) < 0)
+		if (!calls && write_event(writer, &events[i], error) < 0)
 			return -1;
 		if (writer->lines.length >= LINES_BYTES)
 			pass_lines_on(writer);
 		i += calls ? calls : 1;
 	}
 	return sink_check(&writer->sink, error);
+}
+
+static bool has_steps(const struct mlpd_event *event)
+{
+	return event->flags & MLPD_HAS_STEPS && event->kind == MLPD_ENTER;
+}
+
+/* Writes the enter, and then each of its steps as an event. */
+static int write_steps(struct mlpd_writer *writer, const struct mlpd_event *enter,
+                       struct mlpd_error *error)
+{
+	const struct mlpd_event *events;
+
+	if (enter->call.count && !enter->call.steps)
+		return kind_error(error, MLPD_ERROR_INVALID, MLPD_ENTER, "steps", "is missing");
+	for (size_t i = 0; i < enter->call.count; i++)
+		if (!kind_is_call(enter->call.steps[i].kind))
+			return kind_error(error, MLPD_ERROR_INVALID, MLPD_ENTER, "steps",
+			                  "has a step that is no enter, leave or unwind");
+	steps_begin(&writer->steps, enter, 1);
+	for (size_t count; (count = steps_next(&writer->steps, &events));)
+		if (write_events(writer, events, count, error) < 0)
+			return -1;
+	return 0;
+}
+
+int mlpd_writer_write(struct mlpd_writer *writer, const struct mlpd_event *event,
+                      struct mlpd_error *error)
+{
+	return has_steps(event) ? write_steps(writer, event, error)
+	                        : write_event(writer, event, error);
+}
+
+int mlpd_writer_write_batch(struct mlpd_writer *writer, const struct mlpd_event *events,
+                            size_t count, struct mlpd_error *error)
+{
+	size_t first = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!has_steps(&events[i]))
+			continue;
+		if (write_events(writer, events + first, i - first, error) < 0 ||
+		    write_steps(writer, &events[i], error) < 0)
+			return -1;
+		first = i + 1;
+	}
+	return write_events(writer, first ? events + first : events, count - first, error);
 }
 
 int mlpd_writer_flush(struct mlpd_writer *writer, struct mlpd_error *error)

@@ -280,6 +280,71 @@ static void full_disk(void)
 	}
 }
 
+/* Copies a trace that is read with those flags, and counts the steps that it came with. */
+static struct bytes copy(const char *name, uint64_t reading, uint64_t writing, bool batches,
+                         size_t *steps)
+{
+	struct mlpd_reader_options options = {sizeof(options), .flags = reading};
+	struct mlpd_reader *reader = mlpd_reader_open(data_path(name), &options, NULL);
+	struct draft draft = draft_open(writing);
+	const struct mlpd_event *events;
+	size_t count;
+
+	CHECK(reader);
+	while (mlpd_reader_next_batch(reader, &events, &count, NULL) > 0) {
+		for (size_t i = 0; i < count; i++) {
+			*steps += events[i].flags & MLPD_HAS_STEPS ? events[i].call.count : 0;
+			if (!batches)
+				draft_add(draft, &events[i]);
+		}
+		CHECK(!batches || mlpd_writer_write_batch(draft.writer, events, count, NULL) == 0);
+	}
+	mlpd_reader_close(reader);
+	return draft_close(draft);
+}
+
+static void steps(void)
+{
+	for (uint64_t flags = 0; flags <= MLPD_WRITE_JSONL; flags++) {
+		for (int batches = 0; batches < 2; batches++) {
+			size_t count = 0;
+			struct bytes wanted = copy("v15-calls", 0, flags, batches, &count);
+			struct bytes got =
+				copy("v15-calls", MLPD_READ_STEPS, flags, batches, &count);
+
+			CHECK(count > 1000);
+			CHECK_NUMBER(got.size, wanted.size);
+			CHECK(memcmp(got.data, wanted.data, got.size) == 0);
+			free(got.data);
+			free(wanted.data);
+		}
+	}
+}
+
+static void bad_steps(void)
+{
+	static const struct mlpd_step two[] = {{0x10, 2, MLPD_UNWIND}, {0x10, 1, MLPD_ALLOC}};
+	struct draft draft = draft_of_version(17, 0);
+	struct mlpd_event event = enter;
+	struct mlpd_error error;
+
+	event.flags = MLPD_HAS_STEPS;
+	event.call.count = 2;
+	CHECK(mlpd_writer_write(draft.writer, &event, &error) < 0);
+	CHECK_TEXT(error.message, "bad enter event: \"steps\" is missing");
+	event.call.steps = two;
+	CHECK(mlpd_writer_write_batch(draft.writer, &event, 1, &error) < 0);
+	CHECK_NUMBER(error.code, MLPD_ERROR_INVALID);
+	event.call.count = 1;
+	draft_add(draft, &event);
+
+	struct reading reading = read_draft(draft);
+	CHECK_NUMBER(reading.kinds[MLPD_ENTER], 1);
+	CHECK_HOLDS(reading.lines, ENTER_LINE
+	            "{\"type\":\"unwind\",\"time\":7,\"thread\":\"0x7\",\"method\":\"0x10\"}\n");
+	free(reading.lines);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct test tests[] = {
@@ -291,6 +356,8 @@ int main(int argc, char **argv)
 		{"refused_kinds", refused_kinds},
 		{"refused_values", refused_values},
 		{"missing_fields", missing_fields},
+		{"steps", steps},
+		{"bad_steps", bad_steps},
 		{"flushing", flushing},
 		{"paths", paths},
 		{"full_disk", full_disk},
