@@ -162,15 +162,19 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 	                        .cli = cli,
 	                        .name = standard ? "standard input" : path,
 	                        .due_ms = monotonic_ms() + FIRST_PROGRESS_MS};
-	native_feed_open(&input->native, &input->file);
-	input->whole = &input->native.feed;
-	input->feed = cli->copies_events ? &input->file : input->whole;
 
 	bool selects = input->selects = !selection_is_everything(&cli->selection);
+	bool rewinds = mode == INPUT_REWINDABLE || selects;
+	overflow_feed_open(&input->repaired, &input->file, rewinds);
+	native_feed_open(&input->native, &input->repaired.feed);
+	input->feed = input->whole = &input->native.feed;
+	/* A plain copy keeps even a clock that overflows, so that it gives the same bytes. */
+	if (cli->copies_events)
+		input->feed = rewinds ? &input->repaired.feed : &input->file;
 	if (selects && mode == INPUT_FOLLOW)
 		cli_misuse(cli, "--follow cannot select a part, since names can come late");
 	input->is_last = path == cli->files.all[cli->files.count - 1];
-	if (mode == INPUT_REWINDABLE || selects)
+	if (rewinds)
 		options.flags = MLPD_READ_REWINDABLE;
 	if (cli->takes_steps || selects)
 		options.flags |= MLPD_READ_STEPS;
@@ -211,8 +215,14 @@ void input_close(struct input *input)
 		cli_note(input->cli,
 		         "%s: the agent had to drop %" PRIu64 " event%s while recording",
 		         input->name, input->most_dropped, input->most_dropped == 1 ? "" : "s");
+	if (overflow_feed_estimates(&input->repaired))
+		cli_note(input->cli,
+		         "%s: the clock overflowed, as on Windows, and its period had to be "
+		         "estimated; what spans an overflow may seem too short",
+		         input->name);
 	if (input->selects)
 		close_filter(input);
+	overflow_feed_free(&input->repaired);
 	native_feed_free(&input->native);
 	native_feed_free(&input->plain);
 	mlpd_reader_close(input->reader);

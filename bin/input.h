@@ -5,6 +5,7 @@
 #include "bin/cli.h"
 #include "trace/filter.h"
 #include "trace/native.h"
+#include "trace/overflow.h"
 
 enum input_mode {
 	INPUT_ONCE,
@@ -14,6 +15,7 @@ enum input_mode {
 
 struct input {
 	struct feed file;
+	struct overflow_feed repaired;
 	struct native_feed native, plain;
 	struct feed *whole;
 	struct feed *feed; /* what the options select of it: read this one */

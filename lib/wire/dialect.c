@@ -1,6 +1,8 @@
 /* The only file that compares version numbers. */
 #include "wire/dialect.h"
 
+#include <string.h>
+
 #include "base/error.h"
 
 #define LAST MLPD_MAX_DATA_VERSION
@@ -152,4 +154,9 @@ int mlpd_header_init(struct mlpd_header *header, uint32_t data_version, struct m
 		.os = "",
 	};
 	return 0;
+}
+
+bool dialect_header_is_from(const struct mlpd_header *header, const char *os)
+{
+	return strcmp(header->os ? header->os : "", os) == 0;
 }

@@ -81,4 +81,7 @@ static inline bool dialect_has(const struct dialect *dialect, enum feature featu
 bool dialect_header_has_strings(const struct mlpd_header *header);
 bool dialect_header_has_start_ns(const struct mlpd_header *header);
 
+/* Whether the header names that system, as Mono spells it; "" if it names none. */
+bool dialect_header_is_from(const struct mlpd_header *header, const char *os);
+
 #endif
