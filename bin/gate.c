@@ -167,18 +167,18 @@ static uint64_t ceiling(const struct limit *limit, uint64_t base)
 }
 
 static enum status tell_verdict(struct cli *cli, const struct limit *limit, uint64_t value,
-                                uint64_t base)
+                                uint64_t base, const char *remark)
 {
 	enum metric_unit unit = limit->metric->unit;
 	char texts[3][TEXT_BYTES];
 	uint64_t most = ceiling(limit, base);
 	bool over = value > most, plain = limit->kind == LIMIT_PLAIN;
 
-	(over ? cli_error : cli_note)(cli, "%s %s: %s is %s the limit of %s%s%s",
-	                              over ? "FAIL" : "ok", limit->text,
-	                              spell(unit, value, texts[0]), over ? "above" : "within",
-	                              spell(unit, most, texts[1]), plain ? "" : "; the base has ",
-	                              plain ? "" : spell(unit, base, texts[2]));
+	(over ? cli_error
+	      : cli_note)(cli, "%s %s: %s is %s the limit of %s%s%s%s%s", over ? "FAIL" : "ok",
+	                  limit->text, spell(unit, value, texts[0]), over ? "above" : "within",
+	                  spell(unit, most, texts[1]), plain ? "" : "; the base has ",
+	                  plain ? "" : spell(unit, base, texts[2]), *remark ? "; " : "", remark);
 	return over ? STATUS_OVER_LIMIT : STATUS_DONE;
 }
 
@@ -187,15 +187,16 @@ static enum status judge(struct cli *cli, const struct limit *limit, gate_measur
 {
 	enum status status = STATUS_FAILED;
 	uint64_t value = 0, base = 0;
-	struct out why = {0};
+	struct out why = {0}, base_why = {0};
 
 	if (!measure(context, limit, false, &value, &why))
 		cli_error(cli, "UNKNOWN %s: %s", limit->text, out_string(&why));
-	else if (limit->kind != LIMIT_PLAIN && !measure(context, limit, true, &base, &why))
-		cli_error(cli, "UNKNOWN %s: in the base, %s", limit->text, out_string(&why));
+	else if (limit->kind != LIMIT_PLAIN && !measure(context, limit, true, &base, &base_why))
+		cli_error(cli, "UNKNOWN %s: in the base, %s", limit->text, out_string(&base_why));
 	else
-		status = tell_verdict(cli, limit, value, base);
+		status = tell_verdict(cli, limit, value, base, out_string(&why));
 	out_free(&why);
+	out_free(&base_why);
 	return status;
 }
 

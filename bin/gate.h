@@ -28,7 +28,7 @@ struct gate {
 
 /*
  * Gives the limit's figure, from the base if `of_base`. If there is none, returns false and tells
- * `why` what is missing and how to record it.
+ * `why` what is missing and how to record it. Otherwise `why` may get a remark for the verdict.
  */
 typedef bool gate_measure(void *context, const struct limit *limit, bool of_base, uint64_t *value,
                           struct out *why);

@@ -6,6 +6,7 @@
 #include "bin/input.h"
 #include "trace/advice.h"
 #include "trace/shots.h"
+#include "trace/waits.h"
 
 static const char *weight_at(const void *table, size_t index)
 {
@@ -144,6 +145,10 @@ static void tell_remarks(struct cli *cli, const struct profile *profile)
 		cli_note(cli, "allocations were sampled, so these figures are estimates");
 	if (profile->options.offsets && !remarks->has_offsets)
 		cli_note(cli, "no frame has an offset: only samples of data versions 6 to 12 do");
+	if (remarks->open_waits)
+		cli_note(cli, "%" PRIu64 " %s " STILL_WAITING " for a lock at the end of the trace",
+		         remarks->open_waits,
+		         remarks->open_waits == 1 ? "thread is" : "threads are");
 	if (remarks->broken_snapshot)
 		cli_note(cli, "the trace has only a part of the snapshot");
 	if (remarks->mixed_threads)

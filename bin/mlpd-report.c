@@ -50,13 +50,16 @@ static bool measure(void *context, const struct limit *limit, bool of_base, uint
                     struct out *why)
 {
 	const struct results *results = context;
+	const struct metric_place *place = metric_place(limit->metric);
 	const json_t *figures =
 		metric_figures(limit->metric, of_base ? results->base : results->root, why);
 
 	if (figures && limit->klass)
 		return metric_of_class(limit->metric, figures, limit->klass,
 		                       of_base ? NULL : &results->report, value, why);
-	*value = number_at(figures, metric_place(limit->metric)->key);
+	*value = number_at(figures, place->key);
+	if (figures && !of_base && place->section->explain)
+		place->section->explain(figures, why);
 	return figures;
 }
 

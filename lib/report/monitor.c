@@ -2,18 +2,19 @@
 #include "report/tally.h"
 
 #define USUAL_SITES 20
+#define NAMED_WAITS 10
 
 struct monitors {
 	uint64_t acquired, failed;
 	struct tally objects; /* of this process */
 	json_t *locks;
 	struct tally sites;
+	json_t *open_waits;
 };
 
 static void take(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct monitors *monitors = state;
-	const struct wait *wait = report->walk.ended_wait;
 
 	if (e->monitor.phase == MLPD_MONITOR_CONTENTION) {
 		tally_add(&monitors->objects, report, e->monitor.object, 1, 0);
@@ -22,10 +23,27 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 	}
 	monitors->acquired += e->monitor.phase == MLPD_MONITOR_ACQUIRED;
 	monitors->failed += e->monitor.phase == MLPD_MONITOR_FAILED;
-	if (wait) {
-		tally_time(&monitors->objects, report, wait->object, e->time_ns - wait->start_ns);
-		tally_time(&monitors->sites, report, wait->site, e->time_ns - wait->start_ns);
-	}
+}
+
+static void waited(void *state, struct report *report, const struct wait *wait)
+{
+	struct monitors *monitors = state;
+	struct doc *doc = &report->doc;
+	uint64_t ns = wait->end.time_ns - wait->start_ns;
+
+	tally_time(&monitors->objects, report, wait->object, ns);
+	tally_time(&monitors->sites, report, wait->site, ns);
+	if (wait->end.outcome != WAIT_STILL_ON)
+		return;
+
+	json_t *row = doc_object(doc, doc_kept_list(&monitors->open_waits), NULL);
+	doc_text(doc, row, "name", report_text(report, wait->site));
+	doc_text(doc, row, "thread",
+	         report_text(report, report_thread(report, wait->thread, wait->start_ns)));
+	doc_number(doc, row, "process", report->processes);
+	doc_address(doc, row, "object", wait->object);
+	doc_signed(doc, row, "from_ns", report_time(report, wait->start_ns));
+	doc_number(doc, row, "wait_ns", ns);
 }
 
 static void describe_waits(struct doc *doc, const struct row *row, json_t *to)
@@ -64,6 +82,7 @@ static void describe(void *state, struct report *report, json_t *figures)
 	vec_each(row, &monitors->sites.rows)
 		describe_waits(doc, row, tally_describe(report, row, list));
 	doc_rank(doc, list, "wait_ns");
+	doc_rank(doc, doc_share(doc, figures, "still_waiting", &monitors->open_waits), "wait_ns");
 }
 
 static void print(const json_t *figures, const struct report_options *options, struct out *out)
@@ -91,6 +110,27 @@ static void print(const json_t *figures, const struct report_options *options, s
 		out_format(out, "\t%10.6f %10.6f %10" PRIu64 " %s\n", seconds_at(site, "wait_ns"),
 		           seconds_at(site, "max_wait_ns"), number_at(site, "contentions"),
 		           text_at(site, "name"));
+	if (length_at(figures, "still_waiting"))
+		out_format(out, "\tThreads " STILL_WAITING " at the end of the trace: %zu\n",
+		           length_at(figures, "still_waiting"));
+	doc_each_top(wait, figures, "still_waiting", report_top(options, USUAL_SITES)) {
+		out_format(out, "\t%10.6f secs for lock object %s: [%s] %s",
+		           seconds_at(wait, "wait_ns"), pointer_at(wait, "object"),
+		           text_at(wait, "thread"), text_at(wait, "name"));
+		print_process(out, wait);
+		out_char(out, '\n');
+	}
+}
+
+static void explain(const json_t *figures, struct out *out)
+{
+	size_t count = length_at(figures, "still_waiting");
+
+	doc_each_top(wait, figures, "still_waiting", NAMED_WAITS)
+		out_format(out, "%s[%s] in %s", wait_index ? ", " : STILL_WAITING ": ",
+		           text_at(wait, "thread"), text_at(wait, "name"));
+	if (count > NAMED_WAITS)
+		out_format(out, " and %zu more", count - NAMED_WAITS);
 }
 
 static void release(void *state)
@@ -99,6 +139,7 @@ static void release(void *state)
 
 	tally_free(&monitors->objects);
 	json_decref(monitors->locks);
+	json_decref(monitors->open_waits);
 	tally_free(&monitors->sites);
 }
 
@@ -111,8 +152,10 @@ const struct section section_monitor = {
 	.kinds = KIND_BIT(MLPD_MONITOR),
 	.walks = true,
 	.take = take,
+	.waited = waited,
 	.end = end,
 	.describe = describe,
 	.print = print,
+	.explain = explain,
 	.free = release,
 };

@@ -72,6 +72,13 @@ static void on_return(struct report *report, const struct frame *frame)
 			part->section->returns(part->state, report, frame);
 }
 
+static void on_wait(struct report *report, const struct wait *wait)
+{
+	vec_each(part, &report->parts)
+		if (part->section->waited)
+			part->section->waited(part->state, report, wait);
+}
+
 /* The filter's own sieve runs ahead of its output, so the report asks a copy. */
 static void note_selection(struct job *job)
 {
@@ -99,10 +106,11 @@ static void begin_process(struct job *job, size_t process, bool names_known)
 	job->process = process;
 	report->names = job->survey.processes.items[process];
 	report->names_known = names_known;
+	report->extent = job->survey.extents.items[process];
 	note_selection(job);
 	if (job->walks)
-		report_check(report,
-		             walk_begin(&report->walk, report, job->returns ? on_return : NULL));
+		report_check(report, walk_begin(&report->walk, report,
+		                                job->returns ? on_return : NULL, on_wait));
 }
 
 static void list_classes(struct report *report)
@@ -128,7 +136,6 @@ static void finish_process(struct job *job)
 	kinds &= ~report->names->dropped_kinds;
 	if (job->filter)
 		kinds &= job->filter->sieve.types;
-	report->last_ns = job->survey.extents.items[job->process].last_ns;
 	vec_each(part, &report->parts) {
 		part->recorded += !part->section->needs || kinds & part->section->needs;
 		if (part->section->end)

@@ -49,8 +49,8 @@ struct report {
 	struct out complaint;  /* about a pattern of `methods` that has matched nothing */
 	/* The process being read. */
 	struct names *names;
-	bool names_known; /* else they are still coming in */
-	uint64_t last_ns;
+	bool names_known;     /* else they are still coming in */
+	struct extent extent; /* once the names are known */
 	struct sieve selected;
 	struct verdicts methods;
 	struct method_label {

@@ -32,6 +32,9 @@ struct section {
 	/* If wanted: the top frame of report->walk.stack is about to be closed, at its last_ns. */
 	bool (*wants_returns)(const struct report_options *options);
 	void (*returns)(void *state, struct report *report, const struct frame *frame);
+	/* A wait for a lock is over, or its thread is, or the trace. Needs `take` and no `forget`.
+	 */
+	void (*waited)(void *state, struct report *report, const struct wait *wait);
 	/* After the last event of a process. */
 	void (*end)(void *state, struct report *report);
 	/*
@@ -43,6 +46,9 @@ struct section {
 	/* `figures` has "recorded" already. */
 	void (*describe)(void *state, struct report *report, json_t *figures);
 	void (*print)(const json_t *figures, const struct report_options *options, struct out *out);
+	/* Appends what the verdict on a limit for one of its figures should mention, if anything.
+	 */
+	void (*explain)(const json_t *figures, struct out *out);
 	void (*free)(void *state);
 };
 
@@ -79,6 +85,8 @@ static inline int64_t report_time(const struct report *report, uint64_t time_ns)
 /* These give labels. When memory runs out, it is that of the empty text. */
 uint32_t report_label(struct report *report, uint32_t label);
 uint32_t report_class(struct report *report, uint64_t klass, uint64_t vtable, uint64_t time_ns);
+
+uint32_t report_thread(struct report *report, uint64_t id, uint64_t time_ns);
 
 uint32_t report_look_up(struct report *report, uint64_t method, uint64_t time_ns,
                         struct method_label *recent);
@@ -128,6 +136,13 @@ static inline double seconds_at(const json_t *object, const char *key)
 static inline const char *pointer_at(const json_t *object, const char *key)
 {
 	return strcmp(text_at(object, key), "0x0") == 0 ? "(nil)" : text_at(object, key);
+}
+
+/* After a row of any process but the first. */
+static inline void print_process(struct out *out, const json_t *row)
+{
+	if (number_at(row, "process"))
+		out_format(out, " (process %" PRIu64 ")", number_at(row, "process"));
 }
 
 static inline void print_figure(struct out *out, const char *title, const json_t *object,

@@ -96,3 +96,16 @@ uint32_t report_site(struct report *report, const struct mlpd_event *event)
 	return report_label(report, labels_add(&report->labels, LABEL_REMARK,
 	                                       trail.depth ? RUNTIME_LABEL : NO_STACK_LABEL));
 }
+
+uint32_t report_thread(struct report *report, uint64_t id, uint64_t time_ns)
+{
+	struct thread thread = threads_at(&report->names->threads, id, time_ns);
+	struct out text = {0};
+
+	thread_spell(&thread, &text);
+
+	uint32_t label = labels_add(&report->labels, LABEL_THREAD, out_string(&text));
+	label = report_label(report, text.errnum ? NO_LABEL : label);
+	out_free(&text);
+	return label;
+}

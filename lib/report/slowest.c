@@ -18,6 +18,7 @@ struct span {
 	int64_t from_ns, to_ns; /* since time zero */
 	size_t process, order;
 	uint32_t label, thread;
+	bool still_waiting;
 };
 
 struct spans {
@@ -29,7 +30,6 @@ struct spans {
 struct slowest {
 	struct spans lists[LIST_COUNT];
 	struct stops stops;
-	struct out text;
 };
 
 static const struct {
@@ -59,21 +59,9 @@ static void trim(struct spans *spans, size_t count)
 	}
 }
 
-static uint32_t thread_label(struct slowest *slowest, struct report *report, uint64_t id,
-                             uint64_t time_ns)
-{
-	struct thread thread = threads_at(&report->names->threads, id, time_ns);
-
-	slowest->text.length = 0;
-	thread_spell(&thread, &slowest->text);
-
-	uint32_t label = labels_add(&report->labels, LABEL_THREAD, out_string(&slowest->text));
-	return report_label(report, slowest->text.errnum ? NO_LABEL : label);
-}
-
 /* A window leaves out its end, so it reaches a nanosecond past the last event. */
 static void offer(struct slowest *slowest, struct report *report, size_t list, struct stop stop,
-                  uint64_t thread, uint32_t label)
+                  uint64_t thread, uint32_t label, bool still_waiting)
 {
 	struct spans *spans = &slowest->lists[list];
 	struct span span = {stop.end_ns - stop.start_ns,
@@ -82,11 +70,12 @@ static void offer(struct slowest *slowest, struct report *report, size_t list, s
 	                    report->processes,
 	                    spans->offered++,
 	                    label,
-	                    0};
+	                    0,
+	                    still_waiting};
 
 	if (span.ns < spans->floor_ns)
 		return;
-	span.thread = thread_label(slowest, report, thread, stop.start_ns);
+	span.thread = report_thread(report, thread, stop.start_ns);
 	report_check(report, vec_push(&spans->all, span));
 	if (spans->all.count / 2 >= wanted(report))
 		trim(spans, wanted(report));
@@ -114,21 +103,23 @@ static void returns(void *state, struct report *report, const struct frame *fram
 	            : report_kind(report, label) != LABEL_WRAPPER || report->options->wrappers)
 		offer(slowest, report, CALLS,
 		      (struct stop){frame->time_ns, stack->last_ns, frame->time_ns}, stack->thread,
-		      label);
+		      label, false);
+}
+
+static void waited(void *state, struct report *report, const struct wait *wait)
+{
+	offer(state, report, WAITS,
+	      (struct stop){wait->start_ns, wait->end.time_ns, wait->start_ns}, wait->thread,
+	      wait->site, wait->end.outcome == WAIT_STILL_ON);
 }
 
 static void take(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct slowest *slowest = state;
-	const struct wait *wait = report->walk.ended_wait;
 	struct stop stop;
 
-	if (wait)
-		offer(slowest, report, WAITS,
-		      (struct stop){wait->start_ns, e->time_ns, wait->start_ns}, e->thread,
-		      wait->site);
-	if (e->kind == MLPD_GC_PHASE && stops_step(&slowest->stops, report, e, &stop))
-		offer(slowest, report, PAUSES, stop, e->thread, 0);
+	if (stops_step(&slowest->stops, report, e, &stop))
+		offer(slowest, report, PAUSES, stop, e->thread, 0, false);
 }
 
 static void end(void *state, struct report *report)
@@ -156,6 +147,8 @@ static void describe(void *state, struct report *report, json_t *figures)
 			doc_number(doc, row, "duration_ns", span->ns);
 			doc_signed(doc, row, "from_ns", span->from_ns);
 			doc_signed(doc, row, "to_ns", span->to_ns);
+			if (span->still_waiting)
+				doc_flag(doc, row, "still_waiting", true);
 		}
 	}
 }
@@ -181,9 +174,9 @@ static void print(const json_t *figures, const struct report_options *options, s
 			print_edge("--to", signed_at(row, "to_ns"), out);
 			out_format(out, "  [%s]%s%s", text_at(row, "thread"),
 			           i == PAUSES ? "" : " ", text_at(row, "name"));
-			if (number_at(row, "process"))
-				out_format(out, " (process %" PRIu64 ")",
-				           number_at(row, "process"));
+			if (flag_at(row, "still_waiting"))
+				out_text(out, " (" STILL_WAITING ")");
+			print_process(out, row);
 			out_char(out, '\n');
 		}
 	}
@@ -196,7 +189,6 @@ static void release(void *state)
 	for (size_t i = 0; i < LIST_COUNT; i++)
 		free(slowest->lists[i].all.items);
 	stops_free(&slowest->stops);
-	out_free(&slowest->text);
 }
 
 const struct section section_slowest = {
@@ -206,11 +198,12 @@ const struct section section_slowest = {
 	.events = "calls, pauses or lock waits",
 	.recording = "mlpd-record --calls, or mono --profile=log:calls,gc,monitor",
 	.size = sizeof(struct slowest),
-	.kinds = KIND_BIT(MLPD_GC_PHASE) | KIND_BIT(MLPD_MONITOR),
+	.kinds = KIND_BIT(MLPD_GC_PHASE),
 	.walks = true,
 	.take = take,
 	.wants_returns = wants_returns,
 	.returns = returns,
+	.waited = waited,
 	.end = end,
 	.describe = describe,
 	.print = print,

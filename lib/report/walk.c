@@ -8,9 +8,10 @@
 #include "wire/kinds.h"
 
 bool walk_begin(struct walk *walk, struct report *report,
-                void (*on_return)(struct report *report, const struct frame *frame))
+                void (*on_return)(struct report *report, const struct frame *frame),
+                void (*on_wait)(struct report *report, const struct wait *wait))
 {
-	*walk = (struct walk){report, on_return,
+	*walk = (struct walk){report, on_return, on_wait,
 	                      .by_label = report->names_known && report->names->methods.varies};
 	return calltree_init(&walk->tree) && vec_push(&walk->spent, (struct spent){0});
 }
@@ -27,15 +28,15 @@ static inline uint32_t child_of(struct walk *walk, uint32_t parent, enum node_ki
 	return node;
 }
 
-static struct lane *lane_of(const struct walk *walk, const struct stack *stack)
+static uint32_t lane_of(const struct walk *walk, const struct stack *stack)
 {
-	return &walk->lanes.items[stack->root_node - 1];
+	return walk->lanes.items[stack->root_node - 1];
 }
 
 static uint32_t method_node(struct walk *walk, const struct stack *stack,
                             const struct mlpd_event *e)
 {
-	uint32_t lane = lane_of(walk, stack)->node;
+	uint32_t lane = lane_of(walk, stack);
 
 	if (walk->by_label)
 		return child_of(walk, lane, NODE_LABEL,
@@ -50,8 +51,8 @@ static bool take_lane(struct walk *walk, struct stack *stack)
 		return true;
 	}
 
-	struct lane lane = {.node = child_of(walk, CALLTREE_ROOT, NODE_PROCESS, walk->lanes.count)};
-	if (!lane.node || !vec_push(&walk->lanes, lane))
+	uint32_t lane = child_of(walk, CALLTREE_ROOT, NODE_PROCESS, walk->lanes.count);
+	if (!lane || !vec_push(&walk->lanes, lane))
 		return false;
 	stack->root_node = (uint32_t)walk->lanes.count;
 	return true;
@@ -112,23 +113,33 @@ static bool leave(struct walk *walk, struct stack *stack, const struct mlpd_even
 	return node;
 }
 
-/* A thread waits for one lock at a time. */
-static void wait(struct walk *walk, struct stack *stack, const struct mlpd_event *e)
+static void end_wait(struct walk *walk, struct stack *stack, struct wait_end end)
 {
-	struct wait *wait = &lane_of(walk, stack)->wait;
-	bool begins = e->monitor.phase == MLPD_MONITOR_CONTENTION;
+	struct wait wait = {stack->thread, stack->wait_ns, stack->wait_object, stack->wait_node - 1,
+	                    end};
 
-	if (begins)
-		*wait = (struct wait){e->time_ns, e->monitor.object, report_site(walk->report, e)};
-	else if (stack->wait_node && e->time_ns >= wait->start_ns)
-		walk->ended_wait = wait;
-	stack->wait_node = begins;
+	if (stack->wait_node && end.outcome != WAIT_END_LOST && end.time_ns >= wait.start_ns)
+		walk->on_wait(walk->report, &wait);
+	stack->wait_node = 0;
 }
 
-static bool end_thread(struct walk *walk, struct stack *stack)
+/* A thread waits for one lock at a time. */
+static void take_monitor(struct walk *walk, struct stack *stack, const struct mlpd_event *e)
+{
+	if (e->monitor.phase != MLPD_MONITOR_CONTENTION) {
+		end_wait(walk, stack, (struct wait_end){WAIT_ENDED, e->time_ns});
+		return;
+	}
+	stack->wait_ns = e->time_ns;
+	stack->wait_object = e->monitor.object;
+	stack->wait_node = report_site(walk->report, e) + 1;
+}
+
+static bool end_thread(struct walk *walk, struct stack *stack, uint64_t time_ns)
 {
 	uint32_t lane = stack->root_node;
 
+	end_wait(walk, stack, waits_end_with_thread(stack, time_ns));
 	close_all(walk, stack);
 	stacks_end(&walk->stacks, stack);
 	walk->stack = NULL;
@@ -167,7 +178,6 @@ static void pass_time(struct walk *walk, struct stack *stack, uint64_t time_ns)
 
 int walk_step(struct walk *walk, const struct mlpd_event *e, struct mlpd_error *error)
 {
-	walk->ended_wait = NULL;
 	if (kinds[e->kind].owner != OWNER_THREAD && e->kind != MLPD_THREAD_END)
 		return note_event(walk, e) ? 0 : error_memory(error);
 
@@ -176,14 +186,15 @@ int walk_step(struct walk *walk, const struct mlpd_event *e, struct mlpd_error *
 	if (unlikely(!stack || (!stack->root_node && !take_lane(walk, stack))))
 		return error_memory(error);
 	pass_time(walk, stack, e->time_ns);
+	waits_note(stack, e);
 	if (e->kind == MLPD_ENTER)
 		return enter(walk, stack, e, error);
 	if (e->kind == MLPD_LEAVE || e->kind == MLPD_UNWIND)
 		ok = leave(walk, stack, e);
 	else if (e->kind == MLPD_THREAD_END)
-		ok = end_thread(walk, stack);
+		ok = end_thread(walk, stack, e->time_ns);
 	else if (e->kind == MLPD_MONITOR && walk->report->names_known)
-		wait(walk, stack, e);
+		take_monitor(walk, stack, e);
 	return ok ? 0 : error_memory(error);
 }
 
@@ -195,7 +206,7 @@ static ALWAYS_INLINE const struct mlpd_step *run(struct walk *walk, const struct
 	const struct calltree tree = walk->tree;
 	struct spent *spent = walk->spent.items;
 	uint64_t now_ns = *time_ns;
-	uint32_t lane = lane_of(walk, stack)->node;
+	uint32_t lane = lane_of(walk, stack);
 	struct frame *root = stack->frames.items, *top = root + stack->frames.count - 1;
 	const struct frame *highest = root + stack->frames.capacity - 1;
 	for (; step < end; step++) {
@@ -241,9 +252,17 @@ const struct mlpd_step *walk_run(struct walk *walk, const struct mlpd_step *step
 
 void walk_end(struct walk *walk)
 {
-	vec_each(newest, &walk->stacks.newest)
-		for (struct stack *stack = *newest; stack; stack = stack->older)
+	const struct report *report = walk->report;
+
+	vec_each(newest, &walk->stacks.newest) {
+		for (struct stack *stack = *newest; stack; stack = stack->older) {
+			if (stack->wait_node)
+				end_wait(walk, stack,
+				         waits_end_with_trace(stack, &report->names->threads,
+				                              report->extent.last_ns));
 			close_all(walk, stack);
+		}
+	}
 }
 
 struct trail walk_trail(const struct walk *walk, const struct mlpd_event *event)

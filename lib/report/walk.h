@@ -6,20 +6,15 @@
 #define REPORT_WALK_H
 
 #include "trace/calltree.h"
-#include "trace/stacks.h"
+#include "trace/waits.h"
 
 struct report;
 
 struct wait {
-	uint64_t start_ns;
+	uint64_t thread, start_ns;
 	uint64_t object; /* at the start, since it may move */
 	uint32_t site;   /* a label */
-};
-
-/* What a stack's `root_node` stands for, less 1. The next thread takes over from one that ended. */
-struct lane {
-	uint32_t node;
-	struct wait wait; /* while the stack has a `wait_node` */
+	struct wait_end end;
 };
 
 /* The figures of a node of the tree. */
@@ -32,16 +27,17 @@ struct spent {
 struct walk {
 	struct report *report;
 	void (*on_return)(struct report *report, const struct frame *frame); /* or NULL */
+	void (*on_wait)(struct report *report, const struct wait *wait);
 	bool by_label;      /* ids are reused, so nodes have labels in their place */
 	bool mixed_threads; /* there were calls of thread 0, as Mono 4.6 writes those of all */
 	struct stacks stacks;
-	VEC(struct lane) lanes;
+	/* Nodes, by a stack's `root_node` less 1. The next thread takes over from one that ended.
+	 */
+	VEC(uint32_t) lanes;
 	VEC(uint32_t) free_lanes;
 	struct calltree tree; /* a node for each lane, and under it one for each method */
 	VEC(struct spent) spent;
-	/* Of the latest event. */
-	struct stack *stack;
-	const struct wait *ended_wait; /* NULL unless it has ended one */
+	struct stack *stack; /* of the latest event; its `wait_node` is 1 + the site of a wait */
 };
 
 /* The stack of an event: its backtrace, or else the thread's open frames. */
@@ -54,7 +50,8 @@ struct trail {
 
 /* False when memory runs out. */
 bool walk_begin(struct walk *walk, struct report *report,
-                void (*on_return)(struct report *report, const struct frame *frame));
+                void (*on_return)(struct report *report, const struct frame *frame),
+                void (*on_wait)(struct report *report, const struct wait *wait));
 
 int walk_step(struct walk *walk, const struct mlpd_event *event, struct mlpd_error *error);
 
@@ -65,7 +62,7 @@ int walk_step(struct walk *walk, const struct mlpd_event *event, struct mlpd_err
 const struct mlpd_step *walk_run(struct walk *walk, const struct mlpd_step *step,
                                  const struct mlpd_step *end, uint64_t *time_ns);
 
-/* Closes the frames that are still open. */
+/* Closes the frames and the waits that are still open. */
 void walk_end(struct walk *walk);
 
 /* For the event of the latest step. */

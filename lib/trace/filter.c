@@ -89,6 +89,7 @@ static int next_process(struct filter *filter, struct mlpd_error *error)
 		return -1;
 	sieve->from_ns = edge(sieve->names->header.zero_ns, filter->selection->from_ns);
 	sieve->to_ns = edge(sieve->names->header.zero_ns, filter->selection->to_ns);
+	sieve->last_ns = filter->survey.extents.items[filter->headers_seen - 1].last_ns;
 	sieve->thread_known = false;
 	filter->outlook = &filter->outlooks.items[filter->headers_seen - 1];
 	return 0;

@@ -89,8 +89,7 @@ static int first_pass(struct job *job, struct weigher *weigher)
 		if (events->kind == MLPD_HEADER && weigher_end(weigher, job->error) < 0)
 			return -1;
 		if ((take_better_weight(job, weigher) || events->kind == MLPD_HEADER) &&
-		    weigher_begin(weigher, process, job->survey.processes.items[process], true,
-		                  job->error) < 0)
+		    weigher_begin(weigher, process, true, job->error) < 0)
 			return -1;
 		if (job->profile->weight && !needs_names_first(job) &&
 		    weigher_take(weigher, events, count, job->error) < 0)
@@ -133,11 +132,9 @@ static int second_pass(struct job *job, struct weigher *weigher)
 		return -1;
 	while ((result = job->feed->next(job->feed, &events, &count, job->error)) > 0) {
 		if (events->kind == MLPD_HEADER) {
-			struct names *names =
-				survey_next_process(&job->survey, &headers, job->error);
-
-			if (!names || weigher_end(weigher, job->error) < 0 ||
-			    weigher_begin(weigher, headers - 1, names, false, job->error) < 0 ||
+			if (!survey_next_process(&job->survey, &headers, job->error) ||
+			    weigher_end(weigher, job->error) < 0 ||
+			    weigher_begin(weigher, headers - 1, false, job->error) < 0 ||
 			    (is_live(job) &&
 			     weigher_begin_live(weigher, &job->lives.processes.items[headers - 1],
 			                        job->error) < 0))
@@ -311,7 +308,7 @@ int profile_add(struct profile *profile, struct feed *feed, struct mlpd_error *e
 {
 	struct job job = {profile, feed, .first = profile->tree.nodes.count,
 	                  .earlier = profile->remarks, .error = error};
-	struct weigher weigher = {.profile = profile};
+	struct weigher weigher = {.profile = profile, .survey = &job.survey};
 	int result = first_pass(&job, &weigher);
 
 	profile->kinds = job.survey.kinds;

@@ -17,6 +17,7 @@ struct profile_options {
 /* What the user may need to be told about the stacks. */
 struct profile_remarks {
 	uint64_t idle_samples; /* left out */
+	uint64_t open_waits;   /* for locks, at the end of the trace */
 	bool has_offsets;
 	bool mixed_threads;   /* calls of thread 0, as Mono 4.6 writes those of all threads */
 	bool broken_snapshot; /* one that was weighed lacks its start or its end */

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "trace/types.h"
+#include "trace/waits.h"
 #include "wire/kinds.h"
 
 /* A frame's `node` holds the verdicts of it and its callers, and this once its call is counted. */
@@ -248,10 +249,28 @@ static void deed(struct sieve *sieve, struct stack *stack, const struct mlpd_eve
 	bool kept = ends_wait && stack->wait_node ? stack->wait_node == WANTED
 	                                          : sieve_keeps_deed(sieve, stack, e);
 
-	if (monitor)
+	if (monitor) {
 		stack->wait_node = ends_wait ? 0 : kept ? WANTED : BANNED;
+		stack->wait_ns = e->time_ns;
+		stack->wait_object = e->monitor.object;
+	}
 	if (kept)
 		keep_deed(sieve, stack, e, !ends_wait);
+}
+
+/*
+ * The thread has no more events. If the end of its wait was lost, the events that show this may
+ * have been dropped, so the wait gets an end at its start. True if a kept wait is still on.
+ */
+static bool end_stack(struct sieve *sieve, struct stack *stack)
+{
+	struct mlpd_event end = {MLPD_MONITOR, .time_ns = stack->wait_ns, stack->thread,
+	                         .monitor = {MLPD_MONITOR_ACQUIRED, stack->wait_object}};
+
+	hide_stack(sieve, stack, stack->last_ns);
+	if (stack->wait_node == WANTED && stack->ran_on)
+		sieve_keep(sieve, &end);
+	return stack->wait_node == WANTED && !stack->ran_on;
 }
 
 int sieve_thread_event(struct sieve *sieve, const struct mlpd_event *e, struct mlpd_error *error)
@@ -266,12 +285,13 @@ int sieve_thread_event(struct sieve *sieve, const struct mlpd_event *e, struct m
 	if (!stack)
 		return 0;
 	pass_time(sieve, stack, e->time_ns);
+	waits_note(stack, e);
 	if (e->kind == MLPD_ENTER)
 		return enter(sieve, stack, e, error);
 	if (e->kind == MLPD_LEAVE || e->kind == MLPD_UNWIND) {
 		leave(sieve, stack, e);
 	} else if (e->kind == MLPD_THREAD_END) {
-		hide_stack(sieve, stack, stack->last_ns);
+		end_stack(sieve, stack);
 		stacks_end(&sieve->stacks, stack);
 	} else if (e->kind != MLPD_GC_PHASE && !(KIND_BIT(e->kind) & TYPES_NATIVE)) {
 		deed(sieve, stack, e);
@@ -366,10 +386,15 @@ void sieve_again(struct sieve *sieve, const struct mlpd_event *mark)
 
 void sieve_end_process(struct sieve *sieve)
 {
+	bool waiting = false;
+
 	sieve->buffer.kind = 0;
 	vec_each(newest, &sieve->stacks.newest)
 		for (struct stack *stack = *newest; stack; stack = stack->older)
-			hide_stack(sieve, stack, stack->last_ns);
+			waiting |= end_stack(sieve, stack);
+	/* Such a wait lasts to the end of the trace, so an empty buffer keeps that time. */
+	if (waiting)
+		sieve_keep(sieve, &(struct mlpd_event){MLPD_BUFFER, .time_ns = sieve->last_ns});
 	stacks_free(&sieve->stacks);
 	sieve->thread_known = false;
 }

@@ -12,6 +12,7 @@ struct sieve {
 	/* The process. */
 	struct names *names;
 	uint64_t from_ns, to_ns;
+	uint64_t last_ns; /* of all its events */
 	struct stacks stacks;
 	struct thread thread; /* the latest one judged, if thread_known */
 	bool thread_known, thread_kept;

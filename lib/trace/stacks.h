@@ -28,8 +28,10 @@ struct stack {
 	struct map lowest;        /* by method, 1 + its least depth when last indexed */
 	/* The rest is for the caller's use, and starts as 0. */
 	uint64_t last_ns;
-	bool shown;       /* its frames are open in the output too */
-	uint64_t wait_ns; /* when the thread began to wait for a lock */
+	bool shown;           /* its frames are open in the output too */
+	bool ran_on;          /* see waits_note */
+	uint64_t wait_ns;     /* when the thread began to wait for a lock */
+	uint64_t wait_object; /* the lock's address at that time */
 	uint32_t wait_node;
 	uint32_t root_node;
 	uint64_t root_first_ns, root_last_ns; /* the times for which root_node holds */

@@ -50,6 +50,7 @@ static int second_pass(struct timeline *timeline, struct feed *feed, const struc
 		*draft = draft_create(timeline, names, error);
 		if (!*draft)
 			return -1;
+		(*draft)->end_ns = survey->extents.items[headers - 1].last_ns;
 	}
 	return result < 0 ? -1 : end_process(*draft);
 }

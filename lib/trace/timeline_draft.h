@@ -77,6 +77,7 @@ struct draft {
 	struct calltree tree; /* of labels */
 	struct out text;      /* the next label */
 	uint64_t last_ns;     /* of any event */
+	uint64_t end_ns;      /* of the trace, even past a filter's window */
 	uint32_t process;     /* 0 until the sink has been told of it */
 	/* timeline_threads.c */
 	struct stacks stacks;

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "trace/method.h"
 #include "trace/timeline_draft.h"
+#include "trace/waits.h"
 #include "wire/kinds.h"
 
 /* The first of the thread's tracks. Check draft->failed. */
@@ -274,15 +275,25 @@ static void end_wait(struct draft *draft, struct stack *stack, const char *outco
 	stack->wait_node = 0;
 }
 
+/* For a wait that has no end of its own. */
+static void cut_wait(struct draft *draft, struct stack *stack, struct wait_end end)
+{
+	static const char *const outcomes[] = {[WAIT_END_LOST] = " (end not recorded)",
+	                                       [WAIT_THREAD_ENDED] = " (thread ended)",
+	                                       [WAIT_STILL_ON] = (" (" STILL_WAITING ")")};
+
+	end_wait(draft, stack, outcomes[end.outcome], end.time_ns);
+}
+
 /* A thread waits for one lock at a time, and its object may move meanwhile. */
 static void take_monitor(struct draft *draft, struct stack *stack, const struct mlpd_event *e)
 {
 	if (e->monitor.phase != MLPD_MONITOR_CONTENTION) {
 		end_wait(draft, stack, e->monitor.phase == MLPD_MONITOR_FAILED ? " (gave up)" : "",
-		         stack->last_ns);
+		         e->time_ns > stack->wait_ns ? e->time_ns : stack->wait_ns);
 		return;
 	}
-	end_wait(draft, stack, " (end not recorded)", stack->wait_ns);
+	cut_wait(draft, stack, (struct wait_end){WAIT_END_LOST, stack->wait_ns});
 	out_text(&draft->text, "lock wait");
 	spell_site(draft, stack, e);
 	stack->wait_ns = stack->last_ns;
@@ -299,12 +310,13 @@ static void take_finalizers(struct draft *draft, const struct stack *stack, bool
 
 /* ---- Threads ---- */
 
-/* A wait that is still on lasts as long as there is a record of: it may be a deadlock. */
-static void end_slices(struct draft *draft, struct stack *stack, uint64_t time_ns)
+/* The thread has no more events: it has ended, or else the trace has. */
+static void end_slices(struct draft *draft, struct stack *stack)
 {
 	end_frames(draft, stack, 0);
-	end_wait(draft, stack, " (still waiting)",
-	         time_ns < stack->root_last_ns ? time_ns : stack->root_last_ns);
+	if (stack->wait_node)
+		cut_wait(draft, stack,
+		         waits_end_with_trace(stack, &draft->names->threads, draft->end_ns));
 }
 
 /* Up to version 10 an id can change hands with frames open, which go on as the new thread's. */
@@ -313,7 +325,7 @@ static void change_thread(struct draft *draft, struct stack *stack, uint64_t tim
 	struct thread thread = threads_at(&draft->names->threads, stack->thread, time_ns);
 
 	draft->failed = draft->failed || stacks_hand_over(&draft->stacks, stack, draft->error) < 0;
-	end_slices(draft, stack, time_ns);
+	end_slices(draft, stack);
 	vec_each(frame, &stack->frames)
 		*frame = (struct frame){.method = frame->method, .time_ns = time_ns};
 	stack->root_node = thread_track(draft, &thread);
@@ -348,7 +360,10 @@ void draft_thread_event(struct draft *draft, const struct mlpd_event *e)
 		return;
 
 	struct stack *stack = stack_at(draft, e);
-	switch (stack ? e->kind : 0) {
+	if (!stack)
+		return;
+	waits_note(stack, e);
+	switch (e->kind) {
 	case MLPD_ENTER:
 		enter(draft, stack, e);
 		break;
@@ -370,7 +385,8 @@ void draft_thread_event(struct draft *draft, const struct mlpd_event *e)
 		take_finalizers(draft, stack, e->kind == MLPD_FINALIZERS_START);
 		break;
 	case MLPD_THREAD_END:
-		end_slices(draft, stack, draft->last_ns < e->time_ns ? draft->last_ns : e->time_ns);
+		cut_wait(draft, stack, waits_end_with_thread(stack, e->time_ns));
+		end_slices(draft, stack);
 		stacks_end(&draft->stacks, stack);
 		break;
 	default:
@@ -382,6 +398,6 @@ void draft_end_threads(struct draft *draft)
 {
 	vec_each(newest, &draft->stacks.newest)
 		for (struct stack *stack = *newest; stack; stack = stack->older)
-			end_slices(draft, stack, draft->last_ns);
+			end_slices(draft, stack);
 	add_allocated(draft);
 }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "trace/marks.h"
 #include "trace/native.h"
+#include "trace/waits.h"
 #include "wire/kinds.h"
 
 #define NO_ALLOC_LABEL "[allocation not recorded]"
@@ -250,6 +251,29 @@ static bool weigh_monitor(struct weigher *w, struct stack *stack, const struct m
 	return !node || e->time_ns < stack->wait_ns || add(w, node, 0, e->time_ns - stack->wait_ns);
 }
 
+/* For a wait that has no end of its own. */
+static bool cut_wait(struct weigher *w, struct stack *stack, struct wait_end end)
+{
+	uint32_t node = stack->wait_node;
+
+	stack->wait_node = 0;
+	if (end.outcome != WAIT_STILL_ON)
+		return add(w, node, 0, end.time_ns - stack->wait_ns);
+	w->profile->remarks.open_waits++;
+	add(w, node, -(uint64_t)1, 0);
+	node = label_node(w, node,
+	                  labels_add(&w->profile->labels, LABEL_REMARK, "[" STILL_WAITING "]"));
+	return add(w, node, 1, end.time_ns - stack->wait_ns);
+}
+
+static bool end_thread(struct weigher *w, struct stack *stack, uint64_t time_ns)
+{
+	bool ok = !stack->wait_node || cut_wait(w, stack, waits_end_with_thread(stack, time_ns));
+
+	stacks_end(&w->stacks, stack);
+	return ok;
+}
+
 /* The time since the thread's last event is the self time of its top frame. */
 static inline bool charge_time(struct weigher *w, struct stack *stack, uint64_t time_ns)
 {
@@ -312,6 +336,8 @@ static ALWAYS_INLINE int weigh_event(struct weigher *w, enum measure measure,
 	bool ok = true;
 	if (!stack || (measure == MEASURE_CALLS && !charge_time(w, stack, e->time_ns)))
 		return error_memory(error);
+	if (measure == MEASURE_LOCKS)
+		waits_note(stack, e);
 	if (e->kind == MLPD_ENTER)
 		return weigh_enter(w, measure, stack, e, error);
 	if (measure_is_native(measure) && KIND_BIT(e->kind) & TYPES_NATIVE)
@@ -319,7 +345,7 @@ static ALWAYS_INLINE int weigh_event(struct weigher *w, enum measure measure,
 	if (e->kind == MLPD_LEAVE || e->kind == MLPD_UNWIND)
 		stack->frames.count = stack_depth_after_leave(stack, e->call.method);
 	else if (e->kind == MLPD_THREAD_END)
-		stacks_end(&w->stacks, stack);
+		ok = end_thread(w, stack, e->time_ns);
 	else if (measure == MEASURE_ALLOCS && e->kind == MLPD_ALLOC)
 		ok = weigh_alloc(w, stack, e);
 	else if (measure == MEASURE_LIVE && e->kind == MLPD_ALLOC)
@@ -427,9 +453,12 @@ int weigher_take(struct weigher *weigher, const struct mlpd_event *events, size_
 	return stacks_check(&weigher->stacks, error) < 0 ? -1 : result;
 }
 
-int weigher_begin(struct weigher *weigher, size_t process, struct names *names, bool first_pass,
+int weigher_begin(struct weigher *weigher, size_t process, bool first_pass,
                   struct mlpd_error *error)
 {
+	struct names *names = weigher->survey->processes.items[process];
+
+	weigher->process_number = process;
 	stacks_free(&weigher->stacks);
 	ledger_free(&weigher->ledger);
 	weigher->process_names = names;
@@ -460,10 +489,27 @@ int weigher_begin_live(struct weigher *weigher, struct live *live, struct mlpd_e
 	return 0;
 }
 
+static bool cut_waits(struct weigher *w)
+{
+	vec_each(newest, &w->stacks.newest) {
+		struct threads *threads = &w->process_names->threads;
+		uint64_t last_ns = w->survey->extents.items[w->process_number].last_ns;
+
+		for (struct stack *stack = *newest; stack; stack = stack->older)
+			if (stack->wait_node &&
+			    (!threads_settle(threads) ||
+			     !cut_wait(w, stack, waits_end_with_trace(stack, threads, last_ns))))
+				return false;
+	}
+	return true;
+}
+
 int weigher_end(struct weigher *weigher, struct mlpd_error *error)
 {
 	struct ledger *ledger = &weigher->ledger;
 
+	if (!cut_waits(weigher))
+		return error_memory(error);
 	if (!ledger->events)
 		return 0;
 

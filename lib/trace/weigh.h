@@ -8,14 +8,17 @@
 #include "trace/memo.h"
 #include "trace/profile.h"
 #include "trace/stacks.h"
+#include "trace/survey.h"
 
-/* Set `profile` and clear the rest. */
+/* Set the first two and clear the rest. */
 struct weigher {
 	struct profile *profile;
-	struct names *names; /* NULL on a first pass */
-	uint32_t process;    /* the node that all others go under */
-	uint64_t alloc_mean; /* of that process */
-	struct live *live;   /* likewise, after weigher_begin_live */
+	const struct survey *survey; /* of all events that it has been given, at least */
+	size_t process_number;       /* in the survey */
+	struct names *names;         /* NULL on a first pass */
+	uint32_t process;            /* the node that all others go under */
+	uint64_t alloc_mean;         /* of that process */
+	struct live *live;           /* likewise, after weigher_begin_live */
 	struct stacks stacks;
 	struct holders holders;      /* with `by_thread`, of a first pass */
 	struct memo backtraces;      /* their nodes, by the node that they go under */
@@ -24,7 +27,7 @@ struct weigher {
 };
 
 /* Begins the process of that number in the survey, with empty stacks. */
-int weigher_begin(struct weigher *weigher, size_t process, struct names *names, bool first_pass,
+int weigher_begin(struct weigher *weigher, size_t process, bool first_pass,
                   struct mlpd_error *error);
 
 /* For MEASURE_LIVE, after weigher_begin on the second pass. */
