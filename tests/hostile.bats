@@ -33,6 +33,30 @@ weigh() {
 	same "$(weigh --of alloc-count)" 200000
 }
 
+@test "the report's memory does not grow with handles and throws" {
+	# Handles live for 1,000 rounds, and their ends reach the file first. Each exception has an
+	# address of its own, and every hundredth is moved and thrown again.
+	awk -v rounds=300000 'BEGIN {
+		print "0 1 class_load \"class\":\"0x30\",\"name\":\"Oops\""
+		for (i = 1; i <= rounds; i++)
+			printf "%d 2 handle_destroy \"kind\":\"pinned\",\"handle\":1\n", i * 10 + 9995
+		for (i = 1; i <= rounds; i++) {
+			at = sprintf("\"0x%x\"", i * 16)
+			printf "%d 1 handle_create \"kind\":\"pinned\",\"handle\":1,\"object\":%s\n", i * 10, at
+			printf "%d 1 alloc \"class\":\"0x30\",\"size\":8,\"object\":%s\n", i * 10, at
+			printf "%d 1 throw \"object\":%s\n", i * 10, at
+			if (i % 100)
+				continue
+			printf "%d 1 gc_moves \"moves\":[{\"from\":%s,\"to\":\"0x8\"}]\n", i * 10 + 1, at
+			printf "%d 1 throw \"object\":\"0x8\"\n", i * 10 + 2
+		}
+	}' | trace 14 | mlpd-cat -f mlpd >t
+	same "$(within 40 mlpd-report -j1 -f json t | jq -c '[.gc.handles[], .exception.classes[]]')" \
+		'[{"name":"pinned","created":300000,"destroyed":300000,"max":1000},{"name":"Oops","throws":303000}]'
+	TMPDIR=missing run -1 mlpd-report t
+	holds "$output" 'cannot sort the events in missing (set TMPDIR)'
+}
+
 @test "a million unmatched enters are refused" {
 	"$SHAPES" unmatched_enters 1000000 >t
 	for tool in mlpd-stack mlpd-to-pprof mlpd-to-chrome mlpd-report 'mlpd-filter --to 1h'; do

@@ -1,95 +1,36 @@
-/*
- * The exception section. A throw gives only an address, so its class is that of the object that
- * was last allocated or moved there.
- */
-#include <stdlib.h>
-
-#include "report/tally.h"
+/* The exception section: throws by class and by site, and the clauses that ran. */
+#include "report/thrown.h"
 #include "wire/words.h"
 
-/* A fact is a label, or this plus half the address that the object came from. */
-#define MOVED ((uint64_t)1 << 63)
-#define MAX_MOVES 8
 #define USUAL_ROWS 20
 
-struct throw
-{
-	uint64_t object, time_ns;
-};
-
 struct exceptions {
-	struct map thrown; /* the addresses, from the first reading */
-	struct history objects;
-	VEC(struct throw) throws;
-	uint64_t unknown;
-	struct tally classes, sites, clauses;
+	struct thrown thrown;
+	struct tally sites, clauses;
 };
 
 static void preview(void *state, struct report *report, const struct mlpd_event *e)
 {
-	report_check(report, map_set(&((struct exceptions *)state)->thrown, e->thrown.object, 1));
-}
-
-static void note_object(struct exceptions *x, struct report *report, uint64_t object,
-                        uint64_t time_ns, uint64_t fact)
-{
-	report_check(report, history_add(&x->objects, object, time_ns, fact));
+	thrown_preview(&((struct exceptions *)state)->thrown, report, e);
 }
 
 static void take(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct exceptions *x = state;
 
-	if (e->kind == MLPD_ALLOC) {
-		/* Among sampled allocations, the last at an address need not be the exception. */
-		if (map_get(&x->thrown, e->alloc.object) && !report->names->sampling.alloc_mean)
-			note_object(
-				x, report, e->alloc.object, e->time_ns,
-				report_class(report, e->alloc.klass, e->alloc.vtable, e->time_ns));
-	} else if (e->kind == MLPD_GC_MOVES) {
-		for (size_t i = 0; x->thrown.count && i < e->moves.count; i++)
-			if (map_get(&x->thrown, e->moves.items[i].to))
-				note_object(x, report, e->moves.items[i].to, e->time_ns,
-				            MOVED | e->moves.items[i].from >> 1);
-	} else if (e->kind == MLPD_CLAUSE) {
+	if (e->kind == MLPD_CLAUSE)
 		tally_add(&x->clauses, report, e->clause.kind, 1, 0);
-	} else {
-		report_check(report,
-		             vec_push(&x->throws, ((struct throw){e->thrown.object, e->time_ns})));
+	else
+		thrown_take(&x->thrown, report, e);
+	if (e->kind == MLPD_THROW) {
 		tally_add(&x->sites, report, report_site(report, e), 1, 0);
 		tally_trace(&x->sites, report, 0, e, 1);
 	}
 }
 
-/* NO_LABEL if the trace does not tell. */
-static uint32_t class_of(struct exceptions *x, struct throw throw)
-{
-	for (size_t moves = 0; moves <= MAX_MOVES; moves++) {
-		const struct fact *fact = history_at(&x->objects, throw.object, throw.time_ns);
-
-		if (!fact || fact->time_ns > throw.time_ns)
-			break;
-		if (!(fact->value & MOVED))
-			return (uint32_t)fact->value;
-		throw = (struct throw){fact->value << 1, fact->time_ns};
-	}
-	return NO_LABEL;
-}
-
 static void end(void *state, struct report *report)
 {
-	struct exceptions *x = state;
-
-	vec_each(throw, &x->throws) {
-		uint32_t label = class_of(x, *throw);
-
-		if (label == NO_LABEL)
-			x->unknown++;
-		else
-			tally_add(&x->classes, report, label, 1, 0);
-	}
-	x->throws.count = 0;
-	history_free(&x->objects);
+	thrown_settle(&((struct exceptions *)state)->thrown, report);
 }
 
 static void describe_throws(const struct tally *tally, struct report *report, json_t *list)
@@ -105,8 +46,8 @@ static void describe(void *state, struct report *report, json_t *figures)
 	struct doc *doc = &report->doc;
 
 	doc_number(doc, figures, "throws", tally_total(&x->sites).count);
-	doc_number(doc, figures, "unknown_class", x->unknown);
-	describe_throws(&x->classes, report, doc_list(doc, figures, "classes"));
+	doc_number(doc, figures, "unknown_class", x->thrown.unknown);
+	describe_throws(&x->thrown.classes, report, doc_list(doc, figures, "classes"));
 	describe_throws(&x->sites, report, doc_list(doc, figures, "sites"));
 	tally_describe_traces(&x->sites, report, 0, figures, "traces");
 
@@ -151,10 +92,7 @@ static void release(void *state)
 {
 	struct exceptions *x = state;
 
-	map_free(&x->thrown);
-	history_free(&x->objects);
-	free(x->throws.items);
-	tally_free(&x->classes);
+	thrown_free(&x->thrown);
 	tally_free(&x->sites);
 	tally_free(&x->clauses);
 }

@@ -2,21 +2,15 @@
 #include <stdlib.h>
 
 #include "report/stops.h"
+#include "trace/sorter.h"
 
 #define HANDLE_KINDS (MLPD_HANDLE_PINNED + 1)
 
 /* Traces are filed under a handle's kind, plus this for its end. */
 #define DESTROYED HANDLE_KINDS
 
-struct change {
-	uint64_t time_ns;
-	size_t order;
-	bool destroys;
-};
-
 struct handles {
 	uint64_t created, destroyed, most;
-	VEC(struct change) changes; /* of this process */
 };
 
 struct gc {
@@ -26,6 +20,7 @@ struct gc {
 	struct stops stops;
 	VEC(uint64_t) pauses;
 	struct handles handles[HANDLE_KINDS];
+	struct sorter changes; /* of this process's handles, on a track for each kind */
 	struct tally traces;
 };
 
@@ -59,12 +54,15 @@ static void take_phase(struct gc *gc, struct report *report, const struct mlpd_e
 static void take_handle(struct gc *gc, struct report *report, const struct mlpd_event *e)
 {
 	struct handles *handles = &gc->handles[e->handle.kind];
-	struct change change = {e->time_ns, handles->changes.count, e->kind == MLPD_HANDLE_DESTROY};
+	bool destroys = e->kind == MLPD_HANDLE_DESTROY;
+	struct record change = {e->time_ns, .track = e->handle.kind,
+	                        .kind = destroys ? RECORD_END : RECORD_BEGIN};
 
-	handles->created += !change.destroys;
-	handles->destroyed += change.destroys;
-	report_check(report, vec_push(&handles->changes, change));
-	tally_trace(&gc->traces, report, e->handle.kind + (change.destroys ? DESTROYED : 0), e, 1);
+	handles->created += !destroys;
+	handles->destroyed += destroys;
+	if (!report->doc.failed)
+		report_check(report, sorter_add(&gc->changes, &change, &report->error) == 0);
+	tally_trace(&gc->traces, report, e->handle.kind + (destroys ? DESTROYED : 0), e, 1);
 }
 
 static void take(void *state, struct report *report, const struct mlpd_event *e)
@@ -83,34 +81,29 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 	}
 }
 
-static int by_time(const void *left, const void *right)
-{
-	const struct change *a = left, *b = right;
-
-	return a->time_ns != b->time_ns ? COMPARE(a->time_ns, b->time_ns)
-	                                : COMPARE(a->order, b->order);
-}
-
 /* One thread often destroys what another has created, so file order would not do. */
-static void count_most(struct handles *handles)
+static void count_most(struct gc *gc, struct report *report)
 {
-	uint64_t live = 0;
+	uint64_t lives[HANDLE_KINDS] = {0};
+	struct record change;
+	int result = sorter_settle(&gc->changes, &report->error);
 
-	vec_sort(&handles->changes, by_time);
-	vec_each(change, &handles->changes) {
-		live = change->destroys ? live - (live > 0) : live + 1;
-		handles->most = live > handles->most ? live : handles->most;
+	while (result >= 0 && (result = sorter_next(&gc->changes, &change, &report->error)) > 0) {
+		uint64_t *live = &lives[change.track], *most = &gc->handles[change.track].most;
+
+		*live = change.kind == RECORD_END ? *live - (*live > 0) : *live + 1;
+		*most = *live > *most ? *live : *most;
 	}
-	handles->changes.count = 0;
+	report_check(report, result == 0);
+	sorter_free(&gc->changes);
+	gc->changes = (struct sorter){0};
 }
 
 static void end(void *state, struct report *report)
 {
 	struct gc *gc = state;
 
-	(void)report;
-	for (size_t kind = 0; kind < HANDLE_KINDS; kind++)
-		count_most(&gc->handles[kind]);
+	count_most(gc, report);
 	tally_free(&gc->running);
 	stops_free(&gc->stops);
 }
@@ -232,8 +225,7 @@ static void release(void *state)
 	tally_free(&gc->running);
 	stops_free(&gc->stops);
 	free(gc->pauses.items);
-	for (size_t kind = 0; kind < HANDLE_KINDS; kind++)
-		free(gc->handles[kind].changes.items);
+	sorter_free(&gc->changes);
 	tally_free(&gc->traces);
 }
 
