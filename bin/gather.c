@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "bin/input.h"
+#include "bin/warn.h"
 #include "trace/advice.h"
 #include "trace/shots.h"
 #include "trace/waits.h"
@@ -184,6 +185,7 @@ void gather_profile(struct cli *cli, const struct words *files,
 			         measure->events);
 	}
 	free(kinds);
+	warn_of_doubts(cli, &profile->remarks.doubts);
 	if (!total)
 		fail_empty(cli, profile, all_kinds);
 	tell_remarks(cli, profile);

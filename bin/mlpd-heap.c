@@ -5,6 +5,7 @@
 #include "bin/heap_gate.h"
 #include "bin/heap_load.h"
 #include "bin/output.h"
+#include "bin/warn.h"
 #include "formats/findings.h"
 
 #define TEXT_ROWS 20
@@ -147,6 +148,14 @@ static void load(struct cli *cli, const struct request *r, const struct gate *ga
 	input_close(&input);
 }
 
+static void warn_of_roots(struct cli *cli, const struct findings *f)
+{
+	struct doubts doubts = {.rootless_snapshots = shot_lacks_roots(f->now.shot)};
+
+	doubts.rootless_snapshots += f->base.shot && shot_lacks_roots(f->base.shot);
+	warn_of_doubts(cli, &doubts);
+}
+
 static void answer(struct cli *cli, const struct words *patterns, struct findings *f)
 {
 	struct mlpd_error error;
@@ -165,9 +174,7 @@ static void answer(struct cli *cli, const struct words *patterns, struct finding
 		cli_fail(cli, "snapshot %zu has no object of that class; --snapshot picks another",
 		         study_number(f->now.study, f->now.shot));
 	if (f->question == QUESTION_PATHS && !f->now.shot->roots)
-		cli_note(cli,
-		         "the snapshot has no roots, as in all of data version 2, so the paths "
-		         "start at objects that nothing refers to");
+		cli_note(cli, "without roots, the paths start at objects that nothing refers to");
 	map_free(&set);
 	out_free(&why);
 }
@@ -211,6 +218,7 @@ int main(int argc, char **argv)
 	findings.top = r.top ? cli_top(&cli, r.top) : cli.format == TEXT ? TEXT_ROWS : SIZE_MAX;
 	output_open(&output, &cli, false);
 	load(&cli, &r, &gate, studies, &findings);
+	warn_of_roots(&cli, &findings);
 	if (cli.format <= JSON)
 		answer(&cli, r.paths.count ? &r.paths : &r.classes, &findings);
 	output_check(&output, writers[cli.format](&findings, output_stream(&output), &error),

@@ -3,6 +3,7 @@
 
 #include "bin/input.h"
 #include "bin/output.h"
+#include "bin/warn.h"
 #include "formats/chrome.h"
 #include "trace/advice.h"
 
@@ -116,6 +117,7 @@ static void tell_remarks(struct cli *cli, const struct timeline_remarks *remarks
 		         remarks->threadless_samples);
 	if (remarks->mixed_threads)
 		cli_note(cli, MIXED_THREADS_NOTE);
+	warn_of_doubts(cli, &remarks->doubts);
 }
 
 int main(int argc, char **argv)

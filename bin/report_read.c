@@ -9,6 +9,7 @@
 
 #include "base/scratch.h"
 #include "bin/input.h"
+#include "bin/warn.h"
 #include "report/metrics.h"
 #include "report/saved.h"
 #include "stream/sink.h"
@@ -44,6 +45,7 @@ static json_t *describe(struct cli *cli, struct report *report)
 
 	if (!root)
 		cli_fail(cli, "out of memory");
+	warn_of_doubts(cli, &report->doubts);
 	return root;
 }
 

@@ -79,6 +79,7 @@ static void describe_snapshots(struct heapshots *shots, struct report *report)
 		doc_number(doc, snapshot, "count", shot->objects);
 		doc_number(doc, snapshot, "bytes", shot->bytes);
 		doc_number(doc, snapshot, "roots", shot->roots);
+		report->doubts.rootless_snapshots += shot_lacks_roots(shot);
 		describe_classes(report, census_of(census, shot),
 		                 i ? census_of(census, shot - 1) : NULL,
 		                 doc_list(doc, snapshot, "classes"));

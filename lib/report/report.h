@@ -4,6 +4,7 @@
 
 #include "report/doc.h"
 #include "report/walk.h"
+#include "trace/doubts.h"
 #include "trace/filter.h"
 #include "trace/labels.h"
 
@@ -47,6 +48,7 @@ struct report {
 	size_t processes;      /* that are done, so also the number of this one */
 	uint64_t kinds;        /* of event that occur */
 	struct out complaint;  /* about a pattern of `methods` that has matched nothing */
+	struct doubts doubts;
 	/* The process being read. */
 	struct names *names;
 	bool names_known;     /* else they are still coming in */

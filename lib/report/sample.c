@@ -80,6 +80,8 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 	}
 	samples->unresolved += unresolved;
 	samples->idle += idle;
+	if (!idle)
+		doubts_note_sample(&report->doubts, report->names, e);
 	if (!unresolved)
 		tally_add(&samples->hits, report, label, 1, 0);
 	if (!idle || report->options->idle)

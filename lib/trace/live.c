@@ -6,12 +6,24 @@
 
 #define VACANT UINT64_MAX /* in by_address, which must keep its keys for sort_stays */
 
+/* A tenth of a snapshot may be untraced without cause for doubt, as may this much of an estimate.
+ */
+#define USUAL_UNTRACED_PART 10
+#define CHANCE_DEVIATIONS 3
+
 static bool note_moves(struct live *live, uint64_t round, const struct mlpd_event *e)
 {
 	struct live_batch batch = {e->time_ns, round, live->moves.all.count, e->moves.count};
 
-	return vec_push(&live->batches, batch) &&
+	return vec_push(&live->batches, batch) && map_set(&live->moving_rounds, round, 1) &&
 	       moves_add(&live->moves, e->moves.items, e->moves.count);
+}
+
+static bool note_event(struct live *live, uint64_t round, const struct mlpd_event *e)
+{
+	if (e->kind == MLPD_GC_PHASE && e->gc.phase == MLPD_GC_START)
+		return vec_push(&live->starts, ((struct live_batch){e->time_ns, round, 0, 0}));
+	return e->kind != MLPD_GC_MOVES || note_moves(live, round, e);
 }
 
 int lives_note(struct lives *lives, const struct mlpd_event *events, size_t count,
@@ -26,8 +38,7 @@ int lives_note(struct lives *lives, const struct mlpd_event *events, size_t coun
 			continue;
 
 		const struct collector *collector = shots_note(&live->shots, e);
-		if (!collector ||
-		    (e->kind == MLPD_GC_MOVES && !note_moves(live, collector->round, e)))
+		if (!collector || !note_event(live, collector->round, e))
 			return error_memory(error);
 	}
 	return 0;
@@ -215,12 +226,48 @@ int lives_preview(struct lives *lives, struct feed *source, struct mlpd_error *e
 	return result;
 }
 
+/* Only SGen takes snapshots, and nearly every collection of its moves something. */
+static bool lacks_moves(const struct live *live, const struct names *names)
+{
+	vec_each(start, &live->starts)
+		if (start->time_ns <= live->shot->walk_ns &&
+		    !map_get(&live->moving_rounds, start->round))
+			return true;
+	return !live->batches.count || names->dropped_kinds & KIND_BIT(MLPD_GC_MOVES);
+}
+
+void live_doubt(const struct live *live, const struct names *names, struct doubts *doubts)
+{
+	uint64_t mean = names->sampling.alloc_mean, traced = 0;
+
+	if (!live->shot || !lacks_moves(live, names))
+		return;
+	vec_each(object, &live->objects) {
+		struct mlpd_event alloc = {MLPD_ALLOC, .time_ns = object->born_ns,
+		                           .alloc.size = object->size};
+
+		traced += object->born_ns ? sampling_allocated(mean, &alloc).bytes : 0;
+	}
+
+	uint64_t bytes = live->shot->bytes, untraced = bytes > traced ? bytes - traced : 0;
+	/* The variance of an estimate from sampled allocations is at most mean * bytes. */
+	double deviations = (double)untraced / CHANCE_DEVIATIONS;
+	bool by_chance =
+		live->batches.count && deviations * deviations < (double)mean * (double)bytes;
+	if (untraced > bytes / USUAL_UNTRACED_PART && !by_chance) {
+		doubts->snapshot_bytes += bytes;
+		doubts->untraced_bytes += untraced;
+	}
+}
+
 void lives_free(struct lives *lives)
 {
 	vec_each(live, &lives->processes) {
 		shots_free(&live->shots);
 		free(live->moves.all.items);
 		free(live->batches.items);
+		free(live->starts.items);
+		map_free(&live->moving_rounds);
 		free(live->objects.items);
 		free(live->stays.items);
 		map_free(&live->by_address);

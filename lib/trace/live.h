@@ -5,6 +5,7 @@
 #ifndef TRACE_LIVE_H
 #define TRACE_LIVE_H
 
+#include "trace/doubts.h"
 #include "trace/moves.h"
 #include "trace/sampling.h"
 #include "trace/shots.h"
@@ -36,6 +37,8 @@ struct live {
 	const struct shot *shot; /* the chosen one; NULL if the process has none */
 	struct moves moves;
 	VEC(struct live_batch) batches;
+	VEC(struct live_batch) starts; /* of collections, as batches without moves */
+	struct map moving_rounds;      /* those that have moves */
 	VEC(struct live_object) objects;
 	VEC(struct live_stay) stays; /* in the end, by address and then by time */
 	struct map by_address;       /* 1 + an index into stays */
@@ -75,6 +78,12 @@ int lives_preview(struct lives *lives, struct feed *source, struct mlpd_error *e
  * this allocation was of another that had the address before it.
  */
 struct live_object *live_match(struct live *live, const struct mlpd_event *alloc);
+
+/*
+ * Call once live_match has had all allocations. Notes a doubt if moves are missing and much of the
+ * snapshot has found no allocation.
+ */
+void live_doubt(const struct live *live, const struct names *names, struct doubts *doubts);
 
 void lives_free(struct lives *lives);
 

@@ -143,6 +143,9 @@ static int second_pass(struct job *job, struct weigher *weigher)
 			return -1;
 		}
 	}
+	for (size_t i = 0; result == 0 && i < job->lives.processes.count; i++)
+		live_doubt(&job->lives.processes.items[i], job->survey.processes.items[i],
+		           &job->profile->remarks.doubts);
 	return result < 0 ? -1 : weigher_end(weigher, job->error);
 }
 

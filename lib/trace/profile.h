@@ -3,6 +3,7 @@
 #define TRACE_PROFILE_H
 
 #include "trace/calltree.h"
+#include "trace/doubts.h"
 #include "trace/labels.h"
 #include "trace/sampling.h"
 #include "trace/weights.h"
@@ -21,6 +22,7 @@ struct profile_remarks {
 	bool has_offsets;
 	bool mixed_threads;   /* calls of thread 0, as Mono 4.6 writes those of all threads */
 	bool broken_snapshot; /* one that was weighed lacks its start or its end */
+	struct doubts doubts;
 };
 
 /* When and how the processes that have events of the profile's measure were recorded. */

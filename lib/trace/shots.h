@@ -54,6 +54,12 @@ static inline void shot_count(struct shot *shot, const struct mlpd_heap_object *
 	shot->references += object->count;
 }
 
+/* The roots of one that is not whole may merely be in the part that is missing. */
+static inline bool shot_lacks_roots(const struct shot *shot)
+{
+	return shot->whole && !shot->roots;
+}
+
 struct collector *shots_step(struct shots *shots, const struct mlpd_event *event);
 
 /*

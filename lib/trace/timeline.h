@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "base/map.h"
-#include "trace/feed.h"
+#include "trace/doubts.h"
 
 /* The powers of ten from 1 ns to 10 s. */
 #define TIMELINE_DECADES 11
@@ -53,6 +53,7 @@ struct timeline_remarks {
 	uint64_t slices;                        /* of calls and sampled frames */
 	uint64_t slices_from[TIMELINE_DECADES]; /* those that last 10^i ns or more */
 	bool mixed_threads; /* calls of thread 0, as Mono 4.6 writes those of all threads */
+	struct doubts doubts;
 };
 
 /* Set the first two fields and clear the rest. */

@@ -177,8 +177,11 @@ static void take_sample(struct draft *draft, const struct mlpd_event *e)
 {
 	struct timeline_remarks *remarks = &draft->timeline->remarks;
 	struct place place = code_locate_sample(draft->names, e);
-	bool idle = !draft->timeline->options.idle && idle_at(draft->names, &place);
+	bool waits = idle_at(draft->names, &place), idle = waits && !draft->timeline->options.idle;
 	uint32_t node = idle ? 0 : sample_node(draft, e, &place);
+
+	if (!waits)
+		doubts_note_sample(&remarks->doubts, draft->names, e);
 	remarks->samples++;
 	remarks->idle_samples += idle;
 	if (thread_of(e)) {

@@ -176,7 +176,9 @@ static bool weigh_sample(struct weigher *w, const struct mlpd_event *e)
 	const struct mlpd_sample *sample = &e->sample;
 	struct place place = code_locate_sample(w->names, e);
 
-	if (!w->profile->options.idle && idle_at(w->names, &place)) {
+	if (!idle_at(w->names, &place)) {
+		doubts_note_sample(&w->profile->remarks.doubts, w->names, e);
+	} else if (!w->profile->options.idle) {
 		w->profile->remarks.idle_samples++;
 		return true;
 	}
