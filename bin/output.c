@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/libc.h"
+
 #define MAX_LINKS 40
 
 static char temporary[PATH_MAX];
