@@ -1,0 +1,250 @@
+#include "report/coverage_lines.h"
+
+#include <stdlib.h>
+
+#include "base/compiler.h"
+
+/* Compilers give this line to code that has none. */
+#define HIDDEN_LINE 0xfeefee
+
+/* The statements that one process's method has in one file. Most methods have one part. */
+struct coverage_part {
+	const char *file, *name;
+	int64_t line;  /* its lowest, or 0 */
+	uint64_t hits; /* of its first statement that ran */
+	bool is_home;  /* the method is listed under this file */
+};
+
+struct coverage_statement {
+	const char *file;
+	size_t part;
+	int64_t line;
+	uint64_t hits;
+};
+
+/* A method has several if it was written more than once, and then their hits add up. */
+struct coverage_record {
+	size_t part;
+	uint64_t offset; /* of its latest statement */
+};
+
+enum key_kind {
+	KEY_NAMESAKES, /* how many methods have that name in that file */
+	KEY_METHOD,    /* whether it has its home */
+	KEY_PART,      /* 1 + an index, as is the next */
+	KEY_STATEMENT
+};
+
+/* The key's value, which is 0 at first and lasts until the next call; NULL when memory runs out. */
+static size_t *value_of(struct coverage_lines *lines, const uint64_t key[static 5])
+{
+	int64_t number = intern_number(&lines->keys, key, 5 * sizeof(*key));
+
+	if (number < 0 || ((size_t)number >= lines->values.count && !vec_push(&lines->values, 0)))
+		return NULL;
+	return (size_t)number < lines->values.count ? &lines->values.items[number] : NULL;
+}
+
+#define VALUE_OF(lines, ...) value_of(lines, (const uint64_t[5]){__VA_ARGS__})
+
+static const char *keep_name(struct coverage_lines *lines)
+{
+	const char *name = intern_text(&lines->text, out_string(&lines->name));
+
+	lines->name.length = 0;
+	return lines->name.errnum ? NULL : name;
+}
+
+/*
+ * Overloads can be spelled alike, as are conversions that differ in their result alone. From the
+ * second on they get a number.
+ */
+static bool add_part(struct coverage_lines *lines, struct coverage_part part, uintptr_t assembly,
+                     uint64_t token)
+{
+	size_t *known = VALUE_OF(lines, KEY_METHOD, assembly, (uintptr_t)part.name, token);
+
+	if (!known)
+		return false;
+	part.is_home = !*known && *part.file;
+	*known |= part.is_home;
+
+	size_t *namesakes = VALUE_OF(lines, KEY_NAMESAKES, assembly, (uintptr_t)part.name,
+	                             (uintptr_t)part.file);
+	if (namesakes && part.is_home && ++*namesakes > 1) {
+		out_format(&lines->name, "%s #%zu", part.name, *namesakes);
+		part.name = keep_name(lines);
+	}
+	return namesakes && part.name && vec_push(&lines->parts, part);
+}
+
+bool coverage_lines_method(struct coverage_lines *lines, const struct mlpd_coverage_method *given)
+{
+	out_format(&lines->name, "%s:%s (%s)", given->klass, given->name, given->signature);
+
+	struct coverage_part part = {.file = intern_text(&lines->text, given->file),
+	                             .name = keep_name(lines)};
+	uintptr_t assembly = (uintptr_t)intern_text(&lines->text, given->assembly);
+	size_t *known = VALUE_OF(lines, KEY_PART, assembly, (uintptr_t)part.name, given->token,
+	                         (uintptr_t)part.file);
+	if (!part.file || !part.name || !assembly || !known)
+		return false;
+
+	size_t place = *known ? *known - 1 : lines->parts.count;
+	if (!*known) {
+		*known = place + 1;
+		if (!add_part(lines, part, assembly, given->token))
+			return false;
+	}
+	return place < lines->parts.count &&
+	       vec_push(&lines->records, ((struct coverage_record){place, 0})) &&
+	       map_set(&lines->by_serial, given->serial, lines->records.count);
+}
+
+bool coverage_lines_statement(struct coverage_lines *lines,
+                              const struct mlpd_coverage_statement *given)
+{
+	uint64_t number = map_get(&lines->by_serial, given->serial);
+
+	if (!number)
+		return true;
+
+	struct coverage_record *record = &lines->records.items[number - 1];
+	struct coverage_part *part = &lines->parts.items[record->part];
+	record->offset += (uint64_t)given->offset_delta;
+	if (!*part->file || given->line <= 0 || given->line == HIDDEN_LINE)
+		return true;
+	if (!part->line || given->line < part->line)
+		part->line = given->line;
+
+	struct coverage_statement statement = {part->file, record->part, given->line, 0};
+	size_t *known =
+		VALUE_OF(lines, KEY_STATEMENT, record->part, record->offset, (uint64_t)given->line);
+	if (!known || (!*known && !vec_push(&lines->statements, statement)))
+		return false;
+	if (!*known)
+		*known = lines->statements.count;
+	/* Mono counts in 32 bits, and writes the count as signed. */
+	lines->statements.items[*known - 1].hits +=
+		given->hits < 0 ? (uint32_t)given->hits : (uint64_t)given->hits;
+	return true;
+}
+
+void coverage_lines_end(struct coverage_lines *lines)
+{
+	intern_free(&lines->keys);
+	map_free(&lines->by_serial);
+	lines->values.count = lines->records.count = 0;
+}
+
+/* A method that begins with a loop can run without its first statement. */
+static void count_entries(struct coverage_lines *lines)
+{
+	vec_each(statement, &lines->statements)
+		if (!lines->parts.items[statement->part].hits)
+			lines->parts.items[statement->part].hits = statement->hits;
+}
+
+static int compare_text(const char *a, const char *b)
+{
+	return a == b ? 0 : strcmp(a, b);
+}
+
+static int by_line(const void *left, const void *right)
+{
+	const struct coverage_statement *a = left, *b = right;
+
+	if (a->file != b->file)
+		return compare_text(a->file, b->file);
+	return a->line != b->line ? COMPARE(a->line, b->line) : COMPARE(a->part, b->part);
+}
+
+static int by_name(const void *left, const void *right)
+{
+	const struct coverage_part *a = left, *b = right;
+
+	if (a->file != b->file)
+		return compare_text(a->file, b->file);
+	return a->name != b->name ? compare_text(a->name, b->name) : COMPARE(a->line, b->line);
+}
+
+/* A line has run as often as its busiest statement, in each method and process that has it. */
+static const struct coverage_statement *describe_line(struct doc *doc,
+                                                      const struct coverage_statement *first,
+                                                      const struct coverage_statement *end,
+                                                      json_t *list)
+{
+	const struct coverage_statement *at = first;
+	uint64_t hits = 0, most = 0;
+
+	for (; at < end && at->file == first->file && at->line == first->line; at++) {
+		if (at > first && at[-1].part != at->part) {
+			hits += most;
+			most = 0;
+		}
+		most = at->hits > most ? at->hits : most;
+	}
+
+	json_t *line = doc_object(doc, list, NULL);
+	doc_signed(doc, line, "line", first->line);
+	doc_number(doc, line, "hits", hits + most);
+	return at;
+}
+
+/* Takes the methods up to that file's last, and returns the index of the next. */
+static size_t describe_methods(const struct coverage_lines *lines, struct doc *doc,
+                               const char *file, size_t next, json_t *list)
+{
+	const char *name = NULL;
+	json_t *entry = NULL;
+
+	for (; next < lines->parts.count; next++) {
+		const struct coverage_part *method = &lines->parts.items[next];
+
+		if (compare_text(method->file, file) > 0)
+			break;
+		if (!method->line || !method->is_home)
+			continue;
+		if (method->name != name) {
+			entry = doc_object(doc, list, NULL);
+			doc_text(doc, entry, "name", name = method->name);
+			doc_signed(doc, entry, "line", method->line);
+		}
+		doc_number(doc, entry, "hits", number_at(entry, "hits") + method->hits);
+	}
+	return next;
+}
+
+void coverage_lines_describe(struct coverage_lines *lines, struct doc *doc, json_t *list)
+{
+	size_t next_method = 0;
+
+	if (!lines->statements.count)
+		return;
+	count_entries(lines);
+	vec_sort(&lines->statements, by_line);
+	vec_sort(&lines->parts, by_name);
+
+	const struct coverage_statement *at = lines->statements.items;
+	for (const struct coverage_statement *end = at + lines->statements.count; at < end;) {
+		const char *name = at->file;
+		json_t *file = doc_object(doc, list, NULL);
+
+		doc_text(doc, file, "name", name);
+		next_method = describe_methods(lines, doc, name, next_method,
+		                               doc_list(doc, file, "methods"));
+		for (json_t *own = doc_list(doc, file, "lines"); at < end && at->file == name;)
+			at = describe_line(doc, at, end, own);
+	}
+}
+
+void coverage_lines_free(struct coverage_lines *lines)
+{
+	coverage_lines_end(lines);
+	intern_free(&lines->text);
+	free(lines->parts.items);
+	free(lines->statements.items);
+	free(lines->values.items);
+	free(lines->records.items);
+	out_free(&lines->name);
+}

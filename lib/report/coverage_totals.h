@@ -1,0 +1,28 @@
+/* How many methods of each assembly and class have run, as a trace itself counts them. */
+#ifndef REPORT_COVERAGE_TOTALS_H
+#define REPORT_COVERAGE_TOTALS_H
+
+#include "mlpd.h"
+#include "report/doc.h"
+
+/* All zero is empty. The caller takes `assemblies`, and releases it. */
+struct coverage_totals {
+	json_t *assemblies;
+	/* Of this process. */
+	json_t *by_name;
+	json_t *by_build; /* the assemblies, by name, GUID and file */
+};
+
+/*
+ * The agent writes an assembly again when more of it has run, right after the classes that have
+ * changed. Those figures then replace the earlier ones.
+ */
+void coverage_totals_assembly(struct coverage_totals *totals, struct doc *doc,
+                              const struct mlpd_coverage_assembly *given);
+void coverage_totals_class(struct coverage_totals *totals, struct doc *doc,
+                           const struct mlpd_coverage_class *given);
+
+/* Call it at the end of each process. */
+void coverage_totals_end(struct coverage_totals *totals);
+
+#endif
