@@ -9,7 +9,7 @@ void coverage_install(void);
 /* The service thread calls this each second, and with `stopped` as soon as recording stops. */
 void coverage_follow(bool stopped);
 
-/* Writes what is not written yet, on a thread that Mono knows. */
+/* Writes what is not written yet. During a shutdown that waits for its end, as finalizers run. */
 void coverage_finish(void);
 
 #endif

@@ -1,0 +1,100 @@
+#include "agent/coverage_writer.h"
+
+#include "agent/blocks.h"
+#include "agent/coverage_records.h"
+#include "agent/hits.h"
+#include "agent/thread.h"
+#include "base/monotonic.h"
+
+#define POLL_NS 100000
+
+/*
+ * Checkpoints are for SIGKILL. They repeat records, so a short run takes none, and a long one takes
+ * them for new statements but ever more rarely for mere counts.
+ */
+#define CHECKPOINT_MS 5000
+#define CHECKPOINT_SHARE 16 /* of the time so far */
+
+static sem_t wake;
+static _Atomic unsigned tasks;
+static _Atomic uint64_t asked, done; /* requests */
+static _Atomic bool working;
+
+/* The thread's own. */
+static struct hits_news unwritten;
+static uint64_t started_ms, written_ms;
+
+static void put(struct mlpd_event *event)
+{
+	thread_put_name(event);
+	if (event->kind == MLPD_COVERAGE_METHOD && thread_current && thread_current->names.chunk)
+		thread_current->names.chunk->tallies[TALLY_COVERAGE]++;
+}
+
+static bool is_checkpoint_due(bool idle)
+{
+	uint64_t now_ms = monotonic_ms(), waited_ms = now_ms - written_ms;
+
+	if (unwritten.first)
+		return idle || waited_ms >= CHECKPOINT_MS;
+	return unwritten.any && waited_ms >= CHECKPOINT_MS &&
+	       waited_ms >= (now_ms - started_ms) / CHECKPOINT_SHARE;
+}
+
+static void carry_out(unsigned wanted)
+{
+	struct hits_news news = hits_collect();
+
+	unwritten.any |= news.any;
+	unwritten.first |= news.first;
+	if (wanted & (COVERAGE_WRITE | COVERAGE_END) ||
+	    (wanted & COVERAGE_CHECKPOINT && is_checkpoint_due(!news.any))) {
+		coverage_records_give(put);
+		coverage_records_stored();
+		unwritten = (struct hits_news){0};
+		written_ms = monotonic_ms();
+	}
+}
+
+static void *work(void *unused)
+{
+	blocks_ignore(true);
+	for (unsigned wanted = 0; !(wanted & COVERAGE_END) && agent.live;) {
+		sem_wait(&wake);
+
+		uint64_t request = asked;
+		wanted = atomic_exchange(&tasks, 0);
+		if (wanted && agent.live)
+			carry_out(wanted);
+		done = request;
+		/* A dying thread may have been inside malloc. */
+		if (wanted == COVERAGE_CHECKPOINT)
+			hits_tidy();
+	}
+	working = false;
+	return unused;
+}
+
+bool coverage_writer_start(void)
+{
+	pthread_t thread;
+
+	started_ms = written_ms = monotonic_ms();
+	sem_init(&wake, 0, 0);
+	working = agent_spawn(work, &thread);
+	if (working)
+		pthread_detach(thread);
+	return working;
+}
+
+void coverage_writer_ask(enum coverage_task task, uint32_t wait_ms)
+{
+	if (!working || !agent.live)
+		return;
+	tasks |= task;
+
+	uint64_t request = ++asked, due_ms = monotonic_ms() + wait_ms;
+	sem_post(&wake);
+	while (working && done < request && monotonic_ms() < due_ms)
+		nanosleep(&(struct timespec){0, POLL_NS}, NULL);
+}
