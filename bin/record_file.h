@@ -1,9 +1,12 @@
 /*
  * Where mlpd-record's trace goes. Unlike another tool's output it grows in place, so the file that
- * was there is kept as .old. Nothing is touched until there is something to write.
+ * was there is kept as .old. Nothing is touched until there is something to write,
+ * and the file is locked until it is whole.
  */
 #ifndef BIN_RECORD_FILE_H
 #define BIN_RECORD_FILE_H
+
+#include <sys/stat.h>
 
 #include "bin/record_plan.h"
 
@@ -13,9 +16,14 @@ struct record_file {
 	const char *name; /* for messages */
 	char *path;       /* of a regular file, behind links; NULL for a stream */
 	bool is_stdout;
-	int fd;    /* -1 until a regular file is made */
-	int spool; /* the trace before conversion, or -1 */
+	int fd;            /* -1 until a regular file is made */
+	int spool;         /* the trace before conversion, or -1 */
+	struct stat found; /* what was at the path at first; all zero if nothing was */
+	char *asked_path;  /* if another recording has taken that, and `path` is beside it */
 };
+
+/* The name's own extension, if it is one of a trace; else its end. */
+const char *record_file_suffix(const char *name);
 
 /* Makes sure that the trace can be written. A failure ends the program. */
 void record_file_open(struct record_file *file, struct cli *cli, const struct record_plan *plan);

@@ -1,6 +1,5 @@
 #include "bin/record_others.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -13,19 +12,6 @@
 #include "bin/record_convert.h"
 
 #define MAX_LISTED 5
-
-/* The name's own extension, if it is one of a trace. */
-static const char *suffix_of(const char *name)
-{
-	static const char *const suffixes[] = {".mlpd.gz", ".mlpd", ".gz"};
-	const char *end = name + strlen(name);
-
-	for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-		if (strlen(name) > strlen(suffixes[i]) &&
-		    strcasecmp(end - strlen(suffixes[i]), suffixes[i]) == 0)
-			return end - strlen(suffixes[i]);
-	return end;
-}
 
 static void add_literally(struct out *pattern, const char *text)
 {
@@ -40,9 +26,7 @@ void record_others_name(struct record_others *others, const struct record_file *
 	struct out pattern = {0};
 	char here[PATH_MAX];
 
-	*others = (struct record_others){.suffix = suffix_of(name)};
-	/* The clock that files are stamped by. */
-	clock_gettime(CLOCK_REALTIME_COARSE, &others->since);
+	*others = (struct record_others){.ring = ring, .suffix = record_file_suffix(name)};
 	if (*path != '/') {
 		if (!getcwd(here, sizeof(here)))
 			cli_fail(file->cli, "cannot name the working folder: %s", strerror(errno));
@@ -65,24 +49,11 @@ void record_others_name(struct record_others *others, const struct record_file *
 	out_free(&pattern);
 }
 
-/* The process that a file of this name would be of, or 0. */
-static pid_t writer_of(const struct record_others *others, const char *name)
+/* Whether the name still leads to the file that the process has created. */
+static bool is_still_there(const struct ring_other *other, const char *path, struct stat *status)
 {
-	const char *digits = name + others->stem.length;
-	char *end;
-
-	if (strncmp(name, others->stem.data, others->stem.length) != 0 || *digits < '1' ||
-	    *digits > '9')
-		return 0;
-
-	long pid = strtol(digits, &end, 10);
-	return pid <= INT_MAX && strcmp(end, others->suffix) == 0 ? (pid_t)pid : 0;
-}
-
-static bool is_since(const struct timespec *time, const struct timespec *since)
-{
-	return time->tv_sec != since->tv_sec ? time->tv_sec > since->tv_sec
-	                                     : time->tv_nsec >= since->tv_nsec;
+	return lstat(path, status) == 0 && S_ISREG(status->st_mode) &&
+	       status->st_dev == other->device && status->st_ino == other->inode;
 }
 
 static int convert_in_place(const struct record_file *file, const char *path, mode_t mode,
@@ -126,18 +97,19 @@ static bool convert(const struct record_file *file, const char *path, pid_t writ
 
 bool record_others_finish(struct record_others *others, const struct record_file *file)
 {
-	struct dirent **entries = NULL;
-	int count = scandir(others->folder.data, &entries, NULL, versionsort), found = 0;
+	uint32_t count = others->ring->other_count;
+	int found = 0;
 	bool whole = true;
 
-	for (int i = 0; i < count; free(entries[i++])) {
-		pid_t writer = writer_of(others, entries[i]->d_name);
+	for (uint32_t i = 0; i < count && i < RING_OTHERS; i++) {
+		const struct ring_other *other = &others->ring->others[i];
+		pid_t writer = other->pid;
 		char path[PATH_MAX];
 		struct stat status;
 
-		snprintf(path, sizeof(path), "%s%s", others->folder.data, entries[i]->d_name);
-		if (!writer || lstat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
-		    !is_since(&status.st_mtim, &others->since))
+		snprintf(path, sizeof(path), "%s%s%d%s", others->folder.data, others->stem.data,
+		         writer, others->suffix);
+		if (writer <= 0 || !is_still_there(other, path, &status))
 			continue;
 		if (++found <= MAX_LISTED)
 			cli_note(file->cli, "another Mono process wrote %s", path);
@@ -146,7 +118,10 @@ bool record_others_finish(struct record_others *others, const struct record_file
 	}
 	if (found > MAX_LISTED)
 		cli_note(file->cli, "and %d more wrote files beside them", found - MAX_LISTED);
-	free(entries);
+	if (count > RING_OTHERS)
+		cli_error(file->cli,
+		          "the files of %u more processes are neither listed nor converted",
+		          count - RING_OTHERS);
 	return whole;
 }
 
