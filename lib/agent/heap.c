@@ -2,6 +2,8 @@
 #include <mono/metadata/appdomain.h>
 #include <mono/metadata/mono-gc.h>
 
+#include "agent/ephemerons.h"
+#include "agent/survivors.h"
 #include "agent/thread.h"
 
 #define LIST_ITEMS 64
@@ -10,11 +12,31 @@
 static _Atomic bool requested;
 
 /* These change only under the collector's lock. */
-static bool in_snapshot;
+static bool in_snapshot, has_ephemerons, has_collected, has_moved;
+static struct addresses weak_values; /* by key */
 static uint64_t majors;
+
+static bool wants_snapshots(void)
+{
+	return agent.settings.snapshots || agent.settings.snapshot_at_exit;
+}
+
+/* mlpd-record explains it itself if its options ask for snapshots. */
+static void refuse_snapshots(void)
+{
+	static _Atomic bool told;
+
+	if ((agent.settings.shared < 0 || !wants_snapshots()) && !atomic_exchange(&told, true))
+		agent_say("no heap snapshots: this Mono's collector cannot walk the heap; run "
+		          "mono-sgen, not mono-boehm");
+}
 
 void heap_ask_snapshot(void)
 {
+	if (agent.ring->cannot_snapshot) {
+		refuse_snapshots();
+		return;
+	}
 	requested = true;
 	mono_gc_finalize_notify();
 }
@@ -30,23 +52,48 @@ void heap_serve_request(void)
 
 void heap_take_snapshot(void)
 {
-	requested = true;
+	requested = !agent.ring->cannot_snapshot;
 	heap_serve_request();
+}
+
+void heap_note_picked(MonoObject *object)
+{
+	if (agent_records(RECORD_MOVES))
+		survivors_pick((uintptr_t)object);
+}
+
+/*
+ * With sampled allocations that is those of the picked objects, after a stop too, since a snapshot
+ * may yet come. Readers also count on each collection having a move.
+ */
+static bool is_wanted(struct mlpd_move move, bool recording)
+{
+	if (!agent.settings.alloc_mean)
+		return recording;
+
+	bool first = recording && !has_moved;
+	has_moved = true;
+	return survivors_move(move.from, move.to) || first;
 }
 
 static void on_moves(PROFILER, MonoObject *const *objects, uint64_t count)
 {
-	struct thread *thread = thread_recording();
+	struct thread *thread = thread_self();
+	bool recording = thread && thread_records(thread);
 	struct mlpd_move moves[LIST_ITEMS];
 
 	while (thread && count >= 2) {
-		struct mlpd_event event = {MLPD_GC_MOVES, .moves = {moves, 0}};
+		size_t kept = 0;
 
-		thread->events.bases.object_base = (uintptr_t)objects[0] >> 3;
-		for (; count >= 2 && event.moves.count < LIST_ITEMS; count -= 2, objects += 2)
-			moves[event.moves.count++] =
+		for (; count >= 2 && kept < LIST_ITEMS; count -= 2, objects += 2) {
+			moves[kept] =
 				(struct mlpd_move){(uintptr_t)objects[0], (uintptr_t)objects[1]};
-		thread_put(thread, &event);
+			kept += is_wanted(moves[kept], recording);
+		}
+		if (!kept)
+			return;
+		thread->events.bases.object_base = moves[0].from >> 3;
+		thread_put(thread, &(struct mlpd_event){MLPD_GC_MOVES, .moves = {moves, kept}});
 	}
 }
 
@@ -56,6 +103,8 @@ static void on_roots(PROFILER, uint64_t count, const mono_byte *const *addresses
 	struct thread *thread = in_snapshot ? thread_self() : thread_recording();
 	struct mlpd_root roots[LIST_ITEMS];
 
+	for (uint64_t i = 0; in_snapshot && i < count; i++)
+		has_ephemerons |= (uintptr_t)addresses[i] == EPHEMERON_ROOT;
 	while (thread && count) {
 		struct mlpd_event event = {MLPD_ROOTS, .roots = {.items = roots}};
 
@@ -96,12 +145,36 @@ static void on_resize(PROFILER, uintptr_t size)
 		thread_put(thread, &(struct mlpd_event){MLPD_GC_RESIZE, .resize = {size}});
 }
 
+static ALWAYS_INLINE void put_object(struct thread *thread, const struct mlpd_heap_object *record,
+                                     const uintptr_t *offsets, const uintptr_t *targets)
+{
+	struct stream *stream = &thread->events;
+
+	if (unlikely(!stream_has_room(stream, QUICK_OBJECT_BYTES(record->count)))) {
+		stream->bases = (struct mlpd_buffer){.pointer_base = record->vtable,
+		                                     .object_base = record->object >> 3};
+		if (!stream_renew(stream, thread_now(thread)))
+			return;
+	}
+	stream_commit(stream, quick_heap_object(&stream->encoder, stream_end(stream), record,
+	                                        offsets, targets));
+}
+
+/* A weak table's key refers to its value, as if by a field just past its end. */
+static void put_weak_values(struct thread *thread, struct mlpd_heap_object key)
+{
+	uintptr_t offset = key.size;
+
+	key.size = 0;
+	key.count = 1;
+	for (uintptr_t value; (value = addresses_take(&weak_values, key.object));)
+		put_object(thread, &key, &offset, &value);
+}
+
 /* Mono gives at most 128 references at a time, and the size only with the first of them. */
 static int on_object(MonoObject *object, MonoClass *klass, uintptr_t size, uintptr_t count,
-                     MonoObject **targets, uintptr_t *offsets, void *data)
+                     MonoObject **targets, uintptr_t *offsets, void *thread)
 {
-	struct thread *thread = data;
-	struct stream *stream = &thread->events;
 	struct mlpd_heap_object record = {.object = (uintptr_t)object,
 	                                  .vtable = (uintptr_t)mono_object_get_vtable(object),
 	                                  .size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT,
@@ -109,14 +182,9 @@ static int on_object(MonoObject *object, MonoClass *klass, uintptr_t size, uintp
 	                                  .count = count};
 
 	(void)klass;
-	if (unlikely(!stream_has_room(stream, QUICK_OBJECT_BYTES(count)))) {
-		stream->bases = (struct mlpd_buffer){.pointer_base = record.vtable,
-		                                     .object_base = record.object >> 3};
-		if (!stream_renew(stream, thread_now(thread)))
-			return 0;
-	}
-	stream_commit(stream, quick_heap_object(&stream->encoder, stream_end(stream), &record,
-	                                        offsets, (const uintptr_t *)targets));
+	put_object(thread, &record, offsets, (const uintptr_t *)targets);
+	if (weak_values.count)
+		put_weak_values(thread, record);
 	return 0;
 }
 
@@ -134,13 +202,23 @@ static void begin_snapshot(struct thread *thread)
 
 static void end_snapshot(struct thread *thread)
 {
+	if (has_ephemerons && !ephemerons_find(&weak_values))
+		agent.ring->dropped++;
 	mono_gc_walk_heap(0, on_object, thread);
+	addresses_free(&weak_values);
 	thread_put(thread, &(struct mlpd_event){.kind = MLPD_HEAP_END});
 	if (thread->events.chunk)
 		thread->events.chunk->tallies[TALLY_SNAPSHOTS]++;
 	if (!agent_records(RECORD_ROOTS))
 		mono_profiler_set_gc_roots_callback(agent.handle, NULL);
-	in_snapshot = false;
+	in_snapshot = has_ephemerons = false;
+}
+
+static void end_pause(void)
+{
+	if (has_collected)
+		survivors_settle();
+	has_collected = has_moved = false;
 }
 
 static void on_phase(PROFILER, MonoProfilerGCEvent phase, uint32_t generation, mono_bool serial)
@@ -153,10 +231,13 @@ static void on_phase(PROFILER, MonoProfilerGCEvent phase, uint32_t generation, m
 		thread_put(thread, &(struct mlpd_event){MLPD_GC_PHASE, .gc = {phase, generation}});
 	/* `serial` can be trusted at this phase, but not at the start and the end. */
 	if (phase == MONO_GC_EVENT_PRE_STOP_WORLD_LOCKED && serial &&
-	    (int)generation == mono_gc_max_generation())
+	    !agent.ring->cannot_snapshot && (int)generation == mono_gc_max_generation())
 		begin_snapshot(thread);
 	if (phase == MONO_GC_EVENT_PRE_START_WORLD && in_snapshot)
 		end_snapshot(thread);
+	has_collected |= phase == MONO_GC_EVENT_START;
+	if (phase == MONO_GC_EVENT_PRE_START_WORLD)
+		end_pause();
 }
 
 void heap_install(void)
@@ -166,6 +247,10 @@ void heap_install(void)
 		(__typeof__(set_phase_callback))agent_find("mono_profiler_set_gc_event2_callback");
 	MonoProfilerHandle handle = agent.handle;
 
+	/* Boehm is the collector without generations. */
+	agent.ring->cannot_snapshot = !mono_gc_max_generation();
+	if (agent.ring->cannot_snapshot && wants_snapshots())
+		refuse_snapshots();
 	/* Only called: its address would be needed at load, in programs without Mono too. */
 	if (set_phase_callback)
 		set_phase_callback(handle, on_phase);

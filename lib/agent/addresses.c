@@ -1,0 +1,87 @@
+#include "agent/addresses.h"
+
+#include <sys/mman.h>
+
+#include "base/hash.h"
+
+#define FIRST_CAPACITY 256
+#define SPARSENESS 4 /* most searches are for a key that is not there */
+
+struct address_pair {
+	uintptr_t key, value;
+};
+
+static size_t home_of(const struct addresses *table, uintptr_t key)
+{
+	return (size_t)hash_mix((uintptr_t)table->slots, key) & (table->capacity - 1);
+}
+
+static size_t after(const struct addresses *table, size_t place)
+{
+	return (place + 1) & (table->capacity - 1);
+}
+
+static void insert(struct addresses *table, struct address_pair pair)
+{
+	size_t place = home_of(table, pair.key);
+
+	while (table->slots[place].key)
+		place = after(table, place);
+	table->slots[place] = pair;
+}
+
+static bool grow(struct addresses *table)
+{
+	struct addresses old = *table;
+	size_t capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
+	void *slots = mmap(NULL, capacity * sizeof(*old.slots), PROT_READ | PROT_WRITE,
+	                   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (slots == MAP_FAILED)
+		return false;
+	*table = (struct addresses){slots, old.count, capacity};
+	for (size_t i = 0; i < old.capacity; i++)
+		if (old.slots[i].key)
+			insert(table, old.slots[i]);
+	addresses_free(&old);
+	return true;
+}
+
+bool addresses_add(struct addresses *table, uintptr_t key, uintptr_t value)
+{
+	if (table->count >= table->capacity / SPARSENESS && !grow(table))
+		return false;
+	insert(table, (struct address_pair){key, value});
+	table->count++;
+	return true;
+}
+
+uintptr_t addresses_take(struct addresses *table, uintptr_t key)
+{
+	if (!table->count)
+		return 0;
+
+	size_t place = home_of(table, key);
+	for (; table->slots[place].key != key; place = after(table, place))
+		if (!table->slots[place].key)
+			return 0;
+
+	uintptr_t value = table->slots[place].value;
+	table->slots[place].key = 0;
+	table->count--;
+	/* A search must not end at the gap before it reaches these. */
+	while (table->slots[place = after(table, place)].key) {
+		struct address_pair later = table->slots[place];
+
+		table->slots[place].key = 0;
+		insert(table, later);
+	}
+	return value;
+}
+
+void addresses_free(struct addresses *table)
+{
+	if (table->slots)
+		munmap(table->slots, table->capacity * sizeof(*table->slots));
+	*table = (struct addresses){0};
+}

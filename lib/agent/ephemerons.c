@@ -1,0 +1,56 @@
+#include "agent/ephemerons.h"
+
+#include <mono/metadata/appdomain.h>
+#include <mono/metadata/class.h>
+#include <mono/metadata/mono-gc.h>
+#include <string.h>
+
+/* An element of a table's array. One that is not in use has no value. */
+struct ephemeron {
+	uintptr_t key, value;
+};
+
+struct search {
+	struct addresses *values;
+	bool failed;
+};
+
+static bool is_table(MonoClass *klass)
+{
+	static MonoClass *known, *other;
+
+	if (known || klass == other)
+		return klass == known;
+	if (strcmp(mono_class_get_name(klass), "Ephemeron[]") == 0 &&
+	    mono_class_get_image(klass) == mono_get_corlib())
+		known = klass;
+	other = klass;
+	return klass == known;
+}
+
+static int on_object(MonoObject *object, MonoClass *klass, uintptr_t size, uintptr_t count,
+                     MonoObject **targets, uintptr_t *offsets, void *data)
+{
+	struct search *search = data;
+	MonoArray *array = (MonoArray *)object;
+
+	(void)count;
+	(void)targets;
+	(void)offsets;
+	if (!size || !is_table(klass))
+		return 0;
+
+	const struct ephemeron *entry = mono_array_addr(array, struct ephemeron, 0);
+	for (const struct ephemeron *end = entry + mono_array_length(array); entry < end; entry++)
+		if (entry->key && entry->value)
+			search->failed |= !addresses_add(search->values, entry->key, entry->value);
+	return 0;
+}
+
+bool ephemerons_find(struct addresses *values)
+{
+	struct search search = {values, false};
+
+	mono_gc_walk_heap(0, on_object, &search);
+	return !search.failed;
+}
