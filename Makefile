@@ -37,7 +37,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -I. -isystem $(MONO_INCLUDE)
 LIBS = -ljansson -lz $(if $(ISAL),-lisal) -lm -pthread
-SYMBOL_LIBS := -ldw -lsupc++
+SYMBOL_LIBS := -ldw -lelf -lsupc++
 
 # ISA-L inflates where it is installed. `make ISAL=` leaves that to zlib.
 ISAL ?= $(shell pkg-config --exists libisal 2>/dev/null && echo yes)
@@ -49,7 +49,7 @@ HAS_MONO = $(wildcard $(MONO_INCLUDE)/mono/metadata/profiler.h)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 TOOL_SOURCES := $(wildcard bin/mlpd-*.c)
 PUBLIC_OBJECTS := $(call objects,$(wildcard $(patsubst %,lib/%/*.c,base wire json stream)))
-ALL_OBJECTS := $(call objects,$(filter-out $(TOOL_SOURCES) lib/agent/%,$(wildcard lib/*/*.c formats/*.c bin/*.c))) \
+ALL_OBJECTS := $(call objects,$(filter-out $(TOOL_SOURCES) lib/agent/% lib/loader/%,$(wildcard lib/*/*.c formats/*.c bin/*.c))) \
 	$(BUILD)/flame_page.o
 TOOLS := $(patsubst %.c,$(OUT)%,$(TOOL_SOURCES))
 UNITS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
@@ -58,6 +58,7 @@ STRESSES := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/stress/*.c))
 SHARED := $(OUT)lib/$(SONAME)
 STATIC := $(OUT)lib/libmlpd.a
 AGENT := $(OUT)lib/libmono-profiler-mlpd.so
+LOADER := $(OUT)lib/libmlpd-loader.so
 PRIVATE := $(BUILD)/private.a
 MANUALS := $(wildcard man/*.[1-9])
 
@@ -68,7 +69,7 @@ RPATH := $(sort $$ORIGIN/../lib $$ORIGIN/$(shell realpath -ms --relative-to='$(B
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(TOOLS) $(OUT)lib/libmlpd.so $(STATIC) $(if $(HAS_MONO)$(filter deps,$(MAKECMDGOALS)),$(AGENT))
+all: $(TOOLS) $(OUT)lib/libmlpd.so $(STATIC) $(if $(HAS_MONO)$(filter deps,$(MAKECMDGOALS)),$(AGENT) $(LOADER))
 
 units: $(UNITS) $(FUZZERS) $(STRESSES)
 
@@ -127,6 +128,11 @@ $(AGENT): $(call objects,$(wildcard lib/agent/*.c)) $(PRIVATE)
 	@echo "LD $@"
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--exclude-libs,ALL,-z,nodelete,-z,lazy,-z,initfirst \
 		-o $@ $^ $(SYMBOL_LIBS) -lz -lm
+
+$(LOADER): $(call objects,lib/loader/loader.c)
+	@mkdir -p $(@D)
+	@echo "LD $@"
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ -ldl
 
 $(BUILD)/isal: FORCE | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
@@ -259,7 +265,7 @@ install: all
 	install -m 644 $(SHARED) '$(DESTDIR)$(LIBDIR)/libmlpd.so.$(VERSION)'
 	ln -sf libmlpd.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/$(SONAME)'
 	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libmlpd.so'
-	install -m 644 $(STATIC) $(wildcard $(AGENT)) '$(DESTDIR)$(LIBDIR)'
+	install -m 644 $(STATIC) $(wildcard $(AGENT) $(LOADER)) '$(DESTDIR)$(LIBDIR)'
 	install -m 644 lib/mlpd.h lib/mlpd_events.h '$(DESTDIR)$(INCLUDEDIR)'
 	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
 		-e 's|@VERSION@|$(VERSION)|' lib/mlpd.pc.in | \
@@ -271,7 +277,7 @@ install: all
 uninstall:
 	rm -f $(foreach tool,$(notdir $(TOOLS)),'$(DESTDIR)$(BINDIR)/$(tool)' '$(DESTDIR)$(BASHDIR)/$(tool)')
 	rm -f '$(DESTDIR)$(ZSHDIR)/_mlpd'
-	rm -f $(foreach file,libmlpd.so.$(VERSION) $(SONAME) libmlpd.so libmlpd.a $(notdir $(AGENT)) pkgconfig/mlpd.pc,'$(DESTDIR)$(LIBDIR)/$(file)')
+	rm -f $(foreach file,libmlpd.so.$(VERSION) $(SONAME) libmlpd.so libmlpd.a $(notdir $(AGENT) $(LOADER)) pkgconfig/mlpd.pc,'$(DESTDIR)$(LIBDIR)/$(file)')
 	rm -f '$(DESTDIR)$(INCLUDEDIR)/mlpd.h' '$(DESTDIR)$(INCLUDEDIR)/mlpd_events.h'
 	rm -f $(foreach page,$(MANUALS),$(call installed_manual,$(page)))
 

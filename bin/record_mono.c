@@ -9,7 +9,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "bin/record_host.h"
+
 #define AGENT "libmono-profiler-mlpd.so"
+#define LOADER "libmlpd-loader.so"
 #define PROFILE "--profile=" SETTINGS_PREFIX
 #define OPTIONS_VARIABLE "MONO_ENV_OPTIONS"
 #define PATH_VARIABLE "LD_LIBRARY_PATH"
@@ -42,27 +45,48 @@ static void set_variable(struct cli *cli, const char *name, struct out *value)
 	out_free(value);
 }
 
-/* First, so that it passes calls on to any other allocator. */
-static void preload_agent(struct cli *cli, const char *folder)
+static bool is_mono(const char *command)
+{
+	static const char *const names[] = {"mono", "mono-sgen", "mono-boehm", "mono32", "mono64"};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (strcmp(basename(command), names[i]) == 0)
+			return true;
+	return false;
+}
+
+/* The whole path outlives a script that sets LD_LIBRARY_PATH, but cannot hold a space. */
+static void add_library(struct out *libraries, const char *folder, const char *name)
+{
+	out_text(libraries, libraries->length ? ":" : "");
+	if (folder && !strchr(folder, ' ')) {
+		out_text(libraries, folder);
+		out_char(libraries, '/');
+	}
+	out_text(libraries, name);
+}
+
+/*
+ * The agent comes first, so that it passes calls on to any other allocator. The loader comes last,
+ * since it passes none on. Mono itself does without the loader.
+ */
+static void set_preloads(struct cli *cli, const struct record_plan *plan, const char *folder)
 {
 	const char *own = getenv(PRELOAD_VARIABLE);
 	struct out libraries = {0};
 
-	/*
-	 * The whole path outlives a script that sets the other variable, but cannot hold a space.
-	 */
-	if (!strchr(folder, ' ')) {
-		out_text(&libraries, folder);
-		out_char(&libraries, '/');
+	if (plan->settings.recorded & RECORD_NATIVE) {
+		add_library(&libraries, folder, AGENT);
+		/* It would keep the agent from loading into a wrapper, which has no Mono to bind
+		 * to. */
+		unsetenv("LD_BIND_NOW");
 	}
-	out_text(&libraries, AGENT);
-	if (own && *own) {
-		out_char(&libraries, ':');
-		out_text(&libraries, own);
-	}
-	set_variable(cli, PRELOAD_VARIABLE, &libraries);
-	/* It would keep the agent from loading into a wrapper, which has no Mono to bind to. */
-	unsetenv("LD_BIND_NOW");
+	if (own && *own)
+		add_library(&libraries, NULL, own);
+	if (!is_mono(cli->command[0]))
+		add_library(&libraries, folder, LOADER);
+	if (libraries.length)
+		set_variable(cli, PRELOAD_VARIABLE, &libraries);
 }
 
 void record_mono_prepare(struct cli *cli, struct record_plan *plan, int ring_id)
@@ -98,8 +122,7 @@ void record_mono_prepare(struct cli *cli, struct record_plan *plan, int ring_id)
 	out_text(&path, folder);
 	set_variable(cli, OPTIONS_VARIABLE, &options);
 	set_variable(cli, PATH_VARIABLE, &path);
-	if (plan->settings.recorded & RECORD_NATIVE)
-		preload_agent(cli, folder);
+	set_preloads(cli, plan, folder);
 }
 
 void record_mono_quote(struct out *out, const char *word)
@@ -125,16 +148,6 @@ bool record_mono_is_assembly(const char *command)
 	const char *extension = strrchr(command, '.');
 
 	return extension && strcasecmp(extension, ".exe") == 0;
-}
-
-static bool is_mono(const char *command)
-{
-	static const char *const names[] = {"mono", "mono-sgen", "mono-boehm", "mono32", "mono64"};
-
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (strcmp(basename(command), names[i]) == 0)
-			return true;
-	return false;
 }
 
 /* The first line of `mono --version`, or "". The handler of SIGCHLD reaps the process. */
@@ -221,11 +234,14 @@ void record_mono_explain(struct cli *cli, const struct record_plan *plan)
 {
 	char *command = cli->command[0];
 	bool direct = is_mono(command);
+	const char *obstacle = direct ? NULL : record_host_obstacle(command);
 	long release = release_of(direct ? command : (char[]){"mono"});
 
 	if (record_mono_is_assembly(command)) {
 		cli_error(cli, "nothing was recorded: %s started no Mono; put mono before it",
 		          command);
+	} else if (obstacle) {
+		cli_error(cli, "nothing was recorded: %s %s", command, obstacle);
 	} else if (plan->settings.recorded & RECORD_NATIVE && !direct) {
 		cli_error(
 			cli,
@@ -251,5 +267,7 @@ void record_mono_explain(struct cli *cli, const struct record_plan *plan)
 		          " did not reach it: sudo, env -i and containers drop "
 		          "them, and a script must add to them rather than set them",
 		          command);
+		cli_error(cli, "a program that embeds Mono needs " PRELOAD_VARIABLE
+		               " too, or else " RECORD_HOST_ADVICE);
 	}
 }

@@ -95,7 +95,10 @@ bool record_session_run(struct record_file *file, struct ring *ring)
 	if (ring->fallback.length)
 		ring_claim(ring, ring->command, &ring->fallback);
 
-	if (!ring->owner) {
+	if (!ring->owner && ring->saw_aot_compiler) {
+		cli_note(file->cli, "nothing was recorded: Mono only compiled, with --aot");
+		whole = true;
+	} else if (!ring->owner) {
 		record_mono_explain(file->cli, file->plan);
 	} else if (!ring->header.length) {
 		cli_error(file->cli, "nothing was recorded: Mono ended as the agent was starting");

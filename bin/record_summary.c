@@ -139,8 +139,10 @@ void record_summary(const struct record_file *file, const struct drain *drain, b
 		tallies[TALLY_SAMPLES] = 0;
 	tell_contents(file, tallies);
 	if (dropped)
-		cli_error(file->cli, "%" PRIu64 " events were dropped, as the output fell behind",
-		          dropped);
+		cli_error(file->cli, "%" PRIu64 " events were dropped, as %s", dropped,
+		          drain->ring->exhausted
+		                  ? "more threads recorded at once than there are buffers"
+		                  : "the output fell behind");
 	if (!drain->ring->has_mono)
 		cli_note(
 			file->cli,

@@ -104,7 +104,7 @@ examples_work() {
 	local path tool
 	{
 		printf '%s\n' include/mlpd{,_events}.h lib/pkgconfig/mlpd.pc lib/libmlpd.{a,so,so.0,"so.$(release)"}
-		printf '%s\n' lib/libmono-profiler-mlpd.so share/zsh/site-functions/_mlpd
+		printf '%s\n' lib/libmlpd-loader.so lib/libmono-profiler-mlpd.so share/zsh/site-functions/_mlpd
 		for tool in $(tools); do
 			printf '%s\n' {bin,share/bash-completion/completions}/"$tool"
 		done

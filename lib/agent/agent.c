@@ -2,52 +2,76 @@
 #include "agent/agent.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <mono/metadata/appdomain.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include "agent/backtrace.h"
+#include "agent/blocks.h"
 #include "agent/coverage.h"
+#include "agent/descriptors.h"
 #include "agent/launch.h"
 #include "agent/methods.h"
 #include "agent/sampler.h"
 
 struct agent agent;
 
-void agent_say(const char *format, ...)
-{
-	char text[512];
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
-	va_end(arguments);
-
-	/* Not through stderr, whose lock a frozen thread may hold. */
-	struct iovec line[] = {
-		{(char *)"mlpd agent: ", 12}, {text, strlen(text)}, {(char *)"\n", 1}};
-	if (writev(STDERR_FILENO, line, COUNT_OF(line)) < 0)
-		return;
-}
-
-bool agent_spawn(void *(*work)(void *), pthread_t *thread)
+static bool spawn(void *(*work)(void *), void *argument, pthread_t *thread)
 {
 	sigset_t all, before;
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 
-	int errnum = pthread_create(thread, NULL, work, NULL);
+	int errnum = pthread_create(thread, NULL, work, argument);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (errnum)
 		agent_say("cannot start a thread: %s", strerror(errnum));
 	else
-		pthread_setname_np(*thread, "mlpd agent");
+		pthread_setname_np(*thread, AGENT_THREAD_NAME);
 	return !errnum;
+}
+
+bool agent_spawn(void *(*work)(void *), pthread_t *thread)
+{
+	return spawn(work, NULL, thread);
+}
+
+struct isolation {
+	void *(*work)(void *);
+	int fd;
+	bool succeeded;
+	sem_t tried;
+};
+
+static void *run_isolated(void *argument)
+{
+	struct isolation *isolation = argument;
+	void *(*work)(void *) = isolation->work;
+	bool succeeded = isolation->succeeded = descriptors_isolate(isolation->fd);
+
+	sem_post(&isolation->tried);
+	return succeeded ? work(NULL) : NULL;
+}
+
+bool agent_spawn_isolated(void *(*work)(void *), int fd, pthread_t *thread)
+{
+	struct isolation isolation = {.work = work, .fd = fd};
+
+	sem_init(&isolation.tried, false, 0);
+
+	bool started = spawn(run_isolated, &isolation, thread);
+	if (started)
+		TEMP_FAILURE_RETRY(sem_wait(&isolation.tried));
+	close(fd);
+	if (started && !isolation.succeeded) {
+		pthread_join(*thread, NULL);
+		agent_say("this system cannot keep a file apart from the program's, which takes "
+		          "close_range or unshare; mlpd-record needs neither");
+	}
+	return isolation.succeeded;
 }
 
 void (*agent_find(const char *name))(void)
@@ -131,16 +155,28 @@ static void install(void)
 
 MLPD_API void mono_profiler_init_mlpd(const char *description);
 
-/* Given "mlpd" or "mlpd:OPTIONS". A host such as Godot adds the rest of MONO_ENV_OPTIONS. */
+/*
+ * Given "mlpd" or "mlpd:OPTIONS". The same options can come twice: from the preloaded loader, and
+ * from a Mono or a host that reads MONO_ENV_OPTIONS itself.
+ */
 void mono_profiler_init_mlpd(const char *description)
 {
-	static bool loaded;
+	static char *loaded;
+	bool ignored = blocks_ignore(true);
+	char *args = launch_args(description);
 
-	if (loaded) {
-		agent_say("is loaded already; ignoring '%s'", description);
+	if (loaded || !args) {
+		if (args && strcmp(args, loaded) != 0)
+			agent_say("is loaded already; ignoring '%s'", description);
+		free(args);
+		blocks_ignore(ignored);
 		return;
 	}
-	loaded = true;
-	if (launch(description))
+	loaded = args;
+	messages_init();
+
+	bool launched = launch(args);
+	blocks_ignore(ignored);
+	if (launched)
 		install();
 }

@@ -16,6 +16,7 @@
 #include "wire/dialect.h"
 
 #define AGENT_SWITCHES 64
+#define AGENT_THREAD_NAME "mlpd agent"
 
 /* Mono's callbacks all begin with this, and we keep no state in it. */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a parameter */
@@ -42,6 +43,10 @@ static inline bool agent_records(enum recorded what)
 	return agent.settings.recorded & what;
 }
 
+/* Call the first before any message, and the second before a thread with its own descriptors. */
+void messages_init(void);
+void messages_start(void);
+
 /* One line on standard error. */
 void agent_say(const char *format, ...) PRINTF_LIKE(1, 2);
 
@@ -50,6 +55,9 @@ void agent_say(const char *format, ...) PRINTF_LIKE(1, 2);
  * fails.
  */
 bool agent_spawn(void *(*work)(void *), pthread_t *thread);
+
+/* The same, with its own descriptor table. `fd` moves there, or is closed if this fails. */
+bool agent_spawn_isolated(void *(*work)(void *), int fd, pthread_t *thread);
 
 /* A call of Mono's that only some versions have, or NULL. */
 void (*agent_find(const char *name))(void);
@@ -78,6 +86,9 @@ void heap_take_snapshot(void);
 
 /* Writes the counters that have changed. Not for two threads at once. */
 void readings_take(void);
+
+/* Starts the thread that takes commands from this FIFO. */
+void control_start(const char *path);
 
 /* The thread that follows commands, reads counters and names native code. */
 void service_start(void);

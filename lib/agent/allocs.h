@@ -16,7 +16,7 @@ static inline bool allocs_make_room(struct stream *stream, size_t bytes, uint64_
 		return true;
 	stream->bases = (struct mlpd_buffer){.pointer_base = near->vtable,
 	                                     .object_base = near->object >> 3};
-	return stream_renew(stream, now_ns);
+	return stream_renew_for(stream, now_ns, bytes);
 }
 
 static ALWAYS_INLINE void allocs_put(struct thread *thread, const struct mlpd_alloc *alloc,

@@ -1,15 +1,18 @@
 #include "agent/launch.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "agent/aot.h"
 #include "agent/blocks.h"
 #include "agent/methods.h"
 #include "agent/natives.h"
 #include "agent/preload.h"
 
 #define PROFILE "--profile="
+#define OPTIONS_VARIABLE "MONO_ENV_OPTIONS"
 
 #if defined(__x86_64__)
 #define ARCH "x86-64"
@@ -94,11 +97,35 @@ static void on_fork_child(void)
 	thread_current = NULL;
 }
 
-/* "mlpd:OPTIONS", or NULL when memory runs out. */
-static char *copy_args(const char *description)
+/* A host such as Godot passes all the rest of MONO_ENV_OPTIONS, with Mono's other options. */
+static bool is_rest_of_variable(const char *description)
 {
-	const char *rest = strstr(description, " -");
-	size_t length = rest ? (size_t)(rest - description) : strlen(description);
+	const char *options = getenv(OPTIONS_VARIABLE);
+	const char *own = options ? strstr(options, PROFILE "mlpd") : NULL;
+
+	return own && strcmp(own + strlen(PROFILE), description) == 0;
+}
+
+/* Up to the first blank outside quotes. */
+static size_t word_length(const char *text)
+{
+	const char *end = text;
+
+	for (char quote = 0; *end && (quote || !isspace((unsigned char)*end)); end++) {
+		if (*end == '\\' && end[1])
+			end++;
+		else if (*end == quote)
+			quote = 0;
+		else if (!quote && (*end == '"' || *end == '\''))
+			quote = *end;
+	}
+	return (size_t)(end - text);
+}
+
+char *launch_args(const char *description)
+{
+	size_t length =
+		is_rest_of_variable(description) ? word_length(description) : strlen(description);
 
 	return length > strlen(SETTINGS_PREFIX) ? strndup(description, length)
 	                                        : strdup(SETTINGS_PREFIX "sample");
@@ -209,20 +236,37 @@ static bool launch_afresh(const char *args)
 	       (claim() || leave_shared_ring());
 }
 
-bool launch(const char *description)
+/* Our hooks would be compiled into the image. mlpd-record is told why it gets nothing. */
+static void stay_out(const char *args)
 {
+	struct ring *ring = read_settings(args, NULL) && agent.settings.shared >= 0
+	                            ? ring_attach((int)agent.settings.shared, NULL)
+	                            : NULL;
+
+	if (!ring)
+		return;
+	ring->saw_aot_compiler = true;
+	ring_detach(ring);
+}
+
+bool launch(const char *args)
+{
+	if (aot_is_compiling()) {
+		stay_out(args);
+		return false;
+	}
+	messages_start();
 	if (is_early && agent.live && claim())
 		return true;
 
-	bool ignored = blocks_ignore(true);
-	char *args = copy_args(description);
 	bool ok = is_early ? leave_shared_ring() : launch_afresh(args);
-	free(args);
 	if (ok)
 		begin();
-	blocks_ignore(ignored);
 	return ok;
 }
+
+/* Unlike dlsym, this leaves no error behind in a program without Mono. */
+#pragma weak mono_profiler_load
 
 /* The command itself may be a plain program. Of the processes that it starts, only Mono counts. */
 static bool joins_early(void)
@@ -231,7 +275,7 @@ static bool joins_early(void)
 
 	if (!ring)
 		return false;
-	if (!ring->owner && (ring->command == getpid() || agent_find("mono_profiler_create")))
+	if (!ring->owner && (ring->command == getpid() || mono_profiler_load))
 		return take_ring(ring, NULL);
 	ring_detach(ring);
 	return false;
@@ -248,14 +292,17 @@ static __attribute__((constructor)) void launch_early(int argc, char **argv, cha
 	if (!environ)
 		environ = environment;
 
-	const char *options = getenv("MONO_ENV_OPTIONS");
+	const char *options = getenv(OPTIONS_VARIABLE);
 	const char *own = options ? strstr(options, PROFILE SETTINGS_PREFIX) : NULL;
 	if (!own || !CAN_UNWIND || !preload_works())
 		return;
 
-	char *args = copy_args(own + strlen(PROFILE));
+	messages_init();
+
+	char *args = launch_args(own + strlen(PROFILE));
 	is_early = read_settings(args, NULL) && agent_records(RECORD_NATIVE) &&
-	           agent.settings.shared >= 0 && joins_early() && prepare(args);
+	           agent.settings.shared >= 0 && !(mono_profiler_load && aot_is_compiling()) &&
+	           joins_early() && prepare(args);
 	free(args);
 	if (!is_early)
 		return;

@@ -4,7 +4,10 @@
 
 #include <stdbool.h>
 
-/* Takes what follows "--profile=". False, with a message, if this process will record nothing. */
-bool launch(const char *description);
+/* "mlpd:OPTIONS" from what follows "--profile=", or NULL when memory runs out. Free it. */
+char *launch_args(const char *description);
+
+/* False, with a message unless Mono only compiles, if this process will record nothing. */
+bool launch(const char *args);
 
 #endif

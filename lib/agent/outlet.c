@@ -3,9 +3,10 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
+#include <spawn.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "agent/blocks.h"
@@ -13,11 +14,14 @@
 
 #define TERM_WAIT_MS 2000
 
+/* How long the end of the program waits for an output that takes nothing. */
+#define STALL_SECONDS 5
+
 static struct drain drain;
 static pthread_t drainer;
 static bool draining;
 static _Atomic bool closing, closed;
-static FILE *command;
+static pid_t command;
 static struct function_namer namer;
 
 static void *run(void *unused)
@@ -31,6 +35,7 @@ static void *run(void *unused)
 		result = drain_step(&drain, &error);
 	if (result < 0 || drain_finish(&drain, &error) < 0)
 		agent_say("%s; the recording has stopped, and the program goes on", error.message);
+	close(drain.sink.fd);
 	closed = true;
 	return unused;
 }
@@ -120,6 +125,28 @@ static int create_listed_file(const char *path, struct ring *shared)
 	return fd;
 }
 
+/* Returns the pipe to its input. Not by popen, whose stream would stay with the program. */
+static int start_command(char *line)
+{
+	char *words[] = {(char[]){"sh"}, (char[]){"-c"}, line, NULL};
+	posix_spawn_file_actions_t actions;
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return -1;
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
+
+	int errnum = posix_spawn(&command, "/bin/sh", &actions, NULL, words, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	close(ends[0]);
+	if (!errnum)
+		return ends[1];
+	close(ends[1]);
+	errno = errnum;
+	return -1;
+}
+
 static int open_output(const char *output, struct ring *shared)
 {
 	struct out path = {0};
@@ -133,8 +160,7 @@ static int open_output(const char *output, struct ring *shared)
 	} else if (strcmp(output, "-") == 0) {
 		fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	} else if (*output == '|') {
-		command = popen(out_string(&path), "we"); /* NOLINT(cert-env33-c): the user's own */
-		fd = command ? fileno(command) : -1;
+		fd = start_command((char *)out_string(&path));
 	} else {
 		fd = open_file(&path);
 	}
@@ -154,9 +180,10 @@ bool outlet_open(const char *output, struct ring *shared)
 		return false;
 	if (drain_open(&drain, agent.ring, fd, agent.settings.zip, &error) < 0) {
 		agent_say("%s; recording nothing", error.message);
+		close(fd);
 		return false;
 	}
-	draining = agent_spawn(run, &drainer);
+	draining = agent_spawn_isolated(run, fd, &drainer);
 	if (draining) {
 		catch_ending(SIGTERM);
 		catch_ending(SIGINT);
@@ -183,6 +210,21 @@ void outlet_name_functions(void)
 	blocks_ignore(ignored);
 }
 
+/* False if the output has stalled. */
+static bool join_drainer(void)
+{
+	for (uint64_t drained = UINT64_MAX; drained != agent.ring->drained;) {
+		struct timespec due;
+
+		drained = agent.ring->drained;
+		clock_gettime(CLOCK_REALTIME, &due);
+		due.tv_sec += STALL_SECONDS;
+		if (pthread_timedjoin_np(drainer, NULL, &due) == 0)
+			return true;
+	}
+	return false;
+}
+
 void outlet_close(void)
 {
 	if (agent.live && !agent.running)
@@ -190,9 +232,8 @@ void outlet_close(void)
 	if (!atomic_exchange(&agent.live, false) || !draining)
 		return;
 	ask_to_close();
-	pthread_join(drainer, NULL);
-	if (command)
-		pclose(command);
-	else
-		close(drain.sink.fd);
+	if (!join_drainer())
+		agent_say("the output takes nothing more, so the trace lacks its end");
+	else if (command)
+		TEMP_FAILURE_RETRY(waitpid(command, NULL, 0));
 }

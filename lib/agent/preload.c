@@ -19,14 +19,41 @@ static struct {
 	void *_Atomic dlclose, *_Atomic pthread_getattr_np;
 } real;
 
-#define REAL(name) ((__typeof__(&(name)))find_real(&real.name, #name))
+#define REAL(name) ((__typeof__(&(name)))find_real(&real.name))
 
-/* From glibc 2.34 a search that succeeds allocates nothing. */
-static inline void *find_real(void *_Atomic *place, const char *name)
+/*
+ * A search clears the error that dlerror would give, and frees its text. So the first call, which
+ * comes before the program can have such an error, finds them all. From glibc 2.34 a search that
+ * succeeds allocates nothing.
+ */
+static __attribute__((noinline)) void find_all(void)
+{
+#define FIND(name) (real.name = dlsym(RTLD_NEXT, #name))
+	FIND(free);
+	FIND(malloc);
+	FIND(calloc);
+	FIND(realloc);
+	FIND(memalign);
+	FIND(aligned_alloc);
+	FIND(posix_memalign);
+	FIND(valloc);
+	FIND(pvalloc);
+	FIND(dlclose);
+	FIND(pthread_getattr_np);
+#undef FIND
+}
+
+static inline void *find_real(void *_Atomic *place)
 {
 	if (unlikely(!*place))
-		*place = dlsym(RTLD_NEXT, name);
+		find_all();
 	return *place;
+}
+
+/* For a process that fails in dlsym before its first allocation. */
+static __attribute__((constructor)) void find_early(void)
+{
+	preload_works();
 }
 
 bool preload_works(void)

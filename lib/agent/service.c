@@ -1,10 +1,6 @@
-/* The agent's own threads: one follows commands and keeps time, another reads the control FIFO. */
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
+/* The service thread, which follows commands and does what is due by the clock. */
 #include "agent/coverage.h"
+#include "agent/descriptors.h"
 #include "agent/thread.h"
 #include "base/units.h"
 
@@ -13,7 +9,6 @@
 static pthread_t server;
 static bool serving;
 static _Atomic bool stopping;
-static int control = -1;
 
 static void follow_switch(void)
 {
@@ -46,7 +41,10 @@ static void *serve(void *unused)
 	                                   ? monotonic_ns() + snapshot_ns
 	                                   : UINT64_MAX;
 
+	/* Some of Mono's counters read files, and so does the naming of functions. */
+	descriptors_isolate(-1);
 	while (!stopping) {
+		ring_check_drainer(agent.ring);
 		follow_switch();
 		outlet_name_functions();
 		if (is_due(&reading_due_ns, READING_PERIOD_NS)) {
@@ -68,55 +66,10 @@ static void *serve(void *unused)
 	return unused;
 }
 
-static void obey(const char *word)
-{
-	if (strcmp(word, "start") == 0)
-		ring_ask(agent.ring, RING_START);
-	else if (strcmp(word, "stop") == 0)
-		ring_ask(agent.ring, RING_STOP);
-	else if (strcmp(word, "heapshot") == 0)
-		ring_ask(agent.ring, RING_SNAPSHOT);
-	else
-		agent_say("unknown command '%s'; there are start, stop and heapshot", word);
-}
-
-/*
- * Not through stdio: the program's fflush(NULL) would wait for the stream. A write arrives whole.
- */
-static void *read_commands(void *unused)
-{
-	char text[PIPE_BUF + 1];
-
-	for (ssize_t length; (length = read(control, text, PIPE_BUF)) > 0;) {
-		char *rest = text;
-
-		text[length] = '\0';
-		for (const char *word; (word = strtok_r(rest, " \t\r\n", &rest));)
-			obey(word);
-	}
-	return unused;
-}
-
-/* It is open for writing too, so that it does not end when a writer leaves. */
-static void open_control(const char *path)
-{
-	struct stat status;
-	pthread_t reader;
-
-	if (mkfifo(path, 0600) == 0 || errno == EEXIST)
-		control = open(path, O_RDWR | O_CLOEXEC);
-	if (control < 0)
-		agent_say("%s: cannot open the control FIFO: %s", path, strerror(errno));
-	else if (fstat(control, &status) < 0 || !S_ISFIFO(status.st_mode))
-		agent_say("%s: is not a FIFO; taking no commands", path);
-	else if (agent_spawn(read_commands, &reader))
-		pthread_detach(reader);
-}
-
 void service_start(void)
 {
 	if (agent.settings.control)
-		open_control(agent.settings.control);
+		control_start(agent.settings.control);
 	serving = agent_spawn(serve, &server);
 }
 

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "wire/kinds.h"
+
 /* The rest of the event must not go to the start of the chunk, which `out` now takes for empty. */
 static int refuse(struct out *out)
 {
@@ -17,15 +19,18 @@ void stream_close(struct stream *stream)
 	stream->out = (struct out){0};
 }
 
-bool stream_renew(struct stream *stream, uint64_t time_ns)
+bool stream_renew_for(struct stream *stream, uint64_t time_ns, size_t bytes)
 {
+	bool has_filled_one = stream->chunk;
+
 	stream_close(stream);
 	stream->ring = agent.ring;
 	if (!ring_wants(agent.ring, &agent.header)) {
 		agent.live = false;
 		return false;
 	}
-	stream->chunk = ring_take(agent.ring, stream->sort != STREAM_SAMPLES);
+	stream->chunk =
+		ring_take(agent.ring, stream->use, BUFFER_HEADER_BYTES + bytes + 1, has_filled_one);
 	if (!stream->chunk) {
 		agent.ring->dropped += !agent.ring->ended;
 		return false;
@@ -33,11 +38,11 @@ bool stream_renew(struct stream *stream, uint64_t time_ns)
 
 	/* With its header it is never empty, so `out` refuses rather than grows. */
 	stream->out = (struct out){(char *)ring_bytes(agent.ring, stream->chunk), 0,
-	                           RING_CHUNK_BYTES, 0, refuse};
+	                           ring_capacity(agent.ring, stream->chunk), 0, refuse};
 	stream->encoder.dialect = agent.dialect;
 	encode_begin(&stream->encoder, time_ns, stream->thread, &stream->bases);
 	encode_buffer(&stream->encoder, &stream->out, 0);
-	ring_open(agent.ring, stream->chunk, agent.header.writer, stream->sort == STREAM_NAMES);
+	ring_open(agent.ring, stream->chunk, agent.header.writer, stream->use);
 	return true;
 }
 
@@ -54,6 +59,10 @@ bool stream_put(struct stream *stream, const struct mlpd_event *event)
 	if (try_put(stream, event))
 		return true;
 	if (!stream_renew(stream, event->time_ns))
+		return false;
+	if (try_put(stream, event))
+		return true;
+	if (!stream_renew_for(stream, event->time_ns, RING_SMALL_BYTES))
 		return false;
 	if (try_put(stream, event))
 		return true;

@@ -1,15 +1,9 @@
-/* One thread's run of events of one sort, written into a chunk of the ring. */
+/* One thread's run of events of one use, written into a chunk of the ring. */
 #ifndef AGENT_STREAM_H
 #define AGENT_STREAM_H
 
 #include "agent/agent.h"
 #include "wire/quick.h"
-
-enum stream_sort {
-	STREAM_EVENTS,
-	STREAM_NAMES,  /* reach the file first */
-	STREAM_SAMPLES /* written by a signal handler, which must not wait */
-};
 
 /* Set the last two fields and clear the rest. */
 struct stream {
@@ -18,12 +12,21 @@ struct stream {
 	struct ring *ring; /* of the chunk */
 	struct chunk *chunk;
 	struct mlpd_buffer bases; /* of the next chunk: addresses near these take fewer bytes */
-	enum stream_sort sort;
+	enum chunk_use use;
 	uint64_t thread;
 };
 
-/* Goes on in a fresh chunk. If that fails, counts an event as dropped and returns false. */
-bool stream_renew(struct stream *stream, uint64_t time_ns);
+/*
+ * Goes on in a fresh chunk with room for more than `bytes`. If that fails, counts an event as
+ * dropped and returns false.
+ */
+bool stream_renew_for(struct stream *stream, uint64_t time_ns, size_t bytes);
+
+/* For an event that fits into the smallest chunk. */
+static inline bool stream_renew(struct stream *stream, uint64_t time_ns)
+{
+	return stream_renew_for(stream, time_ns, 0);
+}
 
 static inline bool stream_has_room(const struct stream *stream, size_t bytes)
 {

@@ -60,10 +60,10 @@ struct thread *thread_create(void)
 	thread->tid = gettid();
 	thread->epoch = agent.epoch;
 	thread->events =
-		(struct stream){.sort = STREAM_EVENTS, .thread = (uintptr_t)thread->handle};
+		(struct stream){.use = CHUNK_FOR_EVENTS, .thread = (uintptr_t)thread->handle};
 	thread->names = thread->samples = thread->events;
-	thread->names.sort = STREAM_NAMES;
-	thread->samples.sort = STREAM_SAMPLES;
+	thread->names.use = CHUNK_FOR_NAMES;
+	thread->samples.use = CHUNK_FOR_SAMPLES;
 	atomic_signal_fence(memory_order_seq_cst);
 	thread_current = thread;
 	pthread_setspecific(key, thread);

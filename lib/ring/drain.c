@@ -11,7 +11,7 @@
 #define FLUSH_MS 250
 
 /* What a chunk of one-byte fields could decode to. */
-#define ARENA_BYTES (64 * (size_t)RING_CHUNK_BYTES)
+#define ARENA_BYTES (64 * (size_t)RING_LARGE_BYTES)
 
 /* A chunk can go out in pieces, each a buffer that starts where the last one's deltas left off. */
 struct progress {
@@ -31,7 +31,7 @@ int drain_open(struct drain *drain, struct ring *ring, int fd, bool gzip, struct
 	drain->progress = calloc(RING_CHUNKS, sizeof(*drain->progress));
 	drain->order = calloc(RING_CHUNKS, sizeof(*drain->order));
 	return drain->progress && drain->order && arena_alloc(&drain->arena, ARENA_BYTES, 1) &&
-	                       out_room(&drain->sink.out, 2 * (size_t)RING_CHUNK_BYTES)
+	                       out_room(&drain->sink.out, 2 * (size_t)RING_LARGE_BYTES)
 	               ? 0
 	               : error_memory(error);
 }
@@ -101,14 +101,14 @@ static void write_chunk(struct drain *drain, uint32_t index)
 {
 	struct progress *progress = &drain->progress[index];
 	struct chunk *chunk = &drain->ring->chunks[index];
-	const uint8_t *bytes = drain->ring->bytes[index];
+	const uint8_t *bytes = ring_bytes(drain->ring, chunk);
 
 	if (!progress->written) {
 		decode_buffer(bytes, &progress->buffer);
 		progress->written = BUFFER_HEADER_BYTES;
 	}
 	if (is_owners(drain, chunk) && progress->target > progress->written &&
-	    progress->target <= RING_CHUNK_BYTES) {
+	    progress->target <= ring_capacity(drain->ring, chunk)) {
 		size_t length = progress->target - progress->written;
 
 		put_buffer(drain, &progress->buffer, bytes + progress->written, length);
@@ -121,8 +121,7 @@ static void write_chunk(struct drain *drain, uint32_t index)
 	if (progress->full) {
 		add_tallies(drain, chunk);
 		progress->written = 0;
-		chunk->state = CHUNK_FREE;
-		drain->ring->full--;
+		ring_release(drain->ring, chunk);
 	}
 }
 
@@ -135,10 +134,10 @@ static size_t gather(struct drain *drain, size_t first, bool names, bool open_to
 {
 	struct ring *ring = drain->ring;
 	uint64_t limit = ring->sequence;
-	uint32_t used = ring->used;
 	size_t count = first;
 
-	for (uint32_t i = 0; i < used && i < RING_CHUNKS && count < RING_CHUNKS; i++) {
+	for (uint32_t i = 0; (i = ring_next_taken(ring, i)) < RING_CHUNKS && count < RING_CHUNKS;
+	     i++) {
 		struct progress *progress = &drain->progress[i];
 		const struct chunk *chunk = &ring->chunks[i];
 		uint32_t state = chunk->state;
@@ -248,7 +247,7 @@ int drain_finish(struct drain *drain, struct mlpd_error *error)
 	ring_end(ring);
 
 	int result = write_out(drain, true, error);
-	for (uint32_t i = 0; i < ring->used && i < RING_CHUNKS; i++)
+	for (uint32_t i = 0; (i = ring_next_taken(ring, i)) < RING_CHUNKS; i++)
 		if (ring->chunks[i].state >= CHUNK_OPEN)
 			add_tallies(drain, &ring->chunks[i]);
 	return result;

@@ -1,7 +1,6 @@
 #include "ring/ring.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
@@ -9,14 +8,25 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/monotonic.h"
 #include "wire/kinds.h"
 
 #define LAYOUT ((uint64_t)1 << 48 | sizeof(struct ring))
 
-/* Past 16 MiB of full chunks the program waits; past twice that, what cannot wait is dropped. */
-#define MAX_FULL 128U
-#define MAX_UNCLAIMED (MAX_FULL * 3 / 4)
-#define WAIT_NS 200000
+/* Past this backlog the program waits. Past twice as much, what does not wait is dropped. */
+#define MAX_BACKLOG (16U << 20)
+#define MAX_UNCLAIMED (MAX_BACKLOG / 4 * 3)
+
+/* A smaller backlog is left for the drain's next round. */
+#define WAKE_BACKLOG RING_LARGE_BYTES
+
+#define POLL_NS 200000
+#define STALL_NS (5 * (uint64_t)NS_PER_SECOND)
+
+/* The other large chunks are kept for events that do not fit into a small one. */
+#define COMMON_LARGE_CHUNKS (RING_LARGE_CHUNKS / 4 * 3)
+
+_Static_assert(COMMON_LARGE_CHUNKS % RING_WORD_BITS == 0, "searches go by whole words");
 
 /* System V memory, since a file in memory would count against the limit of `ulimit -f`. */
 static void *map_shared(int *id)
@@ -31,6 +41,18 @@ static void *map_shared(int *id)
 	return memory;
 }
 
+static void hold_while_alive(pthread_mutex_t *mutex)
+{
+	pthread_mutexattr_t attributes;
+
+	pthread_mutexattr_init(&attributes);
+	pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+	pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+	pthread_mutex_init(mutex, &attributes);
+	pthread_mutexattr_destroy(&attributes);
+	pthread_mutex_lock(mutex);
+}
+
 struct ring *ring_create(int *id, struct mlpd_error *error)
 {
 	struct ring *ring = id ? map_shared(id)
@@ -43,7 +65,9 @@ struct ring *ring_create(int *id, struct mlpd_error *error)
 	}
 	madvise(ring, sizeof(*ring), MADV_DONTDUMP);
 	ring->layout = LAYOUT;
-	ring->drainer = getpid();
+	ring->is_shared = id;
+	if (id)
+		hold_while_alive(&ring->drainer_alive);
 	sem_init(&ring->wake_drain, id != NULL, 0);
 	sem_init(&ring->wake_agent, id != NULL, 0);
 	return ring;
@@ -85,7 +109,7 @@ bool ring_claim(struct ring *ring, pid_t owner, const struct ring_header *header
 
 bool ring_wants(struct ring *ring, const struct ring_header *header)
 {
-	if (!ring->owner && ring->full >= MAX_UNCLAIMED)
+	if (!ring->owner && ring->backlog >= MAX_UNCLAIMED)
 		ring_claim(ring, getpid(), header);
 	return !ring->header.length || ring->header.writer == header->writer;
 }
@@ -105,43 +129,76 @@ void ring_end(struct ring *ring)
 	sem_post(&ring->wake_agent);
 }
 
-static void wait_for_drain(struct ring *ring)
+void ring_check_drainer(struct ring *ring)
 {
-	while (ring->full >= MAX_FULL && !ring->ended) {
-		if (kill(ring->drainer, 0) < 0 && errno == ESRCH)
-			ring_end(ring);
-		nanosleep(&(struct timespec){0, WAIT_NS}, NULL);
-	}
+	if (!ring->is_shared || ring->ended)
+		return;
+
+	int result = pthread_mutex_trylock(&ring->drainer_alive);
+	if (result != EBUSY)
+		ring_end(ring);
+	if (result == EOWNERDEAD)
+		pthread_mutex_unlock(&ring->drainer_alive);
 }
 
-struct chunk *ring_take(struct ring *ring, bool may_wait)
+/* Once one thread has given up, none waits again until the drain has moved on. */
+static void wait_for_drain(struct ring *ring)
 {
+	uint64_t drained = UINT64_MAX, since_ns = 0;
 	int errnum = errno;
 
-	if (may_wait)
-		wait_for_drain(ring);
+	while (ring->backlog >= MAX_BACKLOG && !ring->ended && ring->stalled != ring->drained + 1) {
+		if (drained != ring->drained) {
+			drained = ring->drained;
+			since_ns = monotonic_ns();
+		} else if (monotonic_ns() - since_ns >= STALL_NS) {
+			ring->stalled = drained + 1;
+		}
+		ring_check_drainer(ring);
+		nanosleep(&(struct timespec){0, POLL_NS}, NULL);
+	}
 	errno = errnum;
-	if (ring->ended || (!may_wait && ring->full >= 2 * MAX_FULL))
-		return NULL;
+}
 
-	/* The lowest, so that few pages are ever touched. */
-	for (uint32_t i = 0; i < RING_CHUNKS; i++) {
-		uint32_t state = CHUNK_FREE, used = ring->used;
+/* The lowest, so that few pages are ever touched. */
+static struct chunk *take_between(struct ring *ring, uint32_t first, uint32_t end)
+{
+	for (uint32_t i = first / RING_WORD_BITS; i < end / RING_WORD_BITS; i++) {
+		for (uint64_t word = ring->taken[i]; ~word;) {
+			uint32_t bit = (uint32_t)__builtin_ctzll(~word);
 
-		if (ring->chunks[i].state != state ||
-		    !atomic_compare_exchange_strong(&ring->chunks[i].state, &state, CHUNK_TAKEN))
-			continue;
-		while (used <= i && !atomic_compare_exchange_weak(&ring->used, &used, i + 1))
-			continue;
-		return &ring->chunks[i];
+			if (atomic_compare_exchange_weak(&ring->taken[i], &word,
+			                                 word | (uint64_t)1 << bit))
+				return &ring->chunks[i * RING_WORD_BITS + bit];
+		}
 	}
 	return NULL;
 }
 
-void ring_open(struct ring *ring, struct chunk *chunk, uint32_t writer, bool names)
+struct chunk *ring_take(struct ring *ring, enum chunk_use use, size_t bytes, bool prefer_large)
+{
+	struct chunk *chunk = NULL;
+
+	if (use != CHUNK_FOR_SAMPLES)
+		wait_for_drain(ring);
+	if (ring->ended || bytes > RING_LARGE_BYTES ||
+	    ring->backlog >= (use == CHUNK_FOR_NAMES ? 3 : 2) * MAX_BACKLOG)
+		return NULL;
+	if (prefer_large)
+		chunk = take_between(ring, 0, COMMON_LARGE_CHUNKS);
+	if (!chunk && bytes <= RING_SMALL_BYTES)
+		chunk = take_between(ring, RING_LARGE_CHUNKS, RING_CHUNKS);
+	if (!chunk)
+		chunk = take_between(ring, 0, RING_LARGE_CHUNKS);
+	if (!chunk)
+		ring->exhausted = true;
+	return chunk;
+}
+
+void ring_open(struct ring *ring, struct chunk *chunk, uint32_t writer, enum chunk_use use)
 {
 	chunk->writer = writer;
-	chunk->names = names;
+	chunk->names = use == CHUNK_FOR_NAMES;
 	for (size_t i = 0; i < TALLY_COUNT; i++)
 		chunk->tallies[i] = 0;
 	chunk->committed = BUFFER_HEADER_BYTES;
@@ -151,7 +208,30 @@ void ring_open(struct ring *ring, struct chunk *chunk, uint32_t writer, bool nam
 
 void ring_close(struct ring *ring, struct chunk *chunk)
 {
-	ring->full++;
+	uint32_t backlog = ring->backlog += ring_capacity(ring, chunk);
+
 	chunk->state = CHUNK_FULL;
-	sem_post(&ring->wake_drain);
+	if (backlog >= WAKE_BACKLOG)
+		sem_post(&ring->wake_drain);
+}
+
+void ring_release(struct ring *ring, struct chunk *chunk)
+{
+	size_t index = (size_t)(chunk - ring->chunks);
+
+	chunk->state = CHUNK_UNUSED;
+	ring->taken[index / RING_WORD_BITS] &= ~((uint64_t)1 << index % RING_WORD_BITS);
+	ring->backlog -= ring_capacity(ring, chunk);
+	ring->drained++;
+}
+
+uint32_t ring_next_taken(const struct ring *ring, uint32_t index)
+{
+	for (; index < RING_CHUNKS; index += RING_WORD_BITS - index % RING_WORD_BITS) {
+		uint64_t rest = ring->taken[index / RING_WORD_BITS] >> index % RING_WORD_BITS;
+
+		if (rest)
+			return index + (uint32_t)__builtin_ctzll(rest);
+	}
+	return RING_CHUNKS;
 }

@@ -1,13 +1,14 @@
 /*
  * The memory between the agent's threads, which fill chunks with events, and the drain, which
  * writes them out. When mlpd-record shares it and drains, a program's death loses nothing: each
- * event is committed as it is made. Nothing here takes a lock, and all but the first four calls are
- * safe in a signal handler.
+ * event is committed as it is made. Nothing here waits for a lock, and a signal handler may take,
+ * open and close chunks for samples.
  */
 #ifndef RING_RING_H
 #define RING_RING_H
 
 #include <limits.h>
+#include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -15,18 +16,32 @@
 
 #include "mlpd.h"
 
-#define RING_CHUNK_BYTES (128U << 10)
-#define RING_CHUNKS (sizeof(void *) == 8 ? 16384U : 1024U) /* only those in use take memory */
+/*
+ * A stream begins in a small chunk, so that thousands of quiet threads need little address space.
+ * The large chunks have the lower numbers. Only the chunks in use take memory.
+ */
+#define RING_LARGE_BYTES (128U << 10)
+#define RING_SMALL_BYTES (4U << 10)
+#define RING_LARGE_CHUNKS (sizeof(void *) == 8 ? 2048U : 768U)
+#define RING_SMALL_CHUNKS (sizeof(void *) == 8 ? 65536U : 8192U)
+#define RING_CHUNKS (RING_LARGE_CHUNKS + RING_SMALL_CHUNKS)
+#define RING_WORD_BITS 64U
 #define RING_HEADER_BYTES 16384
 #define RING_FUNCTIONS (1U << 17)
 #define RING_OTHERS (1U << 16)
 #define RING_PATH_BYTES (16U << 20)
 
 enum chunk_state {
-	CHUNK_FREE,
-	CHUNK_TAKEN, /* and not yet set up */
+	CHUNK_UNUSED, /* free, or taken and not yet set up */
 	CHUNK_OPEN,
 	CHUNK_FULL
+};
+
+/* What a chunk is for, which decides what happens when the drain has fallen behind. */
+enum chunk_use {
+	CHUNK_FOR_EVENTS,
+	CHUNK_FOR_NAMES,  /* they reach the file first, and are dropped last */
+	CHUNK_FOR_SAMPLES /* a signal handler writes them, and must not wait */
 };
 
 enum tally {
@@ -82,7 +97,8 @@ enum ring_command {
 
 struct ring {
 	uint64_t layout; /* tells a ring of another release or pointer size */
-	pid_t drainer;
+	bool is_shared;
+	pthread_mutex_t drainer_alive; /* robust: the kernel releases it when mlpd-record dies */
 	_Atomic pid_t
 		owner; /* the process whose agent has claimed the ring; 0 if none has loaded */
 	/* Where any other Mono that is given this ring records by itself; "" if it should not. */
@@ -91,16 +107,21 @@ struct ring {
 	pid_t command;               /* the process that mlpd-record has started */
 	struct ring_header fallback; /* that one's, for when no process claims the ring */
 	_Atomic uint32_t writers;
-	_Atomic bool has_mono;        /* the owner does */
-	_Atomic bool user_time_only;  /* its samples of CPU time leave out the kernel */
-	_Atomic bool cannot_snapshot; /* its collector cannot walk the heap */
+	_Atomic bool has_mono;         /* the owner does */
+	_Atomic bool saw_aot_compiler; /* a Mono has stayed out, since it only compiled */
+	_Atomic bool user_time_only;   /* its samples of CPU time leave out the kernel */
+	_Atomic bool cannot_snapshot;  /* its collector cannot walk the heap */
 	sem_t wake_drain, wake_agent;
 	_Atomic bool paused; /* as asked for; the agent follows */
 	_Atomic bool ended;  /* for good: nothing more will be written out */
 	_Atomic uint32_t snapshots_asked;
 	_Atomic uint64_t dropped; /* events */
+	_Atomic bool exhausted;   /* some were dropped because every chunk was in use */
 	_Atomic uint64_t sequence;
-	_Atomic uint32_t used, full; /* chunks ever taken, and those that wait for the drain */
+	_Atomic uint32_t backlog; /* bytes of the chunks that wait for the drain */
+	_Atomic uint64_t drained; /* chunks; it grows for as long as the drain makes progress */
+	_Atomic uint64_t stalled; /* `drained` plus 1, as of the last wait that was given up */
+	_Atomic uint64_t taken[RING_CHUNKS / RING_WORD_BITS]; /* a bit for each chunk */
 	_Atomic uint32_t function_count;
 	_Atomic uint64_t path_bytes;
 	_Atomic uint32_t other_count; /* it can pass the end of `others` */
@@ -108,7 +129,8 @@ struct ring {
 	struct chunk chunks[RING_CHUNKS];
 	struct ring_function functions[RING_FUNCTIONS];
 	char paths[RING_PATH_BYTES];
-	_Alignas(4096) uint8_t bytes[RING_CHUNKS][RING_CHUNK_BYTES];
+	_Alignas(4096) uint8_t large[RING_LARGE_CHUNKS][RING_LARGE_BYTES];
+	uint8_t small[RING_SMALL_CHUNKS][RING_SMALL_BYTES];
 };
 
 /*
@@ -132,17 +154,35 @@ void ring_ask(struct ring *ring, enum ring_command command);
 /* Stops the recording for good, and lets waiting threads go on. */
 void ring_end(struct ring *ring);
 
+/* Ends the ring if mlpd-record has died, whether or not its parent has reaped it. */
+void ring_check_drainer(struct ring *ring);
+
 /*
- * A free chunk, or NULL if there is none or the ring has ended. If `may_wait`, it first waits for
- * a drain that has fallen behind. Write the buffer header, then call ring_open.
+ * A free chunk of at least `bytes`, or NULL if there is none or the ring has ended. One that is not
+ * for samples first waits for a drain that has fallen behind, for as long as that makes progress.
+ * Write the buffer header, then call ring_open.
  */
-struct chunk *ring_take(struct ring *ring, bool may_wait);
-void ring_open(struct ring *ring, struct chunk *chunk, uint32_t writer, bool names);
+struct chunk *ring_take(struct ring *ring, enum chunk_use use, size_t bytes, bool prefer_large);
+void ring_open(struct ring *ring, struct chunk *chunk, uint32_t writer, enum chunk_use use);
 void ring_close(struct ring *ring, struct chunk *chunk);
+
+/* For the drain, once it has written a full chunk. */
+void ring_release(struct ring *ring, struct chunk *chunk);
+
+/* The number of the first taken chunk from `index` on, or RING_CHUNKS. */
+uint32_t ring_next_taken(const struct ring *ring, uint32_t index);
+
+static inline uint32_t ring_capacity(const struct ring *ring, const struct chunk *chunk)
+{
+	return chunk < ring->chunks + RING_LARGE_CHUNKS ? RING_LARGE_BYTES : RING_SMALL_BYTES;
+}
 
 static inline uint8_t *ring_bytes(struct ring *ring, const struct chunk *chunk)
 {
-	return ring->bytes[chunk - ring->chunks];
+	size_t index = (size_t)(chunk - ring->chunks);
+
+	return index < RING_LARGE_CHUNKS ? ring->large[index]
+	                                 : ring->small[index - RING_LARGE_CHUNKS];
 }
 
 #endif

@@ -1,0 +1,79 @@
+#include "agent/aot.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/compiler.h"
+
+#define RESPONSE_FILE "--response="
+#define BLANKS " \t\r\n"
+
+static bool is_aot_option(const char *word)
+{
+	return strcmp(word, "--aot") == 0 || strncmp(word, "--aot=", strlen("--aot=")) == 0;
+}
+
+/* These options of Mono's take the next word as their value. */
+static bool takes_value(const char *word)
+{
+	static const char *const options[] = {"--config", "--compile",   "--ncompile", "--graph",
+	                                      "--break",  "--breakonex", "--statfile"};
+
+	for (size_t i = 0; i < COUNT_OF(options); i++)
+		if (strcmp(word, options[i]) == 0)
+			return true;
+	return false;
+}
+
+/* It cuts the text into words. */
+static bool text_has_option(char *text)
+{
+	for (const char *word; text && (word = strtok_r(text, BLANKS "\"'", &text));)
+		if (is_aot_option(word))
+			return true;
+	return false;
+}
+
+static bool file_has_option(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char *text = NULL;
+	bool found = file && getdelim(&text, &(size_t){0}, '\0', file) > 0 && text_has_option(text);
+
+	free(text);
+	if (file)
+		fclose(file);
+	return found;
+}
+
+/* Mono's own options end at the name of the assembly. */
+static bool command_has_option(FILE *command_line)
+{
+	bool found = false, is_value = true; /* of the first word, which is the command */
+	char *word = NULL;
+	size_t size = 0;
+
+	while (!found && getdelim(&word, &size, '\0', command_line) > 0 &&
+	       (is_value || *word == '-')) {
+		found = strncmp(word, RESPONSE_FILE, strlen(RESPONSE_FILE)) == 0
+		                ? file_has_option(word + strlen(RESPONSE_FILE))
+		                : is_aot_option(word);
+		is_value = takes_value(word);
+	}
+	free(word);
+	return found;
+}
+
+bool aot_is_compiling(void)
+{
+	const char *variable = getenv("MONO_ENV_OPTIONS");
+	char *options = variable ? strdup(variable) : NULL;
+	FILE *command_line = fopen("/proc/self/cmdline", "re");
+	bool found = text_has_option(options) || (command_line && command_has_option(command_line));
+
+	free(options);
+	if (command_line)
+		fclose(command_line);
+	return found;
+}

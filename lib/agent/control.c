@@ -1,0 +1,55 @@
+/* The control FIFO, which takes the commands start, stop and heapshot. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "agent/agent.h"
+
+static int control = -1;
+
+static void obey(const char *word)
+{
+	if (strcmp(word, "start") == 0)
+		ring_ask(agent.ring, RING_START);
+	else if (strcmp(word, "stop") == 0)
+		ring_ask(agent.ring, RING_STOP);
+	else if (strcmp(word, "heapshot") == 0)
+		ring_ask(agent.ring, RING_SNAPSHOT);
+	else
+		agent_say("unknown command '%s'; there are start, stop and heapshot", word);
+}
+
+/* Not through stdio, whose stream the program's fflush(NULL) would wait for. */
+static void *read_commands(void *unused)
+{
+	char text[PIPE_BUF + 1];
+
+	for (ssize_t length; (length = read(control, text, PIPE_BUF)) > 0;) {
+		char *rest = text;
+
+		text[length] = '\0';
+		for (const char *word; (word = strtok_r(rest, " \t\r\n", &rest));)
+			obey(word);
+	}
+	return unused;
+}
+
+/* It is open for writing too, so that it does not end when a writer leaves. */
+void control_start(const char *path)
+{
+	struct stat status;
+	pthread_t reader;
+
+	if (mkfifo(path, 0600) == 0 || errno == EEXIST)
+		control = open(path, O_RDWR | O_CLOEXEC);
+	if (control < 0) {
+		agent_say("%s: cannot open the control FIFO: %s", path, strerror(errno));
+	} else if (fstat(control, &status) < 0 || !S_ISFIFO(status.st_mode)) {
+		agent_say("%s: is not a FIFO; taking no commands", path);
+		close(control);
+	} else if (agent_spawn_isolated(read_commands, control, &reader)) {
+		pthread_detach(reader);
+	}
+}

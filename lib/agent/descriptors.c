@@ -1,0 +1,53 @@
+#include "agent/descriptors.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* From Linux 5.9, whose headers an older system lacks. */
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+#define UNSHARE_FIRST (1U << 1)
+
+static _Thread_local bool isolated __attribute__((tls_model("initial-exec")));
+
+static bool isolate_by_range(int kept)
+{
+	if (syscall(SYS_close_range, kept + 1, UINT_MAX, UNSHARE_FIRST) < 0)
+		return false;
+	if (kept > 0)
+		syscall(SYS_close_range, 0, kept - 1, 0);
+	return true;
+}
+
+/* For older kernels. Containers often forbid unshare, which is why it comes second. */
+static bool isolate_by_list(int kept)
+{
+	DIR *list;
+
+	if (access("/proc/thread-self/fd", R_OK) < 0 || unshare(CLONE_FILES) < 0 ||
+	    !(list = opendir("/proc/thread-self/fd")))
+		return false;
+	for (const struct dirent *entry; (entry = readdir(list));) {
+		int fd = (int)strtol(entry->d_name, NULL, 10);
+
+		if (*entry->d_name != '.' && fd != kept && fd != dirfd(list))
+			close(fd);
+	}
+	closedir(list);
+	return true;
+}
+
+bool descriptors_isolate(int kept)
+{
+	return isolated = isolate_by_range(kept) || isolate_by_list(kept);
+}
+
+bool descriptors_are_isolated(void)
+{
+	return isolated;
+}

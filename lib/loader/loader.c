@@ -1,0 +1,61 @@
+/*
+ * The loader: a library for LD_PRELOAD that loads the agent into any program that embeds Mono. Only
+ * the mono command reads MONO_ENV_OPTIONS by itself.
+ *
+ * A host may call mono_jit_init or one of its kin directly, or through dlsym, which no preload can
+ * intercept. But each of them reads one particular variable just before Mono loads its profilers.
+ * So this library stands in for getenv. It needs only libc, since every child process loads it.
+ */
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+#define STARTUP_VARIABLE "MONO_LASTAOT"
+#define PROFILE "--profile="
+
+/* The agent links to no Mono, so one that was loaded with RTLD_LOCAL must become global. */
+static void *open_runtime(const void *address)
+{
+	Dl_info file;
+
+	if (dladdr(address, &file))
+		dlopen(file.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+	return dlopen(NULL, RTLD_LAZY);
+}
+
+static void load_agent(const void *address_in_mono)
+{
+	const char *options = secure_getenv("MONO_ENV_OPTIONS");
+	const char *own = options ? strstr(options, PROFILE "mlpd") : NULL;
+
+	if (!own)
+		return;
+
+	void *runtime = open_runtime(address_in_mono);
+	void (*load)(const char *) = (void (*)(const char *))dlsym(runtime, "mono_profiler_load");
+	/* A Mono without the second call has an older interface, which the agent does not fit. */
+	if (load && dlsym(runtime, "mono_profiler_create"))
+		load(own + strlen(PROFILE));
+	dlerror();
+}
+
+/* The two differ only in a set-user-id program, which loads no such library. */
+EXPORTED char *getenv(const char *name)
+{
+	static atomic_flag has_tried = ATOMIC_FLAG_INIT;
+
+	if (strcmp(name, STARTUP_VARIABLE) == 0 && !atomic_flag_test_and_set(&has_tried))
+		load_agent(__builtin_return_address(0));
+	return secure_getenv(name);
+}
+
+/* A child that is built with AddressSanitizer would refuse to start behind any preload. */
+EXPORTED const char *sanitizer_options(void) __asm__("__asan_default_options");
+
+const char *sanitizer_options(void)
+{
+	return "verify_asan_link_order=0";
+}
