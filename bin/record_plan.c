@@ -16,7 +16,7 @@
 #define UNSAFE " \t\n\"'\\"
 
 /* These are rare or cheap, so every recording has them. */
-#define ALWAYS_RECORDED "nodefaults,jit,gc,exception,monitor,counter"
+#define ALWAYS_RECORDED "nodefaults,jit,gc,throw,monitor,counter"
 
 /* The options as they were written. A mode without its value is "". */
 struct request {

@@ -1,16 +1,10 @@
 #include "bin/record_summary.h"
 
 #include <inttypes.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "base/units.h"
 #include "bin/record_mono.h"
 #include "bin/record_process.h"
-
-/* Less time in the kernel than either of these is what any Mono takes to start and run. */
-#define NOTABLE_MS 100
-#define NOTABLE_PERCENT 10
 
 static const struct {
 	const char *noun;
@@ -88,24 +82,9 @@ static void tell_contents(const struct record_file *file, const uint64_t *tallie
 	out_free(&contents);
 }
 
-static uint64_t ms_of(struct timeval time)
+static void tell_caveat(const char *sentence, void *cli)
 {
-	return (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_usec / 1000;
-}
-
-static void tell_kernel_time(struct cli *cli)
-{
-	struct rusage used = {0};
-
-	getrusage(RUSAGE_CHILDREN, &used);
-
-	uint64_t kernel_ms = ms_of(used.ru_stime);
-	double share = percent(kernel_ms, kernel_ms + ms_of(used.ru_utime));
-	if (kernel_ms >= NOTABLE_MS && share >= NOTABLE_PERCENT)
-		cli_note(
-			cli,
-			"%.0f%% of the CPU time was in the kernel, which this user's perf events may not sample; --agent timers counts it",
-			share);
+	cli_note(cli, "%s", sentence);
 }
 
 static void tell_next(const struct record_file *file, const uint64_t *tallies)
@@ -153,8 +132,7 @@ void record_summary(const struct record_file *file, const struct drain *drain, b
 	for (enum tally i = 0; ever_on && i < TALLY_COUNT; i++)
 		if (!tallies[i] && was_asked_for(file->plan, i))
 			cli_note(file->cli, "no %ss: %s", modes[i].noun, why_none(drain->ring, i));
-	if (drain->ring->user_time_only)
-		tell_kernel_time(file->cli);
+	caveats_tell(&drain->ring->caveats, drain->tallies, tell_caveat, file->cli);
 	if (file->path)
 		tell_next(file, tallies);
 }

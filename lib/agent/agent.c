@@ -16,16 +16,32 @@
 #include "agent/methods.h"
 #include "agent/sampler.h"
 
+#define MAX_OWN_THREADS 16
+
 struct agent agent;
+
+/* pthread_create fills each before its thread runs. */
+static pthread_t own_threads[MAX_OWN_THREADS];
+static _Atomic size_t own_thread_count;
+
+bool agent_owns_thread(uint64_t id)
+{
+	for (size_t i = 0; i < MAX_OWN_THREADS; i++)
+		if ((uintptr_t)own_threads[i] == id)
+			return true;
+	return false;
+}
 
 static bool spawn(void *(*work)(void *), void *argument, pthread_t *thread)
 {
+	pthread_t *own = &own_threads[own_thread_count++ % MAX_OWN_THREADS];
 	sigset_t all, before;
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 
-	int errnum = pthread_create(thread, NULL, work, argument);
+	int errnum = pthread_create(own, NULL, work, argument);
+	*thread = *own;
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (errnum)
 		agent_say("cannot start a thread: %s", strerror(errnum));
@@ -90,6 +106,7 @@ static void stop_walking(void)
 
 static void close_trace(void)
 {
+	sampler_stop();
 	/* The native heap goes on to the end of the process. */
 	if (!agent_records(RECORD_NATIVE))
 		outlet_close();
@@ -99,7 +116,6 @@ static void on_initialized(PROFILER)
 {
 	metadata_start();
 	agent.running = true;
-	sampler_start();
 	service_start();
 }
 

@@ -59,6 +59,9 @@ bool agent_spawn(void *(*work)(void *), pthread_t *thread);
 /* The same, with its own descriptor table. `fd` moves there, or is closed if this fails. */
 bool agent_spawn_isolated(void *(*work)(void *), int fd, pthread_t *thread);
 
+/* Whether one of those two has made the thread with this id. */
+bool agent_owns_thread(uint64_t id);
+
 /* A call of Mono's that only some versions have, or NULL. */
 void (*agent_find(const char *name))(void);
 

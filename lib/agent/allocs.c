@@ -29,6 +29,7 @@ static __attribute__((noinline)) void put_by_monos_walk(struct thread *thread,
 {
 	struct mlpd_event event = {MLPD_ALLOC, .alloc = *alloc};
 
+	caveats_add(&agent.ring->caveats, CAVEAT_SLOW_WALKS, 1);
 	backtrace_take(thread, &event, &event.alloc.stack);
 	put_event(thread, &event, TALLY_ALLOCS);
 }

@@ -50,6 +50,8 @@ static void on_enter(PROFILER, MonoMethod *method, MonoProfilerCallContext *cont
 	uint32_t id = methods_id(method);
 	bool records = thread_records(thread);
 	size_t depth = thread->depth++;
+	if (unlikely(depth >= recorded_depth) && records)
+		caveats_add(&agent.ring->caveats, CAVEAT_DEEP_CALLS, 1);
 	if (unlikely(depth >= MLPD_MAX_FRAMES))
 		return;
 	thread->calls[depth] = (struct open_call){method, id};

@@ -25,6 +25,12 @@ enum {
 	DATAREL_SDATA4 = 0x3b
 };
 
+/* Of expressions: the value of rbp plus an offset, and the word at an address. */
+enum {
+	PUSH_RBP_PLUS = 0x70 + RBP,
+	DEREFERENCE = 0x06
+};
+
 enum operation {
 	NOP = 0x00,
 	ADVANCE_1 = 0x02,
@@ -53,7 +59,7 @@ enum operation {
 struct row {
 	uint64_t cfa_register;
 	int64_t cfa_offset, rbp_offset;
-	bool rbp_lost, last;
+	bool rbp_lost, realigned, last;
 };
 
 struct machine {
@@ -63,6 +69,7 @@ struct machine {
 	uintptr_t location;
 	struct row row, remembered[MAX_REMEMBERED];
 	size_t depth;
+	bool is_signal_frame;
 };
 
 static uint32_t fixed(struct machine *m, size_t size)
@@ -88,6 +95,24 @@ static void save(struct machine *m, uint64_t reg, int64_t units)
 		m->row.rbp_offset = units * m->data_unit;
 		m->row.rbp_lost = false;
 	}
+}
+
+/*
+ * GCC gives a function that aligns its stack the expression "the word at rbp less N". Any other
+ * leaves a row that we do not follow.
+ */
+static void define_by_expression(struct machine *m)
+{
+	uint64_t length = leb(m).bits;
+	const uint8_t *end = m->at + length;
+
+	m->row.cfa_register = RETURN_ADDRESS;
+	m->row.realigned = false;
+	if (length && *m->at++ == PUSH_RBP_PLUS) {
+		m->row.cfa_offset = -(int64_t)leb128_signed(leb(m));
+		m->row.realigned = m->at + 1 == end && *m->at == DEREFERENCE;
+	}
+	m->at = end;
 }
 
 /* False for an operation that we cannot follow. */
@@ -117,8 +142,8 @@ static bool change_row(struct machine *m, uint8_t operation)
 		m->row.rbp_lost |= reg == RBP;
 		return reg != RETURN_ADDRESS;
 	case CFA_EXPRESSION:
-		m->row.cfa_register = RETURN_ADDRESS; /* so, none that we follow */
-		__attribute__((fallthrough));
+		define_by_expression(m);
+		return true;
 	case EXPRESSION: {
 		uint64_t length = leb(m).bits;
 
@@ -180,10 +205,13 @@ static bool run_common(struct machine *m, const uint8_t *entry)
 	m->code_unit = leb(m).bits;
 	m->data_unit = (int64_t)leb128_signed(leb(m));
 	leb(m); /* the column of the return address */
+	m->is_signal_frame = strchr(augmentation, 'S');
+	letters -= m->is_signal_frame;
 	if (*augmentation != 'z' || augmentation[letters - 1] != 'R')
 		return false;
 
-	/* As R is the last letter, the last byte of the data is the encoding of addresses. */
+	/* As R is the last letter with data, the last byte of the data is the encoding of
+	 * addresses. */
 	uint64_t length = leb(m).bits;
 	m->at += length;
 	return m->at[-1] == PCREL_SDATA4 && run(m, UINTPTR_MAX);
@@ -215,6 +243,8 @@ static struct frame_rule rule_of(const struct row *row)
 
 	if (row->last)
 		return (struct frame_rule){FRAME_LAST, 0, 0};
+	if (row->cfa_register == RETURN_ADDRESS && row->realigned)
+		return (struct frame_rule){FRAME_REALIGNED, row->cfa_offset, 0};
 	if (row->rbp_lost || (row->cfa_register != RSP && row->cfa_register != RBP))
 		base = FRAME_UNKNOWN;
 	return (struct frame_rule){base, row->cfa_offset, -row->rbp_offset};
@@ -243,7 +273,9 @@ struct native_function cfi_find(uintptr_t pc)
 	m.at = own;
 	m.end = end;
 	m.location = start;
-	if (run(&m, pc))
+	if (m.is_signal_frame)
+		function.rule.base = FRAME_SIGNAL;
+	else if (run(&m, pc))
 		function.rule = rule_of(&m.row);
 	return function;
 }

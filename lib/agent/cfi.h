@@ -7,17 +7,21 @@
 #include <stdint.h>
 
 /* Elsewhere every search fails, and stacks are left to Mono. */
+#ifndef CAN_UNWIND
 #if defined(__x86_64__) && __GLIBC_PREREQ(2, 35)
 #define CAN_UNWIND 1
 #else
 #define CAN_UNWIND 0
+#endif
 #endif
 
 enum frame_base {
 	FRAME_UNKNOWN,
 	FRAME_BY_RSP,
 	FRAME_BY_RBP,
-	FRAME_LAST /* the thread began here */
+	FRAME_REALIGNED, /* its top is stored `top` bytes under rbp, and the caller's rbp at rbp */
+	FRAME_SIGNAL,    /* a handler returns here, and the interrupted context is at rsp */
+	FRAME_LAST       /* the thread began here */
 };
 
 /* The frame's top is just above its return address. */

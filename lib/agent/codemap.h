@@ -1,7 +1,4 @@
-/*
- * Which method's code holds an address. It takes no lock, and a search is safe in a signal
- * handler.
- */
+/* Which method's code holds an address. A search takes no lock, and is safe in a signal handler. */
 #ifndef AGENT_CODEMAP_H
 #define AGENT_CODEMAP_H
 
@@ -10,14 +7,16 @@
 
 struct code_range {
 	uintptr_t start, size;
-	uint32_t id; /* 0: memory of the JIT that is no method's */
-	const struct code_range *older;
+	uint32_t id; /* 0: a chunk of the JIT's memory, outside its methods */
 };
 
 /* A range hides all older ones at its addresses. Without memory it is left out. */
 void codemap_add(uintptr_t start, size_t size, uint32_t id);
 
-/* NULL outside all ranges. */
-const struct code_range *codemap_find(uintptr_t address);
+/* Removes the chunk that starts there, and the methods in it. */
+void codemap_remove_chunk(uintptr_t start);
+
+/* All zero outside all ranges. */
+struct code_range codemap_find(uintptr_t address);
 
 #endif

@@ -96,10 +96,10 @@ void deeds_install(void)
 	MonoProfilerHandle handle = agent.handle;
 
 	if (agent_records(RECORD_EXCEPTIONS)) {
-		/* Mono 5 raises them without being asked. */
+		/* Mono 5 lacks this call, and reports only the clauses that an exception runs. */
 		void (*enable_clauses)(void) = agent_find("mono_profiler_enable_clauses");
 
-		if (enable_clauses)
+		if (enable_clauses && agent_records(RECORD_ALL_CLAUSES))
 			enable_clauses();
 		mono_profiler_set_exception_throw_callback(handle, on_throw);
 		mono_profiler_set_exception_clause_callback(handle, on_clause);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "agent/sampler.h"
+#include "agent/thread.h"
 
 /* Asking for a class's name crashes Mono while it loads its own first ones. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -129,13 +130,7 @@ static void on_thread_started(PROFILER, uintptr_t id)
 	if (!thread)
 		return;
 	thread_put(thread, &(struct mlpd_event){MLPD_THREAD_START, .thread = id});
-	sampler_arm(thread);
-}
-
-static void on_thread_stopping(PROFILER, uintptr_t id)
-{
-	if (thread_current && id == thread_current->events.thread)
-		sampler_disarm(thread_current);
+	sampler_thread_started();
 }
 
 static void on_thread_exited(PROFILER, uintptr_t id)
@@ -144,6 +139,8 @@ static void on_thread_exited(PROFILER, uintptr_t id)
 
 	if (!thread)
 		return;
+	if (id == thread->events.thread)
+		sampler_thread_ending();
 	thread_records(thread);
 	thread_put(thread, &(struct mlpd_event){MLPD_THREAD_END, .thread = id});
 	if (id == thread->events.thread)
@@ -152,7 +149,6 @@ static void on_thread_exited(PROFILER, uintptr_t id)
 
 static void on_thread_name(PROFILER, uintptr_t id, const char *name)
 {
-	sampler_see_name(name);
 	if (id)
 		thread_put_name(&(struct mlpd_event){MLPD_THREAD_NAME, .thread = id,
 		                                     .thread_name = {name}});
@@ -173,7 +169,6 @@ void metadata_install(void)
 	mono_profiler_set_context_loaded_callback(handle, on_context_loaded);
 	mono_profiler_set_context_unloaded_callback(handle, on_context_unloaded);
 	mono_profiler_set_thread_started_callback(handle, on_thread_started);
-	mono_profiler_set_thread_stopping_callback(handle, on_thread_stopping);
 	mono_profiler_set_thread_exited_callback(handle, on_thread_exited);
 	mono_profiler_set_thread_name_callback(handle, on_thread_name);
 }

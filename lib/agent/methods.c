@@ -7,6 +7,7 @@
 #include "agent/cfi.h"
 #include "agent/codemap.h"
 #include "agent/thread.h"
+#include "agent/walker.h"
 #include "trace/method.h"
 
 #define FIRST_SLOTS 4096
@@ -17,7 +18,7 @@ _Atomic bool methods_interpreted;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of changes to the table */
 static size_t slots_used;
-static _Atomic uint32_t last_id = METHOD_TRANSITION;
+static _Atomic uint32_t last_id = METHOD_NO_STACK;
 
 static struct method_table *make_table(size_t slots)
 {
@@ -30,8 +31,8 @@ static struct method_table *make_table(size_t slots)
 
 static void fill(struct method_slot *slot, MonoMethod *method, uint32_t id)
 {
-	slot->id = id;
 	slot->method = method;
+	slot->id = id;
 }
 
 /* Readers take no lock, so the old table is never freed. */
@@ -43,25 +44,53 @@ static bool make_room(void)
 		return true;
 
 	struct method_table *table = make_table(2 * (old->mask + 1));
-	for (size_t i = 0; table && i <= old->mask; i++)
-		if (old->slots[i].id)
-			fill(methods_slot(table, old->slots[i].method), old->slots[i].method,
-			     old->slots[i].id);
-	if (table)
-		method_table = table;
-	return table;
+	if (!table)
+		return false;
+	slots_used = 0;
+	for (size_t i = 0; i <= old->mask; i++) {
+		if (!old->slots[i].id)
+			continue;
+		fill(methods_slot(table, old->slots[i].method), old->slots[i].method,
+		     old->slots[i].id);
+		slots_used++;
+	}
+	method_table = table;
+	return true;
+}
+
+/* The method's own slot, or else the first on the way to it that has no number. */
+static struct method_slot *slot_to_fill(struct method_table *table, const MonoMethod *method)
+{
+	struct method_slot *own = methods_slot(table, method);
+	size_t i = methods_hash(method);
+
+	while (!own->method && table->slots[i & table->mask].id)
+		i++;
+	return own->method ? own : &table->slots[i & table->mask];
 }
 
 static void set_id(MonoMethod *method, uint32_t id)
 {
 	pthread_mutex_lock(&lock);
-	if (methods_slot(method_table, method)->method) {
-		methods_slot(method_table, method)->id = id;
-	} else if (id && make_room()) {
-		slots_used++;
-		fill(methods_slot(method_table, method), method, id);
+	if (make_room()) {
+		struct method_slot *slot = slot_to_fill(method_table, method);
+
+		slots_used += !slot->method;
+		fill(slot, method, id);
 	}
 	pthread_mutex_unlock(&lock);
+}
+
+/* A slot without a number is emptied only if no search has to pass it. Hold the lock. */
+static void clear_slot(struct method_table *table, size_t i)
+{
+	table->slots[i].id = 0;
+	while (table->slots[i].method && !table->slots[i].id &&
+	       !table->slots[(i + 1) & table->mask].method) {
+		table->slots[i].method = NULL;
+		slots_used--;
+		i = (i - 1) & table->mask;
+	}
 }
 
 static void put_jit(uint32_t id, const void *code, size_t size, const char *name)
@@ -73,6 +102,8 @@ void methods_begin(void)
 {
 	put_jit(METHOD_TRUNCATED, NULL, 0, METHOD_TRUNCATED_NAME);
 	put_jit(METHOD_UNKNOWN, NULL, 0, "[unknown method]");
+	if (agent.settings.sampler)
+		put_jit(METHOD_NO_STACK, NULL, 0, "[no stack]");
 	if (agent_records(RECORD_NATIVE))
 		put_jit(METHOD_TRANSITION, NULL, 0, METHOD_TRANSITION_NAME);
 }
@@ -117,15 +148,15 @@ uint32_t methods_add_code(MonoJitInfo *info)
 static void on_jit_done(PROFILER, MonoMethod *method, MonoJitInfo *info)
 {
 	const void *code = mono_jit_info_get_code_start(info);
-	const struct code_range *known = codemap_find((uintptr_t)code);
+	struct code_range known = codemap_find((uintptr_t)code);
 
 	if (!agent.live)
 		return;
 	/* Machine code is in one of the JIT's chunks or in a library. */
-	if (!known && !cfi_file((uintptr_t)code).path)
+	if (CAN_UNWIND && !known.size && !cfi_file((uintptr_t)code).path)
 		methods_interpreted = true;
-	if (!known || known->id != methods_find(mono_jit_info_get_method(info)) || !known->id ||
-	    known->start != (uintptr_t)code)
+	if (!known.id || known.id != methods_find(mono_jit_info_get_method(info)) ||
+	    known.start != (uintptr_t)code)
 		methods_add_code(info);
 	if (method != mono_jit_info_get_method(info) && !methods_find(method))
 		announce(method, code, (size_t)mono_jit_info_get_code_size(info));
@@ -139,14 +170,21 @@ static void on_chunk_created(PROFILER, const mono_byte *chunk, uintptr_t size)
 
 static void on_chunk_destroyed(PROFILER, const mono_byte *chunk)
 {
-	(void)chunk;
+	codemap_remove_chunk((uintptr_t)chunk);
 	methods_freed++;
+	if (agent.live && agent.settings.sampler)
+		walker_wait_for_all();
 }
 
 static void on_method_free(PROFILER, MonoMethod *method)
 {
-	if (agent.live)
-		set_id(method, 0);
+	if (!agent.live)
+		return;
+	caveats_add(&agent.ring->caveats, CAVEAT_DYNAMIC_METHODS, 1);
+	pthread_mutex_lock(&lock);
+	clear_slot(method_table,
+	           (size_t)(methods_slot(method_table, method) - method_table->slots));
+	pthread_mutex_unlock(&lock);
 }
 
 /* Its methods go without a word, and others can take their place. All get new numbers. */
@@ -157,7 +195,7 @@ static void on_image_unloaded(PROFILER, MonoImage *image)
 		return;
 	pthread_mutex_lock(&lock);
 	for (size_t i = 0; i <= method_table->mask; i++)
-		method_table->slots[i].id = 0;
+		clear_slot(method_table, i);
 	pthread_mutex_unlock(&lock);
 }
 

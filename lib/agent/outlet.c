@@ -24,6 +24,12 @@ static _Atomic bool closing, closed;
 static pid_t command;
 static struct function_namer namer;
 
+static void tell_caveat(const char *sentence, void *context)
+{
+	(void)context;
+	agent_say("%s", sentence);
+}
+
 static void *run(void *unused)
 {
 	struct mlpd_error error;
@@ -36,6 +42,7 @@ static void *run(void *unused)
 	if (result < 0 || drain_finish(&drain, &error) < 0)
 		agent_say("%s; the recording has stopped, and the program goes on", error.message);
 	close(drain.sink.fd);
+	caveats_tell(&agent.ring->caveats, drain.tallies, tell_caveat, NULL);
 	closed = true;
 	return unused;
 }

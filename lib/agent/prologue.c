@@ -3,48 +3,49 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#define PUSH_RBP_MOV_RBP_RSP "\x55\x48\x8b\xec"
+#define PUSH_RBP "\x55"
+#define MOV_RBP_RSP "\x48\x8b\xec"
 #define SUB_RSP_8 "\x48\x83\xec"
 #define SUB_RSP_32 "\x48\x81\xec"
+#define TOUCH_STACK "\x48\x85\x24\x24"
+#define MOV_EAX "\xb8"
+#define COUNT_DOWN_RAX "\x48\x83\xe8\x01\x48\x83\xf8\x00\x75\xeb"
 #define MOV_RBP_8_RAX "\x48\x89\x45"
 #define MOV_RBP_32_RAX "\x48\x89\x85"
-#define ADD_RSP_8 "\x48\x83\xc4"
-#define ADD_RSP_32 "\x48\x81\xc4"
+#define POP_RBP 0x5d
 #define LEAVE 0xc9
 #define RET 0xc3
 #define RBP 5
 
+#define NO_FRAME ((struct frame_rule){FRAME_BY_RSP, 8, 0})
 #define RBP_FRAME ((struct frame_rule){FRAME_BY_RBP, 16, 16})
 
-/* A frame this large is made a page at a time. */
 #define PAGE_BYTES 4096
 
-/* The stack pointer and six saved registers. */
-#define LONGEST_PROLOGUE (7 + 6 * 8)
-
-/* From the end of the frame to the jump of a tail call. */
-#define LONGEST_EXIT (7 + 10)
-
+/* It sees only the instructions that have run. */
 struct reader {
-	const uint8_t *at;
+	const uint8_t *at, *end;
 };
 
-static bool skip(struct reader *reader, const char *bytes)
+#define SKIP(reader, bytes) skip(reader, bytes, sizeof(bytes) - 1)
+
+static bool skip(struct reader *reader, const char *bytes, size_t length)
 {
-	if (memcmp(reader->at, bytes, strlen(bytes)) != 0)
+	if (length > (size_t)(reader->end - reader->at) || memcmp(reader->at, bytes, length) != 0)
 		return false;
-	reader->at += strlen(bytes);
+	reader->at += length;
 	return true;
 }
 
 static int64_t immediate(struct reader *reader, size_t size)
 {
-	int32_t value = size == 1 ? (int8_t)*reader->at : 0;
+	int32_t value = 0;
 
-	if (size == 4)
-		memcpy(&value, reader->at, size);
+	if (size > (size_t)(reader->end - reader->at))
+		return 0;
+	memcpy(&value, reader->at, size);
 	reader->at += size;
-	return value;
+	return size == 1 ? (int8_t)value : value;
 }
 
 /* "mov [rsp + offset], register". Returns the register, or -1 for any other instruction. */
@@ -52,69 +53,71 @@ static int read_save(struct reader *reader, int64_t *offset)
 {
 	static const size_t offset_sizes[] = {0, 1, 4};
 	const uint8_t *at = reader->at;
-	size_t mode = at[2] >> 6;
 
-	if ((at[0] & ~4) != 0x48 || at[1] != 0x89 || mode == 3 || (at[2] & 7) != 4 || at[3] != 0x24)
+	if (reader->end - at < 4 || (at[0] & ~4) != 0x48 || at[1] != 0x89 || at[2] >> 6 == 3 ||
+	    (at[2] & 7) != 4 || at[3] != 0x24)
 		return -1;
 	reader->at += 4;
-	*offset = immediate(reader, offset_sizes[mode]);
+	*offset = immediate(reader, offset_sizes[at[2] >> 6]);
 	return (at[0] & 4) << 1 | (at[2] >> 3 & 7);
 }
 
-/* Sets *length to that of the instructions which the rule rests on. */
-static struct frame_rule read_prologue(const uint8_t *code, size_t size, size_t *length)
+/* A large frame is made a page at a time, and a very large one in a loop that counts in rax. */
+static int64_t read_frame_size(struct reader *reader)
 {
-	uint8_t copy[LONGEST_PROLOGUE + 16] = {0};
-	struct reader reader = {
-		memcpy(copy, code, size < LONGEST_PROLOGUE ? size : LONGEST_PROLOGUE)};
-	struct frame_rule rule = {FRAME_UNKNOWN, 0, 0};
-	int64_t frame = 0, offset;
+	int64_t rounds = SKIP(reader, MOV_EAX) ? immediate(reader, 4) : 1, size = 0;
 
-	*length = strlen(PUSH_RBP_MOV_RBP_RSP);
-	if (skip(&reader, PUSH_RBP_MOV_RBP_RSP))
-		return RBP_FRAME;
-	if (skip(&reader, SUB_RSP_8))
-		frame = immediate(&reader, 1);
-	else if (skip(&reader, SUB_RSP_32))
-		frame = immediate(&reader, 4);
-	if (frame <= 0 || frame >= PAGE_BYTES)
-		return rule;
-	rule = (struct frame_rule){FRAME_BY_RSP, frame + 8, 0};
+	for (;;) {
+		int64_t step = SKIP(reader, SUB_RSP_8)    ? immediate(reader, 1)
+		               : SKIP(reader, SUB_RSP_32) ? immediate(reader, 4)
+		                                          : 0;
+
+		if (!SKIP(reader, TOUCH_STACK))
+			return size + step;
+		size += SKIP(reader, COUNT_DOWN_RAX) ? rounds * step : step;
+	}
+}
+
+static struct frame_rule read_prologue(struct reader reader, bool knows_rbp)
+{
+	struct frame_rule rule = NO_FRAME;
+	int64_t offset;
+
+	if (SKIP(&reader, PUSH_RBP)) {
+		if (SKIP(&reader, MOV_RBP_RSP) && knows_rbp)
+			return RBP_FRAME;
+		return (struct frame_rule){FRAME_BY_RSP, read_frame_size(&reader) + 16, 16};
+	}
+	rule.top += read_frame_size(&reader);
+	if (rule.top <= NO_FRAME.top)
+		return (struct frame_rule){FRAME_UNKNOWN, 0, 0};
 	for (int saved; !rule.rbp_below && (saved = read_save(&reader, &offset)) >= 0;)
 		if (saved == RBP)
 			rule.rbp_below = rule.top - offset;
-	*length = (size_t)(reader.at - copy);
 	return rule;
 }
 
 struct frame_rule prologue_rule(const uint8_t *code, size_t size)
 {
-	return read_prologue(code, size, &(size_t){0});
+	return read_prologue((struct reader){code, code + size}, true);
 }
 
-bool prologue_holds_at(const uint8_t *code, size_t size, size_t offset)
+struct frame_rule prologue_rule_at(const uint8_t *code, size_t size, size_t offset, bool knows_rbp)
 {
-	size_t length;
+	struct frame_rule rule = read_prologue((struct reader){code, code + offset}, knows_rbp);
+	bool has_rbp_frame = *code == (uint8_t)*PUSH_RBP;
 
-	read_prologue(code, size, &length);
-	if (offset < length)
-		return false;
-
-	/* The frame is gone after these. A tail call may then load its target before it jumps. */
-	for (size_t back = 1; back <= LONGEST_EXIT && back <= offset; back++) {
-		const uint8_t *at = code + offset - back;
-
-		if (*at == LEAVE || (back >= strlen(ADD_RSP_8) &&
-		                     (memcmp(at, ADD_RSP_8, strlen(ADD_RSP_8)) == 0 ||
-		                      memcmp(at, ADD_RSP_32, strlen(ADD_RSP_32)) == 0)))
-			return false;
-	}
-	return code[offset] != RET;
+	/* A finally block ends in a return too, but leaves the frame standing. */
+	if (!offset ||
+	    (offset < size && code[offset] == RET &&
+	     (!has_rbp_frame || code[offset - 1] == LEAVE || code[offset - 1] == POP_RBP)))
+		return NO_FRAME;
+	return rule;
 }
 
 struct frame_rule prologue_trampoline_rule(const uint8_t *pc)
 {
-	struct reader reader = {pc};
+	struct reader reader = {pc, pc + strlen(MOV_RBP_8_RAX)};
 	uintptr_t page = (uintptr_t)pc & -(uintptr_t)PAGE_BYTES;
 	unsigned char resident[2];
 
@@ -123,7 +126,7 @@ struct frame_rule prologue_trampoline_rule(const uint8_t *pc)
 	    !(resident[0] & 1))
 		return (struct frame_rule){FRAME_UNKNOWN, 0, 0};
 	/* Those with a frame by rbp store the callee's result in it at once. */
-	return skip(&reader, MOV_RBP_8_RAX) || skip(&reader, MOV_RBP_32_RAX)
+	return SKIP(&reader, MOV_RBP_8_RAX) || SKIP(&reader, MOV_RBP_32_RAX)
 	               ? RBP_FRAME
 	               : (struct frame_rule){FRAME_UNKNOWN, 0, 0};
 }

@@ -9,8 +9,11 @@
 /* The rule at any call in the method; FRAME_UNKNOWN if it opens in a way that we do not know. */
 struct frame_rule prologue_rule(const uint8_t *code, size_t size);
 
-/* Whether that rule is sure to hold at any other instruction, where a signal may come. */
-bool prologue_holds_at(const uint8_t *code, size_t size, size_t offset);
+/*
+ * The rule before the instruction at `offset`, where a signal may come. Without `knows_rbp` it goes
+ * by rsp, and is then wrong in a finally block or after a stackalloc.
+ */
+struct frame_rule prologue_rule_at(const uint8_t *code, size_t size, size_t offset, bool knows_rbp);
 
 /* The rule at a return address in a trampoline that no event has announced. */
 struct frame_rule prologue_trampoline_rule(const uint8_t *pc);

@@ -1,202 +1,184 @@
-/* Everything here up to on_sample runs in a signal handler. */
+/* The handler of the sampling signal, and the calls by which the agent drives the monitor. */
 #include "agent/sampler.h"
 
 #include <errno.h>
-#include <mono/metadata/loader.h>
-#include <ucontext.h>
+#include <unistd.h>
 
-#include "agent/backtrace.h"
-#include "agent/codemap.h"
-#include "agent/methods.h"
-#include "agent/natives.h"
-#include "agent/prologue.h"
+#include "agent/monitor.h"
+#include "agent/sampled.h"
+#include "agent/walker.h"
 
-#define MONO_SAMPLER "Profiler Sampler"
-#define MONO_SAMPLER_WAIT_NS (5 * (uint64_t)NS_PER_SECOND)
+#define WALKS_IN_MEAN 16
 
-static sem_t mono_sampler_named;
+static _Atomic bool stopped;
 
-/* From the leaf. */
-struct walk {
-	uint64_t *frames, *offsets;
-	size_t count;
-};
-
-static bool is_full(const struct walk *walk)
+/* Whether the kernel's tick, which has just fired the timer, found the thread in the kernel. */
+static bool was_in_kernel(struct sampled_thread *thread)
 {
-	return walk->count > agent.settings.max_frames;
-}
+	uint64_t all_ns = 0, user_ns = 0, before_ns = thread->kernel_ns;
 
-static void add(struct walk *walk, uint64_t method, uint64_t offset)
-{
-	walk->frames[walk->count] = method;
-	walk->offsets[walk->count++] = offset;
-}
-
-/* The method is NULL in some precompiled code, and has no number yet in shared generic code. */
-static mono_bool on_frame(MonoMethod *method, MonoDomain *domain, void *code, int offset,
-                          void *data)
-{
-	const struct code_range *range = codemap_find((uintptr_t)code);
-	uint32_t id = range && range->start == (uintptr_t)code ? range->id : 0;
-
-	(void)domain;
-	if (!id && method)
-		id = methods_find(method);
-	add(data, id ? id : METHOD_UNKNOWN, offset > 0 ? (uint64_t)offset : 0);
-	return is_full(data);
-}
-
-#if CAN_UNWIND
-
-/*
- * Mono's walk finds no managed frame under native code that was called without a wrapper. So step
- * out of native code first. The function that was hit is no frame, since its symbol names it.
- * False if the thread has no managed frames.
- */
-static bool leave_native_code(struct thread *thread, struct walk *walk, struct registers *at)
-{
-	struct registers r = *at;
-	bool managed = true;
-
-	for (uintptr_t pc = r.pc; !is_full(walk) && !codemap_find(pc); pc = r.pc - 1) {
-		struct native_function function = cfi_find(pc);
-		uint32_t id = function.size ? natives_id(function.start, function.size) : 0;
-
-		if (id && pc != r.pc)
-			add(walk, id, r.pc - function.start);
-		managed = function.rule.base != FRAME_LAST;
-		if (r.sp <= thread->unwinder.low ||
-		    !unwind_step(&thread->unwinder, &r, function.rule))
-			break;
-	}
-	*at = r;
-	return managed;
+	task_read_clock(0, TASK_CLOCK_TICKS, &all_ns);
+	task_read_clock(0, TASK_CLOCK_USER_TICKS, &user_ns);
+	thread->kernel_ns = all_ns - user_ns;
+	return thread->kernel_ns != before_ns;
 }
 
 /*
- * Mono's walk is slow over precompiled code. This one gives up, and adds nothing, unless it comes
- * to the thread's first frame. If `hit`, the first address is no return address.
+ * A signal of the event stands for its stride. The event is silent when a period ends in the
+ * kernel, so what is then still due goes to the next stack that the timer finds there.
  */
-static bool walk_quickly(struct thread *thread, struct walk *walk, struct registers r, bool hit)
+static uint64_t count_cpu_samples(struct sampled_thread *thread, bool from_event, uint64_t cpu_ns)
 {
-	struct walk own = *walk;
+	if (!thread->ticker.has_event)
+		return sampled_due(thread, cpu_ns);
+	if (!from_event)
+		return was_in_kernel(thread) ? sampled_due(thread, cpu_ns) : 0;
 
-	for (; !is_full(&own); hit = false) {
-		const struct code_range *method = codemap_find(r.pc - !hit);
-		struct frame_rule rule = {FRAME_UNKNOWN, 0, 0};
+	/* The event's clock is not quite the thread's, so its signal may come early. */
+	uint64_t due = sampled_due(thread, cpu_ns + sampled_period_ns() / 2);
+	thread->deferred += thread->ticker.stride ? thread->ticker.stride : 1;
+	if (thread->deferred > due)
+		thread->deferred = due;
+	return thread->deferred;
+}
 
-		if (!method) {
-			rule = cfi_find(r.pc - !hit).rule;
-		} else if (method->id) {
-			const uint8_t *code = (const uint8_t *)method->start;
-
-			add(&own, method->id, r.pc - method->start);
-			if (!hit || prologue_holds_at(code, method->size, r.pc - method->start))
-				rule = prologue_rule(code, method->size);
-		}
-		if (rule.base == FRAME_LAST)
-			break;
-		if (r.sp <= thread->unwinder.low || !unwind_step(&thread->unwinder, &r, rule))
-			return false;
+static uint64_t count_samples(struct sampled_thread *thread, bool from_event, uint64_t cpu_ns)
+{
+	switch (agent.settings.sampler) {
+	case SAMPLER_CPU:
+		return count_cpu_samples(thread, from_event, cpu_ns);
+	case SAMPLER_WALL:
+		return thread->owed;
+	default:
+		return ++thread->deferred;
 	}
-	*walk = own;
+}
+
+static uint64_t own_cpu_ns(void)
+{
+	uint64_t cpu_ns = 0;
+
+	task_read_clock(0, TASK_CLOCK_EXACT, &cpu_ns);
+	return cpu_ns;
+}
+
+/* False if the thread must rest, or no walker is free. */
+static bool write_samples(struct sampled_thread *thread, uint64_t count, siginfo_t *info,
+                          ucontext_t *context)
+{
+	uint64_t began_ns = own_cpu_ns();
+	struct walker *walker = began_ns >= thread->rest_until_ns ? walker_take() : NULL;
+
+	if (!walker)
+		return false;
+	if (!stopped) {
+		walk_interrupted(walker, info, context);
+		thread->walk_ns =
+			(thread->walk_ns * (WALKS_IN_MEAN - 1) + own_cpu_ns() - began_ns) /
+			WALKS_IN_MEAN;
+
+		struct mlpd_sample sample = walker_finish(walker);
+		sampled_write(thread, &sample, walker->is_cut, count, clock_ns());
+	}
+	walker_release(walker);
+
+	uint64_t ended_ns = own_cpu_ns();
+	thread->rest_until_ns = ended_ns + SAMPLED_REST_PER_COST * (ended_ns - began_ns);
 	return true;
 }
 
-/* False if the rest is for Mono to walk, from the context as it is then. */
-static bool walk_alone(struct thread *thread, struct walk *walk, ucontext_t *context)
+static void take_samples(struct sampled_thread *thread, siginfo_t *info, ucontext_t *context)
 {
-	greg_t *all = context->uc_mcontext.gregs;
-	uintptr_t sp = (uintptr_t)all[REG_RSP];
-	struct registers r = {(uintptr_t)all[REG_RIP], sp, (uintptr_t)all[REG_RBP]};
+	bool from_event = info->si_code != SI_TIMER;
+	uint64_t cpu_ns = 0;
 
-	if (!leave_native_code(thread, walk, &r) || walk_quickly(thread, walk, r, r.sp == sp))
-		return true;
-	all[REG_RIP] = (greg_t)r.pc;
-	all[REG_RSP] = (greg_t)r.sp;
-	all[REG_RBP] = (greg_t)r.bp;
-	return false;
-}
+	sampled_read_clock(0, &cpu_ns);
+	thread->heard_ns = cpu_ns;
 
-#endif
-
-static void walk_stack(struct thread *thread, struct walk *walk, const void *interrupted)
-{
-	ucontext_t context = *(const ucontext_t *)interrupted;
-
-#if CAN_UNWIND
-	if (!methods_interpreted && walk_alone(thread, walk, &context))
+	uint64_t count = count_samples(thread, from_event, cpu_ns);
+	if (!count)
 		return;
-#else
-	(void)thread;
-#endif
-	if (!is_full(walk))
-		mono_stack_walk_async_safe(on_frame, &context, walk);
+
+	bool written = write_samples(thread, count, info, context);
+	if (agent.settings.sampler == SAMPLER_WALL) {
+		caveats_add(&agent.ring->caveats, CAVEAT_THROTTLED, !written);
+		thread->owed -= written ? count : 0;
+	} else if (written) {
+		caveats_add(&agent.ring->caveats, CAVEAT_THROTTLED, from_event ? count - 1 : 0);
+		thread->deferred = 0;
+		thread->due_ns += count * sampled_period_ns();
+	}
 }
 
-static void on_sample(PROFILER, const mono_byte *ip, const void *context)
+static void on_signal(int number, siginfo_t *info, void *context)
 {
-	struct thread *thread = thread_current;
 	int errnum = errno;
+	bool is_ours =
+		info->si_code == SI_TIMER || info->si_code == POLL_IN || info->si_code == POLL_HUP;
+	struct sampled_thread *thread = is_ours && agent.live ? sampled_find(gettid()) : NULL;
 
-	if (nesting_is_watching() || !thread || !(agent.epoch & 1) || !agent.running)
-		return;
-
-	struct walk walk = {thread->sampled, thread->sampled_offsets + 1, 0};
-	struct mlpd_event event = {MLPD_SAMPLE, .time_ns = clock_ns(),
-	                           .thread = thread->samples.thread,
-	                           .sample = {.ips = thread->sampled_offsets, .count = 1}};
-	if (agent.settings.max_frames)
-		walk_stack(thread, &walk, context);
-	event.sample.stack = backtrace_finish(walk.frames, walk.count);
-	thread->sampled_offsets[0] = (uintptr_t)ip;
-	/* This version has no field for them, so mlpd-record finds them behind the address. */
-	if (agent.settings.offsets)
-		event.sample.count += backtrace_finish(walk.offsets, walk.count).depth;
-	for (int periods = ticker_periods(&thread->ticker); periods--;)
-		if (stream_put(&thread->samples, &event))
-			thread->samples.chunk->tallies[TALLY_SAMPLES]++;
+	(void)number;
+	/* An event says POLL_HUP with the last signal that it was allowed. */
+	if (thread && info->si_code == POLL_HUP) {
+		thread->ticker.is_one_shot = false;
+		if (agent.settings.sampler == SAMPLER_CPU)
+			monitor_attend_later();
+	}
+	if (thread && agent.epoch & 1 && sampled_lock(thread)) {
+		take_samples(thread, info, context);
+		sampled_unlock(thread);
+	}
 	errno = errnum;
+}
+
+bool sampler_take_signal(void)
+{
+	struct sigaction ours = {.sa_sigaction = on_signal,
+	                         .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK},
+			 present;
+
+	if (sigaction(TICKER_SIGNAL, NULL, &present) < 0)
+		return false;
+	if (present.sa_handler != SIG_DFL && present.sa_handler != SIG_IGN)
+		return present.sa_sigaction == on_signal;
+	sigfillset(&ours.sa_mask);
+	return sigaction(TICKER_SIGNAL, &ours, NULL) == 0;
 }
 
 void sampler_install(void)
 {
-	bool wall = agent.settings.sampler == SAMPLER_WALL;
+	if (agent.settings.sampler && walk_install())
+		monitor_start();
+	sampler_thread_started();
+}
 
-	if (!agent.settings.sampler)
-		return;
-	if (!mono_profiler_enable_sampling(agent.handle)) {
-		agent_say("another profiler samples already; taking no samples");
-		agent.settings.sampler = SAMPLER_NONE;
-		return;
+void sampler_thread_started(void)
+{
+	if (agent.settings.sampler && agent.epoch & 1)
+		monitor_attend_now();
+}
+
+void sampler_thread_ending(void)
+{
+	struct sampled_thread *thread = agent.settings.sampler ? sampled_find(gettid()) : NULL;
+	uint64_t cpu_ns;
+
+	if (thread && agent.epoch & 1 && sampled_read_clock(0, &cpu_ns)) {
+		thread->heard_ns = cpu_ns;
+		sampled_settle(thread, cpu_ns, clock_ns());
 	}
-	sem_init(&mono_sampler_named, false, 0);
-	ticker_install();
-	mono_profiler_set_sample_mode(agent.handle,
-	                              wall ? MONO_PROFILER_SAMPLE_MODE_REAL
-	                                   : MONO_PROFILER_SAMPLE_MODE_NONE,
-	                              (uint32_t)agent.settings.hz);
-	mono_profiler_set_sample_hit_callback(agent.handle, on_sample);
 }
 
-void sampler_see_name(const char *name)
+void sampler_follow_switch(void)
 {
-	if (agent.settings.sampler && name && strcmp(name, MONO_SAMPLER) == 0)
-		sem_post(&mono_sampler_named);
+	monitor_wake();
 }
 
-/*
- * Mono's sampler thread tells the runtime not to wait for it at exit, and then names itself. A
- * program that ended before that would hang for good.
- */
-void sampler_start(void)
+void sampler_stop(void)
 {
-	if (!agent.settings.sampler)
+	if (!agent.live)
 		return;
-
-	struct timespec due = monotonic_timespec(monotonic_ns() + MONO_SAMPLER_WAIT_NS);
-	while (sem_clockwait(&mono_sampler_named, CLOCK_MONOTONIC, &due) < 0 && errno == EINTR)
-		continue;
-	ticker_start();
+	monitor_stop();
+	stopped = true;
+	walker_wait_for_all();
 }

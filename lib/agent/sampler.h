@@ -1,34 +1,28 @@
 /*
- * Samples. sampler.c takes them in a signal handler, and ticker.c has the kernel send the signal.
+ * Samples. The monitor thread (monitor.c) finds the threads of the process (census.c) and gives
+ * each its clocks (ticker.c). Those send a signal, whose handler (sampler.c) walks the stack
+ * (walker.c) and writes the samples that are due (sampled.c). A blocked thread gets no signal: for
+ * wall time the monitor reads its stack from outside (wall.c).
  */
 #ifndef AGENT_SAMPLER_H
 #define AGENT_SAMPLER_H
 
-#include "agent/thread.h"
+#include <stdbool.h>
 
+/* Starts to sample, if the settings ask for that. */
 void sampler_install(void);
 
-/* Call once the runtime is up, and has its signal handlers. */
-void sampler_start(void);
+/* Call each on the thread that Mono reports. */
+void sampler_thread_started(void);
+void sampler_thread_ending(void);
 
-/* Call with each name that a thread gets. */
-void sampler_see_name(const char *name);
+/* Call after recording has started or stopped. */
+void sampler_follow_switch(void);
 
-/* Each for the calling thread. */
-void sampler_arm(struct thread *thread);
-void sampler_disarm(struct thread *thread);
+/* Writes what is still due. No stack is walked after this. */
+void sampler_stop(void);
 
-/* Notes which real-time signals are taken before Mono takes its own, and then finds that one. */
-void ticker_install(void);
-void ticker_start(void);
-
-/* Keeps a sample by that signal from ending a Mono that is walking a stack itself. */
-void nesting_guard(int number);
-
-/* Call at the start of each sample. True if nesting_guard has caused it, so that it is none. */
-bool nesting_is_watching(void);
-
-/* How many periods the tick that is being handled stands for. */
-int ticker_periods(const struct ticker *ticker);
+/* Installs the handler unless it is there. False if the program has one of its own. */
+bool sampler_take_signal(void);
 
 #endif

@@ -1,6 +1,7 @@
 /* The service thread, which follows commands and does what is due by the clock. */
 #include "agent/coverage.h"
 #include "agent/descriptors.h"
+#include "agent/sampler.h"
 #include "agent/thread.h"
 #include "base/units.h"
 
@@ -20,6 +21,7 @@ static void follow_switch(void)
 	readings_take();
 	agent.switched_ns[(epoch + 1) % AGENT_SWITCHES] = clock_ns();
 	agent.epoch = epoch + 1;
+	sampler_follow_switch();
 	readings_take();
 	if (!wanted)
 		coverage_follow(true);

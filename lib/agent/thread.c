@@ -1,9 +1,6 @@
 #include "agent/thread.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
-
-#include "agent/sampler.h"
 
 _Thread_local struct thread *thread_current __attribute__((tls_model("initial-exec")));
 
@@ -20,10 +17,8 @@ void thread_destroy(void)
 	thread_current = NULL;
 	pthread_setspecific(key, NULL);
 	atomic_signal_fence(memory_order_seq_cst);
-	sampler_disarm(thread);
 	stream_close(&thread->events);
 	stream_close(&thread->names);
-	stream_close(&thread->samples);
 	munmap(thread, sizeof(*thread));
 }
 
@@ -56,14 +51,11 @@ struct thread *thread_create(void)
 	}
 	/* A huge page would make all of it real. */
 	madvise(thread, sizeof(*thread), MADV_NOHUGEPAGE);
-	thread->handle = pthread_self();
-	thread->tid = gettid();
 	thread->epoch = agent.epoch;
 	thread->events =
-		(struct stream){.use = CHUNK_FOR_EVENTS, .thread = (uintptr_t)thread->handle};
-	thread->names = thread->samples = thread->events;
+		(struct stream){.use = CHUNK_FOR_EVENTS, .thread = (uintptr_t)pthread_self()};
+	thread->names = thread->events;
 	thread->names.use = CHUNK_FOR_NAMES;
-	thread->samples.use = CHUNK_FOR_SAMPLES;
 	atomic_signal_fence(memory_order_seq_cst);
 	thread_current = thread;
 	pthread_setspecific(key, thread);

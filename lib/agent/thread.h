@@ -12,17 +12,6 @@ struct open_call {
 	uint32_t id;
 };
 
-/* What makes a thread's sampling signal. */
-struct ticker {
-	enum {
-		TICKER_NONE,
-		TICKER_PERF,
-		TICKER_TIMER
-	} kind;
-	int fd;
-	timer_t timer;
-};
-
 /* With room for a mark at the root. */
 typedef uint64_t frame_list[SETTINGS_MAX_FRAMES + 2];
 
@@ -34,12 +23,9 @@ struct thread {
 	struct picker objects, blocks;
 	bool picked_last_block;
 	bool walking;
-	struct stream names, samples;
-	pthread_t handle;
-	pid_t tid;
-	struct ticker ticker;
+	struct stream names;
 	struct unwinder unwinder, mixed; /* of managed stacks, and of those of native blocks */
-	frame_list backtrace, sampled, sampled_offsets;
+	frame_list backtrace;
 	struct open_call calls[MLPD_MAX_FRAMES];
 };
 

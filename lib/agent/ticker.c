@@ -1,57 +1,42 @@
-/*
- * Mono's own sampler signals every thread, running or not. Here each thread has a clock of its own
- * that sends the same signal, so that Mono's handler still makes the stack safe to walk.
- */
+#include "agent/ticker.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
-#include <signal.h>
+#include <string.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "agent/sampler.h"
-#include "base/units.h"
+#include "agent/descriptors.h"
+#include "agent/sampled.h"
+#include "agent/tasks.h"
 
-#define MAX_EARLY 16
+#define MAX_ARMED 4096
+#define SPARE_DESCRIPTORS 8
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of the next three */
-static int tick_signal;
-static struct thread *early[MAX_EARLY]; /* started before the signal was known */
-static size_t early_count;
+/* Each timer takes one of the user's pending signals, which Mono needs to stop threads. */
+#define PENDING_SIGNALS_PER_TIMER 4
 
-static sigset_t taken_before;
-static atomic_flag complained = ATOMIC_FLAG_INIT;
+/* While a thread stays in the kernel, an event with a shorter period would slow it. */
+#define SHORTEST_SHOT_NS 50000
 
-static bool has_tickers(void)
-{
-	return agent.settings.sampler == SAMPLER_CPU || agent.settings.sampler == SAMPLER_EVENT;
-}
+/* A timer that finds the time in the kernel fires at least this many times in a period. */
+#define TIMER_TICKS_PER_PERIOD 10
 
-static bool is_handled(int number)
-{
-	struct sigaction action;
+static bool have_events;
+static size_t armed, limit;
 
-	return sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_DFL &&
-	       action.sa_handler != SIG_IGN;
-}
-
-void ticker_install(void)
-{
-	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
-		if (is_handled(number))
-			sigaddset(&taken_before, number);
-}
-
-static int open_counter(pid_t tid)
+static int open_event(pid_t tid, uint64_t period_ns)
 {
 	struct perf_event_attr wanted = {.type = PERF_TYPE_SOFTWARE,
 	                                 .size = sizeof(wanted),
 	                                 .config = PERF_COUNT_SW_TASK_CLOCK,
-	                                 .sample_period = NS_PER_SECOND / agent.settings.hz,
+	                                 .sample_period = period_ns,
 	                                 .disabled = 1,
-	                                 .exclude_hv = 1,
-	                                 .wakeup_events = 1};
+	                                 .exclude_kernel = 1,
+	                                 .exclude_hv = 1};
 
 	if (agent.settings.sampler == SAMPLER_EVENT) {
 		wanted.type = PERF_TYPE_HARDWARE;
@@ -61,133 +46,118 @@ static int open_counter(pid_t tid)
 	}
 
 	int fd = (int)syscall(SYS_perf_event_open, &wanted, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
-	if (fd >= 0)
-		return fd;
-
-	/* An ordinary user may count only outside the kernel. */
-	wanted.exclude_kernel = 1;
-	fd = (int)syscall(SYS_perf_event_open, &wanted, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
-	if (fd >= 0 && agent.settings.sampler == SAMPLER_CPU)
-		agent.ring->user_time_only = true;
+	if (fd >= 0 &&
+	    (fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, tid}) < 0 ||
+	     fcntl(fd, F_SETSIG, TICKER_SIGNAL) < 0 || fcntl(fd, F_SETFL, O_ASYNC) < 0)) {
+		close(fd);
+		return -1;
+	}
 	return fd;
 }
 
-static bool start_counter(struct thread *thread)
+static size_t soft_limit(int resource)
 {
-	int fd = open_counter(thread->tid);
+	struct rlimit limits;
 
-	if (fd < 0)
+	return getrlimit((unsigned)resource, &limits) == 0 && limits.rlim_cur < INT_MAX
+	               ? limits.rlim_cur
+	               : INT_MAX;
+}
+
+void tickers_init(void)
+{
+	bool hardware = agent.settings.sampler == SAMPLER_EVENT;
+	size_t descriptors = soft_limit(RLIMIT_NOFILE);
+	int trial = descriptors_are_isolated() && (hardware || !agent.settings.timers)
+	                    ? open_event(gettid(), NS_PER_SECOND)
+	                    : -1;
+
+	have_events = trial >= 0;
+	if (have_events)
+		close(trial);
+	else if (hardware && (errno == ENOENT || errno == EOPNOTSUPP))
+		agent_say(
+			"this machine does not count that hardware event, as most virtual ones do "
+			"not; taking no samples");
+	else if (hardware)
+		agent_say("cannot count a hardware event: %s; taking no samples", strerror(errno));
+	limit = soft_limit(RLIMIT_SIGPENDING) / PENDING_SIGNALS_PER_TIMER;
+	if (limit > MAX_ARMED)
+		limit = MAX_ARMED;
+	if (have_events && limit + SPARE_DESCRIPTORS > descriptors)
+		limit = descriptors > SPARE_DESCRIPTORS ? descriptors - SPARE_DESCRIPTORS : 0;
+}
+
+bool tickers_have_events(void)
+{
+	return have_events;
+}
+
+size_t tickers_armed(void)
+{
+	return armed;
+}
+
+size_t tickers_limit(void)
+{
+	return limit;
+}
+
+static bool start_timer(struct ticker *ticker, pid_t tid)
+{
+	struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TICKER_SIGNAL};
+	struct timespec interval = monotonic_timespec(sampled_period_ns() / TIMER_TICKS_PER_PERIOD);
+
+	event._sigev_un._tid = tid;
+	/* Since this clock moves only at a tick, the timer cannot expire anywhere else. */
+	if (timer_create(task_clock_id(tid, TASK_CLOCK_TICKS), &event, &ticker->timer) < 0)
 		return false;
-	if (fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, thread->tid}) < 0 ||
-	    fcntl(fd, F_SETSIG, tick_signal) < 0 || fcntl(fd, F_SETFL, O_ASYNC) < 0 ||
-	    ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) < 0) {
-		close(fd);
-		return false;
-	}
-	thread->ticker = (struct ticker){.kind = TICKER_PERF, .fd = fd};
+	timer_settime(ticker->timer, 0, &(struct itimerspec){interval, {0, 1}}, NULL);
 	return true;
 }
 
-/* The kernel looks at these only at its own tick, often 250 times a second. */
-static bool start_timer(struct thread *thread)
+void ticker_fire_soon(struct ticker *ticker)
 {
-	struct timespec period = monotonic_timespec(NS_PER_SECOND / agent.settings.hz);
-	struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = tick_signal};
-	clockid_t clock;
-
-	event._sigev_un._tid = thread->tid;
-	if (pthread_getcpuclockid(thread->handle, &clock) != 0 ||
-	    timer_create(clock, &event, &thread->ticker.timer) < 0)
-		return false;
-	thread->ticker.kind = TICKER_TIMER;
-	return timer_settime(thread->ticker.timer, 0, &(struct itimerspec){period, period}, NULL) ==
-	       0;
+	if (ticker->has_event && !atomic_exchange(&ticker->is_one_shot, true))
+		ioctl(ticker->event, PERF_EVENT_IOC_REFRESH, 1);
 }
 
-static void start(struct thread *thread)
+void ticker_arm(struct ticker *ticker, pid_t tid, uint64_t first_ns)
 {
-	bool hardware = agent.settings.sampler == SAMPLER_EVENT;
+	enum sampler sampler = agent.settings.sampler;
 
-	if (thread->ticker.kind ||
-	    ((hardware || !agent.settings.timers) && start_counter(thread)) ||
-	    (!hardware && start_timer(thread)) || atomic_flag_test_and_set(&complained))
+	if (ticker_is_armed(ticker) || armed >= limit)
 		return;
-	if (hardware && (errno == ENOENT || errno == EOPNOTSUPP))
-		agent_say(
-			"this machine does not count that hardware event, as most virtual ones do not; taking no samples");
-	else
-		agent_say("cannot sample a thread: %s", strerror(errno));
+	if (sampler == SAMPLER_WALL || first_ns < SHORTEST_SHOT_NS)
+		first_ns = SHORTEST_SHOT_NS;
+	ticker->event = have_events ? open_event(tid, first_ns) : -1;
+	ticker->has_event = ticker->event >= 0;
+	if (sampler == SAMPLER_CPU)
+		ticker_fire_soon(ticker);
+	if (sampler == SAMPLER_EVENT && ticker->has_event)
+		ioctl(ticker->event, PERF_EVENT_IOC_ENABLE, 0);
+	if (sampler == SAMPLER_CPU || (sampler == SAMPLER_WALL && !ticker->has_event))
+		ticker->has_timer = start_timer(ticker, tid);
+	armed += ticker_is_armed(ticker);
 }
 
-void sampler_arm(struct thread *thread)
+void ticker_repeat(struct ticker *ticker, uint64_t stride)
 {
-	if (agent.settings.sampler)
-		unwind_prepare(&thread->unwinder);
-	if (!has_tickers())
+	if (agent.settings.sampler != SAMPLER_CPU || !ticker->has_event || ticker->is_one_shot ||
+	    atomic_exchange(&ticker->stride, stride) == stride)
 		return;
-	pthread_mutex_lock(&lock);
-	if (tick_signal)
-		start(thread);
-	else if (early_count < MAX_EARLY)
-		early[early_count++] = thread;
-	pthread_mutex_unlock(&lock);
+	ioctl(ticker->event, PERF_EVENT_IOC_PERIOD, &(uint64_t){stride * sampled_period_ns()});
+	ioctl(ticker->event, PERF_EVENT_IOC_ENABLE, 0);
 }
 
-/* Mono takes the lowest free signal each time, and that for samples last. 0 if it took none. */
-static int find_signal(void)
+void ticker_disarm(struct ticker *ticker)
 {
-	int found = 0;
-
-	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
-		if (is_handled(number) && !sigismember(&taken_before, number))
-			found = number;
-	return found;
-}
-
-void ticker_start(void)
-{
-	int number = find_signal();
-
-	if (number)
-		nesting_guard(number);
-	if (!has_tickers())
-		return;
-	pthread_mutex_lock(&lock);
-	tick_signal = number;
-	for (size_t i = 0; tick_signal && i < early_count; i++)
-		if (early[i])
-			start(early[i]);
-	early_count = 0;
-	pthread_mutex_unlock(&lock);
-	if (!tick_signal)
-		agent_say("cannot find the signal that Mono samples with; taking no samples");
-}
-
-void sampler_disarm(struct thread *thread)
-{
-	if (!has_tickers())
-		return;
-	pthread_mutex_lock(&lock);
-	for (size_t i = 0; i < early_count; i++)
-		if (early[i] == thread)
-			early[i] = NULL;
-	pthread_mutex_unlock(&lock);
-
-	struct ticker ticker = thread->ticker;
-	thread->ticker.kind = TICKER_NONE;
-	atomic_signal_fence(memory_order_seq_cst);
-	if (ticker.kind == TICKER_TIMER)
-		timer_delete(ticker.timer);
-	if (ticker.kind == TICKER_PERF) {
-		/* A forked child may still hold it open. */
-		ioctl(ticker.fd, PERF_EVENT_IOC_DISABLE, 0);
-		close(ticker.fd);
-	}
-}
-
-int ticker_periods(const struct ticker *ticker)
-{
-	int missed = ticker->kind == TICKER_TIMER ? timer_getoverrun(ticker->timer) : 0;
-
-	return 1 + (missed > 0 ? missed : 0);
+	armed -= ticker_is_armed(ticker);
+	if (ticker->has_timer)
+		timer_delete(ticker->timer);
+	if (ticker->has_event)
+		close(ticker->event);
+	ticker->has_timer = false;
+	ticker->stride = 0;
+	ticker->has_event = ticker->is_one_shot = false;
 }

@@ -30,18 +30,48 @@ void unwind_prepare(struct unwinder *unwinder)
 	pthread_attr_destroy(&attributes);
 }
 
-/* Precompiled methods can call each other without Mono ever announcing the callee. */
-static const struct code_range *find_method(uintptr_t pc, bool ask_mono)
+static inline bool is_on_stack(const struct unwinder *unwinder, uintptr_t word)
 {
-	const struct code_range *range = codemap_find(pc);
+	return word > unwinder->low && word < unwinder->high && word % WORD == 0;
+}
+
+/* Moves to the caller, reading only the thread's stack. */
+static inline bool unwind_step(const struct unwinder *unwinder, struct registers *r,
+                               struct frame_rule rule)
+{
+	uintptr_t top = (rule.base == FRAME_BY_RBP ? r->bp : r->sp) + (uintptr_t)rule.top;
+
+	if (unlikely(rule.base != FRAME_BY_RSP && rule.base != FRAME_BY_RBP)) {
+		if (rule.base != FRAME_REALIGNED ||
+		    !is_on_stack(unwinder, r->bp - (uintptr_t)rule.top))
+			return false;
+		top = *(const uintptr_t *)(r->bp - (uintptr_t)rule.top);
+		rule.rbp_below = (int64_t)(top - r->bp);
+	}
+
+	uintptr_t saved = top - (uintptr_t)rule.rbp_below;
+	if (top <= r->sp || top > unwinder->high || top % WORD || saved <= unwinder->low ||
+	    saved > top)
+		return false;
+	r->pc = ((const uintptr_t *)top)[-1];
+	r->sp = top;
+	if (rule.rbp_below)
+		r->bp = *(const uintptr_t *)saved;
+	return true;
+}
+
+/* Precompiled methods can call each other without Mono ever announcing the callee. */
+static struct code_range find_method(uintptr_t pc, bool ask_mono)
+{
+	struct code_range range = codemap_find(pc);
 	MonoJitInfo *info;
 
-	if ((!range || !range->id) && ask_mono && mono_domain_get() &&
+	if (!range.id && ask_mono && mono_domain_get() &&
 	    (info = mono_jit_info_table_find(mono_domain_get(), (void *)pc))) {
 		methods_add_code(info);
 		range = codemap_find(pc);
 	}
-	return range && range->id ? range : NULL;
+	return range;
 }
 
 static struct frame_rule learn_native(struct known_rule *known, bool mixed)
@@ -64,17 +94,17 @@ static struct frame_rule learn_native(struct known_rule *known, bool mixed)
 
 static __attribute__((noinline)) struct known_rule learn(uintptr_t pc, bool mixed)
 {
-	const struct code_range *method = find_method(pc - 1, !mixed);
-	struct known_rule known = {pc, method ? method->id & MAX_ID : 0,
-	                           .sort = method ? SORT_MANAGED : SORT_NATIVE};
-	struct frame_rule rule =
-		method ? prologue_rule((const uint8_t *)method->start, method->size)
-		       : learn_native(&known, mixed);
+	struct code_range method = find_method(pc - 1, !mixed);
+	struct known_rule known = {pc, method.id & MAX_ID,
+	                           .sort = method.id ? SORT_MANAGED : SORT_NATIVE};
+	struct frame_rule rule = method.id
+	                                 ? prologue_rule((const uint8_t *)method.start, method.size)
+	                                 : learn_native(&known, mixed);
 
-	known.top = (uint16_t)(rule.top / WORD);
-	known.rbp_below = (uint16_t)(rule.rbp_below / WORD) & 0x3fffU;
+	known.top = (uint32_t)(rule.top / WORD) & 0x7fffU;
+	known.rbp_below = (uint32_t)(rule.rbp_below / WORD) & 0x3fffU;
 	if (known.top * WORD == rule.top && known.rbp_below * WORD == rule.rbp_below)
-		known.base = rule.base & 3U;
+		known.base = rule.base & 7U;
 	return known;
 }
 

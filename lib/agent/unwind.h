@@ -37,7 +37,7 @@ enum frame_sort {
 struct known_rule {
 	uintptr_t pc;
 	uint32_t id : 30, sort : 2; /* 0 for a frame that stacks leave out */
-	uint16_t top, rbp_below : 14, base : 2;
+	uint32_t top : 15, rbp_below : 14, base : 3;
 };
 
 struct step {
@@ -63,23 +63,6 @@ struct unwinder {
 
 /* Finds the bounds of the calling thread's stack, without which every walk fails. */
 void unwind_prepare(struct unwinder *unwinder);
-
-/* Moves to the caller, reading only the thread's stack. Safe in a signal handler. */
-static inline bool unwind_step(const struct unwinder *unwinder, struct registers *r,
-                               struct frame_rule rule)
-{
-	uintptr_t top = (rule.base == FRAME_BY_RBP ? r->bp : r->sp) + (uintptr_t)rule.top;
-	uintptr_t saved = top - (uintptr_t)rule.rbp_below;
-
-	if ((rule.base != FRAME_BY_RSP && rule.base != FRAME_BY_RBP) || top <= r->sp ||
-	    top > unwinder->high || top % sizeof(top) || saved <= unwinder->low || saved > top)
-		return false;
-	r->pc = ((const uintptr_t *)top)[-1];
-	r->sp = top;
-	if (rule.rbp_below)
-		r->bp = *(const uintptr_t *)saved;
-	return true;
-}
 
 /*
  * The managed frames from a return address on, valid until the next walk. False if there is a

@@ -15,6 +15,7 @@
 #include <sys/types.h>
 
 #include "mlpd.h"
+#include "ring/caveats.h"
 
 /*
  * A stream begins in a small chunk, so that thousands of quiet threads need little address space.
@@ -109,7 +110,6 @@ struct ring {
 	_Atomic uint32_t writers;
 	_Atomic bool has_mono;         /* the owner does */
 	_Atomic bool saw_aot_compiler; /* a Mono has stayed out, since it only compiled */
-	_Atomic bool user_time_only;   /* its samples of CPU time leave out the kernel */
 	_Atomic bool cannot_snapshot;  /* its collector cannot walk the heap */
 	sem_t wake_drain, wake_agent;
 	_Atomic bool paused; /* as asked for; the agent follows */
@@ -122,7 +122,8 @@ struct ring {
 	_Atomic uint64_t drained; /* chunks; it grows for as long as the drain makes progress */
 	_Atomic uint64_t stalled; /* `drained` plus 1, as of the last wait that was given up */
 	_Atomic uint64_t taken[RING_CHUNKS / RING_WORD_BITS]; /* a bit for each chunk */
-	_Atomic uint32_t function_count;
+	_Alignas(64) struct caveats caveats;
+	_Alignas(64) _Atomic uint32_t function_count;
 	_Atomic uint64_t path_bytes;
 	_Atomic uint32_t other_count; /* it can pass the end of `others` */
 	struct ring_other others[RING_OTHERS];

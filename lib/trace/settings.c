@@ -12,8 +12,9 @@
 #define DEFAULT_FRAMES 1024
 
 #define ALLOC (RECORD_PHASES | RECORD_ALLOCS | RECORD_MOVES)
+#define EXCEPTION (RECORD_EXCEPTIONS | RECORD_ALL_CLAUSES)
 #define LEGACY \
-	(RECORD_EXCEPTIONS | RECORD_MONITORS | RECORD_PHASES | RECORD_MOVES | RECORD_ROOTS | \
+	(EXCEPTION | RECORD_MONITORS | RECORD_PHASES | RECORD_MOVES | RECORD_ROOTS | \
 	 RECORD_HANDLES | RECORD_FINALIZERS | RECORD_COUNTERS)
 
 struct parser {
@@ -156,7 +157,8 @@ static uint32_t find_recorded(const char *name)
 		const char *name;
 		uint32_t recorded;
 	} groups[] = {
-		{"exception", RECORD_EXCEPTIONS},
+		{"throw", RECORD_EXCEPTIONS},
+		{"exception", EXCEPTION},
 		{"monitor", RECORD_MONITORS},
 		{"gc", RECORD_PHASES},
 		{"gcalloc", RECORD_ALLOCS},

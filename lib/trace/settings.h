@@ -18,7 +18,7 @@
 #define SETTINGS_COVERAGE_VERSION 15
 
 enum recorded {
-	RECORD_EXCEPTIONS = 1 << 0,
+	RECORD_EXCEPTIONS = 1 << 0, /* throws, and the clauses that they run */
 	RECORD_MONITORS = 1 << 1,
 	RECORD_PHASES = 1 << 2,
 	RECORD_ALLOCS = 1 << 3,
@@ -30,7 +30,8 @@ enum recorded {
 	RECORD_HELPERS = 1 << 9,
 	RECORD_CALLS = 1 << 10,
 	RECORD_COVERAGE = 1 << 11,
-	RECORD_NATIVE = 1 << 12
+	RECORD_NATIVE = 1 << 12,
+	RECORD_ALL_CLAUSES = 1 << 13 /* also each finally block that is reached without a throw */
 };
 
 enum sampler {
