@@ -7,6 +7,7 @@
 /* A range is listed under each kilobyte that it touches, newest first. */
 #define GRAIN_BITS 10
 #define BUCKETS (1U << 16)
+#define NODES_PER_BLOCK 8192
 
 /* A search may still stand on a removed node, so nodes are used again but never freed. */
 struct node {
@@ -31,15 +32,21 @@ static uintptr_t next_grain(uintptr_t address)
 	return ((address >> GRAIN_BITS) + 1) << GRAIN_BITS;
 }
 
+/* New nodes come in blocks, since single ones that stay would fragment the program's heap. */
 static struct node *take_node(void)
 {
+	static struct node *block;
+	static size_t left;
 	struct node *node = spares;
 
-	if (!node)
-		return malloc(sizeof(*node));
-	spares = node->next_spare;
-	reuses++;
-	return node;
+	if (node) {
+		spares = node->next_spare;
+		reuses++;
+		return node;
+	}
+	if (!left && (block = calloc(NODES_PER_BLOCK, sizeof(*block))))
+		left = NODES_PER_BLOCK;
+	return left ? &block[--left] : NULL;
 }
 
 void codemap_add(uintptr_t start, size_t size, uint32_t id)

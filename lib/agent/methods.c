@@ -3,6 +3,7 @@
 #include <mono/metadata/appdomain.h>
 #include <mono/metadata/debug-helpers.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "agent/cfi.h"
 #include "agent/codemap.h"
@@ -20,12 +21,19 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of changes to the ta
 static size_t slots_used;
 static _Atomic uint32_t last_id = METHOD_NO_STACK;
 
+static size_t table_bytes(size_t slots)
+{
+	return sizeof(struct method_table) + slots * sizeof(struct method_slot);
+}
+
 static struct method_table *make_table(size_t slots)
 {
-	struct method_table *table = calloc(1, sizeof(*table) + slots * sizeof(table->slots[0]));
+	struct method_table *table = mmap(NULL, table_bytes(slots), PROT_READ | PROT_WRITE,
+	                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	if (table)
-		table->mask = slots - 1;
+	if (table == MAP_FAILED)
+		return NULL;
+	table->mask = slots - 1;
 	return table;
 }
 
@@ -35,12 +43,12 @@ static void fill(struct method_slot *slot, MonoMethod *method, uint32_t id)
 	slot->id = id;
 }
 
-/* Readers take no lock, so the old table is never freed. */
+/* Readers take no lock, so the old table stays mapped. They find it empty, and ask again. */
 static bool make_room(void)
 {
 	struct method_table *old = method_table;
 
-	if (slots_used < old->mask / 4)
+	if (slots_used < old->mask / 3)
 		return true;
 
 	struct method_table *table = make_table(2 * (old->mask + 1));
@@ -55,6 +63,7 @@ static bool make_room(void)
 		slots_used++;
 	}
 	method_table = table;
+	madvise(old, table_bytes(old->mask + 1), MADV_DONTNEED);
 	return true;
 }
 
