@@ -104,9 +104,8 @@ void record_mono_prepare(struct cli *cli, struct record_plan *plan, int ring_id)
 	out_text(&options, out_string(&plan->args));
 	out_text(&options, ",shared=");
 	out_signed(&options, ring_id);
-	/* Precompiled code raises no events. */
 	if (plan->settings.recorded & RECORD_CALLS)
-		out_text(&options, " -O=-aot");
+		out_text(&options, SETTINGS_NO_AOT);
 	if (plan->settings.recorded & RECORD_COVERAGE)
 		out_text(&options, " --debug");
 	if (own_options && *own_options) {

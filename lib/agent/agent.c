@@ -164,6 +164,7 @@ static void install(void)
 	calls_install();
 	allocs_install();
 	heap_install();
+	exceptions_install();
 	deeds_install();
 	coverage_install();
 	sampler_install();

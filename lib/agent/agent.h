@@ -69,6 +69,7 @@ void (*agent_find(const char *name))(void);
 void allocs_install(void);
 void calls_install(void);
 void deeds_install(void);
+void exceptions_install(void);
 void heap_install(void);
 void metadata_install(void);
 

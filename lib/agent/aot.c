@@ -1,10 +1,13 @@
 #include "agent/aot.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/compiler.h"
+#include "base/vec.h"
 
 #define RESPONSE_FILE "--response="
 #define BLANKS " \t\r\n"
@@ -76,4 +79,40 @@ bool aot_is_compiling(void)
 	if (command_line)
 		fclose(command_line);
 	return found;
+}
+
+static void run_again(const char *program, FILE *command_line)
+{
+	VEC(char *) words = {0};
+	char *word = NULL;
+
+	while (getdelim(&word, &(size_t){0}, '\0', command_line) > 0 && vec_push(&words, word))
+		word = NULL;
+	free(word);
+	if (feof(command_line) && vec_push(&words, NULL))
+		execv(program, words.items);
+	vec_each(each, &words)
+		free(*each);
+	free(words.items);
+}
+
+void aot_restart_without(size_t words)
+{
+	const char *options = getenv("MONO_ENV_OPTIONS");
+	char program[PATH_MAX] = "";
+
+	if (!options || readlink("/proc/self/exe", program, sizeof(program) - 1) < 0 ||
+	    strncmp(basename(program), "mono", strlen("mono")) != 0)
+		return;
+	while (words--) {
+		options += strcspn(options, BLANKS);
+		options += strspn(options, BLANKS);
+	}
+
+	FILE *command_line = fopen("/proc/self/cmdline", "re");
+	if (!command_line)
+		return;
+	if (setenv("MONO_ENV_OPTIONS", options, true) == 0)
+		run_again(program, command_line);
+	fclose(command_line);
 }

@@ -3,8 +3,15 @@
 #define AGENT_AOT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Whether this process has that option, by its command line and MONO_ENV_OPTIONS. */
 bool aot_is_compiling(void);
+
+/*
+ * Starts the mono command afresh without the first words of MONO_ENV_OPTIONS, which would change
+ * the image. It returns in any other program, which may have done work already.
+ */
+void aot_restart_without(size_t words);
 
 #endif

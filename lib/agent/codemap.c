@@ -87,7 +87,7 @@ void codemap_remove_chunk(uintptr_t start)
 	pthread_mutex_unlock(&lock);
 }
 
-struct code_range codemap_find(uintptr_t address)
+struct code_range codemap_range(uintptr_t address)
 {
 	for (;;) {
 		uint32_t before = reuses;

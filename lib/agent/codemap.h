@@ -2,6 +2,7 @@
 #ifndef AGENT_CODEMAP_H
 #define AGENT_CODEMAP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,6 +18,11 @@ void codemap_add(uintptr_t start, size_t size, uint32_t id);
 void codemap_remove_chunk(uintptr_t start);
 
 /* All zero outside all ranges. */
-struct code_range codemap_find(uintptr_t address);
+struct code_range codemap_range(uintptr_t address);
+
+static inline bool codemap_find(uintptr_t address)
+{
+	return codemap_range(address).size;
+}
 
 #endif

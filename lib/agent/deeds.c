@@ -1,6 +1,5 @@
-/* The rarer things that a thread does: exceptions, waits for locks, handles and finalizers. */
+/* The rarer things that a thread does: waits for locks, handles and finalizers. */
 #include "agent/backtrace.h"
-#include "agent/methods.h"
 
 /* `stack` is the event's own, or NULL. */
 static void put(struct mlpd_event *event, struct mlpd_stack *stack)
@@ -13,28 +12,20 @@ static void put(struct mlpd_event *event, struct mlpd_stack *stack)
 		thread_put(thread, event);
 }
 
-static void on_throw(PROFILER, MonoObject *exception)
-{
-	struct mlpd_event event = {MLPD_THROW, .thrown.object = (uintptr_t)exception};
-
-	put(&event, &event.thrown.stack);
-}
-
-static void on_clause(PROFILER, MonoMethod *method, uint32_t index, MonoExceptionEnum kind,
-                      MonoObject *exception)
-{
-	if (thread_recording())
-		put(&(struct mlpd_event){MLPD_CLAUSE, .clause = {kind, index, methods_id(method),
-		                                                 (uintptr_t)exception}},
-		    NULL);
-}
-
+/* A wait that began while recording gets its end even after a stop, or it would seem endless. */
 static void put_monitor(enum mlpd_monitor_phase phase, MonoObject *object)
 {
 	struct mlpd_event event = {MLPD_MONITOR,
 	                           .monitor = {.phase = phase, .object = (uintptr_t)object}};
+	struct thread *thread = thread_self();
+	bool begins = phase == MLPD_MONITOR_CONTENTION;
 
-	put(&event, phase == MLPD_MONITOR_CONTENTION ? &event.monitor.stack : NULL);
+	if (!thread || (!thread_records(thread) && (begins || !thread->waits_for_lock)))
+		return;
+	thread->waits_for_lock = begins;
+	if (begins)
+		backtrace_take(thread, &event, &event.monitor.stack);
+	thread_put(thread, &event);
 }
 
 static void on_contention(PROFILER, MonoObject *object)
@@ -95,15 +86,6 @@ void deeds_install(void)
 {
 	MonoProfilerHandle handle = agent.handle;
 
-	if (agent_records(RECORD_EXCEPTIONS)) {
-		/* Mono 5 lacks this call, and reports only the clauses that an exception runs. */
-		void (*enable_clauses)(void) = agent_find("mono_profiler_enable_clauses");
-
-		if (enable_clauses && agent_records(RECORD_ALL_CLAUSES))
-			enable_clauses();
-		mono_profiler_set_exception_throw_callback(handle, on_throw);
-		mono_profiler_set_exception_clause_callback(handle, on_clause);
-	}
 	if (agent_records(RECORD_MONITORS)) {
 		mono_profiler_set_monitor_contention_callback(handle, on_contention);
 		mono_profiler_set_monitor_acquired_callback(handle, on_acquired);

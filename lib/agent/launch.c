@@ -247,6 +247,13 @@ static void stay_out(const char *args)
 		return;
 	ring->saw_aot_compiler = true;
 	ring_detach(ring);
+
+	/* mlpd-record has put this option behind its own. */
+	const char *options = getenv(OPTIONS_VARIABLE);
+	if (agent_records(RECORD_CALLS) && options &&
+	    strncmp(options, PROFILE, strlen(PROFILE)) == 0 &&
+	    strncmp(options + word_length(options), SETTINGS_NO_AOT, strlen(SETTINGS_NO_AOT)) == 0)
+		aot_restart_without(2);
 }
 
 bool launch(const char *args)

@@ -157,7 +157,7 @@ uint32_t methods_add_code(MonoJitInfo *info)
 static void on_jit_done(PROFILER, MonoMethod *method, MonoJitInfo *info)
 {
 	const void *code = mono_jit_info_get_code_start(info);
-	struct code_range known = codemap_find((uintptr_t)code);
+	struct code_range known = codemap_range((uintptr_t)code);
 
 	if (!agent.live)
 		return;

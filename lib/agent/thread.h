@@ -23,6 +23,7 @@ struct thread {
 	struct picker objects, blocks;
 	bool picked_last_block;
 	bool walking;
+	bool waits_for_lock; /* and the start of that wait is in the trace */
 	struct stream names;
 	struct unwinder unwinder, mixed; /* of managed stacks, and of those of native blocks */
 	frame_list backtrace;

@@ -63,13 +63,13 @@ static inline bool unwind_step(const struct unwinder *unwinder, struct registers
 /* Precompiled methods can call each other without Mono ever announcing the callee. */
 static struct code_range find_method(uintptr_t pc, bool ask_mono)
 {
-	struct code_range range = codemap_find(pc);
+	struct code_range range = codemap_range(pc);
 	MonoJitInfo *info;
 
 	if (!range.id && ask_mono && mono_domain_get() &&
 	    (info = mono_jit_info_table_find(mono_domain_get(), (void *)pc))) {
 		methods_add_code(info);
-		range = codemap_find(pc);
+		range = codemap_range(pc);
 	}
 	return range;
 }

@@ -41,7 +41,7 @@ static uintptr_t pc_of(const ucontext_t *context)
 static mono_bool on_frame(MonoMethod *method, MonoDomain *domain, void *code, int offset,
                           void *data)
 {
-	struct code_range range = codemap_find((uintptr_t)code);
+	struct code_range range = codemap_range((uintptr_t)code);
 	uint32_t id = range.start == (uintptr_t)code ? range.id : 0;
 
 	(void)domain;
@@ -63,7 +63,7 @@ void walk_interrupted(struct walker *walker, siginfo_t *info, ucontext_t *contex
 	if (!agent.settings.max_frames)
 		return;
 	walking = walker;
-	if (monos_handler && agent.running && codemap_find(pc_of(context)).id)
+	if (monos_handler && agent.running && codemap_range(pc_of(context)).id)
 		monos_handler(info->si_signo, info, context);
 	walking = NULL;
 	walker->is_cut = !walker->count;

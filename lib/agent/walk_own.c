@@ -76,7 +76,7 @@ static bool read_word(struct stack *stack, uintptr_t address, uintptr_t *word)
 static struct code find_code(const struct cursor *at)
 {
 	uintptr_t pc = at->pc - !at->interrupted;
-	struct code_range range = codemap_find(pc);
+	struct code_range range = codemap_range(pc);
 
 	if (range.id)
 		return (struct code){range.start, range.size, range.id,
@@ -162,7 +162,7 @@ static bool leads_on(struct stack *stack, struct cursor at, struct frame_rule ru
 {
 	if (rule.base == FRAME_LAST || (!at.knows_bp && rule.base != FRAME_BY_RSP))
 		return true;
-	return step(stack, &at, rule) && (codemap_find(at.pc).size || cfi_file(at.pc).path ||
+	return step(stack, &at, rule) && (codemap_range(at.pc).size || cfi_file(at.pc).path ||
 	                                  rule_outside_known_code(&at).base != FRAME_UNKNOWN);
 }
 

@@ -235,8 +235,17 @@ int drain_step(struct drain *drain, struct mlpd_error *error)
 	return write_out(drain, all, error);
 }
 
+/* A program that hangs writes no more events, so an empty buffer tells how long it was watched. */
+static void tell_time(struct drain *drain)
+{
+	if (start(drain))
+		put_buffer(drain, &(struct mlpd_event){.time_ns = monotonic_ns()},
+		           (const uint8_t *)"", 0);
+}
+
 int drain_flush(struct drain *drain, struct mlpd_error *error)
 {
+	tell_time(drain);
 	return write_out(drain, true, error);
 }
 
@@ -244,6 +253,8 @@ int drain_finish(struct drain *drain, struct mlpd_error *error)
 {
 	struct ring *ring = drain->ring;
 
+	if (!ring->paused && !ring->ended)
+		tell_time(drain);
 	ring_end(ring);
 
 	int result = write_out(drain, true, error);

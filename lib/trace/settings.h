@@ -14,6 +14,9 @@
 #define SETTINGS_MAX_HZ 20000
 #define SETTINGS_USUAL_OUTPUT "output.mlpd"
 
+/* Precompiled code raises no events of calls, so mlpd-record adds this option of Mono's. */
+#define SETTINGS_NO_AOT " -O=-aot"
+
 /* The last data version that has records for coverage, and so the one written with that option. */
 #define SETTINGS_COVERAGE_VERSION 15
 

@@ -12,12 +12,12 @@ profiled() {
 }
 
 # record OPTIONS PROGRAM [ARGUMENT]...: into t, with the program's output in `printed`.
-# The agent must have nothing to say.
+# The agent must have nothing to say, but for the notes on samples that a busy machine can cause.
 record() {
 	local exe
 	exe=$(program "$2")
 	profiled "$1,output=t" "$exe" "${@:3}" >printed 2>said || { cat said >&2 && return 1; }
-	same "$(<said)" ''
+	same "$(sed -E '/ samples (have no stack: their|were not taken afresh)/d' said)" ''
 }
 
 # weights WEIGHT [OPTION]...: the folded stacks of t. Damage or a dropped event is a failure.

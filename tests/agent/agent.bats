@@ -116,7 +116,8 @@ workload() {
 	same "$(weights calls)" $'Calls:Run 1\nCalls:Run;Add:Apply 24976\nCalls:Run;Xor:Apply 24975'
 	record 'calls,callspec="T:Add,M:Calls:Fib"' Calls 1
 	same "$(weights calls | of Calls:Fib Add:Apply Xor:Apply Calls:Run)" '150049 24976 0 0'
-	record 'calls=Calls:Fib*,calldepth=3' Calls 1
+	run -0 profiled 'calls=Calls:Fib*,calldepth=3,output=t' "$(program Calls)" 1
+	holds "$output" '150042 calls were deeper than the depth limit'
 	same "$(weights calls | sed 's/.* //' | xargs)" '1 2 4'
 }
 

@@ -12,7 +12,7 @@ program() {
 	(
 		flock 9
 		[[ -e $PROGRAMS/libwork.so ]] ||
-			cc -O2 -g -shared -fPIC -o "$PROGRAMS/libwork.so" "$sources/work.c" || exit
+			cc -O2 -g -D_GNU_SOURCE -shared -fPIC -o "$PROGRAMS/libwork.so" "$sources/work.c" || exit
 		[[ -e $PROGRAMS/$1.exe ]] ||
 			"$MCS" -unsafe -optimize+ -debug -warn:0 -out:"$PROGRAMS/$1.exe" "$sources/$1.cs"
 	) 9>"$PROGRAMS/lock" >&2 || return

@@ -24,6 +24,7 @@ nodes() {
 		noalloc counter_values throw
 		nodefaults
 		nodefaults,exception,monitor,gchandle handle_create monitor throw
+		nodefaults,throw throw
 		nodefaults,gc,gcalloc,jit alloc gc_phase helper
 		nodefaults,gcmove,finalization,counter counter_values finalize_start gc_moves
 		nodefaults,gcroot,counters counter_values roots
@@ -63,6 +64,8 @@ nodes() {
 	[[ $(echo a-*) =~ ^a-$(mlpd-cat a-* | jq 'select(.type == "header").pid')-[0-9]{8,}\.mlpd$ ]]
 	profiled 'alloc,output=|cat >piped' "$heap" 103 0
 	same "$(nodes piped)" 103
+	profiled 'alloc,output=|gzip -1 >piped.gz' "$heap" 105 0
+	same "$(nodes piped.gz)" 105
 	profiled alloc,output=- "$(program Steps)" </dev/null >t
 	(($(weights alloc-count | total) > 0))
 	profiled alloc,zip,output=t "$heap" 104 0
@@ -112,7 +115,7 @@ command_and_snapshot() {
 	}
 	eventually has_pid
 	# What the test itself was started with does not count.
-	comm -23 <(find "/proc/$pid/fd" -type l -printf '%l\n' | sort -u) \
+	comm -23 <(find "/proc/$pid/task/"*/fd -type l -printf '%l\n' | sort -u) \
 		<(find /proc/self/fd -type l -printf '%l\n' | sort -u) >opened
 	finish
 	holds "$(<opened)" /control

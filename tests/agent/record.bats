@@ -448,9 +448,9 @@ answers() {
 	grep -q 'Shares:Heavy' demo.html
 }
 
-@test "a program that fails at once gets no advice on rates" {
-	run -2 mlpd-record -o t "$MONO" missing.exe
-	holds "$output" 'no samples: the program failed before there were any'
+@test "a program that fails at once gets no advice on options" {
+	run -2 mlpd-record --calls=Nothing:* -o t "$MONO" missing.exe
+	holds "$output" 'no calls: the program failed before there were any'
 }
 
 @test "an assembly that runs without Mono is told to have it" {
@@ -460,11 +460,11 @@ answers() {
 }
 
 # A user namespace takes root's right to sample the kernel away, where it is not everyone's.
-@test "time in the kernel is either sampled or told of" {
+@test "time in the kernel is sampled for an ordinary user too" {
+	local exe
 	exe=$(program Kernel)
-	run -0 unshare -U timeout 120 mlpd-record -o t "$MONO" "$exe"
-	(($(number sample) >= 70)) || holds "$output" '% of the CPU time was in the kernel'
-	run -0 unshare -U timeout 120 mlpd-record -o t --agent timers "$MONO" "$exe"
-	[[ $output != *kernel* ]]
-	within "$(number sample)" 70 200
+	unshare -U timeout 120 mlpd-record -o t "$MONO" "$exe"
+	within "$(weights samples | under Kernel:Main)" 85 200
+	unshare -U timeout 120 mlpd-record -o t --agent timers "$MONO" "$exe"
+	within "$(weights samples | under Kernel:Main)" 70 200
 }

@@ -95,3 +95,81 @@ time_adds_up() {
 		(($(weights samples | under Calls:Fib) > 0))
 	fi
 }
+
+# printed_ms NAME: the figure that Spenders.cs printed.
+printed_ms() {
+	awk -v name="$1" '$1 == name { print $2 }' printed
+}
+
+# near GOT WANTED PERCENT
+near() {
+	within "$1" $(($2 * (100 - $3) / 100)) $(($2 * (100 + $3) / 100))
+}
+
+@test "threads that are shorter than a period get their share, with their stacks" {
+	record sample Spenders brief
+	weights samples >stacks
+	figure "of 60: $(under OnMain <stacks) on Main, $(under OnBriefThread <stacks) on brief threads"
+	near "$(under OnMain <stacks)" 60 20
+	near "$(under OnBriefThread <stacks)" 60 20
+	near $(($(total stacks) * 10)) "$(printed_ms process)" 7
+}
+
+@test "samples add up to the CPU time, with the collector, native threads and the kernel" {
+	local clock
+	for clock in sample=1000 sample=1000,timers; do
+		record $clock Spenders hidden
+		weights samples --by-thread >stacks
+		figure "$clock: $(total stacks) samples in $(printed_ms process) ms"
+		near "$(total stacks)" "$(printed_ms process)" 7
+		near "$(under '[native];' <stacks)" 400 20
+		(($(grep -F '[native];' stacks | under work_for_ms) > 200))
+		near "$(under Spenders:InKernel <stacks)" 400 20
+	done
+}
+
+@test "work that keeps step with the kernel's tick gets its true share" {
+	record sample=1000 Spenders frames
+	near "$(weights samples | under 'Spenders:Frame;')" 300 15
+}
+
+@test "stacks are whole while exceptions are thrown and handled" {
+	record sample=2000 Spenders throws
+	weights samples --thread Main >stacks
+	near "$(under 'Spenders:Main;Spenders:Throws' <stacks)" 800 10
+	within "$(percent '[truncated]')" 0 1
+}
+
+@test "wall samples give each thread its whole life, the wait for a core included" {
+	local clock thread core
+	core=$(taskset -cp $$ | sed 's/.*[ ,-]//')
+	for clock in sample-real=500 sample-real=500,timers; do
+		taskset -c "$core" "$MONO" --profile="mlpd:$clock,output=t" "$(program Spenders)" crowded >printed
+		for thread in spinner{0..3}; do
+			near $(($(weights samples --thread "$thread" | under Spenders:Spin) * 2)) "$(printed_ms "$thread")" 10
+		done
+	done
+}
+
+@test "by default only an exception's clauses are recorded, and finally blocks keep their share" {
+	mlpd-record -q --cpu=1000 -o t "$MONO" "$(program Finally)" 300 2>printed
+	same "$(events clause 'map(.kind) | join(" ")')" 'finally catch'
+	weights samples >stacks
+	near "$(under Finally:Guarded <stacks)" "$(printed_ms Guarded)" 15
+	near "$(under Finally:Arithmetic <stacks)" "$(printed_ms Arithmetic)" 15
+	profiled output=t "$(program Finally)" 1
+	same "$(number clause)" 2
+	profiled exception,output=t "$(program Finally)" 1
+	# Mono 5 cannot report the others.
+	if [[ $("$MONO" --version=number) == 5.* ]]; then
+		same "$(number clause)" 2
+	else
+		(($(number clause) > 60000))
+	fi
+}
+
+@test "samples under the interpreter have no stacks, and the summary says so" {
+	run -0 mlpd-record --cpu=1000 -o t "$MONO" --interpreter "$(program Calls)" 10
+	holds "$output" "samples have no stack, as Mono's interpreter ran"
+	same "$(weights samples -q | under Calls:Main)" 0
+}

@@ -1,0 +1,100 @@
+/*
+ * Throws, and the clauses that they run.
+ *
+ * Mono 6 reports clauses only if it also reports every finally block, which is each lock, using and
+ * foreach. Its code first tests whether anyone listens, though. So unless all clauses are wanted,
+ * the agent listens only while an exception is on its way.
+ */
+#include "agent/backtrace.h"
+#include "agent/methods.h"
+
+/* An exception that another has replaced is never caught, so the wait for a catch has an end. */
+#define MAX_FLIGHT_NS (250 * (uint64_t)NS_PER_MS)
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of changes to the next two */
+static _Atomic uint32_t in_flight;
+static _Atomic uint64_t latest_ns; /* of a throw, or of a clause that one ran */
+
+static void on_clause(MonoProfiler *profiler, MonoMethod *method, uint32_t index,
+                      MonoExceptionEnum kind, MonoObject *exception);
+
+static void begin_flight(void)
+{
+	pthread_mutex_lock(&lock);
+	in_flight++;
+	latest_ns = clock_ns();
+	mono_profiler_set_exception_clause_callback(agent.handle, on_clause);
+	pthread_mutex_unlock(&lock);
+}
+
+static void follow_flight(MonoExceptionEnum kind)
+{
+	pthread_mutex_lock(&lock);
+	latest_ns = clock_ns();
+	if (in_flight &&
+	    (kind == MONO_EXCEPTION_CLAUSE_NONE || kind == MONO_EXCEPTION_CLAUSE_FILTER))
+		in_flight--;
+	pthread_mutex_unlock(&lock);
+}
+
+static bool is_any_in_flight(void)
+{
+	return in_flight && clock_ns() < latest_ns + MAX_FLIGHT_NS;
+}
+
+static void stop_listening_if_idle(void)
+{
+	if (is_any_in_flight())
+		return;
+	pthread_mutex_lock(&lock);
+	if (!is_any_in_flight()) {
+		in_flight = 0;
+		mono_profiler_set_exception_clause_callback(agent.handle, NULL);
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+static void on_clause(PROFILER, MonoMethod *method, uint32_t index, MonoExceptionEnum kind,
+                      MonoObject *exception)
+{
+	if (!agent_records(RECORD_ALL_CLAUSES) && agent.live) {
+		if (kind == MONO_EXCEPTION_CLAUSE_FINALLY && !exception) {
+			stop_listening_if_idle();
+			return;
+		}
+		follow_flight(kind);
+	}
+
+	struct thread *thread = thread_recording();
+	if (thread)
+		thread_put(thread, &(struct mlpd_event){MLPD_CLAUSE,
+		                                        .clause = {kind, index, methods_id(method),
+		                                                   (uintptr_t)exception}});
+}
+
+static void on_throw(PROFILER, MonoObject *exception)
+{
+	struct mlpd_event event = {MLPD_THROW, .thrown.object = (uintptr_t)exception};
+	struct thread *thread = thread_recording();
+
+	if (!thread)
+		return;
+	backtrace_take(thread, &event, &event.thrown.stack);
+	thread_put(thread, &event);
+	if (!agent_records(RECORD_ALL_CLAUSES))
+		begin_flight();
+}
+
+void exceptions_install(void)
+{
+	if (!agent_records(RECORD_EXCEPTIONS))
+		return;
+
+	/* Mono 5 lacks this call, and reports only the clauses that an exception runs. */
+	void (*enable_clauses)(void) = agent_find("mono_profiler_enable_clauses");
+	if (enable_clauses)
+		enable_clauses();
+	mono_profiler_set_exception_throw_callback(agent.handle, on_throw);
+	if (agent_records(RECORD_ALL_CLAUSES))
+		mono_profiler_set_exception_clause_callback(agent.handle, on_clause);
+}

@@ -1,0 +1,28 @@
+/*
+ * Embeds Mono and knows nothing of profilers. It is linked to Mono, or with -DPLUGIN='"PATH"' it
+ * loads that library privately, as a program with plug-ins does.
+ * usage: host PROGRAM.exe [ARGUMENT]...
+ */
+#include <dlfcn.h>
+#include <mono/jit/jit.h>
+#include <mono/metadata/assembly.h>
+#include <mono/metadata/mono-config.h>
+
+#ifdef PLUGIN
+#define MONO(name) ((__typeof__(&(name)))dlsym(dlopen(PLUGIN, RTLD_NOW | RTLD_LOCAL), #name))
+#else
+#define MONO(name) name
+#endif
+
+int main(int argc, char **argv)
+{
+	if (argc < 2)
+		return 2;
+	MONO(mono_config_parse)(NULL);
+
+	MonoDomain *domain = MONO(mono_jit_init_version)("host", "v4.0.30319");
+	MonoAssembly *assembly = MONO(mono_domain_assembly_open)(domain, argv[1]);
+	int status = assembly ? MONO(mono_jit_exec)(domain, assembly, argc - 1, argv + 1) : 1;
+	MONO(mono_jit_cleanup)(domain);
+	return status;
+}
