@@ -8,10 +8,15 @@
 
 #define POLL_NS 100000
 
+/* The thread looks at the counts this often, but spends only a small part of its time on that. */
+#define GLANCE_NS (100 * NS_PER_MS)
+#define GLANCE_SHARE 100
+
 /*
- * Checkpoints are for SIGKILL. They repeat records, so a short run takes none, and a long one takes
- * them for new statements but ever more rarely for mere counts.
+ * Checkpoints are for SIGKILL. They repeat records, so a short busy run takes none. New statements
+ * are written once the program idles or a period has passed, and mere counts ever more rarely.
  */
+#define IDLE_MS 500
 #define CHECKPOINT_MS 5000
 #define CHECKPOINT_SHARE 16 /* of the time so far */
 
@@ -22,7 +27,7 @@ static _Atomic bool working;
 
 /* The thread's own. */
 static struct hits_news unwritten;
-static uint64_t started_ms, written_ms;
+static uint64_t started_ms, written_ms, active_ms;
 
 static void put(struct mlpd_event *event)
 {
@@ -31,14 +36,12 @@ static void put(struct mlpd_event *event)
 		thread_current->names.chunk->tallies[TALLY_COVERAGE]++;
 }
 
-static bool is_checkpoint_due(bool idle)
+static bool is_checkpoint_due(void)
 {
 	uint64_t now_ms = monotonic_ms(), waited_ms = now_ms - written_ms;
 
-	if (unwritten.first)
-		return idle || waited_ms >= CHECKPOINT_MS;
 	return unwritten.any && waited_ms >= CHECKPOINT_MS &&
-	       waited_ms >= (now_ms - started_ms) / CHECKPOINT_SHARE;
+	       (unwritten.first || waited_ms >= (now_ms - started_ms) / CHECKPOINT_SHARE);
 }
 
 static void carry_out(unsigned wanted)
@@ -47,8 +50,11 @@ static void carry_out(unsigned wanted)
 
 	unwritten.any |= news.any;
 	unwritten.first |= news.first;
+	if (news.any)
+		active_ms = monotonic_ms();
 	if (wanted & (COVERAGE_WRITE | COVERAGE_END) ||
-	    (wanted & COVERAGE_CHECKPOINT && is_checkpoint_due(!news.any))) {
+	    (wanted & COVERAGE_CHECKPOINT && is_checkpoint_due()) ||
+	    (unwritten.first && monotonic_ms() - active_ms >= IDLE_MS)) {
 		coverage_records_give(put);
 		coverage_records_stored();
 		unwritten = (struct hits_news){0};
@@ -56,17 +62,29 @@ static void carry_out(unsigned wanted)
 	}
 }
 
+static uint64_t cpu_ns(void)
+{
+	struct timespec used;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+	return (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
+}
+
 static void *work(void *unused)
 {
+	uint64_t rest_ns = 0;
+
 	blocks_ignore(true);
 	for (unsigned wanted = 0; !(wanted & COVERAGE_END) && agent.live;) {
-		sem_wait(&wake);
+		struct timespec due = monotonic_timespec(monotonic_ns() + GLANCE_NS + rest_ns);
+		sem_clockwait(&wake, CLOCK_MONOTONIC, &due);
 
-		uint64_t request = asked;
+		uint64_t request = asked, begun_ns = cpu_ns();
 		wanted = atomic_exchange(&tasks, 0);
-		if (wanted && agent.live)
+		if (agent.live)
 			carry_out(wanted);
 		done = request;
+		rest_ns = (cpu_ns() - begun_ns) * GLANCE_SHARE;
 		/* A dying thread may have been inside malloc. */
 		if (wanted == COVERAGE_CHECKPOINT)
 			hits_tidy();
