@@ -9,8 +9,8 @@
 #define POLL_NS 100000
 
 /* The thread looks at the counts this often, but spends only a small part of its time on that. */
-#define GLANCE_NS (100 * NS_PER_MS)
-#define GLANCE_SHARE 100
+#define GLANCE_NS (100 * (uint64_t)NS_PER_MS)
+#define GLANCE_SHARE 50
 
 /*
  * Checkpoints are for SIGKILL. They repeat records, so a short busy run takes none. New statements
@@ -62,29 +62,20 @@ static void carry_out(unsigned wanted)
 	}
 }
 
-static uint64_t cpu_ns(void)
-{
-	struct timespec used;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-	return (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
-}
-
 static void *work(void *unused)
 {
 	uint64_t rest_ns = 0;
 
 	blocks_ignore(true);
 	for (unsigned wanted = 0; !(wanted & COVERAGE_END) && agent.live;) {
-		struct timespec due = monotonic_timespec(monotonic_ns() + GLANCE_NS + rest_ns);
-		sem_clockwait(&wake, CLOCK_MONOTONIC, &due);
+		monotonic_wait(&wake, monotonic_ns() + GLANCE_NS + rest_ns);
 
-		uint64_t request = asked, begun_ns = cpu_ns();
+		uint64_t request = asked, begun_ns = monotonic_ns();
 		wanted = atomic_exchange(&tasks, 0);
 		if (agent.live)
 			carry_out(wanted);
 		done = request;
-		rest_ns = (cpu_ns() - begun_ns) * GLANCE_SHARE;
+		rest_ns = (monotonic_ns() - begun_ns) * GLANCE_SHARE;
 		/* A dying thread may have been inside malloc. */
 		if (wanted == COVERAGE_CHECKPOINT)
 			hits_tidy();

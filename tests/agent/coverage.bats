@@ -46,7 +46,7 @@ serving() {
 }
 
 recorded_process() {
-	pgrep -P "$started"
+	mlpd-cat -q t | jq -s '.[0].pid'
 }
 
 # shellcheck disable=SC2016 # the backquotes are in names
@@ -102,6 +102,7 @@ recorded_process() {
 		has_rounds 1
 	done
 	serving mlpd-record -q --coverage -o t "$MONO"
+	eventually test -s t
 	kill "$(recorded_process)"
 	ends_with 143
 	has_rounds 1
