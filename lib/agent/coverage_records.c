@@ -2,7 +2,7 @@
 
 #include "agent/catalog.h"
 
-static uint64_t serial;
+static uint64_t serial, stored_serial;
 
 static void give_statements(const struct statements *statements, struct mlpd_event method,
                             const char *file, coverage_put *put)
@@ -106,6 +106,7 @@ static const struct listed_assembly *last_given;
 
 void coverage_records_give(coverage_put *put)
 {
+	serial = stored_serial;
 	for (const struct listed_assembly *each = catalog; each; each = each->next) {
 		struct mlpd_coverage_assembly record = {each->name, each->guid, each->file, {0}};
 		bool news = false;
@@ -130,6 +131,7 @@ static void note_stored(struct listed_method *method)
 
 void coverage_records_stored(void)
 {
+	stored_serial = serial;
 	for (const struct listed_assembly *each = last_given ? catalog : NULL; each;
 	     each = each == last_given ? NULL : each->next)
 		for (size_t i = 0; i < each->method_count; i++)

@@ -2,6 +2,7 @@
 
 #include "agent/blocks.h"
 #include "agent/coverage_records.h"
+#include "agent/coverage_reserve.h"
 #include "agent/hits.h"
 #include "agent/thread.h"
 #include "base/monotonic.h"
@@ -13,8 +14,9 @@
 #define GLANCE_SHARE 50
 
 /*
- * Checkpoints are for SIGKILL. They repeat records, so a short busy run takes none. New statements
- * are written once the program idles or a period has passed, and mere counts ever more rarely.
+ * Checkpoints are for a SIGKILL that no mlpd-record outlives. They repeat records, so a short busy
+ * run takes none. New statements are written once the program idles or a period has passed, and
+ * mere counts ever more rarely.
  */
 #define IDLE_MS 500
 #define CHECKPOINT_MS 5000
@@ -55,10 +57,13 @@ static void carry_out(unsigned wanted)
 	if (wanted & (COVERAGE_WRITE | COVERAGE_END) ||
 	    (wanted & COVERAGE_CHECKPOINT && is_checkpoint_due()) ||
 	    (unwritten.first && monotonic_ms() - active_ms >= IDLE_MS)) {
+		coverage_reserve_cancel();
 		coverage_records_give(put);
 		coverage_records_stored();
 		unwritten = (struct hits_news){0};
 		written_ms = monotonic_ms();
+	} else if (news.any) {
+		coverage_reserve_renew();
 	}
 }
 

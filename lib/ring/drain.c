@@ -249,6 +249,20 @@ int drain_flush(struct drain *drain, struct mlpd_error *error)
 	return write_out(drain, true, error);
 }
 
+/* It follows all else, since its hits add to those that were written. */
+static int write_reserve(struct drain *drain, struct mlpd_error *error)
+{
+	uint32_t current = drain->ring->reserve.current;
+	const struct reserve_copy *copy = &drain->ring->reserve.copies[current == 2];
+
+	if (!current || !drain->started || copy->length > RESERVE_BYTES)
+		return 0;
+	put(drain, copy->bytes, copy->length);
+	drain->tallies[TALLY_COVERAGE] += copy->methods;
+	sink_finish(&drain->sink, NULL);
+	return sink_check(&drain->sink, error);
+}
+
 int drain_finish(struct drain *drain, struct mlpd_error *error)
 {
 	struct ring *ring = drain->ring;
@@ -261,7 +275,7 @@ int drain_finish(struct drain *drain, struct mlpd_error *error)
 	for (uint32_t i = 0; (i = ring_next_taken(ring, i)) < RING_CHUNKS; i++)
 		if (ring->chunks[i].state >= CHUNK_OPEN)
 			add_tallies(drain, &ring->chunks[i]);
-	return result;
+	return result < 0 ? result : write_reserve(drain, error);
 }
 
 void drain_free(struct drain *drain)

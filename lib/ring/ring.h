@@ -16,6 +16,7 @@
 
 #include "mlpd.h"
 #include "ring/caveats.h"
+#include "ring/reserve.h"
 
 /*
  * A stream begins in a small chunk, so that thousands of quiet threads need little address space.
@@ -130,6 +131,7 @@ struct ring {
 	struct chunk chunks[RING_CHUNKS];
 	struct ring_function functions[RING_FUNCTIONS];
 	char paths[RING_PATH_BYTES];
+	struct reserve reserve; /* the owner's */
 	_Alignas(4096) uint8_t large[RING_LARGE_CHUNKS][RING_LARGE_BYTES];
 	uint8_t small[RING_SMALL_CHUNKS][RING_SMALL_BYTES];
 };

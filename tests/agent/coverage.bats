@@ -153,6 +153,17 @@ recorded_process() {
 	has_rounds 1
 }
 
+@test "mlpd-record has the coverage of a busy program that SIGKILL ends" {
+	serving mlpd-record --coverage -o t "$MONO"
+	step spin
+	eventually test -s t
+	step nap
+	kill -KILL "$(recorded_process)"
+	ends_with 137
+	has_rounds 1
+	holds "$(<said)" 'wrote coverage'
+}
+
 @test "code that runs in several domains adds up, though they are unloaded" {
 	covered "$(program Covered)" visit visit
 	has_rounds 6

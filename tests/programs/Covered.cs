@@ -107,6 +107,7 @@ class Covered : MarshalByRefObject {
 		case "fault": strlen ((IntPtr) 8); break;
 		case "throw": throw new InvalidOperationException ();
 		case "exit": Environment.Exit (3); break;
+		case "nap": Thread.Sleep (1500); break;
 		case "spin": new Thread (() => { for (;;) sum++; }) { IsBackground = true }.Start (); break;
 		}
 	}
