@@ -106,8 +106,6 @@ void record_mono_prepare(struct cli *cli, struct record_plan *plan, int ring_id)
 	out_signed(&options, ring_id);
 	if (plan->settings.recorded & RECORD_CALLS)
 		out_text(&options, SETTINGS_NO_AOT);
-	if (plan->settings.recorded & RECORD_COVERAGE)
-		out_text(&options, " --debug");
 	if (own_options && *own_options) {
 		out_char(&options, ' ');
 		out_text(&options, own_options);

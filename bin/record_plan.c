@@ -124,14 +124,10 @@ static void add_mean(struct record_plan *plan, struct cli *cli, const char *opti
 
 static void add_alloc(struct record_plan *plan, struct cli *cli, const struct request *request)
 {
-	if (!*request->alloc) {
+	if (*request->alloc)
+		add_mean(plan, cli, "alloc", request->alloc);
+	else
 		add(plan, "alloc,gchandle,finalization", "");
-		return;
-	}
-	add_mean(plan, cli, "alloc", request->alloc);
-	/* Moves would outweigh the samples, and only tie objects to a snapshot. */
-	if (!request->heapshots.count)
-		add(plan, "nogcmove", "");
 }
 
 static void add_heapshot(struct record_plan *plan, struct cli *cli, const char *when)

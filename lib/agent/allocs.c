@@ -34,11 +34,6 @@ static __attribute__((noinline)) void put_by_monos_walk(struct thread *thread,
 	put_event(thread, &event, TALLY_ALLOCS);
 }
 
-__attribute__((weak)) void heap_note_picked(MonoObject *object)
-{
-	(void)object;
-}
-
 static void on_allocation(PROFILER, MonoObject *object)
 {
 	struct thread *thread = thread_recording();

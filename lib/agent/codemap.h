@@ -2,7 +2,6 @@
 #ifndef AGENT_CODEMAP_H
 #define AGENT_CODEMAP_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,10 +18,5 @@ void codemap_remove_chunk(uintptr_t start);
 
 /* All zero outside all ranges. */
 struct code_range codemap_range(uintptr_t address);
-
-static inline bool codemap_find(uintptr_t address)
-{
-	return codemap_range(address).size;
-}
 
 #endif

@@ -38,9 +38,9 @@ static void on_ending(int number)
 static bool is_in_managed_code(const ucontext_t *context)
 {
 #if defined(__x86_64__)
-	return codemap_find((uintptr_t)context->uc_mcontext.gregs[REG_RIP]);
+	return codemap_range((uintptr_t)context->uc_mcontext.gregs[REG_RIP]).size;
 #elif defined(__aarch64__)
-	return codemap_find((uintptr_t)context->uc_mcontext.pc);
+	return codemap_range((uintptr_t)context->uc_mcontext.pc).size;
 #else
 	return context;
 #endif

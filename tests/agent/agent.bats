@@ -184,7 +184,7 @@ workload() {
 	line=$(grep -n 'static void Inner' "$ROOT/tests/programs/Workload.cs" | cut -d: -f1)
 	same "$(events 'coverage_.*' "\"Inner\" as \$name | $hits")" "[\"Workload.cs\",$line,600]"
 	same "$(events 'coverage_.*' "\"NeverCalled\" as \$name | $hits | .[2] // 0")" 0
-	same "$(events coverage_assembly 'map(select(.name == "Workload"))[0] | [.methods, .covered + .partly_covered] | .[1] > 50 and .[1] < .[0]')" true
+	same "$(events coverage_assembly 'map(select(.name == "Workload")) | last | [.methods, .covered + .partly_covered] | .[1] > 50 and .[1] < .[0]')" true
 }
 
 @test "under the interpreter, stacks come from Mono" {

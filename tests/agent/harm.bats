@@ -151,7 +151,7 @@ own_files_are_whole() {
 		diff <(grep -v '\.byte' plain.s) <(grep -v '\.byte' recorded.s)
 		same "$(wc -l <recorded.s)" "$(wc -l <plain.s)"
 	done
-	mlpd-record -q --calls -o t sh -c '"$0" --aot=asmonly Calls.exe && "$0" Calls.exe 1 --aot' "$MONO"
+	mlpd-record -q --calls -o t sh -c '"$0" --aot=asmonly Calls.exe && "$0" Calls.exe 1 1 --aot' "$MONO"
 	same "$(weights calls | of Calls:Fib)" 150049
 }
 
