@@ -1,5 +1,6 @@
-# Targets: all, deps, demo, check, check-agent, check-monos, check-viewers, sanitize, sanitize-threads, stress, fuzz,
-# coverage, lint, abi, format, bench, install, uninstall, deb, dist, clean. V=1 shows the commands.
+# Targets: all, deps, demo, check, check-agent, check-monos, check-programs, check-portable, check-viewers,
+# sanitize, sanitize-threads, stress, fuzz, coverage, lint, abi, format, bench, install, uninstall, deb, dist,
+# clean. V=1 shows the commands.
 
 VERSION := $(shell sed -n 's/^.define MLPD_VERSION "\(.*\)"/\1/p' lib/mlpd.h)
 SONAME := libmlpd.so.0
@@ -19,14 +20,17 @@ SANITIZED := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Debian's names. PACKAGES builds and tests; the other lists are for the targets that they name.
 PACKAGES := gcc g++ libc6-dev binutils pkg-config zlib1g-dev libisal-dev libjansson-dev bats jq gzip \
-	bsdutils libdevel-nytprof-perl libxml2-utils libmono-2.0-dev libdw-dev libexpat1-dev
+	bsdutils libdevel-nytprof-perl libxml2-utils libmono-2.0-dev libdw-dev libelf-dev libexpat1-dev
 LINT_PACKAGES := clang clang-format clang-tidy shellcheck mandoc abigail-tools
-AGENT_PACKAGES := heaptrack mono-mcs mono-utils iproute2
+AGENT_PACKAGES := heaptrack mono-mcs mono-utils mono-runtime-boehm iproute2 strace time
+PROGRAM_PACKAGES := mono-mcs mono-xbuild nunit-console libnunit-framework2.6.3-cil boogie \
+	libnewtonsoft-json5.0-cil iproute2
+PORTABLE_PACKAGES := musl-tools
 DEB_PACKAGES := dpkg-dev
 VIEWER_PACKAGES := chromium fonts-dejavu-core golang-go mono-utils parallel lcov \
 	mono-mcs libmono-profiler iproute2 bash-completion zsh $(DEB_PACKAGES)
 FUZZ_PACKAGES := clang libclang-rt-dev llvm
-BENCH_PACKAGES := heaptrack mono-mcs mono-utils libmono-profiler iproute2 time
+BENCH_PACKAGES := heaptrack mono-utils libmono-profiler time linux-perf $(PROGRAM_PACKAGES)
 
 # `make VARIANT=NAME CC=... CFLAGS=...` builds apart from the usual build, all under .build/NAME.
 BUILD := .build$(if $(VARIANT),/$(VARIANT))
@@ -37,7 +41,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -I. -isystem $(MONO_INCLUDE)
 LIBS = -ljansson -lz $(if $(ISAL),-lisal) -lm -pthread
-SYMBOL_LIBS := -ldw -lelf -lsupc++
+SYMBOL_LIBS := -ldw -lelf -lsupc++ -ldl -lrt
 
 # ISA-L inflates where it is installed. `make ISAL=` leaves that to zlib.
 ISAL ?= $(shell pkg-config --exists libisal 2>/dev/null && echo yes)
@@ -65,7 +69,7 @@ MANUALS := $(wildcard man/*.[1-9])
 # The tools look for the library relative to themselves, here and wherever they are installed.
 RPATH := $(sort $$ORIGIN/../lib $$ORIGIN/$(shell realpath -ms --relative-to='$(BINDIR)' '$(LIBDIR)'))
 
-.PHONY: all deps demo check check-agent check-monos check-viewers sanitize sanitize-threads stress fuzz fuzzers coverage lint abi format bench install uninstall deb dist clean units FORCE
+.PHONY: all deps demo check check-agent check-monos check-programs check-portable check-viewers sanitize sanitize-threads stress fuzz fuzzers coverage lint abi format bench install uninstall deb dist clean units FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -177,6 +181,8 @@ deps:
 		$(if $(filter check-viewers,$(MAKECMDGOALS) $(FOR)),$(VIEWER_PACKAGES) \
 			$(if $(shell command -v npm),,npm)) \
 		$(if $(filter check-agent check-monos,$(MAKECMDGOALS) $(FOR)),$(AGENT_PACKAGES)) \
+		$(if $(filter check-programs,$(MAKECMDGOALS) $(FOR)),$(PROGRAM_PACKAGES)) \
+		$(if $(filter check-portable,$(MAKECMDGOALS) $(FOR)),$(PORTABLE_PACKAGES)) \
 		$(if $(filter deb,$(MAKECMDGOALS) $(FOR)),$(DEB_PACKAGES)) \
 		$(if $(filter fuzz coverage,$(MAKECMDGOALS) $(FOR)),$(FUZZ_PACKAGES)) \
 		$(if $(filter bench,$(MAKECMDGOALS) $(FOR)),$(BENCH_PACKAGES))
@@ -199,6 +205,14 @@ check-monos: all .build/mono/5.14 .build/mono/6.12
 
 .build/mono/%:
 	micromamba create -qy -p '$(CURDIR)/$@' -c conda-forge mono=$*
+
+# Programs that we did not write, plain and under every mode of mlpd-record.
+check-programs: all
+	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' bats $(BATSFLAGS) $(or $(TESTS),tests/real)
+
+# The tools with musl and with glibc 2.28, which comes from conda-forge.
+check-portable: | $(filter deps,$(MAKECMDGOALS))
+	$(Q)tests/portable
 
 # The outputs in the programs that they are for, some of which come from npm and conda-forge.
 check-viewers: all .build/viewers/ready

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Programs that were not written for the recorder, run plain and under every mode.
 # shellcheck disable=SC2154 # workload_command sets workload
-load ../agent/agent
+load ../agent/helpers
 load workloads
 
 MODES=('' --cpu=20000 '--cpu --agent timers' --wall=1000 --calls --alloc '--alloc=64k --heapshot=exit'
@@ -32,6 +32,8 @@ behaves_as_plain() {
 	holds "$plain" "$3"
 	for mode in "${MODES[@]}"; do
 		echo "mode: $mode"
+		# For coverage Mono loads symbols, and so prints stack traces with lines.
+		[[ $mode != --coverage ]] || plain=$(outcome "$1" env MONO_ENV_OPTIONS=--debug)
 		# shellcheck disable=SC2086 # a mode can be several words
 		diff <(echo "$plain") <(outcome "$1" mlpd-record -q -o ../t $mode --)
 		mlpd-report --reports=header t >summary
