@@ -114,6 +114,11 @@ static void close_trace(void)
 
 static void on_initialized(PROFILER)
 {
+	struct thread *thread = thread_self();
+
+	/* For the main thread this opens a file, which is better done before the program runs. */
+	if (CAN_UNWIND && thread && agent.backtraces)
+		unwind_prepare(&thread->unwinder);
 	metadata_start();
 	agent.running = true;
 	service_start();

@@ -16,21 +16,18 @@ void allocs_put_slowly(struct thread *thread, const struct mlpd_alloc *alloc,
                        const struct quick_frames *frames, enum tally tally)
 {
 	struct mlpd_event event = {MLPD_ALLOC, frames->depth ? MLPD_HAS_STACK : 0, .alloc = *alloc};
-	size_t count = 0;
 
-	for (; count < frames->depth && count <= agent.settings.max_frames; count++)
-		thread->backtrace[count] = frames->methods[frames->depth - 1 - count];
-	event.alloc.stack = backtrace_finish(thread->backtrace, count);
+	event.alloc.stack = backtrace_of_frames(thread, frames);
 	put_event(thread, &event, tally);
 }
 
 static __attribute__((noinline)) void put_by_monos_walk(struct thread *thread,
                                                         const struct mlpd_alloc *alloc)
 {
-	struct mlpd_event event = {MLPD_ALLOC, .alloc = *alloc};
+	struct mlpd_event event = {MLPD_ALLOC, MLPD_HAS_STACK, .alloc = *alloc};
 
 	caveats_add(&agent.ring->caveats, CAVEAT_SLOW_WALKS, 1);
-	backtrace_take(thread, &event, &event.alloc.stack);
+	event.alloc.stack = backtrace_by_mono(thread);
 	put_event(thread, &event, TALLY_ALLOCS);
 }
 
@@ -54,8 +51,7 @@ static void on_allocation(PROFILER, MonoObject *object)
 	                           .size = size};
 	struct quick_frames frames = {0};
 	bool found = true;
-	if (agent.backtraces && atomic_load_explicit(&agent.running, memory_order_relaxed) &&
-	    !thread->walking) {
+	if (backtrace_is_wanted(thread)) {
 		thread->walking = true;
 		found = CAN_UNWIND && unwind(&thread->unwinder, UNWIND_CALLER, &frames);
 		if (unlikely(agent.settings.check))

@@ -48,18 +48,41 @@ struct mlpd_stack backtrace_finish(uint64_t *frames, size_t count)
 	return (struct mlpd_stack){frames, NULL, count};
 }
 
-void backtrace_take(struct thread *thread, struct mlpd_event *event, struct mlpd_stack *stack)
+struct mlpd_stack backtrace_of_frames(struct thread *thread, const struct quick_frames *frames)
 {
-	/* Walking and naming can load classes, which raises events in turn. */
-	if (!agent.backtraces || !agent.running || thread->walking)
-		return;
+	size_t count = 0;
+
+	for (; count < frames->depth && count <= agent.settings.max_frames; count++)
+		thread->backtrace[count] = frames->methods[frames->depth - 1 - count];
+	return backtrace_finish(thread->backtrace, count);
+}
+
+struct mlpd_stack backtrace_by_mono(struct thread *thread)
+{
 	thread->walking = true;
 
 	size_t count = walk_stack(thread, agent.settings.max_frames + 1);
 	for (size_t i = 0; i < count; i++)
 		thread->backtrace[i] = methods_id((MonoMethod *)(uintptr_t)thread->backtrace[i]);
 	thread->walking = false;
-	*stack = backtrace_finish(thread->backtrace, count);
+	return backtrace_finish(thread->backtrace, count);
+}
+
+void backtrace_take(struct thread *thread, struct mlpd_event *event, struct mlpd_stack *stack)
+{
+	struct quick_frames frames;
+
+	if (!backtrace_is_wanted(thread))
+		return;
+	thread->walking = true;
+
+	/* For a fault in managed code, Mono makes up a call whose frame has no true size. */
+	bool found = CAN_UNWIND && unwind(&thread->unwinder, UNWIND_CALLER, &frames) &&
+	             (event->kind != MLPD_THROW || unwind_found_throw(&thread->unwinder));
+	if (agent.settings.check)
+		backtrace_check(thread, found ? &frames : NULL);
+	thread->walking = false;
+	*stack = found ? backtrace_of_frames(thread, &frames) : backtrace_by_mono(thread);
 	event->flags |= MLPD_HAS_STACK;
 }
 

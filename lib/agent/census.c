@@ -10,6 +10,10 @@
 /* A thread that uses this much CPU time without a signal gets its samples without a stack. */
 #define SILENCE_NS (250 * (uint64_t)NS_PER_MS)
 
+/* While signals account for all but this much of the CPU time, a census is seldom needed. */
+#define UNHEARD_NS (25 * (uint64_t)NS_PER_MS)
+#define LONGEST_PAUSE_NS NS_PER_SECOND
+
 /* A made-up thread, for those that came and went unseen. No real id is this low. */
 #define OTHERS_ID 1
 #define OTHERS_NAME "[other threads]"
@@ -17,6 +21,9 @@
 static VEC(struct sampled_thread *) threads;
 static size_t added_since_census;
 static bool has_signal;
+
+/* The time of the latest census, and the CPU time of the process then. */
+static uint64_t last_census_ns, last_process_ns;
 
 /* Its clock is the process's CPU time less that of the listed threads, which is `listed_ns`. */
 static struct sampled_thread others = {.stream = {.use = CHUNK_FOR_SAMPLES, .thread = OTHERS_ID},
@@ -205,13 +212,37 @@ static void count_all(bool keep_clocks)
 	}
 	threads.count = kept;
 	added_since_census = 0;
+	last_census_ns = monotonic_ns();
+	last_process_ns = process_ns;
 	if (agent.settings.sampler == SAMPLER_CPU && process_ns > listed_ns)
 		sampled_settle(&others, process_ns - listed_ns, clock_ns());
 	name_if_sampled(&others);
 }
 
+/* Whether nothing has happened that a census would act on. This takes one system call. */
+static bool is_calm(void)
+{
+	uint64_t heard_ns = 0;
+
+	if (agent.settings.sampler != SAMPLER_CPU || census_is_urgent() ||
+	    monotonic_ns() - last_census_ns >= LONGEST_PAUSE_NS)
+		return false;
+	vec_each(each, &threads) {
+		struct sampled_thread *thread = *each;
+
+		if ((thread->needs_name && thread->last_ns) ||
+		    (thread->ticker.stride && thread->ticker.stride != sampled_stride(thread)))
+			return false;
+		if (thread->heard_ns > thread->seen_ns)
+			heard_ns += thread->heard_ns - thread->seen_ns;
+	}
+	return process_cpu_ns() - last_process_ns < heard_ns + UNHEARD_NS;
+}
+
 void census_take(void)
 {
+	if (is_calm())
+		return;
 	check_signal();
 	count_all(true);
 }

@@ -12,15 +12,19 @@
 #define COUNT_DOWN_RAX "\x48\x83\xe8\x01\x48\x83\xf8\x00\x75\xeb"
 #define MOV_RBP_8_RAX "\x48\x89\x45"
 #define MOV_RBP_32_RAX "\x48\x89\x85"
+#define CALL_R11 "\x41\xff\xd3"
+#define BREAKPOINT "\xcc"
 #define POP_RBP 0x5d
 #define LEAVE 0xc9
 #define RET 0xc3
 #define RBP 5
 
+#define UNKNOWN_FRAME ((struct frame_rule){FRAME_UNKNOWN, 0, 0})
 #define NO_FRAME ((struct frame_rule){FRAME_BY_RSP, 8, 0})
 #define RBP_FRAME ((struct frame_rule){FRAME_BY_RBP, 16, 16})
 
 #define PAGE_BYTES 4096
+#define MAX_THROWER_BYTES 256
 
 /* It sees only the instructions that have run. */
 struct reader {
@@ -90,7 +94,7 @@ static struct frame_rule read_prologue(struct reader reader, bool knows_rbp)
 	}
 	rule.top += read_frame_size(&reader);
 	if (rule.top <= NO_FRAME.top)
-		return (struct frame_rule){FRAME_UNKNOWN, 0, 0};
+		return UNKNOWN_FRAME;
 	for (int saved; !rule.rbp_below && (saved = read_save(&reader, &offset)) >= 0;)
 		if (saved == RBP)
 			rule.rbp_below = rule.top - offset;
@@ -115,18 +119,46 @@ struct frame_rule prologue_rule_at(const uint8_t *code, size_t size, size_t offs
 	return rule;
 }
 
+/* A library's wrong unwind table can lead anywhere. The bytes must not span more than two pages. */
+static bool is_resident(const uint8_t *bytes, size_t length)
+{
+	uintptr_t page = (uintptr_t)bytes & -(uintptr_t)PAGE_BYTES;
+	unsigned char resident[2] = {1, 1};
+
+	return mincore((void *)page, (uintptr_t)bytes - page + length, resident) == 0 &&
+	       resident[0] & resident[1] & 1;
+}
+
+bool prologue_is_in_thrower(const uint8_t *pc)
+{
+	return memcmp(pc - strlen(CALL_R11), CALL_R11 BREAKPOINT, strlen(CALL_R11 BREAKPOINT)) == 0;
+}
+
+/* A thrower makes its frame, saves all registers in it, and calls a function that never returns. */
+static struct frame_rule thrower_rule(const uint8_t *pc)
+{
+	for (const uint8_t *start = pc; start > pc - MAX_THROWER_BYTES; start--) {
+		struct reader reader = {start, pc};
+		int64_t size = SKIP(&reader, SUB_RSP_32) ? immediate(&reader, 4) : 0, offset;
+
+		if (size > 0 && read_save(&reader, &offset) >= 0)
+			return (struct frame_rule){FRAME_BY_RSP, size + NO_FRAME.top, 0};
+	}
+	return UNKNOWN_FRAME;
+}
+
 struct frame_rule prologue_trampoline_rule(const uint8_t *pc)
 {
 	struct reader reader = {pc, pc + strlen(MOV_RBP_8_RAX)};
-	uintptr_t page = (uintptr_t)pc & -(uintptr_t)PAGE_BYTES;
-	unsigned char resident[2];
 
-	/* A library's wrong unwind table can lead anywhere. */
-	if (mincore((void *)page, (uintptr_t)pc - page + strlen(MOV_RBP_8_RAX), resident) < 0 ||
-	    !(resident[0] & 1))
-		return (struct frame_rule){FRAME_UNKNOWN, 0, 0};
+	if (!is_resident(pc, strlen(MOV_RBP_8_RAX)))
+		return UNKNOWN_FRAME;
 	/* Those with a frame by rbp store the callee's result in it at once. */
-	return SKIP(&reader, MOV_RBP_8_RAX) || SKIP(&reader, MOV_RBP_32_RAX)
-	               ? RBP_FRAME
-	               : (struct frame_rule){FRAME_UNKNOWN, 0, 0};
+	if (SKIP(&reader, MOV_RBP_8_RAX) || SKIP(&reader, MOV_RBP_32_RAX))
+		return RBP_FRAME;
+	return *pc == (uint8_t)*BREAKPOINT &&
+	                       is_resident(pc - MAX_THROWER_BYTES, MAX_THROWER_BYTES) &&
+	                       prologue_is_in_thrower(pc)
+	               ? thrower_rule(pc)
+	               : UNKNOWN_FRAME;
 }

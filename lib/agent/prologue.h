@@ -18,4 +18,7 @@ struct frame_rule prologue_rule_at(const uint8_t *code, size_t size, size_t offs
 /* The rule at a return address in a trampoline that no event has announced. */
 struct frame_rule prologue_trampoline_rule(const uint8_t *pc);
 
+/* Whether this return address is in a thrower, the trampoline by which managed code throws. */
+bool prologue_is_in_thrower(const uint8_t *pc);
+
 #endif

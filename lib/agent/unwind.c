@@ -230,6 +230,16 @@ bool unwind(struct unwinder *unwinder, struct registers r, struct quick_frames *
 	return true;
 }
 
+bool unwind_found_throw(const struct unwinder *unwinder)
+{
+	size_t callee = unwinder->count;
+
+	while (callee && !unwinder->steps[callee - 1].id)
+		callee--;
+	return callee < unwinder->count &&
+	       prologue_is_in_thrower((const uint8_t *)unwinder->steps[callee].pc);
+}
+
 bool unwind_mixed(struct unwinder *unwinder, struct registers r, struct quick_frames *frames)
 {
 	size_t kept, fresh;

@@ -70,6 +70,9 @@ void unwind_prepare(struct unwinder *unwinder);
  */
 bool unwind(struct unwinder *unwinder, struct registers from, struct quick_frames *frames);
 
+/* Whether the last walk found that the innermost managed frame is throwing an exception. */
+bool unwind_found_throw(const struct unwinder *unwinder);
+
 /*
  * Native frames too, for an unwinder that does nothing else. It never calls Mono, and marks a stack
  * that it cannot follow as truncated. False if the agent is among the callers.

@@ -46,7 +46,8 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
 
 		snprintf(other, sizeof(other), "%s%.*s%s%s", places[i][0],
 		         (int)(basename(name) - name), name, places[i][1], link);
-		fd = open(other, O_RDONLY | O_CLOEXEC);
+		/* The link often has the name of the file itself. */
+		fd = strcmp(other, name) != 0 ? open(other, O_RDONLY | O_CLOEXEC) : -1;
 		if (fd >= 0 && !has_checksum(fd, crc)) {
 			close(fd);
 			fd = -1;

@@ -22,6 +22,20 @@ load agent
 	within "${BASH_REMATCH[2]}" 0 50
 }
 
+@test "every kind of throw has its true stack, and only the runtime's own need Mono's walk" {
+	local way
+	record alloc Throwers
+	same "$(weights alloc-count | under 'Throwers:Try;Throwers:Plainly;IntPtr[]')" 100
+	weights throws >stacks
+	for way in Plainly ByCheck ByNull ByDivision ByRuntime ByDispatch; do
+		same "$way $(under "Throwers:Main;Throwers:Try;Throwers:$way" <stacks)" "$way 100"
+	done
+	same "$(under 'Throwers:Try;Throwers:Again' <stacks) $(under 'Throwers:Try;Throwers:InFinally' <stacks)" '200 200'
+	run -0 profiled throw,check,output=t "$(program Throwers)"
+	[[ $output =~ 1000\ stacks,\ 0\ differ,\ ([0-9]+)\ left ]]
+	same "${BASH_REMATCH[1]}" 300
+}
+
 @test "a crowd of threads with everything on ends well, run after run" {
 	local round modes=('calls,sample=2000' 'sample=2000' 'sample-real=500' 'sample=2000,timers')
 	for ((round = 0; round < ${RUNS:-5}; round++)); do
