@@ -46,7 +46,7 @@ static bool file_has_option(const char *path)
 
 	free(text);
 	if (file)
-		fclose(file);
+		(void)fclose(file);
 	return found;
 }
 
@@ -77,7 +77,7 @@ bool aot_is_compiling(void)
 
 	free(options);
 	if (command_line)
-		fclose(command_line);
+		(void)fclose(command_line);
 	return found;
 }
 
@@ -114,5 +114,5 @@ void aot_restart_without(size_t words)
 		return;
 	if (setenv("MONO_ENV_OPTIONS", options, true) == 0)
 		run_again(program, command_line);
-	fclose(command_line);
+	(void)fclose(command_line);
 }

@@ -15,8 +15,8 @@
 /* Room for one walk, and its result. */
 struct walker {
 	_Atomic uint32_t turn; /* odd while it is taken */
+	bool is_cut;           /* the walk did not come to the root */
 	size_t count;
-	bool is_cut;          /* the walk did not come to the root */
 	frame_list frames;    /* from the leaf, until walker_finish */
 	frame_list addresses; /* the one that was hit, and then each frame's offset in its method */
 	uintptr_t page[WALKER_PAGE_BYTES /

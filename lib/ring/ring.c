@@ -208,10 +208,9 @@ void ring_open(struct ring *ring, struct chunk *chunk, uint32_t writer, enum chu
 
 void ring_close(struct ring *ring, struct chunk *chunk)
 {
-	uint32_t backlog = ring->backlog += ring_capacity(ring, chunk);
-
+	ring->backlog += ring_capacity(ring, chunk);
 	chunk->state = CHUNK_FULL;
-	if (backlog >= WAKE_BACKLOG)
+	if (ring->backlog >= WAKE_BACKLOG)
 		sem_post(&ring->wake_drain);
 }
 

@@ -119,6 +119,7 @@ own_files_are_whole() {
 @test "an output that takes nothing holds the program up only for a while, and the loss is told" {
 	local exe
 	exe=$(program Allocs)
+	# shellcheck disable=SC2094 # the reader waits for what the program prints there
 	mlpd-record --alloc -o - "$MONO" "$exe" 1000 2>said | { eventually grep -q 'Small 6000000' said && cat >t; }
 	holds "$(<said)" 'events were dropped, as the output fell behind'
 }

@@ -7,8 +7,8 @@ int main(void)
 {
 	const char *before = dlerror();
 
-	dlsym(RTLD_DEFAULT, "first_absent");
-	dlsym(RTLD_DEFAULT, "second_absent");
+	(void)dlsym(RTLD_DEFAULT, "first_absent");
+	(void)dlsym(RTLD_DEFAULT, "second_absent");
 
 	void *volatile block = aligned_alloc(64, 64);
 	free(block);
