@@ -65,16 +65,14 @@ static void count_from(struct sampled_thread *thread, uint64_t cpu_ns)
 
 static void arm(struct sampled_thread *thread)
 {
-	uint64_t cpu_ns, all_ns, user_ns;
+	uint64_t cpu_ns;
 
 	if (!has_signal || ticker_is_armed(&thread->ticker) ||
 	    !sampled_read_clock(thread->tid, &cpu_ns) || !sampled_lock(thread))
 		return;
 	if (agent.settings.sampler == SAMPLER_CPU && tickers_have_events()) {
 		sampled_write_unseen(thread, sampled_take_due(thread, cpu_ns), clock_ns());
-		if (task_read_clock(thread->tid, TASK_CLOCK_TICKS, &all_ns) &&
-		    task_read_clock(thread->tid, TASK_CLOCK_USER_TICKS, &user_ns))
-			thread->kernel_ns = all_ns - user_ns;
+		task_read_clock(thread->tid, TASK_CLOCK_USER_TICKS, &thread->user_ns);
 	}
 
 	uint64_t first_ns = thread->due_ns - cpu_ns;

@@ -30,9 +30,9 @@ struct sampled_thread {
 
 	/* The fields up to the stream belong to whoever has set `busy`. */
 	_Atomic bool busy;
-	uint64_t due_ns;    /* of the next sample: on its CPU clock, or else on the wall clock */
-	uint64_t kernel_ns; /* of its ticks, as of the timer's latest signal */
-	uint64_t deferred;  /* periods that the event has signalled, and that have no sample yet */
+	uint64_t due_ns;   /* of the next sample: on its CPU clock, or else on the wall clock */
+	uint64_t user_ns;  /* of its ticks in its own code, as of the timer's latest signal */
+	uint64_t deferred; /* periods that the event has signalled, and that have no sample yet */
 	uint64_t rest_until_ns; /* no sample is taken before, since the last one took so long */
 	uint64_t last_ns;       /* of its latest sample, or 0 */
 	struct stream stream;

@@ -12,15 +12,13 @@
 
 static _Atomic bool stopped;
 
-/* Whether the kernel's tick, which has just fired the timer, found the thread in the kernel. */
-static bool was_in_kernel(struct sampled_thread *thread)
+/* Whether the kernel's tick, which has just fired the timer, found the thread in its own code. */
+static bool was_in_user_code(struct sampled_thread *thread)
 {
-	uint64_t all_ns = 0, user_ns = 0, before_ns = thread->kernel_ns;
+	uint64_t before_ns = thread->user_ns;
 
-	task_read_clock(0, TASK_CLOCK_TICKS, &all_ns);
-	task_read_clock(0, TASK_CLOCK_USER_TICKS, &user_ns);
-	thread->kernel_ns = all_ns - user_ns;
-	return thread->kernel_ns != before_ns;
+	task_read_clock(0, TASK_CLOCK_USER_TICKS, &thread->user_ns);
+	return thread->user_ns != before_ns;
 }
 
 /*
@@ -29,10 +27,8 @@ static bool was_in_kernel(struct sampled_thread *thread)
  */
 static uint64_t count_cpu_samples(struct sampled_thread *thread, bool from_event, uint64_t cpu_ns)
 {
-	if (!thread->ticker.has_event)
-		return sampled_due(thread, cpu_ns);
 	if (!from_event)
-		return was_in_kernel(thread) ? sampled_due(thread, cpu_ns) : 0;
+		return sampled_due(thread, cpu_ns);
 
 	/* The event's clock is not quite the thread's, so its signal may come early. */
 	uint64_t due = sampled_due(thread, cpu_ns + sampled_period_ns() / 2);
@@ -66,23 +62,24 @@ static uint64_t own_cpu_ns(void)
 static bool write_samples(struct sampled_thread *thread, uint64_t count, siginfo_t *info,
                           ucontext_t *context)
 {
-	uint64_t began_ns = own_cpu_ns();
+	uint64_t began_ns = tickers_have_events() ? thread->heard_ns : own_cpu_ns(),
+		 ended_ns = began_ns;
 	struct walker *walker = began_ns >= thread->rest_until_ns ? walker_take() : NULL;
 
 	if (!walker)
 		return false;
 	if (!stopped) {
 		walk_interrupted(walker, info, context);
-		thread->walk_ns =
-			(thread->walk_ns * (WALKS_IN_MEAN - 1) + own_cpu_ns() - began_ns) /
-			WALKS_IN_MEAN;
+		ended_ns = own_cpu_ns();
+		thread->walk_ns = (thread->walk_ns * (WALKS_IN_MEAN - 1) + ended_ns - began_ns) /
+		                  WALKS_IN_MEAN;
 
 		struct mlpd_sample sample = walker_finish(walker);
 		sampled_write(thread, &sample, walker->is_cut, count, clock_ns());
 	}
 	walker_release(walker);
-
-	uint64_t ended_ns = own_cpu_ns();
+	if (count > 1)
+		ended_ns = own_cpu_ns();
 	thread->rest_until_ns = ended_ns + SAMPLED_REST_PER_COST * (ended_ns - began_ns);
 	return true;
 }
@@ -92,6 +89,8 @@ static void take_samples(struct sampled_thread *thread, siginfo_t *info, ucontex
 	bool from_event = info->si_code != SI_TIMER;
 	uint64_t cpu_ns = 0;
 
+	if (!from_event && thread->ticker.has_event && was_in_user_code(thread))
+		return;
 	sampled_read_clock(0, &cpu_ns);
 	thread->heard_ns = cpu_ns;
 
@@ -154,6 +153,8 @@ void sampler_install(void)
 
 void sampler_thread_started(void)
 {
+	if (CAN_UNWIND && agent.settings.sampler && thread_current)
+		unwind_prepare(&thread_current->unwinder);
 	if (agent.settings.sampler && agent.epoch & 1)
 		monitor_attend_now();
 }

@@ -19,6 +19,7 @@
 #define WORD sizeof(uintptr_t)
 #define MAX_SEARCHES 32
 #define MAX_SEARCHED_BYTES (16U << 10)
+#define GUARD_BYTES (128U << 10) /* Mono makes less than this at the end of a stack unreadable */
 #define MAX_STEPS (4 * SETTINGS_MAX_FRAMES)
 
 #define CALL_DIRECT 0xe8
@@ -29,8 +30,9 @@
 #define LONGEST_CALL 7
 
 struct stack {
-	uintptr_t *copy; /* NULL for the calling thread's own */
-	uintptr_t page;  /* the one that is known to be readable, or is in `copy` */
+	uintptr_t *copy;     /* NULL for the calling thread's own */
+	uintptr_t page;      /* the one that is known to be readable, or is in `copy` */
+	uintptr_t low, high; /* of the part that is sure to be readable */
 };
 
 struct cursor {
@@ -58,8 +60,9 @@ static bool load_page(const struct stack *stack, uintptr_t page)
 	struct iovec to = {stack->copy, WALKER_PAGE_BYTES},
 		     from = {(void *)page, WALKER_PAGE_BYTES};
 
-	return stack->copy ? process_vm_readv(gettid(), &to, 1, &from, 1, 0) == WALKER_PAGE_BYTES
-	                   : is_readable(page);
+	if (stack->copy)
+		return process_vm_readv(gettid(), &to, 1, &from, 1, 0) == WALKER_PAGE_BYTES;
+	return (page >= stack->low && page < stack->high) || is_readable(page);
 }
 
 static bool read_word(struct stack *stack, uintptr_t address, uintptr_t *word)
@@ -239,11 +242,14 @@ static void walk(struct walker *walker, struct stack stack, struct cursor at)
 void walk_interrupted(struct walker *walker, siginfo_t *info, ucontext_t *context)
 {
 	const greg_t *all = context->uc_mcontext.gregs;
+	const struct unwinder *own = thread_current ? &thread_current->unwinder : NULL;
+	uintptr_t sp = (uintptr_t)all[REG_RSP];
+	bool is_on_own_stack = own && sp > own->low + GUARD_BYTES && sp < own->high;
 
 	(void)info;
-	walk(walker, (struct stack){0},
-	     (struct cursor){(uintptr_t)all[REG_RIP], (uintptr_t)all[REG_RSP],
-	                     (uintptr_t)all[REG_RBP], .knows_bp = true, .interrupted = true});
+	walk(walker, (struct stack){.low = sp, .high = is_on_own_stack ? own->high : 0},
+	     (struct cursor){(uintptr_t)all[REG_RIP], sp, (uintptr_t)all[REG_RBP], .knows_bp = true,
+	                     .interrupted = true});
 }
 
 bool walk_blocked(struct walker *walker, uintptr_t pc, uintptr_t sp)

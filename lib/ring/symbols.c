@@ -9,6 +9,9 @@
 
 #include "base/compiler.h"
 
+/* Sorting a file's symbols costs about as much as this many scans, and most files get fewer. */
+#define MAX_SCANS 256
+
 /* Of the C++ ABI. */
 char *demangle(const char *name, char *buffer, size_t *length,
                int *status) __asm__("__cxa_demangle");
@@ -22,6 +25,7 @@ struct symbol_file {
 	char *path;
 	Dwfl *session;              /* owns the names */
 	VEC(struct symbol) symbols; /* libdw's own search reads the whole table each time */
+	size_t lookups;
 };
 
 static bool has_checksum(int fd, GElf_Word crc)
@@ -88,10 +92,9 @@ static void read_symbols(struct symbol_file *file)
 		    !vec_push(&file->symbols, ((struct symbol){start, entry.st_size, name})))
 			break;
 	}
-	vec_sort(&file->symbols, by_start);
 }
 
-static const struct symbol_file *find_file(struct symbols *symbols, const char *path)
+static struct symbol_file *find_file(struct symbols *symbols, const char *path)
 {
 	vec_each(file, &symbols->files)
 		if (strcmp(file->path, path) == 0)
@@ -108,7 +111,18 @@ static const struct symbol_file *find_file(struct symbols *symbols, const char *
 	return file;
 }
 
-static const char *find_name(const struct symbol_file *file, uint64_t address)
+/* Both searches give the last symbol that starts at or before the address, or NULL. */
+static const struct symbol *scan(const struct symbol_file *file, uint64_t address)
+{
+	const struct symbol *last = NULL;
+
+	vec_each(symbol, &file->symbols)
+		if (symbol->start <= address && (!last || by_start(symbol, last) > 0))
+			last = symbol;
+	return last;
+}
+
+static const struct symbol *bisect(const struct symbol_file *file, uint64_t address)
 {
 	size_t low = 0, high = file->symbols.count;
 
@@ -120,8 +134,16 @@ static const char *find_name(const struct symbol_file *file, uint64_t address)
 		else
 			high = middle;
 	}
+	return low ? &file->symbols.items[low - 1] : NULL;
+}
 
-	const struct symbol *symbol = low ? &file->symbols.items[low - 1] : NULL;
+static const char *find_name(struct symbol_file *file, uint64_t address)
+{
+	if (++file->lookups == MAX_SCANS)
+		vec_sort(&file->symbols, by_start);
+
+	const struct symbol *symbol =
+		file->lookups < MAX_SCANS ? scan(file, address) : bisect(file, address);
 	return symbol && (address == symbol->start || address - symbol->start < symbol->size)
 	               ? symbol->name
 	               : NULL;
@@ -129,7 +151,7 @@ static const char *find_name(const struct symbol_file *file, uint64_t address)
 
 void symbols_name(struct symbols *symbols, const char *path, uint64_t address, struct out *name)
 {
-	const struct symbol_file *file = find_file(symbols, path);
+	struct symbol_file *file = find_file(symbols, path);
 	const char *found = file ? find_name(file, address) : NULL;
 	char *bare = found ? strndup(found, strcspn(found, "@")) : NULL; /* of its version */
 	/* The name of a C function can read as that of a type. */
