@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/libc.h"
 #include "bin/record_host.h"
 
 #define AGENT "libmono-profiler-mlpd.so"

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/libc.h"
 #include "bin/record_convert.h"
 
 #define MAX_LISTED 5

@@ -26,9 +26,7 @@ struct session {
 /* Returns at once after a signal. */
 static void doze(struct ring *ring)
 {
-	struct timespec due = monotonic_timespec((monotonic_ms() + POLL_MS) * NS_PER_MS);
-
-	sem_clockwait(&ring->wake_drain, CLOCK_MONOTONIC, &due);
+	monotonic_wait(&ring->wake_drain, (monotonic_ms() + POLL_MS) * NS_PER_MS);
 }
 
 static int follow_pauses(struct session *session, struct mlpd_error *error)

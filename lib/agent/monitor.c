@@ -71,10 +71,7 @@ static void record_while_on(uint32_t epoch)
 			census_due_ns = 0;
 		run_job(&census_due_ns, census_take, CENSUS_PERIOD_NS, CENSUS_REST);
 		run_job(&wall_due_ns, wall_tick, sampled_period_ns(), WALL_REST);
-
-		struct timespec due = monotonic_timespec(
-			wall_due_ns < census_due_ns ? wall_due_ns : census_due_ns);
-		sem_clockwait(&wakeups, CLOCK_MONOTONIC, &due);
+		monotonic_wait(&wakeups, wall_due_ns < census_due_ns ? wall_due_ns : census_due_ns);
 	}
 	if (agent.settings.sampler == SAMPLER_WALL)
 		wall_tick();
@@ -138,13 +135,13 @@ static struct request *post_request(pid_t tid)
 /* A post can be left from a thread that gave up waiting, so the request itself tells the end. */
 void monitor_attend_now(void)
 {
-	struct timespec due = monotonic_timespec(monotonic_ns() + REQUEST_WAIT_NS);
+	uint64_t due_ns = monotonic_ns() + REQUEST_WAIT_NS;
 	int errnum = errno;
 	pid_t tid = gettid();
 	struct request *request = post_request(tid);
 
 	while (request && request->tid == tid &&
-	       (sem_clockwait(&request->served, CLOCK_MONOTONIC, &due) == 0 || errno == EINTR))
+	       (monotonic_wait(&request->served, due_ns) == 0 || errno == EINTR))
 		continue;
 	errno = errnum;
 }

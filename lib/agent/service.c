@@ -58,10 +58,8 @@ static void *serve(void *unused)
 		if ((atomic_exchange(&agent.ring->snapshots_asked, 0) || timed) &&
 		    !agent.ring->ended)
 			heap_ask_snapshot();
-
-		struct timespec due = monotonic_timespec(
-			snapshot_due_ns < reading_due_ns ? snapshot_due_ns : reading_due_ns);
-		sem_clockwait(&agent.ring->wake_agent, CLOCK_MONOTONIC, &due);
+		monotonic_wait(&agent.ring->wake_agent,
+		               snapshot_due_ns < reading_due_ns ? snapshot_due_ns : reading_due_ns);
 	}
 	readings_take();
 	outlet_name_functions();

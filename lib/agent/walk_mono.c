@@ -97,10 +97,10 @@ static void on_thread_name(PROFILER, uintptr_t id, const char *name)
  */
 static void on_initialized(PROFILER)
 {
-	struct timespec due = monotonic_timespec(monotonic_ns() + MONO_SAMPLER_WAIT_NS);
+	uint64_t due_ns = monotonic_ns() + MONO_SAMPLER_WAIT_NS;
 	struct sigaction action;
 
-	TEMP_FAILURE_RETRY(sem_clockwait(&mono_sampler_named, CLOCK_MONOTONIC, &due));
+	TEMP_FAILURE_RETRY(monotonic_wait(&mono_sampler_named, due_ns));
 	for (int number = SIGRTMAX; number >= SIGRTMIN && !monos_handler; number--)
 		if (is_handled(number, &action) && !sigismember(&taken_before, number))
 			monos_handler = action.sa_sigaction;

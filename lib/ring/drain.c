@@ -223,9 +223,7 @@ static int write_out(struct drain *drain, bool all, struct mlpd_error *error)
 
 int drain_step(struct drain *drain, struct mlpd_error *error)
 {
-	struct timespec due = monotonic_timespec(drain->due_ms * NS_PER_MS);
-
-	sem_clockwait(&drain->ring->wake_drain, CLOCK_MONOTONIC, &due);
+	monotonic_wait(&drain->ring->wake_drain, drain->due_ms * NS_PER_MS);
 	while (sem_trywait(&drain->ring->wake_drain) == 0)
 		continue;
 

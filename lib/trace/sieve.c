@@ -264,8 +264,9 @@ static void deed(struct sieve *sieve, struct stack *stack, const struct mlpd_eve
  */
 static bool end_stack(struct sieve *sieve, struct stack *stack)
 {
-	struct mlpd_event end = {MLPD_MONITOR, .time_ns = stack->wait_ns, stack->thread,
-	                         .monitor = {MLPD_MONITOR_ACQUIRED, stack->wait_object}};
+	struct mlpd_event end = {
+		MLPD_MONITOR, .time_ns = stack->wait_ns, stack->thread,
+		.monitor = {.phase = MLPD_MONITOR_ACQUIRED, .object = stack->wait_object}};
 
 	hide_stack(sieve, stack, stack->last_ns);
 	if (stack->wait_node == WANTED && stack->ran_on)
