@@ -49,7 +49,12 @@ struct list {
 
 struct wire;
 
+/* Without optimization the inlined frames would add up to more than a signal handler's stack. */
+#ifdef __OPTIMIZE__
 #define VERB static ALWAYS_INLINE
+#else
+#define VERB static inline
+#endif
 
 VERB void fail(struct wire *w, const char *key, const char *why);
 VERB void number(struct wire *w, const char *key, uint64_t *value, unsigned coding);

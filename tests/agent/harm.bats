@@ -45,6 +45,7 @@ own_files_are_whole() {
 	own_files_are_whole profiled calls,calldepth=1,output=t
 }
 
+# bats test_tags=fallback
 @test "no signal outlives exec" {
 	local options
 	for options in "${SAMPLERS[@]}"; do
@@ -54,6 +55,7 @@ own_files_are_whole() {
 	done
 }
 
+# bats test_tags=fallback
 @test "no signal ends a blocking call or starts it anew, as root or not" {
 	local options
 	for options in "${SAMPLERS[@]}"; do

@@ -46,6 +46,7 @@ load agent
 	done
 }
 
+# bats test_tags=fallback
 @test "a sample that comes while one thread aborts another does not end the program" {
 	for mode in sample sample-real; do
 		record $mode=10000 Aborts
@@ -54,6 +55,7 @@ load agent
 	done
 }
 
+# bats test_tags=fallback
 @test "a program that ends at once does not hang on the agent's threads" {
 	local round exe
 	exe=$(program Empty)
