@@ -55,7 +55,6 @@ own_files_are_whole() {
 	done
 }
 
-# bats test_tags=fallback
 @test "no signal ends a blocking call or starts it anew, as root or not" {
 	local options
 	for options in "${SAMPLERS[@]}"; do

@@ -32,7 +32,6 @@ time_adds_up() {
 	within "$(weights sample-time | under Shares:Phase)" $((ms * 750000)) $((ms * 1150000))
 }
 
-# bats test_tags=fallback
 @test "CPU samples give each method its share, and sleepers none" {
 	record sample=1000 Shares 2500
 	weights samples --by-thread >stacks

@@ -47,6 +47,16 @@ load agent
 }
 
 # bats test_tags=fallback
+@test "a program lives through samples amid faults and aborts, and managed code has whole stacks" {
+	local mode
+	for mode in sample sample-real; do
+		profiled $mode=20000,alloc,output=t "$(program Throwers)"
+		same "$(profiled $mode=10000,output=t "$(program Aborts)" | tail -n 1)" 'done'
+	done
+	profiled sample=1000,output=t "$(program Finally)" 50
+	(($(weights samples | under 'Finally:Main;Finally:Timed;Finally:Arithmetic') > 20))
+}
+
 @test "a sample that comes while one thread aborts another does not end the program" {
 	for mode in sample sample-real; do
 		record $mode=10000 Aborts
