@@ -50,10 +50,13 @@ ISAL ?= $(shell pkg-config --exists libisal 2>/dev/null && echo yes)
 MONO_INCLUDE ?= /usr/include/mono-2.0
 HAS_MONO = $(wildcard $(MONO_INCLUDE)/mono/metadata/profiler.h)
 
+sources = $(wildcard $(1:%=lib/%/*.c))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 TOOL_SOURCES := $(wildcard bin/mlpd-*.c)
-PUBLIC_OBJECTS := $(call objects,$(wildcard $(patsubst %,lib/%/*.c,base wire json stream)))
-ALL_OBJECTS := $(call objects,$(filter-out $(TOOL_SOURCES) lib/agent/% lib/loader/%,$(wildcard lib/*/*.c formats/*.c bin/*.c))) \
+PUBLIC_OBJECTS := $(call objects,$(call sources,base wire json stream))
+AGENT_SOURCES := $(call sources,agent coverage sampler unwind)
+ALL_OBJECTS := $(call objects,$(filter-out $(TOOL_SOURCES) $(AGENT_SOURCES) lib/loader/%, \
+	$(wildcard lib/*/*.c formats/*.c bin/*.c))) \
 	$(BUILD)/flame_page.o
 TOOLS := $(patsubst %.c,$(OUT)%,$(TOOL_SOURCES))
 UNITS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
@@ -126,8 +129,11 @@ $(STATIC): $(filter-out %/inflater.o,$(PUBLIC_OBJECTS)) $(BUILD)/obj/static/infl
 $(PRIVATE): $(ALL_OBJECTS)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
+$(BUILD)/agent.a: $(call objects,$(call sources,base wire json stream runtime ring))
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
 # In LD_PRELOAD it must start first, and load into programs without Mono: so it binds lazily.
-$(AGENT): $(call objects,$(wildcard lib/agent/*.c)) $(PRIVATE)
+$(AGENT): $(call objects,$(AGENT_SOURCES)) $(BUILD)/agent.a
 	@mkdir -p $(@D)
 	@echo "LD $@"
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--exclude-libs,ALL,-z,nodelete,-z,lazy,-z,initfirst \
@@ -177,7 +183,7 @@ $(FUZZERS) $(STRESSES): $(BUILD)/%: $(BUILD)/obj/tests/%.o $(BUILD)/rig.a $(PRIV
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
 
 deps:
-	@tests/deps $(PACKAGES) $(if $(filter lint sanitize abi,$(MAKECMDGOALS) $(FOR)),$(LINT_PACKAGES)) \
+	@.ci/deps $(PACKAGES) $(if $(filter lint sanitize abi,$(MAKECMDGOALS) $(FOR)),$(LINT_PACKAGES)) \
 		$(if $(filter check-viewers,$(MAKECMDGOALS) $(FOR)),$(VIEWER_PACKAGES) \
 			$(if $(shell command -v npm),,npm)) \
 		$(if $(filter check-agent check-monos,$(MAKECMDGOALS) $(FOR)),$(AGENT_PACKAGES)) \
@@ -188,7 +194,7 @@ deps:
 		$(if $(filter bench,$(MAKECMDGOALS) $(FOR)),$(BENCH_PACKAGES))
 
 demo: all
-	$(Q)tests/demo '$(OUT)bin' $(BUILD)/demo
+	$(Q).ci/demo '$(OUT)bin' $(BUILD)/demo
 
 check: all units
 	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' MLPD_UNITS='$(CURDIR)/$(BUILD)/unit' bats $(BATSFLAGS) $(or $(TESTS),tests)
@@ -212,14 +218,14 @@ check-programs: all
 
 # The tools with musl and with glibc 2.28, which comes from conda-forge.
 check-portable: | $(filter deps,$(MAKECMDGOALS))
-	$(Q)tests/portable
+	$(Q).ci/portable
 
 # The outputs in the programs that they are for, some of which come from npm and conda-forge.
 check-viewers: all .build/viewers/ready
 	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' bats $(BATSFLAGS) $(or $(TESTS),tests/viewers)
 
-.build/viewers/ready: tests/viewers/install tests/viewers/package.json | $(filter deps,$(MAKECMDGOALS))
-	$(Q)tests/viewers/install $(@D) && touch $@
+.build/viewers/ready: .ci/install-viewers tests/viewers/package.json | $(filter deps,$(MAKECMDGOALS))
+	$(Q).ci/install-viewers $(@D) && touch $@
 
 # Status 99 is none of the tools' own, so no test takes a finding for an expected failure.
 sanitize:
@@ -249,7 +255,7 @@ coverage:
 	$(Q)rm -rf .build/coverage/counts
 	$(Q)$(MAKE) --no-print-directory check VARIANT=coverage CC=clang \
 		CFLAGS='-O1 -fprofile-instr-generate -fcoverage-mapping'
-	$(Q)tests/coverage .build/coverage .build/fuzzer/corpus
+	$(Q).ci/coverage .build/coverage .build/fuzzer/corpus
 
 # Only the tests tagged "threads", unless TESTS names files. This build also inflates with zlib.
 # A tool that fails exits without joining its threads.
@@ -258,11 +264,11 @@ sanitize-threads:
 		CFLAGS='-O1 -g1 -fsanitize=thread' $(if $(TESTS),,BATSFLAGS='$(BATSFLAGS) --filter-tags threads')
 
 lint: $(SHARED)
-	$(Q)tests/lint $(SHARED) $(LANGUAGE)
+	$(Q).ci/lint $(SHARED) $(LANGUAGE)
 
 # Accepts the library's interface as the baseline that lint compares with.
 abi: $(SHARED)
-	$(Q)tests/compat/abi refresh $(SHARED)
+	$(Q).ci/abi refresh $(SHARED)
 
 format:
 	$(Q)clang-format -i $$(find bin lib formats tests -name '*.[ch]' -o -name '*.cc')
@@ -271,7 +277,7 @@ bench: all
 	$(Q)tests/bench/run '$(OUT)bin' .build/bench $(ROWS)
 
 installed_manual = '$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))'
-completion = sed 's/@TOOLS@/$(notdir $(TOOLS))/' bin/completion.$(1) | install -D -m 644 /dev/stdin
+completion = sed 's/@TOOLS@/$(notdir $(TOOLS))/' lib/cli/completion.$(1) | install -D -m 644 /dev/stdin
 
 install: all
 	install -d '$(DESTDIR)$(BINDIR)' '$(DESTDIR)$(LIBDIR)/pkgconfig' '$(DESTDIR)$(INCLUDEDIR)'
@@ -301,7 +307,7 @@ deb: all
 	$(Q)rm -rf $(BUILD)/deb
 	$(Q)$(MAKE) -s install DESTDIR='$(CURDIR)/$(BUILD)/deb/debian/mlpd' PREFIX=/usr \
 		ZSHDIR=/usr/share/zsh/vendor-completions
-	$(Q)tests/deb $(BUILD)/deb $(VERSION) '$(DEBDIR)'
+	$(Q).ci/deb $(BUILD)/deb $(VERSION) '$(DEBDIR)'
 
 # Needs no git, so a tarball can make itself again.
 dist:

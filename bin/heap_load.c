@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "bin/gather.h"
+#include "cli/load_profile.h"
 #include "trace/advice.h"
 
 void heap_load_study(struct study *study, struct input *input)

@@ -2,8 +2,8 @@
 #ifndef BIN_HEAP_LOAD_H
 #define BIN_HEAP_LOAD_H
 
-#include "bin/input.h"
-#include "heap/findings.h"
+#include "cli/input.h"
+#include "heap/query.h"
 
 /* How much of a snapshot is wanted. Each includes those before it. */
 enum heap_need {

@@ -1,11 +1,11 @@
 /* mlpd-cat: prints the events of traces as JSON Lines, text or MLPD, in any data version. */
 #include <inttypes.h>
 
-#include "bin/input.h"
-#include "bin/output.h"
-#include "formats/text.h"
+#include "cli/input.h"
+#include "cli/output.h"
+#include "convert/convert.h"
+#include "formats/event_text.h"
 #include "stream/steps.h"
-#include "trace/convert.h"
 #include "trace/resolve.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* mlpd-filter: cuts traces down to the threads, times, events or stacks that matter. */
-#include "bin/input.h"
-#include "bin/output.h"
+#include "cli/input.h"
+#include "cli/output.h"
 
 enum {
 	MLPD,

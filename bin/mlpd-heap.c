@@ -1,12 +1,12 @@
 /* mlpd-heap: what is in the heap snapshots of a trace, and what keeps it alive. */
 #include <stdlib.h>
 
-#include "bin/gather.h"
-#include "bin/heap_gate.h"
 #include "bin/heap_load.h"
-#include "bin/output.h"
-#include "bin/warn.h"
-#include "formats/findings.h"
+#include "bin/heap_metrics.h"
+#include "cli/load_profile.h"
+#include "cli/output.h"
+#include "cli/warn.h"
+#include "formats/heap.h"
 
 #define TEXT_ROWS 20
 

@@ -1,8 +1,8 @@
 /* mlpd-record: runs a command with the agent in its Mono, and writes the trace. */
-#include "bin/record_mono.h"
-#include "bin/record_others.h"
-#include "bin/record_process.h"
-#include "bin/record_session.h"
+#include "record/children.h"
+#include "record/environment.h"
+#include "record/process.h"
+#include "record/session.h"
 
 static const struct tool tool = {
 	"mlpd-record",

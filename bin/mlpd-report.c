@@ -1,7 +1,7 @@
 /* mlpd-report: the summaries of mprof-report and more, comparisons, and a gate for CI. */
-#include "bin/gather.h"
-#include "bin/output.h"
 #include "bin/report_read.h"
+#include "cli/load_profile.h"
+#include "cli/output.h"
 #include "formats/lcov.h"
 #include "report/compare.h"
 #include "report/metrics.h"

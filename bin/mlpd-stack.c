@@ -1,12 +1,12 @@
 /* mlpd-stack: adds traces up into weighted stacks, and draws them. */
 #include <stdlib.h>
 
-#include "bin/gather.h"
-#include "bin/output.h"
-#include "formats/diff.h"
+#include "cli/load_profile.h"
+#include "cli/output.h"
 #include "formats/flame.h"
 #include "formats/folded.h"
 #include "formats/speedscope.h"
+#include "profile/diff.h"
 
 enum {
 	FOLDED,

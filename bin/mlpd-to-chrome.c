@@ -1,9 +1,9 @@
 /* mlpd-to-chrome: turns traces into a timeline for Perfetto, Chrome's DevTools or speedscope. */
 #include <inttypes.h>
 
-#include "bin/input.h"
-#include "bin/output.h"
-#include "bin/warn.h"
+#include "cli/input.h"
+#include "cli/output.h"
+#include "cli/warn.h"
 #include "formats/chrome.h"
 #include "trace/advice.h"
 

@@ -1,6 +1,6 @@
 /* mlpd-to-pprof: adds traces up into a profile for pprof. */
-#include "bin/gather.h"
-#include "bin/output.h"
+#include "cli/load_profile.h"
+#include "cli/output.h"
 #include "formats/pprof.h"
 
 static const struct format formats[] = {{"pprof", {"pb"}, true}, {0}};

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "report/metrics.h"
-#include "trace/settings.h"
+#include "runtime/settings.h"
 
 #define USUAL_FRAMES 6
 

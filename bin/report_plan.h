@@ -2,7 +2,7 @@
 #ifndef BIN_REPORT_PLAN_H
 #define BIN_REPORT_PLAN_H
 
-#include "bin/gate.h"
+#include "cli/thresholds.h"
 #include "report/report.h"
 
 enum report_format {

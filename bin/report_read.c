@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/scratch.h"
-#include "bin/input.h"
-#include "bin/warn.h"
+#include "cli/input.h"
+#include "cli/warn.h"
 #include "report/metrics.h"
 #include "report/saved.h"
 #include "stream/sink.h"

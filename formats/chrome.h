@@ -3,7 +3,7 @@
 #define FORMATS_CHROME_H
 
 #include "base/out.h"
-#include "trace/timeline.h"
+#include "timeline/timeline.h"
 
 /* DevTools reads a file as one string, and this is the longest that V8 has. */
 #define CHROME_MAX_BYTES 536870888U

@@ -1,6 +1,6 @@
 #include "formats/flame.h"
 
-#include "trace/method.h"
+#include "runtime/method_name.h"
 
 const struct flame_kind flame_kinds[FLAME_KINDS] = {
 	[LABEL_METHOD] = {"managed", "Managed code"},

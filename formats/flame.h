@@ -2,7 +2,7 @@
 #ifndef FORMATS_FLAME_H
 #define FORMATS_FLAME_H
 
-#include "formats/outline.h"
+#include "profile/sorted_tree.h"
 
 /* An SVG with no script. */
 int flame_write_svg(const struct view *view, struct out *out, struct mlpd_error *error);

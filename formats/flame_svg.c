@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "base/utf8.h"
-#include "formats/boxes.h"
+#include "profile/flame_layout.h"
 
 /* In pixels. */
 #define WIDTH 1200

@@ -2,7 +2,7 @@
 #ifndef FORMATS_FOLDED_H
 #define FORMATS_FOLDED_H
 
-#include "formats/view.h"
+#include "profile/view.h"
 
 /* The profile's `spell`. The format has no escapes, so what would break a line is replaced. */
 void folded_spell(struct out *out, const char *text);

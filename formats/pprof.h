@@ -2,7 +2,7 @@
 #ifndef FORMATS_PPROF_H
 #define FORMATS_PPROF_H
 
-#include "trace/profile.h"
+#include "profile/profile.h"
 
 /*
  * Writes the message, uncompressed. The profile must have a weight, and be gathered `by_thread`

@@ -6,8 +6,8 @@
 #include "formats/speedscope.h"
 
 #include "base/error.h"
-#include "formats/boxes.h"
 #include "formats/flame.h"
+#include "profile/flame_layout.h"
 
 struct lists {
 	struct out *out;

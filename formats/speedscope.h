@@ -2,7 +2,7 @@
 #ifndef FORMATS_SPEEDSCOPE_H
 #define FORMATS_SPEEDSCOPE_H
 
-#include "formats/view.h"
+#include "profile/view.h"
 
 /* The view's profile must have been gathered by thread. The format has no place for a base. */
 int speedscope_write(const struct view *view, struct out *out, struct mlpd_error *error);

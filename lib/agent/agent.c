@@ -8,13 +8,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "agent/backtrace.h"
-#include "agent/blocks.h"
-#include "agent/coverage.h"
 #include "agent/descriptors.h"
 #include "agent/launch.h"
+#include "agent/malloc_events.h"
 #include "agent/methods.h"
-#include "agent/sampler.h"
+#include "coverage/coverage.h"
+#include "sampler/sampler.h"
+#include "unwind/backtrace.h"
 
 #define MAX_OWN_THREADS 16
 

@@ -12,7 +12,7 @@
 
 #include "base/compiler.h"
 #include "ring/ring.h"
-#include "trace/settings.h"
+#include "runtime/settings.h"
 #include "wire/dialect.h"
 
 #define AGENT_SWITCHES 64

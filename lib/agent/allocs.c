@@ -1,7 +1,7 @@
 /* Managed allocations: all of them, or a sample. */
 #include "agent/allocs.h"
 
-#include "agent/backtrace.h"
+#include "unwind/backtrace.h"
 
 #define ALIGNMENT 8
 

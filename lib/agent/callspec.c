@@ -4,8 +4,8 @@
 #include <mono/metadata/debug-helpers.h>
 #include <stdlib.h>
 
-#include "trace/match.h"
-#include "trace/method.h"
+#include "runtime/method_name.h"
+#include "runtime/name_match.h"
 
 static bool matches(const char *name, const char *pattern)
 {

@@ -5,8 +5,8 @@
  * foreach. Its code first tests whether anyone listens, though. So unless all clauses are wanted,
  * the agent listens only while an exception is on its way.
  */
-#include "agent/backtrace.h"
 #include "agent/methods.h"
+#include "unwind/backtrace.h"
 
 /* An exception that another has replaced is never caught, so the wait for a catch has an end. */
 #define MAX_FLIGHT_NS (250 * (uint64_t)NS_PER_MS)

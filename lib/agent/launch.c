@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "agent/aot.h"
-#include "agent/blocks.h"
+#include "agent/malloc_events.h"
 #include "agent/methods.h"
-#include "agent/natives.h"
 #include "agent/preload.h"
+#include "unwind/native_functions.h"
 
 #define PROFILE "--profile="
 #define OPTIONS_VARIABLE "MONO_ENV_OPTIONS"

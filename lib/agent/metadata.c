@@ -3,8 +3,8 @@
 #include <mono/metadata/assembly.h>
 #include <stdlib.h>
 
-#include "agent/sampler.h"
 #include "agent/thread.h"
+#include "sampler/sampler.h"
 
 /* Asking for a class's name crashes Mono while it loads its own first ones. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

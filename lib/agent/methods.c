@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "agent/cfi.h"
-#include "agent/codemap.h"
 #include "agent/thread.h"
-#include "agent/walker.h"
-#include "trace/method.h"
+#include "runtime/method_name.h"
+#include "sampler/walker.h"
+#include "unwind/cfi.h"
+#include "unwind/codemap.h"
 
 #define FIRST_SLOTS 4096
 

@@ -8,7 +8,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 
-#include "agent/blocks.h"
+#include "agent/malloc_events.h"
 #include "agent/methods.h"
 
 /* The next library's, which may be another allocator. */

@@ -1,9 +1,9 @@
 /* The service thread, which follows commands and does what is due by the clock. */
-#include "agent/coverage.h"
 #include "agent/descriptors.h"
-#include "agent/sampler.h"
 #include "agent/thread.h"
 #include "base/units.h"
+#include "coverage/coverage.h"
+#include "sampler/sampler.h"
 
 #define READING_PERIOD_NS NS_PER_SECOND
 

@@ -3,7 +3,7 @@
 #define AGENT_STREAM_H
 
 #include "agent/agent.h"
-#include "wire/quick.h"
+#include "wire/encode_fast.h"
 
 /* Set the last two fields and clear the rest. */
 struct stream {

@@ -3,9 +3,9 @@
 #define AGENT_THREAD_H
 
 #include "agent/clock.h"
-#include "agent/picker.h"
+#include "agent/poisson_sampler.h"
 #include "agent/stream.h"
-#include "agent/unwind.h"
+#include "unwind/unwind.h"
 
 struct open_call {
 	MonoMethod *method;

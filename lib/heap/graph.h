@@ -32,7 +32,8 @@ struct graph {
 	struct moves moves;
 };
 
-/* Takes the events of the snapshot's round (see shots.h), and ignores what is no part of one. */
+/* Takes the events of the snapshot's round (see trace/snapshots.h), and ignores what is no part of
+ * one. */
 int graph_note(struct graph *graph, const struct dialect *dialect, const struct mlpd_event *event,
                struct mlpd_error *error);
 

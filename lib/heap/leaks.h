@@ -2,7 +2,7 @@
 #ifndef HEAP_LEAKS_H
 #define HEAP_LEAKS_H
 
-#include "heap/census.h"
+#include "heap/histogram.h"
 #include "heap/paths.h"
 
 struct leak {

@@ -2,8 +2,8 @@
 #ifndef HEAP_PATHS_H
 #define HEAP_PATHS_H
 
-#include "heap/chains.h"
 #include "heap/heap.h"
+#include "heap/path_tree.h"
 
 struct paths {
 	/* A node weighs the objects at that step which are wanted, or lead to a wanted one. */

@@ -2,9 +2,9 @@
 #ifndef HEAP_RETAINED_H
 #define HEAP_RETAINED_H
 
-#include "heap/chains.h"
 #include "heap/dominators.h"
 #include "heap/heap.h"
+#include "heap/path_tree.h"
 
 struct holding {
 	uint64_t count, bytes;

@@ -2,8 +2,8 @@
 #ifndef HEAP_ROOTS_H
 #define HEAP_ROOTS_H
 
+#include "base/ranges.h"
 #include "heap/graph.h"
-#include "trace/ranges.h"
 
 /* How well a root explains why its object is alive, the best first. */
 enum root_rank {

@@ -8,7 +8,7 @@
 
 #define READING 1
 #define BINARY 0
-#include "wire/verbs.h"
+#include "wire/codec_ops.h"
 
 struct wire {
 	struct dialect dialect;

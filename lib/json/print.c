@@ -10,7 +10,7 @@
 
 #define READING 0
 #define BINARY 0
-#include "wire/verbs.h"
+#include "wire/codec_ops.h"
 
 /* With its sign and quotes. */
 #define NUMBER_ROOM (DIGITS_ROOM + 3)

@@ -4,7 +4,7 @@
 
 #include "base/out.h"
 #include "wire/dialect.h"
-#include "wire/namer.h"
+#include "wire/name_lookup.h"
 
 /* What the latest header said. All zero is a printer that has seen none. */
 struct printer {

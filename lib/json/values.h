@@ -8,7 +8,7 @@
 #include <jansson.h>
 
 #include "base/arena.h"
-#include "wire/words.h"
+#include "wire/enum_names.h"
 
 extern const char values_no_memory[];
 

@@ -5,7 +5,7 @@
 
 #include "base/units.h"
 #include "report/section.h"
-#include "wire/words.h"
+#include "wire/enum_names.h"
 
 #define TICKS_PER_MS 1e4
 #define US_PER_MS 1e3

@@ -8,7 +8,7 @@
 #include <jansson.h>
 
 #include "base/out.h"
-#include "wire/words.h"
+#include "wire/enum_names.h"
 
 /* All zero is ready. */
 struct doc {

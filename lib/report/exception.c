@@ -1,6 +1,6 @@
 /* The exception section: throws by class and by site, and the clauses that ran. */
 #include "report/thrown.h"
-#include "wire/words.h"
+#include "wire/enum_names.h"
 
 #define USUAL_ROWS 20
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "report/stops.h"
-#include "trace/sorter.h"
+#include "trace/external_sort.h"
 
 #define HANDLE_KINDS (MLPD_HANDLE_PINNED + 1)
 

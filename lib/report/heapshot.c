@@ -1,5 +1,5 @@
 /* The heapshot section: each snapshot by class, and how it differs from the one before. */
-#include "heap/census.h"
+#include "heap/histogram.h"
 #include "report/tally.h"
 
 #define USUAL_CLASSES 30

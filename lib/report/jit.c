@@ -1,6 +1,6 @@
 /* The jit section: compiled methods, and the runtime's helper code. */
 #include "report/tally.h"
-#include "wire/words.h"
+#include "wire/enum_names.h"
 
 struct jit {
 	struct tally latest; /* by method: whether its last record has code, and how much */

@@ -3,7 +3,7 @@
 #define REPORT_METRICS_H
 
 #include "report/section.h"
-#include "trace/match.h"
+#include "runtime/name_match.h"
 #include "trace/metric.h"
 
 /* What a metric's `data` points to: where it is in the document. */

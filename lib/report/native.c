@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "report/section.h"
-#include "trace/ledger.h"
-#include "trace/method.h"
-#include "trace/native.h"
+#include "runtime/method_name.h"
+#include "trace/native_events.h"
+#include "trace/native_heap.h"
 #include "wire/kinds.h"
 
 #define USUAL_SITES 20

@@ -1,6 +1,6 @@
 #include "report/recorded.h"
 
-#include "trace/settings.h"
+#include "runtime/settings.h"
 
 #define STOCK_NAME "log"
 

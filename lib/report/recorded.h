@@ -2,7 +2,7 @@
 #ifndef REPORT_RECORDED_H
 #define REPORT_RECORDED_H
 
-#include "trace/names.h"
+#include "trace/process.h"
 
 /* Adds the kinds of event that the profiler was sure to write. False when memory runs out. */
 bool recorded_kinds(const struct names *names, uint64_t *kinds);

@@ -2,11 +2,11 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
+#include "filter/filter.h"
 #include "report/doc.h"
-#include "report/walk.h"
-#include "trace/doubts.h"
-#include "trace/filter.h"
+#include "report/method_times.h"
 #include "trace/labels.h"
+#include "trace/missing_data.h"
 
 /* The first key of a report, whose value is the version of its schema. */
 #define REPORT_KEY "mlpd_report"

@@ -3,7 +3,7 @@
 
 #include "base/units.h"
 #include "report/tally.h"
-#include "trace/method.h"
+#include "runtime/method_name.h"
 
 #define UNRESOLVED_LABEL "[unresolved]"
 #define USUAL_SHARES 30

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/utf8.h"
-#include "stream/source.h"
+#include "stream/input_window.h"
 
 #define SNIFF_BYTES 64
 

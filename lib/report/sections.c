@@ -1,6 +1,6 @@
 /* The list of sections, and what they all ask of a report. */
 #include "report/section.h"
-#include "trace/method.h"
+#include "runtime/method_name.h"
 
 /* No real stack has more of the runtime's frames on top. */
 #define MAX_SITE_DEPTH 16

@@ -1,7 +1,7 @@
 /* The stats section: events and bytes by type. The bytes are found by encoding each event again. */
 #include "report/section.h"
+#include "runtime/annotations.h"
 #include "stream/packer.h"
-#include "trace/marks.h"
 
 struct sizes {
 	uint64_t count, bytes, least, most;

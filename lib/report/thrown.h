@@ -6,7 +6,7 @@
 #define REPORT_THROWN_H
 
 #include "report/tally.h"
-#include "trace/sorter.h"
+#include "trace/external_sort.h"
 
 /* All zero is empty. */
 struct thrown {

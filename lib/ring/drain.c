@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/monotonic.h"
-#include "trace/marks.h"
+#include "runtime/annotations.h"
 #include "wire/encode.h"
 
 #define FLUSH_MS 250

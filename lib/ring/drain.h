@@ -5,7 +5,7 @@
 #ifndef RING_DRAIN_H
 #define RING_DRAIN_H
 
-#include "ring/namer.h"
+#include "ring/symbolizer.h"
 #include "stream/sink.h"
 #include "wire/decode.h"
 

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "stream/sniff.h"
-#include "wire/trial.h"
+#include "wire/probe.h"
 
 /* How far to look behind a header for buffers that tell the variant. */
 #define LOOKAHEAD_BYTES (1U << 20)

@@ -2,7 +2,7 @@
 #ifndef STREAM_FRAMER_H
 #define STREAM_FRAMER_H
 
-#include "stream/source.h"
+#include "stream/input_window.h"
 #include "wire/decode.h"
 
 /* Small enough to stay in the first-level cache until the caller has seen it. */

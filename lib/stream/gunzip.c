@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/relay.h"
+#include "base/spsc_queue.h"
 
 struct gunzip_thread {
 	struct relay relay;

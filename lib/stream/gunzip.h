@@ -4,7 +4,7 @@
 
 #include "base/vec.h"
 #include "stream/inflater.h"
-#include "stream/origin.h"
+#include "stream/raw_input.h"
 
 #define GZIP_MAGIC "\x1f\x8b"
 

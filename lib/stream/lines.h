@@ -2,7 +2,7 @@
 #ifndef STREAM_LINES_H
 #define STREAM_LINES_H
 
-#include "stream/source.h"
+#include "stream/input_window.h"
 #include "json/parse.h"
 
 /* All zero is at the start of the input. */

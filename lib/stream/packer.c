@@ -1,8 +1,8 @@
 #include "stream/packer.h"
 
 #include "base/error.h"
-#include "wire/quick.h"
-#include "wire/stamps.h"
+#include "wire/encode_fast.h"
+#include "wire/legacy_time.h"
 
 /* Mono's own buffers stay under 64 KiB. */
 #define FULL_BYTES (60U << 10)

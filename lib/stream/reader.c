@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "stream/ahead.h"
 #include "stream/lines.h"
 #include "stream/options.h"
+#include "stream/readahead.h"
 #include "stream/sniff.h"
 #include "stream/steps.h"
 

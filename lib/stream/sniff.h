@@ -2,7 +2,7 @@
 #ifndef STREAM_SNIFF_H
 #define STREAM_SNIFF_H
 
-#include "stream/source.h"
+#include "stream/input_window.h"
 
 enum form {
 	FORM_UNKNOWN,

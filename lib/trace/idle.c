@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "trace/method.h"
-#include "trace/names.h"
+#include "runtime/method_name.h"
+#include "trace/process.h"
 
 /* A single hit under a wait can be the work on the way in or out. */
 #define MIN_HITS 2

@@ -3,7 +3,7 @@
 #define TRACE_IDLE_H
 
 #include "base/intern.h"
-#include "trace/code.h"
+#include "trace/code_map.h"
 
 struct idle_site {
 	uint64_t ip, innermost;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "trace/method.h"
+#include "runtime/method_name.h"
 
 /* Makes a label of what is in `plain`, and empties that. */
 static uint32_t finish(struct labels *labels, enum label_kind kind)

@@ -4,7 +4,7 @@
 #ifndef TRACE_LABELS_H
 #define TRACE_LABELS_H
 
-#include "trace/names.h"
+#include "trace/process.h"
 
 /* What a call below returns when memory runs out. No label has this number. */
 #define NO_LABEL UINT32_MAX

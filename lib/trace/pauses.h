@@ -6,7 +6,7 @@
 #define TRACE_PAUSES_H
 
 #include "base/table.h"
-#include "trace/types.h"
+#include "trace/kind_set.h"
 
 #define PAUSES_KINDS \
 	(KIND_BIT(MLPD_GC_PHASE) | KIND_BIT(MLPD_GC_MOVES) | \

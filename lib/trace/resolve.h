@@ -2,7 +2,7 @@
 #ifndef TRACE_RESOLVE_H
 #define TRACE_RESOLVE_H
 
-#include "trace/survey.h"
+#include "trace/trace_index.h"
 
 #define RESOLVER_RECENT_BITS 12
 

@@ -5,7 +5,7 @@
 
 #include "base/hash.h"
 #include "base/units.h"
-#include "trace/settings.h"
+#include "runtime/settings.h"
 #include "wire/dialect.h"
 
 #define DEFAULT_HZ 100

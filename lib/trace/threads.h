@@ -4,8 +4,8 @@
 
 #include "base/intern.h"
 #include "base/out.h"
+#include "base/time_map.h"
 #include "mlpd.h"
-#include "trace/history.h"
 
 #define UNKNOWN_THREAD "[unknown thread]"
 

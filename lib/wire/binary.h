@@ -1,8 +1,8 @@
-/* The verbs that decode.c and encode.c share, written with their simpler ones. See verbs.h. */
+/* The verbs that decode.c and encode.c share, written with their simpler ones. See codec_ops.h. */
 #ifndef WIRE_BINARY_H
 #define WIRE_BINARY_H
 
-#include "wire/verbs.h"
+#include "wire/codec_ops.h"
 
 /* The length of a COUNTED list. MLPD counts `units` for each item. */
 VERB void length(struct wire *w, size_t *count, unsigned units);

@@ -1,12 +1,12 @@
 #include "wire/decode.h"
 
 #include "base/error.h"
-#include "wire/bulk.h"
+#include "wire/decode_simd.h"
 #include "wire/leb128.h"
 
 #define READING 1
 #define BINARY 1
-#include "wire/verbs.h"
+#include "wire/codec_ops.h"
 
 /* Every verb is inlined, so that this lives in registers. */
 struct wire {

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "wire/kinds.h"
-#include "wire/stamps.h"
+#include "wire/legacy_time.h"
 
 /* What holds for a whole trace. */
 struct decoder {

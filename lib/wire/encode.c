@@ -2,11 +2,11 @@
 
 #include "base/error.h"
 #include "wire/leb128.h"
-#include "wire/stamps.h"
+#include "wire/legacy_time.h"
 
 #define READING 0
 #define BINARY 1
-#include "wire/verbs.h"
+#include "wire/codec_ops.h"
 
 struct wire {
 	struct dialect dialect;

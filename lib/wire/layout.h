@@ -1,12 +1,12 @@
 /*
  * The fields of every event in every version, once, in the order in which MLPD stores them. The
- * decoder, the encoder, the JSON printer and parser and the text printer all include this; verbs.h
- * tells how. The tag, the time and the buffer's thread are left to the codec.
+ * decoder, the encoder, the JSON printer and parser and the text printer all include this;
+ * codec_ops.h tells how. The tag, the time and the buffer's thread are left to the codec.
  */
 #ifndef WIRE_LAYOUT_H
 #define WIRE_LAYOUT_H
 
-#include "wire/verbs.h"
+#include "wire/codec_ops.h"
 
 #if BINARY
 #include "wire/binary.h"
@@ -78,7 +78,7 @@ VERB void subject(struct wire *w, struct mlpd_event *e)
 		address(w, "thread", &e->thread, POINTER, ROLE_THREAD);
 }
 
-/* What stands for the time of a sample or of counter values up to version 12. See stamps.h. */
+/* What stands for the time of a sample or of counter values up to version 12. See legacy_time.h. */
 VERB void stamp(struct wire *w, struct mlpd_event *e, uint64_t *value)
 {
 	if (!has(HAS_ALL_TIMES) && (BINARY || flagged(w, "stamp", e, MLPD_HAS_STAMP)))

@@ -442,7 +442,7 @@ answers() {
 }
 
 @test "the demo records a program and draws it" {
-	run -0 "$ROOT/tests/demo" "${MLPD_BIN:-$ROOT/bin}" .
+	run -0 "$ROOT/.ci/demo" "${MLPD_BIN:-$ROOT/bin}" .
 	holds "$(grep -A1 '^The hottest' <<<"$output")" Shares:Heavy
 	holds "$(header args demo.mlpd)" mlpd:
 	grep -q 'Shares:Heavy' demo.html

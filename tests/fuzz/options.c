@@ -1,10 +1,10 @@
 /* A command line with a word on each line, run on a sound trace; or else the agent's options. */
 #include <fcntl.h>
 
+#include "runtime/settings.h"
 #include "tests/rig/commands.h"
 #include "tests/rig/generate.h"
 #include "tests/rig/target.h"
-#include "trace/settings.h"
 
 #define MAX_WORDS 24
 

@@ -3,7 +3,7 @@
 #include "base/arena.h"
 #include "base/compiler.h"
 #include "tests/rig/dice.h"
-#include "trace/native.h"
+#include "trace/native_events.h"
 #include "wire/kinds.h"
 
 #define ZERO_NS 5000000000

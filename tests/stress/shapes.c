@@ -4,7 +4,7 @@
  */
 #include "base/hash.h"
 #include "tests/unit/traces.h"
-#include "trace/native.h"
+#include "trace/native_events.h"
 
 #define THREAD 0x7000
 #define CODE 0x40000000

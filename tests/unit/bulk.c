@@ -1,5 +1,5 @@
 /* Each build of the decoder's short cuts that this processor can run, on bytes of known meaning. */
-#include "wire/bulk.h"
+#include "wire/decode_simd.h"
 
 #include "traces.h"
 #include "wire/leb128.h"

@@ -1,0 +1,17 @@
+/* The metrics of mlpd-heap's --fail-above. */
+#ifndef BIN_HEAP_METRICS_H
+#define BIN_HEAP_METRICS_H
+
+#include "cli/thresholds.h"
+#include "heap/query.h"
+
+extern const struct metric heap_metrics[];
+
+/* Whether a limit needs the dominators, which must then be there for heap_gate_measure. */
+bool heap_gate_needs_dominators(const struct gate *gate);
+
+/* A gate_measure, whose context is the findings. */
+bool heap_gate_measure(void *context, const struct limit *limit, bool of_base, uint64_t *value,
+                       struct out *why);
+
+#endif

@@ -1,0 +1,15 @@
+/* Events as aligned lines, for people and grep: time, thread, type, then the fields with names. */
+#ifndef FORMATS_EVENT_TEXT_H
+#define FORMATS_EVENT_TEXT_H
+
+#include "trace/trace_index.h"
+#include "json/print.h"
+
+/* The width of a thread column that fits the names in the survey. LC_CTYPE must be UTF-8. */
+size_t text_thread_width(const struct survey *survey);
+
+/* Appends a line for each. The printer must have a namer. */
+int text_events(struct printer *printer, size_t thread_width, struct out *out,
+                const struct mlpd_event *events, size_t count, struct mlpd_error *error);
+
+#endif

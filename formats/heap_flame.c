@@ -1,0 +1,106 @@
+/* The dominator tree as a profile, for the writers of stacks. */
+#include "formats/heap.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "formats/flame.h"
+#include "formats/folded.h"
+#include "profile/diff.h"
+
+typedef int view_writer(const struct view *view, struct out *out, struct mlpd_error *error);
+
+static const struct weight retained = {"retained-bytes", NULL, MEASURE_LIVE, false, "bytes"};
+
+static uint32_t add_frame(struct profile *profile, uint32_t parent, enum label_kind kind,
+                          const char *text)
+{
+	uint32_t label = labels_add(&profile->labels, kind, text);
+
+	return label != NO_LABEL ? calltree_child(&profile->tree, parent, NODE_LABEL, label) : 0;
+}
+
+static bool add_chains(struct profile *profile, const struct chains *chains,
+                       const struct labels *labels)
+{
+	size_t count = chains->tree.nodes.count;
+	uint32_t *nodes = calloc(count, sizeof(*nodes));
+	bool ok = nodes;
+
+	if (ok && profile->options.by_thread)
+		ok = (nodes[CALLTREE_ROOT] =
+		              add_frame(profile, CALLTREE_ROOT, LABEL_THREAD, "[all]"));
+	for (size_t i = 1; ok && i < count; i++) {
+		const struct node *node = &chains->tree.nodes.items[i];
+
+		nodes[i] = add_frame(profile, nodes[node->parent], labels->kinds.items[node->frame],
+		                     labels_text(labels, node->frame)->text);
+		profile->tree.nodes.items[nodes[i]].amount += node->amount;
+		ok = nodes[i];
+	}
+	free(nodes);
+	return ok;
+}
+
+static int fill_profile(struct profile *profile, const struct profile_options *options,
+                        const struct subject *subject, struct mlpd_error *error)
+{
+	struct labels *labels = subject->study->labels;
+	struct chains chains;
+	int result = chains_init(&chains, labels) ? profile_init(profile, options, error)
+	                                          : error_memory(error);
+
+	if (result == 0)
+		result = retained_chains(&chains, &subject->heap, &subject->dominators, labels,
+		                         error);
+	if (result == 0 && !add_chains(profile, &chains, labels))
+		result = error_memory(error);
+	chains_free(&chains);
+	return result;
+}
+
+static int write_tree(const struct findings *findings, struct profile_options options,
+                      view_writer *write, struct out *out, struct mlpd_error *error)
+{
+	struct profile profile = {0}, base = {0};
+	struct view view = {&profile, findings->title ? findings->title : "Retained bytes",
+	                    findings->reverse, .of_heap = true};
+
+	options.weight = &retained;
+
+	int result = fill_profile(&profile, &options, &findings->now, error);
+	if (result == 0 && findings->base.shot &&
+	    (fill_profile(&base, &options, &findings->base, error) < 0 ||
+	     diff_merge(&view, &profile, &base, error) < 0))
+		result = -1;
+	if (result == 0 && !profile_total(&profile) && !profile_total(&base))
+		result = error_set(
+			error, MLPD_ERROR_INVALID, 0,
+			"nothing to draw: the snapshot has no objects; --list shows the others");
+	if (result == 0)
+		result = write(&view, out, error);
+	diff_free(&view);
+	profile_free(&base);
+	profile_free(&profile);
+	return result;
+}
+
+int findings_write_folded(const struct findings *findings, struct out *out,
+                          struct mlpd_error *error)
+{
+	return write_tree(findings, (struct profile_options){.spell = folded_spell}, folded_write,
+	                  out, error);
+}
+
+int findings_write_svg(const struct findings *findings, struct out *out, struct mlpd_error *error)
+{
+	return write_tree(findings, (struct profile_options){.spell = out_printable},
+	                  flame_write_svg, out, error);
+}
+
+int findings_write_html(const struct findings *findings, struct out *out, struct mlpd_error *error)
+{
+	return write_tree(findings,
+	                  (struct profile_options){.by_thread = true, .spell = out_printable},
+	                  flame_write_html, out, error);
+}

@@ -1,0 +1,148 @@
+/*
+ * V8's heap snapshot: JSON whose nodes and edges are flat lists of numbers. DevTools reads it as a
+ * stream, so the keys must keep their order. It wants the top first, and finds dominators itself.
+ */
+#include "formats/heap.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+
+#define NODE_FIELDS 5
+#define ARRAY_HEADER_WORDS 4
+
+/* Positions in the lists of META. */
+enum {
+	NODE_OBJECT = 3,
+	NODE_SYNTHETIC = 9,
+	EDGE_ELEMENT = 1,
+	EDGE_PROPERTY = 2
+};
+
+#define META \
+	"{\"node_fields\":[\"type\",\"name\",\"id\",\"self_size\",\"edge_count\"],\n" \
+	"\"node_types\":[[\"hidden\",\"array\",\"string\",\"object\",\"code\",\"closure\"," \
+	"\"regexp\",\"number\",\"native\",\"synthetic\",\"concatenated string\"," \
+	"\"sliced string\",\"symbol\",\"bigint\"],\"string\",\"number\",\"number\",\"number\"],\n" \
+	"\"edge_fields\":[\"type\",\"name_or_index\",\"to_node\"],\n" \
+	"\"edge_types\":[[\"context\",\"element\",\"property\",\"internal\",\"hidden\"," \
+	"\"shortcut\",\"weak\"],\"string_or_number\",\"node\"]}"
+
+/* The strings are the labels, and then the names of fields, which are their offsets. */
+struct snapshot {
+	const struct heap *heap;
+	const struct labels *labels;
+	uint32_t pointer_size;
+	struct out *out;
+	bool at_start;          /* of a list */
+	TABLE(uint32_t) fields; /* by offset */
+};
+
+static uint32_t node_at(const struct snapshot *s, uint32_t position)
+{
+	return position ? position - 1 : s->heap->top;
+}
+
+static void put_record(struct snapshot *s, const uint64_t *numbers, size_t count)
+{
+	out_text(s->out, s->at_start ? "" : "\n,");
+	s->at_start = false;
+	for (size_t i = 0; i < count; i++) {
+		if (i)
+			out_char(s->out, ',');
+		out_unsigned(s->out, numbers[i]);
+	}
+}
+
+static void put_node(struct snapshot *s, uint32_t position)
+{
+	const struct graph *graph = &s->heap->graph;
+	uint32_t node = node_at(s, position);
+	uint64_t size = graph->sizes.items[node];
+	const uint64_t numbers[NODE_FIELDS] = {
+		node < graph->objects ? NODE_OBJECT : NODE_SYNTHETIC, graph->classes.items[node],
+		2 * (uint64_t)position + 1, size < UINT32_MAX ? size : UINT32_MAX,
+		graph->firsts.items[node + 1] - graph->firsts.items[node]};
+
+	put_record(s, numbers, NODE_FIELDS);
+}
+
+/* Returns 0 when memory runs out. */
+static uint64_t field_name(struct snapshot *s, uint32_t offset)
+{
+	const uint32_t *field = table_get(&s->fields, offset, offset);
+
+	return field ? s->labels->kinds.count + (size_t)(field - s->fields.items) : 0;
+}
+
+static bool put_edges(struct snapshot *s, uint32_t node)
+{
+	const struct graph *graph = &s->heap->graph;
+	const struct interned *name = labels_text(s->labels, graph->classes.items[node]);
+	bool is_array = name->length && name->text[name->length - 1] == ']';
+
+	graph_each_edge(edge, graph, node) {
+		uint64_t numbers[] = {EDGE_ELEMENT, edge - graph->firsts.items[node],
+		                      ((uint64_t)graph->targets.items[edge] + 1) * NODE_FIELDS};
+
+		if (node < graph->objects) {
+			uint32_t offset = graph->offsets.items[edge],
+				 word = offset / s->pointer_size;
+
+			if (is_array && word >= ARRAY_HEADER_WORDS) {
+				numbers[1] = word - ARRAY_HEADER_WORDS;
+			} else {
+				numbers[0] = EDGE_PROPERTY;
+				numbers[1] = field_name(s, offset);
+				if (!numbers[1])
+					return false;
+			}
+		}
+		put_record(s, numbers, COUNT_OF(numbers));
+	}
+	return true;
+}
+
+static void put_strings(struct snapshot *s)
+{
+	for (size_t label = 0; label < s->labels->kinds.count; label++) {
+		out_text(s->out, label ? ",\n" : "");
+		out_quoted(s->out, labels_text(s->labels, label)->text);
+	}
+	vec_each(offset, &s->fields) {
+		out_text(s->out, ",\n\"+");
+		out_unsigned(s->out, *offset);
+		out_char(s->out, '"');
+	}
+}
+
+static void begin_list(struct snapshot *s, const char *text)
+{
+	out_text(s->out, text);
+	s->at_start = true;
+}
+
+int findings_write_heapsnapshot(const struct findings *findings, struct out *out,
+                                struct mlpd_error *error)
+{
+	struct snapshot s = {&findings->now.heap, findings->labels,
+	                     findings->now.study->names->header.pointer_size, .out = out};
+	uint32_t count = graph_nodes(&s.heap->graph);
+	bool ok = true;
+
+	out_text(out, "{\"snapshot\":{\"meta\":" META ",\n\"node_count\":");
+	out_unsigned(out, count);
+	out_text(out, ",\"edge_count\":");
+	out_unsigned(out, s.heap->graph.targets.count);
+	begin_list(&s, "},\n\"nodes\":[");
+	for (uint32_t position = 0; position < count && !out->errnum; position++)
+		put_node(&s, position);
+	begin_list(&s, "],\n\"edges\":[");
+	for (uint32_t position = 0; ok && position < count && !out->errnum; position++)
+		ok = put_edges(&s, node_at(&s, position));
+	begin_list(&s, "],\n\"strings\":[");
+	put_strings(&s);
+	out_text(out, "]}\n");
+	table_free(&s.fields);
+	return ok ? 0 : error_memory(error);
+}

@@ -1,0 +1,246 @@
+/* Without mlpd-record, a thread of the program's own process drains the ring. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "agent/malloc_events.h"
+#include "ring/drain.h"
+
+#define TERM_WAIT_MS 2000
+
+/* How long the end of the program waits for an output that takes nothing. */
+#define STALL_SECONDS 5
+
+static struct drain drain;
+static pthread_t drainer;
+static bool draining;
+static _Atomic bool closing, closed;
+static pid_t command;
+static struct function_namer namer;
+
+static void tell_caveat(const char *sentence, void *context)
+{
+	(void)context;
+	agent_say("%s", sentence);
+}
+
+static void *run(void *unused)
+{
+	struct mlpd_error error;
+	int result = 0;
+
+	/* It must never wait for itself. */
+	blocks_ignore(true);
+	while (!closing && result == 0)
+		result = drain_step(&drain, &error);
+	if (result < 0 || drain_finish(&drain, &error) < 0)
+		agent_say("%s; the recording has stopped, and the program goes on", error.message);
+	close(drain.sink.fd);
+	caveats_tell(&agent.ring->caveats, drain.tallies, tell_caveat, NULL);
+	closed = true;
+	return unused;
+}
+
+static void ask_to_close(void)
+{
+	closing = true;
+	sem_post(&agent.ring->wake_drain);
+}
+
+static void on_term(int number)
+{
+	if (agent.live)
+		ask_to_close();
+	for (int ms = 0; agent.live && !closed && ms < TERM_WAIT_MS; ms++)
+		poll(NULL, 0, 1);
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+/* Only where the signal would end the program anyway. */
+static void catch_ending(int number)
+{
+	struct sigaction action;
+
+	if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+		signal(number, on_term);
+}
+
+static const char *expand(const char *pattern, struct out *path)
+{
+	time_t now = time(NULL);
+	char stamp[32];
+	struct tm utc;
+
+	for (; *pattern; pattern++) {
+		bool escape = *pattern == '%' && pattern[1] && strchr("pt%", pattern[1]);
+
+		pattern += escape;
+		if (escape && *pattern == 'p')
+			out_signed(path, getpid());
+		else if (escape && *pattern == 't')
+			out_bytes(path, stamp,
+			          strftime(stamp, sizeof(stamp), "%Y%m%d%H%M%S",
+			                   gmtime_r(&now, &utc)));
+		else
+			out_char(path, *pattern);
+	}
+	return out_string(path);
+}
+
+static void add_pid(struct out *path)
+{
+	out_char(path, '.');
+	out_signed(path, getpid());
+}
+
+/* A child that inherits our options finds the file locked, and takes another. */
+static int open_file(struct out *path)
+{
+	int fd = open(out_string(path), O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
+		return fd;
+	if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+		return ftruncate(fd, 0) < 0 ? -1 : fd;
+	close(fd);
+	add_pid(path);
+	return open(out_string(path), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
+}
+
+static int create_listed_file(const char *path, struct ring *shared)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) < 0)
+		return fd;
+
+	uint32_t place = shared->other_count++;
+	if (place < RING_OTHERS) {
+		shared->others[place].device = status.st_dev;
+		shared->others[place].inode = status.st_ino;
+		shared->others[place].pid = getpid();
+	}
+	return fd;
+}
+
+/* Returns the pipe to its input. Not by popen, whose stream would stay with the program. */
+static int start_command(char *line)
+{
+	char *words[] = {(char[]){"sh"}, (char[]){"-c"}, line, NULL};
+	posix_spawn_file_actions_t actions;
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return -1;
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
+
+	int errnum = posix_spawn(&command, "/bin/sh", &actions, NULL, words, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	close(ends[0]);
+	if (!errnum)
+		return ends[1];
+	close(ends[1]);
+	errno = errnum;
+	return -1;
+}
+
+static int open_output(const char *output, struct ring *shared)
+{
+	struct out path = {0};
+	int fd;
+
+	expand(output + (*output == '+' || *output == '|'), &path);
+	if (*output == '+')
+		add_pid(&path);
+	if (shared) {
+		fd = create_listed_file(out_string(&path), shared);
+	} else if (strcmp(output, "-") == 0) {
+		fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	} else if (*output == '|') {
+		fd = start_command((char *)out_string(&path));
+	} else {
+		fd = open_file(&path);
+	}
+	if (fd < 0)
+		agent_say("%s: cannot create: %s; recording nothing", out_string(&path),
+		          strerror(errno));
+	out_free(&path);
+	return fd;
+}
+
+bool outlet_open(const char *output, struct ring *shared)
+{
+	int fd = open_output(output, shared);
+	struct mlpd_error error;
+
+	if (fd < 0)
+		return false;
+	if (drain_open(&drain, agent.ring, fd, agent.settings.zip, &error) < 0) {
+		agent_say("%s; recording nothing", error.message);
+		close(fd);
+		return false;
+	}
+	draining = agent_spawn_isolated(run, fd, &drainer);
+	if (draining) {
+		catch_ending(SIGTERM);
+		catch_ending(SIGINT);
+		catch_ending(SIGHUP);
+	}
+	return draining;
+}
+
+static void put_name(const struct mlpd_event *event, void *context)
+{
+	struct mlpd_event copy = *event;
+
+	(void)context;
+	copy.thread = 0;
+	thread_put_name(&copy);
+}
+
+void outlet_name_functions(void)
+{
+	bool ignored = blocks_ignore(true);
+
+	if (draining)
+		namer_run(&namer, agent.ring, false, put_name, NULL);
+	blocks_ignore(ignored);
+}
+
+/* False if the output has stalled. */
+static bool join_drainer(void)
+{
+	for (uint64_t drained = UINT64_MAX; drained != agent.ring->drained;) {
+		struct timespec due;
+
+		drained = agent.ring->drained;
+		clock_gettime(CLOCK_REALTIME, &due);
+		due.tv_sec += STALL_SECONDS;
+		if (pthread_timedjoin_np(drainer, NULL, &due) == 0)
+			return true;
+	}
+	return false;
+}
+
+void outlet_close(void)
+{
+	if (agent.live && !agent.running)
+		outlet_name_functions();
+	if (!atomic_exchange(&agent.live, false) || !draining)
+		return;
+	ask_to_close();
+	if (!join_drainer())
+		agent_say("the output takes nothing more, so the trace lacks its end");
+	else if (command)
+		TEMP_FAILURE_RETRY(waitpid(command, NULL, 0));
+}

@@ -1,0 +1,161 @@
+#include "agent/malloc_events.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+#include "agent/allocs.h"
+#include "agent/sampled_blocks.h"
+#include "runtime/annotations.h"
+
+/* Of the made-up class and its vtable: no real one lies this low. */
+#define NATIVE_ID 8
+
+/* On a page that any kind of fork clears, as the child must not write to the parent's chunks. */
+static const bool *started = &(const bool){false};
+
+static _Thread_local bool ignoring __attribute__((tls_model("initial-exec")));
+
+/* What a call changes, and puts back when it is done. */
+struct turn {
+	struct thread *thread;
+	bool borrowed; /* the thread has ended, so nothing else would free it */
+	int errnum;
+};
+
+void blocks_start(void)
+{
+	bool *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (page == MAP_FAILED) {
+		agent_say("cannot record the native heap: %s", strerror(errno));
+		return;
+	}
+	madvise(page, 1, MADV_WIPEONFORK);
+	thread_put_name(
+		&(struct mlpd_event){MLPD_CLASS_LOAD, .klass = {NATIVE_ID, 0, NATIVE_CLASS}});
+	thread_put_name(
+		&(struct mlpd_event){MLPD_VTABLE_LOAD, .vtable = {NATIVE_ID, 0, NATIVE_ID}});
+	*page = true;
+	started = page;
+}
+
+bool blocks_ignore(bool ignore)
+{
+	bool before = ignoring;
+
+	ignoring = ignore;
+	return before;
+}
+
+static inline bool is_wanted(void)
+{
+	return *started && !ignoring && atomic_load_explicit(&agent.live, memory_order_relaxed);
+}
+
+static inline void end(const struct turn *turn)
+{
+	if (unlikely(turn->borrowed))
+		thread_destroy();
+	errno = turn->errnum;
+	atomic_signal_fence(memory_order_seq_cst);
+	ignoring = false;
+}
+
+/* Without Mono there is no service thread to follow a pause, so this looks at the ring. */
+static inline bool begin(struct turn *turn)
+{
+	if (!is_wanted() || atomic_load_explicit(&agent.ring->paused, memory_order_relaxed))
+		return false;
+	ignoring = true;
+	atomic_signal_fence(memory_order_seq_cst);
+	*turn = (struct turn){.borrowed = !thread_current && thread_ended, .errnum = errno};
+	turn->thread = thread_self();
+	if (unlikely(!turn->thread))
+		end(turn);
+	else
+		thread_records(turn->thread);
+	return turn->thread;
+}
+
+static inline void put_free(struct thread *thread, uintptr_t block, uint64_t time_ns)
+{
+	struct stream *stream = &thread->events;
+
+	if (allocs_make_room(stream, QUICK_FINALIZED_BYTES, time_ns,
+	                     &(struct mlpd_alloc){.vtable = NATIVE_ID, .object = block}))
+		stream_commit(stream, quick_finalized(&stream->encoder, stream_end(stream), time_ns,
+		                                      block));
+}
+
+/* Readers must know of the next allocation after each that they see, to tell temporary ones. */
+static bool is_picked(struct thread *thread, uintptr_t block, size_t size)
+{
+	bool picked = picker_picks(&thread->blocks, agent.settings.native_mean, size);
+
+	if (picked)
+		picked_add(block);
+	else if (thread->picked_last_block)
+		put_free(thread, NATIVE_UNSEEN, thread_now(thread));
+	return thread->picked_last_block = picked;
+}
+
+void blocks_allocated(const void *block, size_t size, struct registers caller)
+{
+	struct mlpd_alloc alloc = {.vtable = NATIVE_ID, .object = (uintptr_t)block, .size = size};
+	struct quick_frames frames;
+	struct turn turn;
+
+	if (!block || !begin(&turn))
+		return;
+	if ((!agent.settings.native_mean || is_picked(turn.thread, (uintptr_t)block, size)) &&
+	    unwind_mixed(&turn.thread->mixed, caller, &frames))
+		allocs_put(turn.thread, &alloc,
+		           agent.settings.max_frames ? &frames : &(struct quick_frames){0},
+		           TALLY_BLOCKS);
+	end(&turn);
+}
+
+static inline bool was_written(const void *block)
+{
+	return block && is_wanted() &&
+	       (!agent.settings.native_mean || picked_take((uintptr_t)block));
+}
+
+void blocks_freed(const void *block)
+{
+	struct turn turn;
+
+	if (!was_written(block) || !begin(&turn))
+		return;
+	put_free(turn.thread, (uintptr_t)block, thread_now(turn.thread));
+	end(&turn);
+}
+
+uint64_t blocks_moving(const void *block)
+{
+	return was_written(block) ? clock_ns() : 0;
+}
+
+void blocks_moved(uintptr_t block, uint64_t since_ns, bool freed)
+{
+	struct turn turn;
+
+	if (since_ns && !freed && agent.settings.native_mean)
+		picked_add(block);
+	if (!since_ns || !freed || !begin(&turn))
+		return;
+	put_free(turn.thread, block, thread_at(turn.thread, since_ns));
+	end(&turn);
+}
+
+void blocks_prepare(void)
+{
+	if (!is_wanted())
+		return;
+	ignoring = true;
+
+	struct thread *thread = thread_self();
+	if (thread)
+		unwind_prepare(&thread->mixed);
+	ignoring = false;
+}

@@ -1,0 +1,16 @@
+/* Picks allocations so that every byte has the same chance, one in `mean`. */
+#ifndef AGENT_POISSON_SAMPLER_H
+#define AGENT_POISSON_SAMPLER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* One thread's. All zero is fresh. */
+struct picker {
+	int64_t bytes_left;
+	unsigned short random[3];
+};
+
+bool picker_picks(struct picker *picker, uint64_t mean, uint64_t size);
+
+#endif

@@ -1,9 +1,0 @@
-/* Wall time: each thread gets a sample at each tick, whether it runs, waits for a core or sleeps.
- */
-#ifndef AGENT_WALL_H
-#define AGENT_WALL_H
-
-/* For the monitor thread. A late tick makes up for those that were missed. */
-void wall_tick(void);
-
-#endif

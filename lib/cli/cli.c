@@ -1,0 +1,281 @@
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/pool.h"
+#include "cli/complete.h"
+#include "cli/select.h"
+
+#define GZIP_EXTENSION ".gz"
+
+void cli_clear_progress(struct cli *cli)
+{
+	if (cli->progress_shown)
+		fputs("\r\033[K", stderr);
+	cli->progress_shown = false;
+}
+
+static PRINTF_LIKE(2, 0) void say(struct cli *cli, const char *format, va_list arguments)
+{
+	struct out line = {0};
+	char *text;
+
+	if (vasprintf(&text, format, arguments) >= 0) {
+		out_printable(&line, text);
+		free(text);
+	}
+	cli_clear_progress(cli);
+	fprintf(stderr, "%s: %s\n", cli->tool->name,
+	        *out_string(&line) ? line.data : "out of memory");
+	out_free(&line);
+}
+
+#define SAY(cli, format) \
+	do { \
+		va_list arguments; \
+		va_start(arguments, format); \
+		say(cli, format, arguments); \
+		va_end(arguments); \
+	} while (0)
+
+void cli_note(struct cli *cli, const char *format, ...)
+{
+	if (!cli->quiet)
+		SAY(cli, format);
+}
+
+void cli_error(struct cli *cli, const char *format, ...)
+{
+	SAY(cli, format);
+}
+
+void cli_fail(struct cli *cli, const char *format, ...)
+{
+	SAY(cli, format);
+	exit(cli->runs_command ? STATUS_OWN_FAILURE : STATUS_FAILED);
+}
+
+static noreturn void point_to_help(const struct cli *cli)
+{
+	fprintf(stderr, "Try '%s --help'.\n", cli->tool->name);
+	exit(STATUS_USAGE);
+}
+
+void cli_misuse(struct cli *cli, const char *format, ...)
+{
+	SAY(cli, format);
+	point_to_help(cli);
+}
+
+void cli_end_printing(struct cli *cli)
+{
+	if (fflush(stdout) != 0)
+		cli_fail(cli, "standard output: cannot write: %s", strerror(errno));
+	exit(STATUS_DONE);
+}
+
+static bool is_gzip_name(const char *path)
+{
+	const char *dot = strrchr(path, '.');
+
+	return dot && strcasecmp(dot, GZIP_EXTENSION) == 0;
+}
+
+static const char *format_at(const void *formats, size_t index)
+{
+	return ((const struct format *)formats)[index].name;
+}
+
+/* By the first `length` bytes of the text, which may be its name or one of its extensions. */
+static bool find_format(struct cli *cli, const char *text, size_t length)
+{
+	for (const struct format *format = cli->tool->formats; format->name; format++) {
+		const char *names[] = {format->name, format->extensions[0], format->extensions[1]};
+
+		for (size_t i = 0; i < COUNT_OF(names) && names[i]; i++) {
+			if (strncasecmp(names[i], text, length) == 0 && !names[i][length]) {
+				cli->format = (size_t)(format - cli->tool->formats);
+				return cli->format_given = true;
+			}
+		}
+	}
+	return false;
+}
+
+/* Where a tool has one format any name will do, but for these, which promise another. */
+static bool is_well_known(const char *extension, size_t length)
+{
+	static const char *const known[] = {"html", "htm",   "svg", "png", "pdf",
+	                                    "json", "jsonl", "txt", "csv", "mlpd"};
+
+	for (size_t i = 0; i < COUNT_OF(known); i++)
+		if (strncasecmp(known[i], extension, length) == 0 && !known[i][length])
+			return true;
+	return false;
+}
+
+static void pick_format(struct cli *cli, struct choices formats, const char *name)
+{
+	const char *file = cli->output ? basename(cli->output) : "";
+	size_t length = strlen(file) - (is_gzip_name(file) ? strlen(GZIP_EXTENSION) : 0);
+	const char *dot = memrchr(file, '.', length);
+
+	if (name && !find_format(cli, name, strlen(name)))
+		choices_refuse(formats, cli, "format", "format", name, strlen(name));
+	if (name || !dot)
+		return;
+	length -= (size_t)(dot + 1 - file);
+	if (find_format(cli, dot + 1, length))
+		return;
+	if (format_at(formats.table, 1))
+		cli_note(cli, "no format goes by .%.*s, so %s gets the default; -f picks another",
+		         (int)length, dot + 1, cli->output);
+	else if (is_well_known(dot + 1, length))
+		cli_note(cli, "%s will not be %.*s, as this tool writes only %s", cli->output,
+		         (int)length, dot + 1, format_at(formats.table, 0));
+}
+
+/* Reads the options that all tools have, those of the tool's kind, and its own. */
+static void parse(struct cli *cli, const struct option *const kind[2],
+                  const struct option *const *tables, int argc, char **argv)
+{
+	bool help = false, version = false;
+	const struct option common[] = {
+		{"output", 'o', .is_path = true, .text = &cli->output},
+		{"gzip", 'z', .flag = &cli->gzip},
+		{"quiet", 'q', .flag = &cli->quiet},
+		{"help", 'h', .flag = &help},
+		{"version", .flag = &version},
+		{0},
+	};
+	const struct option_tables all = {(const struct option *[]){common, kind[0], kind[1], NULL},
+	                                  tables};
+
+	/* Only for the widths of characters; the user's locale changes nothing. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+	if (argc > 1 && strcmp(argv[1], "--complete") == 0) {
+		complete_print(&all, cli->runs_command, argv + 2);
+		cli_end_printing(cli);
+	}
+	options_parse(cli, &all, argc, argv);
+	if (help || version) {
+		if (help)
+			fputs(cli->tool->help, stdout);
+		else
+			printf("%s %s\n", cli->tool->name, mlpd_version());
+		cli_end_printing(cli);
+	}
+	if (cli->output && strcmp(cli->output, "-") == 0)
+		cli->output = NULL;
+	if (cli->output && is_gzip_name(cli->output))
+		cli->gzip = true;
+}
+
+void cli_show_usage(const struct cli *cli)
+{
+	fprintf(stderr, "%.*s\n", (int)strcspn(cli->tool->help, "\n"), cli->tool->help);
+	point_to_help(cli);
+}
+
+static noreturn void refuse_no_file(struct cli *cli)
+{
+	if (cli->last_value && access(cli->last_value, F_OK) == 0)
+		cli_error(cli, "no FILE is given, as '%s' is the value of --%s", cli->last_value,
+		          cli->last_taker);
+	cli_show_usage(cli);
+}
+
+static unsigned parse_jobs(struct cli *cli, const char *text)
+{
+	uint64_t jobs;
+
+	if (!options_read_number(text, 10, &jobs) || !jobs)
+		cli_misuse(cli, "--jobs takes a number of threads, 1 or more, not '%s'", text);
+	return jobs < POOL_MAX_JOBS ? (unsigned)jobs : POOL_MAX_JOBS;
+}
+
+/* When memory runs out, jansson's parser blames the text, drops a character or aborts. */
+static void *allocate_or_end(size_t size)
+{
+	void *memory = malloc(size);
+
+	if (memory)
+		return memory;
+	fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+	exit(STATUS_FAILED);
+}
+
+void cli_start(struct cli *cli, const struct tool *tool, const struct option *const *tables,
+               int argc, char **argv)
+{
+	const char *format = NULL, *jobs = NULL;
+	const struct choices formats = {format_at, tool->formats};
+	const struct option reading[] = {{"format", 'f', .text = &format, .choices = formats},
+	                                 {"jobs", 'j', .text = &jobs},
+	                                 {0}};
+	struct select select;
+
+	*cli = (struct cli){.tool = tool};
+	/* A closed pipe ends a tool silently, even if its parent ignores the signal. */
+	signal(SIGPIPE, SIG_DFL);
+	signal(SIGXFSZ, SIG_IGN);
+	json_set_alloc_funcs(allocate_or_end, free);
+
+	parse(cli, (const struct option *[]){reading, select_init(&select)}, tables, argc, argv);
+	pick_format(cli, formats, format);
+	cli->jobs = jobs ? parse_jobs(cli, jobs) : pool_cores();
+	select_finish(cli, &select, &cli->selection);
+	if (!cli->files.count && !cli->needs_no_file && isatty(STDIN_FILENO))
+		refuse_no_file(cli);
+	if (!cli->files.count)
+		options_add_word(cli, &cli->files, "-");
+}
+
+void cli_start_command(struct cli *cli, const struct tool *tool, const struct option *options,
+                       const char *output, int argc, char **argv)
+{
+	*cli = (struct cli){.tool = tool, .runs_command = true, .jobs = 1, .output = output};
+	parse(cli, (const struct option *[]){NULL, NULL}, (const struct option *[]){options, NULL},
+	      argc, argv);
+}
+
+uint32_t cli_data_version(struct cli *cli, const char *text)
+{
+	uint64_t version;
+
+	if (!options_read_number(text, 10, &version) || version < MLPD_MIN_DATA_VERSION ||
+	    version > MLPD_MAX_DATA_VERSION)
+		cli_misuse(cli, "--data-version takes a number from %d to %d, not '%s'",
+		           MLPD_MIN_DATA_VERSION, MLPD_MAX_DATA_VERSION, text);
+	return (uint32_t)version;
+}
+
+size_t cli_top(struct cli *cli, const char *text)
+{
+	uint64_t top;
+
+	if (!options_read_number(text, 10, &top))
+		cli_misuse(cli, "--top takes a number of rows, or 0 for all, not '%s'", text);
+	return top && top < SIZE_MAX ? (size_t)top : SIZE_MAX;
+}
+
+void cli_check_bases(struct cli *cli, const struct words *bases)
+{
+	if (options_has_word(bases, "-") && options_has_word(&cli->files, "-"))
+		cli_misuse(cli, "standard input cannot be both sides of --diff");
+}
+
+int cli_finish(struct cli *cli)
+{
+	cli_clear_progress(cli);
+	free(cli->files.all);
+	free(cli->selection.patterns.items);
+	return (int)cli->status;
+}

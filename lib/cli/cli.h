@@ -1,0 +1,108 @@
+/* What all tools share: the command line, messages and the exit status. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <stdnoreturn.h>
+
+#include "base/compiler.h"
+#include "cli/options.h"
+#include "filter/selection.h"
+
+enum status {
+	STATUS_DONE = 0,
+	STATUS_FAILED = 1,
+	STATUS_USAGE = 2,
+	STATUS_DAMAGED = 3,
+	STATUS_OVER_LIMIT = 4,
+	/* Of a tool that runs a command, as with env(1). */
+	STATUS_OWN_FAILURE = 125,
+	STATUS_CANNOT_RUN = 126,
+	STATUS_NOT_FOUND = 127
+};
+
+struct format {
+	const char *name;          /* also an extension that picks it */
+	const char *extensions[2]; /* others that do, and names for -f */
+	bool binary;
+};
+
+struct tool {
+	const char *name;
+	const char *help;             /* its first line is the usage */
+	const struct format *formats; /* the default first; ends with a NULL name */
+};
+
+struct cli {
+	const struct tool *tool;
+	struct words files;                  /* at least one; "-" is standard input */
+	const char *last_value, *last_taker; /* the last word that an option took, and its name */
+	bool needs_no_file;                  /* an option has asked for something else */
+	bool runs_command;  /* in place of reading files; such a tool has no formats */
+	char **command;     /* ends with NULL; NULL if none was given */
+	const char *output; /* NULL is standard output */
+	size_t format;      /* an index into the tool's formats */
+	bool format_given;  /* by -f or by the name of the output */
+	bool gzip, quiet;
+	unsigned jobs; /* how many threads may work at once: 1 to POOL_MAX_JOBS */
+	struct selection selection;
+	bool copies_events; /* set by a tool that wants them as in the file: see trace/native.h */
+	bool selected;      /* it has left something of a file */
+	uint64_t kinds_before; /* of event in the files that it was applied to */
+	bool takes_steps;      /* set by a tool that can deal with MLPD_HAS_STEPS */
+	bool no_progress;      /* set by a tool that prints to the terminal as it reads */
+	bool progress_shown;
+	enum status status;
+};
+
+/*
+ * Sets up the process and reads the command line: the common options, and those of each table in
+ * the NULL-terminated list. Deals with --help, --version, --complete and wrong usage by itself.
+ */
+void cli_start(struct cli *cli, const struct tool *tool, const struct option *const *tables,
+               int argc, char **argv);
+
+/* The same for a tool that runs a command. Without -o, the output is `output`. */
+void cli_start_command(struct cli *cli, const struct tool *tool, const struct option *options,
+                       const char *output, int argc, char **argv);
+
+/* The lines of --help for the options that every tool has, bar --format. */
+#define SELECTION_HELP \
+	"      --thread NAME, --from TIME, --to TIME, --stack METHOD, --not-stack METHOD\n" \
+	"                     read only a part of the trace, as mlpd-filter does\n"
+#define OUTPUT_HELP \
+	"  -o, --output FILE  write to FILE; -z or .gz compresses\n" \
+	"  -j, --jobs N       work on N threads; by default on all cores\n" \
+	"  -q, --quiet        no notes and no progress line\n" \
+	"  -h, --help         show this help; --version shows the version\n"
+
+/* Nanoseconds from "1.5", "200ms" and the like. Wrong usage ends the program. */
+int64_t cli_duration(struct cli *cli, const char *option, const char *text);
+
+/* The value of --data-version. Wrong usage ends the program. */
+uint32_t cli_data_version(struct cli *cli, const char *text);
+
+/* The value of --top; its 0 is SIZE_MAX. Wrong usage ends the program. */
+size_t cli_top(struct cli *cli, const char *text);
+
+/* Looks at the values of --diff. Wrong usage ends the program. */
+void cli_check_bases(struct cli *cli, const struct words *bases);
+
+/* Each writes one line to standard error, led by the tool's name and safe on a terminal. */
+void cli_note(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3); /* unless -q */
+void cli_error(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
+noreturn void cli_fail(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
+noreturn void cli_misuse(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* For an option that only prints to stdout, such as --help. */
+noreturn void cli_end_printing(struct cli *cli);
+
+/* For a command line that names nothing to work on. */
+noreturn void cli_show_usage(const struct cli *cli);
+
+/* Takes the progress line off the terminal, if it is there. */
+void cli_clear_progress(struct cli *cli);
+
+/* Frees the command line and returns the exit status. */
+int cli_finish(struct cli *cli);
+
+#endif

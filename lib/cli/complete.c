@@ -1,0 +1,73 @@
+#include "cli/complete.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void print_names(const struct option_tables *all, const struct option *const *tables)
+{
+	for (; *tables; tables++)
+		for (const struct option *option = *tables; option->name; option++)
+			if (!option->hidden &&
+			    option == options_find(all, 0, option->name, strlen(option->name)))
+				printf("--%s\n", option->name);
+}
+
+static void print_values(const struct option *option)
+{
+	const char *name;
+
+	puts(option && option->is_path ? "files" : "words");
+	if (!option || !option->choices.at)
+		return;
+	for (size_t i = 0; (name = option->choices.at(option->choices.table, i)); i++)
+		puts(name);
+}
+
+/* The option in the word that takes the next word as its value, or NULL. */
+static const struct option *awaiting(const struct option_tables *tables, const char *word)
+{
+	const struct option *option = NULL;
+
+	if (word[1] == '-')
+		option = options_find(tables, 0, word + 2, strlen(word + 2));
+	for (size_t i = 1; word[1] != '-' && word[i]; i++) {
+		option = options_find(tables, word[i], NULL, 0);
+		if (!option || (!option->flag && word[i + 1]))
+			return NULL;
+	}
+	return option && !option->flag && !option->optional ? option : NULL;
+}
+
+void complete_print(const struct option_tables *tables, bool runs_command, char **words)
+{
+	const struct option *option = NULL;
+	bool only_files = false;
+	size_t at = 0;
+
+	for (; words[at] && words[at + 1]; at++) {
+		if (option)
+			option = NULL;
+		else if (!only_files && strcmp(words[at], "--") == 0)
+			only_files = true;
+		else if (!only_files && *words[at] == '-')
+			option = awaiting(tables, words[at]);
+		else if (runs_command)
+			break;
+	}
+
+	const char *word = words[at] ? words[at] : "";
+	if (option) {
+		print_values(option);
+	} else if (only_files || *word != '-') {
+		if (runs_command)
+			printf("command %zu\n", at + 1);
+		else
+			puts("files");
+	} else if (word[1] == '-' && strchr(word, '=')) {
+		print_values(options_find(tables, 0, word + 2, strcspn(word + 2, "=")));
+	} else {
+		puts("words");
+		print_names(tables, tables->own);
+		print_names(tables, tables->common);
+	}
+}

@@ -1,0 +1,229 @@
+#include "cli/input.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/monotonic.h"
+#include "runtime/annotations.h"
+
+#define MAX_FAULTS_TOLD 5
+#define FIRST_PROGRESS_MS 1000
+#define NEXT_PROGRESS_MS 200
+#define BATCHES_PER_CLOCK 64
+#define FOLLOW_PAUSE_US 100000
+
+static volatile sig_atomic_t stopped;
+
+static void stop(int number)
+{
+	(void)number;
+	stopped = 1;
+}
+
+static int wait_for_more(void *context)
+{
+	(void)context;
+	if (!stopped)
+		usleep(FOLLOW_PAUSE_US);
+	return !stopped;
+}
+
+static void tell(struct input *input, const struct mlpd_error *error)
+{
+	if (error->line)
+		cli_error(input->cli, "%s: line %" PRIu64 ": %s", input->name, error->line,
+		          error->message);
+	else if (error->offset)
+		cli_error(input->cli, "%s: byte %" PRIu64 ": %s", input->name, error->offset,
+		          error->message);
+	else
+		cli_error(input->cli, "%s: %s", input->name, error->message);
+}
+
+int input_check(struct input *input, int result, const struct mlpd_error *error)
+{
+	if (result >= 0)
+		return result;
+	tell(input, error);
+	exit(STATUS_FAILED);
+}
+
+static void show_progress(struct input *input)
+{
+	uint64_t position = mlpd_reader_position(input->reader);
+
+	if (++input->batches % BATCHES_PER_CLOCK || monotonic_ms() < input->due_ms)
+		return;
+	input->due_ms = monotonic_ms() + NEXT_PROGRESS_MS;
+	input->cli->progress_shown = true;
+	fprintf(stderr, "\r%s: %s %" PRIu64 " MB", input->cli->tool->name,
+	        input->passes ? "reading again," : "reading,", position / 1000000);
+	if (position <= input->size && input->size)
+		fprintf(stderr, " (%" PRIu64 "%%)", position * 100 / input->size);
+	fputs("\033[K", stderr);
+}
+
+static void count_dropped(struct input *input, const struct mlpd_event *events, size_t count)
+{
+	for (const struct mlpd_event *e = events; e < events + count; e++) {
+		if (e->kind != MLPD_SYMBOL || mark_read(e).kind != MARK_DROPPED)
+			continue;
+		if (__builtin_add_overflow(input->dropped, mark_read(e).value, &input->dropped))
+			input->dropped = UINT64_MAX;
+		if (input->dropped > input->most_dropped)
+			input->most_dropped = input->dropped;
+	}
+}
+
+static int next(struct feed *feed, const struct mlpd_event **events, size_t *count,
+                struct mlpd_error *error)
+{
+	struct input *input = (struct input *)feed;
+	int result;
+
+	if (input->wants_progress)
+		show_progress(input);
+	while (!stopped && (result = mlpd_reader_next_batch(input->reader, events, count, error))) {
+		/* A file that is being followed is stopped in mid-buffer as often as not. */
+		if (result < 0 && stopped)
+			break;
+		if (result > 0)
+			count_dropped(input, *events, *count);
+		if (result > 0 || !error_is_passable(error))
+			return result;
+		input->cli->status = STATUS_DAMAGED;
+		if (++input->faults > input->faults_told && ++input->faults_told <= MAX_FAULTS_TOLD)
+			tell(input, error);
+	}
+	cli_clear_progress(input->cli);
+	return 0;
+}
+
+static int rewind_input(struct feed *feed, struct mlpd_error *error)
+{
+	struct input *input = (struct input *)feed;
+
+	input->faults = input->dropped = 0;
+	input->passes++;
+	return mlpd_reader_rewind(input->reader, error);
+}
+
+static void open_filter(struct input *input)
+{
+	struct selection *selection = &input->cli->selection;
+	struct out complaint = {0};
+	struct mlpd_error error;
+
+	input_check(input, filter_open(&input->filter, input->whole, selection, &error), &error);
+	input->cli->kinds_before |= input->filter.survey.kinds;
+	native_feed_open_plain(&input->plain, &input->filter.feed);
+	input->feed = input->cli->copies_events ? &input->plain.feed : &input->filter.feed;
+	if (input->is_last && selection_complain(selection, &input->filter.survey, &complaint))
+		cli_fail(input->cli, "%s", out_string(&complaint));
+}
+
+static void close_filter(struct input *input)
+{
+	struct filter *filter = &input->filter;
+	struct out groups = {0};
+
+	if (filter->threadless_samples)
+		cli_note(input->cli, "%s: dropped %" PRIu64 " samples whose thread is unknown: %s",
+		         input->name, filter->threadless_samples,
+		         "Mono records it only from data version 11, and not with perf events");
+	input->cli->selected |= filter->sieve.selected;
+	if (input->is_last && !input->cli->selected) {
+		types_list_groups(filter->survey.kinds, &groups);
+		cli_fail(input->cli,
+		         "nothing is selected: %s runs from %.3f to %.3f s and holds %s%s",
+		         input->name, (double)filter->first_ns / 1e9, (double)filter->last_ns / 1e9,
+		         groups.length ? out_string(&groups) : "no events",
+		         filter->sieve.verdicts.given[TARGET_CLASS]
+		                 ? "; --class picks allocations, and in mlpd-heap objects"
+		                 : "");
+	}
+	filter_free(filter);
+}
+
+void input_open(struct input *input, struct cli *cli, const char *path, enum input_mode mode)
+{
+	struct mlpd_reader_options options = {.size = sizeof(options), .jobs = cli->jobs};
+	bool standard = strcmp(path, "-") == 0;
+	struct mlpd_error error;
+	struct stat status;
+
+	*input = (struct input){{next, rewind_input},
+	                        .cli = cli,
+	                        .name = standard ? "standard input" : path,
+	                        .due_ms = monotonic_ms() + FIRST_PROGRESS_MS};
+
+	bool selects = input->selects = !selection_is_everything(&cli->selection);
+	bool rewinds = mode == INPUT_REWINDABLE || selects;
+	overflow_feed_open(&input->repaired, &input->file, rewinds);
+	native_feed_open(&input->native, &input->repaired.feed);
+	input->feed = input->whole = &input->native.feed;
+	/* A plain copy keeps even a clock that overflows, so that it gives the same bytes. */
+	if (cli->copies_events)
+		input->feed = rewinds ? &input->repaired.feed : &input->file;
+	if (selects && mode == INPUT_FOLLOW)
+		cli_misuse(cli, "--follow cannot select a part, since names can come late");
+	input->is_last = path == cli->files.all[cli->files.count - 1];
+	if (rewinds)
+		options.flags = MLPD_READ_REWINDABLE;
+	if (cli->takes_steps || selects)
+		options.flags |= MLPD_READ_STEPS;
+	if (mode == INPUT_FOLLOW)
+		options.wait = wait_for_more;
+	input->reader = standard ? mlpd_reader_open_fd(STDIN_FILENO, &options, &error)
+	                         : mlpd_reader_open(path, &options, &error);
+	input_check(input, input->reader ? 0 : -1, &error);
+	if (mode == INPUT_FOLLOW) {
+		/* Without SA_RESTART, so that a read from a pipe returns. */
+		struct sigaction action = {.sa_handler = stop};
+
+		sigaction(SIGINT, &action, NULL);
+		sigaction(SIGTERM, &action, NULL);
+	}
+	input->wants_progress =
+		!cli->quiet && !cli->no_progress && mode != INPUT_FOLLOW && isatty(STDERR_FILENO);
+	if ((standard ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 &&
+	    S_ISREG(status.st_mode))
+		input->size = (uint64_t)status.st_size;
+	if (selects)
+		open_filter(input);
+}
+
+bool input_next(struct input *input, const struct mlpd_event **events, size_t *count)
+{
+	struct mlpd_error error;
+
+	return input_check(input, input->feed->next(input->feed, events, count, &error), &error);
+}
+
+void input_close(struct input *input)
+{
+	if (input->faults_told > MAX_FAULTS_TOLD)
+		cli_error(input->cli, "%s: damaged in %" PRIu64 " more places", input->name,
+		          input->faults_told - MAX_FAULTS_TOLD);
+	if (input->most_dropped)
+		cli_note(input->cli,
+		         "%s: the agent had to drop %" PRIu64 " event%s while recording",
+		         input->name, input->most_dropped, input->most_dropped == 1 ? "" : "s");
+	if (overflow_feed_estimates(&input->repaired))
+		cli_note(input->cli,
+		         "%s: the clock overflowed, as on Windows, and its period had to be "
+		         "estimated; what spans an overflow may seem too short",
+		         input->name);
+	if (input->selects)
+		close_filter(input);
+	overflow_feed_free(&input->repaired);
+	native_feed_free(&input->native);
+	native_feed_free(&input->plain);
+	mlpd_reader_close(input->reader);
+}

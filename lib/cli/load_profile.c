@@ -1,0 +1,192 @@
+#include "cli/load_profile.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cli/input.h"
+#include "cli/warn.h"
+#include "trace/advice.h"
+#include "trace/lock_waits.h"
+#include "trace/snapshots.h"
+
+static const char *weight_at(const void *table, size_t index)
+{
+	return ((const struct weight *)table)[index].name;
+}
+
+const struct choices gather_weights = {weight_at, weights};
+
+static const struct weight *find_weight(struct cli *cli, const char *name)
+{
+	const struct weight *weight = name ? weights_find(name) : NULL;
+
+	if (name && !weight)
+		choices_refuse(gather_weights, cli, "of", "weight", name, strlen(name));
+	return weight;
+}
+
+size_t gather_snapshot(struct cli *cli, const char *option, const char *text)
+{
+	uint64_t number;
+
+	if (!text || strcasecmp(text, "last") == 0)
+		return SHOTS_LAST;
+	if (!options_read_number(text, 10, &number) || number >= SHOTS_LAST)
+		cli_misuse(
+			cli,
+			"--%s takes a number from 0, as mlpd-heap --list shows them, or 'last'; not '%s'",
+			option, text);
+	return (size_t)number;
+}
+
+void gather_options(struct cli *cli, const char *weight, const char *snapshot,
+                    struct profile_options *options)
+{
+	struct selection *selection = &cli->selection;
+
+	options->weight = find_weight(cli, snapshot && !weight ? "live-bytes" : weight);
+	options->snapshot = gather_snapshot(cli, "snapshot", snapshot);
+
+	bool live = options->weight && options->weight->measure == MEASURE_LIVE;
+	if (snapshot && !live)
+		cli_misuse(cli, "--snapshot goes with --of live-bytes or live-count, not %s",
+		           weight);
+	/* A choice of methods or classes would otherwise leave no snapshot. */
+	if (live && selection->patterns.count && !selection->types)
+		selection->types = TYPES_ALL;
+}
+
+const char *gather_contents(uint64_t kinds, bool with_options, struct out *out)
+{
+	static const struct {
+		enum mlpd_kind kind;
+		const char *words;
+	} others[] = {{MLPD_HEAP_OBJECT, "heap snapshots"},
+	              {MLPD_GC_PHASE, "collections"},
+	              {MLPD_COUNTER_VALUES, "counters"},
+	              {MLPD_COVERAGE_METHOD, "coverage"},
+	              {MLPD_JIT, "the names of methods"}};
+
+	for (enum measure i = 0; i <= MEASURE_NATIVE; i++) {
+		if (weights_allow(kinds, i)) {
+			const struct weight *weight = weights;
+
+			while (weight->measure != i)
+				weight++;
+			out_text(out, out->length ? ", " : "");
+			out_text(out, measures[i].events);
+			if (with_options)
+				out_format(out, " (--of %s)", weight->name);
+		}
+	}
+	for (size_t i = 0; i < COUNT_OF(others); i++) {
+		if (kinds & KIND_BIT(others[i].kind)) {
+			out_text(out, out->length ? ", " : "");
+			out_text(out, others[i].words);
+		}
+	}
+	if (!out->length)
+		out_text(out, kinds & ~KIND_BIT(MLPD_BUFFER) ? "only metadata" : "no events");
+	return out_string(out);
+}
+
+static noreturn void fail_empty(struct cli *cli, const struct profile *profile, uint64_t kinds)
+{
+	const struct weight *weight = profile->weight;
+	const char *where = selection_is_everything(&cli->selection) ? "trace" : "selected part";
+	struct out contents = {0};
+	const struct weight *unselected = weight ? weight : weights_first(cli->kinds_before);
+
+	if (unselected && weights_allow(cli->kinds_before, unselected->measure) &&
+	    !weights_allow(kinds, unselected->measure))
+		cli_fail(
+			cli,
+			"no %s: the selected part holds %s; the trace has some elsewhere, so select more",
+			measures[unselected->measure].events,
+			gather_contents(kinds, true, &contents));
+	if (!weight)
+		cli_fail(
+			cli,
+			"no stacks: the %s holds %s; record with mlpd-record --cpu, --calls or --alloc, "
+			"or mono --profile=log:sample; %s shows what is there",
+			where, gather_contents(kinds, true, &contents),
+			kinds & KIND_BIT(MLPD_HEAP_OBJECT) ? "mlpd-heap" : "mlpd-report");
+
+	const struct measure_info *measure = &measures[weight->measure];
+	if (profile->remarks.idle_samples)
+		cli_fail(cli, "all %" PRIu64 " samples are of idle threads; --idle shows them",
+		         profile->remarks.idle_samples);
+	if (!weights_allow(kinds, weight->measure))
+		cli_fail(cli, "no %s: the %s holds %s; record with %s", measure->events, where,
+		         gather_contents(kinds, true, &contents), measure->recording);
+	if (weight->measure == MEASURE_LIVE)
+		cli_fail(
+			cli,
+			"none of the %s's allocations is alive in the snapshot; --snapshot picks another",
+			where);
+	if (weight->measure > MEASURE_NATIVE)
+		cli_fail(cli, "none of the %s's native allocations %s", where,
+		         weight->measure == MEASURE_LEAKED ? "leaked"
+		         : weight->measure == MEASURE_PEAK ? "was live at the process's peak"
+		                                           : "was temporary");
+	cli_fail(cli, "the trace's %s add up to 0 %s%s", measure->events, weight->unit,
+	         weight->measure == MEASURE_CALLS && weight->counts ? " without --wrappers" : "");
+}
+
+static void tell_remarks(struct cli *cli, const struct profile *profile)
+{
+	const struct profile_remarks *remarks = &profile->remarks;
+
+	if (!profile->options.weight)
+		cli_note(cli, "showing %s; --of picks another weight", profile->weight->name);
+	if (remarks->idle_samples)
+		cli_note(cli, "left out %" PRIu64 " idle samples of %" PRIu64 "; --idle keeps them",
+		         remarks->idle_samples, remarks->idle_samples + profile_count(profile));
+	if (profile->runs.estimated)
+		cli_note(cli, "allocations were sampled, so these figures are estimates");
+	if (profile->options.offsets && !remarks->has_offsets)
+		cli_note(cli, "no frame has an offset: only samples of data versions 6 to 12 do");
+	if (remarks->open_waits)
+		cli_note(cli, "%" PRIu64 " %s " STILL_WAITING " for a lock at the end of the trace",
+		         remarks->open_waits,
+		         remarks->open_waits == 1 ? "thread is" : "threads are");
+	if (remarks->broken_snapshot)
+		cli_note(cli, "the trace has only a part of the snapshot");
+	if (remarks->mixed_threads)
+		cli_note(cli, MIXED_THREADS_NOTE);
+}
+
+void gather_profile(struct cli *cli, const struct words *files,
+                    const struct profile_options *options, struct profile *profile)
+{
+	uint64_t *kinds = calloc(files->count, sizeof(*kinds)), all_kinds = 0;
+	struct mlpd_error error;
+
+	if (!kinds || profile_init(profile, options, &error) < 0)
+		cli_fail(cli, "out of memory");
+	cli->takes_steps = true;
+	for (size_t i = 0; i < files->count; i++) {
+		struct input input;
+
+		input_open(&input, cli, files->all[i], INPUT_REWINDABLE);
+		profile->unselected = cli->selection.patterns.count ? input.whole : NULL;
+		input_check(&input, profile_add(profile, input.feed, &error), &error);
+		profile->unselected = NULL;
+		input_close(&input);
+		all_kinds |= kinds[i] = profile->kinds;
+	}
+
+	uint64_t total = profile_total(profile);
+	for (size_t i = 0; total && i < files->count; i++) {
+		const struct measure_info *measure = &measures[profile->weight->measure];
+
+		if (!weights_allow(kinds[i], profile->weight->measure))
+			cli_note(cli, "%s: has no %s, so adds nothing", files->all[i],
+			         measure->events);
+	}
+	free(kinds);
+	warn_of_doubts(cli, &profile->remarks.doubts);
+	if (!total)
+		fail_empty(cli, profile, all_kinds);
+	tell_remarks(cli, profile);
+}

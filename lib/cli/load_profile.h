@@ -1,0 +1,32 @@
+/* For the tools that show stacks: their options, and the reading of files into a profile. */
+#ifndef CLI_LOAD_PROFILE_H
+#define CLI_LOAD_PROFILE_H
+
+#include "cli/cli.h"
+#include "profile/profile.h"
+
+#define WEIGHT_HELP \
+	"      --of WEIGHT    samples, sample-time, call-time, calls, alloc-bytes,\n" \
+	"                     alloc-count, throws, lock-wait, live-bytes, live-count, or\n" \
+	"                     native-bytes, -count, -leaked, -peak or -temporary;\n" \
+	"                     by default the first that the trace has\n" \
+	"      --snapshot N   the heap snapshot for live-*, from 0; by default the last\n"
+
+/* What --of takes. */
+extern const struct choices gather_weights;
+
+/* Takes the values of --of and --snapshot, which may be NULL. Wrong usage ends the program. */
+void gather_options(struct cli *cli, const char *weight, const char *snapshot,
+                    struct profile_options *options);
+
+/* A snapshot's number, or SHOTS_LAST for "last" and NULL. Wrong usage ends the program. */
+size_t gather_snapshot(struct cli *cli, const char *option, const char *text);
+
+/* "calls (--of call-time), throws (--of throws), counters"; or without the options. */
+const char *gather_contents(uint64_t kinds, bool with_options, struct out *out);
+
+/* Adds the files up and tells what was left out. Ends the program if there is nothing to show. */
+void gather_profile(struct cli *cli, const struct words *files,
+                    const struct profile_options *options, struct profile *profile);
+
+#endif

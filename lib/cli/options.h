@@ -1,0 +1,55 @@
+/* The command line. Unlike getopt_long it takes no abbreviations, which new options can break. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "cli/choices.h"
+
+#define DIGITS "0123456789"
+
+/* Words of the command line. free(all) releases the list. */
+struct words {
+	const char **all;
+	size_t count;
+};
+
+/* A table ends with a NULL name. Set one of the three places for the value. */
+struct option {
+	const char *name;
+	char letter;
+	bool needs_no_file; /* a flag that prints something by itself */
+	bool is_path;       /* its value completes as a file */
+	bool hidden;        /* it is not offered for completion */
+	bool *flag;
+	const char **text;  /* the last value counts */
+	struct words *list; /* every value counts */
+	/*
+	 * Set if the value may be left out, which stores "". Tells whether the next word was meant
+	 * as the value, and only lacks its "=".
+	 */
+	bool (*optional)(const char *word);
+	struct choices choices; /* the values to offer, if there is a list */
+};
+
+/* Each is a list of tables that ends with NULL. A tool's own option hides a common one. */
+struct option_tables {
+	const struct option *const *common, *const *own;
+};
+
+/* Fills in the options, and cli->files or cli->command. Wrong usage ends the program. */
+void options_parse(struct cli *cli, const struct option_tables *tables, int argc, char **argv);
+
+/* By letter if that is not 0, else by the first `length` bytes of `name`. NULL if there is none. */
+const struct option *options_find(const struct option_tables *tables, char letter, const char *name,
+                                  size_t length);
+
+/* Whether the text is a whole number, without a sign, that fits. The base is strtoull's. */
+bool options_read_number(const char *text, int base, uint64_t *number);
+
+void options_add_word(struct cli *cli, struct words *words, const char *word);
+bool options_has_word(const struct words *words, const char *word);
+
+#endif

@@ -1,0 +1,121 @@
+#include "cli/select.h"
+
+#include <stdlib.h>
+
+#include "cli/cli.h"
+#include "trace/kind_set.h"
+
+static const char *group_at(const void *table, size_t index)
+{
+	(void)table;
+	return types_group_name(index);
+}
+
+const struct option *select_init(struct select *s)
+{
+	*s = (struct select){
+		.options = {
+			{"thread", .list = &s->threads},
+			{"not-thread", .list = &s->not_threads},
+			{"stack", .list = &s->stacks},
+			{"not-stack", .list = &s->not_stacks},
+			{"type", .list = &s->types, .choices = {group_at, NULL}},
+			{"not-type", .list = &s->not_types, .choices = {group_at, NULL}},
+			{"class", .list = &s->classes},
+			{"from", .text = &s->from},
+			{"to", .text = &s->to},
+			{"time", .text = &s->time},
+		}};
+	return s->options;
+}
+
+static void add_patterns(struct cli *cli, struct selection *selection, struct words *words,
+                         enum target target, enum verdict verdict)
+{
+	for (size_t i = 0; i < words->count; i++) {
+		struct pattern pattern = {words->all[i], target, verdict, false};
+
+		if (!vec_push(&selection->patterns, pattern))
+			cli_fail(cli, "out of memory");
+	}
+	free(words->all);
+}
+
+static char *copy_of(struct cli *cli, const char *text)
+{
+	char *copy = strdup(text);
+
+	if (!copy)
+		cli_fail(cli, "out of memory");
+	return copy;
+}
+
+static noreturn void unknown_type(struct cli *cli, const char *name)
+{
+	struct out groups = {0};
+
+	types_list_groups(TYPES_ALL, &groups);
+	cli_misuse(
+		cli,
+		"unknown type '%s'; give the type of an event, as mlpd-cat prints it, or one of %s",
+		name, out_string(&groups));
+}
+
+static uint64_t read_types(struct cli *cli, struct words *words)
+{
+	uint64_t types = 0;
+
+	for (size_t i = 0; i < words->count; i++) {
+		char *list = copy_of(cli, words->all[i]), *rest = list, *name;
+
+		if (!list[strspn(list, ", ")])
+			unknown_type(cli, list);
+		while ((name = strtok_r(rest, ", ", &rest))) {
+			if (!types_find(name))
+				unknown_type(cli, name);
+			types |= types_find(name);
+		}
+		free(list);
+	}
+	free(words->all);
+	return types;
+}
+
+/* FROM-TO, where either may be left out. A dash at the start is a sign only if another follows. */
+static void read_range(struct cli *cli, const char *range, struct selection *selection)
+{
+	char *from = copy_of(cli, range), *dash = strchr(from + 1, '-');
+
+	if (!dash && *from != '-')
+		cli_misuse(cli, "--time %s: write FROM-TO, as in 2-3.5", range);
+	if (!dash)
+		dash = from;
+	*dash = '\0';
+	if (*from)
+		selection->from_ns = cli_duration(cli, "time", from);
+	if (dash[1])
+		selection->to_ns = cli_duration(cli, "time", dash + 1);
+	free(from);
+}
+
+void select_finish(struct cli *cli, struct select *s, struct selection *selection)
+{
+	*selection = (struct selection){.from_ns = INT64_MIN, .to_ns = INT64_MAX};
+	if (s->time && (s->from || s->to))
+		cli_misuse(cli, "give either --time or --from and --to");
+	if (s->time)
+		read_range(cli, s->time, selection);
+	if (s->from)
+		selection->from_ns = cli_duration(cli, "from", s->from);
+	if (s->to)
+		selection->to_ns = cli_duration(cli, "to", s->to);
+	if (selection->from_ns >= selection->to_ns)
+		cli_misuse(cli, "the window must end after it starts");
+	selection->types = read_types(cli, &s->types);
+	selection->not_types = read_types(cli, &s->not_types);
+	add_patterns(cli, selection, &s->threads, TARGET_THREAD, WANTED);
+	add_patterns(cli, selection, &s->not_threads, TARGET_THREAD, BANNED);
+	add_patterns(cli, selection, &s->stacks, TARGET_METHOD, WANTED);
+	add_patterns(cli, selection, &s->not_stacks, TARGET_METHOD, BANNED);
+	add_patterns(cli, selection, &s->classes, TARGET_CLASS, WANTED);
+}

@@ -1,0 +1,23 @@
+/* The options that pick a part of a trace, which every tool takes. */
+#ifndef CLI_SELECT_H
+#define CLI_SELECT_H
+
+#include "cli/options.h"
+#include "filter/selection.h"
+
+#define SELECT_OPTIONS 10
+
+/* As typed. */
+struct select {
+	struct words threads, not_threads, stacks, not_stacks, classes, types, not_types;
+	const char *from, *to, *time;
+	struct option options[SELECT_OPTIONS + 1];
+};
+
+/* Returns the table of options that fill `select` in. */
+const struct option *select_init(struct select *select);
+
+/* Frees `select`. Wrong usage ends the program. */
+void select_finish(struct cli *cli, struct select *select, struct selection *selection);
+
+#endif

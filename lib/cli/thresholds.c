@@ -1,0 +1,219 @@
+#include "cli/thresholds.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "runtime/settings.h"
+
+#define MILLION 1000000
+#define TEXT_BYTES 64
+
+static const char *metric_at(const void *metrics, size_t index)
+{
+	return ((const struct metric *)metrics)[index].name;
+}
+
+const struct option *gate_init(struct gate *gate, const struct metric *metrics)
+{
+	*gate = (struct gate){
+		.metrics = metrics,
+		.options = {
+			{"fail-above", .list = &gate->words, .choices = {metric_at, metrics}},
+			{"list-metrics", .flag = &gate->list, .needs_no_file = true},
+		}};
+	return gate->options;
+}
+
+static noreturn void list_metrics(struct cli *cli, const struct metric *metrics)
+{
+	static const char *const units[] = {
+		[METRIC_COUNT] = "count", [METRIC_BYTES] = "size", [METRIC_NS] = "duration"};
+
+	for (const struct metric *metric = metrics; metric->name; metric++) {
+		char name[TEXT_BYTES];
+
+		snprintf(name, sizeof(name), "%s%s", metric->name,
+		         metric->by_class ? "[:CLASS]" : "");
+		printf("%-24s %-9s %s\n", name, units[metric->unit], metric->words);
+	}
+	cli_end_printing(cli);
+}
+
+static const char *behind_decimal(const char *text)
+{
+	const char *point = text + strspn(text, DIGITS);
+
+	return *point == '.' && point > text ? point + 1 + strspn(point + 1, DIGITS) : point;
+}
+
+/* The decimal at the start of the text times the unit, rounded down. */
+static bool read_decimal(const char *text, uint64_t unit, uint64_t *value)
+{
+	const char *point = text + strspn(text, DIGITS), *end = behind_decimal(text);
+	uint64_t part = 0;
+
+	*value = 0;
+	for (const char *digit = text; digit < point; digit++)
+		if (__builtin_mul_overflow(*value, 10, value) ||
+		    __builtin_add_overflow(*value, (uint64_t)(*digit - '0') * unit, value))
+			return false;
+	while (--end > point)
+		part = (part + (uint64_t)(*end - '0') * unit) / 10;
+	return point > text && !__builtin_add_overflow(*value, part, value);
+}
+
+static bool read_size(const char *text, uint64_t *bytes)
+{
+	const char *name = behind_decimal(text);
+	char one[TEXT_BYTES];
+	uint64_t unit;
+
+	snprintf(one, sizeof(one), "1%s", name + (*name == ' '));
+	return !strpbrk(name, DIGITS) && settings_read_size(one, &unit) &&
+	       read_decimal(text, unit, bytes);
+}
+
+static void read_amount(struct cli *cli, struct limit *limit, const char *text)
+{
+	const char *unit = behind_decimal(text), *wanted = NULL;
+
+	if (strchr(text, ','))
+		cli_misuse(cli, "--fail-above %s: write a point, not a comma, and %s", limit->text,
+		           "repeat the option for more limits");
+	if (strcmp(unit, "%") == 0) {
+		if (limit->kind == LIMIT_PLAIN ||
+		    !read_decimal(text, MILLION / 100, &limit->amount))
+			wanted = "a growth over the base, with its plus, such as +5%";
+		limit->kind = LIMIT_SHARE_OF_BASE;
+	} else if (limit->metric->unit == METRIC_BYTES) {
+		if (!read_size(text, &limit->amount))
+			wanted = "a size such as 4096, 512k or 1.5MiB";
+	} else if (limit->metric->unit == METRIC_COUNT) {
+		if (text[strspn(text, DIGITS)] || !read_decimal(text, 1, &limit->amount))
+			wanted = "a whole number";
+	} else if (*text == '-') {
+		wanted = "a duration that is not negative";
+	} else {
+		limit->amount = (uint64_t)cli_duration(cli, "fail-above", text);
+	}
+	if (wanted)
+		cli_misuse(cli, "--fail-above %s: the limit must be %s", limit->text, wanted);
+}
+
+static void read_limit(struct cli *cli, const struct metric *metrics, struct limit *limit)
+{
+	const char *text = limit->text, *equals = strrchr(text, '=');
+	const char *colon = text + strcspn(text, ":=");
+
+	limit->metric =
+		&metrics[choices_pick((struct choices){metric_at, metrics}, cli, "fail-above",
+	                              "metric", text, (size_t)(colon - text))];
+	if (!equals || !equals[1] || (colon != equals && (*colon != ':' || colon + 1 == equals)))
+		cli_misuse(cli, "--fail-above %s: write METRIC=LIMIT or METRIC:CLASS=LIMIT", text);
+	if (colon != equals) {
+		if (!limit->metric->by_class)
+			cli_misuse(cli, "--fail-above %s: %s takes no class; see --list-metrics",
+			           text, limit->metric->name);
+		limit->klass = strndup(colon + 1, (size_t)(equals - colon - 1));
+		if (!limit->klass)
+			cli_fail(cli, "out of memory");
+	}
+	if (equals[1] == '+')
+		limit->kind = LIMIT_OVER_BASE;
+	read_amount(cli, limit, equals + 1 + (equals[1] == '+'));
+}
+
+void gate_read(struct gate *gate, struct cli *cli, const char *base_option)
+{
+	if (gate->list)
+		list_metrics(cli, gate->metrics);
+	for (size_t i = 0; i < gate->words.count; i++) {
+		if (!vec_push(&gate->limits, ((struct limit){.text = gate->words.all[i]})))
+			cli_fail(cli, "out of memory");
+
+		struct limit *limit = &gate->limits.items[i];
+		read_limit(cli, gate->metrics, limit);
+		if (limit->kind != LIMIT_PLAIN && base_option)
+			cli_misuse(cli, "--fail-above %s: a limit with a plus needs a base; add %s",
+			           limit->text, base_option);
+	}
+}
+
+/* Exact, so that a figure just past its limit does not look equal to it. */
+static const char *spell(enum metric_unit unit, uint64_t value, char text[TEXT_BYTES])
+{
+	if (unit == METRIC_NS)
+		snprintf(text, TEXT_BYTES, "%" PRIu64 ".%06" PRIu64 " ms", value / MILLION,
+		         value % MILLION);
+	else
+		snprintf(text, TEXT_BYTES, "%" PRIu64 "%s", value,
+		         unit == METRIC_BYTES ? " bytes" : "");
+	return text;
+}
+
+/* The most that passes. */
+static uint64_t ceiling(const struct limit *limit, uint64_t base)
+{
+	uint64_t more = limit->amount, whole, rest, most;
+
+	if (limit->kind == LIMIT_SHARE_OF_BASE &&
+	    (__builtin_mul_overflow(base / MILLION, limit->amount, &whole) ||
+	     __builtin_mul_overflow(base % MILLION, limit->amount, &rest) ||
+	     __builtin_add_overflow(whole, rest / MILLION, &more)))
+		return UINT64_MAX;
+	return __builtin_add_overflow(base, more, &most) ? UINT64_MAX : most;
+}
+
+static enum status tell_verdict(struct cli *cli, const struct limit *limit, uint64_t value,
+                                uint64_t base, const char *remark)
+{
+	enum metric_unit unit = limit->metric->unit;
+	char texts[3][TEXT_BYTES];
+	uint64_t most = ceiling(limit, base);
+	bool over = value > most, plain = limit->kind == LIMIT_PLAIN;
+
+	(over ? cli_error
+	      : cli_note)(cli, "%s %s: %s is %s the limit of %s%s%s%s%s", over ? "FAIL" : "ok",
+	                  limit->text, spell(unit, value, texts[0]), over ? "above" : "within",
+	                  spell(unit, most, texts[1]), plain ? "" : "; the base has ",
+	                  plain ? "" : spell(unit, base, texts[2]), *remark ? "; " : "", remark);
+	return over ? STATUS_OVER_LIMIT : STATUS_DONE;
+}
+
+static enum status judge(struct cli *cli, const struct limit *limit, gate_measure *measure,
+                         void *context)
+{
+	enum status status = STATUS_FAILED;
+	uint64_t value = 0, base = 0;
+	struct out why = {0}, base_why = {0};
+
+	if (!measure(context, limit, false, &value, &why))
+		cli_error(cli, "UNKNOWN %s: %s", limit->text, out_string(&why));
+	else if (limit->kind != LIMIT_PLAIN && !measure(context, limit, true, &base, &base_why))
+		cli_error(cli, "UNKNOWN %s: in the base, %s", limit->text, out_string(&base_why));
+	else
+		status = tell_verdict(cli, limit, value, base, out_string(&why));
+	out_free(&why);
+	out_free(&base_why);
+	return status;
+}
+
+void gate_judge(const struct gate *gate, struct cli *cli, gate_measure *measure, void *context)
+{
+	vec_each(limit, &gate->limits) {
+		enum status status = judge(cli, limit, measure, context);
+
+		if (status != STATUS_DONE && cli->status != STATUS_FAILED)
+			cli->status = status;
+	}
+}
+
+void gate_free(struct gate *gate)
+{
+	vec_each(limit, &gate->limits)
+		free(limit->klass);
+	free(gate->limits.items);
+	free(gate->words.all);
+}

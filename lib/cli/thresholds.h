@@ -1,0 +1,58 @@
+/* --fail-above and --list-metrics: limits on a tool's figures, for CI. */
+#ifndef CLI_THRESHOLDS_H
+#define CLI_THRESHOLDS_H
+
+#include "cli/cli.h"
+#include "trace/metric.h"
+
+/* One NAME[:CLASS]=LIMIT. */
+struct limit {
+	const char *text; /* as typed */
+	const struct metric *metric;
+	char *klass; /* a pattern; NULL for all classes */
+	enum {
+		LIMIT_PLAIN,
+		LIMIT_OVER_BASE,    /* +10MiB */
+		LIMIT_SHARE_OF_BASE /* +5%; the amount is in millionths of the base */
+	} kind;
+	uint64_t amount;
+};
+
+struct gate {
+	const struct metric *metrics;
+	struct words words;
+	bool list;
+	struct option options[3];
+	VEC(struct limit) limits;
+};
+
+/*
+ * Gives the limit's figure, from the base if `of_base`. If there is none, returns false and tells
+ * `why` what is missing and how to record it. Otherwise `why` may get a remark for the verdict.
+ */
+typedef bool gate_measure(void *context, const struct limit *limit, bool of_base, uint64_t *value,
+                          struct out *why);
+
+#define GATE_HELP \
+	"      --fail-above METRIC[:CLASS]=LIMIT\n" \
+	"                     end with status 4 past a limit such as 10MiB, 16ms, or +5%\n" \
+	"                     over the base; --list-metrics names them\n"
+
+/* Returns the table of options that fill `gate` in. `metrics` ends with a NULL name. */
+const struct option *gate_init(struct gate *gate, const struct metric *metrics);
+
+/*
+ * Reads the limits, after cli_start. `base_option` is what the user must add for a limit with a
+ * "+", or NULL if there is a base. --list-metrics and wrong usage end the program.
+ */
+void gate_read(struct gate *gate, struct cli *cli, const char *base_option);
+
+/*
+ * Tells each figure and its verdict on standard error, and sets the status: 1 if a figure is
+ * missing, else 4 if a limit was passed.
+ */
+void gate_judge(const struct gate *gate, struct cli *cli, gate_measure *measure, void *context);
+
+void gate_free(struct gate *gate);
+
+#endif

@@ -1,0 +1,11 @@
+/* The warnings that several tools give when a trace cannot answer the question. */
+#ifndef CLI_WARN_H
+#define CLI_WARN_H
+
+#include "cli/cli.h"
+#include "trace/missing_data.h"
+
+/* They are notes: neither the output nor the status changes. */
+void warn_of_doubts(struct cli *cli, const struct doubts *doubts);
+
+#endif

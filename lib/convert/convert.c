@@ -1,0 +1,268 @@
+#include "convert/convert.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "convert/plan.h"
+#include "trace/sampling.h"
+
+struct convert {
+	struct feed feed;
+	struct feed *source;
+	uint32_t data_version;
+	VEC(struct plan *) plans;
+	size_t headers_seen;
+	const struct mlpd_event *header; /* read, but its turn comes after what was held back */
+	bool ended;
+	struct run run;
+	struct batch batch;
+	struct convert_report report;
+};
+
+/* ---- The first pass ---- */
+
+static int begin_plan(struct convert *convert, const struct mlpd_header *header,
+                      struct mlpd_error *error)
+{
+	struct plan *plan = calloc(1, sizeof(*plan));
+	struct mlpd_header target;
+	struct sampling sampling;
+
+	if (!plan || !vec_push(&convert->plans, plan)) {
+		free(plan);
+		return error_memory(error);
+	}
+	if (mlpd_header_init(&target, convert->data_version, error) < 0 ||
+	    dialect_init(&plan->from, header, error) < 0)
+		return -1;
+	if (!sampling_read(&sampling, header))
+		return error_memory(error);
+	plan->hides_sampling = (sampling.alloc_mean || sampling.native_mean) &&
+	                       !dialect_header_has_strings(&target);
+	target.pointer_size = header->pointer_size;
+	plan->same = header->data_version == convert->data_version;
+	plan->threads.threads.has_lifetimes = dialect_has(&plan->from, HAS_LIFETIMES);
+	return dialect_init(&plan->to, &target, error);
+}
+
+static bool note(struct plan *plan, const struct mlpd_event *event)
+{
+	switch (event->kind) {
+	case MLPD_BUFFER:
+		dialect_set_variant(&plan->from, event->buffer.variant);
+		return true;
+	case MLPD_JIT:
+		if (!plan->some_method)
+			plan->some_method = event->jit.method;
+		return true;
+	case MLPD_VTABLE_LOAD:
+		return convert_vtables_note(&plan->vtables, event);
+	case MLPD_GC_PHASE:
+	case MLPD_GC_MOVES:
+	case MLPD_SYNC:
+	case MLPD_HEAP_START:
+	case MLPD_HEAP_OBJECT:
+		return !plan_gains(plan, HAS_MOVED_ROOTS) || convert_heap_note(&plan->heap, event);
+	case MLPD_ROOTS:
+		plan->heap.has_roots = true;
+		return true;
+	case MLPD_THREAD_START:
+	case MLPD_THREAD_END:
+	case MLPD_THREAD_NAME:
+		return convert_threads_note(&plan->threads, event);
+	case MLPD_SAMPLE:
+		return convert_rate_note(&plan->rate, event);
+	case MLPD_COUNTER_INFO:
+		return convert_counters_note(plan, &event->counter_info);
+	default:
+		return true;
+	}
+}
+
+static int draw_up_plans(struct convert *convert, struct mlpd_error *error)
+{
+	const struct mlpd_event *events;
+	size_t count;
+	int result;
+
+	while ((result = convert->source->next(convert->source, &events, &count, error)) > 0) {
+		if (events->kind == MLPD_HEADER && begin_plan(convert, events->header, error) < 0)
+			return -1;
+		for (size_t i = 0, plans = convert->plans.count; plans && i < count; i++) {
+			struct plan *plan = convert->plans.items[plans - 1];
+
+			if (events[i].kind == MLPD_ALLOC && plan->hides_sampling)
+				return error_set(
+					error, MLPD_ERROR_INVALID, 0,
+					"its allocations are sampled, and below data version 13 the "
+					"header cannot say so");
+			if (!note(plan, &events[i]))
+				return error_memory(error);
+		}
+	}
+	if (result < 0)
+		return -1;
+	vec_each(plan, &convert->plans)
+		if (!threads_settle(&(*plan)->threads.threads))
+			return error_memory(error);
+	return convert->source->rewind(convert->source, error);
+}
+
+static void free_plan(struct plan *plan)
+{
+	map_free(&plan->performance);
+	history_free(&plan->vtables.by_id);
+	free(plan->vtables.loads.items);
+	map_free(&plan->heap.progress);
+	vec_each(moves, &plan->heap.late)
+		free(moves->all.items);
+	table_free(&plan->heap.late);
+	threads_free(&plan->threads.threads);
+	history_free(&plan->threads.starts);
+	history_free(&plan->threads.names);
+	map_free(&plan->rate.last_ns);
+	free(plan);
+}
+
+/* ---- The second ---- */
+
+static void end_run(struct run *run)
+{
+	map_free(&run->announced);
+	convert_heap_free(run);
+	stacks_free(&run->stacks);
+	*run = (struct run){0};
+}
+
+static int begin_run(struct convert *convert, const struct mlpd_event *header,
+                     struct mlpd_error *error)
+{
+	if (convert->headers_seen == convert->plans.count)
+		return error_changed(error);
+	end_run(&convert->run);
+	convert->run = (struct run){.plan = convert->plans.items[convert->headers_seen++],
+	                            .report = &convert->report,
+	                            .batch = &convert->batch,
+	                            .time_ns = header->time_ns};
+	return convert_header(&convert->run, header) ? 0 : error_memory(error);
+}
+
+static bool convert_event(struct run *run, const struct mlpd_event *event)
+{
+	switch (event->kind) {
+	case MLPD_CLASS_LOAD:
+	case MLPD_VTABLE_LOAD:
+		return convert_vtables_load(run, event);
+	case MLPD_ALLOC:
+		return convert_vtables_use(run, event);
+	case MLPD_GC_PHASE:
+	case MLPD_GC_MOVES:
+	case MLPD_ROOTS:
+	case MLPD_SYNC:
+	case MLPD_HEAP_START:
+	case MLPD_HEAP_OBJECT:
+	case MLPD_HEAP_END:
+		return convert_heap(run, event);
+	case MLPD_THREAD_START:
+	case MLPD_THREAD_END:
+	case MLPD_THREAD_NAME:
+	case MLPD_ENTER:
+	case MLPD_LEAVE:
+	case MLPD_UNWIND:
+		return convert_threads(run, event);
+	default:
+		return convert_emit(run, event);
+	}
+}
+
+static int next(struct feed *feed, const struct mlpd_event **events, size_t *count,
+                struct mlpd_error *error)
+{
+	struct convert *convert = (struct convert *)feed;
+	struct run *run = &convert->run;
+
+	convert->batch.events.count = 0;
+	arena_reset(&convert->batch.arena);
+	while (!convert->batch.events.count) {
+		const struct mlpd_event *header = convert->header;
+
+		convert->header = NULL;
+		if (header && begin_run(convert, header, error) < 0)
+			return -1;
+		if (header)
+			break;
+		if (convert->ended)
+			return 0;
+
+		int result = convert->source->next(convert->source, events, count, error);
+		if (result < 0)
+			return -1;
+		if (!result || (*events)->kind == MLPD_HEADER) {
+			convert->ended = !result;
+			convert->header = result ? *events : NULL;
+			if (!convert_heap_finish(run))
+				return error_memory(error);
+			continue;
+		}
+		if (run->plan->same)
+			return 1;
+		for (size_t i = 0; i < *count; i++)
+			if (!convert_event(run, &(*events)[i]))
+				return error_memory(error);
+	}
+	*events = convert->batch.events.items;
+	*count = convert->batch.events.count;
+	return 1;
+}
+
+static int rewind_feed(struct feed *feed, struct mlpd_error *error)
+{
+	struct convert *convert = (struct convert *)feed;
+
+	end_run(&convert->run);
+	convert->headers_seen = 0;
+	convert->header = NULL;
+	convert->ended = false;
+	convert->report = (struct convert_report){0};
+	return convert->source->rewind(convert->source, error);
+}
+
+struct convert *convert_open(struct feed *source, uint32_t data_version, struct mlpd_error *error)
+{
+	struct convert *convert = calloc(1, sizeof(*convert));
+
+	if (!convert) {
+		error_memory(error);
+		return NULL;
+	}
+	convert->feed = (struct feed){.next = next, .rewind = rewind_feed};
+	convert->source = source;
+	convert->data_version = data_version;
+	if (draw_up_plans(convert, error) == 0)
+		return convert;
+	convert_close(convert);
+	return NULL;
+}
+
+struct feed *convert_feed(struct convert *convert)
+{
+	return &convert->feed;
+}
+
+const struct convert_report *convert_report(const struct convert *convert)
+{
+	return &convert->report;
+}
+
+void convert_close(struct convert *convert)
+{
+	if (!convert)
+		return;
+	end_run(&convert->run);
+	vec_each(plan, &convert->plans)
+		free_plan(*plan);
+	free(convert->plans.items);
+	free(convert->batch.events.items);
+	arena_free(&convert->batch.arena);
+	free(convert);
+}

@@ -1,0 +1,66 @@
+/* A feed that gives the events of another in a chosen data version. mlpd-cat(1) has the rules. */
+#ifndef CONVERT_CONVERT_H
+#define CONVERT_CONVERT_H
+
+#include <stdbool.h>
+
+#include "trace/event_source.h"
+#include "wire/kinds.h"
+
+/* What can be lost besides all events of a kind. */
+enum loss {
+	LOSS_ARGS,
+	LOSS_MARK_PHASE,
+	LOSS_LOCK_PHASE,
+	LOSS_EMPTY_SNAPSHOT,
+	LOSS_EXCEPTION_HELPER,
+	LOSS_PERFORMANCE_COUNTER,
+	LOSS_PERFORMANCE_READING,
+	LOSS_OUT_OF_RANGE,
+	LOSS_TIME,
+	LOSS_SAMPLE_KIND,
+	LOSS_SAMPLE_THREAD,
+	LOSS_SAMPLE_FRAMES,
+	LOSS_FRAME_OFFSETS,
+	LOSS_COUNTER_UNIT,
+	LOSS_COUNTER_TIME,
+	LOSS_HANDLE_STACK,
+	LOSS_MONITOR_STACK,
+	LOSS_CLAUSE_OBJECT,
+	LOSS_ASSEMBLY_IMAGE,
+	LOSS_MVID,
+	LOSS_GENERATION,
+	LOSS_ROOT_KIND,
+	LOSS_ROOT_FLAGS,
+	LOSS_ROOT_ADDRESS,
+	LOSS_COUNT
+};
+
+/* Of the events given since the last rewind. */
+struct convert_report {
+	uint64_t dropped[KIND_COUNT];
+	uint64_t lost[LOSS_COUNT];
+	uint64_t measured_hz; /* a sampling rate that was put in a header, or 0 */
+	bool kept_variant;    /* a trace had the number asked for, but its unreleased layout */
+};
+
+/* A loss in words: "the frames of" 12 "sample"s. */
+struct loss_words {
+	const char *part, *noun;
+};
+
+extern const struct loss_words loss_words[LOSS_COUNT];
+
+struct convert;
+
+/* Reads the source once and rewinds it; it must outlive the result. NULL on failure. */
+struct convert *convert_open(struct feed *source, uint32_t data_version, struct mlpd_error *error);
+
+struct feed *convert_feed(struct convert *convert);
+
+const struct convert_report *convert_report(const struct convert *convert);
+
+/* Takes NULL too. */
+void convert_close(struct convert *convert);
+
+#endif

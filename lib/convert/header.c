@@ -1,0 +1,105 @@
+/* The header of a converted trace, with the sampling rate that old ones leave unsaid. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/units.h"
+#include "convert/plan.h"
+
+/* Closer samples are of one tick: Mono can signal a thread twice, and some name no thread. */
+#define SAME_TICK_NS 200000U
+
+/* Fewer gaps than this tell no rate. */
+#define MIN_GAPS 8
+
+bool convert_rate_note(struct rate_plan *rate, const struct mlpd_event *sample)
+{
+	uint64_t thread = thread_of(sample), last_ns = map_get(&rate->last_ns, thread);
+	uint64_t gap_ns = sample->time_ns - last_ns;
+	bool timed =
+		last_ns && gap_ns <= NS_PER_SECOND && sample->sample.kind <= MLPD_SAMPLE_CYCLES;
+
+	if (timed && gap_ns < SAME_TICK_NS) {
+		rate->within_ticks_ns += gap_ns;
+	} else if (timed) {
+		rate->between_ticks_ns += gap_ns;
+		gaps_note(&rate->gaps, gap_ns);
+	}
+	return !sample->time_ns || map_set(&rate->last_ns, thread, sample->time_ns);
+}
+
+/* From the median gap, to two digits; 0 if it cannot be told. */
+static uint64_t measure_hz(const struct rate_plan *rate)
+{
+	uint64_t count = gaps_count(&rate->gaps, 0), scale = 1;
+	uint64_t gap_ns = gaps_at(&rate->gaps, 0, count / 2);
+
+	/* The second holds for a rate so high that its ticks run together. */
+	if (count < MIN_GAPS || rate->within_ticks_ns > rate->between_ticks_ns)
+		return 0;
+
+	uint64_t hz = (NS_PER_SECOND + gap_ns / 2) / gap_ns;
+	while (hz / scale >= 100)
+		scale *= 10;
+	return (hz + scale / 2) / scale * scale;
+}
+
+static bool invent_args(struct run *run)
+{
+	uint64_t hz = measure_hz(&run->plan->rate);
+	char args[48];
+
+	if (!hz)
+		return true;
+	run->report->measured_hz = hz;
+	snprintf(args, sizeof(args), "log:sample=%" PRIu64, hz);
+	run->header.args = arena_copy(&run->batch->arena, args, strlen(args));
+	return run->header.args;
+}
+
+static bool fill_header(struct run *run, const struct mlpd_header *from)
+{
+	struct mlpd_header *to = &run->header;
+
+	mlpd_header_init(to, run->plan->to.data_version, NULL);
+	to->pointer_size = from->pointer_size;
+	to->timer_overhead_ns = from->timer_overhead_ns;
+	to->flags = from->flags;
+	to->pid = from->pid;
+	to->port = from->port;
+	to->zero_ns = from->zero_ns;
+
+	/* The wall clock is tied to start_ns where there is one, and else to time zero. */
+	uint64_t anchor_ns = dialect_header_has_start_ns(from) ? from->start_ns : from->zero_ns;
+	to->start_ms = from->start_ms;
+	if (dialect_header_has_start_ns(to))
+		to->start_ns = anchor_ns;
+	else if (from->start_ms && anchor_ns)
+		to->start_ms += (uint64_t)((int64_t)(from->zero_ns - anchor_ns) / NS_PER_MS);
+
+	if (!dialect_header_has_strings(to)) {
+		to->sysid = from->sysid;
+		run->report->lost[LOSS_ARGS] += *from->args || *from->arch || *from->os;
+		return true;
+	}
+	if (!dialect_header_has_strings(from))
+		return invent_args(run);
+	to->args = from->args;
+	to->arch = from->arch;
+	to->os = from->os;
+	return true;
+}
+
+bool convert_header(struct run *run, const struct mlpd_event *event)
+{
+	struct mlpd_event header = *event;
+
+	if (run->plan->same) {
+		run->report->kept_variant |= run->plan->from.features != run->plan->to.features;
+	} else {
+		if (!fill_header(run, event->header))
+			return false;
+		header.header = &run->header;
+	}
+	return vec_push(&run->batch->events, header);
+}

@@ -1,0 +1,222 @@
+/*
+ * Roots and snapshots. Versions differ in whether a root has its address from before or after the
+ * collection, and in whether it comes before the snapshot or inside it. So the roots of a pause are
+ * held back until its first heap object or its end, and then given in the target's way.
+ *
+ * Each collecting thread is followed apart: the end of one thread's pause can reach the file after
+ * all of another's.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "convert/plan.h"
+#include "trace/snapshots.h"
+
+/* ---- The first pass ---- */
+
+/* A thread's progress is the number of the snapshot in its pause, or 0, above these two bits. */
+enum {
+	KNOWN = 1, /* always, as a map holds no 0 */
+	FILLED = 2 /* objects have come, so any move from now on is late */
+};
+
+bool convert_heap_note(struct heap_plan *heap, const struct mlpd_event *event)
+{
+	uint64_t state = map_get(&heap->progress, event->thread), snapshot = state >> 2;
+
+	if (event->kind == MLPD_HEAP_START)
+		return map_set(&heap->progress, event->thread, ++heap->snapshots << 2 | KNOWN);
+	if (!snapshot)
+		return true;
+	if (event->kind == MLPD_HEAP_OBJECT)
+		return state & FILLED || map_set(&heap->progress, event->thread, state | FILLED);
+	if (shots_divides_pauses(event))
+		return map_set(&heap->progress, event->thread, KNOWN);
+	if (event->kind != MLPD_GC_MOVES || !(state & FILLED))
+		return true;
+
+	struct moves *late = table_get(&heap->late, snapshot, (struct moves){0});
+	return late && moves_add(late, event->moves.items, event->moves.count);
+}
+
+/* ---- The second ---- */
+
+static bool changes_addresses(const struct plan *plan)
+{
+	return plan->heap.has_roots && dialect_has(&plan->to, HAS_ROOTS) &&
+	       (plan_gains(plan, HAS_MOVED_ROOTS) || plan_loses(plan, HAS_MOVED_ROOTS));
+}
+
+static bool holds_roots(const struct plan *plan)
+{
+	return changes_addresses(plan) || plan_gains(plan, HAS_ROOTS_IN_SNAPSHOT);
+}
+
+static bool holds_start(const struct plan *plan)
+{
+	return plan_loses(plan, HAS_ROOTS_IN_SNAPSHOT) || plan_loses(plan, HAS_EMPTY_SNAPSHOTS);
+}
+
+static struct mlpd_root *copy_roots(struct arena *arena, struct mlpd_roots *roots)
+{
+	struct mlpd_root *copy = arena_alloc(arena, roots->count, sizeof(*copy));
+
+	if (copy && roots->count)
+		memcpy(copy, roots->items, roots->count * sizeof(*copy));
+	roots->items = copy;
+	return copy;
+}
+
+static bool release_roots(struct run *run, struct collection *c)
+{
+	struct map ends = {0};
+	bool ok = !c->roots.count ||
+	          moves_link(&ends, &c->moves, dialect_has(&run->plan->to, HAS_MOVED_ROOTS));
+
+	for (size_t i = 0; ok && i < c->roots.count; i++) {
+		struct mlpd_event *event = &c->roots.items[i];
+		struct mlpd_root *roots = copy_roots(&run->batch->arena, &event->roots);
+
+		for (size_t j = 0; roots && j < event->roots.count; j++)
+			roots[j].object = moves_follow(&ends, roots[j].object);
+		event->time_ns = c->time_ns;
+		ok = roots && convert_emit(run, event);
+	}
+	map_free(&ends);
+	c->roots.count = 0;
+	arena_free(&c->arena);
+	return ok;
+}
+
+static bool release_start(struct run *run, struct collection *c)
+{
+	struct mlpd_event start = {
+		.kind = MLPD_HEAP_START, .time_ns = c->time_ns, .thread = c->thread};
+	bool held = c->start_held;
+
+	c->start_held = false;
+	return !held || convert_emit(run, &start);
+}
+
+/* Where roots have their new addresses, readers also expect every move before the objects. */
+static bool advance_moves(struct run *run, struct collection *c)
+{
+	const struct moves *late = table_find(&run->plan->heap.late, c->snapshot);
+
+	if (!late)
+		return true;
+
+	struct mlpd_event event = {MLPD_GC_MOVES, 0, c->time_ns, c->thread,
+	                           .moves = {late->all.items, late->all.count}};
+	c->moves_advanced = true;
+	return moves_add(&c->moves, late->all.items, late->all.count) && convert_emit(run, &event);
+}
+
+static bool begin_objects(struct run *run, struct collection *c)
+{
+	c->filled = true;
+	if (dialect_has(&run->plan->to, HAS_ROOTS_IN_SNAPSHOT))
+		return release_start(run, c) && advance_moves(run, c) && release_roots(run, c);
+	return release_roots(run, c) && release_start(run, c);
+}
+
+static void free_collection(struct collection *c)
+{
+	free(c->roots.items);
+	free(c->moves.all.items);
+	arena_free(&c->arena);
+}
+
+static bool end_pause(struct run *run, struct collection *c)
+{
+	bool ok = release_roots(run, c);
+
+	free_collection(c);
+	*c = (struct collection){
+		.thread = c->thread, .time_ns = c->time_ns, .start_held = c->start_held};
+	return ok;
+}
+
+static bool take_roots(struct run *run, struct collection *c, const struct mlpd_event *event)
+{
+	struct mlpd_event held = *event;
+
+	if (plan_loses(run->plan, HAS_ROOT_RANGES))
+		held.roots.collections = run->major_collections;
+	if (!holds_roots(run->plan))
+		return convert_emit(run, &held);
+	return copy_roots(&c->arena, &held.roots) && vec_push(&c->roots, held);
+}
+
+static bool take_start(struct run *run, struct collection *c, const struct mlpd_event *event)
+{
+	/* The moves so far were those of a snapshot that has lost its end. */
+	if (c->open)
+		c->moves.all.count = 0;
+	c->open = true;
+	c->snapshot = ++run->snapshots;
+	c->filled = c->moves_advanced = false;
+	c->start_held = holds_start(run->plan);
+	return c->start_held || convert_emit(run, event);
+}
+
+static bool take_end(struct run *run, struct collection *c, const struct mlpd_event *event)
+{
+	c->open = false;
+	if (c->start_held) {
+		c->start_held = false;
+		run->report->lost[LOSS_EMPTY_SNAPSHOT]++;
+		return true;
+	}
+	if (!release_roots(run, c))
+		return false;
+	c->moves.all.count = 0;
+	return convert_emit(run, event);
+}
+
+bool convert_heap(struct run *run, const struct mlpd_event *event)
+{
+	struct collection *c = table_get(&run->collections, event->thread,
+	                                 (struct collection){.thread = event->thread});
+
+	if (!c)
+		return false;
+	if (event->kind == MLPD_HEAP_OBJECT)
+		return (c->filled || begin_objects(run, c)) && convert_vtables_use(run, event);
+	c->time_ns = event->time_ns;
+	switch (event->kind) {
+	case MLPD_HEAP_START:
+		return take_start(run, c, event);
+	case MLPD_HEAP_END:
+		return take_end(run, c, event);
+	case MLPD_ROOTS:
+		return take_roots(run, c, event);
+	case MLPD_GC_MOVES:
+		return c->moves_advanced ||
+		       ((!changes_addresses(run->plan) ||
+		         moves_add(&c->moves, event->moves.items, event->moves.count)) &&
+		        convert_emit(run, event));
+	default:
+		run->major_collections += event->kind == MLPD_GC_PHASE &&
+		                          event->gc.phase == MLPD_GC_START && event->gc.generation;
+		return (!shots_divides_pauses(event) || end_pause(run, c)) &&
+		       convert_emit(run, event);
+	}
+}
+
+bool convert_heap_finish(struct run *run)
+{
+	vec_each(c, &run->collections) {
+		run->report->lost[LOSS_EMPTY_SNAPSHOT] += c->start_held;
+		if (!end_pause(run, c))
+			return false;
+	}
+	return true;
+}
+
+void convert_heap_free(struct run *run)
+{
+	vec_each(c, &run->collections)
+		free_collection(c);
+	table_free(&run->collections);
+}

@@ -1,0 +1,118 @@
+/*
+ * The steps of a conversion, private to convert*.c. A first pass draws up a plan for each process,
+ * with what the second must know before the file tells it. Every function that returns a bool is
+ * false when memory runs out.
+ */
+#ifndef CONVERT_PLAN_H
+#define CONVERT_PLAN_H
+
+#include "base/log_histogram.h"
+#include "convert/convert.h"
+#include "trace/callstack.h"
+#include "trace/moves.h"
+#include "trace/threads.h"
+
+struct vtable_plan {
+	struct history by_id; /* indexes into loads */
+	VEC(struct mlpd_vtable) loads;
+};
+
+struct heap_plan {
+	bool has_roots;
+	uint64_t snapshots;
+	struct map progress;      /* of each thread through its snapshot */
+	TABLE(struct moves) late; /* by snapshot: the last few of its collection, which follow it */
+};
+
+struct thread_plan {
+	struct threads threads;
+	struct history starts;
+	struct history names; /* numbers in threads.names */
+};
+
+struct rate_plan {
+	struct map last_ns;
+	uint64_t within_ticks_ns, between_ticks_ns;
+	struct gaps gaps; /* between ticks */
+};
+
+struct plan {
+	struct dialect from, to;
+	bool same;              /* in version, so that nothing changes */
+	bool hides_sampling;    /* allocations are sampled, and the target's header cannot say so */
+	struct map performance; /* the indexes of those counters */
+	uint64_t some_method;
+	struct vtable_plan vtables;
+	struct heap_plan heap;
+	struct thread_plan threads;
+	struct rate_plan rate;
+};
+
+/* One thread's stop of the world. */
+struct collection {
+	uint64_t thread;
+	VEC(struct mlpd_event) roots; /* held back until the moves are known */
+	struct arena arena;           /* for their lists */
+	struct moves moves;
+	uint64_t time_ns;    /* of its latest event */
+	uint64_t snapshot;   /* its number from 1, or 0 before it starts */
+	bool open;           /* the snapshot has started and not ended */
+	bool start_held;     /* until an object shows that there is a snapshot */
+	bool filled;         /* the snapshot's objects have begun */
+	bool moves_advanced; /* the late ones have been given already */
+};
+
+/* What the feed gives next. */
+struct batch {
+	VEC(struct mlpd_event) events;
+	struct arena arena;
+};
+
+/* The second pass through one process. */
+struct run {
+	struct plan *plan;
+	struct convert_report *report;
+	struct batch *batch;
+	uint64_t thread, time_ns; /* of the target's open buffer, and its running time */
+	struct mlpd_header header;
+	struct map announced; /* vtables: classes, or indexes into the plan's loads */
+	uint64_t vtable_loads, snapshots, major_collections;
+	TABLE(struct collection) collections; /* by thread */
+	struct stacks stacks;
+};
+
+static inline bool plan_loses(const struct plan *plan, enum feature feature)
+{
+	return dialect_has(&plan->from, feature) && !dialect_has(&plan->to, feature);
+}
+
+static inline bool plan_gains(const struct plan *plan, enum feature feature)
+{
+	return !dialect_has(&plan->from, feature) && dialect_has(&plan->to, feature);
+}
+
+/* Fits the event's fields to the target and adds it to the batch, or counts it as lost. */
+bool convert_emit(struct run *run, const struct mlpd_event *event);
+bool convert_counters_note(struct plan *plan, const struct mlpd_counter_info *info);
+
+bool convert_rate_note(struct rate_plan *rate, const struct mlpd_event *sample);
+bool convert_header(struct run *run, const struct mlpd_event *event);
+
+bool convert_vtables_note(struct vtable_plan *vtables, const struct mlpd_event *load);
+/* For a class load or a vtable load. */
+bool convert_vtables_load(struct run *run, const struct mlpd_event *event);
+/* For an allocation or a heap object. */
+bool convert_vtables_use(struct run *run, const struct mlpd_event *event);
+
+/* For phases, moves, sync points and the events of a snapshot; the second also for roots. */
+bool convert_heap_note(struct heap_plan *heap, const struct mlpd_event *event);
+bool convert_heap(struct run *run, const struct mlpd_event *event);
+/* Gives what is still held back at the end of a process. */
+bool convert_heap_finish(struct run *run);
+void convert_heap_free(struct run *run);
+
+/* For a thread's start, end or name; the second also for calls. */
+bool convert_threads_note(struct thread_plan *threads, const struct mlpd_event *event);
+bool convert_threads(struct run *run, const struct mlpd_event *event);
+
+#endif

@@ -1,0 +1,145 @@
+/*
+ * The system hands the id of a thread that has ended to the next one. New versions say so with
+ * starts and ends; in old ones the only sign is a second name.
+ */
+#include <string.h>
+
+#include "convert/plan.h"
+
+bool convert_threads_note(struct thread_plan *threads, const struct mlpd_event *event)
+{
+	if (!threads_note(&threads->threads, event))
+		return false;
+	if (event->kind == MLPD_THREAD_START)
+		return history_add(&threads->starts, event->thread, event->time_ns, 0);
+	if (event->kind != MLPD_THREAD_NAME)
+		return true;
+
+	const char *name = event->thread_name.name;
+	int64_t number = intern_number(&threads->threads.names, name, strlen(name));
+	return number >= 0 &&
+	       history_add(&threads->names, event->thread, event->time_ns, (uint64_t)number);
+}
+
+/* The earliest fact within the thread's lifetime, or NULL. */
+static const struct fact *first_of(struct history *history, const struct thread *thread)
+{
+	const struct fact *fact = history_at(history, thread->id, thread->first_ns - 1);
+
+	if (!fact)
+		return NULL;
+
+	const struct facts *facts = history_of(history, thread->id);
+	fact += fact->time_ns < thread->first_ns;
+	return fact < facts->all.items + facts->all.count && fact->time_ns <= thread->last_ns
+	               ? fact
+	               : NULL;
+}
+
+static bool emit_about(struct run *run, uint32_t kind, const struct mlpd_event *cause)
+{
+	return convert_emit(run, &(struct mlpd_event){.kind = kind,
+	                                              .time_ns = cause->time_ns,
+	                                              .thread = cause->thread});
+}
+
+/* ---- Going up ---- */
+
+static bool name_to_lifetime(struct run *run, const struct mlpd_event *event)
+{
+	struct thread thread =
+		threads_at(&run->plan->threads.threads, event->thread, event->time_ns);
+	struct stack *stack = stacks_at(&run->stacks, event->thread, event->time_ns);
+
+	if (!stack)
+		return false;
+	/* A thread in the middle of a call has only been renamed. */
+	if (thread.ordinal > 1 && thread.first_ns == event->time_ns && !stack->frames.count &&
+	    (!emit_about(run, MLPD_THREAD_END, event) ||
+	     !emit_about(run, MLPD_THREAD_START, event)))
+		return false;
+	return convert_emit(run, event);
+}
+
+/* ---- Going down ---- */
+
+/* The name that takes the place of the thread's start, or NULL. It is empty if there is none. */
+static const char *name_at_start(struct thread_plan *plan, const struct thread *thread,
+                                 uint64_t *start_ns, uint64_t *name_ns)
+{
+	const struct fact *start = thread->ordinal > 1 ? first_of(&plan->starts, thread) : NULL;
+	const struct fact *name = start ? first_of(&plan->names, thread) : NULL;
+
+	if (!start || (name && name->time_ns <= start->time_ns))
+		return NULL;
+	*start_ns = start->time_ns;
+	*name_ns = name ? name->time_ns : 0;
+	if (name)
+		return plan->threads.names.strings.items[name->value].text;
+	return threads_at(&plan->threads, thread->id, thread->first_ns - 1).name ? "" : NULL;
+}
+
+static bool lifetime_to_name(struct run *run, const struct mlpd_event *event)
+{
+	struct thread_plan *plan = &run->plan->threads;
+	struct thread thread = threads_at(&plan->threads, event->thread, event->time_ns);
+	uint64_t start_ns = 0, name_ns = 0;
+	const char *name = name_at_start(plan, &thread, &start_ns, &name_ns);
+
+	if (event->kind == MLPD_THREAD_NAME)
+		return (name && event->time_ns == name_ns &&
+		        strcmp(event->thread_name.name, name) == 0) ||
+		       convert_emit(run, event);
+
+	struct mlpd_event named = {MLPD_THREAD_NAME, 0, start_ns, thread.id, .thread_name = {name}};
+	return stacks_start(&run->stacks, event->thread, event->time_ns) &&
+	       convert_emit(run, event) &&
+	       (!name || event->time_ns != start_ns || convert_emit(run, &named));
+}
+
+/* Without its end, the frames that a thread leaves open would pass to the id's next holder. */
+static bool unwind(struct run *run, const struct mlpd_event *end)
+{
+	struct stack *stack = stacks_at(&run->stacks, end->thread, end->time_ns);
+	struct mlpd_event leave = {
+		.kind = MLPD_UNWIND, .time_ns = end->time_ns, .thread = end->thread};
+
+	if (!stack)
+		return false;
+	while (stack->frames.count) {
+		leave.call.method = stack->frames.items[--stack->frames.count].method;
+		if (!convert_emit(run, &leave))
+			return false;
+	}
+	stacks_end(&run->stacks, stack);
+	return convert_emit(run, end);
+}
+
+/* ---- Either way ---- */
+
+static bool follow_call(struct run *run, const struct mlpd_event *event)
+{
+	struct stack *stack = stacks_at(&run->stacks, event->thread, event->time_ns);
+
+	if (!stack)
+		return false;
+	if (event->kind != MLPD_ENTER)
+		stack->frames.count = stack_depth_after_leave(stack, event->call.method);
+	else if (stack->frames.count < MLPD_MAX_FRAMES &&
+	         stack_enter(stack, event->call.method, event->time_ns, NULL) < 0)
+		return false;
+	return convert_emit(run, event);
+}
+
+bool convert_threads(struct run *run, const struct mlpd_event *event)
+{
+	bool up = plan_gains(run->plan, HAS_LIFETIMES);
+
+	if (!event->thread || (!up && !plan_loses(run->plan, HAS_LIFETIMES)))
+		return convert_emit(run, event);
+	if (kinds[event->kind].owner == OWNER_THREAD)
+		return follow_call(run, event);
+	if (event->kind == MLPD_THREAD_END)
+		return unwind(run, event);
+	return up ? name_to_lifetime(run, event) : lifetime_to_name(run, event);
+}

@@ -1,0 +1,68 @@
+/* Objects name their class in old versions, and in new ones a vtable that names the class. */
+#include "convert/plan.h"
+
+bool convert_vtables_note(struct vtable_plan *vtables, const struct mlpd_event *load)
+{
+	return history_add(&vtables->by_id, load->vtable.id, load->time_ns, vtables->loads.count) &&
+	       vec_push(&vtables->loads, load->vtable);
+}
+
+/* mprof-report never names a vtable that it has met before its load, so a use brings that on. */
+static bool announce(struct run *run, uint64_t key, const struct mlpd_vtable *vtable,
+                     uint64_t time_ns, uint64_t thread)
+{
+	if (map_get(&run->announced, key))
+		return true;
+
+	struct mlpd_event load = {MLPD_VTABLE_LOAD, 0, time_ns, thread, .vtable = *vtable};
+	return map_set(&run->announced, key, 1) && convert_emit(run, &load);
+}
+
+/* The class's own address serves as that of its vtable. */
+static bool invent(struct run *run, uint64_t klass, const struct mlpd_event *event)
+{
+	return announce(run, klass, &(struct mlpd_vtable){.id = klass, .klass = klass},
+	                event->time_ns, event->thread);
+}
+
+bool convert_vtables_load(struct run *run, const struct mlpd_event *event)
+{
+	if (event->kind == MLPD_CLASS_LOAD)
+		return convert_emit(run, event) &&
+		       (!plan_gains(run->plan, HAS_VTABLES) || invent(run, event->klass.id, event));
+	return announce(run, run->vtable_loads++, &event->vtable, event->time_ns, event->thread);
+}
+
+static bool convert_type(struct run *run, const struct mlpd_event *event, uint64_t *klass,
+                         uint64_t *vtable)
+{
+	struct plan *plan = run->plan;
+
+	if (plan_gains(plan, HAS_VTABLES)) {
+		*vtable = *klass;
+		*klass = 0;
+		return invent(run, *vtable, event);
+	}
+	if (!dialect_has(&plan->from, HAS_VTABLES))
+		return true;
+
+	const struct fact *fact = history_at(&plan->vtables.by_id, *vtable, event->time_ns);
+	const struct mlpd_vtable *load = fact ? &plan->vtables.loads.items[fact->value] : NULL;
+	if (dialect_has(&plan->to, HAS_VTABLES))
+		return !load || announce(run, fact->value, load, fact->time_ns, event->thread);
+
+	/* A vtable that is never loaded becomes a class that is never named. */
+	*klass = load ? load->klass : *vtable;
+	*vtable = 0;
+	return true;
+}
+
+bool convert_vtables_use(struct run *run, const struct mlpd_event *event)
+{
+	struct mlpd_event e = *event;
+
+	return (e.kind == MLPD_ALLOC
+	                ? convert_type(run, &e, &e.alloc.klass, &e.alloc.vtable)
+	                : convert_type(run, &e, &e.heap_object.klass, &e.heap_object.vtable)) &&
+	       convert_emit(run, &e);
+}

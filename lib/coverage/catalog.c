@@ -1,0 +1,319 @@
+#include "coverage/catalog.h"
+
+#include <mono/metadata/attrdefs.h>
+#include <mono/metadata/class.h>
+#include <mono/metadata/loader.h>
+#include <mono/metadata/row-indexes.h>
+#include <mono/metadata/tokentype.h>
+
+#include "base/intern.h"
+#include "coverage/metadata_names.h"
+
+/* Compilers give this line to code that has none. */
+#define HIDDEN_LINE 0xfeefee
+
+/* The two kinds of header that IL has, and where the larger one keeps the size. */
+#define HEADER_KIND_MASK 3
+#define TINY_HEADER 2
+#define FAT_HEADER 3
+#define FAT_SIZE_AT 4
+
+/*
+ * Mono looks up lines by a MonoMethod, and making one loads its class and the assemblies behind it.
+ * That would run the program's AssemblyResolve handlers, or fail for good before they are set. But
+ * the lookup reads only the token and the class's image, so this record stands in.
+ */
+struct stand_in {
+	uint16_t flags, implementation_flags;
+	uint32_t token;
+	MonoClass *klass;
+	void *unused[6];
+};
+
+/* What one assembly's listing is made in. */
+struct lister {
+	MonoImage *image;
+	struct intern text;
+	struct out name;
+	bool failed;
+};
+
+struct gathering {
+	struct lister *lister; /* NULL if lines are not wanted */
+	VEC(struct statement) found;
+	bool failed;
+};
+
+struct listed_assembly *_Atomic catalog;
+
+/* Mono's callback takes no context. */
+static _Thread_local struct gathering *gathering;
+
+struct il catalog_il(MonoImage *image, uint32_t token)
+{
+	uint32_t row = mono_metadata_token_index(token);
+	uint32_t address = spelling_cell(image, MONO_TABLE_METHOD, row, MONO_METHOD_RVA);
+	uint32_t flags = spelling_cell(image, MONO_TABLE_METHOD, row, MONO_METHOD_IMPLFLAGS);
+	const uint8_t *header = address && !(flags & MONO_METHOD_IMPL_ATTR_CODE_TYPE_MASK)
+	                                ? (uint8_t *)mono_image_rva_map(image, address)
+	                                : NULL;
+	struct il il = {0};
+
+	if (header && (*header & HEADER_KIND_MASK) == TINY_HEADER)
+		return (struct il){header + 1, *header >> 2};
+	if (header && (*header & HEADER_KIND_MASK) == FAT_HEADER) {
+		il.start = header + (size_t)(header[1] >> 4) * 4;
+		for (int i = 3; i >= 0; i--)
+			il.size = il.size << 8 | header[FAT_SIZE_AT + i];
+	}
+	return il;
+}
+
+static const char *keep(struct lister *lister, const char *text)
+{
+	const char *copy = intern_text(&lister->text, text ? text : "");
+
+	lister->failed |= !copy;
+	return copy;
+}
+
+static const char *keep_name(struct lister *lister)
+{
+	const char *copy = keep(lister, out_string(&lister->name));
+
+	lister->failed |= lister->name.errnum != 0;
+	lister->name.length = 0;
+	return copy;
+}
+
+/* Of several lines at one offset, the last has the code. */
+static void on_statement(PROFILER, const MonoProfilerCoverageData *data)
+{
+	struct statement statement = {
+		.offset = data->il_offset, .line = data->line, .column = data->column};
+	struct lister *lister = gathering->lister;
+	size_t count = gathering->found.count;
+
+	if (lister) {
+		if (!data->file_name || !*data->file_name || (int32_t)data->line <= 0 ||
+		    data->line == HIDDEN_LINE)
+			return;
+		statement.file = keep(lister, data->file_name);
+	}
+	if (count && gathering->found.items[count - 1].offset > statement.offset)
+		return;
+	if (count && gathering->found.items[count - 1].offset == statement.offset)
+		gathering->found.count--;
+	gathering->failed |= !vec_push(&gathering->found, statement);
+}
+
+/* NULL if there are none. */
+static struct statements *gather(MonoMethod *method, struct lister *lister)
+{
+	struct gathering own = {.lister = lister};
+	struct statements *statements = NULL;
+
+	gathering = &own;
+	mono_profiler_get_coverage_data(agent.handle, method, on_statement);
+	gathering = NULL;
+
+	size_t bytes = own.found.count * sizeof(struct statement);
+	if (bytes && !own.failed)
+		statements = malloc(sizeof(*statements) + bytes);
+	if (statements) {
+		statements->count = own.found.count;
+		memcpy(statements->all, own.found.items, bytes);
+	} else if (bytes || own.failed) {
+		agent.ring->dropped++;
+	}
+	free(own.found.items);
+	return statements;
+}
+
+/* Whether this Mono reads a stand-in as it is meant. */
+static bool is_understood(struct stand_in *stand_in)
+{
+	MonoMethod *method = (MonoMethod *)stand_in;
+	uint32_t implementation_flags;
+
+	return mono_method_get_class(method) == stand_in->klass &&
+	       mono_method_get_token(method) == stand_in->token &&
+	       !mono_method_get_flags(method, &implementation_flags) && !implementation_flags;
+}
+
+/* Returns whether any method has lines. Mono remembers the stand-ins, so they are never freed. */
+static bool find_lines(struct lister *lister, struct listed_assembly *assembly)
+{
+	/* Every image begins with the class <Module>, which has no parent. */
+	MonoClass *module = mono_class_get(lister->image, MONO_TOKEN_TYPE_DEF | 1);
+	struct stand_in *stand_ins = calloc(assembly->method_count, sizeof(*stand_ins));
+	bool found = false;
+
+	lister->failed |= !stand_ins;
+	for (size_t i = 0; module && stand_ins && i < assembly->method_count; i++) {
+		struct listed_method *method = &assembly->methods[i];
+
+		stand_ins[i] = (struct stand_in){.token = method->token, .klass = module};
+		if (!is_understood(&stand_ins[i])) {
+			agent_say("cannot get the lines of %s from this Mono", assembly->name);
+			break;
+		}
+		if (catalog_il(lister->image, method->token).start)
+			method->statements = gather((MonoMethod *)&stand_ins[i], lister);
+		found |= method->statements != NULL;
+	}
+	return found; /* NOLINT(clang-analyzer-unix.Malloc): see above */
+}
+
+/* Where there are lines, a method without any is the compiler's work and does not count. */
+static void name_methods(struct lister *lister, struct listed_assembly *assembly, bool has_lines)
+{
+	MonoImage *image = lister->image;
+
+	for (uint32_t row = 1; row <= assembly->method_count; row++) {
+		struct listed_method *method = &assembly->methods[row - 1];
+
+		if (has_lines ? !method->statements : !catalog_il(image, method->token).start)
+			continue;
+		method->class_row = mono_metadata_typedef_from_method(image, method->token);
+		if (!assembly->class_names[method->class_row]) {
+			spell_class(image, method->class_row, &lister->name);
+			assembly->class_names[method->class_row] = keep_name(lister);
+		}
+		spell_method(image, row, &lister->name);
+		method->name = keep_name(lister);
+		spell_parameters(image, method->class_row, row, &lister->name);
+		method->parameters = keep_name(lister);
+	}
+}
+
+static void discard(struct lister *lister, struct listed_assembly *assembly)
+{
+	for (size_t i = 0; assembly->methods && i < assembly->method_count; i++)
+		free(assembly->methods[i].statements);
+	free(assembly->methods);
+	free(assembly->class_names);
+	free(assembly);
+	intern_free(&lister->text);
+}
+
+static void list(struct lister *lister, struct listed_assembly *assembly)
+{
+	MonoImage *image = lister->image;
+	size_t classes = (size_t)mono_image_get_table_rows(image, MONO_TABLE_TYPEDEF);
+
+	assembly->name = keep(lister, mono_image_get_name(image));
+	assembly->guid = keep(lister, mono_image_get_guid(image));
+	assembly->file = keep(lister, mono_image_get_filename(image));
+	assembly->method_count = (size_t)mono_image_get_table_rows(image, MONO_TABLE_METHOD);
+	assembly->methods = calloc(assembly->method_count, sizeof(*assembly->methods));
+	assembly->class_names = calloc(classes + 1, sizeof(*assembly->class_names));
+	lister->failed |= !assembly->methods || !assembly->class_names;
+	if (lister->failed)
+		return;
+	for (uint32_t row = 1; row <= assembly->method_count; row++)
+		assembly->methods[row - 1].token = MONO_TOKEN_METHOD_DEF | row;
+	name_methods(lister, assembly, find_lines(lister, assembly));
+	out_free(&lister->name);
+}
+
+static bool is_same_text(const char *kept, const char *text)
+{
+	return strcmp(kept, text ? text : "") == 0;
+}
+
+/* One build is one assembly, however often it is loaded and from whichever copy. */
+static bool is_listing_of(const struct listed_assembly *assembly, MonoImage *image)
+{
+	return is_same_text(assembly->guid, mono_image_get_guid(image)) &&
+	       is_same_text(assembly->name, mono_image_get_name(image)) &&
+	       assembly->method_count ==
+	               (size_t)mono_image_get_table_rows(image, MONO_TABLE_METHOD);
+}
+
+static struct listed_assembly *find_assembly(MonoImage *image)
+{
+	struct listed_assembly *assembly = catalog;
+
+	while (assembly && !is_listing_of(assembly, image))
+		assembly = assembly->next;
+	return assembly;
+}
+
+/* False if another thread has listed the image meanwhile. */
+static bool append(struct listed_assembly *assembly, MonoImage *image)
+{
+	for (struct listed_assembly *_Atomic *link = &catalog;;) {
+		struct listed_assembly *found = NULL;
+
+		if (atomic_compare_exchange_strong(link, &found, assembly))
+			return true;
+		if (is_listing_of(found, image))
+			return false;
+		link = &found->next;
+	}
+}
+
+void catalog_add(MonoImage *image)
+{
+	struct lister lister = {.image = image};
+	struct listed_assembly *assembly =
+		find_assembly(image) ? NULL : calloc(1, sizeof(*assembly));
+
+	if (!assembly)
+		return;
+	list(&lister, assembly);
+	agent.ring->dropped += lister.failed;
+	if (lister.failed || !append(assembly, image))
+		discard(&lister, assembly);
+}
+
+bool catalog_has(MonoImage *image)
+{
+	return find_assembly(image);
+}
+
+struct listed_method *catalog_find(MonoImage *image, uint32_t token)
+{
+	struct listed_assembly *assembly = find_assembly(image);
+	size_t place = (size_t)mono_metadata_token_index(token) - 1;
+
+	return assembly && place < assembly->method_count && assembly->methods[place].name
+	               ? &assembly->methods[place]
+	               : NULL;
+}
+
+size_t catalog_statement_at(const struct statements *statements, uint32_t offset)
+{
+	size_t low = 0, high = statements->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (statements->all[middle].offset < offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < statements->count && statements->all[low].offset == offset ? low
+	                                                                        : statements->count;
+}
+
+/* That is the columns, and without debugging symbols the statements themselves. */
+void catalog_complete(struct listed_method *listed, MonoMethod *method)
+{
+	if (listed->compiled)
+		return;
+
+	struct statements *counted = gather(method, NULL), *known = NULL;
+	if (counted && !atomic_compare_exchange_strong(&listed->statements, &known, counted)) {
+		for (size_t i = 0; i < counted->count; i++) {
+			size_t place = catalog_statement_at(known, counted->all[i].offset);
+
+			if (place < known->count)
+				known->all[place].column = counted->all[i].column;
+		}
+		free(counted);
+	}
+	listed->compiled = true;
+}

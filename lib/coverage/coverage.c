@@ -1,0 +1,169 @@
+/* Chooses the methods that Mono instruments, and the moments at which coverage is written. */
+#include "coverage/coverage.h"
+
+#include <mono/metadata/assembly.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "coverage/fatal_signals.h"
+#include "coverage/hits.h"
+#include "coverage/precompiled.h"
+#include "coverage/writer.h"
+
+/* Where every Mono keeps its class library. */
+#define FRAMEWORK_FOLDER "/lib/mono/"
+
+/* The longest that a dying program waits, should the output be stuck. */
+#define LAST_WORDS_MS 2000
+
+static _Atomic bool has_jit, shutting_down;
+
+static MonoImage *image_of(MonoMethod *method)
+{
+	return mono_class_get_image(mono_method_get_class(method));
+}
+
+static bool is_programs(MonoImage *image)
+{
+	const char *file = mono_image_get_filename(image);
+
+	return agent.live && file && !strstr(file, FRAMEWORK_FOLDER) &&
+	       !mono_image_is_dynamic(image);
+}
+
+/* Wrappers and dynamic methods have no token. */
+static struct listed_method *find_listed(MonoMethod *method)
+{
+	uint32_t token = mono_method_get_token(method);
+
+	if (!token || !is_programs(image_of(method)))
+		return NULL;
+	catalog_add(image_of(method));
+	return catalog_find(image_of(method), token);
+}
+
+static mono_bool choose(PROFILER, MonoMethod *method)
+{
+	struct listed_method *listed = find_listed(method);
+
+	if (listed)
+		listed->instrumented = true;
+	return listed != NULL;
+}
+
+static void on_jit_done(PROFILER, MonoMethod *asked_for, MonoJitInfo *code)
+{
+	static _Atomic bool told;
+	MonoMethod *method = mono_jit_info_get_method(code);
+	uint32_t token = mono_method_get_token(method);
+
+	(void)asked_for;
+	if (!token || !is_programs(image_of(method)))
+		return;
+
+	struct listed_method *listed = catalog_find(image_of(method), token);
+	if (listed && listed->instrumented) {
+		catalog_complete(listed, method);
+		hits_follow(listed, code);
+	} else if ((listed || !catalog_has(image_of(method))) && !atomic_exchange(&told, true)) {
+		agent_say(
+			"coverage misses code of %s, which is precompiled or interpreted; try mono -O=-aot",
+			mono_image_get_name(image_of(method)));
+	}
+}
+
+static void on_chunk_created(PROFILER, const mono_byte *chunk, uintptr_t size)
+{
+	(void)chunk;
+	(void)size;
+	has_jit = true;
+}
+
+/* Under --full-aot the JIT never takes memory, and the program needs its precompiled code. */
+static void on_assembly_loading(PROFILER, MonoAssembly *assembly)
+{
+	MonoImage *image = mono_assembly_get_image(assembly);
+
+	if (has_jit && image && is_programs(image))
+		precompiled_refuse(image);
+}
+
+/*
+ * Mono 5 counts an inlined method's statements in its caller's table, and past its end. A method
+ * that asks for any call event is not inlined, and tail calls are the rarest.
+ */
+static MonoProfilerCallInstrumentationFlags forbid_inlining(PROFILER, MonoMethod *method)
+{
+	(void)method;
+	return MONO_PROFILER_CALL_INSTRUMENTATION_TAIL_CALL;
+}
+
+static void on_domain_unloading(PROFILER, MonoDomain *domain)
+{
+	hits_retire(domain);
+	coverage_writer_ask(COVERAGE_COLLECT, COVERAGE_NO_LIMIT);
+}
+
+static void write_before_death(void)
+{
+	coverage_writer_ask(COVERAGE_WRITE, LAST_WORDS_MS);
+}
+
+static void write_last(void)
+{
+	coverage_writer_ask(COVERAGE_END, COVERAGE_NO_LIMIT);
+	last_words_await();
+}
+
+static void on_initialized(PROFILER)
+{
+	last_words_install(write_before_death);
+}
+
+static void on_shutdown_begin(PROFILER)
+{
+	shutting_down = true;
+}
+
+static void on_shutdown_end(PROFILER)
+{
+	write_last();
+}
+
+void coverage_follow(bool stopped)
+{
+	coverage_writer_ask(stopped ? COVERAGE_WRITE : COVERAGE_CHECKPOINT, 0);
+}
+
+void coverage_finish(void)
+{
+	if (!shutting_down)
+		write_last();
+}
+
+void coverage_install(void)
+{
+	if (!agent_records(RECORD_COVERAGE))
+		return;
+	/* This turns debugging symbols on too. */
+	if (!mono_profiler_enable_coverage()) {
+		agent_say("Mono refuses to count coverage now");
+		return;
+	}
+	if (!coverage_writer_start())
+		return;
+
+	/* Mono calls the latest handle first, and exit the latest function: the trace is still
+	 * open. */
+	MonoProfilerHandle handle = mono_profiler_create(NULL);
+	atexit(write_last);
+	mono_profiler_set_coverage_filter_callback(handle, choose);
+	mono_profiler_set_call_instrumentation_filter_callback(handle, forbid_inlining);
+	mono_profiler_set_jit_done_callback(handle, on_jit_done);
+	mono_profiler_set_jit_chunk_created_callback(handle, on_chunk_created);
+	mono_profiler_set_assembly_loading_callback(handle, on_assembly_loading);
+	mono_profiler_set_domain_unloading_callback(handle, on_domain_unloading);
+	mono_profiler_set_runtime_initialized_callback(handle, on_initialized);
+	mono_profiler_set_runtime_shutdown_begin_callback(handle, on_shutdown_begin);
+	mono_profiler_set_runtime_shutdown_end_callback(handle, on_shutdown_end);
+}

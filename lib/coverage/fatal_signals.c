@@ -1,0 +1,104 @@
+#include "coverage/fatal_signals.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "agent/agent.h"
+#include "unwind/codemap.h"
+
+#define AWAIT_MS 5000
+
+static const int endings[] = {SIGTERM, SIGINT, SIGHUP};
+static const int crashes[] = {SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE};
+
+static void (*speaker)(void);
+static struct sigaction before[NSIG];
+static _Atomic pid_t dying; /* a forked child inherits it, but is not meant */
+
+/*
+ * A later handler may call this one as its predecessor. It would not have called the default, so
+ * then the program must live. Only the number can be trusted: signal() may have put this back.
+ */
+static void on_ending(int number)
+{
+	struct sigaction now;
+
+	if (sigaction(number, NULL, &now) < 0 || now.sa_handler != on_ending)
+		return;
+	dying = getpid();
+	speaker();
+	sigaction(number, &before[number], NULL);
+	raise(number);
+}
+
+/* Mono makes an exception of a fault in managed code. */
+static bool is_in_managed_code(const ucontext_t *context)
+{
+#if defined(__x86_64__)
+	return codemap_range((uintptr_t)context->uc_mcontext.gregs[REG_RIP]).size;
+#elif defined(__aarch64__)
+	return codemap_range((uintptr_t)context->uc_mcontext.pc).size;
+#else
+	return context;
+#endif
+}
+
+static void on_crash(int number, siginfo_t *info, void *context)
+{
+	int errnum = errno;
+
+	if (number == SIGABRT || !is_in_managed_code(context))
+		speaker();
+	errno = errnum;
+	before[number].sa_sigaction(number, info, context);
+}
+
+static bool is_agents(void (*handler)(int))
+{
+	Dl_info theirs, ours;
+
+	return dladdr((void *)handler, &theirs) && dladdr((void *)on_ending, &ours) &&
+	       theirs.dli_fbase == ours.dli_fbase;
+}
+
+/* Only where it would end the program, which the first process of a container is spared. */
+static void catch_ending(int number)
+{
+	struct sigaction own = {.sa_handler = on_ending, .sa_flags = SA_RESTART | SA_NODEFER};
+	struct sigaction *old = &before[number];
+
+	if (sigaction(number, NULL, old) == 0 &&
+	    (old->sa_handler == SIG_DFL ? getpid() != 1 : is_agents(old->sa_handler)))
+		sigaction(number, &own, NULL);
+}
+
+/* In front of Mono's handler, with the same stack and mask. */
+static void catch_crash(int number)
+{
+	struct sigaction action;
+
+	if (sigaction(number, NULL, &action) < 0 || !(action.sa_flags & SA_SIGINFO) ||
+	    action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
+		return;
+	before[number] = action;
+	action.sa_sigaction = on_crash;
+	sigaction(number, &action, NULL);
+}
+
+void last_words_install(void (*speak)(void))
+{
+	speaker = speak;
+	for (size_t i = 0; i < COUNT_OF(endings); i++)
+		catch_ending(endings[i]);
+	for (size_t i = 0; i < COUNT_OF(crashes); i++)
+		catch_crash(crashes[i]);
+}
+
+void last_words_await(void)
+{
+	for (int ms = 0; dying == getpid() && ms < AWAIT_MS; ms++)
+		poll(NULL, 0, 1);
+}

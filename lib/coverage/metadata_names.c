@@ -1,0 +1,270 @@
+/* The tables and the signatures are those of ECMA-335, partition II. */
+#include "coverage/metadata_names.h"
+
+#include <mono/metadata/blob.h>
+#include <mono/metadata/metadata.h>
+#include <mono/metadata/row-indexes.h>
+#include <mono/metadata/tokentype.h>
+
+#include "base/compiler.h"
+
+#define MAX_DEPTH 32 /* of types within types, which a damaged image can make endless */
+#define MAX_RANK 32
+#define GENERIC_CONVENTION 0x10
+
+struct signature {
+	MonoImage *image;
+	uint32_t class_row, method_row;
+	const uint8_t *next, *end;
+	struct out *out;
+};
+
+static const char *const primitives[] = {
+	[MONO_TYPE_VOID] = "void",     [MONO_TYPE_BOOLEAN] = "bool",
+	[MONO_TYPE_CHAR] = "char",     [MONO_TYPE_I1] = "sbyte",
+	[MONO_TYPE_U1] = "byte",       [MONO_TYPE_I2] = "int16",
+	[MONO_TYPE_U2] = "uint16",     [MONO_TYPE_I4] = "int",
+	[MONO_TYPE_U4] = "uint",       [MONO_TYPE_I8] = "long",
+	[MONO_TYPE_U8] = "ulong",      [MONO_TYPE_R4] = "single",
+	[MONO_TYPE_R8] = "double",     [MONO_TYPE_STRING] = "string",
+	[MONO_TYPE_I] = "intptr",      [MONO_TYPE_U] = "uintptr",
+	[MONO_TYPE_OBJECT] = "object", [MONO_TYPE_TYPEDBYREF] = "typedbyref",
+};
+
+uint32_t spelling_cell(MonoImage *image, int table, uint32_t row, unsigned column)
+{
+	if (!row || row > (uint32_t)mono_image_get_table_rows(image, table))
+		return 0;
+	return mono_metadata_decode_row_col(mono_image_get_table_info(image, table), (int)row - 1,
+	                                    column);
+}
+
+static const char *text_cell(MonoImage *image, int table, uint32_t row, unsigned column)
+{
+	return mono_metadata_string_heap(image, spelling_cell(image, table, row, column));
+}
+
+static uint32_t class_as_owner(uint32_t row)
+{
+	return row << MONO_TYPEORMETHOD_BITS | MONO_TYPEORMETHOD_TYPE;
+}
+
+static uint32_t method_as_owner(uint32_t row)
+{
+	return row << MONO_TYPEORMETHOD_BITS | MONO_TYPEORMETHOD_METHOD;
+}
+
+/* NULL if the owner has fewer type parameters. The table is sorted by owner and number. */
+static const char *type_parameter(MonoImage *image, uint32_t owner, uint32_t number)
+{
+	const int table = MONO_TABLE_GENERICPARAM;
+	uint32_t low = 1, high = (uint32_t)mono_image_get_table_rows(image, table) + 1;
+
+	while (low < high) {
+		uint32_t middle = low + (high - low) / 2;
+
+		if (spelling_cell(image, table, middle, MONO_GENERICPARAM_OWNER) < owner)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return spelling_cell(image, table, low + number, MONO_GENERICPARAM_OWNER) == owner
+	               ? text_cell(image, table, low + number, MONO_GENERICPARAM_NAME)
+	               : NULL;
+}
+
+static void spell_type_parameters(MonoImage *image, uint32_t owner, struct out *out)
+{
+	uint32_t count = 0;
+
+	for (const char *name; (name = type_parameter(image, owner, count)); count++) {
+		out_char(out, count ? ',' : '<');
+		out_text(out, name);
+	}
+	out_text(out, count ? ">" : "");
+}
+
+static uint32_t enclosing_class(MonoImage *image, uint32_t row)
+{
+	return mono_metadata_token_index(
+		mono_metadata_nested_in_typedef(image, MONO_TOKEN_TYPE_DEF | row));
+}
+
+static void spell_namespace(const char *name, struct out *out)
+{
+	out_text(out, name);
+	out_text(out, *name ? "." : "");
+}
+
+/* NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds it */
+static void spell_nested_class(MonoImage *image, uint32_t row, int depth, struct out *out)
+{
+	const char *name = text_cell(image, MONO_TABLE_TYPEDEF, row, MONO_TYPEDEF_NAME);
+	uint32_t outer = enclosing_class(image, row);
+
+	if (outer && depth < MAX_DEPTH) {
+		spell_nested_class(image, outer, depth + 1, out);
+		out_char(out, '.');
+	} else {
+		spell_namespace(text_cell(image, MONO_TABLE_TYPEDEF, row, MONO_TYPEDEF_NAMESPACE),
+		                out);
+	}
+	out_bytes(out, name, strcspn(name, "`"));
+}
+
+void spell_class(MonoImage *image, uint32_t class_row, struct out *out)
+{
+	spell_nested_class(image, class_row, 0, out);
+	spell_type_parameters(image, class_as_owner(class_row), out);
+}
+
+void spell_method(MonoImage *image, uint32_t method_row, struct out *out)
+{
+	out_text(out, text_cell(image, MONO_TABLE_METHOD, method_row, MONO_METHOD_NAME));
+	spell_type_parameters(image, method_as_owner(method_row), out);
+}
+
+/* A compressed integer. Past the end of the signature it is 0. */
+static uint32_t take(struct signature *s)
+{
+	uint32_t value = s->next < s->end ? *s->next++ : 0;
+	int more = value < 0x80 ? 0 : value < 0xc0 ? 1 : 3;
+
+	for (value &= more ? 0x3f : 0x7f; more && s->next < s->end; more--)
+		value = value << 8 | *s->next++;
+	return value;
+}
+
+static uint32_t enclosing_reference(MonoImage *image, uint32_t row)
+{
+	uint32_t scope = spelling_cell(image, MONO_TABLE_TYPEREF, row, MONO_TYPEREF_SCOPE);
+
+	return (scope & MONO_RESOLUTION_SCOPE_MASK) == MONO_RESOLUTION_SCOPE_TYPEREF
+	               ? scope >> MONO_RESOLUTION_SCOPE_BITS
+	               : 0;
+}
+
+/* In a signature a class keeps its arity, and a nested one follows a slash. */
+static void spell_reference(struct signature *s, bool is_own, uint32_t row, int depth)
+{
+	int table = is_own ? MONO_TABLE_TYPEDEF : MONO_TABLE_TYPEREF;
+	uint32_t outer =
+		is_own ? enclosing_class(s->image, row) : enclosing_reference(s->image, row);
+
+	if (outer && depth < MAX_DEPTH) {
+		spell_reference(s, is_own, outer, depth + 1);
+		out_char(s->out, '/');
+	}
+	/* Both tables have these in the same columns. */
+	spell_namespace(text_cell(s->image, table, row, MONO_TYPEDEF_NAMESPACE), s->out);
+	out_text(s->out, text_cell(s->image, table, row, MONO_TYPEDEF_NAME));
+}
+
+static void spell_type(struct signature *s, int depth);
+
+static void spell_types(struct signature *s, uint32_t count, const char *separator, int depth)
+{
+	for (uint32_t i = 0; i < count && s->next < s->end; i++) {
+		out_text(s->out, i ? separator : "");
+		spell_type(s, depth);
+	}
+}
+
+/* Leaves out the type of the result. */
+static void spell_parameter_types(struct signature *s, int depth)
+{
+	size_t length = s->out->length;
+
+	if (take(s) & GENERIC_CONVENTION)
+		take(s);
+
+	uint32_t count = take(s);
+	spell_type(s, depth);
+	if (!s->out->errnum)
+		s->out->length = length;
+	spell_types(s, count, ",", depth);
+}
+
+static void spell_shape(struct signature *s)
+{
+	uint32_t rank = take(s);
+
+	/* The sizes, and then the lower bounds. */
+	for (int list = 0; list < 2; list++)
+		for (uint32_t left = take(s); left && s->next < s->end; left--)
+			take(s);
+	out_char(s->out, '[');
+	for (uint32_t i = 1; i < rank && i < MAX_RANK; i++)
+		out_char(s->out, ',');
+	out_char(s->out, ']');
+}
+
+static void spell_variable(struct signature *s, uint32_t owner)
+{
+	const char *name = type_parameter(s->image, owner, take(s));
+
+	out_text(s->out, name ? name : "?");
+}
+
+static void spell_type(struct signature *s, int depth)
+{
+	uint32_t code = take(s), coded;
+
+	switch (++depth < MAX_DEPTH ? code : MONO_TYPE_END) {
+	case MONO_TYPE_CMOD_OPT:
+	case MONO_TYPE_CMOD_REQD:
+		take(s);
+		spell_type(s, depth);
+		break;
+	case MONO_TYPE_PTR:
+	case MONO_TYPE_BYREF:
+	case MONO_TYPE_SZARRAY:
+		spell_type(s, depth);
+		out_text(s->out, code == MONO_TYPE_PTR     ? "*"
+		                 : code == MONO_TYPE_BYREF ? "&"
+		                                           : "[]");
+		break;
+	case MONO_TYPE_ARRAY:
+		spell_type(s, depth);
+		spell_shape(s);
+		break;
+	case MONO_TYPE_CLASS:
+	case MONO_TYPE_VALUETYPE:
+		coded = take(s);
+		spell_reference(s, (coded & MONO_TYPEDEFORREF_MASK) == MONO_TYPEDEFORREF_TYPEDEF,
+		                coded >> MONO_TYPEDEFORREF_BITS, depth);
+		break;
+	case MONO_TYPE_GENERICINST:
+		spell_type(s, depth);
+		out_char(s->out, '<');
+		spell_types(s, take(s), ", ", depth);
+		out_char(s->out, '>');
+		break;
+	case MONO_TYPE_VAR:
+		spell_variable(s, class_as_owner(s->class_row));
+		break;
+	case MONO_TYPE_MVAR:
+		spell_variable(s, method_as_owner(s->method_row));
+		break;
+	case MONO_TYPE_FNPTR:
+		out_text(s->out, "*(");
+		spell_parameter_types(s, depth);
+		out_char(s->out, ')');
+		break;
+	default:
+		code = code < COUNT_OF(primitives) ? code : MONO_TYPE_END;
+		out_text(s->out, primitives[code] ? primitives[code] : "?");
+	}
+}
+/* NOLINTEND(misc-no-recursion) */
+
+void spell_parameters(MonoImage *image, uint32_t class_row, uint32_t method_row, struct out *out)
+{
+	const char *blob = mono_metadata_blob_heap(
+		image, spelling_cell(image, MONO_TABLE_METHOD, method_row, MONO_METHOD_SIGNATURE));
+	uint32_t length = mono_metadata_decode_blob_size(blob, &blob);
+	const uint8_t *start = (const uint8_t *)blob;
+
+	spell_parameter_types(
+		&(struct signature){image, class_row, method_row, start, start + length, out}, 0);
+}

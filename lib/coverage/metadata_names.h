@@ -1,0 +1,20 @@
+/*
+ * Spells classes and methods from an image's tables, in Mono's manner. Mono itself would load them
+ * first, and with them other assemblies, which the program can see.
+ */
+#ifndef COVERAGE_METADATA_NAMES_H
+#define COVERAGE_METADATA_NAMES_H
+
+#include <mono/metadata/image.h>
+
+#include "base/out.h"
+
+/* Rows count from 1, as in tokens. These give "Game.Pool<T>", "Take<U>" and "int,T[]". */
+void spell_class(MonoImage *image, uint32_t class_row, struct out *out);
+void spell_method(MonoImage *image, uint32_t method_row, struct out *out);
+void spell_parameters(MonoImage *image, uint32_t class_row, uint32_t method_row, struct out *out);
+
+/* One cell of a table, or 0 if there is no such row. */
+uint32_t spelling_cell(MonoImage *image, int table, uint32_t row, unsigned column);
+
+#endif

@@ -1,0 +1,139 @@
+#include "coverage/records.h"
+
+#include "coverage/catalog.h"
+
+static uint64_t serial, stored_serial;
+
+static void give_statements(const struct statements *statements, struct mlpd_event method,
+                            const char *file, coverage_put *put)
+{
+	const struct statement *end = statements->all + statements->count;
+	uint32_t offset = 0;
+
+	method.coverage_method.file = file;
+	method.coverage_method.serial = serial;
+	for (const struct statement *at = statements->all; at < end; at++)
+		method.coverage_method.statements += at->file == file;
+	put(&method);
+	for (const struct statement *at = statements->all; at < end; at++) {
+		if (at->file != file)
+			continue;
+		put(&(struct mlpd_event){MLPD_COVERAGE_STATEMENT,
+		                         .coverage_statement = {serial, at->offset - offset,
+		                                                (int64_t)(at->hits - at->stored),
+		                                                at->line, at->column}});
+		offset = at->offset;
+	}
+	serial++;
+}
+
+static bool is_last_of_its_file(const struct statements *statements, size_t place)
+{
+	for (size_t i = place + 1; i < statements->count; i++)
+		if (statements->all[i].file == statements->all[place].file)
+			return false;
+	return true;
+}
+
+/*
+ * A record has one file, so a constructor that initializes the fields of a partial class takes
+ * several. Its own file, where it ends, comes first.
+ */
+static void give_method(const struct listed_assembly *assembly, const struct listed_method *method,
+                        const struct statements *statements, coverage_put *put)
+{
+	struct mlpd_event event = {
+		MLPD_COVERAGE_METHOD,
+		.coverage_method = {.assembly = assembly->name,
+	                            .klass = assembly->class_names[method->class_row],
+	                            .name = method->name,
+	                            .signature = method->parameters,
+	                            .token = method->token}};
+
+	for (size_t i = statements->count; i-- > 0;)
+		if (is_last_of_its_file(statements, i))
+			give_statements(statements, event, statements->all[i].file, put);
+}
+
+/* Counts the method, and gives it if there is news. Returns whether there was. */
+static bool take_method(const struct listed_assembly *assembly, const struct listed_method *method,
+                        struct mlpd_coverage_counts *counts, coverage_put *put)
+{
+	const struct statements *statements = method->statements;
+	bool news = !method->stored;
+	size_t hit = 0;
+
+	for (size_t i = 0; statements && i < statements->count; i++) {
+		hit += statements->all[i].hits != 0;
+		news |= statements->all[i].hits != statements->all[i].stored;
+	}
+	counts->methods++;
+	counts->covered += hit && hit == statements->count;
+	counts->partly_covered += hit && hit < statements->count;
+	if (news && statements)
+		give_method(assembly, method, statements, put);
+	return news;
+}
+
+/* Takes the class of the method at `*next`, and moves that past it. */
+static bool take_class(const struct listed_assembly *assembly, size_t *next,
+                       struct mlpd_coverage_counts *totals, coverage_put *put)
+{
+	uint32_t row = assembly->methods[*next].class_row;
+	struct mlpd_coverage_counts counts = {0};
+	bool news = false;
+
+	for (; *next < assembly->method_count; ++*next) {
+		const struct listed_method *method = &assembly->methods[*next];
+
+		if (method->name && method->class_row != row)
+			break;
+		if (method->name)
+			news |= take_method(assembly, method, &counts, put);
+	}
+	if (news)
+		put(&(struct mlpd_event){
+			MLPD_COVERAGE_CLASS,
+			.coverage_class = {assembly->name, assembly->class_names[row], counts}});
+	totals->methods += counts.methods;
+	totals->covered += counts.covered;
+	totals->partly_covered += counts.partly_covered;
+	return news;
+}
+
+/* The last assembly that was given. Others may be listed before coverage_records_stored. */
+static const struct listed_assembly *last_given;
+
+void coverage_records_give(coverage_put *put)
+{
+	serial = stored_serial;
+	for (const struct listed_assembly *each = catalog; each; each = each->next) {
+		struct mlpd_coverage_assembly record = {each->name, each->guid, each->file, {0}};
+		bool news = false;
+
+		for (size_t next = 0; next < each->method_count;)
+			news |= take_class(each, &next, &record.counts, put);
+		if (news)
+			put(&(struct mlpd_event){MLPD_COVERAGE_ASSEMBLY,
+			                         .coverage_assembly = record});
+		last_given = each;
+	}
+}
+
+static void note_stored(struct listed_method *method)
+{
+	struct statements *statements = method->statements;
+
+	method->stored = true;
+	for (size_t i = 0; statements && i < statements->count; i++)
+		statements->all[i].stored = statements->all[i].hits;
+}
+
+void coverage_records_stored(void)
+{
+	stored_serial = serial;
+	for (const struct listed_assembly *each = last_given ? catalog : NULL; each;
+	     each = each == last_given ? NULL : each->next)
+		for (size_t i = 0; i < each->method_count; i++)
+			note_stored(&each->methods[i]);
+}

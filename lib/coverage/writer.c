@@ -1,0 +1,114 @@
+#include "coverage/writer.h"
+
+#include "agent/malloc_events.h"
+#include "agent/thread.h"
+#include "base/monotonic.h"
+#include "coverage/hits.h"
+#include "coverage/records.h"
+#include "coverage/reserve.h"
+
+#define POLL_NS 100000
+
+/* The thread looks at the counts this often, but spends only a small part of its time on that. */
+#define GLANCE_NS (100 * (uint64_t)NS_PER_MS)
+#define GLANCE_SHARE 50
+
+/*
+ * Checkpoints are for a SIGKILL that no mlpd-record outlives. They repeat records, so a short busy
+ * run takes none. New statements are written once the program idles or a period has passed, and
+ * mere counts ever more rarely.
+ */
+#define IDLE_MS 500
+#define CHECKPOINT_MS 5000
+#define CHECKPOINT_SHARE 16 /* of the time so far */
+
+static sem_t wake;
+static _Atomic unsigned tasks;
+static _Atomic uint64_t asked, done; /* requests */
+static _Atomic bool working;
+
+/* The thread's own. */
+static struct hits_news unwritten;
+static uint64_t started_ms, written_ms, active_ms;
+
+static void put(struct mlpd_event *event)
+{
+	thread_put_name(event);
+	if (event->kind == MLPD_COVERAGE_METHOD && thread_current && thread_current->names.chunk)
+		thread_current->names.chunk->tallies[TALLY_COVERAGE]++;
+}
+
+static bool is_checkpoint_due(void)
+{
+	uint64_t now_ms = monotonic_ms(), waited_ms = now_ms - written_ms;
+
+	return unwritten.any && waited_ms >= CHECKPOINT_MS &&
+	       (unwritten.first || waited_ms >= (now_ms - started_ms) / CHECKPOINT_SHARE);
+}
+
+static void carry_out(unsigned wanted)
+{
+	struct hits_news news = hits_collect();
+
+	unwritten.any |= news.any;
+	unwritten.first |= news.first;
+	if (news.any)
+		active_ms = monotonic_ms();
+	if (wanted & (COVERAGE_WRITE | COVERAGE_END) ||
+	    (wanted & COVERAGE_CHECKPOINT && is_checkpoint_due()) ||
+	    (unwritten.first && monotonic_ms() - active_ms >= IDLE_MS)) {
+		coverage_reserve_cancel();
+		coverage_records_give(put);
+		coverage_records_stored();
+		unwritten = (struct hits_news){0};
+		written_ms = monotonic_ms();
+	} else if (news.any) {
+		coverage_reserve_renew();
+	}
+}
+
+static void *work(void *unused)
+{
+	uint64_t rest_ns = 0;
+
+	blocks_ignore(true);
+	for (unsigned wanted = 0; !(wanted & COVERAGE_END) && agent.live;) {
+		monotonic_wait(&wake, monotonic_ns() + GLANCE_NS + rest_ns);
+
+		uint64_t request = asked, begun_ns = monotonic_ns();
+		wanted = atomic_exchange(&tasks, 0);
+		if (agent.live)
+			carry_out(wanted);
+		done = request;
+		rest_ns = (monotonic_ns() - begun_ns) * GLANCE_SHARE;
+		/* A dying thread may have been inside malloc. */
+		if (wanted == COVERAGE_CHECKPOINT)
+			hits_tidy();
+	}
+	working = false;
+	return unused;
+}
+
+bool coverage_writer_start(void)
+{
+	pthread_t thread;
+
+	started_ms = written_ms = monotonic_ms();
+	sem_init(&wake, 0, 0);
+	working = agent_spawn(work, &thread);
+	if (working)
+		pthread_detach(thread);
+	return working;
+}
+
+void coverage_writer_ask(enum coverage_task task, uint32_t wait_ms)
+{
+	if (!working || !agent.live)
+		return;
+	tasks |= task;
+
+	uint64_t request = ++asked, due_ms = monotonic_ms() + wait_ms;
+	sem_post(&wake);
+	while (working && done < request && monotonic_ms() < due_ms)
+		nanosleep(&(struct timespec){0, POLL_NS}, NULL);
+}

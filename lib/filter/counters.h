@@ -1,0 +1,33 @@
+/* Folds the counter readings before a window into the first one inside it. */
+#ifndef FILTER_COUNTERS_H
+#define FILTER_COUNTERS_H
+
+#include "trace/counters.h"
+
+struct carried {
+	struct mlpd_counter_value latest;
+	uint64_t latest_ns;
+	uint64_t sum;
+};
+
+/* For one process. All zero is empty. */
+struct carry {
+	TABLE(struct carried) all; /* by index */
+	struct intern text;
+	uint64_t heir, heir_ns; /* the earliest event not before the window, counted from 1 */
+	uint64_t count;
+};
+
+/* The first pass: takes every event of counter values. False when memory runs out. */
+bool carry_note(struct carry *carry, const struct mlpd_event *event, uint64_t from_ns);
+
+/*
+ * A later pass, which starts with `count` set to 0: takes copies of the same events, and changes
+ * the one that inherits. False when memory runs out.
+ */
+bool carry_apply(struct carry *carry, const struct counters *counters, struct mlpd_event *event,
+                 struct arena *arena);
+
+void carry_free(struct carry *carry);
+
+#endif

@@ -1,0 +1,65 @@
+/* Which part of a trace the user wants, and what that comes to for the names of one feed. */
+#ifndef FILTER_SELECTION_H
+#define FILTER_SELECTION_H
+
+#include "trace/trace_index.h"
+
+enum target {
+	TARGET_THREAD,
+	TARGET_METHOD,
+	TARGET_CLASS,
+	TARGET_COUNT
+};
+
+/* What the patterns say about a name: neither, either or both. */
+enum verdict {
+	WANTED = 1,
+	BANNED = 2
+};
+
+struct pattern {
+	const char *text;
+	enum target target;
+	enum verdict verdict;
+	bool matched; /* in any feed so far */
+};
+
+struct selection {
+	VEC(struct pattern) patterns;
+	int64_t from_ns, to_ns;    /* since time zero; INT64_MIN and INT64_MAX are no limit */
+	uint64_t types, not_types; /* as KIND_BITs; no types is all of them */
+};
+
+bool selection_is_everything(const struct selection *selection);
+
+/* All zero is empty. */
+struct verdicts {
+	struct map by_name[TARGET_COUNT]; /* by the address of the name */
+	struct map by_thread_id;
+	uint32_t given[TARGET_COUNT]; /* the verdicts that the target has patterns for */
+};
+
+/* Matches the patterns. `thread_ids` has those that occur as keys. False when memory runs out. */
+bool selection_match(struct selection *selection, const struct survey *survey,
+                     const struct map *thread_ids, struct verdicts *verdicts);
+
+/* If a pattern has matched nothing, says so, lists the nearest names, and returns true. */
+bool selection_complain(const struct selection *selection, const struct survey *survey,
+                        struct out *out);
+
+static inline uint32_t verdict_on(const struct verdicts *verdicts, enum target target,
+                                  const char *name)
+{
+	return (uint32_t)map_get(&verdicts->by_name[target], (uintptr_t)name);
+}
+
+/* Whether something with that verdict stays. */
+static inline bool verdict_keeps(const struct verdicts *verdicts, enum target target,
+                                 uint32_t verdict)
+{
+	return (verdict & (WANTED | BANNED)) == (verdicts->given[target] & WANTED);
+}
+
+void verdicts_free(struct verdicts *verdicts);
+
+#endif

@@ -1,0 +1,34 @@
+/* An outline laid out as the boxes of a flame graph, from its roots or from its leaves. */
+#ifndef PROFILE_FLAME_LAYOUT_H
+#define PROFILE_FLAME_LAYOUT_H
+
+#include "profile/sorted_tree.h"
+
+struct box {
+	uint32_t name;
+	uint32_t depth; /* from 1 */
+	uint64_t start; /* its left edge, in the units of sides_width */
+	struct sides self, total;
+};
+
+struct boxes {
+	const struct outline *outline;
+	uint32_t top;       /* the row whose stacks are wanted */
+	bool with_top;      /* whether that row is itself a frame of theirs; never the root */
+	bool reverse;       /* leaves come first */
+	uint64_t min_width; /* a narrower box is left out, with all that it carries */
+	uint32_t max_depth; /* so is a deeper one, unless this is 0 */
+
+	/* For each box, before and after those that it carries. Returning false ends the walk. */
+	bool (*enter)(void *context, const struct box *box);
+	bool (*leave)(void *context, const struct box *box); /* may be NULL */
+	void *context;
+
+	bool left_out; /* set if a box was too narrow */
+	bool cut;      /* set if one was too deep */
+};
+
+/* False when memory runs out or a callback ends the walk. */
+bool boxes_walk(struct boxes *boxes);
+
+#endif

@@ -1,0 +1,277 @@
+#include "profile/live_objects.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+
+#define VACANT UINT64_MAX /* in by_address, which must keep its keys for sort_stays */
+
+/* A tenth of a snapshot may be untraced without cause for doubt, as may this much of an estimate.
+ */
+#define USUAL_UNTRACED_PART 10
+#define CHANCE_DEVIATIONS 3
+
+static bool note_moves(struct live *live, uint64_t round, const struct mlpd_event *e)
+{
+	struct live_batch batch = {e->time_ns, round, live->moves.all.count, e->moves.count};
+
+	return vec_push(&live->batches, batch) && map_set(&live->moving_rounds, round, 1) &&
+	       moves_add(&live->moves, e->moves.items, e->moves.count);
+}
+
+static bool note_event(struct live *live, uint64_t round, const struct mlpd_event *e)
+{
+	if (e->kind == MLPD_GC_PHASE && e->gc.phase == MLPD_GC_START)
+		return vec_push(&live->starts, ((struct live_batch){e->time_ns, round, 0, 0}));
+	return e->kind != MLPD_GC_MOVES || note_moves(live, round, e);
+}
+
+int lives_note(struct lives *lives, const struct mlpd_event *events, size_t count,
+               struct mlpd_error *error)
+{
+	if (events->kind == MLPD_HEADER && !vec_push(&lives->processes, (struct live){0}))
+		return error_memory(error);
+
+	struct live *live = &lives->processes.items[lives->processes.count - 1];
+	for (const struct mlpd_event *e = events; e < events + count; e++) {
+		if (!(KIND_BIT(e->kind) & SHOTS_KINDS))
+			continue;
+
+		const struct collector *collector = shots_note(&live->shots, e);
+		if (!collector || !note_event(live, collector->round, e))
+			return error_memory(error);
+	}
+	return 0;
+}
+
+/* Going back in time, an object comes to an address. Whatever was there did not exist yet. */
+static bool begin_stay(struct live *live, struct live_stay stay)
+{
+	uint64_t number = map_get(&live->by_address, stay.address);
+
+	if (number && number != VACANT)
+		live->stays.items[number - 1].from_ns = stay.to_ns;
+	return vec_push(&live->stays, stay) &&
+	       map_set(&live->by_address, stay.address, live->stays.count);
+}
+
+static bool add_object(struct live *live, const struct mlpd_heap_object *object)
+{
+	struct live_stay stay = {object->object, 0, live->shot->walk_ns, live->objects.count};
+	struct live_object added = {object->vtable ? object->vtable : object->klass,
+	                            .size = object->size};
+
+	live->has_vtables = object->vtable;
+	return vec_push(&live->objects, added) && begin_stay(live, stay);
+}
+
+static int read_objects(struct lives *lives, struct feed *feed, struct mlpd_error *error)
+{
+	const struct mlpd_event *events;
+	struct shots shots = {0};
+	size_t count, headers = 0;
+	int result = feed->rewind(feed, error);
+
+	while (result >= 0 && (result = feed->next(feed, &events, &count, error)) > 0) {
+		if (events->kind == MLPD_HEADER) {
+			shots_free(&shots);
+			headers++;
+		}
+		if (headers > lives->processes.count)
+			continue;
+
+		struct live *live = &lives->processes.items[headers - 1];
+		for (const struct mlpd_event *e = events; live->shot && e < events + count; e++) {
+			if (!(KIND_BIT(e->kind) & SHOTS_KINDS))
+				continue;
+
+			const struct collector *collector = shots_note(&shots, e);
+			if (!collector ||
+			    (e->kind == MLPD_HEAP_OBJECT && collector->round == live->shot->round &&
+			     e->heap_object.size && !add_object(live, &e->heap_object)))
+				result = error_memory(error);
+		}
+	}
+	shots_free(&shots);
+	return result;
+}
+
+/* `since_ns` is the earliest that an object which makes these moves can have come to be. */
+static bool undo_batch(struct live *live, const struct live_batch *batch, uint64_t since_ns)
+{
+	for (size_t i = batch->count; i--;) {
+		const struct mlpd_move *move = &live->moves.all.items[batch->first + i];
+		uint64_t number = map_get(&live->by_address, move->to);
+
+		if (!number || number == VACANT)
+			continue;
+
+		struct live_stay *later = &live->stays.items[number - 1];
+		struct live_stay earlier = {move->from, since_ns, batch->time_ns, later->object};
+		later->from_ns = batch->time_ns;
+		if (!map_set(&live->by_address, move->to, VACANT) || !begin_stay(live, earlier))
+			return false;
+	}
+	return true;
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct live_batch *a = left, *b = right;
+
+	return a->time_ns != b->time_ns ? COMPARE(a->time_ns, b->time_ns)
+	                                : COMPARE(a->first, b->first);
+}
+
+/* Up to version 14, the last moves of a snapshot's collection come after its objects. */
+static bool undo_moves(struct live *live)
+{
+	const struct live_batch *batches = live->batches.items;
+	size_t count = live->batches.count, first = count; /* of the round at hand */
+
+	vec_sort(&live->batches, by_time);
+	for (size_t i = count; i--;) {
+		if (batches[i].time_ns > live->shot->walk_ns &&
+		    batches[i].round != live->shot->round)
+			continue;
+		if (first > i)
+			for (first = i; first && batches[first - 1].round == batches[i].round;)
+				first--;
+		if (!undo_batch(live, &batches[i],
+		                live->sampled && first ? batches[first - 1].time_ns : 0))
+			return false;
+	}
+	return true;
+}
+
+static int by_place(const void *left, const void *right)
+{
+	const struct live_stay *a = left, *b = right;
+
+	if (a->address != b->address)
+		return COMPARE(a->address, b->address);
+	return a->to_ns != b->to_ns ? COMPARE(a->to_ns, b->to_ns) : COMPARE(a->object, b->object);
+}
+
+/* Each address is in the map already, so nothing here can fail. */
+static void sort_stays(struct live *live)
+{
+	vec_sort(&live->stays, by_place);
+	for (size_t i = live->stays.count; i--;)
+		map_set(&live->by_address, live->stays.items[i].address, i + 1);
+}
+
+int lives_trace(struct lives *lives, struct feed *feed, size_t number, struct mlpd_error *error)
+{
+	vec_each(live, &lives->processes) {
+		shots_settle(&live->shots);
+		if (live->shots.all.count &&
+		    !(live->shot = shots_pick(&live->shots, number, error)))
+			return -1;
+	}
+	if (read_objects(lives, feed, error) < 0)
+		return -1;
+	vec_each(live, &lives->processes) {
+		if (live->shot && !undo_moves(live))
+			return error_memory(error);
+		sort_stays(live);
+	}
+	return 0;
+}
+
+/* The first stay at that address that lasts until that time or longer. */
+static const struct live_stay *find_stay(const struct live *live, uint64_t address,
+                                         uint64_t time_ns)
+{
+	const struct live_stay *stays = live->stays.items, key = {address, 0, time_ns, 0};
+	size_t low = map_get(&live->by_address, address), count = live->stays.count, step = 1;
+
+	if (!low--)
+		return NULL;
+	while (step < count - low && by_place(&stays[low + step], &key) < 0)
+		step *= 2;
+	for (; step; step /= 2)
+		if (step <= count - low && by_place(&stays[low + step - 1], &key) < 0)
+			low += step;
+	return low < count && stays[low].address == address ? &stays[low] : NULL;
+}
+
+struct live_object *live_match(struct live *live, const struct mlpd_event *alloc)
+{
+	const struct live_stay *stay = find_stay(live, alloc->alloc.object, alloc->time_ns);
+
+	if (!stay || alloc->time_ns < stay->from_ns)
+		return NULL;
+
+	struct live_object *object = &live->objects.items[stay->object];
+	if (object->id != (live->has_vtables ? alloc->alloc.vtable : alloc->alloc.klass) ||
+	    alloc->time_ns < object->born_ns)
+		return NULL;
+	object->born_ns = alloc->time_ns;
+	return object;
+}
+
+int lives_preview(struct lives *lives, struct feed *source, struct mlpd_error *error)
+{
+	const struct mlpd_event *events;
+	size_t count, headers = 0;
+	int result = source->rewind(source, error);
+
+	while (result >= 0 && (result = source->next(source, &events, &count, error)) > 0) {
+		headers += events->kind == MLPD_HEADER;
+		for (size_t i = 0; headers <= lives->processes.count && i < count; i++)
+			if (events[i].kind == MLPD_ALLOC)
+				live_match(&lives->processes.items[headers - 1], &events[i]);
+	}
+	return result;
+}
+
+/* Only SGen takes snapshots, and nearly every collection of its moves something. */
+static bool lacks_moves(const struct live *live, const struct names *names)
+{
+	vec_each(start, &live->starts)
+		if (start->time_ns <= live->shot->walk_ns &&
+		    !map_get(&live->moving_rounds, start->round))
+			return true;
+	return !live->batches.count || names->dropped_kinds & KIND_BIT(MLPD_GC_MOVES);
+}
+
+void live_doubt(const struct live *live, const struct names *names, struct doubts *doubts)
+{
+	uint64_t mean = names->sampling.alloc_mean, traced = 0;
+
+	if (!live->shot || !lacks_moves(live, names))
+		return;
+	vec_each(object, &live->objects) {
+		struct mlpd_event alloc = {MLPD_ALLOC, .time_ns = object->born_ns,
+		                           .alloc.size = object->size};
+
+		traced += object->born_ns ? sampling_allocated(mean, &alloc).bytes : 0;
+	}
+
+	uint64_t bytes = live->shot->bytes, untraced = bytes > traced ? bytes - traced : 0;
+	/* The variance of an estimate from sampled allocations is at most mean * bytes. */
+	double deviations = (double)untraced / CHANCE_DEVIATIONS;
+	bool by_chance =
+		live->batches.count && deviations * deviations < (double)mean * (double)bytes;
+	if (untraced > bytes / USUAL_UNTRACED_PART && !by_chance) {
+		doubts->snapshot_bytes += bytes;
+		doubts->untraced_bytes += untraced;
+	}
+}
+
+void lives_free(struct lives *lives)
+{
+	vec_each(live, &lives->processes) {
+		shots_free(&live->shots);
+		free(live->moves.all.items);
+		free(live->batches.items);
+		free(live->starts.items);
+		map_free(&live->moving_rounds);
+		free(live->objects.items);
+		free(live->stays.items);
+		map_free(&live->by_address);
+	}
+	free(lives->processes.items);
+	*lives = (struct lives){0};
+}

@@ -1,0 +1,71 @@
+/* Weighted stacks, added up by name over any number of traces. */
+#ifndef PROFILE_PROFILE_H
+#define PROFILE_PROFILE_H
+
+#include "profile/weights.h"
+#include "trace/calltree.h"
+#include "trace/labels.h"
+#include "trace/missing_data.h"
+#include "trace/sampling.h"
+
+struct profile_options {
+	const struct weight *weight; /* NULL: the first that any of the traces has */
+	bool idle, wrappers, by_thread, short_names, offsets;
+	size_t snapshot; /* for MEASURE_LIVE: its number in each process, or SHOTS_LAST */
+	void (*spell)(struct out *out, const char *text); /* see struct labels */
+};
+
+/* What the user may need to be told about the stacks. */
+struct profile_remarks {
+	uint64_t idle_samples; /* left out */
+	uint64_t open_waits;   /* for locks, at the end of the trace */
+	bool has_offsets;
+	bool mixed_threads;   /* calls of thread 0, as Mono 4.6 writes those of all threads */
+	bool broken_snapshot; /* one that was weighed lacks its start or its end */
+	struct doubts doubts;
+};
+
+/* When and how the processes that have events of the profile's measure were recorded. */
+struct profile_runs {
+	size_t count;
+	uint64_t start_unix_ns;   /* the earliest; 0 if none tells */
+	uint64_t duration_ns;     /* their sum; of the window, where a filter has cut one */
+	struct sampling sampling; /* all zero unless they agree */
+	bool on_wall, on_cpu;     /* whether any was sampled on that clock */
+	bool estimated;           /* the weights are scaled up from sampled allocations */
+};
+
+struct profile {
+	struct profile_options options;
+	const struct weight *weight; /* NULL while there has been nothing to weigh */
+	struct calltree tree;
+	struct labels labels;
+	struct profile_remarks remarks;
+	struct profile_runs runs;
+	uint64_t kinds; /* of event, in the latest feed */
+	/*
+	 * For MEASURE_LIVE: if the next feed has only chosen allocations, set this to its source.
+	 */
+	struct feed *unselected;
+};
+
+int profile_init(struct profile *profile, const struct profile_options *options,
+                 struct mlpd_error *error);
+
+/* Reads the feed, twice if need be. After a failure the profile can only be freed. */
+int profile_add(struct profile *profile, struct feed *feed, struct mlpd_error *error);
+
+/* The node's own weight. */
+static inline uint64_t profile_weight(const struct profile *profile, const struct node *node)
+{
+	return profile->weight->counts ? node->count : node->amount;
+}
+
+uint64_t profile_total(const struct profile *profile);
+
+/* The number of events, whatever the weight. */
+uint64_t profile_count(const struct profile *profile);
+
+void profile_free(struct profile *profile);
+
+#endif

@@ -1,0 +1,37 @@
+/*
+ * The stacks of a view in an order that depends on their names alone: each row is followed by its
+ * callees, and those are sorted by name. Stacks without weight are left out.
+ */
+#ifndef PROFILE_SORTED_TREE_H
+#define PROFILE_SORTED_TREE_H
+
+#include "profile/view.h"
+
+#define OUTLINE_ROOT 0
+
+struct outline_name {
+	const char *text; /* the profile's own */
+	enum label_kind kind;
+	uint32_t label;
+};
+
+/* The root has no name, and a depth of 0. */
+struct outline_row {
+	uint32_t node; /* of the profile's tree */
+	uint32_t name, depth;
+	uint32_t parent;
+	uint32_t end; /* the first row that is not under this one */
+	struct sides self, total;
+};
+
+struct outline {
+	VEC(struct outline_name) names; /* in byte order */
+	VEC(struct outline_row) rows;
+};
+
+/* Fails if the widths do not add up within 64 bits. Call outline_free in any case. */
+int outline_init(struct outline *outline, const struct view *view, struct mlpd_error *error);
+
+void outline_free(struct outline *outline);
+
+#endif

@@ -1,0 +1,61 @@
+#include "profile/stack_cache.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+
+#define ENTRIES (1U << 15)
+#define FRAMES (1U << 19)
+
+struct memo_table {
+	struct entry {
+		uint32_t key, answer;
+		uint32_t first, depth; /* in `frames` */
+	} entries[ENTRIES];
+	size_t used;
+	uint64_t frames[FRAMES];
+};
+
+/* A poor hash costs only time, so this one is cheap. */
+static size_t place_of(uint32_t key, const uint64_t *methods, size_t depth)
+{
+	uint64_t hash = key;
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < depth; i++)
+		hash = hash * 5 + methods[i];
+	return hash_mix(0, hash) % ENTRIES;
+}
+
+uint32_t *memo_find(struct memo *memo, uint32_t key, const uint64_t *methods, size_t depth)
+{
+	if (!depth || depth > FRAMES ||
+	    (!memo->table && !(memo->table = calloc(1, sizeof(*memo->table)))))
+		return NULL;
+
+	struct memo_table *table = memo->table;
+	struct entry *entry = &table->entries[place_of(key, methods, depth)];
+	size_t bytes = depth * sizeof(*methods);
+	if (entry->key == key && entry->depth == depth &&
+	    memcmp(&table->frames[entry->first], methods, bytes) == 0)
+		return &entry->answer;
+
+	if (depth > entry->depth) {
+		if (depth > FRAMES - table->used) {
+			memset(table->entries, 0, sizeof(table->entries));
+			table->used = 0;
+		}
+		entry->first = (uint32_t)table->used;
+		table->used += depth;
+	}
+	memcpy(&table->frames[entry->first], methods, bytes);
+	*entry = (struct entry){key, 0, entry->first, (uint32_t)depth};
+	return &entry->answer;
+}
+
+void memo_free(struct memo *memo)
+{
+	free(memo->table);
+	memo->table = NULL;
+}

@@ -1,0 +1,44 @@
+/* What mlpd-stack's formats are asked to write: a profile, perhaps against a base. */
+#ifndef PROFILE_VIEW_H
+#define PROFILE_VIEW_H
+
+#include "profile/profile.h"
+
+struct view {
+	const struct profile *profile;
+	const char *title; /* NULL: one is made from the weight */
+	bool reverse;      /* leaves come first */
+	bool by_thread;    /* threads are frames; a profile may have them and not show them */
+	bool of_heap; /* frames are objects that retain others, and there are no real threads */
+
+	/* The rest is diff.h's to fill in. */
+	uint64_t *base;      /* each node's own weight in the base; NULL if there is no base */
+	uint64_t base_total; /* before any scaling */
+	bool normalized;
+};
+
+/* One figure in the base, and in the profile itself. Without a base, `before` is 0. */
+struct sides {
+	uint64_t before, after;
+};
+
+static inline struct sides view_weight(const struct view *view, size_t node)
+{
+	return (struct sides){
+		view->base ? view->base[node] : 0,
+		profile_weight(view->profile, &view->profile->tree.nodes.items[node])};
+}
+
+static inline void sides_add(struct sides *sum, struct sides more)
+{
+	sum->before += more.before;
+	sum->after += more.after;
+}
+
+/* The room that a frame takes in a graph. Both sides count, so what has vanished still shows. */
+static inline uint64_t sides_width(struct sides sides)
+{
+	return sides.before + sides.after;
+}
+
+#endif

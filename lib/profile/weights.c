@@ -1,0 +1,69 @@
+#include "profile/weights.h"
+
+#include <strings.h>
+
+#include "trace/advice.h"
+#include "wire/kind_count.h"
+
+#define NATIVE \
+	{ \
+		.kinds = KIND_BIT(KIND_MALLOC), .events = "native allocations", \
+		.recording = TO_RECORD_NATIVE \
+	}
+
+const struct measure_info measures[MEASURE_NONE] = {
+	[MEASURE_SAMPLES] = {KIND_BIT(MLPD_SAMPLE), "samples", TO_RECORD_SAMPLES, false},
+	[MEASURE_CALLS] = {KIND_BIT(MLPD_ENTER), "calls", TO_RECORD_CALLS, false},
+	[MEASURE_ALLOCS] = {KIND_BIT(MLPD_ALLOC), "allocations", TO_RECORD_ALLOCS, true},
+	[MEASURE_THROWS] = {KIND_BIT(MLPD_THROW), "throws", TO_RECORD_THROWS, false},
+	[MEASURE_LOCKS] = {KIND_BIT(MLPD_MONITOR), "lock waits", TO_RECORD_LOCKS, false},
+	[MEASURE_LIVE] = {KIND_BIT(MLPD_HEAP_OBJECT) | KIND_BIT(MLPD_ALLOC),
+                          "snapshots with allocations",
+                          "mlpd-record --alloc --heapshot, or mono --profile=log:alloc,heapshot",
+                          true},
+	[MEASURE_NATIVE] = NATIVE,
+	[MEASURE_LEAKED] = NATIVE,
+	[MEASURE_PEAK] = NATIVE,
+	[MEASURE_TEMPORARY] = NATIVE,
+};
+
+const struct weight weights[] = {
+	{"samples", "cpu", MEASURE_SAMPLES, true, "samples"},
+	{"sample-time", NULL, MEASURE_SAMPLES, false, "ns"},
+	{"call-time", NULL, MEASURE_CALLS, false, "ns"},
+	{"calls", NULL, MEASURE_CALLS, true, "calls"},
+	{"alloc-bytes", "alloc", MEASURE_ALLOCS, false, "bytes"},
+	{"alloc-count", NULL, MEASURE_ALLOCS, true, "objects"},
+	{"throws", NULL, MEASURE_THROWS, true, "throws"},
+	{"lock-wait", NULL, MEASURE_LOCKS, false, "ns"},
+	{"live-bytes", NULL, MEASURE_LIVE, false, "bytes"},
+	{"live-count", NULL, MEASURE_LIVE, true, "objects"},
+	{"native-bytes", "native", MEASURE_NATIVE, false, "bytes"},
+	{"native-count", NULL, MEASURE_NATIVE, true, "allocations"},
+	{"native-leaked", NULL, MEASURE_LEAKED, false, "bytes"},
+	{"native-peak", NULL, MEASURE_PEAK, false, "bytes"},
+	{"native-temporary", NULL, MEASURE_TEMPORARY, true, "allocations"},
+	{0},
+};
+
+const struct weight *weights_find(const char *name)
+{
+	for (const struct weight *weight = weights; weight->name; weight++)
+		if (strcasecmp(weight->name, name) == 0 ||
+		    (weight->alias && strcasecmp(weight->alias, name) == 0))
+			return weight;
+	return NULL;
+}
+
+bool weights_allow(uint64_t kinds, enum measure measure)
+{
+	return (kinds & measures[measure].kinds) == measures[measure].kinds;
+}
+
+const struct weight *weights_first(uint64_t kinds)
+{
+	for (const struct weight *weight = weights; weight->name; weight++)
+		if (weights_allow(kinds, weight->measure))
+			return weight;
+	return NULL;
+}

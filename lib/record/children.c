@@ -1,0 +1,133 @@
+#include "record/children.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/libc.h"
+#include "record/convert.h"
+
+#define MAX_LISTED 5
+
+static void add_literally(struct out *pattern, const char *text)
+{
+	for (; *text; text++)
+		out_bytes(pattern, *text == '%' ? "%%" : text, *text == '%' ? 2 : 1);
+}
+
+void record_others_name(struct record_others *others, const struct record_file *file,
+                        struct ring *ring)
+{
+	const char *path = file->path ? file->path : SETTINGS_USUAL_OUTPUT, *name = basename(path);
+	struct out pattern = {0};
+	char here[PATH_MAX];
+
+	*others = (struct record_others){.ring = ring, .suffix = record_file_suffix(name)};
+	if (*path != '/') {
+		if (!getcwd(here, sizeof(here)))
+			cli_fail(file->cli, "cannot name the working folder: %s", strerror(errno));
+		out_text(&others->folder, here);
+		out_text(&others->folder, here[1] ? "/" : "");
+	}
+	out_bytes(&others->folder, path, (size_t)(name - path));
+	out_bytes(&others->stem, name, (size_t)(others->suffix - name));
+	out_char(&others->stem, '.');
+
+	add_literally(&pattern, out_string(&others->folder));
+	add_literally(&pattern, out_string(&others->stem));
+	out_text(&pattern, "%p");
+	out_text(&pattern, others->suffix);
+	if (!*out_string(&pattern) || others->folder.errnum || others->stem.errnum)
+		cli_fail(file->cli, "out of memory");
+	if (pattern.length >= sizeof(ring->others_output))
+		cli_fail(file->cli, "%s: %s", file->name, strerror(ENAMETOOLONG));
+	memcpy(ring->others_output, pattern.data, pattern.length + 1);
+	out_free(&pattern);
+}
+
+/* Whether the name still leads to the file that the process has created. */
+static bool is_still_there(const struct ring_other *other, const char *path, struct stat *status)
+{
+	return lstat(path, status) == 0 && S_ISREG(status->st_mode) &&
+	       status->st_dev == other->device && status->st_ino == other->inode;
+}
+
+static int convert_in_place(const struct record_file *file, const char *path, mode_t mode,
+                            struct mlpd_error *error)
+{
+	char temporary[PATH_MAX + sizeof(".XXXXXX")];
+	int from = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (from < 0)
+		return error_system(error, errno, "cannot open");
+	snprintf(temporary, sizeof(temporary), "%s.XXXXXX", path);
+
+	int to = mkostemp(temporary, O_CLOEXEC);
+	int result = to < 0 ? error_system(error, errno, "cannot convert")
+	                    : record_convert(file->plan, from, to, file->cli->gzip, error);
+	close(from);
+	if (to < 0)
+		return -1;
+	fchmod(to, mode & ACCESSPERMS);
+	if (close(to) < 0 && result == 0)
+		result = error_system(error, errno, "cannot write");
+	if (result == 0 && rename(temporary, path) < 0)
+		result = error_system(error, errno, "cannot replace");
+	if (result < 0)
+		unlink(temporary);
+	return result;
+}
+
+static bool convert(const struct record_file *file, const char *path, pid_t writer, mode_t mode)
+{
+	struct mlpd_error error;
+
+	if (kill(writer, 0) == 0) {
+		cli_note(file->cli, "%s: not converted, since process %d still runs", path, writer);
+	} else if (convert_in_place(file, path, mode, &error) < 0) {
+		cli_error(file->cli, "%s: %s", path, error.message);
+		return false;
+	}
+	return true;
+}
+
+bool record_others_finish(struct record_others *others, const struct record_file *file)
+{
+	uint32_t count = others->ring->other_count;
+	int found = 0;
+	bool whole = true;
+
+	for (uint32_t i = 0; i < count && i < RING_OTHERS; i++) {
+		const struct ring_other *other = &others->ring->others[i];
+		pid_t writer = other->pid;
+		char path[PATH_MAX];
+		struct stat status;
+
+		snprintf(path, sizeof(path), "%s%s%d%s", others->folder.data, others->stem.data,
+		         writer, others->suffix);
+		if (writer <= 0 || !is_still_there(other, path, &status))
+			continue;
+		if (++found <= MAX_LISTED)
+			cli_note(file->cli, "another Mono process wrote %s", path);
+		if (file->plan->convert_to)
+			whole &= convert(file, path, writer, status.st_mode);
+	}
+	if (found > MAX_LISTED)
+		cli_note(file->cli, "and %d more wrote files beside them", found - MAX_LISTED);
+	if (count > RING_OTHERS)
+		cli_error(file->cli,
+		          "the files of %u more processes are neither listed nor converted",
+		          count - RING_OTHERS);
+	return whole;
+}
+
+void record_others_free(struct record_others *others)
+{
+	out_free(&others->folder);
+	out_free(&others->stem);
+}

@@ -1,0 +1,24 @@
+/* The files of any further Mono that the command starts: app.PID.mlpd beside app.mlpd. */
+#ifndef RECORD_CHILDREN_H
+#define RECORD_CHILDREN_H
+
+#include "record/file.h"
+#include "ring/ring.h"
+
+struct record_others {
+	struct out folder;       /* absolute, and ends in a slash */
+	struct out stem;         /* of the name, up to the process id */
+	const char *suffix;      /* after it */
+	const struct ring *ring; /* lists the files, and must stay attached */
+};
+
+/* Puts the names into the ring. A failure ends the program. */
+void record_others_name(struct record_others *others, const struct record_file *file,
+                        struct ring *ring);
+
+/* Converts the files that those processes made, and lists them. False if a conversion fails. */
+bool record_others_finish(struct record_others *others, const struct record_file *file);
+
+void record_others_free(struct record_others *others);
+
+#endif

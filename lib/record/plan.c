@@ -1,0 +1,319 @@
+#include "record/plan.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "wire/dialect.h"
+
+#define DEFAULT_HZ "100" /* as in the agent, and in Mono's profiler */
+
+/* Mono, or else the agent, would split an option at these. */
+#define UNSAFE " \t\n\"'\\"
+
+/* These are rare or cheap, so every recording has them. */
+#define ALWAYS_RECORDED "nodefaults,jit,gc,throw,monitor,counter"
+
+/* The options as they were written. A mode without its value is "". */
+struct request {
+	const char *cpu, *wall, *event, *alloc, *native;
+	struct words calls, heapshots, agent;
+	bool coverage;
+	const char *data_version, *delay, *duration, *pid;
+};
+
+static void add(struct record_plan *plan, const char *option, const char *value)
+{
+	out_char(&plan->args, ',');
+	out_text(&plan->args, option);
+	out_text(&plan->args, value);
+}
+
+static bool is_number(const char *word)
+{
+	return *word && !word[strspn(word, DIGITS)];
+}
+
+static bool is_size(const char *word)
+{
+	uint64_t bytes;
+
+	return settings_read_size(word, &bytes);
+}
+
+static bool is_glob(const char *word)
+{
+	return strpbrk(word, "*?:");
+}
+
+static bool is_when(const char *word)
+{
+	return strspn(word, DIGITS) || strcasecmp(word, "major") == 0 ||
+	       strcasecmp(word, "exit") == 0 || strcasecmp(word, "ondemand") == 0;
+}
+
+static const char *rate(struct cli *cli, const char *option, const char *text)
+{
+	unsigned long hz = is_number(text) ? strtoul(text, NULL, 10) : 0;
+
+	if (*text && (hz < 1 || hz > SETTINGS_MAX_HZ))
+		cli_misuse(cli, "--%s takes a rate from 1 to %d, not '%s'", option, SETTINGS_MAX_HZ,
+		           text);
+	return *text ? text : DEFAULT_HZ;
+}
+
+static void add_event(struct record_plan *plan, struct cli *cli, const char *text)
+{
+	size_t length = strcspn(text, "/");
+	char name[32];
+
+	snprintf(name, sizeof(name), "%.*s", (int)length, text);
+	if (!settings_find_event(name))
+		choices_refuse(choices_of_words(settings_events), cli, "event", "event", text,
+		               length);
+	add(plan, "sample=", name);
+	out_char(&plan->args, '/');
+	out_text(&plan->args, rate(cli, "event", text + length + (text[length] == '/')));
+}
+
+static void add_sampler(struct record_plan *plan, struct cli *cli, const struct request *request)
+{
+	bool other_mode = request->calls.count || request->alloc || request->heapshots.count ||
+	                  request->coverage || request->native;
+
+	if (!!request->cpu + !!request->wall + !!request->event > 1)
+		cli_misuse(cli, "a trace has one kind of samples: give --cpu, --wall or --event");
+	if (request->event)
+		add_event(plan, cli, request->event);
+	else if (request->wall)
+		add(plan, "sample-real=", rate(cli, "wall", request->wall));
+	else if (request->cpu || !other_mode)
+		add(plan, "sample=", rate(cli, "cpu", request->cpu ? request->cpu : ""));
+}
+
+/* No quoting serves both mono, which unquotes the variable, and hosts that do not. A ? does. */
+static void add_calls(struct record_plan *plan, const struct words *globs)
+{
+	for (size_t i = 0; i < globs->count; i++) {
+		if (!*globs->all[i]) {
+			add(plan, "calls", "");
+			return;
+		}
+	}
+	for (size_t i = 0; i < globs->count; i++) {
+		add(plan, "calls=", "");
+		for (const char *c = globs->all[i]; *c; c++)
+			out_bytes(&plan->args, strchr(UNSAFE ",", *c) ? "?" : c, 1);
+	}
+}
+
+static void add_mean(struct record_plan *plan, struct cli *cli, const char *option,
+                     const char *text)
+{
+	uint64_t mean;
+
+	if (!settings_read_size(text, &mean) || !mean)
+		cli_misuse(cli, "--%s takes a size such as 4096 or 512k, not '%s'", option, text);
+	add(plan, option, "=");
+	out_unsigned(&plan->args, mean);
+}
+
+static void add_alloc(struct record_plan *plan, struct cli *cli, const struct request *request)
+{
+	if (*request->alloc)
+		add_mean(plan, cli, "alloc", request->alloc);
+	else
+		add(plan, "alloc,gchandle,finalization", "");
+}
+
+static void add_heapshot(struct record_plan *plan, struct cli *cli, const char *when)
+{
+	size_t digits = strspn(when, DIGITS);
+
+	if (!*when || strcasecmp(when, "major") == 0) {
+		add(plan, "heapshot", "");
+	} else if (strcasecmp(when, "exit") == 0) {
+		add(plan, "heapshot-on-shutdown", "");
+	} else if (strcasecmp(when, "ondemand") == 0) {
+		add(plan, "heapshot=ondemand", "");
+	} else if (digits && strcasecmp(when + digits, "gc") == 0) {
+		add(plan, "heapshot=", "");
+		out_bytes(&plan->args, when, digits);
+		out_text(&plan->args, "gc");
+	} else if (digits || *when == '.') {
+		add(plan, "heapshot=", "");
+		out_signed(&plan->args, cli_duration(cli, "heapshot", when) / NS_PER_MS);
+		out_text(&plan->args, "ms");
+	} else {
+		cli_misuse(cli,
+		           "--heapshot takes major, exit, ondemand, or a period such as 3gc or "
+		           "500ms, not '%s'",
+		           when);
+	}
+}
+
+static void add_modes(struct record_plan *plan, struct cli *cli, const struct request *request)
+{
+	out_text(&plan->args, ALWAYS_RECORDED);
+	add_sampler(plan, cli, request);
+	add_calls(plan, &request->calls);
+	if (request->alloc)
+		add_alloc(plan, cli, request);
+	if (request->native && *request->native)
+		add_mean(plan, cli, "native", request->native);
+	else if (request->native)
+		add(plan, "native", "");
+	for (size_t i = 0; i < request->heapshots.count; i++)
+		add_heapshot(plan, cli, request->heapshots.all[i]);
+	if (request->coverage)
+		add(plan, "coverage", "");
+	/* For the processes that write their own files. */
+	if (cli->gzip)
+		add(plan, "zip", "");
+	for (size_t i = 0; i < request->agent.count; i++) {
+		if (strpbrk(request->agent.all[i], UNSAFE))
+			cli_misuse(cli, "--agent cannot pass on spaces, quotes or backslashes");
+		add(plan, request->agent.all[i], "");
+	}
+}
+
+static struct cli *complaining; /* the callback has no context */
+
+static void complain(const char *option, const char *why)
+{
+	cli_misuse(complaining, "the option %s %s", option, why);
+}
+
+static void settle(struct record_plan *plan, struct cli *cli)
+{
+	const struct settings *settings = &plan->settings;
+
+	complaining = cli;
+	if (!settings_parse(&plan->settings, out_string(&plan->args), complain) ||
+	    plan->args.errnum)
+		cli_fail(cli, "out of memory");
+	if (settings->output || settings->control || settings->paused || settings->shared >= 0)
+		cli_misuse(cli, "--agent cannot set output, control, paused or shared: "
+		                "use -o, --paused and signals");
+}
+
+static void pick_version(struct record_plan *plan, struct cli *cli, uint32_t version)
+{
+	const struct settings *settings = &plan->settings;
+	bool coverage = settings->recorded & RECORD_COVERAGE;
+	struct mlpd_header header;
+	struct dialect dialect;
+
+	mlpd_header_init(&header, version, NULL);
+	dialect_init(&dialect, &header, NULL);
+	if (coverage && !dialect_has(&dialect, HAS_COVERAGE))
+		cli_misuse(cli, "--coverage needs a data version from 10 to 15");
+	if (settings->alloc_mean && !dialect_header_has_strings(&header))
+		cli_misuse(cli, "--alloc=MEAN needs data version 13 or later, "
+		                "whose header can say that allocations are sampled");
+	if (settings->recorded & RECORD_NATIVE && !dialect_has(&dialect, HAS_FINALIZERS))
+		cli_misuse(cli,
+		           "--native needs data version 13 or later, which has a place for frees");
+	plan->lacks_samples = !dialect_has(&dialect, HAS_SAMPLES);
+	if (settings->sampler && !dialect_has(&dialect, HAS_SAMPLE_FRAMES))
+		cli_note(cli, "data version %u has no place for %s", version,
+		         plan->lacks_samples ? "samples; they need 4, and their stacks 6"
+		                             : "the stacks of samples; they need 6");
+	if (settings->sampler && dialect_has(&dialect, HAS_FRAME_OFFSETS))
+		add(plan, "offsets", "");
+	if (version != (coverage ? SETTINGS_COVERAGE_VERSION : MLPD_MAX_DATA_VERSION))
+		plan->convert_to = version;
+}
+
+static void pick_times(struct record_plan *plan, struct cli *cli, const struct request *request)
+{
+	if (request->delay && plan->paused)
+		cli_misuse(cli, "--paused waits for SIGUSR1 and --delay for a time: give one");
+	if (request->delay && (plan->delay_ns = cli_duration(cli, "delay", request->delay)) < 0)
+		cli_misuse(cli, "--delay cannot be negative");
+	if (request->duration &&
+	    (plan->duration_ns = cli_duration(cli, "duration", request->duration)) <= 0)
+		cli_misuse(cli, "--duration must be more than 0");
+	plan->paused |= plan->delay_ns > 0;
+}
+
+static void try_event(struct cli *cli, const char *name, uint32_t kind)
+{
+	struct perf_event_attr attributes = {.type = PERF_TYPE_HARDWARE,
+	                                     .size = sizeof(attributes),
+	                                     .config = settings_perf_config(kind),
+	                                     .sample_period = 1000000,
+	                                     .disabled = 1,
+	                                     .exclude_kernel = 1,
+	                                     .exclude_hv = 1};
+	long fd = syscall(SYS_perf_event_open, &attributes, 0, -1, -1, 0);
+
+	if (fd >= 0)
+		close((int)fd);
+	else if (errno == EACCES || errno == EPERM || errno == ENOSYS)
+		cli_fail(cli,
+		         "--event %s: perf events are not allowed here (%s); see the sysctl "
+		         "kernel.perf_event_paranoid, or use --cpu, which can do without",
+		         name, strerror(errno));
+	else
+		cli_fail(cli,
+		         "--event %s: this machine has no such hardware counter, as is usual in a "
+		         "virtual one; use --cpu",
+		         name);
+}
+
+void record_plan_read(struct record_plan *plan, struct cli *cli, const struct tool *tool, int argc,
+                      char **argv)
+{
+	static const char *const occasions[] = {"major", "exit", "ondemand", NULL};
+	struct request request = {0};
+	const struct option options[] = {
+		{"cpu", .text = &request.cpu, .optional = is_number},
+		{"wall", .text = &request.wall, .optional = is_number},
+		{"event", .text = &request.event, .choices = choices_of_words(settings_events)},
+		{"calls", .list = &request.calls, .optional = is_glob},
+		{"alloc", .text = &request.alloc, .optional = is_size},
+		{"native", .text = &request.native, .optional = is_size},
+		{"heapshot", .list = &request.heapshots, .optional = is_when,
+	         .choices = choices_of_words(occasions)},
+		{"coverage", .flag = &request.coverage},
+		{"agent", .list = &request.agent},
+		{"data-version", .text = &request.data_version},
+		{"paused", .flag = &plan->paused},
+		{"delay", .text = &request.delay},
+		{"duration", .text = &request.duration},
+		{"pid", 'p', .hidden = true, .text = &request.pid},
+		{0},
+	};
+
+	*plan = (struct record_plan){0};
+	cli_start_command(cli, tool, options, SETTINGS_USUAL_OUTPUT, argc, argv);
+	if (request.pid)
+		cli_misuse(cli,
+		           "cannot attach to process %s: Mono loads a profiler only as it starts. "
+		           "Start the program with 'mlpd-record --paused -- COMMAND', and send "
+		           "SIGUSR1 to mlpd-record to start and stop recording",
+		           request.pid);
+	add_modes(plan, cli, &request);
+	settle(plan, cli);
+	pick_times(plan, cli, &request);
+	if (request.data_version)
+		pick_version(plan, cli, cli_data_version(cli, request.data_version));
+	if (!cli->command)
+		cli_show_usage(cli);
+	if (request.event && plan->settings.sampler == SAMPLER_EVENT)
+		try_event(cli, request.event, plan->settings.sample_kind);
+	free(request.calls.all);
+	free(request.heapshots.all);
+	free(request.agent.all);
+}
+
+void record_plan_free(struct record_plan *plan)
+{
+	settings_free(&plan->settings);
+	out_free(&plan->args);
+}

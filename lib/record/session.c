@@ -1,0 +1,114 @@
+#include "record/session.h"
+
+#include <time.h>
+#include <unistd.h>
+
+#include "base/monotonic.h"
+#include "record/environment.h"
+#include "record/process.h"
+#include "record/summary.h"
+
+#define POLL_MS 50
+
+/* How long the agent gets to follow a stop, before the file is called whole. */
+#define SETTLE_MS 100
+
+struct session {
+	struct record_file *file;
+	struct cli *cli;
+	struct ring *ring;
+	struct drain drain;
+	struct function_namer namer;
+	bool paused, ever_on;
+	uint64_t stopped_ms; /* of a stop that is yet to be told, or 0 */
+};
+
+/* Returns at once after a signal. */
+static void doze(struct ring *ring)
+{
+	monotonic_wait(&ring->wake_drain, (monotonic_ms() + POLL_MS) * NS_PER_MS);
+}
+
+static int follow_pauses(struct session *session, struct mlpd_error *error)
+{
+	struct record_file *file = session->file;
+	bool paused = session->ring->paused;
+
+	if (paused != session->paused) {
+		session->paused = paused;
+		session->ever_on = true;
+		session->stopped_ms = paused ? monotonic_ms() : 0;
+		if (!paused)
+			cli_note(session->cli, "recording");
+	}
+	if (!session->stopped_ms || monotonic_ms() < session->stopped_ms + SETTLE_MS)
+		return 0;
+	session->stopped_ms = 0;
+	if (drain_flush(&session->drain, error) < 0 || record_file_update(file, error) < 0)
+		return -1;
+	cli_note(session->cli, "stopped; %s%sthe program goes on", file->path ? file->name : "",
+	         file->path ? " can be read, and " : "");
+	return 0;
+}
+
+static int record(struct session *session, struct mlpd_error *error)
+{
+	struct record_file *file = session->file;
+	int fd = record_file_begin(file, error);
+
+	if (fd < 0 || drain_open(&session->drain, session->ring, fd,
+	                         session->cli->gzip && !file->plan->convert_to, error) < 0)
+		return -1;
+	session->drain.namer = &session->namer;
+	while (record_process_running(session->cli))
+		if (drain_step(&session->drain, error) < 0 || follow_pauses(session, error) < 0)
+			return -1;
+	return drain_finish(&session->drain, error);
+}
+
+/* What was written stays, and is converted if there is room. */
+static void give_up(struct session *session, const struct mlpd_error *error)
+{
+	ring_end(session->ring);
+	cli_error(session->cli, "%s: %s; the recording has stopped%s", session->file->name,
+	          error->message,
+	          record_process_running(session->cli) ? ", and the program goes on" : "");
+	if (session->file->fd >= 0)
+		record_file_close(session->file, &(struct mlpd_error){0});
+	while (record_process_running(session->cli))
+		doze(session->ring);
+}
+
+bool record_session_run(struct record_file *file, struct ring *ring)
+{
+	struct session session = {file, file->cli, ring, .paused = file->plan->paused,
+	                          .ever_on = !file->plan->paused};
+	struct mlpd_error error;
+	bool whole = false;
+
+	if (session.paused && !file->plan->delay_ns)
+		cli_note(file->cli, "paused; 'kill -USR1 %d' starts and stops recording", getpid());
+	while (!ring->header.length && record_process_running(file->cli))
+		doze(ring);
+	if (ring->fallback.length)
+		ring_claim(ring, ring->command, &ring->fallback);
+
+	if (!ring->owner && ring->saw_aot_compiler) {
+		cli_note(file->cli, "nothing was recorded: Mono only compiled, with --aot");
+		whole = true;
+	} else if (!ring->owner) {
+		record_mono_explain(file->cli, file->plan);
+	} else if (!ring->header.length) {
+		cli_error(file->cli, "nothing was recorded: Mono ended as the agent was starting");
+	} else if (record(&session, &error) < 0) {
+		give_up(&session, &error);
+	} else if (record_file_close(file, &error) < 0) {
+		cli_error(file->cli, "%s: %s", file->name, error.message);
+	} else {
+		record_summary(file, &session.drain, session.ever_on);
+		whole = true;
+	}
+	drain_free(&session.drain);
+	namer_free(&session.namer);
+	return whole;
+}

@@ -1,0 +1,138 @@
+#include "record/summary.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "record/environment.h"
+#include "record/process.h"
+
+static const struct {
+	const char *noun;
+	const char *if_none;
+	const char *next; /* lacks the trace's name */
+} modes[TALLY_COUNT] = {
+	[TALLY_SAMPLES] = {"sample",
+                           "the program ran too briefly for this rate; try --cpu=5000, "
+                           "or --wall if it mostly waits",
+                           "mlpd-stack -o samples.html"},
+	[TALLY_CALLS] = {"call", "no method that ran matches; try a glob such as --calls='*Name*'",
+                         "mlpd-stack --of call-time -o calls.html"},
+	[TALLY_ALLOCS] = {"allocation", "try a smaller mean, or --alloc alone",
+                          "mlpd-stack --of alloc-bytes -o alloc.html"},
+	[TALLY_BLOCKS] = {"native allocation", "malloc was not called, or the mean is too large",
+                          "mlpd-stack --of native-leaked -o leaks.html"},
+	[TALLY_SNAPSHOTS] = {"heap snapshot", "send SIGUSR2 for one, or add --heapshot=exit",
+                             "mlpd-heap"},
+	[TALLY_COVERAGE] = {"coverage record", "no method of the program's own assemblies ran",
+                            "mlpd-report --reports=coverage"},
+};
+
+static bool was_asked_for(const struct record_plan *plan, enum tally tally)
+{
+	const struct settings *settings = &plan->settings;
+
+	switch (tally) {
+	case TALLY_SAMPLES:
+		return settings->sampler && !plan->lacks_samples;
+	case TALLY_CALLS:
+		return settings->recorded & RECORD_CALLS;
+	case TALLY_ALLOCS:
+		return settings->recorded & RECORD_ALLOCS;
+	case TALLY_BLOCKS:
+		return settings->recorded & RECORD_NATIVE;
+	case TALLY_COVERAGE:
+		return settings->recorded & RECORD_COVERAGE;
+	default:
+		return settings->snapshots || settings->snapshot_at_exit;
+	}
+}
+
+static void list_contents(struct out *out, const struct record_plan *plan, const uint64_t *tallies)
+{
+	for (enum tally i = 0; i < TALLY_COUNT; i++) {
+		if (i == TALLY_COVERAGE || (!tallies[i] && !was_asked_for(plan, i)))
+			continue;
+		out_text(out, out->length ? ", " : "");
+		out_unsigned(out, tallies[i]);
+		out_text(out, (i == TALLY_ALLOCS && plan->settings.alloc_mean) ||
+		                              (i == TALLY_BLOCKS && plan->settings.native_mean)
+		                      ? " sampled "
+		                      : " ");
+		out_text(out, modes[i].noun);
+		out_text(out, tallies[i] == 1 ? "" : "s");
+	}
+	if (tallies[TALLY_COVERAGE])
+		out_text(out, out->length ? ", coverage" : "coverage");
+	if (!out->length)
+		out_text(out, "the runtime's events");
+}
+
+static void tell_contents(const struct record_file *file, const uint64_t *tallies)
+{
+	struct out contents = {0};
+	struct stat status;
+
+	list_contents(&contents, file->plan, tallies);
+	if (!file->path || stat(file->path, &status) < 0)
+		cli_note(file->cli, "wrote %s to %s", out_string(&contents), file->name);
+	else
+		cli_note(file->cli, "wrote %s to %s (%.1f %s)", out_string(&contents), file->name,
+		         (double)status.st_size / (status.st_size < 1000000 ? 1e3 : 1e6),
+		         status.st_size < 1000000 ? "kB" : "MB");
+	out_free(&contents);
+}
+
+static void tell_caveat(const char *sentence, void *cli)
+{
+	cli_note(cli, "%s", sentence);
+}
+
+static void tell_next(const struct record_file *file, const uint64_t *tallies)
+{
+	struct out name = {0};
+
+	out_text(&name, *file->name == '-' ? "./" : "");
+	record_mono_quote(&name, file->name);
+	for (enum tally i = 0; i < TALLY_COUNT; i++)
+		if (tallies[i])
+			cli_note(file->cli, "next: %s%s %s", modes[i].next,
+			         i == TALLY_SNAPSHOTS && tallies[i] > 1 ? " --leaks" : "",
+			         out_string(&name));
+	out_free(&name);
+}
+
+static const char *why_none(const struct ring *ring, enum tally tally)
+{
+	if (tally == TALLY_SNAPSHOTS && ring->cannot_snapshot)
+		return "this Mono's collector cannot walk the heap; run mono-sgen, not mono-boehm";
+	return record_process_failed() ? "the program failed before there were any"
+	                               : modes[tally].if_none;
+}
+
+void record_summary(const struct record_file *file, const struct drain *drain, bool ever_on)
+{
+	uint64_t tallies[TALLY_COUNT], dropped = drain->ring->dropped;
+
+	memcpy(tallies, drain->tallies, sizeof(tallies));
+	if (file->plan->lacks_samples)
+		tallies[TALLY_SAMPLES] = 0;
+	tell_contents(file, tallies);
+	if (dropped)
+		cli_error(file->cli, "%" PRIu64 " events were dropped, as %s", dropped,
+		          drain->ring->exhausted
+		                  ? "more threads recorded at once than there are buffers"
+		                  : "the output fell behind");
+	if (!drain->ring->has_mono)
+		cli_note(
+			file->cli,
+			"no Mono loaded the agent in process %d, so the trace has only its native heap",
+			drain->ring->owner);
+	if (!ever_on)
+		cli_note(file->cli, "the program ended before recording was started");
+	for (enum tally i = 0; ever_on && i < TALLY_COUNT; i++)
+		if (!tallies[i] && was_asked_for(file->plan, i))
+			cli_note(file->cli, "no %ss: %s", modes[i].noun, why_none(drain->ring, i));
+	caveats_tell(&drain->ring->caveats, drain->tallies, tell_caveat, file->cli);
+	if (file->path)
+		tell_next(file, tallies);
+}

@@ -1,0 +1,11 @@
+/* What mlpd-record says at the end: what the trace holds, and what to run next. */
+#ifndef RECORD_SUMMARY_H
+#define RECORD_SUMMARY_H
+
+#include "record/file.h"
+#include "ring/drain.h"
+
+/* `ever_on` is false if the recording was paused from start to end. */
+void record_summary(const struct record_file *file, const struct drain *drain, bool ever_on);
+
+#endif

@@ -1,0 +1,42 @@
+/*
+ * What the agent or a filter must tell later readers and MLPD has no event for. A mark is a symbol
+ * at address 0, which other readers never hit. See mlpd(5).
+ */
+#ifndef RUNTIME_ANNOTATIONS_H
+#define RUNTIME_ANNOTATIONS_H
+
+#include <stdbool.h>
+
+#include "base/arena.h"
+#include "mlpd.h"
+
+#define NATIVE_CLASS "[native] malloc"
+
+/*
+ * A free of this address tells that the thread made allocations there which the trace leaves out.
+ */
+#define NATIVE_UNSEEN 0
+
+enum mark_kind {
+	MARK_NONE,
+	MARK_FROM,    /* events before this time are there only as names */
+	MARK_TO,      /* the same from this time on */
+	MARK_IDLE,    /* samples at this address are of threads that wait */
+	MARK_DROPPED, /* the agent had no room for this many more events */
+	MARK_PEAK,    /* the whole native heap was at its highest at this time */
+	MARK_WITHOUT, /* a filter has dropped these kinds of event, as KIND_BITs */
+	MARK_AGAIN    /* the thread's open frames are context, and their enters were no calls */
+};
+
+struct mark {
+	enum mark_kind kind;
+	uint64_t value;
+};
+
+/* MARK_NONE for any other event. */
+struct mark mark_read(const struct mlpd_event *event);
+
+/* Makes the event a mark, with its time and thread as they are. False when memory runs out. */
+bool mark_write(struct mlpd_event *event, struct mark mark, struct arena *arena);
+
+#endif

@@ -1,0 +1,165 @@
+#include "runtime/name_match.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+
+#include "runtime/method_name.h"
+
+#define NEAREST 5
+#define COMPARED_BYTES 96
+
+enum tier {
+	EXACT,
+	SHORTER,
+	GLOB
+};
+
+/* Writes every form of a name, each with its NUL, and returns the first. */
+static const char *spell_forms(const char *name, bool qualified, struct out *forms)
+{
+	forms->length = 0;
+	out_bytes(forms, name, strlen(name) + 1);
+	if (qualified) {
+		struct method_parts parts = method_split(name);
+		const char *starts[] = {name, parts.space, parts.klass, parts.member};
+
+		for (size_t i = 0; i < COUNT_OF(starts) && *starts[i]; i++) {
+			out_bytes(forms, starts[i], strlen(starts[i]) + 1);
+			out_bytes(forms, starts[i], (size_t)(parts.signature - starts[i]));
+			out_char(forms, '\0');
+		}
+		method_shorten(name, forms);
+		out_char(forms, '\0');
+	}
+	return out_string(forms);
+}
+
+#define each_form(form, name, qualified, forms) \
+	for (const char *(form) = spell_forms(name, qualified, forms); \
+	     !(forms)->errnum && (form) < (forms)->data + (forms)->length; \
+	     (form) += strlen(form) + 1)
+
+/* Brackets are common in .NET names, so fnmatch must take them as they are. */
+static const char *escape(const char *pattern, struct out *glob)
+{
+	for (; *pattern; pattern++) {
+		if (strchr("[]\\", *pattern))
+			out_char(glob, '\\');
+		out_char(glob, *pattern);
+	}
+	return out_string(glob);
+}
+
+static bool fits(enum tier tier, const char *pattern, const char *name, bool qualified,
+                 struct out *forms)
+{
+	each_form(form, name, qualified && tier != EXACT, forms)
+		if ((tier == GLOB ? fnmatch(pattern, form, 0) : strcmp(pattern, form)) == 0)
+			return true;
+	return false;
+}
+
+int64_t match_names(const struct candidates *candidates, const char *pattern, bool *matches)
+{
+	struct out forms = {0}, glob = {0};
+	int64_t count = 0;
+
+	for (enum tier tier = EXACT; tier <= GLOB && !count; tier++) {
+		const char *wanted = tier == GLOB ? escape(pattern, &glob) : pattern;
+
+		for (size_t i = 0; i < candidates->names.count; i++)
+			count += matches[i] = fits(tier, wanted, candidates->names.items[i],
+			                           candidates->qualified, &forms);
+	}
+	if (forms.errnum || glob.errnum)
+		count = -1;
+	out_free(&forms);
+	out_free(&glob);
+	return count;
+}
+
+static size_t least(size_t a, size_t b)
+{
+	return a < b ? a : b;
+}
+
+size_t match_distance(const char *pattern, const char *text)
+{
+	const size_t edit = MATCH_EDIT, addition = 1;
+	size_t length = strnlen(text, COMPARED_BYTES), row[COMPARED_BYTES + 1];
+
+	for (size_t j = 0; j <= length; j++)
+		row[j] = j * addition;
+	for (size_t i = 0; pattern[i] && i < COMPARED_BYTES; i++) {
+		size_t diagonal = row[0];
+
+		row[0] += edit;
+		for (size_t j = 1; j <= length; j++) {
+			bool same = tolower((unsigned char)pattern[i]) ==
+			            tolower((unsigned char)text[j - 1]);
+			size_t best = least(row[j] + edit, row[j - 1] + addition);
+
+			best = least(best, diagonal + (same ? 0 : edit));
+			diagonal = row[j];
+			row[j] = best;
+		}
+	}
+	return row[length];
+}
+
+struct near {
+	const char *name;
+	size_t distance;
+};
+
+/* Keeps the list in order and without repeats; its last place is scratch. */
+static void rank(struct near nearest[static NEAREST + 1], struct near near)
+{
+	size_t place = 0;
+
+	for (; place < NEAREST && nearest[place].name; place++) {
+		int order = nearest[place].distance == near.distance
+		                    ? strcmp(nearest[place].name, near.name)
+		                    : COMPARE(nearest[place].distance, near.distance);
+
+		if (order == 0)
+			return;
+		if (order > 0)
+			break;
+	}
+	memmove(nearest + place + 1, nearest + place, (NEAREST - place) * sizeof(near));
+	nearest[place] = near;
+}
+
+/* Appends the few names that are most like the pattern, quoted and with commas. */
+static void list_nearest(const struct candidates *candidates, const char *pattern, struct out *out)
+{
+	struct near nearest[NEAREST + 1] = {{0}};
+	struct out forms = {0};
+
+	vec_each(name, &candidates->names) {
+		struct near near = {*name, SIZE_MAX};
+
+		each_form(form, *name, candidates->qualified, &forms)
+			near.distance = least(near.distance, match_distance(pattern, form));
+		rank(nearest, near);
+	}
+	for (size_t i = 0; i < NEAREST && nearest[i].name; i++) {
+		out_text(out, i ? ", '" : "'");
+		out_text(out, nearest[i].name);
+		out_char(out, '\'');
+	}
+	out_free(&forms);
+}
+
+void match_complain(const struct candidates *candidates, const char *noun, const char *pattern,
+                    struct out *out)
+{
+	out_text(out, "no ");
+	out_text(out, noun);
+	out_text(out, " matches '");
+	out_text(out, pattern);
+	out_text(out,
+	         candidates->names.count ? "'; the nearest names are " : "'; the trace names none");
+	list_nearest(candidates, pattern, out);
+}

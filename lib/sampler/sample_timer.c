@@ -1,0 +1,163 @@
+#include "sampler/sample_timer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "agent/descriptors.h"
+#include "sampler/sampled.h"
+#include "sampler/tasks.h"
+
+#define MAX_ARMED 4096
+#define SPARE_DESCRIPTORS 8
+
+/* Each timer takes one of the user's pending signals, which Mono needs to stop threads. */
+#define PENDING_SIGNALS_PER_TIMER 4
+
+/* While a thread stays in the kernel, an event with a shorter period would slow it. */
+#define SHORTEST_SHOT_NS 50000
+
+/* A timer that finds the time in the kernel fires at least this many times in a period. */
+#define TIMER_TICKS_PER_PERIOD 10
+
+static bool have_events;
+static size_t armed, limit;
+
+static int open_event(pid_t tid, uint64_t period_ns)
+{
+	struct perf_event_attr wanted = {.type = PERF_TYPE_SOFTWARE,
+	                                 .size = sizeof(wanted),
+	                                 .config = PERF_COUNT_SW_TASK_CLOCK,
+	                                 .sample_period = period_ns,
+	                                 .disabled = 1,
+	                                 .exclude_kernel = 1,
+	                                 .exclude_hv = 1};
+
+	if (agent.settings.sampler == SAMPLER_EVENT) {
+		wanted.type = PERF_TYPE_HARDWARE;
+		wanted.config = settings_perf_config(agent.settings.sample_kind);
+		wanted.freq = 1;
+		wanted.sample_freq = agent.settings.hz;
+	}
+
+	int fd = (int)syscall(SYS_perf_event_open, &wanted, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	if (fd >= 0 &&
+	    (fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, tid}) < 0 ||
+	     fcntl(fd, F_SETSIG, TICKER_SIGNAL) < 0 || fcntl(fd, F_SETFL, O_ASYNC) < 0)) {
+		close(fd);
+		return -1;
+	}
+	return fd;
+}
+
+static size_t soft_limit(int resource)
+{
+	struct rlimit limits;
+
+	return getrlimit((unsigned)resource, &limits) == 0 && limits.rlim_cur < INT_MAX
+	               ? limits.rlim_cur
+	               : INT_MAX;
+}
+
+void tickers_init(void)
+{
+	bool hardware = agent.settings.sampler == SAMPLER_EVENT;
+	size_t descriptors = soft_limit(RLIMIT_NOFILE);
+	int trial = descriptors_are_isolated() && (hardware || !agent.settings.timers)
+	                    ? open_event(gettid(), NS_PER_SECOND)
+	                    : -1;
+
+	have_events = trial >= 0;
+	if (have_events)
+		close(trial);
+	else if (hardware && (errno == ENOENT || errno == EOPNOTSUPP))
+		agent_say(
+			"this machine does not count that hardware event, as most virtual ones do "
+			"not; taking no samples");
+	else if (hardware)
+		agent_say("cannot count a hardware event: %s; taking no samples", strerror(errno));
+	limit = soft_limit(RLIMIT_SIGPENDING) / PENDING_SIGNALS_PER_TIMER;
+	if (limit > MAX_ARMED)
+		limit = MAX_ARMED;
+	if (have_events && limit + SPARE_DESCRIPTORS > descriptors)
+		limit = descriptors > SPARE_DESCRIPTORS ? descriptors - SPARE_DESCRIPTORS : 0;
+}
+
+bool tickers_have_events(void)
+{
+	return have_events;
+}
+
+size_t tickers_armed(void)
+{
+	return armed;
+}
+
+size_t tickers_limit(void)
+{
+	return limit;
+}
+
+static bool start_timer(struct ticker *ticker, pid_t tid)
+{
+	struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TICKER_SIGNAL};
+	struct timespec interval = monotonic_timespec(sampled_period_ns() / TIMER_TICKS_PER_PERIOD);
+
+	event._sigev_un._tid = tid;
+	/* Since this clock moves only at a tick, the timer cannot expire anywhere else. */
+	if (timer_create(task_clock_id(tid, TASK_CLOCK_TICKS), &event, &ticker->timer) < 0)
+		return false;
+	timer_settime(ticker->timer, 0, &(struct itimerspec){interval, {0, 1}}, NULL);
+	return true;
+}
+
+void ticker_fire_soon(struct ticker *ticker)
+{
+	if (ticker->has_event && !atomic_exchange(&ticker->is_one_shot, true))
+		ioctl(ticker->event, PERF_EVENT_IOC_REFRESH, 1);
+}
+
+void ticker_arm(struct ticker *ticker, pid_t tid, uint64_t first_ns)
+{
+	enum sampler sampler = agent.settings.sampler;
+
+	if (ticker_is_armed(ticker) || armed >= limit)
+		return;
+	if (sampler == SAMPLER_WALL || first_ns < SHORTEST_SHOT_NS)
+		first_ns = SHORTEST_SHOT_NS;
+	ticker->event = have_events ? open_event(tid, first_ns) : -1;
+	ticker->has_event = ticker->event >= 0;
+	if (sampler == SAMPLER_CPU)
+		ticker_fire_soon(ticker);
+	if (sampler == SAMPLER_EVENT && ticker->has_event)
+		ioctl(ticker->event, PERF_EVENT_IOC_ENABLE, 0);
+	if (sampler == SAMPLER_CPU || (sampler == SAMPLER_WALL && !ticker->has_event))
+		ticker->has_timer = start_timer(ticker, tid);
+	armed += ticker_is_armed(ticker);
+}
+
+void ticker_repeat(struct ticker *ticker, uint64_t stride)
+{
+	if (agent.settings.sampler != SAMPLER_CPU || !ticker->has_event || ticker->is_one_shot ||
+	    atomic_exchange(&ticker->stride, stride) == stride)
+		return;
+	ioctl(ticker->event, PERF_EVENT_IOC_PERIOD, &(uint64_t){stride * sampled_period_ns()});
+	ioctl(ticker->event, PERF_EVENT_IOC_ENABLE, 0);
+}
+
+void ticker_disarm(struct ticker *ticker)
+{
+	armed -= ticker_is_armed(ticker);
+	if (ticker->has_timer)
+		timer_delete(ticker->timer);
+	if (ticker->has_event)
+		close(ticker->event);
+	ticker->has_timer = false;
+	ticker->stride = 0;
+	ticker->has_event = ticker->is_one_shot = false;
+}

@@ -1,0 +1,144 @@
+#include "sampler/sampled.h"
+
+#include <stdlib.h>
+
+#include "agent/clock.h"
+#include "agent/methods.h"
+
+#define MAX_TID (1U << 22) /* Linux gives none higher */
+#define MAX_THREADS UINT16_MAX
+
+/* Writing stops after this long, so that a debt cannot grow faster than it is paid. */
+#define MAX_WRITING_NS (2 * (uint64_t)NS_PER_MS)
+#define SAMPLES_PER_CHECK 32
+
+/* About what the kernel takes to deliver a signal, which a handler cannot measure. */
+#define SIGNAL_NS 10000
+
+/* The place 0 stays empty. Only the pages in use take memory. */
+static _Atomic uint16_t place_by_tid[MAX_TID];
+static struct sampled_thread *_Atomic places[MAX_THREADS + 1];
+static size_t lowest_free = 1;
+
+uint64_t sampled_stride(const struct sampled_thread *thread)
+{
+	return 1 +
+	       (thread->walk_ns + SIGNAL_NS) * (1 + SAMPLED_REST_PER_COST) / sampled_period_ns();
+}
+
+struct sampled_thread *sampled_add(pid_t tid, uint64_t id)
+{
+	while (lowest_free <= MAX_THREADS && places[lowest_free])
+		lowest_free++;
+
+	struct sampled_thread *thread = lowest_free <= MAX_THREADS && (uint32_t)tid < MAX_TID
+	                                        ? calloc(1, sizeof(*thread))
+	                                        : NULL;
+	if (!thread)
+		return NULL;
+	thread->tid = tid;
+	thread->due_ns = UINT64_MAX;
+	thread->stream = (struct stream){.use = CHUNK_FOR_SAMPLES, .thread = id};
+	places[lowest_free] = thread;
+	place_by_tid[tid] = (uint16_t)lowest_free;
+	return thread;
+}
+
+void sampled_remove(struct sampled_thread *thread)
+{
+	size_t place = atomic_exchange(&place_by_tid[thread->tid], 0);
+
+	places[place] = NULL;
+	if (place < lowest_free)
+		lowest_free = place;
+	stream_close(&thread->stream);
+	free(thread->resting.words.items);
+	free(thread);
+}
+
+struct sampled_thread *sampled_find(pid_t tid)
+{
+	return (uint32_t)tid < MAX_TID ? places[place_by_tid[tid]] : NULL;
+}
+
+bool sampled_lock(struct sampled_thread *thread)
+{
+	return !atomic_exchange(&thread->busy, true);
+}
+
+void sampled_unlock(struct sampled_thread *thread)
+{
+	thread->busy = false;
+}
+
+uint64_t sampled_due(const struct sampled_thread *thread, uint64_t clock_time_ns)
+{
+	return clock_time_ns < thread->due_ns
+	               ? 0
+	               : (clock_time_ns - thread->due_ns) / sampled_period_ns() + 1;
+}
+
+uint64_t sampled_take_due(struct sampled_thread *thread, uint64_t clock_time_ns)
+{
+	uint64_t count = sampled_due(thread, clock_time_ns);
+
+	thread->due_ns += count * sampled_period_ns();
+	return count;
+}
+
+/* By the caller's CPU time, since the loss of its core is no reason to stop. */
+static bool has_written_too_long(uint64_t *began_ns)
+{
+	uint64_t now_ns = 0;
+
+	task_read_clock(0, TASK_CLOCK_EXACT, &now_ns);
+	if (!*began_ns)
+		*began_ns = now_ns;
+	return now_ns - *began_ns > MAX_WRITING_NS;
+}
+
+void sampled_write(struct sampled_thread *thread, const struct mlpd_sample *sample, bool is_cut,
+                   uint64_t count, uint64_t time_ns)
+{
+	struct mlpd_event event = {MLPD_SAMPLE, .thread = thread->stream.thread, .sample = *sample};
+	uint64_t spacing_ns = agent.settings.sampler == SAMPLER_WALL ? sampled_period_ns() : 0;
+	uint64_t began_ns = 0;
+
+	for (uint64_t left = count; left; left--) {
+		if (left % SAMPLES_PER_CHECK == 0 && has_written_too_long(&began_ns)) {
+			caveats_add(&agent.ring->caveats, CAVEAT_THROTTLED, left);
+			break;
+		}
+		if (time_ns - (left - 1) * spacing_ns > thread->last_ns)
+			thread->last_ns = time_ns - (left - 1) * spacing_ns;
+		event.time_ns = thread->last_ns;
+		if (stream_put(&thread->stream, &event))
+			thread->stream.chunk->tallies[TALLY_SAMPLES]++;
+	}
+	if (is_cut)
+		caveats_add(&agent.ring->caveats, CAVEAT_CUT_STACK, count);
+	if (methods_interpreted && !sample->stack.depth)
+		caveats_add(&agent.ring->caveats, CAVEAT_INTERPRETED, count);
+}
+
+void sampled_write_unseen(struct sampled_thread *thread, uint64_t count, uint64_t time_ns)
+{
+	static const uint64_t frame = METHOD_NO_STACK;
+
+	sampled_write(thread, &(struct mlpd_sample){.stack = {&frame, NULL, 1}}, false, count,
+	              time_ns);
+	if (count && !agent_owns_thread(thread->stream.thread))
+		caveats_add(&agent.ring->caveats, CAVEAT_NO_STACK, count);
+}
+
+void sampled_settle(struct sampled_thread *thread, uint64_t cpu_ns, uint64_t time_ns)
+{
+	if (!sampled_lock(thread))
+		return;
+	sampled_write_unseen(thread,
+	                     agent.settings.sampler == SAMPLER_CPU
+	                             ? sampled_take_due(thread, cpu_ns)
+	                             : atomic_exchange(&thread->owed, 0),
+	                     time_ns);
+	sampled_unlock(thread);
+}

@@ -1,0 +1,185 @@
+/* The handler of the sampling signal, and the calls by which the agent drives the monitor. */
+#include "sampler/sampler.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "sampler/sampled.h"
+#include "sampler/sampling_thread.h"
+#include "sampler/walker.h"
+
+#define WALKS_IN_MEAN 16
+
+static _Atomic bool stopped;
+
+/* Whether the kernel's tick, which has just fired the timer, found the thread in its own code. */
+static bool was_in_user_code(struct sampled_thread *thread)
+{
+	uint64_t before_ns = thread->user_ns;
+
+	task_read_clock(0, TASK_CLOCK_USER_TICKS, &thread->user_ns);
+	return thread->user_ns != before_ns;
+}
+
+/*
+ * A signal of the event stands for its stride. The event is silent when a period ends in the
+ * kernel, so what is then still due goes to the next stack that the timer finds there.
+ */
+static uint64_t count_cpu_samples(struct sampled_thread *thread, bool from_event, uint64_t cpu_ns)
+{
+	if (!from_event)
+		return sampled_due(thread, cpu_ns);
+
+	/* The event's clock is not quite the thread's, so its signal may come early. */
+	uint64_t due = sampled_due(thread, cpu_ns + sampled_period_ns() / 2);
+	thread->deferred += thread->ticker.stride ? thread->ticker.stride : 1;
+	if (thread->deferred > due)
+		thread->deferred = due;
+	return thread->deferred;
+}
+
+static uint64_t count_samples(struct sampled_thread *thread, bool from_event, uint64_t cpu_ns)
+{
+	switch (agent.settings.sampler) {
+	case SAMPLER_CPU:
+		return count_cpu_samples(thread, from_event, cpu_ns);
+	case SAMPLER_WALL:
+		return thread->owed;
+	default:
+		return ++thread->deferred;
+	}
+}
+
+static uint64_t own_cpu_ns(void)
+{
+	uint64_t cpu_ns = 0;
+
+	task_read_clock(0, TASK_CLOCK_EXACT, &cpu_ns);
+	return cpu_ns;
+}
+
+/* False if the thread must rest, or no walker is free. */
+static bool write_samples(struct sampled_thread *thread, uint64_t count, siginfo_t *info,
+                          ucontext_t *context)
+{
+	uint64_t began_ns = tickers_have_events() ? thread->heard_ns : own_cpu_ns(),
+		 ended_ns = began_ns;
+	struct walker *walker = began_ns >= thread->rest_until_ns ? walker_take() : NULL;
+
+	if (!walker)
+		return false;
+	if (!stopped) {
+		walk_interrupted(walker, info, context);
+		ended_ns = own_cpu_ns();
+		thread->walk_ns = (thread->walk_ns * (WALKS_IN_MEAN - 1) + ended_ns - began_ns) /
+		                  WALKS_IN_MEAN;
+
+		struct mlpd_sample sample = walker_finish(walker);
+		sampled_write(thread, &sample, walker->is_cut, count, clock_ns());
+	}
+	walker_release(walker);
+	if (count > 1)
+		ended_ns = own_cpu_ns();
+	thread->rest_until_ns = ended_ns + SAMPLED_REST_PER_COST * (ended_ns - began_ns);
+	return true;
+}
+
+static void take_samples(struct sampled_thread *thread, siginfo_t *info, ucontext_t *context)
+{
+	bool from_event = info->si_code != SI_TIMER;
+	uint64_t cpu_ns = 0;
+
+	if (!from_event && thread->ticker.has_event && was_in_user_code(thread))
+		return;
+	sampled_read_clock(0, &cpu_ns);
+	thread->heard_ns = cpu_ns;
+
+	uint64_t count = count_samples(thread, from_event, cpu_ns);
+	if (!count)
+		return;
+
+	bool written = write_samples(thread, count, info, context);
+	if (agent.settings.sampler == SAMPLER_WALL) {
+		caveats_add(&agent.ring->caveats, CAVEAT_THROTTLED, !written);
+		thread->owed -= written ? count : 0;
+	} else if (written) {
+		caveats_add(&agent.ring->caveats, CAVEAT_THROTTLED, from_event ? count - 1 : 0);
+		thread->deferred = 0;
+		thread->due_ns += count * sampled_period_ns();
+	}
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+	int errnum = errno;
+	bool is_ours =
+		info->si_code == SI_TIMER || info->si_code == POLL_IN || info->si_code == POLL_HUP;
+	struct sampled_thread *thread = is_ours && agent.live ? sampled_find(gettid()) : NULL;
+
+	(void)number;
+	/* An event says POLL_HUP with the last signal that it was allowed. */
+	if (thread && info->si_code == POLL_HUP) {
+		thread->ticker.is_one_shot = false;
+		if (agent.settings.sampler == SAMPLER_CPU)
+			monitor_attend_later();
+	}
+	if (thread && agent.epoch & 1 && sampled_lock(thread)) {
+		take_samples(thread, info, context);
+		sampled_unlock(thread);
+	}
+	errno = errnum;
+}
+
+bool sampler_take_signal(void)
+{
+	struct sigaction ours = {.sa_sigaction = on_signal,
+	                         .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK},
+			 present;
+
+	if (sigaction(TICKER_SIGNAL, NULL, &present) < 0)
+		return false;
+	if (present.sa_handler != SIG_DFL && present.sa_handler != SIG_IGN)
+		return present.sa_sigaction == on_signal;
+	sigfillset(&ours.sa_mask);
+	return sigaction(TICKER_SIGNAL, &ours, NULL) == 0;
+}
+
+void sampler_install(void)
+{
+	if (agent.settings.sampler && walk_install())
+		monitor_start();
+	sampler_thread_started();
+}
+
+void sampler_thread_started(void)
+{
+	if (CAN_UNWIND && agent.settings.sampler && thread_current)
+		unwind_prepare(&thread_current->unwinder);
+	if (agent.settings.sampler && agent.epoch & 1)
+		monitor_attend_now();
+}
+
+void sampler_thread_ending(void)
+{
+	struct sampled_thread *thread = agent.settings.sampler ? sampled_find(gettid()) : NULL;
+	uint64_t cpu_ns;
+
+	if (thread && agent.epoch & 1 && sampled_read_clock(0, &cpu_ns)) {
+		thread->heard_ns = cpu_ns;
+		sampled_settle(thread, cpu_ns, clock_ns());
+	}
+}
+
+void sampler_follow_switch(void)
+{
+	monitor_wake();
+}
+
+void sampler_stop(void)
+{
+	if (!agent.live)
+		return;
+	monitor_stop();
+	stopped = true;
+	walker_wait_for_all();
+}

@@ -1,0 +1,152 @@
+#include "sampler/sampling_thread.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "agent/descriptors.h"
+#include "agent/malloc_events.h"
+#include "sampler/thread_scan.h"
+#include "sampler/wall.h"
+
+#define REQUESTS 64
+#define REQUEST_WAIT_NS (5 * (uint64_t)NS_PER_MS)
+#define CENSUS_PERIOD_NS (50 * (uint64_t)NS_PER_MS)
+
+/* With many threads, each job waits at least this many times as long as it last took. */
+#define CENSUS_REST 100
+#define WALL_REST 2
+
+/* A thread that finds none free is found by the next census. */
+static struct request {
+	_Atomic pid_t tid; /* 0: free; negative: of a thread that does not wait */
+	sem_t served;
+} requests[REQUESTS];
+
+static pthread_t monitor;
+static _Atomic bool running;
+static sem_t wakeups;
+
+static void serve_requests(bool recording)
+{
+	for (struct request *request = requests; request < requests + REQUESTS; request++) {
+		pid_t tid = request->tid;
+
+		if (!tid)
+			continue;
+
+		struct sampled_thread *known = sampled_find(abs(tid));
+		if (recording && tid > 0)
+			census_add_managed(tid);
+		else if (recording && known)
+			ticker_repeat(&known->ticker, sampled_stride(known));
+		request->tid = 0;
+		if (tid > 0)
+			sem_post(&request->served);
+	}
+}
+
+/* Runs the job if it is due. It is next due at a multiple of its period. */
+static void run_job(uint64_t *due_ns, void (*job)(void), uint64_t period_ns, uint64_t rest)
+{
+	uint64_t now_ns = monotonic_ns(), before_ns = 0, after_ns = 0;
+
+	if (now_ns < *due_ns)
+		return;
+	task_read_clock(0, TASK_CLOCK_EXACT, &before_ns);
+	job();
+	task_read_clock(0, TASK_CLOCK_EXACT, &after_ns);
+	now_ns += (after_ns - before_ns) * rest;
+	*due_ns = now_ns - now_ns % period_ns + period_ns;
+}
+
+static void record_while_on(uint32_t epoch)
+{
+	uint64_t census_due_ns = 0,
+		 wall_due_ns = agent.settings.sampler == SAMPLER_WALL ? 0 : UINT64_MAX;
+
+	census_begin();
+	while (running && agent.live && agent.epoch == epoch) {
+		serve_requests(true);
+		if (census_is_urgent())
+			census_due_ns = 0;
+		run_job(&census_due_ns, census_take, CENSUS_PERIOD_NS, CENSUS_REST);
+		run_job(&wall_due_ns, wall_tick, sampled_period_ns(), WALL_REST);
+		monotonic_wait(&wakeups, wall_due_ns < census_due_ns ? wall_due_ns : census_due_ns);
+	}
+	if (agent.settings.sampler == SAMPLER_WALL)
+		wall_tick();
+	census_end();
+}
+
+static void *run(void *unused)
+{
+	blocks_ignore(true);
+	descriptors_isolate(-1);
+	tickers_init();
+	while (running && agent.live) {
+		uint32_t epoch = agent.epoch;
+
+		if (epoch & 1) {
+			record_while_on(epoch);
+		} else {
+			serve_requests(false);
+			sem_wait(&wakeups);
+		}
+	}
+	running = false;
+	return unused;
+}
+
+void monitor_start(void)
+{
+	sem_init(&wakeups, false, 0);
+	for (size_t i = 0; i < REQUESTS; i++)
+		sem_init(&requests[i].served, false, 0);
+	running = true;
+	if (!agent_spawn(run, &monitor))
+		running = false;
+}
+
+void monitor_stop(void)
+{
+	if (!atomic_exchange(&running, false))
+		return;
+	sem_post(&wakeups);
+	pthread_join(monitor, NULL);
+}
+
+void monitor_wake(void)
+{
+	if (running)
+		sem_post(&wakeups);
+}
+
+static struct request *post_request(pid_t tid)
+{
+	for (size_t i = 0; running && i < REQUESTS; i++) {
+		if (atomic_compare_exchange_strong(&requests[i].tid, &(pid_t){0}, tid)) {
+			sem_post(&wakeups);
+			return &requests[i];
+		}
+	}
+	return NULL;
+}
+
+/* A post can be left from a thread that gave up waiting, so the request itself tells the end. */
+void monitor_attend_now(void)
+{
+	uint64_t due_ns = monotonic_ns() + REQUEST_WAIT_NS;
+	int errnum = errno;
+	pid_t tid = gettid();
+	struct request *request = post_request(tid);
+
+	while (request && request->tid == tid &&
+	       (monotonic_wait(&request->served, due_ns) == 0 || errno == EINTR))
+		continue;
+	errno = errnum;
+}
+
+void monitor_attend_later(void)
+{
+	post_request(-gettid());
+}

@@ -1,0 +1,279 @@
+#include "sampler/thread_scan.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "agent/descriptors.h"
+#include "agent/thread.h"
+#include "sampler/sampler.h"
+
+/* A thread that uses this much CPU time without a signal gets its samples without a stack. */
+#define SILENCE_NS (250 * (uint64_t)NS_PER_MS)
+
+/* While signals account for all but this much of the CPU time, a census is seldom needed. */
+#define UNHEARD_NS (25 * (uint64_t)NS_PER_MS)
+#define LONGEST_PAUSE_NS NS_PER_SECOND
+
+/* A made-up thread, for those that came and went unseen. No real id is this low. */
+#define OTHERS_ID 1
+#define OTHERS_NAME "[other threads]"
+
+static VEC(struct sampled_thread *) threads;
+static size_t added_since_census;
+static bool has_signal;
+
+/* The time of the latest census, and the CPU time of the process then. */
+static uint64_t last_census_ns, last_process_ns;
+
+/* Its clock is the process's CPU time less that of the listed threads, which is `listed_ns`. */
+static struct sampled_thread others = {.stream = {.use = CHUNK_FOR_SAMPLES, .thread = OTHERS_ID},
+                                       .needs_name = true};
+static uint64_t listed_ns;
+
+static uint64_t process_cpu_ns(void)
+{
+	struct timespec time = {0};
+
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
+/*
+ * A thread that is shorter than a period must have a fair chance of a sample, so its first comes
+ * after a part of one. Steps of the golden ratio spread those parts more evenly than chance.
+ */
+static uint64_t next_phase_ns(void)
+{
+	static uint32_t fraction;
+
+	if (!fraction)
+		fraction = (uint32_t)clock_ns();
+	fraction += 0x9e3779b9U;
+	return 1 + (sampled_period_ns() * fraction >> 32);
+}
+
+/* Wall samples fall on the monitor's ticks, which are at multiples of the period. */
+static void count_from(struct sampled_thread *thread, uint64_t cpu_ns)
+{
+	uint64_t now_ns = monotonic_ns(), period_ns = sampled_period_ns();
+
+	thread->heard_ns = thread->seen_ns = cpu_ns;
+	thread->due_ns = agent.settings.sampler == SAMPLER_WALL
+	                         ? now_ns - now_ns % period_ns + period_ns
+	                         : cpu_ns + next_phase_ns();
+}
+
+static void arm(struct sampled_thread *thread)
+{
+	uint64_t cpu_ns;
+
+	if (!has_signal || ticker_is_armed(&thread->ticker) ||
+	    !sampled_read_clock(thread->tid, &cpu_ns) || !sampled_lock(thread))
+		return;
+	if (agent.settings.sampler == SAMPLER_CPU && tickers_have_events()) {
+		sampled_write_unseen(thread, sampled_take_due(thread, cpu_ns), clock_ns());
+		task_read_clock(thread->tid, TASK_CLOCK_USER_TICKS, &thread->user_ns);
+	}
+
+	uint64_t first_ns = thread->due_ns - cpu_ns;
+	thread->heard_ns = cpu_ns;
+	sampled_unlock(thread);
+	ticker_arm(&thread->ticker, thread->tid, first_ns);
+}
+
+/* A blocked signal would stay pending, and interrupt a later call that unblocks it. */
+void census_arm(struct sampled_thread *thread)
+{
+	if (!ticker_is_armed(&thread->ticker) && tickers_armed() < tickers_limit() &&
+	    !agent_owns_thread(thread->stream.thread) &&
+	    !(descriptors_are_isolated() && task_blocks_signal(thread->tid, TICKER_SIGNAL)))
+		arm(thread);
+}
+
+static struct sampled_thread *add(pid_t tid)
+{
+	uint64_t id = task_thread_id(tid);
+	struct sampled_thread *thread =
+		id && vec_reserve(&threads, threads.count + 1) ? sampled_add(tid, id) : NULL;
+
+	if (!thread)
+		return NULL;
+	threads.items[threads.count++] = thread;
+	added_since_census++;
+	count_from(thread, 0);
+	return thread;
+}
+
+static void add_if_new(pid_t tid)
+{
+	struct sampled_thread *thread = sampled_find(tid) ? NULL : add(tid);
+
+	if (thread)
+		thread->needs_name = true;
+}
+
+/* Without descriptors of its own the monitor opens no file, and knows only Mono's threads. */
+static void add_new_threads(void)
+{
+	if (descriptors_are_isolated())
+		tasks_each(add_if_new);
+}
+
+void census_add_managed(pid_t tid)
+{
+	struct sampled_thread *thread = sampled_find(tid);
+
+	if (thread || (thread = add(tid))) {
+		thread->needs_name = false;
+		arm(thread);
+	}
+}
+
+void census_each(void (*visit)(struct sampled_thread *thread))
+{
+	vec_each(thread, &threads)
+		visit(*thread);
+}
+
+static void name_if_sampled(struct sampled_thread *thread)
+{
+	char name[TASK_NAME_BYTES + 1] = OTHERS_NAME;
+
+	if (!thread->needs_name || !thread->last_ns ||
+	    (thread->tid && !task_name(thread->tid, name)))
+		return;
+	thread->needs_name = false;
+	thread_put_name(&(struct mlpd_event){MLPD_THREAD_NAME, .thread = thread->stream.thread,
+	                                     .thread_name = {name}});
+}
+
+/* False if the thread has gone. A clock that goes back is that of another with the same number. */
+static bool count_time(struct sampled_thread *thread)
+{
+	uint64_t cpu_ns;
+	bool alive = sampled_read_clock(thread->tid, &cpu_ns) && cpu_ns >= thread->seen_ns;
+
+	if (!alive)
+		cpu_ns = thread->heard_ns > thread->seen_ns ? thread->heard_ns : thread->seen_ns;
+	listed_ns += cpu_ns - thread->seen_ns;
+	thread->seen_ns = cpu_ns;
+	return alive;
+}
+
+static void review_clocks(struct sampled_thread *thread, bool has_run)
+{
+	bool is_silent = agent.settings.sampler == SAMPLER_CPU &&
+	                 thread->seen_ns > thread->heard_ns + SILENCE_NS + sampled_period_ns();
+
+	if (!has_signal || is_silent || (!has_run && tickers_armed() > tickers_limit() / 2))
+		ticker_disarm(&thread->ticker);
+	if (has_run)
+		census_arm(thread);
+	if (agent.settings.sampler == SAMPLER_CPU && !ticker_is_armed(&thread->ticker))
+		sampled_settle(thread, thread->seen_ns, clock_ns());
+	ticker_repeat(&thread->ticker, sampled_stride(thread));
+}
+
+static void check_signal(void)
+{
+	static bool has_told;
+
+	has_signal = sampler_take_signal();
+	if (!has_signal && !has_told)
+		agent_say("the program handles SIGURG itself, so running threads have no stacks");
+	has_told |= !has_signal;
+}
+
+/* The process's clock is read first, so that the rest is never too high. */
+static void count_all(bool keep_clocks)
+{
+	uint64_t process_ns = process_cpu_ns();
+	size_t kept = 0;
+
+	census_each(name_if_sampled);
+	add_new_threads();
+	vec_each(each, &threads) {
+		struct sampled_thread *thread = *each;
+		uint64_t before_ns = thread->seen_ns;
+		bool alive = count_time(thread);
+
+		if (alive && keep_clocks) {
+			review_clocks(thread, thread->seen_ns != before_ns);
+		} else {
+			ticker_disarm(&thread->ticker);
+			sampled_settle(thread, thread->seen_ns, clock_ns());
+		}
+		if (alive)
+			threads.items[kept++] = thread;
+		else
+			sampled_remove(thread);
+	}
+	threads.count = kept;
+	added_since_census = 0;
+	last_census_ns = monotonic_ns();
+	last_process_ns = process_ns;
+	if (agent.settings.sampler == SAMPLER_CPU && process_ns > listed_ns)
+		sampled_settle(&others, process_ns - listed_ns, clock_ns());
+	name_if_sampled(&others);
+}
+
+/* Whether nothing has happened that a census would act on. This takes one system call. */
+static bool is_calm(void)
+{
+	uint64_t heard_ns = 0;
+
+	if (agent.settings.sampler != SAMPLER_CPU || census_is_urgent() ||
+	    monotonic_ns() - last_census_ns >= LONGEST_PAUSE_NS)
+		return false;
+	vec_each(each, &threads) {
+		struct sampled_thread *thread = *each;
+
+		if ((thread->needs_name && thread->last_ns) ||
+		    (thread->ticker.stride && thread->ticker.stride != sampled_stride(thread)))
+			return false;
+		if (thread->heard_ns > thread->seen_ns)
+			heard_ns += thread->heard_ns - thread->seen_ns;
+	}
+	return process_cpu_ns() - last_process_ns < heard_ns + UNHEARD_NS;
+}
+
+void census_take(void)
+{
+	if (is_calm())
+		return;
+	check_signal();
+	count_all(true);
+}
+
+void census_end(void)
+{
+	count_all(false);
+	census_each(name_if_sampled);
+}
+
+static void restart(struct sampled_thread *thread)
+{
+	uint64_t cpu_ns;
+
+	if (!sampled_read_clock(thread->tid, &cpu_ns) || !sampled_lock(thread))
+		return;
+	count_from(thread, cpu_ns);
+	thread->resting.is_valid = false;
+	sampled_unlock(thread);
+	if (tickers_armed() < tickers_limit() / 2)
+		census_arm(thread);
+}
+
+void census_begin(void)
+{
+	check_signal();
+	add_new_threads();
+	census_each(restart);
+	listed_ns = 0;
+	count_from(&others, process_cpu_ns());
+}
+
+bool census_is_urgent(void)
+{
+	return added_since_census > tickers_limit() / 4 + threads.count / 8;
+}

@@ -1,0 +1,128 @@
+/*
+ * Where the agent has no unwinder, Mono walks a sample's stack. That is safe only inside Mono's own
+ * handler of samples, so ours calls that one. It asserts that the thread is not walking a stack
+ * already, which is certain only in managed code: a sample anywhere else has no callers.
+ */
+#include "sampler/walker.h"
+
+#if !CAN_UNWIND
+
+#include <errno.h>
+#include <mono/metadata/loader.h>
+
+#include "agent/methods.h"
+#include "unwind/codemap.h"
+
+#define MONO_SAMPLER "Profiler Sampler"
+#define MONO_SAMPLER_WAIT_NS (5 * (uint64_t)NS_PER_SECOND)
+
+static sigset_t taken_before;
+static sem_t mono_sampler_named;
+static void (*_Atomic monos_handler)(int, siginfo_t *, void *);
+static _Thread_local struct walker *walking __attribute__((tls_model("initial-exec")));
+
+static uintptr_t pc_of(const ucontext_t *context)
+{
+#if defined(__x86_64__)
+	return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+#elif defined(__i386__)
+	return (uintptr_t)context->uc_mcontext.gregs[REG_EIP];
+#elif defined(__aarch64__)
+	return context->uc_mcontext.pc;
+#elif defined(__arm__)
+	return context->uc_mcontext.arm_pc;
+#else
+	(void)context;
+	return 0;
+#endif
+}
+
+/* The method is NULL in some precompiled code, and has no number yet in shared generic code. */
+static mono_bool on_frame(MonoMethod *method, MonoDomain *domain, void *code, int offset,
+                          void *data)
+{
+	struct code_range range = codemap_range((uintptr_t)code);
+	uint32_t id = range.start == (uintptr_t)code ? range.id : 0;
+
+	(void)domain;
+	if (!id && method)
+		id = methods_find(method);
+	return !walker_add(data, id ? id : METHOD_UNKNOWN, offset > 0 ? (uint64_t)offset : 0);
+}
+
+static void on_sample(PROFILER, const mono_byte *ip, const void *context)
+{
+	(void)ip;
+	if (walking)
+		mono_stack_walk_async_safe(on_frame, (void *)context, walking);
+}
+
+void walk_interrupted(struct walker *walker, siginfo_t *info, ucontext_t *context)
+{
+	walker->addresses[0] = pc_of(context);
+	if (!agent.settings.max_frames)
+		return;
+	walking = walker;
+	if (monos_handler && agent.running && codemap_range(pc_of(context)).id)
+		monos_handler(info->si_signo, info, context);
+	walking = NULL;
+	walker->is_cut = !walker->count;
+}
+
+bool walk_blocked(struct walker *walker, uintptr_t pc, uintptr_t sp)
+{
+	(void)walker;
+	(void)pc;
+	(void)sp;
+	return false;
+}
+
+static bool is_handled(int number, struct sigaction *action)
+{
+	return sigaction(number, NULL, action) == 0 && action->sa_handler != SIG_DFL &&
+	       action->sa_handler != SIG_IGN;
+}
+
+static void on_thread_name(PROFILER, uintptr_t id, const char *name)
+{
+	(void)id;
+	if (name && strcmp(name, MONO_SAMPLER) == 0)
+		sem_post(&mono_sampler_named);
+}
+
+/*
+ * Mono's sampler thread tells the runtime not to wait for it at exit, and then names itself. A
+ * program that ended before that would hang for good. Mono takes the lowest free real-time signal
+ * each time, and that for samples last.
+ */
+static void on_initialized(PROFILER)
+{
+	uint64_t due_ns = monotonic_ns() + MONO_SAMPLER_WAIT_NS;
+	struct sigaction action;
+
+	TEMP_FAILURE_RETRY(monotonic_wait(&mono_sampler_named, due_ns));
+	for (int number = SIGRTMAX; number >= SIGRTMIN && !monos_handler; number--)
+		if (is_handled(number, &action) && !sigismember(&taken_before, number))
+			monos_handler = action.sa_sigaction;
+}
+
+bool walk_install(void)
+{
+	MonoProfilerHandle handle = mono_profiler_create(NULL);
+
+	if (!mono_profiler_enable_sampling(handle)) {
+		agent_say("another profiler samples already; taking no samples");
+		return false;
+	}
+	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+		if (is_handled(number, &(struct sigaction){0}))
+			sigaddset(&taken_before, number);
+	sem_init(&mono_sampler_named, false, 0);
+	mono_profiler_set_sample_mode(handle, MONO_PROFILER_SAMPLE_MODE_NONE, 1);
+	mono_profiler_set_sample_hit_callback(handle, on_sample);
+	mono_profiler_set_thread_name_callback(handle, on_thread_name);
+	mono_profiler_set_runtime_initialized_callback(handle, on_initialized);
+	return true;
+}
+
+#endif

@@ -1,0 +1,267 @@
+/*
+ * Walks a sample's stack by the unwind tables of native code and the prologues of managed code.
+ * Where neither tells the way, as in a trampoline, it searches the stack for the return address.
+ */
+#include "sampler/walker.h"
+
+#if CAN_UNWIND
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "agent/methods.h"
+#include "unwind/codemap.h"
+#include "unwind/native_functions.h"
+#include "unwind/prologue.h"
+
+#define WORD sizeof(uintptr_t)
+#define MAX_SEARCHES 32
+#define MAX_SEARCHED_BYTES (16U << 10)
+#define GUARD_BYTES (128U << 10) /* Mono makes less than this at the end of a stack unreadable */
+#define MAX_STEPS (4 * SETTINGS_MAX_FRAMES)
+
+#define CALL_DIRECT 0xe8
+#define CALL_DIRECT_BYTES 5
+#define INDIRECT 0xff /* opcode of calls and jumps, which the next byte tells apart */
+#define INDIRECT_KIND 0x38
+#define INDIRECT_CALL 0x10
+#define LONGEST_CALL 7
+
+struct stack {
+	uintptr_t *copy;     /* NULL for the calling thread's own */
+	uintptr_t page;      /* the one that is known to be readable, or is in `copy` */
+	uintptr_t low, high; /* of the part that is sure to be readable */
+};
+
+struct cursor {
+	uintptr_t pc, sp, bp;
+	bool knows_bp;
+	bool interrupted; /* pc is no return address */
+};
+
+/* What is at a cursor's pc. */
+struct code {
+	uintptr_t start, size; /* 0 if no method or function is known there */
+	uint32_t method;       /* 0 for any other code */
+	struct frame_rule rule;
+};
+
+/* This call reads its mask before it looks at what to do with it, and -1 asks for nothing. */
+static bool is_readable(uintptr_t address)
+{
+	return syscall(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) < 0 &&
+	       errno == EINVAL;
+}
+
+static bool load_page(const struct stack *stack, uintptr_t page)
+{
+	struct iovec to = {stack->copy, WALKER_PAGE_BYTES},
+		     from = {(void *)page, WALKER_PAGE_BYTES};
+
+	if (stack->copy)
+		return process_vm_readv(gettid(), &to, 1, &from, 1, 0) == WALKER_PAGE_BYTES;
+	return (page >= stack->low && page < stack->high) || is_readable(page);
+}
+
+static bool read_word(struct stack *stack, uintptr_t address, uintptr_t *word)
+{
+	uintptr_t page = address & -(uintptr_t)WALKER_PAGE_BYTES;
+
+	if (address % WORD || !page || (page != stack->page && !load_page(stack, page)))
+		return false;
+	stack->page = page;
+	*word = stack->copy ? stack->copy[(address - page) / WORD] : *(const uintptr_t *)address;
+	return true;
+}
+
+static struct code find_code(const struct cursor *at)
+{
+	uintptr_t pc = at->pc - !at->interrupted;
+	struct code_range range = codemap_range(pc);
+
+	if (range.id)
+		return (struct code){range.start, range.size, range.id,
+		                     prologue_rule_at((const uint8_t *)range.start,
+		                                      at->interrupted ? range.size : 0,
+		                                      at->pc - range.start, at->knows_bp)};
+
+	struct native_function function = range.size ? (struct native_function){0} : cfi_find(pc);
+	return (struct code){function.start, function.size, 0, function.rule};
+}
+
+static bool leave_signal_handler(struct stack *stack, struct cursor *at)
+{
+	uintptr_t all = at->sp + offsetof(ucontext_t, uc_mcontext.gregs);
+
+	at->knows_bp = at->interrupted = true;
+	return read_word(stack, all + REG_RIP * WORD, &at->pc) &&
+	       read_word(stack, all + REG_RBP * WORD, &at->bp) &&
+	       read_word(stack, all + REG_RSP * WORD, &at->sp);
+}
+
+/* Moves to the caller. If that fails, the cursor stays as it was. */
+static bool step(struct stack *stack, struct cursor *at, struct frame_rule rule)
+{
+	struct cursor next = {.bp = at->bp, .knows_bp = at->knows_bp || rule.rbp_below};
+	bool ok = rule.base == FRAME_BY_RSP || (rule.base == FRAME_BY_RBP && at->knows_bp);
+
+	next.sp = (rule.base == FRAME_BY_RSP ? at->sp : at->bp) + (uintptr_t)rule.top;
+	if (rule.base == FRAME_REALIGNED) {
+		ok = at->knows_bp && read_word(stack, at->bp - (uintptr_t)rule.top, &next.sp);
+		rule.rbp_below = (int64_t)(next.sp - at->bp);
+	}
+	if (rule.base == FRAME_SIGNAL) {
+		next = *at;
+		ok = leave_signal_handler(stack, &next);
+	} else {
+		ok = ok && next.sp > at->sp &&
+		     (!rule.rbp_below ||
+		      read_word(stack, next.sp - (uintptr_t)rule.rbp_below, &next.bp)) &&
+		     read_word(stack, next.sp - WORD, &next.pc);
+	}
+	if (ok)
+		*at = next;
+	return ok;
+}
+
+/* The generic trampolines are made before the agent hears of any code. */
+static struct frame_rule rule_outside_known_code(const struct cursor *at)
+{
+	return at->interrupted ? (struct frame_rule){FRAME_UNKNOWN, 0, 0}
+	                       : prologue_trampoline_rule((const uint8_t *)at->pc);
+}
+
+/*
+ * Whether the instruction before `pc` is a call that can have led to `callee`. Old return addresses
+ * lie about in a frame's unused words, and most of them called something else.
+ */
+static bool follows_call(uintptr_t pc, const struct code *caller, const struct code *callee)
+{
+	const uint8_t *end = (const uint8_t *)pc;
+	size_t before = pc - caller->start;
+
+	if (before >= CALL_DIRECT_BYTES && end[-CALL_DIRECT_BYTES] == CALL_DIRECT) {
+		int32_t distance;
+
+		memcpy(&distance, end - sizeof(distance), sizeof(distance));
+
+		struct code target =
+			find_code(&(struct cursor){.pc = pc + (uintptr_t)(intptr_t)distance + 1});
+		/* Native functions often end by jumping to one another, and methods seldom do. */
+		return target.start == callee->start || !target.size ||
+		       (!target.method && !callee->method && (callee->size || caller->method));
+	}
+	for (size_t length = 2; length <= LONGEST_CALL && length <= before; length++)
+		if (*(end - length) == INDIRECT &&
+		    (*(end - length + 1) & INDIRECT_KIND) == INDIRECT_CALL)
+			return true;
+	return false;
+}
+
+/* Whether one more step from there comes to code as well. */
+static bool leads_on(struct stack *stack, struct cursor at, struct frame_rule rule)
+{
+	if (rule.base == FRAME_LAST || (!at.knows_bp && rule.base != FRAME_BY_RSP))
+		return true;
+	return step(stack, &at, rule) && (codemap_range(at.pc).size || cfi_file(at.pc).path ||
+	                                  rule_outside_known_code(&at).base != FRAME_UNKNOWN);
+}
+
+static bool search_for_caller(struct stack *stack, struct cursor *at, const struct code *callee)
+{
+	uintptr_t word;
+
+	for (uintptr_t slot = at->sp;
+	     slot - at->sp < MAX_SEARCHED_BYTES && read_word(stack, slot, &word); slot += WORD) {
+		/* Only code without a frame is sure to have left rbp alone. */
+		struct cursor found = {word, slot + WORD, at->bp, at->knows_bp && slot == at->sp,
+		                       false};
+		struct code caller = find_code(&found);
+
+		if (caller.size && follows_call(word, &caller, callee) &&
+		    leads_on(stack, found, caller.rule)) {
+			*at = found;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Mono announces only those precompiled methods that are called through its tables. */
+static bool is_in_precompiled_image(uintptr_t pc)
+{
+	const char *path = cfi_file(pc).path;
+
+	return path && (strstr(path, ".dll.so") || strstr(path, ".exe.so"));
+}
+
+/*
+ * Native functions are frames only under the last managed one. The function that was hit is none,
+ * since the sample's address names it. False once the stack is full.
+ */
+static bool add_frame(struct walker *walker, const struct cursor *at, const struct code *code,
+                      bool is_leaf, bool *has_managed)
+{
+	uint32_t id = code->method;
+
+	if (!id && code->size && !*has_managed)
+		id = natives_id(code->start, code->size);
+	else if (!code->size && is_in_precompiled_image(at->pc))
+		id = natives_id(at->pc, 1);
+	*has_managed |= code->method != 0;
+	return !id || (is_leaf && !code->method) ||
+	       walker_add(walker, id, code->size ? at->pc - code->start : 0);
+}
+
+static void walk(struct walker *walker, struct stack stack, struct cursor at)
+{
+	bool has_managed = false;
+	int searches = 0;
+
+	walker->addresses[0] = at.pc;
+	for (int steps = 0; steps < MAX_STEPS; steps++) {
+		struct code code = find_code(&at);
+		bool has_room = add_frame(walker, &at, &code, !steps, &has_managed);
+
+		/* Only Mono can tell the interpreter's frames, and not in a signal handler. */
+		if (methods_interpreted || !agent.settings.max_frames) {
+			walker->count = 0;
+			return;
+		}
+		if (!has_room || code.rule.base == FRAME_LAST)
+			return;
+		if (!step(&stack, &at, code.size ? code.rule : rule_outside_known_code(&at)) &&
+		    (++searches > MAX_SEARCHES || !search_for_caller(&stack, &at, &code)))
+			break;
+	}
+	walker->is_cut = true;
+}
+
+void walk_interrupted(struct walker *walker, siginfo_t *info, ucontext_t *context)
+{
+	const greg_t *all = context->uc_mcontext.gregs;
+	const struct unwinder *own = thread_current ? &thread_current->unwinder : NULL;
+	uintptr_t sp = (uintptr_t)all[REG_RSP];
+	bool is_on_own_stack = own && sp > own->low + GUARD_BYTES && sp < own->high;
+
+	(void)info;
+	walk(walker, (struct stack){.low = sp, .high = is_on_own_stack ? own->high : 0},
+	     (struct cursor){(uintptr_t)all[REG_RIP], sp, (uintptr_t)all[REG_RBP], .knows_bp = true,
+	                     .interrupted = true});
+}
+
+bool walk_blocked(struct walker *walker, uintptr_t pc, uintptr_t sp)
+{
+	walk(walker, (struct stack){.copy = walker->page},
+	     (struct cursor){.pc = pc, .sp = sp, .interrupted = true});
+	return true;
+}
+
+bool walk_install(void)
+{
+	return true;
+}
+
+#endif

@@ -1,0 +1,96 @@
+#include "sampler/wall.h"
+
+#include "agent/descriptors.h"
+#include "sampler/thread_scan.h"
+#include "sampler/walker.h"
+
+/* Samples wait this long for the stack of a thread that was found running. */
+#define MAX_OWED_NS NS_PER_SECOND
+
+static uint64_t tick_ns, tick_time_ns; /* on the monotonic clock, and on that of events */
+
+static void keep_stack(struct resting_stack *resting, struct walker *walker)
+{
+	struct mlpd_sample sample = walker_finish(walker);
+
+	if (!vec_reserve(&resting->words, sample.count + sample.stack.depth))
+		return;
+
+	uint64_t *ips = resting->words.items, *methods = ips + sample.count;
+	sample.ips = memcpy(ips, sample.ips, sample.count * sizeof(*ips));
+	sample.stack.methods =
+		memcpy(methods, sample.stack.methods, sample.stack.depth * sizeof(*methods));
+	resting->sample = sample;
+	resting->is_cut = walker->is_cut;
+}
+
+/* False if the thread runs or waits for a core. Otherwise its resting stack is up to date. */
+static bool is_blocked(struct sampled_thread *thread, uint64_t cpu_ns)
+{
+	struct resting_stack *resting = &thread->resting;
+	bool has_run = cpu_ns != resting->cpu_ns;
+	uintptr_t pc, sp;
+
+	if (resting->is_valid && !has_run)
+		return true;
+	resting->is_valid = false;
+	resting->cpu_ns = cpu_ns;
+	resting->sample.count = 0;
+
+	enum task_state state =
+		descriptors_are_isolated() ? task_state(thread->tid, &pc, &sp) : TASK_UNKNOWN;
+	struct walker *walker = state == TASK_BLOCKED ? walker_take() : NULL;
+	if (!walker)
+		return state == TASK_UNKNOWN && !has_run;
+	if (walk_blocked(walker, pc, sp))
+		keep_stack(resting, walker);
+	walker_release(walker);
+
+	/* A thread that has woken meanwhile may have changed its stack under the walk. */
+	resting->is_valid = task_read_clock(thread->tid, TASK_CLOCK_EXACT, &cpu_ns) &&
+	                    cpu_ns == resting->cpu_ns;
+	return resting->is_valid;
+}
+
+static void write_resting(struct sampled_thread *thread, uint64_t count)
+{
+	if (thread->resting.sample.count)
+		sampled_write(thread, &thread->resting.sample, thread->resting.is_cut, count,
+		              tick_time_ns);
+	else
+		sampled_write_unseen(thread, count, tick_time_ns);
+}
+
+/* Only the monitor uses `due_ns` for wall time, so that needs no lock. */
+static void visit(struct sampled_thread *thread)
+{
+	uint64_t cpu_ns;
+
+	if (agent_owns_thread(thread->stream.thread) || !sampled_due(thread, tick_ns) ||
+	    !task_read_clock(thread->tid, TASK_CLOCK_EXACT, &cpu_ns))
+		return;
+
+	bool blocked = is_blocked(thread, cpu_ns);
+	uint64_t count = sampled_take_due(thread, tick_ns);
+	if (!thread->owed)
+		thread->owed_since_ns = tick_ns;
+	if (blocked && sampled_lock(thread)) {
+		if (tick_ns - thread->owed_since_ns > MAX_OWED_NS)
+			count += atomic_exchange(&thread->owed, 0);
+		write_resting(thread, count);
+		sampled_unlock(thread);
+		return;
+	}
+	thread->owed += count;
+	census_arm(thread);
+	ticker_fire_soon(&thread->ticker);
+	if (tick_ns - thread->owed_since_ns > MAX_OWED_NS && !ticker_is_armed(&thread->ticker))
+		sampled_settle(thread, cpu_ns, tick_time_ns);
+}
+
+void wall_tick(void)
+{
+	tick_ns = monotonic_ns();
+	tick_time_ns = clock_ns();
+	census_each(visit);
+}

@@ -1,0 +1,148 @@
+/*
+ * The timeline of one process while it is being made; private to the timeline files. Events become
+ * records in file order (threads.c, runtime.c), which are sorted
+ * (trace/external_sort.c) and then played to the sink (replay.c, emit.c).
+ */
+#ifndef TIMELINE_BUILDER_H
+#define TIMELINE_BUILDER_H
+
+#include "base/units.h"
+#include "timeline/period.h"
+#include "timeline/timeline.h"
+#include "trace/callstack.h"
+#include "trace/external_sort.h"
+#include "trace/labels.h"
+#include "trace/native_heap.h"
+
+/* Allocations within this time make one record. */
+#define ALLOC_STEP_NS NS_PER_MS
+
+/* What the records of a track are. */
+enum lane {
+	/* Each thread has these three, in a row. */
+	LANE_CALLS,
+	LANE_SAMPLES,
+	LANE_EVENTS,
+	LANE_PROCESS, /* instants, and slices that never lie within one of their own name */
+	/* The rest are counters. */
+	LANE_LEVEL,      /* values */
+	LANE_ALLOCATION, /* bytes, shown as a rate */
+	LANE_CPU         /* nanoseconds so far, shown as a share */
+};
+
+/* The tracks that every process has. */
+enum {
+	TRACK_THREADLESS,
+	TRACK_PAUSES,
+	TRACK_COLLECTIONS,
+	TRACK_SNAPSHOTS,
+	TRACK_JIT,
+	TRACK_CLASSES,
+	TRACK_RUNTIME,
+	TRACK_HEAP_SIZE,
+	TRACK_LIVE_BYTES,
+	TRACK_NATIVE_BYTES,
+	TRACK_ALLOCATION
+};
+
+struct track {
+	enum lane lane;
+	uint32_t number; /* that the sink knows it by; 0 for a counter */
+	const char *name, *category;
+	uint64_t first_ns;  /* of its records */
+	uint64_t limit_ns;  /* when its thread ends */
+	uint64_t sample_ns; /* of the latest sample in the file */
+	bool used, named;
+};
+
+struct snapshot {
+	uint64_t time_ns, objects, bytes;
+	bool open;
+};
+
+/* An allocation that may be of an exception: a throw tells only the address. */
+struct newborn {
+	uint64_t object, thread, klass, vtable;
+};
+
+struct draft {
+	struct timeline *timeline;
+	struct names *names;
+	/* A failure is sticky: later calls do nothing that matters. */
+	struct mlpd_error *error;
+	bool failed;
+	struct sorter sorter;
+	VEC(struct track) tracks;
+	struct labels labels;
+	struct calltree tree; /* of labels */
+	struct out text;      /* the next label */
+	uint64_t last_ns;     /* of any event */
+	uint64_t end_ns;      /* of the trace, even past a filter's window */
+	uint32_t process;     /* 0 until the sink has been told of it */
+	/* threads.c */
+	struct stacks stacks;
+	struct intern thread_keys;
+	VEC(uint32_t) thread_tracks; /* the first of each thread, by the number of its key */
+	struct gaps gaps;
+	struct record allocated; /* not added yet */
+	struct newborn newborns[1024];
+	/* runtime.c */
+	const char *program;
+	struct map counter_tracks;        /* by index */
+	TABLE(struct snapshot) snapshots; /* by thread, as another's can come between its buffers */
+	/* native.c */
+	struct ledger ledger;
+};
+
+/* NULL when memory runs out. */
+struct draft *draft_create(struct timeline *timeline, struct names *names,
+                           struct mlpd_error *error);
+
+/* Fails the draft for lack of memory unless `ok`, and returns whether it is still good. */
+bool draft_check(struct draft *draft, bool ok);
+
+/* Makes a label of draft->text and empties that. NO_LABEL fails the draft in draft_add. */
+uint32_t draft_label(struct draft *draft);
+
+/* Adds a track named by draft->text and returns its index. Check draft->failed. */
+uint32_t draft_track(struct draft *draft, enum lane lane, const char *category);
+
+void draft_add(struct draft *draft, struct record record);
+void draft_span(struct draft *draft, uint32_t track, uint32_t label, uint64_t begin_ns,
+                uint64_t end_ns);
+
+static inline const char *draft_spell(const struct draft *draft, uint64_t label)
+{
+	return label == NO_LABEL ? "" : labels_text(&draft->labels, label)->text;
+}
+
+/* Outside a filter's window, events are kept only for the names in them. */
+static inline bool draft_shows(const struct draft *draft, uint64_t time_ns)
+{
+	return time_ns >= draft->names->from_ns && time_ns < draft->names->to_ns;
+}
+
+/* Each takes every event, and ignores those that are the other's. */
+void draft_thread_event(struct draft *draft, const struct mlpd_event *event);
+void draft_runtime_event(struct draft *draft, const struct mlpd_event *event);
+
+/* Takes a KIND_MALLOC or KIND_FREE; the other adds the counter once all are there. */
+void draft_native_event(struct draft *draft, const struct mlpd_event *event);
+void draft_end_native(struct draft *draft);
+
+/* Ends what the threads have left open. */
+void draft_end_threads(struct draft *draft);
+
+/* Gives the sink the whole process, unless it has nothing to show. */
+void draft_play(struct draft *draft);
+
+/* Threads come first, in order of appearance. Call once all records are added. */
+void draft_number_tracks(struct draft *draft);
+
+/* Fills in the item's process, track and category. */
+void draft_give(struct draft *draft, struct track *track, struct timeline_item item);
+
+/* NULL is fine. */
+void draft_free(struct draft *draft);
+
+#endif

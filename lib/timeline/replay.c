@@ -1,0 +1,351 @@
+/*
+ * Turns the sorted records of each track into what the sink takes. Times here are from the origin.
+ */
+#include <stdlib.h>
+
+#include "base/units.h"
+#include "timeline/builder.h"
+
+/* The allocation rate is an average over steps, of which there are at most about this many. */
+#define RATE_STEPS 1000
+
+/* CPU times come in hundredths of a second, so a share of less than this is noise. */
+#define CPU_STEP_NS (200 * (uint64_t)NS_PER_MS)
+
+/* An end is of one of the innermost slices: no real track has this many that overlap. */
+#define MAX_OVERLAPPING 256
+
+struct slice {
+	uint64_t begin_ns;
+	uint32_t label;
+	uint32_t node; /* of a sampled frame */
+};
+
+struct player {
+	struct draft *draft;
+	uint64_t origin_ns; /* on the trace's clock */
+	struct period period;
+	uint64_t rate_step_ns;
+	VEC(uint32_t) path;
+	VEC(const char *) path_names;
+	/* The track being played. */
+	struct track *track;
+	VEC(struct slice) open;
+	size_t begun;      /* how many of those the sink knows */
+	uint64_t next_ns;  /* the earliest time that the next item can have */
+	bool has_previous; /* a sample or a reading, at previous_ns */
+	uint64_t previous_ns;
+	double amount;
+};
+
+static uint64_t later(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+static uint64_t earlier(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+/* A time on the trace's clock, which may be UINT64_MAX for never. */
+static uint64_t since_origin(const struct player *player, uint64_t time_ns)
+{
+	return time_ns == UINT64_MAX ? time_ns : time_ns - player->origin_ns;
+}
+
+/* ---- Slices and instants ---- */
+
+/*
+ * Viewers work out nesting from times in floating point, and misplace a slice that is empty or
+ * shares an edge at a fraction of a microsecond. So sampled frames, which share most of their
+ * edges, lie on whole microseconds, and any other edge comes at least 1 ns after the one before.
+ */
+static void give_label(struct player *player, struct timeline_item item, uint32_t label)
+{
+	item.name = draft_spell(player->draft, label);
+	item.time_ns = later(item.time_ns, player->next_ns);
+	player->next_ns = item.time_ns +
+	                  (item.kind != TIMELINE_INSTANT && player->track->lane != LANE_SAMPLES);
+	draft_give(player->draft, player->track, item);
+}
+
+static void begin_slices(struct player *player)
+{
+	for (; player->begun < player->open.count; player->begun++) {
+		const struct slice *slice = &player->open.items[player->begun];
+
+		give_label(player,
+		           (struct timeline_item){TIMELINE_BEGIN, .time_ns = slice->begin_ns},
+		           slice->label);
+	}
+}
+
+static void count_slice(struct timeline_remarks *remarks, uint64_t duration_ns)
+{
+	remarks->slices++;
+	for (size_t i = 0; i < TIMELINE_DECADES && duration_ns; i++, duration_ns /= 10)
+		remarks->slices_from[i]++;
+}
+
+static void end_slices(struct player *player, size_t depth, uint64_t time_ns)
+{
+	struct timeline *timeline = player->draft->timeline;
+	enum lane lane = player->track->lane;
+
+	for (; player->open.count > depth; player->open.count--) {
+		const struct slice *slice = &player->open.items[player->open.count - 1];
+		uint64_t duration_ns = later(time_ns, slice->begin_ns) - slice->begin_ns;
+
+		if (lane == LANE_SAMPLES && player->begun < player->open.count &&
+		    duration_ns < later(timeline->options.min_duration_ns, 1)) {
+			timeline->remarks.short_slices += duration_ns > 0;
+			continue;
+		}
+		if (lane <= LANE_SAMPLES)
+			count_slice(&timeline->remarks, duration_ns);
+		begin_slices(player);
+		give_label(player, (struct timeline_item){TIMELINE_END, .time_ns = time_ns},
+		           slice->label);
+		player->begun--;
+	}
+}
+
+static void open_slice(struct player *player, struct slice slice)
+{
+	draft_check(player->draft, vec_push(&player->open, slice));
+}
+
+/* Of the nearest open slice with that label; if there is none, that of a new slice. */
+static size_t depth_of(const struct player *player, uint32_t label)
+{
+	for (size_t depth = player->open.count;
+	     depth-- && player->open.count - depth <= MAX_OVERLAPPING;)
+		if (player->open.items[depth].label == label)
+			return depth;
+	return player->open.count;
+}
+
+static void play_begin(struct player *player, uint32_t label, uint64_t time_ns)
+{
+	/* If the last of its name has lost its end, that one's length is not known. */
+	if (player->track->lane != LANE_CALLS)
+		end_slices(player, depth_of(player, label), 0);
+	open_slice(player, (struct slice){time_ns, label, 0});
+}
+
+/* Fills player->path with the nodes of a stack, leaf first. */
+static void find_path(struct player *player, uint32_t node)
+{
+	player->path.count = 0;
+	while (node && draft_check(player->draft, vec_push(&player->path, node)))
+		node = player->draft->tree.nodes.items[node].parent;
+}
+
+static uint32_t label_of(const struct player *player, uint32_t node)
+{
+	return (uint32_t)player->draft->tree.nodes.items[node].frame;
+}
+
+static void play_instant(struct player *player, const struct record *record, uint64_t time_ns)
+{
+	find_path(player, record->node);
+
+	size_t depth = player->path.count;
+	if (!draft_check(player->draft, vec_reserve(&player->path_names, depth)))
+		return;
+	for (size_t i = 0; i < depth; i++)
+		player->path_names.items[depth - 1 - i] =
+			draft_spell(player->draft, label_of(player, player->path.items[i]));
+	begin_slices(player);
+	give_label(player,
+	           (struct timeline_item){TIMELINE_INSTANT, .time_ns = time_ns,
+	                                  .stack = player->path_names.items, depth},
+	           record->label);
+}
+
+/* ---- Samples ---- */
+
+static uint64_t whole_us(uint64_t time_ns)
+{
+	return time_ns - time_ns % NS_PER_US;
+}
+
+/* With none soon after it, a sample stands for one period, or what its thread had left of that. */
+static void end_samples(struct player *player)
+{
+	uint64_t limit_ns = earlier(player->track->limit_ns, player->draft->names->to_ns);
+	uint64_t end_ns =
+		earlier(player->previous_ns + player->period.ns, since_origin(player, limit_ns));
+
+	end_slices(player, 0, whole_us(later(end_ns, player->previous_ns + NS_PER_US)));
+}
+
+static void play_sample(struct player *player, uint32_t node, uint64_t time_ns)
+{
+	size_t shared = 0;
+
+	if (time_ns - player->previous_ns > player->period.longest_gap_ns)
+		end_samples(player);
+	player->previous_ns = time_ns;
+	find_path(player, node);
+
+	const uint32_t *path = player->path.items;
+	size_t left = player->path.count;
+	for (; left && shared < player->open.count &&
+	       player->open.items[shared].node == path[left - 1];
+	     left--)
+		shared++;
+	end_slices(player, shared, whole_us(time_ns));
+	while (left--)
+		open_slice(player, (struct slice){whole_us(time_ns), label_of(player, path[left]),
+		                                  path[left]});
+}
+
+/* ---- Counters ---- */
+
+static void give_value(struct player *player, uint64_t time_ns, double value)
+{
+	draft_give(player->draft, player->track,
+	           (struct timeline_item){TIMELINE_COUNTER, .time_ns = time_ns, player->track->name,
+	                                  .value = value});
+}
+
+/* A viewer holds a value until the next, so a quiet step needs its 0. */
+static void end_rate_step(struct player *player, uint64_t next_ns)
+{
+	uint64_t step_ns = player->rate_step_ns;
+
+	give_value(player, player->previous_ns, player->amount * NS_PER_SECOND / (double)step_ns);
+	if (next_ns - player->previous_ns > step_ns)
+		give_value(player, player->previous_ns + step_ns, 0);
+	player->amount = 0;
+}
+
+static void play_allocation(struct player *player, uint64_t time_ns, double bytes)
+{
+	time_ns -= time_ns % player->rate_step_ns;
+	if (player->has_previous && time_ns != player->previous_ns)
+		end_rate_step(player, time_ns);
+	player->has_previous = true;
+	player->previous_ns = time_ns;
+	player->amount += bytes;
+}
+
+static void play_cpu(struct player *player, uint64_t time_ns, double used_ns)
+{
+	uint64_t step_ns = time_ns - player->previous_ns;
+
+	if (player->has_previous && step_ns < CPU_STEP_NS)
+		return;
+	if (player->has_previous && used_ns >= player->amount)
+		give_value(player, player->previous_ns,
+		           (used_ns - player->amount) / (double)step_ns * 100);
+	player->has_previous = true;
+	player->previous_ns = time_ns;
+	player->amount = used_ns;
+}
+
+/* 1, 2 or 5 times a power of ten. */
+static uint64_t rate_step(uint64_t length_ns)
+{
+	uint64_t step_ns = ALLOC_STEP_NS;
+
+	for (unsigned i = 0; length_ns / step_ns > RATE_STEPS; i++)
+		step_ns = i % 3 == 1 ? step_ns / 2 * 5 : step_ns * 2;
+	return step_ns;
+}
+
+/* ---- Tracks ---- */
+
+static void play_record(struct player *player, const struct record *record)
+{
+	uint64_t time_ns = record->time_ns - player->origin_ns;
+
+	if (record->kind == RECORD_BEGIN)
+		play_begin(player, record->label, time_ns);
+	else if (record->kind == RECORD_END)
+		end_slices(player, depth_of(player, record->label), time_ns);
+	else if (record->kind == RECORD_INSTANT)
+		play_instant(player, record, time_ns);
+	else if (record->kind == RECORD_SAMPLE)
+		play_sample(player, record->node, time_ns);
+	else if (player->track->lane == LANE_ALLOCATION)
+		play_allocation(player, time_ns, record->value);
+	else if (player->track->lane == LANE_CPU)
+		play_cpu(player, time_ns, record->value);
+	else
+		give_value(player, time_ns, record->value);
+}
+
+/* Ends the track that is being played, if any. */
+static void change_track(struct player *player, struct track *next)
+{
+	struct track *track = player->track;
+
+	if (track && track->lane == LANE_SAMPLES)
+		end_samples(player);
+	else if (track && track->lane == LANE_ALLOCATION)
+		end_rate_step(player, UINT64_MAX);
+	else if (track)
+		end_slices(player, 0,
+		           since_origin(player, later(player->draft->last_ns, track->first_ns)));
+	player->track = next;
+	player->next_ns = player->previous_ns = 0;
+	player->has_previous = false;
+	player->amount = 0;
+}
+
+/* Not all viewers take negative times. If there would be any, an instant marks time zero. */
+static uint64_t choose_origin(struct draft *draft, uint64_t first_ns)
+{
+	uint64_t zero_ns = draft->names->header.zero_ns;
+
+	if (first_ns >= zero_ns)
+		return zero_ns;
+	out_text(&draft->text, "time zero");
+	draft_add(draft, (struct record){zero_ns, .track = TRACK_RUNTIME, draft_label(draft),
+	                                 RECORD_INSTANT});
+	return zero_ns - ((zero_ns - first_ns) / NS_PER_MS + 1) * NS_PER_MS;
+}
+
+static void play_records(struct player *player)
+{
+	struct draft *draft = player->draft;
+	struct record record;
+	int result = 0;
+
+	while (!draft->failed &&
+	       (result = sorter_next(&draft->sorter, &record, draft->error)) > 0) {
+		struct track *track = &draft->tracks.items[record.track];
+
+		if (!track->used || record.time_ns < track->first_ns)
+			continue;
+		if (track != player->track)
+			change_track(player, track);
+		play_record(player, &record);
+	}
+	draft->failed |= result < 0;
+	change_track(player, NULL);
+}
+
+void draft_play(struct draft *draft)
+{
+	struct player player = {.draft = draft};
+	uint64_t first_ns = UINT64_MAX;
+
+	vec_each(track, &draft->tracks)
+		if (track->used)
+			first_ns = earlier(first_ns, track->first_ns);
+	if (first_ns == UINT64_MAX)
+		return;
+	player.origin_ns = choose_origin(draft, first_ns);
+	player.period = gaps_period(&draft->gaps, draft->names->sampling);
+	player.rate_step_ns = rate_step(later(draft->last_ns, first_ns) - first_ns);
+	draft->failed = draft->failed || sorter_settle(&draft->sorter, draft->error) < 0;
+	draft_number_tracks(draft);
+	play_records(&player);
+	free(player.path.items);
+	free(player.path_names.items);
+	free(player.open.items);
+}

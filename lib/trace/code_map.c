@@ -1,0 +1,157 @@
+#include "trace/code_map.h"
+
+#include "runtime/method_name.h"
+#include "trace/process.h"
+
+/* On x86-64, Mono maps all compiled code within the second gigabyte. */
+#define JIT_SPAN (1U << 30)
+
+/* Mono finds symbols without a size by asking dladdr about each such block that was hit. */
+#define SYMBOL_BLOCK 512U
+
+static bool add(struct names *names, struct ranges *ranges, struct range range, const char *name)
+{
+	range.name = intern_text(&names->text, name);
+	return range.name && ranges_add(ranges, range);
+}
+
+static const char *helper_name(const struct mlpd_helper *helper)
+{
+	switch (helper->kind) {
+	case MLPD_HELPER_METHOD_BODY:
+		return "method body";
+	case MLPD_HELPER_METHOD_TRAMPOLINE:
+		return "method";
+	case MLPD_HELPER_UNBOX_TRAMPOLINE:
+		return "unbox";
+	case MLPD_HELPER_IMT_TRAMPOLINE:
+		return "interface dispatch";
+	case MLPD_HELPER_GENERICS_TRAMPOLINE:
+		return "generics";
+	case MLPD_HELPER_SPECIFIC_TRAMPOLINE:
+		return *helper->name ? helper->name : "specific";
+	case MLPD_HELPER_MONITOR:
+		return "monitor";
+	case MLPD_HELPER_DELEGATE_INVOKE:
+		return "delegate invoke";
+	case MLPD_HELPER_EXCEPTION_HANDLING:
+		return "exception handling";
+	default:
+		return "other";
+	}
+}
+
+bool code_note(struct names *names, const struct mlpd_event *e)
+{
+	struct code *code = &names->code;
+	struct range range = {.time_ns = e->time_ns};
+
+	switch (e->kind) {
+	case MLPD_JIT:
+		range.start = e->jit.address;
+		range.size = e->jit.address && e->jit.size < MAX_METHOD_BYTES ? e->jit.size : 0;
+		range.value = e->jit.method;
+		return add(names, &code->methods, range, e->jit.name) &&
+		       (!range.size || map_set(&code->placed, e->jit.method, 1));
+	case MLPD_HELPER:
+		range.start = e->helper.address;
+		range.size = e->helper.size < MAX_METHOD_BYTES ? e->helper.size : 0;
+		range.value = e->helper.kind;
+		return add(names, &code->helpers, range, helper_name(&e->helper));
+	case MLPD_SYMBOL:
+		range.start = e->symbol.address;
+		range.size = e->symbol.size ? e->symbol.size
+		                            : SYMBOL_BLOCK - e->symbol.address % SYMBOL_BLOCK;
+		return !*e->symbol.name ||
+		       add(names, e->symbol.size ? &code->symbols : &code->guesses, range,
+		           e->symbol.name);
+	default:
+		range.start = e->binary.address;
+		range.size = e->binary.size;
+		/* GNU basename, which leaves its argument alone. */
+		return !*basename(e->binary.name) ||
+		       add(names, &code->binaries, range, basename(e->binary.name));
+	}
+}
+
+static struct place in_method(struct names *names, uint64_t method, uint64_t time_ns)
+{
+	return (struct place){PLACE_METHOD, method, names_get(names, ROLE_METHOD, method, time_ns)};
+}
+
+static struct place in_helper(const struct range *helper, uint64_t ip)
+{
+	bool trampoline = helper->value >= MLPD_HELPER_METHOD_TRAMPOLINE &&
+	                  helper->value <= MLPD_HELPER_SPECIFIC_TRAMPOLINE;
+
+	return (struct place){trampoline ? PLACE_TRAMPOLINE : PLACE_HELPER, ip, helper->name};
+}
+
+/* Whether an address that no range holds lies among compiled code rather than native code. */
+static bool among_methods(struct code *code, uint64_t ip)
+{
+	uint64_t distance = ranges_distance(&code->methods, ip);
+
+	return (distance < JIT_SPAN || !code->methods.all.count) &&
+	       distance <= ranges_distance(&code->symbols, ip) &&
+	       distance <= ranges_distance(&code->guesses, ip);
+}
+
+struct place code_locate(struct names *names, uint64_t ip, uint64_t innermost, uint64_t time_ns)
+{
+	struct code *code = &names->code;
+	struct place frame = in_method(names, innermost, time_ns);
+	const struct range *range;
+	struct overlap overlap;
+
+	/* A native call's wrapper shares its range with the method that it wraps. */
+	ranges_gather(&code->methods, ip, time_ns, &overlap);
+	for (size_t i = 0; innermost && i < overlap.count; i++)
+		if (overlap.items[i]->value == innermost || overlap.items[i]->name == frame.name)
+			return frame;
+	if ((range = ranges_pick(&overlap, time_ns)))
+		return (struct place){PLACE_METHOD, range->value,
+		                      *range->name ? range->name : NULL};
+	ranges_gather(&code->helpers, ip, time_ns, &overlap);
+	if ((range = ranges_pick(&overlap, time_ns)))
+		return range->value == MLPD_HELPER_METHOD_BODY && innermost ? frame
+		                                                            : in_helper(range, ip);
+	if ((range = ranges_find(&code->symbols, ip)) ||
+	    (range = ranges_find(&code->guesses, ip)) || (range = ranges_find(&code->binaries, ip)))
+		return (struct place){PLACE_NATIVE, ip, range->name};
+
+	/* From version 11 a method's range is often missing, and then only the frame tells. */
+	if (innermost && !map_get(&code->placed, innermost) &&
+	    !(frame.name && method_native_target(frame.name)) && among_methods(code, ip))
+		return frame;
+	return (struct place){PLACE_NATIVE, ip, NULL};
+}
+
+struct place code_locate_sample(struct names *names, const struct mlpd_event *e)
+{
+	uint64_t innermost = code_innermost(&e->sample.stack);
+
+	return e->sample.count ? code_locate(names, e->sample.ips[0], innermost, e->time_ns)
+	                       : in_method(names, innermost, e->time_ns);
+}
+
+void code_spell(const struct place *place, struct out *out)
+{
+	static const char *const tags[] = {"", "[trampoline] ", "[helper] ", METHOD_NATIVE_TAG};
+
+	out_text(out, tags[place->kind]);
+	if (place->name)
+		out_text(out, place->name);
+	else
+		out_hex(out, place->id);
+}
+
+void code_free(struct code *code)
+{
+	ranges_free(&code->methods);
+	ranges_free(&code->helpers);
+	ranges_free(&code->symbols);
+	ranges_free(&code->binaries);
+	ranges_free(&code->guesses);
+	map_free(&code->placed);
+}

@@ -1,0 +1,54 @@
+/* What lies at a code address: a method, a trampoline, a JIT helper or native code. */
+#ifndef TRACE_CODE_MAP_H
+#define TRACE_CODE_MAP_H
+
+#include "base/map.h"
+#include "base/out.h"
+#include "base/ranges.h"
+#include "mlpd.h"
+
+/* JIT events written while a domain unloads can carry any size. No real method is this large. */
+#define MAX_METHOD_BYTES (16U << 20)
+
+struct names;
+
+/* All zero is empty. */
+struct code {
+	struct ranges methods, helpers, symbols, binaries;
+	struct ranges guesses; /* symbols without a size */
+	struct map placed;     /* the methods that have a range */
+};
+
+enum place_kind {
+	PLACE_METHOD,
+	PLACE_TRAMPOLINE,
+	PLACE_HELPER,
+	PLACE_NATIVE
+};
+
+struct place {
+	enum place_kind kind;
+	uint64_t id;      /* the method, or else the address */
+	const char *name; /* or NULL */
+};
+
+/* Takes a JIT, helper, symbol or binary event. False when memory runs out. */
+bool code_note(struct names *names, const struct mlpd_event *event);
+
+/* `innermost` is the sample's last frame, or 0. A place that is that method has its id. */
+struct place code_locate(struct names *names, uint64_t ip, uint64_t innermost, uint64_t time_ns);
+
+/* Where the sample was taken. Without an address, that is its last frame, which may be 0. */
+struct place code_locate_sample(struct names *names, const struct mlpd_event *sample);
+
+/* "[native] memcpy", "[trampoline] generics", or a method's name. */
+void code_spell(const struct place *place, struct out *out);
+
+static inline uint64_t code_innermost(const struct mlpd_stack *stack)
+{
+	return stack->depth ? stack->methods[stack->depth - 1] : 0;
+}
+
+void code_free(struct code *code);
+
+#endif

@@ -1,0 +1,25 @@
+/* What an analysis needed and the trace lacked, so that its result may mislead. */
+#ifndef TRACE_MISSING_DATA_H
+#define TRACE_MISSING_DATA_H
+
+#include "trace/process.h"
+
+/* All zero is none. */
+struct doubts {
+	uint64_t samples, stackless_samples; /* without idle ones */
+	bool has_sample_stacks;              /* some sample's data version has room for a stack */
+	uint64_t rootless_snapshots;
+	/* Of the snapshots whose objects could not be followed for lack of moves. */
+	uint64_t snapshot_bytes, untraced_bytes;
+};
+
+/* Takes each sample that is not idle. */
+static inline void doubts_note_sample(struct doubts *doubts, const struct names *names,
+                                      const struct mlpd_event *event)
+{
+	doubts->samples++;
+	doubts->stackless_samples += !event->sample.stack.depth;
+	doubts->has_sample_stacks |= dialect_has(&names->dialect, HAS_SAMPLE_FRAMES);
+}
+
+#endif

@@ -1,0 +1,51 @@
+/*
+ * Repairs the clock of Mono on Windows, which multiplies the performance counter by 10^9 in 64
+ * signed bits before it divides by the counter's frequency. Read as signed, such a time rises to
+ * half a period, wraps to minus half a period, and rises through zero again. See mlpd(5).
+ */
+#ifndef TRACE_WINDOWS_CLOCK_H
+#define TRACE_WINDOWS_CLOCK_H
+
+#include "base/vec.h"
+#include "trace/event_source.h"
+
+/* The clock of one process. Times are as the trace has them. */
+struct overflow {
+	bool possible;  /* the header allows for such a clock */
+	bool near_zero; /* it may pass through zero, where unsigned times lose their order */
+	bool punctual;  /* no buffer reaches the file much later than its events */
+	int64_t zero_ns, lowest_ns, highest_ns, previous_ns;
+	uint64_t gaps, round_gaps; /* between events: all, and those of whole 10 MHz ticks */
+	bool wraps;
+	/* The repair. */
+	int64_t period_ns; /* 0 unless it wraps */
+	bool estimated;    /* the period is not that of a known frequency */
+	bool shifts;       /* all times move on by a constant, away from zero */
+};
+
+struct overflow_feed {
+	struct feed feed;
+	struct feed *source;
+	bool may_rewind, surveyed;
+	VEC(struct overflow) clocks; /* by process */
+	/* How far this pass has come. */
+	size_t processes;
+	uint64_t position; /* in events */
+	int64_t latest_ns; /* unwrapped */
+	struct mlpd_header header;
+	VEC(struct mlpd_event) events;
+};
+
+/*
+ * The source with times that are true relative to time zero, and in order as unsigned numbers.
+ * Other clocks pass untouched. At the first sign of an overflow, the feed reads the whole source
+ * once more if it `may_rewind`; otherwise it takes the period from the events so far.
+ */
+void overflow_feed_open(struct overflow_feed *overflow, struct feed *source, bool may_rewind);
+
+/* Whether a process has wrapped at a period that had to be estimated. */
+bool overflow_feed_estimates(const struct overflow_feed *overflow);
+
+void overflow_feed_free(struct overflow_feed *overflow);
+
+#endif

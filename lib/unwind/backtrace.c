@@ -1,0 +1,128 @@
+#include "unwind/backtrace.h"
+
+#include <inttypes.h>
+#include <mono/metadata/appdomain.h>
+#include <mono/metadata/loader.h>
+
+#include "agent/methods.h"
+
+static _Atomic uint64_t checked, differing, left_to_mono;
+
+struct walk {
+	uint64_t *frames;
+	size_t count, most;
+};
+
+static mono_bool on_frame(MonoMethod *method, int32_t native_offset, int32_t il_offset,
+                          mono_bool managed, void *data)
+{
+	struct walk *walk = data;
+
+	(void)native_offset;
+	(void)il_offset;
+	(void)managed;
+	walk->frames[walk->count++] = (uintptr_t)method;
+	return walk->count == walk->most;
+}
+
+/* Stores MonoMethod pointers, leaf first. */
+static size_t walk_stack(struct thread *thread, size_t most)
+{
+	struct walk walk = {thread->backtrace, 0, most};
+
+	if (mono_domain_get())
+		mono_stack_walk_no_il(on_frame, &walk);
+	return walk.count;
+}
+
+struct mlpd_stack backtrace_finish(uint64_t *frames, size_t count)
+{
+	if (count > agent.settings.max_frames)
+		frames[count - 1] = METHOD_TRUNCATED;
+	for (size_t i = 0; i < count / 2; i++) {
+		uint64_t leafward = frames[i];
+
+		frames[i] = frames[count - 1 - i];
+		frames[count - 1 - i] = leafward;
+	}
+	return (struct mlpd_stack){frames, NULL, count};
+}
+
+struct mlpd_stack backtrace_of_frames(struct thread *thread, const struct quick_frames *frames)
+{
+	size_t count = 0;
+
+	for (; count < frames->depth && count <= agent.settings.max_frames; count++)
+		thread->backtrace[count] = frames->methods[frames->depth - 1 - count];
+	return backtrace_finish(thread->backtrace, count);
+}
+
+struct mlpd_stack backtrace_by_mono(struct thread *thread)
+{
+	thread->walking = true;
+
+	size_t count = walk_stack(thread, agent.settings.max_frames + 1);
+	for (size_t i = 0; i < count; i++)
+		thread->backtrace[i] = methods_id((MonoMethod *)(uintptr_t)thread->backtrace[i]);
+	thread->walking = false;
+	return backtrace_finish(thread->backtrace, count);
+}
+
+void backtrace_take(struct thread *thread, struct mlpd_event *event, struct mlpd_stack *stack)
+{
+	struct quick_frames frames;
+
+	if (!backtrace_is_wanted(thread))
+		return;
+	thread->walking = true;
+
+	/* For a fault in managed code, Mono makes up a call whose frame has no true size. */
+	bool found = CAN_UNWIND && unwind(&thread->unwinder, UNWIND_CALLER, &frames) &&
+	             (event->kind != MLPD_THROW || unwind_found_throw(&thread->unwinder));
+	if (agent.settings.check)
+		backtrace_check(thread, found ? &frames : NULL);
+	thread->walking = false;
+	*stack = found ? backtrace_of_frames(thread, &frames) : backtrace_by_mono(thread);
+	event->flags |= MLPD_HAS_STACK;
+}
+
+/* Mono names the instantiation where we name the shared code; both have one token. */
+static bool is_same(MonoMethod *theirs, const struct step *ours)
+{
+	MonoJitInfo *info;
+
+	if (methods_find(theirs) == ours->id)
+		return true;
+	info = mono_jit_info_table_find(mono_domain_get(), (void *)(ours->pc - 1));
+	return info &&
+	       strcmp(mono_method_get_name(theirs),
+	              mono_method_get_name(mono_jit_info_get_method(info))) == 0 &&
+	       mono_method_get_token(theirs) ==
+	               mono_method_get_token(mono_jit_info_get_method(info));
+}
+
+void backtrace_check(struct thread *thread, const struct quick_frames *frames)
+{
+	checked++;
+	if (!frames) {
+		left_to_mono++;
+		return;
+	}
+
+	size_t count = walk_stack(thread, SETTINGS_MAX_FRAMES);
+	bool same = count == frames->depth;
+	for (size_t i = 0; same && i < thread->unwinder.count; i++) {
+		const struct step *step = &thread->unwinder.steps[i];
+
+		same = !step->id ||
+		       is_same((MonoMethod *)(uintptr_t)thread->backtrace[--count], step);
+	}
+	differing += !same;
+}
+
+void backtrace_report(void)
+{
+	if (agent.settings.check)
+		agent_say("check: %" PRIu64 " stacks, %" PRIu64 " differ, %" PRIu64 " left to Mono",
+		          checked, differing, left_to_mono);
+}

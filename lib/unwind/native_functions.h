@@ -1,0 +1,13 @@
+/* Native functions go by numbers, like methods. The ring lists them for its namer. */
+#ifndef UNWIND_NATIVE_FUNCTIONS_H
+#define UNWIND_NATIVE_FUNCTIONS_H
+
+#include <stdint.h>
+
+/* Call before the first natives_id, and again on moving to another ring. */
+void natives_begin(void);
+
+/* METHOD_UNKNOWN once the ring's list is full. Safe in a signal handler. */
+uint32_t natives_id(uintptr_t start, uintptr_t size);
+
+#endif

@@ -1,0 +1,164 @@
+#include "unwind/prologue.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#define PUSH_RBP "\x55"
+#define MOV_RBP_RSP "\x48\x8b\xec"
+#define SUB_RSP_8 "\x48\x83\xec"
+#define SUB_RSP_32 "\x48\x81\xec"
+#define TOUCH_STACK "\x48\x85\x24\x24"
+#define MOV_EAX "\xb8"
+#define COUNT_DOWN_RAX "\x48\x83\xe8\x01\x48\x83\xf8\x00\x75\xeb"
+#define MOV_RBP_8_RAX "\x48\x89\x45"
+#define MOV_RBP_32_RAX "\x48\x89\x85"
+#define CALL_R11 "\x41\xff\xd3"
+#define BREAKPOINT "\xcc"
+#define POP_RBP 0x5d
+#define LEAVE 0xc9
+#define RET 0xc3
+#define RBP 5
+
+#define UNKNOWN_FRAME ((struct frame_rule){FRAME_UNKNOWN, 0, 0})
+#define NO_FRAME ((struct frame_rule){FRAME_BY_RSP, 8, 0})
+#define RBP_FRAME ((struct frame_rule){FRAME_BY_RBP, 16, 16})
+
+#define PAGE_BYTES 4096
+#define MAX_THROWER_BYTES 256
+
+/* It sees only the instructions that have run. */
+struct reader {
+	const uint8_t *at, *end;
+};
+
+#define SKIP(reader, bytes) skip(reader, bytes, sizeof(bytes) - 1)
+
+static bool skip(struct reader *reader, const char *bytes, size_t length)
+{
+	if (length > (size_t)(reader->end - reader->at) || memcmp(reader->at, bytes, length) != 0)
+		return false;
+	reader->at += length;
+	return true;
+}
+
+static int64_t immediate(struct reader *reader, size_t size)
+{
+	int32_t value = 0;
+
+	if (size > (size_t)(reader->end - reader->at))
+		return 0;
+	memcpy(&value, reader->at, size);
+	reader->at += size;
+	return size == 1 ? (int8_t)value : value;
+}
+
+/* "mov [rsp + offset], register". Returns the register, or -1 for any other instruction. */
+static int read_save(struct reader *reader, int64_t *offset)
+{
+	static const size_t offset_sizes[] = {0, 1, 4};
+	const uint8_t *at = reader->at;
+
+	if (reader->end - at < 4 || (at[0] & ~4) != 0x48 || at[1] != 0x89 || at[2] >> 6 == 3 ||
+	    (at[2] & 7) != 4 || at[3] != 0x24)
+		return -1;
+	reader->at += 4;
+	*offset = immediate(reader, offset_sizes[at[2] >> 6]);
+	return (at[0] & 4) << 1 | (at[2] >> 3 & 7);
+}
+
+/* A large frame is made a page at a time, and a very large one in a loop that counts in rax. */
+static int64_t read_frame_size(struct reader *reader)
+{
+	int64_t rounds = SKIP(reader, MOV_EAX) ? immediate(reader, 4) : 1, size = 0;
+
+	for (;;) {
+		int64_t step = SKIP(reader, SUB_RSP_8)    ? immediate(reader, 1)
+		               : SKIP(reader, SUB_RSP_32) ? immediate(reader, 4)
+		                                          : 0;
+
+		if (!SKIP(reader, TOUCH_STACK))
+			return size + step;
+		size += SKIP(reader, COUNT_DOWN_RAX) ? rounds * step : step;
+	}
+}
+
+static struct frame_rule read_prologue(struct reader reader, bool knows_rbp)
+{
+	struct frame_rule rule = NO_FRAME;
+	int64_t offset;
+
+	if (SKIP(&reader, PUSH_RBP)) {
+		if (SKIP(&reader, MOV_RBP_RSP) && knows_rbp)
+			return RBP_FRAME;
+		return (struct frame_rule){FRAME_BY_RSP, read_frame_size(&reader) + 16, 16};
+	}
+	rule.top += read_frame_size(&reader);
+	if (rule.top <= NO_FRAME.top)
+		return UNKNOWN_FRAME;
+	for (int saved; !rule.rbp_below && (saved = read_save(&reader, &offset)) >= 0;)
+		if (saved == RBP)
+			rule.rbp_below = rule.top - offset;
+	return rule;
+}
+
+struct frame_rule prologue_rule(const uint8_t *code, size_t size)
+{
+	return read_prologue((struct reader){code, code + size}, true);
+}
+
+struct frame_rule prologue_rule_at(const uint8_t *code, size_t size, size_t offset, bool knows_rbp)
+{
+	struct frame_rule rule = read_prologue((struct reader){code, code + offset}, knows_rbp);
+	bool has_rbp_frame = *code == (uint8_t)*PUSH_RBP;
+
+	/* A finally block ends in a return too, but leaves the frame standing. */
+	if (!offset ||
+	    (offset < size && code[offset] == RET &&
+	     (!has_rbp_frame || code[offset - 1] == LEAVE || code[offset - 1] == POP_RBP)))
+		return NO_FRAME;
+	return rule;
+}
+
+/* A library's wrong unwind table can lead anywhere. The bytes must not span more than two pages. */
+static bool is_resident(const uint8_t *bytes, size_t length)
+{
+	uintptr_t page = (uintptr_t)bytes & -(uintptr_t)PAGE_BYTES;
+	unsigned char resident[2] = {1, 1};
+
+	return mincore((void *)page, (uintptr_t)bytes - page + length, resident) == 0 &&
+	       resident[0] & resident[1] & 1;
+}
+
+bool prologue_is_in_thrower(const uint8_t *pc)
+{
+	return memcmp(pc - strlen(CALL_R11), CALL_R11 BREAKPOINT, strlen(CALL_R11 BREAKPOINT)) == 0;
+}
+
+/* A thrower makes its frame, saves all registers in it, and calls a function that never returns. */
+static struct frame_rule thrower_rule(const uint8_t *pc)
+{
+	for (const uint8_t *start = pc; start > pc - MAX_THROWER_BYTES; start--) {
+		struct reader reader = {start, pc};
+		int64_t size = SKIP(&reader, SUB_RSP_32) ? immediate(&reader, 4) : 0, offset;
+
+		if (size > 0 && read_save(&reader, &offset) >= 0)
+			return (struct frame_rule){FRAME_BY_RSP, size + NO_FRAME.top, 0};
+	}
+	return UNKNOWN_FRAME;
+}
+
+struct frame_rule prologue_trampoline_rule(const uint8_t *pc)
+{
+	struct reader reader = {pc, pc + strlen(MOV_RBP_8_RAX)};
+
+	if (!is_resident(pc, strlen(MOV_RBP_8_RAX)))
+		return UNKNOWN_FRAME;
+	/* Those with a frame by rbp store the callee's result in it at once. */
+	if (SKIP(&reader, MOV_RBP_8_RAX) || SKIP(&reader, MOV_RBP_32_RAX))
+		return RBP_FRAME;
+	return *pc == (uint8_t)*BREAKPOINT &&
+	                       is_resident(pc - MAX_THROWER_BYTES, MAX_THROWER_BYTES) &&
+	                       prologue_is_in_thrower(pc)
+	               ? thrower_rule(pc)
+	               : UNKNOWN_FRAME;
+}

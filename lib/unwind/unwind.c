@@ -1,0 +1,257 @@
+#include "unwind/unwind.h"
+
+#include <mono/metadata/appdomain.h>
+
+#include "agent/methods.h"
+#include "unwind/codemap.h"
+#include "unwind/native_functions.h"
+#include "unwind/prologue.h"
+
+#define WORD ((int64_t)sizeof(uintptr_t))
+#define MAX_ID 0x3fffffffU
+
+/* The linker's bounds of the functions that are UNWIND_UNSEEN. */
+extern const char unseen_start[] __asm__("__start_mlpd_unseen")
+	__attribute__((visibility("hidden")));
+extern const char unseen_end[] __asm__("__stop_mlpd_unseen") __attribute__((visibility("hidden")));
+
+void unwind_prepare(struct unwinder *unwinder)
+{
+	pthread_attr_t attributes;
+	size_t size;
+	void *low;
+
+	if (unwinder->high || pthread_getattr_np(pthread_self(), &attributes) != 0)
+		return;
+	if (pthread_attr_getstack(&attributes, &low, &size) == 0) {
+		unwinder->low = (uintptr_t)low;
+		unwinder->high = unwinder->low + size;
+	}
+	pthread_attr_destroy(&attributes);
+}
+
+static inline bool is_on_stack(const struct unwinder *unwinder, uintptr_t word)
+{
+	return word > unwinder->low && word < unwinder->high && word % WORD == 0;
+}
+
+/* Moves to the caller, reading only the thread's stack. */
+static inline bool unwind_step(const struct unwinder *unwinder, struct registers *r,
+                               struct frame_rule rule)
+{
+	uintptr_t top = (rule.base == FRAME_BY_RBP ? r->bp : r->sp) + (uintptr_t)rule.top;
+
+	if (unlikely(rule.base != FRAME_BY_RSP && rule.base != FRAME_BY_RBP)) {
+		if (rule.base != FRAME_REALIGNED ||
+		    !is_on_stack(unwinder, r->bp - (uintptr_t)rule.top))
+			return false;
+		top = *(const uintptr_t *)(r->bp - (uintptr_t)rule.top);
+		rule.rbp_below = (int64_t)(top - r->bp);
+	}
+
+	uintptr_t saved = top - (uintptr_t)rule.rbp_below;
+	if (top <= r->sp || top > unwinder->high || top % WORD || saved <= unwinder->low ||
+	    saved > top)
+		return false;
+	r->pc = ((const uintptr_t *)top)[-1];
+	r->sp = top;
+	if (rule.rbp_below)
+		r->bp = *(const uintptr_t *)saved;
+	return true;
+}
+
+/* Precompiled methods can call each other without Mono ever announcing the callee. */
+static struct code_range find_method(uintptr_t pc, bool ask_mono)
+{
+	struct code_range range = codemap_range(pc);
+	MonoJitInfo *info;
+
+	if (!range.id && ask_mono && mono_domain_get() &&
+	    (info = mono_jit_info_table_find(mono_domain_get(), (void *)pc))) {
+		methods_add_code(info);
+		range = codemap_range(pc);
+	}
+	return range;
+}
+
+static struct frame_rule learn_native(struct known_rule *known, bool mixed)
+{
+	uintptr_t pc = known->pc - 1;
+	struct native_function function = cfi_find(pc);
+	struct native_file file = cfi_file(pc);
+
+	if (!file.path)
+		return agent.handle ? prologue_trampoline_rule((const uint8_t *)known->pc)
+		                    : function.rule;
+	if (!mixed || (pc >= (uintptr_t)unseen_start && pc < (uintptr_t)unseen_end))
+		return function.rule;
+	if (file.path == cfi_file((uintptr_t)learn_native).path)
+		known->sort = SORT_AGENT;
+	else
+		known->id = natives_id(function.size ? function.start : pc, function.size) & MAX_ID;
+	return function.rule;
+}
+
+static __attribute__((noinline)) struct known_rule learn(uintptr_t pc, bool mixed)
+{
+	struct code_range method = find_method(pc - 1, !mixed);
+	struct known_rule known = {pc, method.id & MAX_ID,
+	                           .sort = method.id ? SORT_MANAGED : SORT_NATIVE};
+	struct frame_rule rule = method.id
+	                                 ? prologue_rule((const uint8_t *)method.start, method.size)
+	                                 : learn_native(&known, mixed);
+
+	known.top = (uint32_t)(rule.top / WORD) & 0x7fffU;
+	known.rbp_below = (uint32_t)(rule.rbp_below / WORD) & 0x3fffU;
+	if (known.top * WORD == rule.top && known.rbp_below * WORD == rule.rbp_below)
+		known.base = rule.base & 7U;
+	return known;
+}
+
+static inline struct known_rule *rule_at(struct unwinder *unwinder, uintptr_t pc, bool mixed)
+{
+	struct known_rule *rule =
+		&unwinder->rules[(pc * UINT64_C(0x9e3779b97f4a7c15) >> 40) % UNWIND_RULES];
+
+	if (unlikely(rule->pc != pc))
+		*rule = learn(pc, mixed);
+	return rule;
+}
+
+/*
+ * How many steps of the last stack still hold their return address. One of those is still a frame
+ * of this stack if the walk comes to it, and then so are all before it, since each return address
+ * fixes where the next one lies.
+ */
+static inline size_t count_unchanged(const struct unwinder *unwinder, uintptr_t sp)
+{
+	const struct step *steps = unwinder->steps;
+	size_t count = 0;
+
+	while (count < unwinder->count && (uintptr_t)(steps[count].slot + 1) >= sp &&
+	       *steps[count].slot == steps[count].pc)
+		count++;
+	return count;
+}
+
+static inline void add_frame(struct unwinder *unwinder, struct step *last, uint32_t id)
+{
+	uint8_t *bytes = unwinder->bytes;
+
+	if (last->depth)
+		last->length = (uint32_t)(quick_delta(bytes + last->length, id,
+		                                      unwinder->methods[last->depth - 1]) -
+		                          bytes);
+	unwinder->methods[last->depth++] = id;
+}
+
+/* Puts the fresh steps after those that are kept, and returns the sort of the last. */
+static ALWAYS_INLINE enum frame_sort join(struct unwinder *unwinder, size_t kept, size_t fresh,
+                                          bool mixed, struct quick_frames *frames)
+{
+	struct step last = kept ? unwinder->steps[kept - 1] : (struct step){0};
+
+	while (fresh--) {
+		const struct step *step = &unwinder->fresh[fresh];
+
+		if (mixed && step->id && step->sort == SORT_NATIVE && last.sort == SORT_MANAGED)
+			add_frame(unwinder, &last, METHOD_TRANSITION);
+		if (step->id)
+			add_frame(unwinder, &last, step->id);
+		if (mixed && (step->id || step->sort == SORT_AGENT) && last.sort != SORT_AGENT)
+			last.sort = step->sort;
+		unwinder->steps[kept++] = (struct step){step->slot, step->pc,   step->id,
+		                                        last.sort,  last.depth, last.length};
+	}
+	unwinder->count = kept;
+	*frames =
+		(struct quick_frames){unwinder->methods, last.depth, unwinder->bytes, last.length};
+	return last.sort;
+}
+
+static void forget_if_stale(struct unwinder *unwinder)
+{
+	uint32_t freed = atomic_load_explicit(&methods_freed, memory_order_acquire);
+
+	if (unwinder->freed == freed && unwinder->has_rules)
+		return;
+	if (unwinder->has_rules)
+		memset(unwinder->rules, 0, sizeof(unwinder->rules));
+	unwind_prepare(unwinder);
+	unwinder->has_rules = true;
+	unwinder->freed = freed;
+	unwinder->count = 0;
+}
+
+/* Fills `fresh` until it meets the thread's first frame or a kept step. False if it cannot. */
+static ALWAYS_INLINE bool walk(struct unwinder *unwinder, struct registers r, bool mixed,
+                               size_t *kept, size_t *fresh)
+{
+	bool on_stack = r.sp > unwinder->low && r.sp <= unwinder->high;
+
+	*kept = on_stack ? count_unchanged(unwinder, r.sp) : 0;
+	for (*fresh = 0; *fresh < UNWIND_STEPS - 1;) {
+		const uintptr_t *slot = (const uintptr_t *)r.sp - 1;
+
+		while (*kept && unwinder->steps[*kept - 1].slot < slot)
+			--*kept;
+		if (*kept && unwinder->steps[*kept - 1].slot == slot)
+			return *kept + *fresh <= UNWIND_STEPS;
+
+		struct known_rule *rule = rule_at(unwinder, r.pc, mixed);
+		unwinder->fresh[(*fresh)++] =
+			(struct step){slot, r.pc, rule->id, .sort = rule->sort};
+		if (rule->base == FRAME_LAST) {
+			*kept = 0;
+			return on_stack;
+		}
+		/*
+		 * A thread can run precompiled code before the one that loaded it has announced it.
+		 */
+		if (mixed && rule->base == FRAME_UNKNOWN)
+			rule->pc = 0;
+		if (!on_stack || !unwind_step(unwinder, &r,
+		                              (struct frame_rule){rule->base, rule->top * WORD,
+		                                                  rule->rbp_below * WORD}))
+			break;
+	}
+	return false;
+}
+
+bool unwind(struct unwinder *unwinder, struct registers r, struct quick_frames *frames)
+{
+	size_t kept, fresh;
+
+	forget_if_stale(unwinder);
+	if (atomic_load_explicit(&methods_interpreted, memory_order_relaxed) ||
+	    !walk(unwinder, r, false, &kept, &fresh))
+		return false;
+	join(unwinder, kept, fresh, false, frames);
+	return true;
+}
+
+bool unwind_found_throw(const struct unwinder *unwinder)
+{
+	size_t callee = unwinder->count;
+
+	while (callee && !unwinder->steps[callee - 1].id)
+		callee--;
+	return callee < unwinder->count &&
+	       prologue_is_in_thrower((const uint8_t *)unwinder->steps[callee].pc);
+}
+
+bool unwind_mixed(struct unwinder *unwinder, struct registers r, struct quick_frames *frames)
+{
+	size_t kept, fresh;
+
+	forget_if_stale(unwinder);
+
+	bool whole = walk(unwinder, r, true, &kept, &fresh);
+	if (unlikely(!whole))
+		unwinder->fresh[fresh++] = (struct step){.id = METHOD_TRUNCATED};
+
+	enum frame_sort sort = join(unwinder, whole ? kept : 0, fresh, true, frames);
+	if (unlikely(!whole))
+		unwinder->count = 0;
+	return sort != SORT_AGENT;
+}

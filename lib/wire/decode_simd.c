@@ -1,0 +1,198 @@
+#include "wire/decode_simd.h"
+
+#include "wire/leb128.h"
+
+#ifdef __x86_64__
+#include <emmintrin.h>
+#define FAST __attribute__((target("bmi,bmi2,popcnt")))
+#else
+#define FAST
+#endif
+
+#define WORD_BYTES 8
+#define BLOCK_ROOM (BLOCK_BYTES + WORD_BYTES) /* a number is read as a whole word */
+#define ELAPSED_BYTES 4                       /* as many as surely fit a step */
+
+/* By the length of a number: where its bits are in a word, and which of them is the sign. */
+#define BITS(length) (0x7f7f7f7f7f7f7f7fU >> (64 - 8 * (length)))
+#define SIGN(length) ((uint64_t)1 << (7 * (length)-1))
+#define BY_LENGTH(OF) \
+	{ \
+		0, OF(1), OF(2), OF(3), OF(4), OF(5), OF(6), OF(7), OF(8) \
+	}
+static const struct {
+	uint64_t bits[WORD_BYTES + 1], sign[WORD_BYTES + 1];
+} by_length = {BY_LENGTH(BITS), BY_LENGTH(SIGN)};
+
+/* AMD's processors before Zen 3 have pext, but take hundreds of cycles over it. */
+enum bulk_level bulk_best_level(void)
+{
+#ifdef __x86_64__
+	if (__builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
+	    __builtin_cpu_supports("popcnt") && !__builtin_cpu_is("amdfam15h") &&
+	    !__builtin_cpu_is("amdfam17h"))
+		return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
+		                       __builtin_cpu_supports("avx512vbmi2")
+		               ? BULK_WIDE
+		               : BULK_FAST;
+#endif
+	return BULK_PORTABLE;
+}
+
+/* A bit for each byte of the block that ends a number. */
+static ALWAYS_INLINE uint64_t find_ends(const uint8_t *block, bool fast)
+{
+	uint64_t ends = 0;
+
+#ifdef __x86_64__
+	if (fast) {
+#pragma GCC unroll 4
+		for (unsigned i = 0; i < BLOCK_BYTES; i += sizeof(__m128i))
+			ends |= (uint64_t)_mm_movemask_epi8(
+					_mm_loadu_si128((const void *)(block + i)))
+			        << i;
+		return ~ends;
+	}
+#endif
+	(void)fast;
+#pragma GCC unroll 8
+	for (unsigned i = 0; i < BLOCK_BYTES; i += WORD_BYTES)
+		ends |= leb128_ends(leb128_word(block + i)) * 0x0002040810204081U >> 56 << i;
+	return ends;
+}
+
+/* Takes the first end off the set, and returns its place. */
+static ALWAYS_INLINE size_t next_end(uint64_t *ends)
+{
+	size_t place = (unsigned)__builtin_ctzll(*ends);
+
+	*ends &= *ends - 1;
+	return place;
+}
+
+static ALWAYS_INLINE uint64_t natural(const uint8_t *bytes, size_t length, bool fast)
+{
+	uint64_t word = leb128_word(bytes);
+
+#ifdef __x86_64__
+	if (fast) {
+		/* The intrinsic could not be inlined into the portable build, even unused. */
+		__asm__("pext %2, %1, %0" : "=r"(word) : "r"(word), "m"(by_length.bits[length]));
+		return word;
+	}
+#endif
+	(void)fast;
+	return leb128_join(word & by_length.bits[length]);
+}
+
+static ALWAYS_INLINE uint64_t integer(const uint8_t *bytes, size_t length, bool fast)
+{
+	return (natural(bytes, length, fast) ^ by_length.sign[length]) - by_length.sign[length];
+}
+
+static ALWAYS_INLINE size_t read_steps(const struct decoder *decoder, struct cursor *cursor,
+                                       struct mlpd_step *steps, size_t capacity, bool fast)
+{
+	const uint64_t mask = decoder->dialect.address_mask;
+	uint64_t time_ns = cursor->time_ns, method = cursor->method;
+	const uint8_t *at = cursor->at;
+	struct mlpd_step *step = steps, *stop = steps;
+
+	while (step == stop && cursor->end - at >= BLOCK_ROOM) {
+		const uint8_t *block = at;
+		uint64_t ends = find_ends(block, fast);
+		size_t count = (unsigned)__builtin_popcountll(ends) / CALL_NUMBERS, start = 0;
+
+		if (!count || count > capacity - (size_t)(step - steps))
+			break;
+		for (stop = step + count; step < stop; step++) {
+			uint32_t kind = decoder->tags[block[start]].kind;
+
+			next_end(&ends);
+
+			size_t time_end = next_end(&ends), method_end = next_end(&ends);
+			if (unlikely(!kind_is_call(kind) || time_end - start > ELAPSED_BYTES ||
+			             method_end - time_end > WORD_BYTES))
+				break;
+
+			uint64_t elapsed_ns = natural(block + start + 1, time_end - start, fast);
+			time_ns += elapsed_ns;
+			method += integer(block + time_end + 1, method_end - time_end, fast);
+			*step = (struct mlpd_step){method & mask, (uint32_t)elapsed_ns, kind};
+			start = method_end + 1;
+		}
+		at += start;
+	}
+	cursor->at = at;
+	cursor->time_ns = time_ns;
+	cursor->method = method;
+	return (size_t)(step - steps);
+}
+
+static ALWAYS_INLINE size_t read_methods(const struct decoder *decoder, struct bulk *bulk,
+                                         uint64_t *methods, size_t count, bool fast)
+{
+	const uint64_t mask = decoder->dialect.address_mask;
+	const uint8_t *at = bulk->at, *end = bulk->end;
+	uint64_t method = bulk->method;
+	size_t done = 0, stop = 0;
+
+	while (done == stop && done < count && end - at >= BLOCK_ROOM) {
+		uint64_t ends = find_ends(at, fast);
+		size_t start = 0;
+
+		if (!ends)
+			break;
+		stop = done + (unsigned)__builtin_popcountll(ends);
+		for (stop = stop < count ? stop : count; done < stop; done++) {
+			size_t length = next_end(&ends) + 1 - start;
+
+			if (unlikely(length > WORD_BYTES))
+				break;
+			method += integer(at + start, length, fast);
+			methods[done] = method & mask;
+			start += length;
+		}
+		at += start;
+	}
+	bulk->at = at;
+	bulk->method = method;
+	return done;
+}
+
+static FAST size_t fast_steps(const struct decoder *decoder, struct cursor *cursor,
+                              struct mlpd_step *steps, size_t capacity)
+{
+	return read_steps(decoder, cursor, steps, capacity, true);
+}
+
+size_t bulk_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
+                  size_t capacity)
+{
+	size_t done = 0;
+
+	if (decoder->level == BULK_PORTABLE)
+		return read_steps(decoder, cursor, steps, capacity, false);
+#ifdef __x86_64__
+	if (decoder->level == BULK_WIDE)
+		done = bulk_wide_steps(decoder, cursor, steps, capacity);
+#endif
+	return done + fast_steps(decoder, cursor, steps + done, capacity - done);
+}
+
+static FAST size_t fast_methods(const struct decoder *decoder, struct bulk *bulk, uint64_t *methods,
+                                size_t count)
+{
+	return read_methods(decoder, bulk, methods, count, true);
+}
+
+size_t bulk_methods(const struct decoder *decoder, struct bulk *bulk, uint64_t *methods,
+                    size_t count)
+{
+#ifdef __x86_64__
+	if (decoder->level == BULK_WIDE)
+		return bulk_wide_methods(decoder, bulk, methods, count);
+#endif
+	return decoder->level >= BULK_FAST ? fast_methods(decoder, bulk, methods, count)
+	                                   : read_methods(decoder, bulk, methods, count, false);
+}

@@ -1,0 +1,48 @@
+/*
+ * Short cuts through long rows of numbers: calls, and the frames of backtraces. Read one by one,
+ * each number must wait for the length of the last. These find all the ends in 64 bytes at once.
+ * They stop before anything unusual and some way before `end`, and leave that to decode.c.
+ */
+#ifndef WIRE_DECODE_SIMD_H
+#define WIRE_DECODE_SIMD_H
+
+#include "wire/decode.h"
+
+#define BLOCK_BYTES 64
+
+/* A call is a tag, a time and a method in every version, and its tag reads as a number too. */
+#define CALL_NUMBERS 3
+
+/*
+ * The functions here are built for each of these. A processor that can run one can run those
+ * before.
+ */
+enum bulk_level {
+	BULK_PORTABLE,
+	BULK_FAST, /* x86-64 with BMI2 */
+	BULK_WIDE  /* and with AVX-512 VBMI2 */
+};
+
+enum bulk_level bulk_best_level(void);
+
+/* Reads up to `capacity` enters, leaves and unwinds. Returns how many. */
+size_t bulk_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
+                  size_t capacity);
+
+/* Kept apart from the cursor, so that the caller's can stay in registers. */
+struct bulk {
+	const uint8_t *at, *end;
+	uint64_t method;
+};
+
+/* Reads up to `count` methods, each relative to the one before. Returns how many. */
+size_t bulk_methods(const struct decoder *decoder, struct bulk *bulk, uint64_t *methods,
+                    size_t count);
+
+/* The same two at BULK_WIDE. They may stop up to a block earlier. */
+size_t bulk_wide_steps(const struct decoder *decoder, struct cursor *cursor,
+                       struct mlpd_step *steps, size_t capacity);
+size_t bulk_wide_methods(const struct decoder *decoder, struct bulk *bulk, uint64_t *methods,
+                         size_t count);
+
+#endif

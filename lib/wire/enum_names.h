@@ -1,0 +1,22 @@
+/* The words that stand for enum values in JSON Lines and text. */
+#ifndef WIRE_ENUM_NAMES_H
+#define WIRE_ENUM_NAMES_H
+
+#include <stdint.h>
+
+struct word {
+	uint32_t value;
+	const char *text; /* NULL ends a list */
+};
+
+extern const struct word words_variant[], words_gc_phase[], words_handle[], words_clause[],
+	words_monitor[], words_root[], words_root_source[], words_sample[], words_section[],
+	words_counter[], words_unit[], words_variance[], words_helper[], words_sync[];
+
+/* NULL for a value that has no word. */
+const char *words_text(const struct word *words, uint32_t value);
+
+/* NULL if the list lacks that word. */
+const struct word *words_find(const struct word *words, const char *text);
+
+#endif

@@ -1,0 +1,115 @@
+#include "wire/probe.h"
+
+#include "base/compiler.h"
+
+struct findings {
+	size_t good_bytes;
+	bool whole;
+	size_t oddities; /* values that Mono never wrote */
+	bool seen[KIND_COUNT];
+};
+
+static size_t oddities_of(const struct mlpd_event *event)
+{
+	size_t count = 0;
+
+	switch (event->kind) {
+	case MLPD_SAMPLE:
+		return event->sample.count != 1 || event->sample.kind > MLPD_SAMPLE_BRANCH_MISSES;
+	case MLPD_HELPER:
+		return event->helper.kind == MLPD_HELPER_UNKNOWN ||
+		       event->helper.kind > MLPD_HELPER_EXCEPTION_HANDLING;
+	case MLPD_ROOTS:
+		for (size_t i = 0; i < event->roots.count; i++)
+			count += event->roots.items[i].kind >= MLPD_ROOT_UNKNOWN;
+		return count;
+	default:
+		return 0;
+	}
+}
+
+static struct findings examine(struct decoder decoder, uint32_t variant, struct cursor cursor,
+                               bool *no_memory)
+{
+	const uint8_t *start = cursor.at;
+	struct findings found = {.whole = true};
+	struct mlpd_event events[32];
+	struct arena arena = {0};
+	struct mlpd_error error;
+
+	if (variant)
+		decoder_set_variant(&decoder, variant);
+	while (found.whole && cursor.at < cursor.end) {
+		size_t count;
+
+		arena_reset(&arena);
+		found.whole = decode_events(&decoder, &cursor, &arena, events, COUNT_OF(events),
+		                            &count, &error) == 0;
+		if (!found.whole && error.code == MLPD_ERROR_MEMORY)
+			*no_memory = true;
+		for (size_t i = 0; i < count; i++) {
+			found.seen[events[i].kind] = true;
+			found.oddities += oddities_of(&events[i]);
+		}
+	}
+	arena_free(&arena);
+	found.good_bytes = (size_t)(cursor.at - start);
+	return found;
+}
+
+size_t trial_decode(const struct decoder *decoder, struct cursor payload, bool *no_memory)
+{
+	return examine(*decoder, MLPD_VARIANT_NONE, payload, no_memory).good_bytes;
+}
+
+/* For a damaged buffer. Its first events are delivered, so they too must be in the one layout. */
+static enum verdict by_progress(const struct findings *plain, const struct findings *other)
+{
+	if (plain->good_bytes == other->good_bytes)
+		return VERDICT_NONE;
+	return plain->good_bytes > other->good_bytes ? VERDICT_LIKELY_PLAIN
+	                                             : VERDICT_LIKELY_VARIANT;
+}
+
+static enum verdict judge_early14(const struct decoder *decoder, struct cursor payload,
+                                  bool *no_memory)
+{
+	struct findings late = examine(*decoder, MLPD_VARIANT_NONE, payload, no_memory);
+
+	if (late.whole && !late.seen[MLPD_SAMPLE] && !late.seen[MLPD_HELPER] &&
+	    !late.seen[MLPD_ROOTS])
+		return VERDICT_NONE;
+
+	struct findings early = examine(*decoder, MLPD_VARIANT_EARLY14, payload, no_memory);
+	if (early.whole != late.whole)
+		return early.whole ? VERDICT_VARIANT : VERDICT_PLAIN;
+	if (!early.whole)
+		return by_progress(&late, &early);
+	if (early.oddities == late.oddities)
+		return VERDICT_NONE;
+	return early.oddities < late.oddities ? VERDICT_LIKELY_VARIANT : VERDICT_LIKELY_PLAIN;
+}
+
+/* A true version 15 has shown a vtable or a root range before its first object. */
+static enum verdict judge_false15(const struct decoder *decoder, struct cursor payload,
+                                  bool *no_memory)
+{
+	struct findings plain = examine(*decoder, MLPD_VARIANT_NONE, payload, no_memory);
+	struct findings other = examine(*decoder, MLPD_VARIANT_FALSE15, payload, no_memory);
+
+	if (!other.whole)
+		return plain.whole || plain.seen[MLPD_VTABLE_LOAD] ? VERDICT_PLAIN
+		                                                   : by_progress(&plain, &other);
+	if (!plain.whole)
+		return VERDICT_VARIANT;
+	if (other.seen[MLPD_ALLOC] || other.seen[MLPD_HEAP_OBJECT] || other.seen[MLPD_ROOTS])
+		return VERDICT_LIKELY_VARIANT;
+	return VERDICT_NONE;
+}
+
+enum verdict trial_judge(const struct decoder *plain, struct cursor payload, bool *no_memory)
+{
+	if (plain->dialect.other_variant == MLPD_VARIANT_EARLY14)
+		return judge_early14(plain, payload, no_memory);
+	return judge_false15(plain, payload, no_memory);
+}
