@@ -5,15 +5,15 @@
 #include "cli/load_profile.h"
 #include "trace/advice.h"
 
-void heap_load_study(struct study *study, struct input *input)
+void heap_load_study(struct heap_analysis *analysis, struct input *input)
 {
 	struct mlpd_error error;
 	struct out contents = {0};
 
-	input_check(input, study_read(study, input->feed, &error), &error);
-	if (study->names)
+	input_check(input, heap_analysis_read(analysis, input->source, &error), &error);
+	if (analysis->process)
 		return;
-	if (input->selects && input->filter.survey.kinds & KIND_BIT(MLPD_HEAP_OBJECT))
+	if (input->selects && input->filter.index.kinds & KIND_BIT(MLPD_HEAP_OBJECT))
 		cli_fail(
 			input->cli,
 			"%s: no heap snapshots in the selected part; --list alone shows their times",
@@ -21,26 +21,26 @@ void heap_load_study(struct study *study, struct input *input)
 	cli_fail(input->cli,
 	         "%s: no heap snapshots: the %s holds %s; record with " TO_RECORD_SNAPSHOTS,
 	         input->name, input->selects ? "selected part" : "trace",
-	         gather_contents(study->survey.kinds, false, &contents));
+	         describe_contents(analysis->index.kinds, false, &contents));
 }
 
-void heap_load_pick(struct subject *subject, struct study *study, struct input *input,
-                    size_t number)
+void heap_load_pick(struct loaded_snapshot *loaded, struct heap_analysis *analysis,
+                    struct input *input, size_t number)
 {
-	const struct shots *shots = &study->census.shots;
+	const struct snapshots *snapshots = &analysis->histogram.snapshots;
 	struct mlpd_error error;
 
-	subject->study = study;
-	subject->shot = shots_pick(shots, number, &error);
-	if (!subject->shot)
+	loaded->analysis = analysis;
+	loaded->snapshot = snapshots_pick(snapshots, number, &error);
+	if (!loaded->snapshot)
 		cli_fail(input->cli, "%s: %s", input->name, error.message);
 
-	size_t picked = study_number(study, subject->shot);
-	if (!subject->shot->whole) {
+	size_t picked = heap_analysis_number(analysis, loaded->snapshot);
+	if (!loaded->snapshot->whole) {
 		cli_error(input->cli, "%s: snapshot %zu is incomplete, so objects are missing",
 		          input->name, picked);
 		input->cli->status = STATUS_DAMAGED;
-	} else if (number == SHOTS_LAST && picked + 1 < shots->all.count) {
+	} else if (number == SNAPSHOTS_LAST && picked + 1 < snapshots->all.count) {
 		cli_note(input->cli,
 		         "%s: snapshot %zu is the last whole one; --snapshot %zu shows what "
 		         "there is of the next",
@@ -48,23 +48,24 @@ void heap_load_pick(struct subject *subject, struct study *study, struct input *
 	}
 }
 
-void heap_load_subject(struct subject *subject, struct input *input, enum heap_need need)
+void heap_load_subject(struct loaded_snapshot *loaded, struct input *input, enum heap_need need)
 {
-	struct heap *heap = &subject->heap;
+	struct heap *heap = &loaded->heap;
 	struct mlpd_error error;
 
 	if (need >= NEED_GRAPH)
 		input_check(input,
-		            study_load(subject->study, input->feed, subject->shot, heap, &error),
+		            heap_analysis_load(loaded->analysis, input->source, loaded->snapshot,
+		                               heap, &error),
 		            &error);
 	cli_clear_progress(input->cli);
-	if (heap->graph.dangling && subject->shot->whole)
+	if (heap->graph.dangling && loaded->snapshot->whole)
 		cli_note(input->cli,
 		         "%s: left out references that lead to no object of snapshot %zu: %" PRIu64,
-		         input->name, study_number(subject->study, subject->shot),
+		         input->name, heap_analysis_number(loaded->analysis, loaded->snapshot),
 		         heap->graph.dangling);
 	if (need >= NEED_DOMINATORS)
 		input_check(input,
-		            dominators_find(&subject->dominators, &heap->graph, heap->top, &error),
+		            dominators_find(&loaded->dominators, &heap->graph, heap->top, &error),
 		            &error);
 }

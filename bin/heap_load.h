@@ -13,12 +13,12 @@ enum heap_need {
 };
 
 /* A failure in any of these calls ends the program, and so does a trace without snapshots. */
-void heap_load_study(struct study *study, struct input *input);
+void heap_load_study(struct heap_analysis *analysis, struct input *input);
 
-/* `number` is as for shots_pick. */
-void heap_load_pick(struct subject *subject, struct study *study, struct input *input,
-                    size_t number);
+/* `number` is as for snapshots_pick. */
+void heap_load_pick(struct loaded_snapshot *loaded, struct heap_analysis *analysis,
+                    struct input *input, size_t number);
 
-void heap_load_subject(struct subject *subject, struct input *input, enum heap_need need);
+void heap_load_subject(struct loaded_snapshot *loaded, struct input *input, enum heap_need need);
 
 #endif

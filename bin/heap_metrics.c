@@ -15,41 +15,41 @@ const struct metric heap_metrics[] = {
 	{0},
 };
 
-bool heap_gate_needs_dominators(const struct gate *gate)
+bool heap_metrics_needs_dominators(const struct thresholds *thresholds)
 {
-	vec_each(limit, &gate->limits)
+	vec_each(limit, &thresholds->limits)
 		if (limit->klass && limit->metric == &heap_metrics[RETAINED_BYTES])
 			return true;
 	return false;
 }
 
-static bool measure(const struct subject *subject, const struct limit *limit, const struct map *set,
-                    uint64_t *value)
+static bool measure(const struct loaded_snapshot *loaded, const struct limit *limit,
+                    const struct map *set, uint64_t *value)
 {
 	if (limit->klass && limit->metric == &heap_metrics[RETAINED_BYTES])
-		return retained_by_set(&subject->heap, &subject->dominators, set, value, NULL) == 0;
+		return retained_by_set(&loaded->heap, &loaded->dominators, set, value, NULL) == 0;
 	*value = 0;
-	vec_each(row, &census_of(&subject->study->census, subject->shot)->rows)
+	vec_each(row, &class_histogram_of(&loaded->analysis->histogram, loaded->snapshot)->rows)
 		if (!limit->klass || map_get(set, row->label))
 			*value += limit->metric == &heap_metrics[LIVE_COUNT] ? row->count
 			                                                     : row->bytes;
 	return true;
 }
 
-bool heap_gate_measure(void *context, const struct limit *limit, bool of_base, uint64_t *value,
-                       struct out *why)
+bool heap_metrics_measure(void *context, const struct limit *limit, bool of_base, uint64_t *value,
+                          struct out *why)
 {
-	const struct findings *findings = context;
-	const struct subject *subject = of_base ? &findings->base : &findings->now;
+	const struct heap_query *query = context;
+	const struct loaded_snapshot *loaded = of_base ? &query->base : &query->now;
 	struct map set = {0};
 
-	if (!subject->shot->whole) {
+	if (!loaded->snapshot->whole) {
 		out_text(why, "the snapshot is incomplete; pick a whole one from --list");
 		return false;
 	}
 
-	int64_t matches = limit->klass ? findings_match(findings, limit->klass, &set, why) : 1;
-	bool measured = matches > 0 && measure(subject, limit, &set, value);
+	int64_t matches = limit->klass ? heap_query_match(query, limit->klass, &set, why) : 1;
+	bool measured = matches > 0 && measure(loaded, limit, &set, value);
 	if (matches && !measured)
 		out_text(why, "out of memory");
 	map_free(&set);

@@ -7,11 +7,11 @@
 
 extern const struct metric heap_metrics[];
 
-/* Whether a limit needs the dominators, which must then be there for heap_gate_measure. */
-bool heap_gate_needs_dominators(const struct gate *gate);
+/* Whether a limit needs the dominators, which must then be there for heap_metrics_measure. */
+bool heap_metrics_needs_dominators(const struct thresholds *thresholds);
 
-/* A gate_measure, whose context is the findings. */
-bool heap_gate_measure(void *context, const struct limit *limit, bool of_base, uint64_t *value,
-                       struct out *why);
+/* A thresholds_measure, whose context is the findings. */
+bool heap_metrics_measure(void *context, const struct limit *limit, bool of_base, uint64_t *value,
+                          struct out *why);
 
 #endif

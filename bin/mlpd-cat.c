@@ -60,21 +60,22 @@ static void print_with_names(struct input *input, struct output *output, bool te
 	struct out *out = output_stream(output);
 	struct resolver resolver;
 	struct steps steps;
-	struct printer printer = {.namer = &resolver.namer};
+	struct printer printer = {.lookup = &resolver.lookup};
 	const struct mlpd_event *events;
 	struct mlpd_error error;
 	size_t count;
 
-	input_check(input, resolver_open(&resolver, follow ? NULL : input->feed, &error), &error);
+	input_check(input, resolver_open(&resolver, follow ? NULL : input->source, &error), &error);
 
-	size_t width = text_thread_width(&resolver.survey);
+	size_t width = event_text_thread_width(&resolver.index);
 	while (input_next(input, &events, &count)) {
 		int result = resolver_advance(&resolver, events, count, &error);
 
 		steps_begin(&steps, events, count);
 		while (result == 0 && (count = steps_next(&steps, &events))) {
 			if (text)
-				result = text_events(&printer, width, out, events, count, &error);
+				result = event_text_write(&printer, width, out, events, count,
+				                          &error);
 			for (size_t i = 0; !text && i < count && result == 0; i++)
 				result = print_event(&printer, out, &events[i], &error);
 		}
@@ -117,14 +118,14 @@ static void tell_report(const struct input *input, uint32_t version,
 static void cat(struct input *input, struct output *output, struct mlpd_writer *writer,
                 uint32_t version, bool follow)
 {
-	struct feed *selected = input->feed;
+	struct event_source *selected = input->source;
 	struct convert *convert = NULL;
 	struct mlpd_error error;
 
 	if (version) {
 		convert = convert_open(selected, version, &error);
 		input_check(input, convert ? 0 : -1, &error);
-		input->feed = convert_feed(convert);
+		input->source = convert_source(convert);
 	}
 	if (writer)
 		copy_events(input, output, writer, follow);
@@ -132,7 +133,7 @@ static void cat(struct input *input, struct output *output, struct mlpd_writer *
 		print_with_names(input, output, input->cli->format == TEXT, follow);
 	if (convert)
 		tell_report(input, version, convert_report(convert));
-	input->feed = selected;
+	input->source = selected;
 	convert_close(convert);
 }
 

@@ -29,10 +29,10 @@ static const struct format formats[] = {
 	{0},
 };
 
-static int (*const writers[])(const struct findings *, struct out *, struct mlpd_error *) = {
-	[TEXT] = findings_write_text,     [JSON] = findings_write_json,
-	[FOLDED] = findings_write_folded, [SVG] = findings_write_svg,
-	[HTML] = findings_write_html,     [HEAPSNAPSHOT] = findings_write_heapsnapshot,
+static int (*const writers[])(const struct heap_query *, struct out *, struct mlpd_error *) = {
+	[TEXT] = heap_query_write_text,     [JSON] = heap_query_write_json,
+	[FOLDED] = heap_query_write_folded, [SVG] = heap_query_write_svg,
+	[HTML] = heap_query_write_html,     [HEAPSNAPSHOT] = heap_query_write_heapsnapshot,
 };
 
 static const struct tool tool = {
@@ -50,7 +50,7 @@ static const struct tool tool = {
 	"  -n, --top N        show N rows, or all for 0; in text 20 by default\n"
 	"      --short-names  drop namespaces\n"
 	"      --reverse, --title TEXT\n"
-	"                     of a flame graph: put the objects first; its heading\n" GATE_HELP
+	"                     of a flame graph: put the objects first; its heading\n" THRESHOLDS_HELP
 	"      --from TIME, --to TIME\n"
 	"                     read only the snapshots of that time\n"
 	"  -f, --format NAME  text or json; folded, svg or html for a flame graph of\n"
@@ -64,13 +64,13 @@ static const struct tool tool = {
 };
 
 /* As typed. */
-struct request {
+struct heap_request {
 	bool list, leaks;
-	struct words paths, classes, bases;
+	struct strvec paths, classes, bases;
 	const char *snapshot, *base_snapshot, *top;
 };
 
-static void check_question(struct cli *cli, const struct request *r)
+static void check_question(struct cli *cli, const struct heap_request *r)
 {
 	bool compares = r->bases.count || r->base_snapshot;
 
@@ -96,7 +96,7 @@ static void check_question(struct cli *cli, const struct request *r)
 		                "use --base-snapshot N for where to start, or --diff alone");
 }
 
-static void check_format(struct cli *cli, const struct request *r, const struct findings *f)
+static void check_format(struct cli *cli, const struct heap_request *r, const struct heap_query *f)
 {
 	if (cli->format > JSON && (f->question != QUESTION_CLASSES || r->classes.count || r->top))
 		cli_misuse(cli,
@@ -112,20 +112,20 @@ static void check_format(struct cli *cli, const struct request *r, const struct 
 }
 
 /* Reads the trace into studies[0], and that of --diff into studies[1]. */
-static void load(struct cli *cli, const struct request *r, const struct gate *gate,
-                 struct study studies[static 2], struct findings *f)
+static void load(struct cli *cli, const struct heap_request *r, const struct thresholds *thresholds,
+                 struct heap_analysis studies[static 2], struct heap_query *f)
 {
-	size_t number = gather_snapshot(cli, "snapshot", r->snapshot);
-	size_t base_number = gather_snapshot(cli, "base-snapshot", r->base_snapshot);
+	size_t number = parse_snapshot_number(cli, "snapshot", r->snapshot);
+	size_t base_number = parse_snapshot_number(cli, "base-snapshot", r->base_snapshot);
 	bool retains = (f->question == QUESTION_CLASSES && cli->format != HEAPSNAPSHOT) ||
-	               heap_gate_needs_dominators(gate);
+	               heap_metrics_needs_dominators(thresholds);
 	bool own_base = r->base_snapshot && !r->bases.count;
 	enum heap_need need = retains ? NEED_DOMINATORS : r->list ? NEED_CENSUS : NEED_GRAPH;
 	struct input input;
 
-	studies[0].keeps_last = need && number == SHOTS_LAST;
+	studies[0].keeps_last = need && number == SNAPSHOTS_LAST;
 	studies[0].with_offsets = cli->format == HEAPSNAPSHOT;
-	studies[1].keeps_last = base_number == SHOTS_LAST;
+	studies[1].keeps_last = base_number == SNAPSHOTS_LAST;
 	cli->takes_steps = true;
 
 	bool again = (need && !studies[0].keeps_last) || (own_base && retains);
@@ -148,32 +148,32 @@ static void load(struct cli *cli, const struct request *r, const struct gate *ga
 	input_close(&input);
 }
 
-static void warn_of_roots(struct cli *cli, const struct findings *f)
+static void warn_of_roots(struct cli *cli, const struct heap_query *f)
 {
-	struct doubts doubts = {.rootless_snapshots = shot_lacks_roots(f->now.shot)};
+	struct missing_data missing = {.rootless_snapshots = snapshot_lacks_roots(f->now.snapshot)};
 
-	doubts.rootless_snapshots += f->base.shot && shot_lacks_roots(f->base.shot);
-	warn_of_doubts(cli, &doubts);
+	missing.rootless_snapshots += f->base.snapshot && snapshot_lacks_roots(f->base.snapshot);
+	warn_of_doubts(cli, &missing);
 }
 
-static void answer(struct cli *cli, const struct words *patterns, struct findings *f)
+static void answer(struct cli *cli, const struct strvec *patterns, struct heap_query *f)
 {
 	struct mlpd_error error;
 	struct map set = {0};
 	struct out why = {0};
 
 	for (size_t i = 0; i < patterns->count; i++) {
-		int64_t matches = findings_match(f, patterns->all[i], &set, &why);
+		int64_t matches = heap_query_match(f, patterns->all[i], &set, &why);
 
 		if (matches <= 0)
 			cli_fail(cli, "%s", matches ? "out of memory" : out_string(&why));
 	}
-	if (findings_answer(f, patterns->count ? &set : NULL, &error) < 0)
+	if (heap_query_answer(f, patterns->count ? &set : NULL, &error) < 0)
 		cli_fail(cli, "%s", error.message);
 	if (f->question == QUESTION_PATHS && !f->paths.count)
 		cli_fail(cli, "snapshot %zu has no object of that class; --snapshot picks another",
-		         study_number(f->now.study, f->now.shot));
-	if (f->question == QUESTION_PATHS && !f->now.shot->roots)
+		         heap_analysis_number(f->now.analysis, f->now.snapshot));
+	if (f->question == QUESTION_PATHS && !f->now.snapshot->roots)
 		cli_note(cli, "without roots, the paths start at objects that nothing refers to");
 	map_free(&set);
 	out_free(&why);
@@ -182,9 +182,9 @@ static void answer(struct cli *cli, const struct words *patterns, struct finding
 int main(int argc, char **argv)
 {
 	struct labels labels = {.spell = out_text};
-	struct study studies[] = {{.labels = &labels}, {.labels = &labels}};
-	struct findings findings = {.labels = &labels};
-	struct request r = {0};
+	struct heap_analysis studies[] = {{.labels = &labels}, {.labels = &labels}};
+	struct heap_query query = {.labels = &labels};
+	struct heap_request r = {0};
 	const struct option options[] = {
 		{"list", .flag = &r.list},
 		{"snapshot", .text = &r.snapshot},
@@ -195,41 +195,42 @@ int main(int argc, char **argv)
 		{"class", .list = &r.classes},
 		{"top", 'n', .text = &r.top},
 		{"short-names", .flag = &labels.short_names},
-		{"reverse", .flag = &findings.reverse},
-		{"title", .text = &findings.title},
+		{"reverse", .flag = &query.reverse},
+		{"title", .text = &query.title},
 		{0},
 	};
 	struct mlpd_error error;
 	struct output output;
-	struct gate gate;
+	struct thresholds thresholds;
 	struct cli cli;
 
 	cli_start(&cli, &tool,
-	          (const struct option *[]){options, gate_init(&gate, heap_metrics), NULL}, argc,
-	          argv);
-	gate_read(&gate, &cli,
-	          r.bases.count || r.base_snapshot ? NULL : "--diff BASE or --base-snapshot N");
-	findings.question = r.list          ? QUESTION_LIST
-	                    : r.leaks       ? QUESTION_LEAKS
-	                    : r.paths.count ? QUESTION_PATHS
-	                                    : QUESTION_CLASSES;
+	          (const struct option *[]){options, thresholds_init(&thresholds, heap_metrics),
+	                                    NULL},
+	          argc, argv);
+	thresholds_read(&thresholds, &cli,
+	                r.bases.count || r.base_snapshot ? NULL
+	                                                 : "--diff BASE or --base-snapshot N");
+	query.question = r.list          ? QUESTION_LIST
+	                 : r.leaks       ? QUESTION_LEAKS
+	                 : r.paths.count ? QUESTION_PATHS
+	                                 : QUESTION_CLASSES;
 	check_question(&cli, &r);
-	check_format(&cli, &r, &findings);
-	findings.top = r.top ? cli_top(&cli, r.top) : cli.format == TEXT ? TEXT_ROWS : SIZE_MAX;
+	check_format(&cli, &r, &query);
+	query.top = r.top ? cli_top(&cli, r.top) : cli.format == TEXT ? TEXT_ROWS : SIZE_MAX;
 	output_open(&output, &cli, false);
-	load(&cli, &r, &gate, studies, &findings);
-	warn_of_roots(&cli, &findings);
+	load(&cli, &r, &thresholds, studies, &query);
+	warn_of_roots(&cli, &query);
 	if (cli.format <= JSON)
-		answer(&cli, r.paths.count ? &r.paths : &r.classes, &findings);
-	output_check(&output, writers[cli.format](&findings, output_stream(&output), &error),
-	             &error);
+		answer(&cli, r.paths.count ? &r.paths : &r.classes, &query);
+	output_check(&output, writers[cli.format](&query, output_stream(&output), &error), &error);
 	output_close(&output);
-	gate_judge(&gate, &cli, heap_gate_measure, &findings);
+	thresholds_check(&thresholds, &cli, heap_metrics_measure, &query);
 
-	gate_free(&gate);
-	findings_free(&findings);
-	study_free(&studies[0]);
-	study_free(&studies[1]);
+	thresholds_free(&thresholds);
+	heap_query_free(&query);
+	heap_analysis_free(&studies[0]);
+	heap_analysis_free(&studies[1]);
 	labels_free(&labels);
 	free(r.paths.all);
 	free(r.classes.all);

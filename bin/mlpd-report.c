@@ -30,7 +30,7 @@ static const struct tool tool = {
 	"      --method NAME  list the slowest calls of that method\n"
 	"      --verbose      every row and reading; -n, --top N shows only N rows\n"
 	"      --idle, --wrappers, --short-names  as in mlpd-stack\n"
-	"      --diff BASE    compare with an earlier trace or JSON report\n" GATE_HELP
+	"      --diff BASE    compare with an earlier trace or JSON report\n" THRESHOLDS_HELP
 		SELECTION_HELP
 	"  -f, --format NAME  text, json or lcov; by default as the name of -o says\n" OUTPUT_HELP
 	"\n"
@@ -81,7 +81,7 @@ static void check_recorded(struct cli *cli, const struct report_plan *plan,
 	if (missing)
 		(missing < plan->shown ? cli_note : cli_error)(
 			cli, "the trace has %s (it holds %s)", out_string(&lacks),
-			gather_contents(results->report.kinds, false, &contents));
+			describe_contents(results->report.kinds, false, &contents));
 	if (missing == plan->shown)
 		exit(STATUS_FAILED);
 	out_free(&lacks);
@@ -116,7 +116,7 @@ static void check_results(struct cli *cli, const struct report_plan *plan,
 		cli_fail(cli,
 		         "the coverage has no lines of source; compile with -debug, and keep the "
 		         ".mdb or .pdb file beside the program");
-	if (results->base && !length_at(results->root, "diff") && !plan->gate.limits.count)
+	if (results->base && !length_at(results->root, "diff") && !plan->thresholds.limits.count)
 		cli_fail(cli, "nothing to compare: the two sides have no metric in common; "
 		              "see --list-metrics");
 }
@@ -160,7 +160,7 @@ int main(int argc, char **argv)
 	else
 		print(&plan, &results, out);
 	output_close(&output);
-	gate_judge(&plan.gate, &cli, measure, &results);
+	thresholds_check(&plan.thresholds, &cli, measure, &results);
 	json_decref(results.root);
 	json_decref(results.base);
 	report_free(&results.report);

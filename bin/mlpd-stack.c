@@ -56,7 +56,7 @@ static const struct tool tool = {
 	formats,
 };
 
-static void check_usage(struct cli *cli, const struct view *view, const struct words *bases,
+static void check_usage(struct cli *cli, const struct view *view, const struct strvec *bases,
                         bool normalize)
 {
 	if (normalize && !bases->count)
@@ -71,7 +71,7 @@ static void check_usage(struct cli *cli, const struct view *view, const struct w
 }
 
 /* The base gets the weight that the profile ended up with, and messages that say whose they are. */
-static void gather_base(struct cli *cli, const struct words *files, const struct profile *profile,
+static void gather_base(struct cli *cli, const struct strvec *files, const struct profile *profile,
                         struct profile *base)
 {
 	struct profile_options options = profile->options;
@@ -80,11 +80,11 @@ static void gather_base(struct cli *cli, const struct words *files, const struct
 	options.weight = profile->weight;
 	speaker.name = "mlpd-stack: --diff";
 	cli->tool = &speaker;
-	gather_profile(cli, files, &options, base);
+	load_profile(cli, files, &options, base);
 	cli->tool = &tool;
 }
 
-static void compare(struct cli *cli, const struct words *files, bool normalize,
+static void compare(struct cli *cli, const struct strvec *files, bool normalize,
                     struct profile *profile, struct view *view)
 {
 	struct mlpd_error error;
@@ -102,7 +102,7 @@ int main(int argc, char **argv)
 	struct profile profile;
 	struct profile_options wanted = {0};
 	struct view view = {.profile = &profile};
-	struct words bases = {0};
+	struct strvec bases = {0};
 	const char *weight = NULL, *snapshot = NULL;
 	bool normalize = false;
 	const struct option options[] = {
@@ -127,11 +127,11 @@ int main(int argc, char **argv)
 	check_usage(&cli, &view, &bases, normalize);
 
 	const struct writer *writer = &writers[cli.format];
-	gather_options(&cli, weight, snapshot, &wanted);
+	profile_options(&cli, weight, snapshot, &wanted);
 	wanted.spell = writer->spell;
 	wanted.by_thread = view.by_thread || writer->needs_threads;
 	output_open(&output, &cli, false);
-	gather_profile(&cli, &cli.files, &wanted, &profile);
+	load_profile(&cli, &cli.files, &wanted, &profile);
 	if (bases.count)
 		compare(&cli, &bases, normalize, &profile, &view);
 	output_check(&output, writer->write(&view, output_stream(&output), &error), &error);

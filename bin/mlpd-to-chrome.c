@@ -117,7 +117,7 @@ static void tell_remarks(struct cli *cli, const struct timeline_remarks *remarks
 		         remarks->threadless_samples);
 	if (remarks->mixed_threads)
 		cli_note(cli, MIXED_THREADS_NOTE);
-	warn_of_doubts(cli, &remarks->doubts);
+	warn_of_doubts(cli, &remarks->missing);
 }
 
 int main(int argc, char **argv)
@@ -148,7 +148,7 @@ int main(int argc, char **argv)
 
 		input_open(&input, &cli, cli.files.all[i], INPUT_REWINDABLE);
 
-		int result = timeline_add(&timeline, input.feed, &error);
+		int result = timeline_add(&timeline, input.source, &error);
 		output_check(&output, 0, &error);
 		input_check(&input, result, &error);
 		if (timeline.processes.count == processes && cli.files.count > 1)

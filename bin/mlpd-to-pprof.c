@@ -38,9 +38,9 @@ int main(int argc, char **argv)
 
 	cli_start(&cli, &tool, (const struct option *[]){options, NULL}, argc, argv);
 	cli.gzip = true;
-	gather_options(&cli, weight, snapshot, &wanted);
+	profile_options(&cli, weight, snapshot, &wanted);
 	output_open(&output, &cli, false);
-	gather_profile(&cli, &cli.files, &wanted, &profile);
+	load_profile(&cli, &cli.files, &wanted, &profile);
 
 	bool damaged = cli.status == STATUS_DAMAGED;
 	output_check(&output, pprof_write(&profile, damaged, output_stream(&output), &error),

@@ -13,7 +13,7 @@ static const char *const counter_orders[] = {"time", "category", NULL};
 
 /* As typed. */
 struct typed {
-	struct words reports, tracks, finds, methods;
+	struct strvec reports, tracks, finds, methods;
 	const char *max_frames, *top, *method_sort, *alloc_sort, *counters_sort;
 };
 
@@ -33,7 +33,7 @@ static size_t pick_order(struct cli *cli, const char *option, const char *text,
 }
 
 /* Calls `take` for each item of each list with commas. */
-static void each_item(struct report_plan *plan, struct cli *cli, const struct words *lists,
+static void each_item(struct report_plan *plan, struct cli *cli, const struct strvec *lists,
                       void (*take)(struct report_plan *plan, struct cli *cli, const char *item))
 {
 	for (size_t i = 0; i < lists->count; i++) {
@@ -116,7 +116,7 @@ static void read_values(struct report_plan *plan, struct cli *cli, const struct 
 	for (size_t i = 0; i < typed->finds.count; i++)
 		read_find(options, cli, typed->finds.all[i]);
 	for (size_t i = 0; i < typed->methods.count; i++) {
-		struct pattern pattern = {typed->methods.all[i], TARGET_METHOD, WANTED, false};
+		struct pattern pattern = {typed->methods.all[i], TARGET_METHOD, INCLUDED, false};
 
 		check_memory(cli, vec_push(&plan->methods.patterns, pattern));
 	}
@@ -153,7 +153,7 @@ static void choose_sections(struct report_plan *plan, struct cli *cli, const str
 		cli_misuse(cli, "--method picks the calls of --reports=slowest; "
 		                "--stack picks what happened under a method");
 	plan->shown = plan->options.sections.count;
-	vec_each(limit, &plan->gate.limits) {
+	vec_each(limit, &plan->thresholds.limits) {
 		add_section(plan, cli, metric_place(limit->metric)->section);
 		plan->options.list_classes |= limit->klass != NULL;
 	}
@@ -190,9 +190,10 @@ void report_plan_read(struct report_plan *plan, struct cli *cli, const struct to
 	*plan = (struct report_plan){
 		.options = {.max_frames = USUAL_FRAMES, .methods = &plan->methods}};
 	cli_start(cli, tool,
-	          (const struct option *[]){own, gate_init(&plan->gate, report_metrics), NULL},
+	          (const struct option *[]){own, thresholds_init(&plan->thresholds, report_metrics),
+	                                    NULL},
 	          argc, argv);
-	gate_read(&plan->gate, cli, plan->bases.count ? NULL : "--diff BASE");
+	thresholds_read(&plan->thresholds, cli, plan->bases.count ? NULL : "--diff BASE");
 	read_values(plan, cli, &typed);
 	choose_sections(plan, cli, &typed);
 	cli_check_bases(cli, &plan->bases);
@@ -208,5 +209,5 @@ void report_plan_free(struct report_plan *plan)
 	free(plan->options.tracked.items);
 	free(plan->methods.patterns.items);
 	free(plan->bases.all);
-	gate_free(&plan->gate);
+	thresholds_free(&plan->thresholds);
 }

@@ -15,8 +15,8 @@ struct report_plan {
 	struct report_options options;
 	size_t shown; /* of its sections; the rest are only for the limits */
 	bool named;   /* the user has chosen the sections */
-	struct words bases;
-	struct gate gate;
+	struct strvec bases;
+	struct thresholds thresholds;
 	struct selection methods;
 };
 

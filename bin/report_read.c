@@ -27,7 +27,7 @@ static void add_trace(struct cli *cli, struct report *report, const char *path, 
 		input.name = name;
 
 	const struct filter *filter = input.selects ? &input.filter : NULL;
-	input_check(&input, report_add(report, input.feed, filter, &error), &error);
+	input_check(&input, report_add(report, input.source, filter, &error), &error);
 	input_close(&input);
 }
 
@@ -45,7 +45,7 @@ static json_t *describe(struct cli *cli, struct report *report)
 
 	if (!root)
 		cli_fail(cli, "out of memory");
-	warn_of_doubts(cli, &report->doubts);
+	warn_of_doubts(cli, &report->missing);
 	return root;
 }
 

@@ -21,7 +21,7 @@
 struct wire {
 	struct dialect dialect;
 	struct out *out;
-	struct namer *namer;
+	struct name_lookup *lookup;
 	const struct mlpd_event *event;
 	size_t gap; /* spaces owed before the next field, so that no line ends in one */
 };
@@ -29,12 +29,12 @@ struct wire {
 static const char spaces[MAX_THREAD_WIDTH + 8] = "                                               ";
 
 /* Needs room for all of `spaces`, as a copy of a fixed size is the quickest. */
-VERB char *pad(char *at, size_t count)
+CODEC_OP char *pad(char *at, size_t count)
 {
 	return (char *)memcpy(at, spaces, sizeof(spaces)) + count;
 }
 
-VERB void put_key(struct wire *w, const char *key)
+CODEC_OP void put_key(struct wire *w, const char *key)
 {
 	char *at = out_begin(w->out, sizeof(spaces) + strlen(key) + 1);
 
@@ -43,7 +43,7 @@ VERB void put_key(struct wire *w, const char *key)
 	w->gap = 1;
 }
 
-VERB void spell(struct out *out, struct name name, uint64_t id)
+CODEC_OP void spell(struct out *out, struct name name, uint64_t id)
 {
 	if (name.plain_length)
 		out_bytes(out, name.text, name.plain_length);
@@ -55,55 +55,56 @@ VERB void spell(struct out *out, struct name name, uint64_t id)
 
 static void put_name(struct wire *w, enum role role, uint64_t id)
 {
-	spell(w->out, role ? w->namer->name(w->namer, w->event, role, id) : (struct name){0}, id);
+	spell(w->out, role ? w->lookup->name(w->lookup, w->event, role, id) : (struct name){0}, id);
 }
 
 /* This format is never read back, so it has nothing to refuse. */
-VERB void fail(struct wire *w, const char *key, const char *why)
+CODEC_OP void fail(struct wire *w, const char *key, const char *why)
 {
 	(void)w;
 	(void)key;
 	(void)why;
 }
 
-VERB void number(struct wire *w, const char *key, uint64_t *value, unsigned coding)
+CODEC_OP void number(struct wire *w, const char *key, uint64_t *value, unsigned coding)
 {
 	(void)coding;
 	put_key(w, key);
 	out_unsigned(w->out, *value);
 }
 
-VERB void integer(struct wire *w, const char *key, int64_t *value, unsigned coding)
+CODEC_OP void integer(struct wire *w, const char *key, int64_t *value, unsigned coding)
 {
 	(void)coding;
 	put_key(w, key);
 	out_signed(w->out, *value);
 }
 
-VERB void real(struct wire *w, const char *key, double *value)
+CODEC_OP void real(struct wire *w, const char *key, double *value)
 {
 	put_key(w, key);
 	print_real(w->out, *value);
 }
 
-VERB void string(struct wire *w, const char *key, const char **value, unsigned coding)
+CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding)
 {
 	(void)coding;
 	put_key(w, key);
 	out_printable(w->out, *value);
 }
 
-VERB void address(struct wire *w, const char *key, uint64_t *value, unsigned coding, enum role role)
+CODEC_OP void address(struct wire *w, const char *key, uint64_t *value, unsigned coding,
+                      enum role role)
 {
 	(void)coding;
 	put_key(w, role == ROLE_VTABLE ? "class" : key);
 	put_name(w, role, *value);
 }
 
-VERB void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
-                 const struct word *words)
+CODEC_OP void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
+                     const struct enum_entry *words)
 {
-	const char *word = words ? words_text(words, *value) : NULL;
+	const char *word = words ? enum_name(words, *value) : NULL;
 
 	(void)coding;
 	put_key(w, key);
@@ -113,14 +114,14 @@ VERB void choice(struct wire *w, const char *key, uint32_t *value, unsigned codi
 		out_unsigned(w->out, *value);
 }
 
-VERB bool present(struct wire *w, const char *key, bool known)
+CODEC_OP bool present(struct wire *w, const char *key, bool known)
 {
 	(void)w;
 	(void)key;
 	return known;
 }
 
-VERB void *list_next(struct wire *w, struct list *list)
+CODEC_OP void *list_next(struct wire *w, struct list *list)
 {
 	bool more = list->index < *list->count;
 
@@ -134,7 +135,7 @@ VERB void *list_next(struct wire *w, struct list *list)
 	return more ? list_item(list) : NULL;
 }
 
-VERB void ips(struct wire *w, struct mlpd_sample *sample)
+CODEC_OP void ips(struct wire *w, struct mlpd_sample *sample)
 {
 	for (size_t i = 0; i < sample->count; i++) {
 		address(w, "ip", (uint64_t *)&sample->ips[i], POINTER, ROLE_NONE);
@@ -142,7 +143,7 @@ VERB void ips(struct wire *w, struct mlpd_sample *sample)
 	}
 }
 
-VERB void frames(struct wire *w, struct mlpd_stack *stack, bool sampled)
+CODEC_OP void frames(struct wire *w, struct mlpd_stack *stack, bool sampled)
 {
 	if (stack->depth)
 		put_key(w, "frames");
@@ -175,12 +176,12 @@ static size_t width_of(const char *text)
 	return width;
 }
 
-size_t text_thread_width(const struct survey *survey)
+size_t event_text_thread_width(const struct trace_index *index)
 {
 	size_t widest = MIN_THREAD_WIDTH;
 
-	vec_each(names, &survey->processes) {
-		vec_each(thread, &(*names)->threads.all) {
+	vec_each(process, &index->processes) {
+		vec_each(thread, &(*process)->threads.all) {
 			size_t width = thread->name ? width_of(thread->name) : 0;
 
 			if (width > widest && width <= MAX_THREAD_WIDTH)
@@ -210,16 +211,16 @@ static void put_seconds(struct out *out, int64_t ns)
 	out_end(out, mempcpy(digits_group(at, fraction % DIGITS_GROUP), "  ", 2));
 }
 
-static struct name thread_name(struct namer *namer, const struct mlpd_event *e)
+static struct name thread_name(struct name_lookup *lookup, const struct mlpd_event *e)
 {
-	return e->thread || e->kind == MLPD_SAMPLE ? namer->name(namer, e, ROLE_THREAD, e->thread)
+	return e->thread || e->kind == MLPD_SAMPLE ? lookup->name(lookup, e, ROLE_THREAD, e->thread)
 	                                           : (struct name){"-", 1};
 }
 
 static void put_thread_and_type(struct wire *w, size_t width, const char *type)
 {
 	const struct mlpd_event *e = w->event;
-	struct name name = thread_name(w->namer, e);
+	struct name name = thread_name(w->lookup, e);
 	size_t used = name.plain_length;
 
 	spell(w->out, name, e->thread);
@@ -239,7 +240,7 @@ static int put_event(struct printer *printer, size_t thread_width, struct out *o
 
 	const char *type = kinds[event->kind].name;
 	bool header = event->kind == MLPD_HEADER;
-	struct wire w = {printer->dialect, out, printer->namer, event,
+	struct wire w = {printer->dialect, out, printer->lookup, event,
 	                 TYPE_WIDTH + 1 - strlen(type)};
 	put_seconds(out, header ? 0 : (int64_t)(event->time_ns - printer->zero_ns));
 	put_thread_and_type(&w, thread_width, type);
@@ -259,21 +260,21 @@ static size_t put_calls(struct printer *printer, size_t thread_width, struct out
                         const struct mlpd_event *events, size_t count)
 {
 	uint64_t since_ns = events->time_ns - printer->zero_ns;
-	struct namer *namer = printer->namer;
+	struct name_lookup *lookup = printer->lookup;
 
 	if (!kind_count_calls(events, 1) || since_ns > INT64_MAX)
 		return 0;
 
-	const char *thread = thread_name(namer, events).text;
+	const char *thread = thread_name(lookup, events).text;
 	size_t run = thread && strlen(thread) > MAX_THREAD_WIDTH ? 0
 	                                                         : kind_count_calls(events, count),
 	       done = 0;
-	if (run < 2 || thread != thread_name(namer, &events[run - 1]).text)
+	if (run < 2 || thread != thread_name(lookup, &events[run - 1]).text)
 		return 0;
 
 	char start[4 * START_ROOM];
 	struct out line = {start, 0, sizeof(start), 0, NULL};
-	struct wire w = {printer->dialect, &line, namer, events, TYPE_WIDTH + 1 - strlen("enter")};
+	struct wire w = {printer->dialect, &line, lookup, events, TYPE_WIDTH + 1 - strlen("enter")};
 	put_seconds(&line, (int64_t)since_ns);
 
 	size_t digits_at = line.length - strlen("12345678  ");
@@ -297,14 +298,14 @@ static size_t put_calls(struct printer *printer, size_t thread_width, struct out
 		digits_group(at + digits_at, e->time_ns - lowest_ns);
 		memcpy(at + type_at, e->kind == MLPD_ENTER ? "enter" : "leave", strlen("enter"));
 		out_end(out, at + line.length);
-		spell(out, namer->name(namer, e, ROLE_METHOD, e->call.method), e->call.method);
+		spell(out, lookup->name(lookup, e, ROLE_METHOD, e->call.method), e->call.method);
 		out_char(out, '\n');
 	}
 	return done;
 }
 
-int text_events(struct printer *printer, size_t thread_width, struct out *out,
-                const struct mlpd_event *events, size_t count, struct mlpd_error *error)
+int event_text_write(struct printer *printer, size_t thread_width, struct out *out,
+                     const struct mlpd_event *events, size_t count, struct mlpd_error *error)
 {
 	for (size_t i = 0; i < count; i++) {
 		i += put_calls(printer, thread_width, out, events + i, count - i);

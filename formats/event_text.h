@@ -6,10 +6,10 @@
 #include "json/print.h"
 
 /* The width of a thread column that fits the names in the survey. LC_CTYPE must be UTF-8. */
-size_t text_thread_width(const struct survey *survey);
+size_t event_text_thread_width(const struct trace_index *index);
 
 /* Appends a line for each. The printer must have a namer. */
-int text_events(struct printer *printer, size_t thread_width, struct out *out,
-                const struct mlpd_event *events, size_t count, struct mlpd_error *error);
+int event_text_write(struct printer *printer, size_t thread_width, struct out *out,
+                     const struct mlpd_event *events, size_t count, struct mlpd_error *error);
 
 #endif

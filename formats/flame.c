@@ -20,7 +20,7 @@ const char *flame_words(const struct view *view, size_t kind)
 }
 
 /* A profile keeps a P/Invoke as the program's own method, but the code that runs is a wrapper. */
-enum label_kind flame_kind(const struct outline_name *name)
+enum label_kind flame_kind(const struct sorted_tree_name *name)
 {
 	return name->kind == LABEL_METHOD && method_native_target(name->text) ? LABEL_WRAPPER
 	                                                                      : name->kind;
@@ -51,7 +51,7 @@ const char *flame_title(const struct view *view)
 	return title ? title : weight->name;
 }
 
-void flame_brief(const struct outline_name *name, struct out *out)
+void flame_brief(const struct sorted_tree_name *name, struct out *out)
 {
 	bool tagged = name->kind == LABEL_NATIVE || name->kind == LABEL_HELPER;
 	const char *tag_end = tagged ? strstr(name->text, "] ") : NULL;

@@ -23,11 +23,11 @@ extern const struct flame_kind flame_kinds[FLAME_KINDS];
 const char *flame_words(const struct view *view, size_t kind);
 
 /* The kind that a frame is coloured as. */
-enum label_kind flame_kind(const struct outline_name *name);
+enum label_kind flame_kind(const struct sorted_tree_name *name);
 
 const char *flame_title(const struct view *view);
 
 /* Appends what a narrow box shows of a name: no namespace, signature, or tag that colour tells. */
-void flame_brief(const struct outline_name *name, struct out *out);
+void flame_brief(const struct sorted_tree_name *name, struct out *out);
 
 #endif

@@ -8,15 +8,15 @@
 /* flame/page.html with the files that it includes, made by the Makefile. */
 extern const unsigned char flame_page[];
 
-struct page {
+struct html_page {
 	const struct view *view;
-	struct outline outline;
+	struct sorted_tree tree;
 	struct out *out;
 	struct out brief, quoted;
 };
 
 /* With no "<" in it, a string can neither end the script element nor open a comment. */
-static void write_string(struct page *page, const char *text)
+static void write_string(struct html_page *page, const char *text)
 {
 	page->quoted.length = 0;
 	out_quoted(&page->quoted, text);
@@ -32,7 +32,7 @@ static void write_string(struct page *page, const char *text)
 	}
 }
 
-static void write_settings(struct page *page)
+static void write_settings(struct html_page *page)
 {
 	const struct view *view = page->view;
 	struct out *out = page->out;
@@ -62,15 +62,15 @@ static void write_settings(struct page *page)
 	out_char(out, ']');
 }
 
-static void write_names(struct page *page)
+static void write_names(struct html_page *page)
 {
 	struct out *out = page->out;
 
 	out_text(out, ",\n\"names\":[");
-	vec_each(name, &page->outline.names) {
+	vec_each(name, &page->tree.names) {
 		page->brief.length = 0;
 		flame_brief(name, &page->brief);
-		out_text(out, name == page->outline.names.items ? "\n[" : ",\n[");
+		out_text(out, name == page->tree.names.items ? "\n[" : ",\n[");
 		write_string(page, name->text);
 		out_char(out, ',');
 		write_string(page, out_string(&page->brief));
@@ -88,27 +88,27 @@ enum column {
 	COLUMN_BEFORE
 };
 
-static void write_column(struct page *page, const char *key, enum column column)
+static void write_column(struct html_page *page, const char *key, enum column column)
 {
 	struct out *out = page->out;
 
 	out_text(out, ",\n");
 	write_string(page, key);
 	out_text(out, ":[");
-	vec_each(row, &page->outline.rows) {
+	vec_each(row, &page->tree.rows) {
 		const uint64_t values[] = {[COLUMN_NAME] = row->name,
 		                           [COLUMN_DEPTH] = row->depth,
 		                           [COLUMN_AFTER] = row->self.after,
 		                           [COLUMN_BEFORE] = row->self.before};
 
-		if (row != page->outline.rows.items)
+		if (row != page->tree.rows.items)
 			out_char(out, ',');
 		out_unsigned(out, values[column]);
 	}
 	out_char(out, ']');
 }
 
-static void write_page(struct page *page)
+static void write_page(struct html_page *page)
 {
 	const char *text = (const char *)flame_page, *mark = strstr(text, DATA_MARK);
 
@@ -127,14 +127,14 @@ static void write_page(struct page *page)
 
 int flame_write_html(const struct view *view, struct out *out, struct mlpd_error *error)
 {
-	struct page page = {.view = view, .out = out};
-	int result = outline_init(&page.outline, view, error);
+	struct html_page page = {.view = view, .out = out};
+	int result = sorted_tree_init(&page.tree, view, error);
 
 	if (result == 0)
 		write_page(&page);
 	if (page.brief.errnum || page.quoted.errnum)
 		result = error_memory(error);
-	outline_free(&page.outline);
+	sorted_tree_free(&page.tree);
 	out_free(&page.brief);
 	out_free(&page.quoted);
 	return result;

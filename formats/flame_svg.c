@@ -39,10 +39,10 @@ static const uint32_t palette[FLAME_KINDS][2] = {
 
 struct picture {
 	const struct view *view;
-	struct outline outline;
+	struct sorted_tree tree;
 	struct out *out;
 	struct out brief;
-	struct sides total;
+	struct diff_value total;
 	uint32_t depth;
 };
 
@@ -107,7 +107,7 @@ static void put_weight(const struct picture *p, uint64_t value)
 }
 
 /* "10 samples before, 15 after: +5, +50.00%". */
-static void put_change(const struct picture *p, struct sides sides)
+static void put_change(const struct picture *p, struct diff_value sides)
 {
 	struct out *out = p->out;
 	bool grew = sides.after > sides.before;
@@ -157,7 +157,7 @@ static uint32_t blend(uint32_t from, uint32_t to, double share)
 /*
  * Full red for what is new, and full blue for what is gone. Small changes get more than their due.
  */
-static uint32_t change_colour(struct sides sides)
+static uint32_t change_colour(struct diff_value sides)
 {
 	bool grew = sides.after > sides.before;
 	double kept = grew ? (double)sides.before / (double)sides.after
@@ -166,7 +166,7 @@ static uint32_t change_colour(struct sides sides)
 	return blend(UNCHANGED, grew ? GROWN : SHRUNK, 3 * (1 - kept) / (3 - 2 * kept));
 }
 
-static uint32_t name_colour(const struct outline_name *name)
+static uint32_t name_colour(const struct sorted_tree_name *name)
 {
 	const uint32_t *range = palette[flame_kind(name)];
 	uint32_t hash = 0;
@@ -177,7 +177,7 @@ static uint32_t name_colour(const struct outline_name *name)
 }
 
 /* What does not fit loses its namespace and signature, then its class, and last its own end. */
-static void put_label(struct picture *p, const struct outline_name *name, size_t columns)
+static void put_label(struct picture *p, const struct sorted_tree_name *name, size_t columns)
 {
 	if (count_columns(name->text) <= columns) {
 		put_text(p->out, name->text, columns);
@@ -204,12 +204,12 @@ static void put_label(struct picture *p, const struct outline_name *name, size_t
 	out_text(p->out, cut ? ELLIPSIS : "");
 }
 
-static void put_box(struct picture *p, const struct box *box, const struct outline_name *name)
+static void put_box(struct picture *p, const struct box *box, const struct sorted_tree_name *name)
 {
 	struct out *out = p->out;
-	double scale = (WIDTH - 2 * MARGIN) / (double)sides_width(p->total);
+	double scale = (WIDTH - 2 * MARGIN) / (double)diff_value_width(p->total);
 	double x = MARGIN + scale * (double)box->start;
-	double width = scale * (double)sides_width(box->total);
+	double width = scale * (double)diff_value_width(box->total);
 	unsigned y = HEAD + ROW * (p->view->reverse ? box->depth : p->depth - box->depth);
 
 	out_text(out, "<g><title>");
@@ -231,11 +231,11 @@ static bool draw_box(void *picture, const struct box *box)
 {
 	struct picture *p = picture;
 
-	put_box(p, box, &p->outline.names.items[box->name]);
+	put_box(p, box, &p->tree.names.items[box->name]);
 	return !p->out->errnum;
 }
 
-static bool survey_box(void *picture, const struct box *box)
+static bool trace_index_box(void *picture, const struct box *box)
 {
 	struct picture *p = picture;
 
@@ -254,9 +254,9 @@ static void remark_on_native(const struct picture *p)
 {
 	uint64_t bare = 0;
 
-	vec_each(row, &p->outline.rows)
+	vec_each(row, &p->tree.rows)
 		if (row->depth == 1U + p->view->by_thread &&
-		    p->outline.names.items[row->name].kind == LABEL_NATIVE)
+		    p->tree.names.items[row->name].kind == LABEL_NATIVE)
 			bare += row->self.after;
 	if (bare > p->total.after / 10)
 		put(p->out, "; %.2f%% have no managed frame", percent(bare, p->total.after));
@@ -326,7 +326,7 @@ static unsigned put_key(const struct picture *p, unsigned x, uint32_t colour, co
 static void put_change_keys(const struct picture *p)
 {
 	static const struct {
-		struct sides sides;
+		struct diff_value sides;
 		const char *words;
 	} changes[] = {{{1, 0}, "Gone"},
 	               {{2, 1}, "Halved"},
@@ -346,9 +346,9 @@ static void put_kind_keys(const struct picture *p)
 	bool used[FLAME_KINDS] = {0};
 	unsigned x = MARGIN;
 
-	for (size_t i = 1; i < p->outline.rows.count; i++) {
-		const struct outline_row *row = &p->outline.rows.items[i];
-		enum label_kind kind = flame_kind(&p->outline.names.items[row->name]);
+	for (size_t i = 1; i < p->tree.rows.count; i++) {
+		const struct sorted_tree_row *row = &p->tree.rows.items[i];
+		enum label_kind kind = flame_kind(&p->tree.names.items[row->name]);
 
 		self[kind] += row->self.after;
 		used[kind] = true;
@@ -366,7 +366,7 @@ static void put_kind_keys(const struct picture *p)
 	}
 }
 
-static void put_legend(const struct picture *p, const struct boxes *boxes)
+static void put_legend(const struct picture *p, const struct flame_layout *boxes)
 {
 	if (p->view->base)
 		put_change_keys(p);
@@ -381,36 +381,36 @@ static void put_legend(const struct picture *p, const struct boxes *boxes)
 }
 
 /* Reversing takes a step for each frame of each stack, which for deep recursion is too many. */
-static uint32_t reversed_depth(const struct outline *outline)
+static uint32_t reversed_depth(const struct sorted_tree *tree)
 {
 	uint64_t steps = 0;
 
-	vec_each(row, &outline->rows)
-		steps += sides_width(row->self) ? row->depth : 0;
-	return steps > (uint64_t)DEEPEST * outline->rows.count ? DEEPEST : 0;
+	vec_each(row, &tree->rows)
+		steps += diff_value_width(row->self) ? row->depth : 0;
+	return steps > (uint64_t)DEEPEST * tree->rows.count ? DEEPEST : 0;
 }
 
 /* The boxes are walked twice, since the picture begins with its height. */
 static bool draw(struct picture *p)
 {
-	static const struct outline_name all = {.text = "all", .kind = LABEL_REMARK};
-	struct boxes boxes = {.outline = &p->outline,
-	                      .top = OUTLINE_ROOT,
-	                      .reverse = p->view->reverse,
-	                      .enter = survey_box,
-	                      .context = p};
+	static const struct sorted_tree_name all = {.text = "all", .kind = LABEL_REMARK};
+	struct flame_layout boxes = {.tree = &p->tree,
+	                             .top = SORTED_TREE_ROOT,
+	                             .reverse = p->view->reverse,
+	                             .enter = trace_index_box,
+	                             .context = p};
 
-	p->total = p->outline.rows.items[OUTLINE_ROOT].total;
-	boxes.min_width = sides_width(p->total) / FINEST;
-	boxes.max_depth = boxes.reverse ? reversed_depth(&p->outline) : 0;
-	if (!boxes_walk(&boxes))
+	p->total = p->tree.rows.items[SORTED_TREE_ROOT].total;
+	boxes.min_width = diff_value_width(p->total) / FINEST;
+	boxes.max_depth = boxes.reverse ? reversed_depth(&p->tree) : 0;
+	if (!flame_layout_walk(&boxes))
 		return false;
 	put_head(p);
 	out_text(p->out, "<g font-family=\"DejaVu Sans Mono, Menlo, Consolas, monospace\" "
 	                 "font-size=\"11\">\n");
 	put_box(p, &(struct box){.total = p->total}, &all);
 	boxes.enter = draw_box;
-	if (!boxes_walk(&boxes))
+	if (!flame_layout_walk(&boxes))
 		return false;
 	out_text(p->out, "</g>\n");
 	put_legend(p, &boxes);
@@ -421,11 +421,11 @@ static bool draw(struct picture *p)
 int flame_write_svg(const struct view *view, struct out *out, struct mlpd_error *error)
 {
 	struct picture picture = {.view = view, .out = out};
-	int result = outline_init(&picture.outline, view, error);
+	int result = sorted_tree_init(&picture.tree, view, error);
 
 	if (result == 0 && !draw(&picture) && !out->errnum)
 		result = error_memory(error);
-	outline_free(&picture.outline);
+	sorted_tree_free(&picture.tree);
 	out_free(&picture.brief);
 	return result;
 }

@@ -37,7 +37,7 @@ struct entry {
 	uint32_t descends : 1;
 };
 
-struct walk {
+struct folded_writer {
 	const struct view *view;
 	struct entry *entries; /* grouped by parent */
 	uint32_t *ends;        /* of each node's group */
@@ -56,7 +56,7 @@ static const struct interned *text_of(const struct view *view, uint32_t node)
 
 static bool has_line(const struct view *view, uint32_t node)
 {
-	struct sides weight = view_weight(view, node);
+	struct diff_value weight = view_weight(view, node);
 
 	return weight.before || weight.after;
 }
@@ -69,7 +69,7 @@ struct piece {
 
 static void spell_tail(const struct view *view, struct piece piece, char tail[static TAIL_SIZE])
 {
-	struct sides weight = view_weight(view, piece.weighed);
+	struct diff_value weight = view_weight(view, piece.weighed);
 
 	if (!piece.weighed)
 		memcpy(tail, ";", 2);
@@ -115,7 +115,7 @@ static int compare_entries(const void *left, const void *right, void *view)
 	                      piece_of(view, b->node, b->descends ? 0 : b->node));
 }
 
-static bool group_entries(struct walk *walk)
+static bool group_entries(struct folded_writer *walk)
 {
 	const struct view *view = walk->view;
 	const struct node *nodes = nodes_of(view);
@@ -148,7 +148,7 @@ static bool group_entries(struct walk *walk)
 
 static void end_line(const struct view *view, uint32_t node, struct out *out)
 {
-	struct sides weight = view_weight(view, node);
+	struct diff_value weight = view_weight(view, node);
 
 	if (view->base) {
 		out_char(out, ' ');
@@ -159,7 +159,7 @@ static void end_line(const struct view *view, uint32_t node, struct out *out)
 	out_char(out, '\n');
 }
 
-static bool write_root_first(struct walk *walk, struct out *out)
+static bool write_root_first(struct folded_writer *walk, struct out *out)
 {
 	VEC(uint32_t) resume = {0}; /* the entry to go on with in each group above */
 	uint32_t parent = CALLTREE_ROOT, next = 0;
@@ -207,7 +207,7 @@ static int compare_reversed(const void *left, const void *right, void *context)
 	                      piece_of(view, b, nodes[b].parent ? 0 : b_leaf));
 }
 
-static bool write_leaf_first(struct walk *walk, struct out *out)
+static bool write_leaf_first(struct folded_writer *walk, struct out *out)
 {
 	const struct view *view = walk->view;
 	const struct node *nodes = nodes_of(view);
@@ -233,7 +233,7 @@ static bool write_leaf_first(struct walk *walk, struct out *out)
 
 int folded_write(const struct view *view, struct out *out, struct mlpd_error *error)
 {
-	struct walk walk = {.view = view};
+	struct folded_writer walk = {.view = view};
 	bool ok = view->reverse ? write_leaf_first(&walk, out) : write_root_first(&walk, out);
 
 	free(walk.entries);

@@ -5,17 +5,20 @@
 #include "heap/query.h"
 
 /* For any question. */
-int findings_write_text(const struct findings *findings, struct out *out, struct mlpd_error *error);
-int findings_write_json(const struct findings *findings, struct out *out, struct mlpd_error *error);
+int heap_query_write_text(const struct heap_query *query, struct out *out,
+                          struct mlpd_error *error);
+int heap_query_write_json(const struct heap_query *query, struct out *out,
+                          struct mlpd_error *error);
 
 /* The dominator tree, against that of the base if there is one. */
-int findings_write_folded(const struct findings *findings, struct out *out,
+int heap_query_write_folded(const struct heap_query *query, struct out *out,
+                            struct mlpd_error *error);
+int heap_query_write_svg(const struct heap_query *query, struct out *out, struct mlpd_error *error);
+int heap_query_write_html(const struct heap_query *query, struct out *out,
                           struct mlpd_error *error);
-int findings_write_svg(const struct findings *findings, struct out *out, struct mlpd_error *error);
-int findings_write_html(const struct findings *findings, struct out *out, struct mlpd_error *error);
 
 /* The graph, which must have its offsets, for the Memory panel of Chrome DevTools. */
-int findings_write_heapsnapshot(const struct findings *findings, struct out *out,
-                                struct mlpd_error *error);
+int heap_query_write_heapsnapshot(const struct heap_query *query, struct out *out,
+                                  struct mlpd_error *error);
 
 #endif

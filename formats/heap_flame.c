@@ -20,10 +20,10 @@ static uint32_t add_frame(struct profile *profile, uint32_t parent, enum label_k
 	return label != NO_LABEL ? calltree_child(&profile->tree, parent, NODE_LABEL, label) : 0;
 }
 
-static bool add_chains(struct profile *profile, const struct chains *chains,
+static bool add_chains(struct profile *profile, const struct path_tree *tree,
                        const struct labels *labels)
 {
-	size_t count = chains->tree.nodes.count;
+	size_t count = tree->tree.nodes.count;
 	uint32_t *nodes = calloc(count, sizeof(*nodes));
 	bool ok = nodes;
 
@@ -31,7 +31,7 @@ static bool add_chains(struct profile *profile, const struct chains *chains,
 		ok = (nodes[CALLTREE_ROOT] =
 		              add_frame(profile, CALLTREE_ROOT, LABEL_THREAD, "[all]"));
 	for (size_t i = 1; ok && i < count; i++) {
-		const struct node *node = &chains->tree.nodes.items[i];
+		const struct node *node = &tree->tree.nodes.items[i];
 
 		nodes[i] = add_frame(profile, nodes[node->parent], labels->kinds.items[node->frame],
 		                     labels_text(labels, node->frame)->text);
@@ -43,34 +43,33 @@ static bool add_chains(struct profile *profile, const struct chains *chains,
 }
 
 static int fill_profile(struct profile *profile, const struct profile_options *options,
-                        const struct subject *subject, struct mlpd_error *error)
+                        const struct loaded_snapshot *loaded, struct mlpd_error *error)
 {
-	struct labels *labels = subject->study->labels;
-	struct chains chains;
-	int result = chains_init(&chains, labels) ? profile_init(profile, options, error)
-	                                          : error_memory(error);
+	struct labels *labels = loaded->analysis->labels;
+	struct path_tree tree;
+	int result = path_tree_init(&tree, labels) ? profile_init(profile, options, error)
+	                                           : error_memory(error);
 
 	if (result == 0)
-		result = retained_chains(&chains, &subject->heap, &subject->dominators, labels,
-		                         error);
-	if (result == 0 && !add_chains(profile, &chains, labels))
+		result = retained_chains(&tree, &loaded->heap, &loaded->dominators, labels, error);
+	if (result == 0 && !add_chains(profile, &tree, labels))
 		result = error_memory(error);
-	chains_free(&chains);
+	path_tree_free(&tree);
 	return result;
 }
 
-static int write_tree(const struct findings *findings, struct profile_options options,
+static int write_tree(const struct heap_query *query, struct profile_options options,
                       view_writer *write, struct out *out, struct mlpd_error *error)
 {
 	struct profile profile = {0}, base = {0};
-	struct view view = {&profile, findings->title ? findings->title : "Retained bytes",
-	                    findings->reverse, .of_heap = true};
+	struct view view = {&profile, query->title ? query->title : "Retained bytes",
+	                    query->reverse, .of_heap = true};
 
 	options.weight = &retained;
 
-	int result = fill_profile(&profile, &options, &findings->now, error);
-	if (result == 0 && findings->base.shot &&
-	    (fill_profile(&base, &options, &findings->base, error) < 0 ||
+	int result = fill_profile(&profile, &options, &query->now, error);
+	if (result == 0 && query->base.snapshot &&
+	    (fill_profile(&base, &options, &query->base, error) < 0 ||
 	     diff_merge(&view, &profile, &base, error) < 0))
 		result = -1;
 	if (result == 0 && !profile_total(&profile) && !profile_total(&base))
@@ -85,22 +84,22 @@ static int write_tree(const struct findings *findings, struct profile_options op
 	return result;
 }
 
-int findings_write_folded(const struct findings *findings, struct out *out,
-                          struct mlpd_error *error)
+int heap_query_write_folded(const struct heap_query *query, struct out *out,
+                            struct mlpd_error *error)
 {
-	return write_tree(findings, (struct profile_options){.spell = folded_spell}, folded_write,
+	return write_tree(query, (struct profile_options){.spell = folded_spell}, folded_write, out,
+	                  error);
+}
+
+int heap_query_write_svg(const struct heap_query *query, struct out *out, struct mlpd_error *error)
+{
+	return write_tree(query, (struct profile_options){.spell = out_printable}, flame_write_svg,
 	                  out, error);
 }
 
-int findings_write_svg(const struct findings *findings, struct out *out, struct mlpd_error *error)
+int heap_query_write_html(const struct heap_query *query, struct out *out, struct mlpd_error *error)
 {
-	return write_tree(findings, (struct profile_options){.spell = out_printable},
-	                  flame_write_svg, out, error);
-}
-
-int findings_write_html(const struct findings *findings, struct out *out, struct mlpd_error *error)
-{
-	return write_tree(findings,
+	return write_tree(query,
 	                  (struct profile_options){.by_thread = true, .spell = out_printable},
 	                  flame_write_html, out, error);
 }

@@ -17,7 +17,7 @@ static void put_number(struct out *out, const char *lead, const char *key, uint6
 	out_unsigned(out, value);
 }
 
-static void put_name(const struct findings *f, struct out *out, const char *lead, const char *key,
+static void put_name(const struct heap_query *f, struct out *out, const char *lead, const char *key,
                      uint64_t label)
 {
 	put_key(out, lead, key);
@@ -30,30 +30,32 @@ static void begin_item(struct out *out, size_t index)
 }
 
 /* Leaves the object open. */
-static void put_shot(struct out *out, const struct study *study, const struct shot *shot)
+static void put_snapshot(struct out *out, const struct heap_analysis *analysis,
+                         const struct snapshot *snapshot)
 {
-	put_number(out, "{", "number", study_number(study, shot));
+	put_number(out, "{", "number", heap_analysis_number(analysis, snapshot));
 	put_key(out, ",", "time_ns");
-	out_signed(out, study_time_ns(study, shot));
+	out_signed(out, heap_analysis_time_ns(analysis, snapshot));
 	put_key(out, ",", "whole");
-	out_text(out, shot->whole ? "true" : "false");
-	put_number(out, ",", "count", shot->objects);
-	put_number(out, ",", "bytes", shot->bytes);
-	put_number(out, ",", "classes", census_of(&study->census, shot)->rows.count);
-	put_number(out, ",", "references", shot->references);
-	put_number(out, ",", "roots", shot->roots);
+	out_text(out, snapshot->whole ? "true" : "false");
+	put_number(out, ",", "count", snapshot->objects);
+	put_number(out, ",", "bytes", snapshot->bytes);
+	put_number(out, ",", "classes",
+	           class_histogram_of(&analysis->histogram, snapshot)->rows.count);
+	put_number(out, ",", "references", snapshot->references);
+	put_number(out, ",", "roots", snapshot->roots);
 }
 
-static void put_subject(struct out *out, const char *key, const struct subject *subject)
+static void put_subject(struct out *out, const char *key, const struct loaded_snapshot *loaded)
 {
 	put_key(out, ",\n", key);
-	put_shot(out, subject->study, subject->shot);
-	put_number(out, ",", "unrooted_count", subject->heap.unrooted_objects);
-	put_number(out, ",", "unrooted_bytes", subject->heap.unrooted_bytes);
+	put_snapshot(out, loaded->analysis, loaded->snapshot);
+	put_number(out, ",", "unrooted_count", loaded->heap.unrooted_objects);
+	put_number(out, ",", "unrooted_bytes", loaded->heap.unrooted_bytes);
 	out_char(out, '}');
 }
 
-static void put_holding(struct out *out, const char *lead, const struct holding *holding)
+static void put_holding(struct out *out, const char *lead, const struct class_sizes *holding)
 {
 	put_number(out, lead, "count", holding->count);
 	put_number(out, ",", "bytes", holding->bytes);
@@ -61,19 +63,19 @@ static void put_holding(struct out *out, const char *lead, const struct holding 
 	put_number(out, ",", "unrooted_count", holding->unrooted);
 }
 
-static void put_classes(const struct findings *f, struct out *out)
+static void put_classes(const struct heap_query *f, struct out *out)
 {
-	if (f->base.shot)
+	if (f->base.snapshot)
 		put_subject(out, "base", &f->base);
 	put_key(out, ",\n", "classes");
 	out_char(out, '[');
-	for (size_t i = 0; i < findings_shown(f, f->classes.rows.count); i++) {
+	for (size_t i = 0; i < heap_query_shown(f, f->classes.rows.count); i++) {
 		const struct class_row *row = &f->classes.rows.items[i];
 
 		begin_item(out, i);
 		put_name(f, out, "{", "class", row->label);
 		put_holding(out, ",", &row->now);
-		if (f->base.shot) {
+		if (f->base.snapshot) {
 			put_key(out, ",", "base");
 			put_holding(out, "{", &row->base);
 			out_char(out, '}');
@@ -83,12 +85,12 @@ static void put_classes(const struct findings *f, struct out *out)
 	out_char(out, ']');
 }
 
-static void put_path(const struct findings *f, struct out *out, const struct chains *chains,
+static void put_path(const struct heap_query *f, struct out *out, const struct path_tree *tree,
                      uint32_t end)
 {
-	const struct node *nodes = chains->tree.nodes.items;
-	uint32_t steps[CHAINS_MAX_DEPTH];
-	size_t count = chains_list(chains, end, steps);
+	const struct node *nodes = tree->tree.nodes.items;
+	uint32_t steps[PATH_TREE_MAX_DEPTH];
+	size_t count = path_tree_list(tree, end, steps);
 
 	put_number(out, "{", "count", nodes[end].count);
 	put_number(out, ",", "bytes", nodes[end].amount);
@@ -98,29 +100,31 @@ static void put_path(const struct findings *f, struct out *out, const struct cha
 	for (size_t i = 1; i < count; i++) {
 		put_name(f, out, i > 1 ? ",{" : "{", "class", nodes[steps[i]].frame);
 		put_number(out, ",", "count", nodes[steps[i]].count);
-		put_number(out, ",", "repeats", chains->all.items[steps[i]].loop);
+		put_number(out, ",", "repeats", tree->all.items[steps[i]].loop);
 		out_char(out, '}');
 	}
 	out_text(out, "]}");
 }
 
-static void put_paths(const struct findings *f, struct out *out)
+static void put_paths(const struct heap_query *f, struct out *out)
 {
 	put_key(out, ",\n", "paths");
 	out_char(out, '[');
-	for (size_t i = 0; i < findings_shown(f, f->paths.ends.count); i++) {
+	for (size_t i = 0; i < heap_query_shown(f, f->paths.ends.count); i++) {
 		begin_item(out, i);
-		put_path(f, out, &f->paths.chains, f->paths.ends.items[i]);
+		put_path(f, out, &f->paths.tree, f->paths.ends.items[i]);
 	}
 	out_char(out, ']');
 }
 
-static void put_series(const struct findings *f, struct out *out, uint32_t label, bool of_bytes)
+static void put_series(const struct heap_query *f, struct out *out, uint32_t label, bool of_bytes)
 {
 	put_key(out, ",", of_bytes ? "bytes" : "counts");
-	for (size_t i = 0; i < f->leaks.shots.count; i++) {
-		const struct census_row *row = census_find(
-			census_of(&f->now.study->census, f->leaks.shots.items[i]), label);
+	for (size_t i = 0; i < f->leaks.snapshots.count; i++) {
+		const struct class_histogram_row *row =
+			class_histogram_find(class_histogram_of(&f->now.analysis->histogram,
+		                                                f->leaks.snapshots.items[i]),
+		                             label);
 
 		out_char(out, i ? ',' : '[');
 		out_unsigned(out, !row ? 0 : of_bytes ? row->bytes : row->count);
@@ -128,16 +132,17 @@ static void put_series(const struct findings *f, struct out *out, uint32_t label
 	out_char(out, ']');
 }
 
-static void put_leaks(const struct findings *f, struct out *out)
+static void put_leaks(const struct heap_query *f, struct out *out)
 {
 	put_key(out, ",\n", "compared");
-	for (size_t i = 0; i < f->leaks.shots.count; i++) {
+	for (size_t i = 0; i < f->leaks.snapshots.count; i++) {
 		out_char(out, i ? ',' : '[');
-		out_unsigned(out, study_number(f->now.study, f->leaks.shots.items[i]));
+		out_unsigned(out,
+		             heap_analysis_number(f->now.analysis, f->leaks.snapshots.items[i]));
 	}
 	put_key(out, "],\n", "leaks");
 	out_char(out, '[');
-	for (size_t i = 0; i < findings_shown(f, f->leaks.all.count); i++) {
+	for (size_t i = 0; i < heap_query_shown(f, f->leaks.all.count); i++) {
 		const struct leak *leak = &f->leaks.all.items[i];
 
 		begin_item(out, i);
@@ -147,38 +152,38 @@ static void put_leaks(const struct findings *f, struct out *out)
 		put_number(out, ",", "grew", leak->grew);
 		put_number(out, ",", "shrank", leak->shrank);
 		put_key(out, ",", "path");
-		put_path(f, out, &f->leaks.paths.chains, leak->way);
+		put_path(f, out, &f->leaks.paths.tree, leak->way);
 		out_char(out, '}');
 	}
 	out_char(out, ']');
 }
 
-static void put_list(const struct study *study, struct out *out)
+static void put_list(const struct heap_analysis *analysis, struct out *out)
 {
 	put_key(out, ",\n", "snapshots");
 	out_char(out, '[');
-	vec_each(shot, &study->census.shots.all) {
-		begin_item(out, study_number(study, shot));
-		put_shot(out, study, shot);
+	vec_each(snapshot, &analysis->histogram.snapshots.all) {
+		begin_item(out, heap_analysis_number(analysis, snapshot));
+		put_snapshot(out, analysis, snapshot);
 		out_char(out, '}');
 	}
 	out_char(out, ']');
 }
 
-int findings_write_json(const struct findings *findings, struct out *out, struct mlpd_error *error)
+int heap_query_write_json(const struct heap_query *query, struct out *out, struct mlpd_error *error)
 {
 	(void)error;
 	put_number(out, "{", "schema", SCHEMA_VERSION);
-	if (findings->question == QUESTION_LIST)
-		put_list(findings->now.study, out);
+	if (query->question == QUESTION_LIST)
+		put_list(query->now.analysis, out);
 	else
-		put_subject(out, "snapshot", &findings->now);
-	if (findings->question == QUESTION_CLASSES)
-		put_classes(findings, out);
-	else if (findings->question == QUESTION_LEAKS)
-		put_leaks(findings, out);
-	else if (findings->question == QUESTION_PATHS)
-		put_paths(findings, out);
+		put_subject(out, "snapshot", &query->now);
+	if (query->question == QUESTION_CLASSES)
+		put_classes(query, out);
+	else if (query->question == QUESTION_LEAKS)
+		put_leaks(query, out);
+	else if (query->question == QUESTION_PATHS)
+		put_paths(query, out);
 	out_text(out, "}\n");
 	return 0;
 }

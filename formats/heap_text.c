@@ -8,13 +8,13 @@
 #define COUNT_WIDTH 12
 #define SHARE_WIDTH 8
 
-struct page {
-	const struct findings *findings;
+struct text_page {
+	const struct heap_query *query;
 	struct out *out;
 	struct out cell; /* a figure, until its width is known */
 };
 
-static void put_right(struct page *p, const char *text, size_t width)
+static void put_right(struct text_page *p, const char *text, size_t width)
 {
 	size_t length = strlen(text);
 
@@ -24,13 +24,13 @@ static void put_right(struct page *p, const char *text, size_t width)
 	out_text(p->out, text);
 }
 
-static void end_cell(struct page *p, size_t width)
+static void end_cell(struct text_page *p, size_t width)
 {
 	put_right(p, out_string(&p->cell), width);
 	p->cell.length = 0;
 }
 
-static void put_figure(struct page *p, uint64_t value, size_t width)
+static void put_figure(struct text_page *p, uint64_t value, size_t width)
 {
 	out_grouped(&p->cell, value);
 	end_cell(p, width);
@@ -42,7 +42,7 @@ static void spell_change(struct out *out, uint64_t before, uint64_t after)
 	out_grouped(out, after > before ? after - before : before - after);
 }
 
-static void put_change(struct page *p, uint64_t before, uint64_t after, size_t width)
+static void put_change(struct text_page *p, uint64_t before, uint64_t after, size_t width)
 {
 	spell_change(&p->cell, before, after);
 	end_cell(p, width);
@@ -53,58 +53,59 @@ static void spell_share(struct out *out, uint64_t part, uint64_t whole)
 	out_format(out, "%.1f%%", percent(part, whole));
 }
 
-static void spell_time(struct out *out, const struct study *study, const struct shot *shot)
+static void spell_time(struct out *out, const struct heap_analysis *analysis,
+                       const struct snapshot *snapshot)
 {
-	out_format(out, "%.3f s", (double)study_time_ns(study, shot) / 1e9);
+	out_format(out, "%.3f s", (double)heap_analysis_time_ns(analysis, snapshot) / 1e9);
 }
 
 /* "1 object", "1,200 objects". */
-static void put_amount(struct page *p, uint64_t value, const char *one, const char *many)
+static void put_amount(struct text_page *p, uint64_t value, const char *one, const char *many)
 {
 	out_grouped(p->out, value);
 	out_char(p->out, ' ');
 	out_text(p->out, value == 1 ? one : many);
 }
 
-static void put_objects(struct page *p, uint64_t count, uint64_t bytes)
+static void put_objects(struct text_page *p, uint64_t count, uint64_t bytes)
 {
 	put_amount(p, count, "object, ", "objects, ");
 	put_amount(p, bytes, "byte", "bytes");
 }
 
-static void put_name(struct page *p, const char *lead, uint64_t label)
+static void put_name(struct text_page *p, const char *lead, uint64_t label)
 {
 	out_text(p->out, lead);
-	out_printable(p->out, labels_text(p->findings->labels, label)->text);
+	out_printable(p->out, labels_text(p->query->labels, label)->text);
 }
 
-static void put_rest(struct page *p, size_t count, const char *one, const char *many)
+static void put_rest(struct text_page *p, size_t count, const char *one, const char *many)
 {
-	if (count <= p->findings->top)
+	if (count <= p->query->top)
 		return;
 	out_text(p->out, "\nAnd ");
-	put_amount(p, count - p->findings->top, one, many);
+	put_amount(p, count - p->query->top, one, many);
 	out_text(p->out, "; -n 0 shows all.\n");
 }
 
-static void put_shot(struct page *p, const char *lead, const struct study *study,
-                     const struct shot *shot)
+static void put_snapshot(struct text_page *p, const char *lead,
+                         const struct heap_analysis *analysis, const struct snapshot *snapshot)
 {
 	out_text(p->out, lead);
-	out_unsigned(p->out, study_number(study, shot));
+	out_unsigned(p->out, heap_analysis_number(analysis, snapshot));
 	out_text(p->out, " at ");
-	spell_time(p->out, study, shot);
+	spell_time(p->out, analysis, snapshot);
 	out_text(p->out, ": ");
-	put_objects(p, shot->objects, shot->bytes);
-	out_text(p->out, shot->whole ? "\n" : " (incomplete)\n");
+	put_objects(p, snapshot->objects, snapshot->bytes);
+	out_text(p->out, snapshot->whole ? "\n" : " (incomplete)\n");
 }
 
-static void put_heading(struct page *p)
+static void put_heading(struct text_page *p)
 {
-	const struct subject *now = &p->findings->now;
+	const struct loaded_snapshot *now = &p->query->now;
 
-	put_shot(p, "Snapshot ", now->study, now->shot);
-	if (!dialect_has(&now->study->census.shots.dialect, HAS_ROOTS)) {
+	put_snapshot(p, "Snapshot ", now->analysis, now->snapshot);
+	if (!dialect_has(&now->analysis->histogram.snapshots.dialect, HAS_ROOTS)) {
 		out_text(p->out, "This data version has no roots: "
 		                 "what nothing else refers to stands in for them.\n");
 	} else if (now->heap.unrooted_objects) {
@@ -114,43 +115,44 @@ static void put_heading(struct page *p)
 	}
 }
 
-static void put_list(struct page *p)
+static void put_list(struct text_page *p)
 {
-	const struct study *study = p->findings->now.study;
+	const struct heap_analysis *analysis = p->query->now.analysis;
 
 	out_text(p->out, "Snapshot        Time     Objects          Bytes         Change"
 	                 "     Classes       Roots\n");
-	vec_each(shot, &study->census.shots.all) {
-		size_t number = study_number(study, shot);
+	vec_each(snapshot, &analysis->histogram.snapshots.all) {
+		size_t number = heap_analysis_number(analysis, snapshot);
 
 		out_unsigned(&p->cell, number);
 		end_cell(p, SHARE_WIDTH);
-		spell_time(&p->cell, study, shot);
+		spell_time(&p->cell, analysis, snapshot);
 		end_cell(p, COUNT_WIDTH);
-		put_figure(p, shot->objects, COUNT_WIDTH);
-		put_figure(p, shot->bytes, BYTES_WIDTH);
-		if (number && shot->whole && shot[-1].whole)
-			put_change(p, shot[-1].bytes, shot->bytes, BYTES_WIDTH);
+		put_figure(p, snapshot->objects, COUNT_WIDTH);
+		put_figure(p, snapshot->bytes, BYTES_WIDTH);
+		if (number && snapshot->whole && snapshot[-1].whole)
+			put_change(p, snapshot[-1].bytes, snapshot->bytes, BYTES_WIDTH);
 		else
 			put_right(p, "-", BYTES_WIDTH);
-		put_figure(p, census_of(&study->census, shot)->rows.count, COUNT_WIDTH);
-		put_figure(p, shot->roots, COUNT_WIDTH);
-		out_text(p->out, shot->whole ? "\n" : "  incomplete\n");
+		put_figure(p, class_histogram_of(&analysis->histogram, snapshot)->rows.count,
+		           COUNT_WIDTH);
+		put_figure(p, snapshot->roots, COUNT_WIDTH);
+		out_text(p->out, snapshot->whole ? "\n" : "  incomplete\n");
 	}
 }
 
-static void put_classes(struct page *p)
+static void put_classes(struct text_page *p)
 {
-	const struct findings *f = p->findings;
-	bool unrooted = f->now.heap.unrooted_objects && f->now.shot->roots;
+	const struct heap_query *f = p->query;
+	bool unrooted = f->now.heap.unrooted_objects && f->now.snapshot->roots;
 
 	out_text(p->out, "\n       Retained   Share      Own bytes     Objects");
 	out_text(p->out, unrooted ? "    Unrooted  Class\n" : "  Class\n");
-	for (size_t i = 0; i < findings_shown(f, f->classes.rows.count); i++) {
+	for (size_t i = 0; i < heap_query_shown(f, f->classes.rows.count); i++) {
 		const struct class_row *row = &f->classes.rows.items[i];
 
 		put_figure(p, row->now.retained, BYTES_WIDTH);
-		spell_share(&p->cell, row->now.retained, f->now.shot->bytes);
+		spell_share(&p->cell, row->now.retained, f->now.snapshot->bytes);
 		end_cell(p, SHARE_WIDTH);
 		put_figure(p, row->now.bytes, BYTES_WIDTH);
 		put_figure(p, row->now.count, COUNT_WIDTH);
@@ -162,20 +164,20 @@ static void put_classes(struct page *p)
 	put_rest(p, f->classes.rows.count, "more class", "more classes");
 }
 
-static void put_changes(struct page *p)
+static void put_changes(struct text_page *p)
 {
-	const struct findings *f = p->findings;
+	const struct heap_query *f = p->query;
 
-	put_shot(p,
-	         f->base.study == f->now.study ? "Against snapshot "
-	                                       : "Against the base's snapshot ",
-	         f->base.study, f->base.shot);
+	put_snapshot(p,
+	             f->base.analysis == f->now.analysis ? "Against snapshot "
+	                                                 : "Against the base's snapshot ",
+	             f->base.analysis, f->base.snapshot);
 	if (!f->classes.rows.count) {
 		out_text(p->out, "\nNo class has changed.\n");
 		return;
 	}
 	out_text(p->out, "\n      Own bytes     Objects       Retained Objects now  Class\n");
-	for (size_t i = 0; i < findings_shown(f, f->classes.rows.count); i++) {
+	for (size_t i = 0; i < heap_query_shown(f, f->classes.rows.count); i++) {
 		const struct class_row *row = &f->classes.rows.items[i];
 
 		put_change(p, row->base.bytes, row->now.bytes, BYTES_WIDTH);
@@ -189,15 +191,15 @@ static void put_changes(struct page *p)
 }
 
 /* Each step has the number of its objects, and a mark if the way goes round through it. */
-static void put_way(struct page *p, const struct chains *chains, uint32_t end)
+static void put_way(struct text_page *p, const struct path_tree *tree, uint32_t end)
 {
-	const struct node *nodes = chains->tree.nodes.items;
-	uint32_t steps[CHAINS_MAX_DEPTH];
-	size_t count = chains_list(chains, end, steps);
-	bool linked[CHAINS_MAX_DEPTH] = {0};
+	const struct node *nodes = tree->tree.nodes.items;
+	uint32_t steps[PATH_TREE_MAX_DEPTH];
+	size_t count = path_tree_list(tree, end, steps);
+	bool linked[PATH_TREE_MAX_DEPTH] = {0};
 
 	for (size_t i = 0; i < count; i++)
-		for (size_t back = 0; back < chains->all.items[steps[i]].loop; back++)
+		for (size_t back = 0; back < tree->all.items[steps[i]].loop; back++)
 			linked[i - back] = true;
 	for (size_t i = 0; i < count; i++) {
 		if (nodes[steps[i]].count)
@@ -209,27 +211,27 @@ static void put_way(struct page *p, const struct chains *chains, uint32_t end)
 	}
 }
 
-static void put_paths(struct page *p)
+static void put_paths(struct text_page *p)
 {
-	const struct paths *paths = &p->findings->paths;
+	const struct paths *paths = &p->query->paths;
 
 	put_amount(p, paths->ends.count, "path leads to ", "paths lead to ");
 	put_objects(p, paths->count, paths->bytes);
 	out_text(p->out, ".\n");
-	for (size_t i = 0; i < findings_shown(p->findings, paths->ends.count); i++) {
-		const struct node *end = &paths->chains.tree.nodes.items[paths->ends.items[i]];
+	for (size_t i = 0; i < heap_query_shown(p->query, paths->ends.count); i++) {
+		const struct node *end = &paths->tree.tree.nodes.items[paths->ends.items[i]];
 
 		out_char(p->out, '\n');
 		put_objects(p, end->count, end->amount);
 		out_text(p->out, " (");
 		spell_share(p->out, end->amount, paths->bytes);
 		out_text(p->out, "):\n");
-		put_way(p, &paths->chains, paths->ends.items[i]);
+		put_way(p, &paths->tree, paths->ends.items[i]);
 	}
 	put_rest(p, paths->ends.count, "more path", "more paths");
 }
 
-static void put_leak(struct page *p, const struct leaks *leaks, const struct leak *leak)
+static void put_leak(struct text_page *p, const struct leaks *leaks, const struct leak *leak)
 {
 	put_name(p, "\n", leak->label);
 	out_text(p->out, "\n  ");
@@ -240,44 +242,43 @@ static void put_leak(struct page *p, const struct leaks *leaks, const struct lea
 	put_amount(p, leak->last.count, "object; grew in ", "objects; grew in ");
 	out_grouped(p->out, leak->grew);
 	out_text(p->out, " of ");
-	put_amount(p, leaks->shots.count - 1, "step", "steps");
+	put_amount(p, leaks->snapshots.count - 1, "step", "steps");
 	out_text(p->out, ". ");
-	spell_share(p->out, leaks->paths.chains.tree.nodes.items[leak->way].amount,
-	            leak->last.bytes);
+	spell_share(p->out, leaks->paths.tree.tree.nodes.items[leak->way].amount, leak->last.bytes);
 	out_text(p->out, " is held by:\n");
-	put_way(p, &leaks->paths.chains, leak->way);
+	put_way(p, &leaks->paths.tree, leak->way);
 }
 
-static void put_leaks(struct page *p)
+static void put_leaks(struct text_page *p)
 {
-	const struct leaks *leaks = &p->findings->leaks;
+	const struct leaks *leaks = &p->query->leaks;
 
-	put_shot(p, "Since snapshot ", p->findings->now.study, leaks->shots.items[0]);
+	put_snapshot(p, "Since snapshot ", p->query->now.analysis, leaks->snapshots.items[0]);
 	if (leaks->all.count)
 		put_amount(p, leaks->all.count, "class keeps growing.\n",
 		           "classes keep growing.\n");
 	else
 		out_text(p->out, "No class keeps growing.\n");
-	for (size_t i = 0; i < findings_shown(p->findings, leaks->all.count); i++)
+	for (size_t i = 0; i < heap_query_shown(p->query, leaks->all.count); i++)
 		put_leak(p, leaks, &leaks->all.items[i]);
 	put_rest(p, leaks->all.count, "more class", "more classes");
 }
 
-int findings_write_text(const struct findings *findings, struct out *out, struct mlpd_error *error)
+int heap_query_write_text(const struct heap_query *query, struct out *out, struct mlpd_error *error)
 {
-	struct page page = {findings, .out = out};
+	struct text_page page = {query, .out = out};
 
-	if (findings->question == QUESTION_LIST)
+	if (query->question == QUESTION_LIST)
 		put_list(&page);
 	else
 		put_heading(&page);
-	if (findings->question == QUESTION_LEAKS)
+	if (query->question == QUESTION_LEAKS)
 		put_leaks(&page);
-	else if (findings->question == QUESTION_PATHS)
+	else if (query->question == QUESTION_PATHS)
 		put_paths(&page);
-	else if (findings->question == QUESTION_CLASSES && findings->base.shot)
+	else if (query->question == QUESTION_CLASSES && query->base.snapshot)
 		put_changes(&page);
-	else if (findings->question == QUESTION_CLASSES)
+	else if (query->question == QUESTION_CLASSES)
 		put_classes(&page);
 
 	int result = page.cell.errnum ? error_memory(error) : 0;

@@ -29,7 +29,7 @@ enum {
 	"\"shortcut\",\"weak\"],\"string_or_number\",\"node\"]}"
 
 /* The strings are the labels, and then the names of fields, which are their offsets. */
-struct snapshot {
+struct heapsnapshot_writer {
 	const struct heap *heap;
 	const struct labels *labels;
 	uint32_t pointer_size;
@@ -38,12 +38,12 @@ struct snapshot {
 	TABLE(uint32_t) fields; /* by offset */
 };
 
-static uint32_t node_at(const struct snapshot *s, uint32_t position)
+static uint32_t node_at(const struct heapsnapshot_writer *s, uint32_t position)
 {
 	return position ? position - 1 : s->heap->top;
 }
 
-static void put_record(struct snapshot *s, const uint64_t *numbers, size_t count)
+static void put_record(struct heapsnapshot_writer *s, const uint64_t *numbers, size_t count)
 {
 	out_text(s->out, s->at_start ? "" : "\n,");
 	s->at_start = false;
@@ -54,7 +54,7 @@ static void put_record(struct snapshot *s, const uint64_t *numbers, size_t count
 	}
 }
 
-static void put_node(struct snapshot *s, uint32_t position)
+static void put_node(struct heapsnapshot_writer *s, uint32_t position)
 {
 	const struct graph *graph = &s->heap->graph;
 	uint32_t node = node_at(s, position);
@@ -68,14 +68,14 @@ static void put_node(struct snapshot *s, uint32_t position)
 }
 
 /* Returns 0 when memory runs out. */
-static uint64_t field_name(struct snapshot *s, uint32_t offset)
+static uint64_t field_name(struct heapsnapshot_writer *s, uint32_t offset)
 {
 	const uint32_t *field = table_get(&s->fields, offset, offset);
 
 	return field ? s->labels->kinds.count + (size_t)(field - s->fields.items) : 0;
 }
 
-static bool put_edges(struct snapshot *s, uint32_t node)
+static bool put_edges(struct heapsnapshot_writer *s, uint32_t node)
 {
 	const struct graph *graph = &s->heap->graph;
 	const struct interned *name = labels_text(s->labels, graph->classes.items[node]);
@@ -103,7 +103,7 @@ static bool put_edges(struct snapshot *s, uint32_t node)
 	return true;
 }
 
-static void put_strings(struct snapshot *s)
+static void put_strings(struct heapsnapshot_writer *s)
 {
 	for (size_t label = 0; label < s->labels->kinds.count; label++) {
 		out_text(s->out, label ? ",\n" : "");
@@ -116,17 +116,18 @@ static void put_strings(struct snapshot *s)
 	}
 }
 
-static void begin_list(struct snapshot *s, const char *text)
+static void begin_list(struct heapsnapshot_writer *s, const char *text)
 {
 	out_text(s->out, text);
 	s->at_start = true;
 }
 
-int findings_write_heapsnapshot(const struct findings *findings, struct out *out,
-                                struct mlpd_error *error)
+int heap_query_write_heapsnapshot(const struct heap_query *query, struct out *out,
+                                  struct mlpd_error *error)
 {
-	struct snapshot s = {&findings->now.heap, findings->labels,
-	                     findings->now.study->names->header.pointer_size, .out = out};
+	struct heapsnapshot_writer s = {&query->now.heap, query->labels,
+	                                query->now.analysis->process->header.pointer_size,
+	                                .out = out};
 	uint32_t count = graph_nodes(&s.heap->graph);
 	bool ok = true;
 

@@ -77,29 +77,29 @@ static const char *unit_of(const struct weight *weight)
 	return strcmp(weight->unit, "bytes") == 0 ? "bytes" : "none";
 }
 
-static bool write_thread(const struct view *view, const struct outline *outline, uint32_t thread,
+static bool write_thread(const struct view *view, const struct sorted_tree *tree, uint32_t thread,
                          struct out *out)
 {
-	const struct outline_row *row = &outline->rows.items[thread];
+	const struct sorted_tree_row *row = &tree->rows.items[thread];
 	struct lists lists = {out, .separator = "\n"};
-	struct boxes boxes = {.outline = outline,
-	                      .top = thread,
-	                      .with_top = view->by_thread,
-	                      .reverse = view->reverse,
-	                      .enter = view->reverse ? push_frame : open_event,
-	                      .leave = view->reverse ? pop_frame : close_event,
-	                      .context = &lists};
+	struct flame_layout boxes = {.tree = tree,
+	                             .top = thread,
+	                             .with_top = view->by_thread,
+	                             .reverse = view->reverse,
+	                             .enter = view->reverse ? push_frame : open_event,
+	                             .leave = view->reverse ? pop_frame : close_event,
+	                             .context = &lists};
 
 	out_text(out, view->reverse ? "{\"type\":\"sampled\"" : "{\"type\":\"evented\"");
 	out_text(out, ",\"name\":");
-	out_quoted(out, outline->names.items[row->name].text);
+	out_quoted(out, tree->names.items[row->name].text);
 	out_text(out, ",\"unit\":");
 	out_quoted(out, unit_of(view->profile->weight));
 	out_text(out, ",\"startValue\":0,\"endValue\":");
 	out_unsigned(out, row->total.after);
 	out_text(out, view->reverse ? ",\"samples\":[" : ",\"events\":[");
 
-	bool ok = boxes_walk(&boxes);
+	bool ok = flame_layout_walk(&boxes);
 	if (view->reverse)
 		out_text(out, "],\n\"weights\":[");
 	if (lists.weights.length)
@@ -111,20 +111,20 @@ static bool write_thread(const struct view *view, const struct outline *outline,
 }
 
 /* The heaviest thread is the one that speedscope opens. */
-static bool write_threads(const struct view *view, const struct outline *outline, struct out *out)
+static bool write_threads(const struct view *view, const struct sorted_tree *tree, struct out *out)
 {
-	const struct outline_row *rows = outline->rows.items;
+	const struct sorted_tree_row *rows = tree->rows.items;
 	uint64_t most = 0;
 	size_t count = 0, heaviest = 0;
 
 	out_text(out, "\"profiles\":[");
-	for (uint32_t row = 1; row < outline->rows.count; row = rows[row].end, count++) {
+	for (uint32_t row = 1; row < tree->rows.count; row = rows[row].end, count++) {
 		if (rows[row].total.after > most) {
 			most = rows[row].total.after;
 			heaviest = count;
 		}
 		out_text(out, count ? ",\n" : "\n");
-		if (!write_thread(view, outline, row, out))
+		if (!write_thread(view, tree, row, out))
 			return false;
 	}
 	out_text(out, "],\n\"activeProfileIndex\":");
@@ -132,14 +132,14 @@ static bool write_threads(const struct view *view, const struct outline *outline
 	return true;
 }
 
-static void write_head(const struct view *view, const struct outline *outline, struct out *out)
+static void write_head(const struct view *view, const struct sorted_tree *tree, struct out *out)
 {
 	out_text(out, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\",\n"
 	              "\"exporter\":\"mlpd-stack\",\"name\":");
 	out_quoted(out, flame_title(view));
 	out_text(out, ",\n\"shared\":{\"frames\":[");
-	vec_each(name, &outline->names) {
-		out_text(out, name == outline->names.items ? "\n{\"name\":" : ",\n{\"name\":");
+	vec_each(name, &tree->names) {
+		out_text(out, name == tree->names.items ? "\n{\"name\":" : ",\n{\"name\":");
 		out_quoted(out, name->text);
 		out_char(out, '}');
 	}
@@ -148,15 +148,15 @@ static void write_head(const struct view *view, const struct outline *outline, s
 
 int speedscope_write(const struct view *view, struct out *out, struct mlpd_error *error)
 {
-	struct outline outline;
-	int result = outline_init(&outline, view, error);
+	struct sorted_tree tree;
+	int result = sorted_tree_init(&tree, view, error);
 
 	if (result == 0) {
-		write_head(view, &outline, out);
-		if (!write_threads(view, &outline, out) && !out->errnum)
+		write_head(view, &tree, out);
+		if (!write_threads(view, &tree, out) && !out->errnum)
 			result = error_memory(error);
 		out_text(out, "}\n");
 	}
-	outline_free(&outline);
+	sorted_tree_free(&tree);
 	return result;
 }

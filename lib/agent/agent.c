@@ -109,12 +109,12 @@ static void close_trace(void)
 	sampler_stop();
 	/* The native heap goes on to the end of the process. */
 	if (!agent_records(RECORD_NATIVE))
-		outlet_close();
+		inprocess_writer_close();
 }
 
 static void on_initialized(PROFILER)
 {
-	struct thread *thread = thread_self();
+	struct agent_thread *thread = thread_self();
 
 	/* For the main thread this opens a file, which is better done before the program runs. */
 	if (CAN_UNWIND && thread && agent.backtraces)
@@ -170,7 +170,7 @@ static void install(void)
 	allocs_install();
 	heap_install();
 	exceptions_install();
-	deeds_install();
+	runtime_events_install();
 	coverage_install();
 	sampler_install();
 }
@@ -184,21 +184,21 @@ MLPD_API void mono_profiler_init_mlpd(const char *description);
 void mono_profiler_init_mlpd(const char *description)
 {
 	static char *loaded;
-	bool ignored = blocks_ignore(true);
+	bool ignored = malloc_events_ignore(true);
 	char *args = launch_args(description);
 
 	if (loaded || !args) {
 		if (args && strcmp(args, loaded) != 0)
 			agent_say("is loaded already; ignoring '%s'", description);
 		free(args);
-		blocks_ignore(ignored);
+		malloc_events_ignore(ignored);
 		return;
 	}
 	loaded = args;
 	messages_init();
 
 	bool launched = launch(args);
-	blocks_ignore(ignored);
+	malloc_events_ignore(ignored);
 	if (launched)
 		install();
 }

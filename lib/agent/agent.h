@@ -68,7 +68,7 @@ void (*agent_find(const char *name))(void);
 /* Each part sets its callbacks, as the settings ask. */
 void allocs_install(void);
 void calls_install(void);
-void deeds_install(void);
+void runtime_events_install(void);
 void exceptions_install(void);
 void heap_install(void);
 void metadata_install(void);
@@ -89,7 +89,7 @@ void heap_serve_request(void);
 void heap_take_snapshot(void);
 
 /* Writes the counters that have changed. Not for two threads at once. */
-void readings_take(void);
+void counters_read(void);
 
 /* Starts the thread that takes commands from this FIFO. */
 void control_start(const char *path);
@@ -105,12 +105,12 @@ void service_stop(void);
  * under mlpd-record gives that one's ring as `shared`. It replaces no file, and lists its own
  * there.
  */
-bool outlet_open(const char *output, struct ring *shared);
+bool inprocess_writer_open(const char *output, struct ring *shared);
 
 /* Ends the trace, whoever drains it. */
-void outlet_close(void);
+void inprocess_writer_close(void);
 
 /* Also what mlpd-record would do. Not for two threads at once. */
-void outlet_name_functions(void);
+void inprocess_writer_name_functions(void);
 
 #endif

@@ -5,15 +5,16 @@
 
 #define ALIGNMENT 8
 
-static void put_event(struct thread *thread, struct mlpd_event *event, enum tally tally)
+static void put_event(struct agent_thread *thread, struct mlpd_event *event,
+                      enum ring_counter tally)
 {
 	thread_put(thread, event);
 	if (thread->events.chunk)
 		thread->events.chunk->tallies[tally]++;
 }
 
-void allocs_put_slowly(struct thread *thread, const struct mlpd_alloc *alloc,
-                       const struct quick_frames *frames, enum tally tally)
+void allocs_put_slowly(struct agent_thread *thread, const struct mlpd_alloc *alloc,
+                       const struct encoded_stack *frames, enum ring_counter tally)
 {
 	struct mlpd_event event = {MLPD_ALLOC, frames->depth ? MLPD_HAS_STACK : 0, .alloc = *alloc};
 
@@ -21,7 +22,7 @@ void allocs_put_slowly(struct thread *thread, const struct mlpd_alloc *alloc,
 	put_event(thread, &event, tally);
 }
 
-static __attribute__((noinline)) void put_by_monos_walk(struct thread *thread,
+static __attribute__((noinline)) void put_by_monos_walk(struct agent_thread *thread,
                                                         const struct mlpd_alloc *alloc)
 {
 	struct mlpd_event event = {MLPD_ALLOC, MLPD_HAS_STACK, .alloc = *alloc};
@@ -33,7 +34,7 @@ static __attribute__((noinline)) void put_by_monos_walk(struct thread *thread,
 
 static void on_allocation(PROFILER, MonoObject *object)
 {
-	struct thread *thread = thread_recording();
+	struct agent_thread *thread = thread_recording();
 	uint64_t mean = agent.settings.alloc_mean;
 
 	if (!thread)
@@ -41,7 +42,7 @@ static void on_allocation(PROFILER, MonoObject *object)
 
 	uint64_t size =
 		((uint64_t)mono_object_get_size(object) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-	if (mean && !picker_picks(&thread->objects, mean, size))
+	if (mean && !poisson_sampler_picks(&thread->objects, mean, size))
 		return;
 	if (mean)
 		heap_note_picked(object);
@@ -49,7 +50,7 @@ static void on_allocation(PROFILER, MonoObject *object)
 	struct mlpd_alloc alloc = {.vtable = (uintptr_t)mono_object_get_vtable(object),
 	                           .object = (uintptr_t)object,
 	                           .size = size};
-	struct quick_frames frames = {0};
+	struct encoded_stack frames = {0};
 	bool found = true;
 	if (backtrace_is_wanted(thread)) {
 		thread->walking = true;

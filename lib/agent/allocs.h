@@ -5,8 +5,8 @@
 #include "agent/thread.h"
 
 /* For a stack that must be cut, or a huge size. */
-void allocs_put_slowly(struct thread *thread, const struct mlpd_alloc *alloc,
-                       const struct quick_frames *frames, enum tally tally);
+void allocs_put_slowly(struct agent_thread *thread, const struct mlpd_alloc *alloc,
+                       const struct encoded_stack *frames, enum ring_counter tally);
 
 /* False if the event is dropped. Addresses near those of `near` take fewer bytes. */
 static inline bool allocs_make_room(struct stream *stream, size_t bytes, uint64_t now_ns,
@@ -19,17 +19,17 @@ static inline bool allocs_make_room(struct stream *stream, size_t bytes, uint64_
 	return stream_renew_for(stream, now_ns, bytes);
 }
 
-static ALWAYS_INLINE void allocs_put(struct thread *thread, const struct mlpd_alloc *alloc,
-                                     const struct quick_frames *frames, enum tally tally)
+static ALWAYS_INLINE void allocs_put(struct agent_thread *thread, const struct mlpd_alloc *alloc,
+                                     const struct encoded_stack *frames, enum ring_counter tally)
 {
 	struct stream *stream = &thread->events;
 	uint64_t now_ns = thread_now(thread);
 
 	if (unlikely(frames->depth > agent.settings.max_frames || alloc->size > INT32_MAX)) {
 		allocs_put_slowly(thread, alloc, frames, tally);
-	} else if (allocs_make_room(stream, QUICK_ALLOC_BYTES + frames->length, now_ns, alloc)) {
-		stream_commit(stream, quick_alloc(&stream->encoder, stream_end(stream), now_ns,
-		                                  alloc, frames->depth ? frames : NULL));
+	} else if (allocs_make_room(stream, FAST_ALLOC_BYTES + frames->length, now_ns, alloc)) {
+		stream_commit(stream, fast_alloc(&stream->encoder, stream_end(stream), now_ns,
+		                                 alloc, frames->depth ? frames : NULL));
 		stream->chunk->tallies[tally]++;
 	}
 }

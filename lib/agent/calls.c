@@ -5,19 +5,19 @@
 
 static size_t recorded_depth;
 
-static ALWAYS_INLINE void put(struct thread *thread, enum mlpd_kind kind, uint64_t time_ns,
+static ALWAYS_INLINE void put(struct agent_thread *thread, enum mlpd_kind kind, uint64_t time_ns,
                               uint32_t id)
 {
 	struct stream *stream = &thread->events;
 
-	if (unlikely(!stream_has_room(stream, QUICK_CALL_BYTES)) && !stream_renew(stream, time_ns))
+	if (unlikely(!stream_has_room(stream, FAST_CALL_BYTES)) && !stream_renew(stream, time_ns))
 		return;
-	stream_commit(stream, quick_call(&stream->encoder, stream_end(stream), kind, time_ns, id));
+	stream_commit(stream, fast_call(&stream->encoder, stream_end(stream), kind, time_ns, id));
 	stream->chunk->tallies[TALLY_CALLS] += kind == MLPD_ENTER;
 }
 
 /* When that epoch began, as far as it is still known. */
-static uint64_t switch_time(struct thread *thread, uint32_t epoch, uint32_t current)
+static uint64_t switch_time(struct agent_thread *thread, uint32_t epoch, uint32_t current)
 {
 	uint64_t time_ns = current - epoch < AGENT_SWITCHES / 2
 	                           ? agent.switched_ns[epoch % AGENT_SWITCHES]
@@ -26,7 +26,7 @@ static uint64_t switch_time(struct thread *thread, uint32_t epoch, uint32_t curr
 	return thread_at(thread, time_ns);
 }
 
-void calls_catch_up(struct thread *thread)
+void calls_catch_up(struct agent_thread *thread)
 {
 	size_t depth = thread->depth < recorded_depth ? thread->depth : recorded_depth;
 	uint32_t epoch = agent.epoch;
@@ -41,7 +41,7 @@ void calls_catch_up(struct thread *thread)
 
 static void on_enter(PROFILER, MonoMethod *method, MonoProfilerCallContext *context)
 {
-	struct thread *thread = thread_self();
+	struct agent_thread *thread = thread_self();
 
 	(void)context;
 	if (unlikely(!thread))
@@ -59,7 +59,7 @@ static void on_enter(PROFILER, MonoMethod *method, MonoProfilerCallContext *cont
 		put(thread, MLPD_ENTER, thread_now(thread), id);
 }
 
-static ALWAYS_INLINE void pop(struct thread *thread, enum mlpd_kind kind)
+static ALWAYS_INLINE void pop(struct agent_thread *thread, enum mlpd_kind kind)
 {
 	bool records = thread_records(thread);
 	size_t depth = --thread->depth;
@@ -69,7 +69,7 @@ static ALWAYS_INLINE void pop(struct thread *thread, enum mlpd_kind kind)
 }
 
 /* Mono can skip the leave of a frame that an exception or an abort has passed. */
-static __attribute__((noinline)) void leave_deeper(struct thread *thread, MonoMethod *method,
+static __attribute__((noinline)) void leave_deeper(struct agent_thread *thread, MonoMethod *method,
                                                    enum mlpd_kind kind)
 {
 	size_t depth = thread->depth;
@@ -82,7 +82,7 @@ static __attribute__((noinline)) void leave_deeper(struct thread *thread, MonoMe
 
 static ALWAYS_INLINE void leave(MonoMethod *method, enum mlpd_kind kind)
 {
-	struct thread *thread = thread_current;
+	struct agent_thread *thread = thread_current;
 
 	if (unlikely(!thread))
 		return;

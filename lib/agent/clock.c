@@ -49,14 +49,14 @@ void clock_init(void)
 		return;
 
 	struct clock first = read_both();
-	while (monotonic_ns() - first.origin_ns < CALIBRATION_NS)
+	while (monotonic_ns() - first.raw_input_ns < CALIBRATION_NS)
 		nanosleep(&(struct timespec){0, CALIBRATION_NS}, NULL);
 
 	struct clock last = read_both();
 	agent_clock = first;
 	agent_clock.scale =
-		(uint64_t)(((unsigned __int128)(last.origin_ns - first.origin_ns) << 32) /
-	                   (last.origin_ticks - first.origin_ticks));
+		(uint64_t)(((unsigned __int128)(last.raw_input_ns - first.raw_input_ns) << 32) /
+	                   (last.raw_input_ticks - first.raw_input_ticks));
 }
 
 #else

@@ -8,7 +8,7 @@
 static struct map indexes;   /* by counter, from 1 */
 static VEC(uint64_t) values; /* by index less 1 */
 
-struct round {
+struct counter_scan {
 	VEC(struct mlpd_counter) described;
 	VEC(struct mlpd_counter_value) changed;
 };
@@ -27,7 +27,7 @@ static bool read_counter(MonoCounter *counter, int kind, uint64_t *value)
 	return size > 0;
 }
 
-static uint64_t describe(struct round *round, MonoCounter *counter)
+static uint64_t describe(struct counter_scan *scan, MonoCounter *counter)
 {
 	struct mlpd_counter info = {.index = values.count + 1,
 	                            .section = (uint32_t)mono_counter_get_section(counter),
@@ -36,7 +36,7 @@ static uint64_t describe(struct round *round, MonoCounter *counter)
 	                            .variance = (uint32_t)mono_counter_get_variance(counter),
 	                            .name = mono_counter_get_name(counter)};
 
-	return vec_push(&values, 0) && vec_push(&round->described, info) &&
+	return vec_push(&values, 0) && vec_push(&scan->described, info) &&
 	                       map_set(&indexes, (uintptr_t)counter, info.index)
 	               ? info.index
 	               : 0;
@@ -44,7 +44,7 @@ static uint64_t describe(struct round *round, MonoCounter *counter)
 
 static mono_bool on_counter(MonoCounter *counter, void *data)
 {
-	struct round *round = data;
+	struct counter_scan *scan = data;
 	int kind = mono_counter_get_type(counter);
 	uint64_t known = map_get(&indexes, (uintptr_t)counter), value;
 
@@ -52,7 +52,7 @@ static mono_bool on_counter(MonoCounter *counter, void *data)
 	if (kind == MONO_COUNTER_STRING || !read_counter(counter, kind, &value))
 		return true;
 
-	uint64_t index = known ? known : describe(round, counter);
+	uint64_t index = known ? known : describe(scan, counter);
 	if (!index || (known && values.items[index - 1] == value))
 		return true;
 
@@ -61,28 +61,28 @@ static mono_bool on_counter(MonoCounter *counter, void *data)
 		reading.natural -= values.items[index - 1];
 	if (kind == MONO_COUNTER_UINT)
 		reading.natural = (uint32_t)reading.natural;
-	if (vec_push(&round->changed, reading))
+	if (vec_push(&scan->changed, reading))
 		values.items[index - 1] = value;
 	return true;
 }
 
-void readings_take(void)
+void counters_read(void)
 {
-	struct thread *thread = thread_recording();
-	struct round round = {0};
+	struct agent_thread *thread = thread_recording();
+	struct counter_scan scan = {0};
 
 	if (!thread || !agent_records(RECORD_COUNTERS))
 		return;
-	mono_counters_foreach(on_counter, &round);
-	if (round.described.count)
+	mono_counters_foreach(on_counter, &scan);
+	if (scan.described.count)
 		thread_put_name(&(struct mlpd_event){
 			MLPD_COUNTER_INFO,
-			.counter_info = {round.described.items, round.described.count}});
-	if (round.changed.count)
+			.counter_info = {scan.described.items, scan.described.count}});
+	if (scan.changed.count)
 		thread_put(thread,
 		           &(struct mlpd_event){MLPD_COUNTER_VALUES,
-		                                .counter_values = {.items = round.changed.items,
-		                                                   .count = round.changed.count}});
-	free(round.described.items);
-	free(round.changed.items);
+		                                .counter_values = {.items = scan.changed.items,
+		                                                   .count = scan.changed.count}});
+	free(scan.described.items);
+	free(scan.changed.items);
 }

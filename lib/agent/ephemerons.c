@@ -10,7 +10,7 @@ struct ephemeron {
 	uintptr_t key, value;
 };
 
-struct search {
+struct ephemeron_search {
 	struct addresses *values;
 	bool failed;
 };
@@ -31,7 +31,7 @@ static bool is_table(MonoClass *klass)
 static int on_object(MonoObject *object, MonoClass *klass, uintptr_t size, uintptr_t count,
                      MonoObject **targets, uintptr_t *offsets, void *data)
 {
-	struct search *search = data;
+	struct ephemeron_search *search = data;
 	MonoArray *array = (MonoArray *)object;
 
 	(void)count;
@@ -49,7 +49,7 @@ static int on_object(MonoObject *object, MonoClass *klass, uintptr_t size, uintp
 
 bool ephemerons_find(struct addresses *values)
 {
-	struct search search = {values, false};
+	struct ephemeron_search search = {values, false};
 
 	mono_gc_walk_heap(0, on_object, &search);
 	return !search.failed;

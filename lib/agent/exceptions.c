@@ -65,7 +65,7 @@ static void on_clause(PROFILER, MonoMethod *method, uint32_t index, MonoExceptio
 		follow_flight(kind);
 	}
 
-	struct thread *thread = thread_recording();
+	struct agent_thread *thread = thread_recording();
 	if (thread)
 		thread_put(thread, &(struct mlpd_event){MLPD_CLAUSE,
 		                                        .clause = {kind, index, methods_id(method),
@@ -75,7 +75,7 @@ static void on_clause(PROFILER, MonoMethod *method, uint32_t index, MonoExceptio
 static void on_throw(PROFILER, MonoObject *exception)
 {
 	struct mlpd_event event = {MLPD_THROW, .thrown.object = (uintptr_t)exception};
-	struct thread *thread = thread_recording();
+	struct agent_thread *thread = thread_recording();
 
 	if (!thread)
 		return;

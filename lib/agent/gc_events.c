@@ -78,7 +78,7 @@ static bool is_wanted(struct mlpd_move move, bool recording)
 
 static void on_moves(PROFILER, MonoObject *const *objects, uint64_t count)
 {
-	struct thread *thread = thread_self();
+	struct agent_thread *thread = thread_self();
 	bool recording = thread && thread_records(thread);
 	struct mlpd_move moves[LIST_ITEMS];
 
@@ -100,7 +100,7 @@ static void on_moves(PROFILER, MonoObject *const *objects, uint64_t count)
 static void on_roots(PROFILER, uint64_t count, const mono_byte *const *addresses,
                      MonoObject *const *objects)
 {
-	struct thread *thread = in_snapshot ? thread_self() : thread_recording();
+	struct agent_thread *thread = in_snapshot ? thread_self() : thread_recording();
 	struct mlpd_root roots[LIST_ITEMS];
 
 	for (uint64_t i = 0; in_snapshot && i < count; i++)
@@ -139,29 +139,30 @@ static void on_root_unregister(PROFILER, const mono_byte *start)
 
 static void on_resize(PROFILER, uintptr_t size)
 {
-	struct thread *thread = thread_recording();
+	struct agent_thread *thread = thread_recording();
 
 	if (thread)
 		thread_put(thread, &(struct mlpd_event){MLPD_GC_RESIZE, .resize = {size}});
 }
 
-static ALWAYS_INLINE void put_object(struct thread *thread, const struct mlpd_heap_object *record,
+static ALWAYS_INLINE void put_object(struct agent_thread *thread,
+                                     const struct mlpd_heap_object *record,
                                      const uintptr_t *offsets, const uintptr_t *targets)
 {
 	struct stream *stream = &thread->events;
 
-	if (unlikely(!stream_has_room(stream, QUICK_OBJECT_BYTES(record->count)))) {
+	if (unlikely(!stream_has_room(stream, FAST_OBJECT_BYTES(record->count)))) {
 		stream->bases = (struct mlpd_buffer){.pointer_base = record->vtable,
 		                                     .object_base = record->object >> 3};
 		if (!stream_renew(stream, thread_now(thread)))
 			return;
 	}
-	stream_commit(stream, quick_heap_object(&stream->encoder, stream_end(stream), record,
-	                                        offsets, targets));
+	stream_commit(stream, fast_heap_object(&stream->encoder, stream_end(stream), record,
+	                                       offsets, targets));
 }
 
 /* A weak table's key refers to its value, as if by a field just past its end. */
-static void put_weak_values(struct thread *thread, struct mlpd_heap_object key)
+static void put_weak_values(struct agent_thread *thread, struct mlpd_heap_object key)
 {
 	uintptr_t offset = key.size;
 
@@ -188,7 +189,7 @@ static int on_object(MonoObject *object, MonoClass *klass, uintptr_t size, uintp
 	return 0;
 }
 
-static void begin_snapshot(struct thread *thread)
+static void begin_snapshot(struct agent_thread *thread)
 {
 	bool due = agent.settings.snapshots == SNAPSHOTS_BY_COUNT && thread_records(thread) &&
 	           ++majors % agent.settings.snapshot_every == 0;
@@ -200,7 +201,7 @@ static void begin_snapshot(struct thread *thread)
 	mono_profiler_set_gc_roots_callback(agent.handle, on_roots);
 }
 
-static void end_snapshot(struct thread *thread)
+static void end_snapshot(struct agent_thread *thread)
 {
 	if (has_ephemerons && !ephemerons_find(&weak_values))
 		agent.ring->dropped++;
@@ -223,7 +224,7 @@ static void end_pause(void)
 
 static void on_phase(PROFILER, MonoProfilerGCEvent phase, uint32_t generation, mono_bool serial)
 {
-	struct thread *thread = thread_self();
+	struct agent_thread *thread = thread_self();
 
 	if (!thread)
 		return;

@@ -22,7 +22,7 @@ static pthread_t drainer;
 static bool draining;
 static _Atomic bool closing, closed;
 static pid_t command;
-static struct function_namer namer;
+static struct symbolizer symbolizer;
 
 static void tell_caveat(const char *sentence, void *context)
 {
@@ -36,7 +36,7 @@ static void *run(void *unused)
 	int result = 0;
 
 	/* It must never wait for itself. */
-	blocks_ignore(true);
+	malloc_events_ignore(true);
 	while (!closing && result == 0)
 		result = drain_step(&drain, &error);
 	if (result < 0 || drain_finish(&drain, &error) < 0)
@@ -178,7 +178,7 @@ static int open_output(const char *output, struct ring *shared)
 	return fd;
 }
 
-bool outlet_open(const char *output, struct ring *shared)
+bool inprocess_writer_open(const char *output, struct ring *shared)
 {
 	int fd = open_output(output, shared);
 	struct mlpd_error error;
@@ -208,13 +208,13 @@ static void put_name(const struct mlpd_event *event, void *context)
 	thread_put_name(&copy);
 }
 
-void outlet_name_functions(void)
+void inprocess_writer_name_functions(void)
 {
-	bool ignored = blocks_ignore(true);
+	bool ignored = malloc_events_ignore(true);
 
 	if (draining)
-		namer_run(&namer, agent.ring, false, put_name, NULL);
-	blocks_ignore(ignored);
+		symbolizer_run(&symbolizer, agent.ring, false, put_name, NULL);
+	malloc_events_ignore(ignored);
 }
 
 /* False if the output has stalled. */
@@ -232,10 +232,10 @@ static bool join_drainer(void)
 	return false;
 }
 
-void outlet_close(void)
+void inprocess_writer_close(void)
 {
 	if (agent.live && !agent.running)
-		outlet_name_functions();
+		inprocess_writer_name_functions();
 	if (!atomic_exchange(&agent.live, false) || !draining)
 		return;
 	ask_to_close();

@@ -157,7 +157,7 @@ static bool take_ring(struct ring *ring, const struct mlpd_error *error)
 
 static void begin(void)
 {
-	natives_begin();
+	native_functions_begin();
 	agent.live = true;
 	methods_begin();
 	if (!agent_records(RECORD_NATIVE))
@@ -169,7 +169,7 @@ static void begin(void)
 			"option 'native' needs the agent in LD_PRELOAD, and a program that has no "
 			"malloc of its own; going on without it");
 	else
-		blocks_start();
+		malloc_events_start();
 }
 
 static bool claim(void)
@@ -185,7 +185,7 @@ static void on_last_exit(int status, void *unused)
 {
 	(void)status;
 	(void)unused;
-	outlet_close();
+	inprocess_writer_close();
 }
 
 static bool record_alone(const char *output, struct ring *shared)
@@ -197,7 +197,7 @@ static bool record_alone(const char *output, struct ring *shared)
 	agent.ring->paused = shared ? shared->paused : agent.settings.paused;
 	if (agent_records(RECORD_NATIVE))
 		on_exit(on_last_exit, NULL);
-	return claim() && outlet_open(output, shared);
+	return claim() && inprocess_writer_open(output, shared);
 }
 
 /* Any Mono under mlpd-record but the first. */

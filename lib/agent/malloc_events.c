@@ -17,12 +17,12 @@ static _Thread_local bool ignoring __attribute__((tls_model("initial-exec")));
 
 /* What a call changes, and puts back when it is done. */
 struct turn {
-	struct thread *thread;
+	struct agent_thread *thread;
 	bool borrowed; /* the thread has ended, so nothing else would free it */
 	int errnum;
 };
 
-void blocks_start(void)
+void malloc_events_start(void)
 {
 	bool *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
@@ -39,7 +39,7 @@ void blocks_start(void)
 	started = page;
 }
 
-bool blocks_ignore(bool ignore)
+bool malloc_events_ignore(bool ignore)
 {
 	bool before = ignoring;
 
@@ -77,32 +77,32 @@ static inline bool begin(struct turn *turn)
 	return turn->thread;
 }
 
-static inline void put_free(struct thread *thread, uintptr_t block, uint64_t time_ns)
+static inline void put_free(struct agent_thread *thread, uintptr_t block, uint64_t time_ns)
 {
 	struct stream *stream = &thread->events;
 
-	if (allocs_make_room(stream, QUICK_FINALIZED_BYTES, time_ns,
+	if (allocs_make_room(stream, FAST_FINALIZED_BYTES, time_ns,
 	                     &(struct mlpd_alloc){.vtable = NATIVE_ID, .object = block}))
-		stream_commit(stream, quick_finalized(&stream->encoder, stream_end(stream), time_ns,
-		                                      block));
+		stream_commit(stream,
+		              fast_finalized(&stream->encoder, stream_end(stream), time_ns, block));
 }
 
 /* Readers must know of the next allocation after each that they see, to tell temporary ones. */
-static bool is_picked(struct thread *thread, uintptr_t block, size_t size)
+static bool is_picked(struct agent_thread *thread, uintptr_t block, size_t size)
 {
-	bool picked = picker_picks(&thread->blocks, agent.settings.native_mean, size);
+	bool picked = poisson_sampler_picks(&thread->blocks, agent.settings.native_mean, size);
 
 	if (picked)
-		picked_add(block);
+		sampled_blocks_add(block);
 	else if (thread->picked_last_block)
 		put_free(thread, NATIVE_UNSEEN, thread_now(thread));
 	return thread->picked_last_block = picked;
 }
 
-void blocks_allocated(const void *block, size_t size, struct registers caller)
+void malloc_events_allocated(const void *block, size_t size, struct registers caller)
 {
 	struct mlpd_alloc alloc = {.vtable = NATIVE_ID, .object = (uintptr_t)block, .size = size};
-	struct quick_frames frames;
+	struct encoded_stack frames;
 	struct turn turn;
 
 	if (!block || !begin(&turn))
@@ -110,7 +110,7 @@ void blocks_allocated(const void *block, size_t size, struct registers caller)
 	if ((!agent.settings.native_mean || is_picked(turn.thread, (uintptr_t)block, size)) &&
 	    unwind_mixed(&turn.thread->mixed, caller, &frames))
 		allocs_put(turn.thread, &alloc,
-		           agent.settings.max_frames ? &frames : &(struct quick_frames){0},
+		           agent.settings.max_frames ? &frames : &(struct encoded_stack){0},
 		           TALLY_BLOCKS);
 	end(&turn);
 }
@@ -118,10 +118,10 @@ void blocks_allocated(const void *block, size_t size, struct registers caller)
 static inline bool was_written(const void *block)
 {
 	return block && is_wanted() &&
-	       (!agent.settings.native_mean || picked_take((uintptr_t)block));
+	       (!agent.settings.native_mean || sampled_blocks_remove((uintptr_t)block));
 }
 
-void blocks_freed(const void *block)
+void malloc_events_freed(const void *block)
 {
 	struct turn turn;
 
@@ -131,30 +131,30 @@ void blocks_freed(const void *block)
 	end(&turn);
 }
 
-uint64_t blocks_moving(const void *block)
+uint64_t malloc_events_moving(const void *block)
 {
 	return was_written(block) ? clock_ns() : 0;
 }
 
-void blocks_moved(uintptr_t block, uint64_t since_ns, bool freed)
+void malloc_events_moved(uintptr_t block, uint64_t since_ns, bool freed)
 {
 	struct turn turn;
 
 	if (since_ns && !freed && agent.settings.native_mean)
-		picked_add(block);
+		sampled_blocks_add(block);
 	if (!since_ns || !freed || !begin(&turn))
 		return;
 	put_free(turn.thread, block, thread_at(turn.thread, since_ns));
 	end(&turn);
 }
 
-void blocks_prepare(void)
+void malloc_events_prepare(void)
 {
 	if (!is_wanted())
 		return;
 	ignoring = true;
 
-	struct thread *thread = thread_self();
+	struct agent_thread *thread = thread_self();
 	if (thread)
 		unwind_prepare(&thread->mixed);
 	ignoring = false;

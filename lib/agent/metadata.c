@@ -125,7 +125,7 @@ static void on_context_unloaded(PROFILER, MonoAppContext *context)
 /* A thread's start and end go with its own events, as they bound its stack. */
 static void on_thread_started(PROFILER, uintptr_t id)
 {
-	struct thread *thread = thread_self();
+	struct agent_thread *thread = thread_self();
 
 	if (!thread)
 		return;
@@ -135,7 +135,7 @@ static void on_thread_started(PROFILER, uintptr_t id)
 
 static void on_thread_exited(PROFILER, uintptr_t id)
 {
-	struct thread *thread = thread_self();
+	struct agent_thread *thread = thread_self();
 
 	if (!thread)
 		return;

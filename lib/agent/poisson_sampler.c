@@ -7,22 +7,22 @@
 #include "agent/clock.h"
 #include "base/compiler.h"
 
-static int64_t draw_gap(struct picker *picker, uint64_t mean)
+static int64_t draw_gap(struct poisson_sampler *sampler, uint64_t mean)
 {
-	return (int64_t)fmin(-log(1 - erand48(picker->random)) * (double)mean, 0x1p62) + 1;
+	return (int64_t)fmin(-log(1 - erand48(sampler->random)) * (double)mean, 0x1p62) + 1;
 }
 
-bool picker_picks(struct picker *picker, uint64_t mean, uint64_t size)
+bool poisson_sampler_picks(struct poisson_sampler *sampler, uint64_t mean, uint64_t size)
 {
-	if (unlikely(!picker->bytes_left)) {
+	if (unlikely(!sampler->bytes_left)) {
 		uint64_t seed = clock_ns() * 0x9e3779b97f4a7c15U;
 
-		memcpy(picker->random, &seed, sizeof(picker->random));
-		picker->bytes_left = draw_gap(picker, mean);
+		memcpy(sampler->random, &seed, sizeof(sampler->random));
+		sampler->bytes_left = draw_gap(sampler, mean);
 	}
-	picker->bytes_left -= (int64_t)size;
-	if (picker->bytes_left > 0)
+	sampler->bytes_left -= (int64_t)size;
+	if (sampler->bytes_left > 0)
 		return false;
-	picker->bytes_left = draw_gap(picker, mean);
+	sampler->bytes_left = draw_gap(sampler, mean);
 	return true;
 }

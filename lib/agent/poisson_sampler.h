@@ -6,11 +6,11 @@
 #include <stdint.h>
 
 /* One thread's. All zero is fresh. */
-struct picker {
+struct poisson_sampler {
 	int64_t bytes_left;
 	unsigned short random[3];
 };
 
-bool picker_picks(struct picker *picker, uint64_t mean, uint64_t size);
+bool poisson_sampler_picks(struct poisson_sampler *sampler, uint64_t mean, uint64_t size);
 
 #endif

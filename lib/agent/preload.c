@@ -70,17 +70,17 @@ bool preload_works(void)
 
 static ALWAYS_INLINE void *allocated(void *block, size_t size, struct registers caller)
 {
-	blocks_allocated(block, size, caller);
+	malloc_events_allocated(block, size, caller);
 	return block;
 }
 
 static void *resize(void *block, size_t size, struct registers caller)
 {
 	uintptr_t old = (uintptr_t)block;
-	uint64_t since_ns = blocks_moving(block);
+	uint64_t since_ns = malloc_events_moving(block);
 	void *resized = REAL(realloc)(block, size);
 
-	blocks_moved(old, since_ns, resized || !size);
+	malloc_events_moved(old, since_ns, resized || !size);
 	return allocated(resized, size, caller);
 }
 
@@ -133,13 +133,13 @@ MLPD_API int posix_memalign(void **block, size_t alignment, size_t size)
 	int errnum = REAL(posix_memalign)(block, alignment, size);
 
 	if (!errnum)
-		blocks_allocated(*block, size, UNWIND_CALLER);
+		malloc_events_allocated(*block, size, UNWIND_CALLER);
 	return errnum;
 }
 
 MLPD_API void free(void *block)
 {
-	blocks_freed(block);
+	malloc_events_freed(block);
 	REAL(free)(block);
 }
 
@@ -157,7 +157,7 @@ MLPD_API UNWIND_UNSEEN int dlclose(void *library)
 /* It allocates under a lock, which finding the stack's bounds at that point would wait for. */
 MLPD_API UNWIND_UNSEEN int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
 {
-	blocks_prepare();
+	malloc_events_prepare();
 	return REAL(pthread_getattr_np)(thread, attributes);
 }
 

@@ -4,7 +4,7 @@
 /* `stack` is the event's own, or NULL. */
 static void put(struct mlpd_event *event, struct mlpd_stack *stack)
 {
-	struct thread *thread = thread_recording();
+	struct agent_thread *thread = thread_recording();
 
 	if (thread && stack)
 		backtrace_take(thread, event, stack);
@@ -17,7 +17,7 @@ static void put_monitor(enum mlpd_monitor_phase phase, MonoObject *object)
 {
 	struct mlpd_event event = {MLPD_MONITOR,
 	                           .monitor = {.phase = phase, .object = (uintptr_t)object}};
-	struct thread *thread = thread_self();
+	struct agent_thread *thread = thread_self();
 	bool begins = phase == MLPD_MONITOR_CONTENTION;
 
 	if (!thread || (!thread_records(thread) && (begins || !thread->waits_for_lock)))
@@ -82,7 +82,7 @@ static void on_finalized_object(PROFILER, MonoObject *object)
 	put(&(struct mlpd_event){MLPD_FINALIZE_END, .finalize = {(uintptr_t)object}}, NULL);
 }
 
-void deeds_install(void)
+void runtime_events_install(void)
 {
 	MonoProfilerHandle handle = agent.handle;
 

@@ -29,13 +29,13 @@ static bool swap(struct bucket *bucket, uintptr_t from, uintptr_t to)
 	return false;
 }
 
-void picked_add(uintptr_t block)
+void sampled_blocks_add(uintptr_t block)
 {
 	if (!swap(bucket_of(block), 0, block))
 		bucket_of(block)->overflowed = true;
 }
 
-bool picked_take(uintptr_t block)
+bool sampled_blocks_remove(uintptr_t block)
 {
 	struct bucket *bucket = bucket_of(block);
 

@@ -5,11 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-void picked_add(uintptr_t block);
+void sampled_blocks_add(uintptr_t block);
 
 /*
  * Removes the block. In a crowded set it may be true of others too, which costs only a free event.
  */
-bool picked_take(uintptr_t block);
+bool sampled_blocks_remove(uintptr_t block);
 
 #endif

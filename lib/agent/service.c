@@ -18,11 +18,11 @@ static void follow_switch(void)
 
 	if (wanted == (epoch & 1))
 		return;
-	readings_take();
+	counters_read();
 	agent.switched_ns[(epoch + 1) % AGENT_SWITCHES] = clock_ns();
 	agent.epoch = epoch + 1;
 	sampler_follow_switch();
-	readings_take();
+	counters_read();
 	if (!wanted)
 		coverage_follow(true);
 }
@@ -48,9 +48,9 @@ static void *serve(void *unused)
 	while (!stopping) {
 		ring_check_drainer(agent.ring);
 		follow_switch();
-		outlet_name_functions();
+		inprocess_writer_name_functions();
 		if (is_due(&reading_due_ns, READING_PERIOD_NS)) {
-			readings_take();
+			counters_read();
 			coverage_follow(false);
 		}
 
@@ -61,8 +61,8 @@ static void *serve(void *unused)
 		monotonic_wait(&agent.ring->wake_agent,
 		               snapshot_due_ns < reading_due_ns ? snapshot_due_ns : reading_due_ns);
 	}
-	readings_take();
-	outlet_name_functions();
+	counters_read();
+	inprocess_writer_name_functions();
 	return unused;
 }
 

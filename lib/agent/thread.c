@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-_Thread_local struct thread *thread_current __attribute__((tls_model("initial-exec")));
+_Thread_local struct agent_thread *thread_current __attribute__((tls_model("initial-exec")));
 
 _Thread_local bool thread_ended __attribute__((tls_model("initial-exec")));
 
@@ -10,7 +10,7 @@ static pthread_key_t key;
 
 void thread_destroy(void)
 {
-	struct thread *thread = thread_current;
+	struct agent_thread *thread = thread_current;
 
 	if (!thread)
 		return;
@@ -38,13 +38,13 @@ bool threads_init(void)
 }
 
 /* Without malloc, since the collector's workers come here while the world is stopped. */
-struct thread *thread_create(void)
+struct agent_thread *thread_create(void)
 {
 	if (!agent.live)
 		return NULL;
 
-	struct thread *thread = mmap(NULL, sizeof(*thread), PROT_READ | PROT_WRITE,
-	                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	struct agent_thread *thread = mmap(NULL, sizeof(*thread), PROT_READ | PROT_WRITE,
+	                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	if (thread == MAP_FAILED) {
 		agent.ring->dropped++;
 		return NULL;
@@ -62,7 +62,7 @@ struct thread *thread_create(void)
 	return thread;
 }
 
-static void put(struct thread *thread, struct stream *stream, struct mlpd_event *event)
+static void put(struct agent_thread *thread, struct stream *stream, struct mlpd_event *event)
 {
 	event->time_ns = thread_now(thread);
 	if (!event->thread)
@@ -70,14 +70,14 @@ static void put(struct thread *thread, struct stream *stream, struct mlpd_event 
 	stream_put(stream, event);
 }
 
-void thread_put(struct thread *thread, struct mlpd_event *event)
+void thread_put(struct agent_thread *thread, struct mlpd_event *event)
 {
 	put(thread, &thread->events, event);
 }
 
 void thread_put_name(struct mlpd_event *event)
 {
-	struct thread *thread = thread_self();
+	struct agent_thread *thread = thread_self();
 
 	if (thread)
 		put(thread, &thread->names, event);

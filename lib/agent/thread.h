@@ -15,12 +15,12 @@ struct open_call {
 /* With room for a mark at the root. */
 typedef uint64_t frame_list[SETTINGS_MAX_FRAMES + 2];
 
-struct thread {
+struct agent_thread {
 	struct stream events;
 	uint64_t last_ns;
 	uint32_t epoch; /* that its events have caught up with */
 	size_t depth;   /* of calls, which can pass the end of `calls` */
-	struct picker objects, blocks;
+	struct poisson_sampler objects, blocks;
 	bool picked_last_block;
 	bool walking;
 	bool waits_for_lock; /* and the start of that wait is in the trace */
@@ -31,28 +31,28 @@ struct thread {
 };
 
 /* NULL until the thread's first event. */
-extern _Thread_local struct thread *thread_current __attribute__((tls_model("initial-exec")));
+extern _Thread_local struct agent_thread *thread_current __attribute__((tls_model("initial-exec")));
 
 /* The thread is past its destructors, so none would free what thread_create makes. */
 extern _Thread_local bool thread_ended __attribute__((tls_model("initial-exec")));
 
 bool threads_init(void);
 
-struct thread *thread_create(void);
+struct agent_thread *thread_create(void);
 void thread_destroy(void);
 
 /* NULL if nothing can be recorded any more. */
-static inline struct thread *thread_self(void)
+static inline struct agent_thread *thread_self(void)
 {
-	struct thread *thread = thread_current;
+	struct agent_thread *thread = thread_current;
 
 	return thread ? thread : thread_create();
 }
 
 /* Leaves the open calls where recording stopped, and enters them where it started again. */
-void calls_catch_up(struct thread *thread);
+void calls_catch_up(struct agent_thread *thread);
 
-static inline bool thread_records(struct thread *thread)
+static inline bool thread_records(struct agent_thread *thread)
 {
 	if (unlikely(thread->epoch != atomic_load_explicit(&agent.epoch, memory_order_acquire)))
 		calls_catch_up(thread);
@@ -60,26 +60,26 @@ static inline bool thread_records(struct thread *thread)
 }
 
 /* NULL also while recording is stopped. */
-static inline struct thread *thread_recording(void)
+static inline struct agent_thread *thread_recording(void)
 {
-	struct thread *thread = thread_self();
+	struct agent_thread *thread = thread_self();
 
 	return thread && thread_records(thread) ? thread : NULL;
 }
 
 /* Never goes back, though the thread may move to a processor whose counter lags. */
-static inline uint64_t thread_at(struct thread *thread, uint64_t time_ns)
+static inline uint64_t thread_at(struct agent_thread *thread, uint64_t time_ns)
 {
 	return thread->last_ns = time_ns > thread->last_ns ? time_ns : thread->last_ns;
 }
 
-static inline uint64_t thread_now(struct thread *thread)
+static inline uint64_t thread_now(struct agent_thread *thread)
 {
 	return thread_at(thread, clock_ns());
 }
 
 /* Gives the event this moment, and this thread if it is about no other, and writes it. */
-void thread_put(struct thread *thread, struct mlpd_event *event);
+void thread_put(struct agent_thread *thread, struct mlpd_event *event);
 
 /* The same for what names something, which is written while recording is stopped too. */
 void thread_put_name(struct mlpd_event *event);

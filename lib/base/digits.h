@@ -75,17 +75,17 @@ struct digits_memo {
 	char text[DIGITS_ROOM];
 };
 
-static ALWAYS_INLINE char *digits_decimal_near(char *at, uint64_t value, struct digits_memo *memo)
+static ALWAYS_INLINE char *digits_decimal_near(char *at, uint64_t value, struct digits_memo *cache)
 {
-	if (unlikely(value - memo->lowest >= DIGITS_GROUP || !memo->length)) {
+	if (unlikely(value - cache->lowest >= DIGITS_GROUP || !cache->length)) {
 		if (value < DIGITS_GROUP)
 			return digits_first_group(at, value);
-		memo->lowest = value - value % DIGITS_GROUP;
-		memo->length =
-			(size_t)(digits_decimal(memo->text, value / DIGITS_GROUP) - memo->text);
+		cache->lowest = value - value % DIGITS_GROUP;
+		cache->length =
+			(size_t)(digits_decimal(cache->text, value / DIGITS_GROUP) - cache->text);
 	}
-	memcpy(at, memo->text, 16);
-	return digits_group(at + memo->length, value - memo->lowest);
+	memcpy(at, cache->text, 16);
+	return digits_group(at + cache->length, value - cache->lowest);
 }
 
 /* The two hexadecimal digits of each byte. */

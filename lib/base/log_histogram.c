@@ -4,14 +4,14 @@
 
 #include "base/compiler.h"
 
-void gaps_note(struct gaps *gaps, uint64_t gap_ns)
+void log_histogram_add(struct log_histogram *gaps, uint64_t gap_ns)
 {
 	if (!gap_ns)
 		return;
 
 	unsigned zeros = (unsigned)__builtin_clzll(gap_ns);
-	uint64_t step = gap_ns << zeros << 1 >> (64 - GAP_STEP_BITS);
-	struct gap_class *class = &gaps->classes[(63 - zeros) << GAP_STEP_BITS | step];
+	uint64_t step = gap_ns << zeros << 1 >> (64 - LOG_HISTOGRAM_STEP_BITS);
+	struct gap_class *class = &gaps->classes[(63 - zeros) << LOG_HISTOGRAM_STEP_BITS | step];
 	class->count++;
 	class->sum_ns += gap_ns;
 }
@@ -21,7 +21,7 @@ static uint64_t mean(const struct gap_class *class)
 	return class->count ? class->sum_ns / class->count : 0;
 }
 
-uint64_t gaps_count(const struct gaps *gaps, uint64_t least_ns)
+uint64_t log_histogram_count(const struct log_histogram *gaps, uint64_t least_ns)
 {
 	uint64_t count = 0;
 
@@ -31,7 +31,7 @@ uint64_t gaps_count(const struct gaps *gaps, uint64_t least_ns)
 	return count;
 }
 
-uint64_t gaps_at(const struct gaps *gaps, uint64_t least_ns, uint64_t rank)
+uint64_t log_histogram_at(const struct log_histogram *gaps, uint64_t least_ns, uint64_t rank)
 {
 	uint64_t seen = 0;
 

@@ -3,74 +3,75 @@
 #include "base/pool.h"
 
 /* To wake the other thread takes time, so it is left asleep until it has this much to do. */
-#define WAKING_SLOTS (RELAY_SLOTS / 2)
+#define WAKING_SLOTS (SPSC_QUEUE_SLOTS / 2)
 
 /* The slot taken last is still in use. */
-static size_t free_slots(const struct relay *relay)
+static size_t free_slots(const struct spsc_queue *queue)
 {
-	return RELAY_SLOTS - 1 - (relay->filled - relay->taken);
+	return SPSC_QUEUE_SLOTS - 1 - (queue->filled - queue->taken);
 }
 
 static void *run(void *argument)
 {
-	struct relay *relay = argument;
+	struct spsc_queue *queue = argument;
 	bool more = true;
 
-	for (size_t slot = 0; more; slot = (slot + 1) % RELAY_SLOTS) {
-		more = relay->fill(relay->context, slot);
-		pthread_mutex_lock(&relay->lock);
+	for (size_t slot = 0; more; slot = (slot + 1) % SPSC_QUEUE_SLOTS) {
+		more = queue->fill(queue->context, slot);
+		pthread_mutex_lock(&queue->lock);
 
 		bool wake =
-			++relay->filled - relay->taken >= WAKING_SLOTS || !more || !relay->steady;
-		pthread_mutex_unlock(&relay->lock);
+			++queue->filled - queue->taken >= WAKING_SLOTS || !more || !queue->steady;
+		pthread_mutex_unlock(&queue->lock);
 		if (wake)
-			pthread_cond_signal(&relay->changed);
+			pthread_cond_signal(&queue->changed);
 
-		pthread_mutex_lock(&relay->lock);
-		while (more && !free_slots(relay) && !relay->stopping)
-			pthread_cond_wait(&relay->changed, &relay->lock);
-		more &= !relay->stopping;
-		pthread_mutex_unlock(&relay->lock);
+		pthread_mutex_lock(&queue->lock);
+		while (more && !free_slots(queue) && !queue->stopping)
+			pthread_cond_wait(&queue->changed, &queue->lock);
+		more &= !queue->stopping;
+		pthread_mutex_unlock(&queue->lock);
 	}
 	return NULL;
 }
 
-static void destroy(struct relay *relay)
+static void destroy(struct spsc_queue *queue)
 {
-	pthread_cond_destroy(&relay->changed);
-	pthread_mutex_destroy(&relay->lock);
+	pthread_cond_destroy(&queue->changed);
+	pthread_mutex_destroy(&queue->lock);
 }
 
-bool relay_start(struct relay *relay, relay_fill *fill, void *context, bool steady)
+bool spsc_queue_start(struct spsc_queue *queue, spsc_queue_fill *fill, void *context, bool steady)
 {
-	*relay = (struct relay){fill, context, .steady = steady, .lock = PTHREAD_MUTEX_INITIALIZER,
-	                        .changed = PTHREAD_COND_INITIALIZER};
-	if (pool_start_thread(&relay->thread, run, relay))
+	*queue = (struct spsc_queue){fill, context, .steady = steady,
+	                             .lock = PTHREAD_MUTEX_INITIALIZER,
+	                             .changed = PTHREAD_COND_INITIALIZER};
+	if (pool_start_thread(&queue->thread, run, queue))
 		return true;
-	destroy(relay);
+	destroy(queue);
 	return false;
 }
 
-size_t relay_take(struct relay *relay)
+size_t spsc_queue_pop(struct spsc_queue *queue)
 {
-	pthread_mutex_lock(&relay->lock);
-	while (relay->taken == relay->filled)
-		pthread_cond_wait(&relay->changed, &relay->lock);
+	pthread_mutex_lock(&queue->lock);
+	while (queue->taken == queue->filled)
+		pthread_cond_wait(&queue->changed, &queue->lock);
 
-	size_t slot = relay->taken++ % RELAY_SLOTS;
-	bool wake = free_slots(relay) == WAKING_SLOTS;
-	pthread_mutex_unlock(&relay->lock);
+	size_t slot = queue->taken++ % SPSC_QUEUE_SLOTS;
+	bool wake = free_slots(queue) == WAKING_SLOTS;
+	pthread_mutex_unlock(&queue->lock);
 	if (wake)
-		pthread_cond_signal(&relay->changed);
+		pthread_cond_signal(&queue->changed);
 	return slot;
 }
 
-void relay_stop(struct relay *relay)
+void spsc_queue_stop(struct spsc_queue *queue)
 {
-	pthread_mutex_lock(&relay->lock);
-	relay->stopping = true;
-	pthread_mutex_unlock(&relay->lock);
-	pthread_cond_signal(&relay->changed);
-	pthread_join(relay->thread, NULL);
-	destroy(relay);
+	pthread_mutex_lock(&queue->lock);
+	queue->stopping = true;
+	pthread_mutex_unlock(&queue->lock);
+	pthread_cond_signal(&queue->changed);
+	pthread_join(queue->thread, NULL);
+	destroy(queue);
 }

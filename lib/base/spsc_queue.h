@@ -9,13 +9,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define RELAY_SLOTS 8
+#define SPSC_QUEUE_SLOTS 8
 
 /* Returns false if that slot is the last. */
-typedef bool relay_fill(void *context, size_t slot);
+typedef bool spsc_queue_fill(void *context, size_t slot);
 
-struct relay {
-	relay_fill *fill;
+struct spsc_queue {
+	spsc_queue_fill *fill;
 	void *context;
 	pthread_t thread;
 	pthread_mutex_t lock;
@@ -28,12 +28,12 @@ struct relay {
  * False if the thread cannot be started. The relay must not move afterwards. `steady` promises that
  * `fill` never waits for long, so that slots may be handed over a few at a time.
  */
-bool relay_start(struct relay *relay, relay_fill *fill, void *context, bool steady);
+bool spsc_queue_start(struct spsc_queue *queue, spsc_queue_fill *fill, void *context, bool steady);
 
 /* Gives back the slot taken before, which must not have been the last, and waits for the next. */
-size_t relay_take(struct relay *relay);
+size_t spsc_queue_pop(struct spsc_queue *queue);
 
 /* Waits for the slot that is being filled. */
-void relay_stop(struct relay *relay);
+void spsc_queue_stop(struct spsc_queue *queue);
 
 #endif

@@ -4,81 +4,82 @@
 
 #include "base/compiler.h"
 
-bool history_add(struct history *history, uint64_t id, uint64_t time_ns, uint64_t value)
+bool time_map_add(struct time_map *history, uint64_t id, uint64_t time_ns, uint64_t value)
 {
-	struct facts *facts = table_get(&history->lists, id, (struct facts){0});
+	struct time_map_entries *entries =
+		table_get(&history->lists, id, (struct time_map_entries){0});
 
-	if (!facts)
+	if (!entries)
 		return false;
-	if (facts->all.count) {
-		const struct fact *last = &facts->all.items[facts->all.count - 1];
+	if (entries->all.count) {
+		const struct time_map_entry *last = &entries->all.items[entries->all.count - 1];
 
 		history->varies |= last->value != value;
-		facts->unsorted |= last->time_ns > time_ns;
+		entries->unsorted |= last->time_ns > time_ns;
 	}
 
-	struct fact fact = {time_ns, value, facts->all.count};
-	return vec_push(&facts->all, fact);
+	struct time_map_entry entry = {time_ns, value, entries->all.count};
+	return vec_push(&entries->all, entry);
 }
 
 static int by_time(const void *left, const void *right)
 {
-	const struct fact *a = left, *b = right;
+	const struct time_map_entry *a = left, *b = right;
 
 	return a->time_ns != b->time_ns ? COMPARE(a->time_ns, b->time_ns)
 	                                : COMPARE(a->order, b->order);
 }
 
-const struct facts *history_of(struct history *history, uint64_t id)
+const struct time_map_entries *time_map_of(struct time_map *history, uint64_t id)
 {
-	struct facts *facts = table_find(&history->lists, id);
+	struct time_map_entries *entries = table_find(&history->lists, id);
 
-	if (!facts)
+	if (!entries)
 		return NULL;
-	if (facts->unsorted)
-		vec_sort(&facts->all, by_time);
-	facts->unsorted = false;
-	return facts->all.count ? facts : NULL;
+	if (entries->unsorted)
+		vec_sort(&entries->all, by_time);
+	entries->unsorted = false;
+	return entries->all.count ? entries : NULL;
 }
 
-const struct fact *history_at(struct history *history, uint64_t id, uint64_t time_ns)
+const struct time_map_entry *time_map_at(struct time_map *history, uint64_t id, uint64_t time_ns)
 {
-	const struct facts *facts = history_of(history, id);
+	const struct time_map_entries *entries = time_map_of(history, id);
 
-	if (!facts)
+	if (!entries)
 		return NULL;
 
-	size_t low = 0, high = facts->all.count;
+	size_t low = 0, high = entries->all.count;
 	while (high - low > 1) {
 		size_t middle = low + (high - low) / 2;
 
-		if (facts->all.items[middle].time_ns <= time_ns)
+		if (entries->all.items[middle].time_ns <= time_ns)
 			low = middle;
 		else
 			high = middle;
 	}
-	return &facts->all.items[low];
+	return &entries->all.items[low];
 }
 
-void history_span(struct history *history, uint64_t id, uint64_t time_ns, uint64_t *first_ns,
-                  uint64_t *last_ns)
+void time_map_span(struct time_map *history, uint64_t id, uint64_t time_ns, uint64_t *first_ns,
+                   uint64_t *last_ns)
 {
-	const struct facts *facts = history_of(history, id);
+	const struct time_map_entries *entries = time_map_of(history, id);
 
-	if (!facts)
+	if (!entries)
 		return;
 
-	const struct fact *fact = history_at(history, id, time_ns), *next = fact + 1;
-	if (fact > facts->all.items && fact->time_ns > *first_ns)
-		*first_ns = fact->time_ns;
-	if (next < facts->all.items + facts->all.count && next->time_ns - 1 < *last_ns)
+	const struct time_map_entry *entry = time_map_at(history, id, time_ns), *next = entry + 1;
+	if (entry > entries->all.items && entry->time_ns > *first_ns)
+		*first_ns = entry->time_ns;
+	if (next < entries->all.items + entries->all.count && next->time_ns - 1 < *last_ns)
 		*last_ns = next->time_ns - 1;
 }
 
-void history_free(struct history *history)
+void time_map_free(struct time_map *history)
 {
-	vec_each(facts, &history->lists)
-		free(facts->all.items);
+	vec_each(entries, &history->lists)
+		free(entries->all.items);
 	table_free(&history->lists);
-	*history = (struct history){0};
+	*history = (struct time_map){0};
 }

@@ -266,7 +266,7 @@ size_t cli_top(struct cli *cli, const char *text)
 	return top && top < SIZE_MAX ? (size_t)top : SIZE_MAX;
 }
 
-void cli_check_bases(struct cli *cli, const struct words *bases)
+void cli_check_bases(struct cli *cli, const struct strvec *bases)
 {
 	if (options_has_word(bases, "-") && options_has_word(&cli->files, "-"))
 		cli_misuse(cli, "standard input cannot be both sides of --diff");

@@ -34,7 +34,7 @@ struct tool {
 
 struct cli {
 	const struct tool *tool;
-	struct words files;                  /* at least one; "-" is standard input */
+	struct strvec files;                 /* at least one; "-" is standard input */
 	const char *last_value, *last_taker; /* the last word that an option took, and its name */
 	bool needs_no_file;                  /* an option has asked for something else */
 	bool runs_command;  /* in place of reading files; such a tool has no formats */
@@ -85,7 +85,7 @@ uint32_t cli_data_version(struct cli *cli, const char *text);
 size_t cli_top(struct cli *cli, const char *text);
 
 /* Looks at the values of --diff. Wrong usage ends the program. */
-void cli_check_bases(struct cli *cli, const struct words *bases);
+void cli_check_bases(struct cli *cli, const struct strvec *bases);
 
 /* Each writes one line to standard error, led by the tool's name and safe on a terminal. */
 void cli_note(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3); /* unless -q */

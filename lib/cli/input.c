@@ -72,19 +72,20 @@ static void show_progress(struct input *input)
 static void count_dropped(struct input *input, const struct mlpd_event *events, size_t count)
 {
 	for (const struct mlpd_event *e = events; e < events + count; e++) {
-		if (e->kind != MLPD_SYMBOL || mark_read(e).kind != MARK_DROPPED)
+		if (e->kind != MLPD_SYMBOL || annotation_read(e).kind != ANNOTATION_DROPPED)
 			continue;
-		if (__builtin_add_overflow(input->dropped, mark_read(e).value, &input->dropped))
+		if (__builtin_add_overflow(input->dropped, annotation_read(e).value,
+		                           &input->dropped))
 			input->dropped = UINT64_MAX;
 		if (input->dropped > input->most_dropped)
 			input->most_dropped = input->dropped;
 	}
 }
 
-static int next(struct feed *feed, const struct mlpd_event **events, size_t *count,
+static int next(struct event_source *source, const struct mlpd_event **events, size_t *count,
                 struct mlpd_error *error)
 {
-	struct input *input = (struct input *)feed;
+	struct input *input = (struct input *)source;
 	int result;
 
 	if (input->wants_progress)
@@ -105,9 +106,9 @@ static int next(struct feed *feed, const struct mlpd_event **events, size_t *cou
 	return 0;
 }
 
-static int rewind_input(struct feed *feed, struct mlpd_error *error)
+static int rewind_input(struct event_source *source, struct mlpd_error *error)
 {
-	struct input *input = (struct input *)feed;
+	struct input *input = (struct input *)source;
 
 	input->faults = input->dropped = 0;
 	input->passes++;
@@ -121,10 +122,10 @@ static void open_filter(struct input *input)
 	struct mlpd_error error;
 
 	input_check(input, filter_open(&input->filter, input->whole, selection, &error), &error);
-	input->cli->kinds_before |= input->filter.survey.kinds;
-	native_feed_open_plain(&input->plain, &input->filter.feed);
-	input->feed = input->cli->copies_events ? &input->plain.feed : &input->filter.feed;
-	if (input->is_last && selection_complain(selection, &input->filter.survey, &complaint))
+	input->cli->kinds_before |= input->filter.index.kinds;
+	native_source_open_plain(&input->plain, &input->filter.source);
+	input->source = input->cli->copies_events ? &input->plain.source : &input->filter.source;
+	if (input->is_last && selection_complain(selection, &input->filter.index, &complaint))
 		cli_fail(input->cli, "%s", out_string(&complaint));
 }
 
@@ -137,14 +138,14 @@ static void close_filter(struct input *input)
 		cli_note(input->cli, "%s: dropped %" PRIu64 " samples whose thread is unknown: %s",
 		         input->name, filter->threadless_samples,
 		         "Mono records it only from data version 11, and not with perf events");
-	input->cli->selected |= filter->sieve.selected;
+	input->cli->selected |= filter->state.selected;
 	if (input->is_last && !input->cli->selected) {
-		types_list_groups(filter->survey.kinds, &groups);
+		kind_set_list_groups(filter->index.kinds, &groups);
 		cli_fail(input->cli,
 		         "nothing is selected: %s runs from %.3f to %.3f s and holds %s%s",
 		         input->name, (double)filter->first_ns / 1e9, (double)filter->last_ns / 1e9,
 		         groups.length ? out_string(&groups) : "no events",
-		         filter->sieve.verdicts.given[TARGET_CLASS]
+		         filter->state.matches.given[TARGET_CLASS]
 		                 ? "; --class picks allocations, and in mlpd-heap objects"
 		                 : "");
 	}
@@ -165,12 +166,12 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 
 	bool selects = input->selects = !selection_is_everything(&cli->selection);
 	bool rewinds = mode == INPUT_REWINDABLE || selects;
-	overflow_feed_open(&input->repaired, &input->file, rewinds);
-	native_feed_open(&input->native, &input->repaired.feed);
-	input->feed = input->whole = &input->native.feed;
+	windows_clock_source_open(&input->repaired, &input->file, rewinds);
+	native_source_open(&input->native, &input->repaired.source);
+	input->source = input->whole = &input->native.source;
 	/* A plain copy keeps even a clock that overflows, so that it gives the same bytes. */
 	if (cli->copies_events)
-		input->feed = rewinds ? &input->repaired.feed : &input->file;
+		input->source = rewinds ? &input->repaired.source : &input->file;
 	if (selects && mode == INPUT_FOLLOW)
 		cli_misuse(cli, "--follow cannot select a part, since names can come late");
 	input->is_last = path == cli->files.all[cli->files.count - 1];
@@ -203,7 +204,8 @@ bool input_next(struct input *input, const struct mlpd_event **events, size_t *c
 {
 	struct mlpd_error error;
 
-	return input_check(input, input->feed->next(input->feed, events, count, &error), &error);
+	return input_check(input, input->source->next(input->source, events, count, &error),
+	                   &error);
 }
 
 void input_close(struct input *input)
@@ -215,15 +217,15 @@ void input_close(struct input *input)
 		cli_note(input->cli,
 		         "%s: the agent had to drop %" PRIu64 " event%s while recording",
 		         input->name, input->most_dropped, input->most_dropped == 1 ? "" : "s");
-	if (overflow_feed_estimates(&input->repaired))
+	if (windows_clock_source_estimates(&input->repaired))
 		cli_note(input->cli,
 		         "%s: the clock overflowed, as on Windows, and its period had to be "
 		         "estimated; what spans an overflow may seem too short",
 		         input->name);
 	if (input->selects)
 		close_filter(input);
-	overflow_feed_free(&input->repaired);
-	native_feed_free(&input->native);
-	native_feed_free(&input->plain);
+	windows_clock_source_free(&input->repaired);
+	native_source_free(&input->native);
+	native_source_free(&input->plain);
 	mlpd_reader_close(input->reader);
 }

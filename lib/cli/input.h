@@ -14,11 +14,11 @@ enum input_mode {
 };
 
 struct input {
-	struct feed file;
-	struct overflow_feed repaired;
-	struct native_feed native, plain;
-	struct feed *whole;
-	struct feed *feed; /* what the options select of it: read this one */
+	struct event_source file;
+	struct windows_clock_source repaired;
+	struct native_source native, plain;
+	struct event_source *whole;
+	struct event_source *source; /* what the options select of it: read this one */
 	struct cli *cli;
 	const char *name; /* for messages */
 	struct mlpd_reader *reader;

@@ -25,13 +25,13 @@ static const struct weight *find_weight(struct cli *cli, const char *name)
 	return weight;
 }
 
-size_t gather_snapshot(struct cli *cli, const char *option, const char *text)
+size_t parse_snapshot_number(struct cli *cli, const char *option, const char *text)
 {
 	uint64_t number;
 
 	if (!text || strcasecmp(text, "last") == 0)
-		return SHOTS_LAST;
-	if (!options_read_number(text, 10, &number) || number >= SHOTS_LAST)
+		return SNAPSHOTS_LAST;
+	if (!options_read_number(text, 10, &number) || number >= SNAPSHOTS_LAST)
 		cli_misuse(
 			cli,
 			"--%s takes a number from 0, as mlpd-heap --list shows them, or 'last'; not '%s'",
@@ -39,13 +39,13 @@ size_t gather_snapshot(struct cli *cli, const char *option, const char *text)
 	return (size_t)number;
 }
 
-void gather_options(struct cli *cli, const char *weight, const char *snapshot,
-                    struct profile_options *options)
+void profile_options(struct cli *cli, const char *weight, const char *snapshot,
+                     struct profile_options *options)
 {
 	struct selection *selection = &cli->selection;
 
 	options->weight = find_weight(cli, snapshot && !weight ? "live-bytes" : weight);
-	options->snapshot = gather_snapshot(cli, "snapshot", snapshot);
+	options->snapshot = parse_snapshot_number(cli, "snapshot", snapshot);
 
 	bool live = options->weight && options->weight->measure == MEASURE_LIVE;
 	if (snapshot && !live)
@@ -53,10 +53,10 @@ void gather_options(struct cli *cli, const char *weight, const char *snapshot,
 		           weight);
 	/* A choice of methods or classes would otherwise leave no snapshot. */
 	if (live && selection->patterns.count && !selection->types)
-		selection->types = TYPES_ALL;
+		selection->types = KINDS_ALL;
 }
 
-const char *gather_contents(uint64_t kinds, bool with_options, struct out *out)
+const char *describe_contents(uint64_t kinds, bool with_options, struct out *out)
 {
 	static const struct {
 		enum mlpd_kind kind;
@@ -103,13 +103,13 @@ static noreturn void fail_empty(struct cli *cli, const struct profile *profile, 
 			cli,
 			"no %s: the selected part holds %s; the trace has some elsewhere, so select more",
 			measures[unselected->measure].events,
-			gather_contents(kinds, true, &contents));
+			describe_contents(kinds, true, &contents));
 	if (!weight)
 		cli_fail(
 			cli,
 			"no stacks: the %s holds %s; record with mlpd-record --cpu, --calls or --alloc, "
 			"or mono --profile=log:sample; %s shows what is there",
-			where, gather_contents(kinds, true, &contents),
+			where, describe_contents(kinds, true, &contents),
 			kinds & KIND_BIT(MLPD_HEAP_OBJECT) ? "mlpd-heap" : "mlpd-report");
 
 	const struct measure_info *measure = &measures[weight->measure];
@@ -118,7 +118,7 @@ static noreturn void fail_empty(struct cli *cli, const struct profile *profile, 
 		         profile->remarks.idle_samples);
 	if (!weights_allow(kinds, weight->measure))
 		cli_fail(cli, "no %s: the %s holds %s; record with %s", measure->events, where,
-		         gather_contents(kinds, true, &contents), measure->recording);
+		         describe_contents(kinds, true, &contents), measure->recording);
 	if (weight->measure == MEASURE_LIVE)
 		cli_fail(
 			cli,
@@ -156,8 +156,8 @@ static void tell_remarks(struct cli *cli, const struct profile *profile)
 		cli_note(cli, MIXED_THREADS_NOTE);
 }
 
-void gather_profile(struct cli *cli, const struct words *files,
-                    const struct profile_options *options, struct profile *profile)
+void load_profile(struct cli *cli, const struct strvec *files,
+                  const struct profile_options *options, struct profile *profile)
 {
 	uint64_t *kinds = calloc(files->count, sizeof(*kinds)), all_kinds = 0;
 	struct mlpd_error error;
@@ -170,7 +170,7 @@ void gather_profile(struct cli *cli, const struct words *files,
 
 		input_open(&input, cli, files->all[i], INPUT_REWINDABLE);
 		profile->unselected = cli->selection.patterns.count ? input.whole : NULL;
-		input_check(&input, profile_add(profile, input.feed, &error), &error);
+		input_check(&input, profile_add(profile, input.source, &error), &error);
 		profile->unselected = NULL;
 		input_close(&input);
 		all_kinds |= kinds[i] = profile->kinds;
@@ -185,7 +185,7 @@ void gather_profile(struct cli *cli, const struct words *files,
 			         measure->events);
 	}
 	free(kinds);
-	warn_of_doubts(cli, &profile->remarks.doubts);
+	warn_of_doubts(cli, &profile->remarks.missing);
 	if (!total)
 		fail_empty(cli, profile, all_kinds);
 	tell_remarks(cli, profile);

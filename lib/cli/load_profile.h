@@ -16,17 +16,17 @@
 extern const struct choices gather_weights;
 
 /* Takes the values of --of and --snapshot, which may be NULL. Wrong usage ends the program. */
-void gather_options(struct cli *cli, const char *weight, const char *snapshot,
-                    struct profile_options *options);
+void profile_options(struct cli *cli, const char *weight, const char *snapshot,
+                     struct profile_options *options);
 
-/* A snapshot's number, or SHOTS_LAST for "last" and NULL. Wrong usage ends the program. */
-size_t gather_snapshot(struct cli *cli, const char *option, const char *text);
+/* A snapshot's number, or SNAPSHOTS_LAST for "last" and NULL. Wrong usage ends the program. */
+size_t parse_snapshot_number(struct cli *cli, const char *option, const char *text);
 
 /* "calls (--of call-time), throws (--of throws), counters"; or without the options. */
-const char *gather_contents(uint64_t kinds, bool with_options, struct out *out);
+const char *describe_contents(uint64_t kinds, bool with_options, struct out *out);
 
 /* Adds the files up and tells what was left out. Ends the program if there is nothing to show. */
-void gather_profile(struct cli *cli, const struct words *files,
-                    const struct profile_options *options, struct profile *profile);
+void load_profile(struct cli *cli, const struct strvec *files,
+                  const struct profile_options *options, struct profile *profile);
 
 #endif

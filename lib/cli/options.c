@@ -11,13 +11,13 @@
 /* A name must be this long for each slip, or it could have been meant as anything. */
 #define LETTERS_PER_SLIP 4
 
-struct parser {
+struct option_parser {
 	struct cli *cli;
 	const struct option_tables *tables;
 	char **next; /* ends with NULL */
 };
 
-void options_add_word(struct cli *cli, struct words *words, const char *word)
+void options_add_word(struct cli *cli, struct strvec *words, const char *word)
 {
 	const char **all = reallocarray(words->all, words->count + 1, sizeof(*all));
 
@@ -27,7 +27,7 @@ void options_add_word(struct cli *cli, struct words *words, const char *word)
 	words->all = all;
 }
 
-bool options_has_word(const struct words *words, const char *word)
+bool options_has_word(const struct strvec *words, const char *word)
 {
 	for (size_t i = 0; i < words->count; i++)
 		if (strcmp(words->all[i], word) == 0)
@@ -71,7 +71,7 @@ const struct option *options_find(const struct option_tables *tables, char lette
 	return find(tables, letter, name, length, true);
 }
 
-static void refuse_loose_value(const struct parser *parser, const struct option *option)
+static void refuse_loose_value(const struct option_parser *parser, const struct option *option)
 {
 	const char *word = *parser->next;
 
@@ -83,7 +83,7 @@ static void refuse_loose_value(const struct parser *parser, const struct option 
 }
 
 /* Without a value of its own, an option that needs one takes the next word. */
-static void store(struct parser *parser, const struct option *option, const char *value)
+static void store(struct option_parser *parser, const struct option *option, const char *value)
 {
 	if (option->flag) {
 		if (value)
@@ -142,7 +142,7 @@ static const struct option *find_meant(const struct option_tables *tables, const
 	return best;
 }
 
-static void parse_long(struct parser *parser, const char *name)
+static void parse_long(struct option_parser *parser, const char *name)
 {
 	size_t length = strcspn(name, "=");
 	const struct option *option = options_find(parser->tables, 0, name, length);
@@ -158,7 +158,7 @@ static void parse_long(struct parser *parser, const char *name)
 	cli_misuse(parser->cli, "unknown option '--%.*s'", (int)length, name);
 }
 
-static void parse_letters(struct parser *parser, const char *letters)
+static void parse_letters(struct option_parser *parser, const char *letters)
 {
 	/* "-of calls" would otherwise write to a file named f. */
 	if (letters[1] && options_find(parser->tables, 0, letters, strcspn(letters, "=")))
@@ -177,7 +177,7 @@ static void parse_letters(struct parser *parser, const char *letters)
 
 void options_parse(struct cli *cli, const struct option_tables *tables, int argc, char **argv)
 {
-	struct parser parser = {cli, tables, argv + (argc > 0)};
+	struct option_parser parser = {cli, tables, argv + (argc > 0)};
 	bool only_files = false;
 
 	while (*parser.next) {

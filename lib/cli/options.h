@@ -11,7 +11,7 @@
 #define DIGITS "0123456789"
 
 /* Words of the command line. free(all) releases the list. */
-struct words {
+struct strvec {
 	const char **all;
 	size_t count;
 };
@@ -24,8 +24,8 @@ struct option {
 	bool is_path;       /* its value completes as a file */
 	bool hidden;        /* it is not offered for completion */
 	bool *flag;
-	const char **text;  /* the last value counts */
-	struct words *list; /* every value counts */
+	const char **text;   /* the last value counts */
+	struct strvec *list; /* every value counts */
 	/*
 	 * Set if the value may be left out, which stores "". Tells whether the next word was meant
 	 * as the value, and only lacks its "=".
@@ -49,7 +49,7 @@ const struct option *options_find(const struct option_tables *tables, char lette
 /* Whether the text is a whole number, without a sign, that fits. The base is strtoull's. */
 bool options_read_number(const char *text, int base, uint64_t *number);
 
-void options_add_word(struct cli *cli, struct words *words, const char *word);
-bool options_has_word(const struct words *words, const char *word);
+void options_add_word(struct cli *cli, struct strvec *words, const char *word);
+bool options_has_word(const struct strvec *words, const char *word);
 
 #endif

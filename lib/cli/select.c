@@ -8,7 +8,7 @@
 static const char *group_at(const void *table, size_t index)
 {
 	(void)table;
-	return types_group_name(index);
+	return kind_set_group_name(index);
 }
 
 const struct option *select_init(struct select *s)
@@ -29,11 +29,11 @@ const struct option *select_init(struct select *s)
 	return s->options;
 }
 
-static void add_patterns(struct cli *cli, struct selection *selection, struct words *words,
-                         enum target target, enum verdict verdict)
+static void add_patterns(struct cli *cli, struct selection *selection, struct strvec *words,
+                         enum target target, enum match_result match)
 {
 	for (size_t i = 0; i < words->count; i++) {
-		struct pattern pattern = {words->all[i], target, verdict, false};
+		struct pattern pattern = {words->all[i], target, match, false};
 
 		if (!vec_push(&selection->patterns, pattern))
 			cli_fail(cli, "out of memory");
@@ -54,14 +54,14 @@ static noreturn void unknown_type(struct cli *cli, const char *name)
 {
 	struct out groups = {0};
 
-	types_list_groups(TYPES_ALL, &groups);
+	kind_set_list_groups(KINDS_ALL, &groups);
 	cli_misuse(
 		cli,
 		"unknown type '%s'; give the type of an event, as mlpd-cat prints it, or one of %s",
 		name, out_string(&groups));
 }
 
-static uint64_t read_types(struct cli *cli, struct words *words)
+static uint64_t read_types(struct cli *cli, struct strvec *words)
 {
 	uint64_t types = 0;
 
@@ -71,9 +71,9 @@ static uint64_t read_types(struct cli *cli, struct words *words)
 		if (!list[strspn(list, ", ")])
 			unknown_type(cli, list);
 		while ((name = strtok_r(rest, ", ", &rest))) {
-			if (!types_find(name))
+			if (!kind_set_find(name))
 				unknown_type(cli, name);
-			types |= types_find(name);
+			types |= kind_set_find(name);
 		}
 		free(list);
 	}
@@ -113,9 +113,9 @@ void select_finish(struct cli *cli, struct select *s, struct selection *selectio
 		cli_misuse(cli, "the window must end after it starts");
 	selection->types = read_types(cli, &s->types);
 	selection->not_types = read_types(cli, &s->not_types);
-	add_patterns(cli, selection, &s->threads, TARGET_THREAD, WANTED);
-	add_patterns(cli, selection, &s->not_threads, TARGET_THREAD, BANNED);
-	add_patterns(cli, selection, &s->stacks, TARGET_METHOD, WANTED);
-	add_patterns(cli, selection, &s->not_stacks, TARGET_METHOD, BANNED);
-	add_patterns(cli, selection, &s->classes, TARGET_CLASS, WANTED);
+	add_patterns(cli, selection, &s->threads, TARGET_THREAD, INCLUDED);
+	add_patterns(cli, selection, &s->not_threads, TARGET_THREAD, EXCLUDED);
+	add_patterns(cli, selection, &s->stacks, TARGET_METHOD, INCLUDED);
+	add_patterns(cli, selection, &s->not_stacks, TARGET_METHOD, EXCLUDED);
+	add_patterns(cli, selection, &s->classes, TARGET_CLASS, INCLUDED);
 }

@@ -9,7 +9,7 @@
 
 /* As typed. */
 struct select {
-	struct words threads, not_threads, stacks, not_stacks, classes, types, not_types;
+	struct strvec threads, not_threads, stacks, not_stacks, classes, types, not_types;
 	const char *from, *to, *time;
 	struct option options[SELECT_OPTIONS + 1];
 };

@@ -15,15 +15,15 @@ static const char *metric_at(const void *metrics, size_t index)
 	return ((const struct metric *)metrics)[index].name;
 }
 
-const struct option *gate_init(struct gate *gate, const struct metric *metrics)
+const struct option *thresholds_init(struct thresholds *thresholds, const struct metric *metrics)
 {
-	*gate = (struct gate){
+	*thresholds = (struct thresholds){
 		.metrics = metrics,
 		.options = {
-			{"fail-above", .list = &gate->words, .choices = {metric_at, metrics}},
-			{"list-metrics", .flag = &gate->list, .needs_no_file = true},
+			{"fail-above", .list = &thresholds->words, .choices = {metric_at, metrics}},
+			{"list-metrics", .flag = &thresholds->list, .needs_no_file = true},
 		}};
-	return gate->options;
+	return thresholds->options;
 }
 
 static noreturn void list_metrics(struct cli *cli, const struct metric *metrics)
@@ -125,16 +125,17 @@ static void read_limit(struct cli *cli, const struct metric *metrics, struct lim
 	read_amount(cli, limit, equals + 1 + (equals[1] == '+'));
 }
 
-void gate_read(struct gate *gate, struct cli *cli, const char *base_option)
+void thresholds_read(struct thresholds *thresholds, struct cli *cli, const char *base_option)
 {
-	if (gate->list)
-		list_metrics(cli, gate->metrics);
-	for (size_t i = 0; i < gate->words.count; i++) {
-		if (!vec_push(&gate->limits, ((struct limit){.text = gate->words.all[i]})))
+	if (thresholds->list)
+		list_metrics(cli, thresholds->metrics);
+	for (size_t i = 0; i < thresholds->words.count; i++) {
+		if (!vec_push(&thresholds->limits,
+		              ((struct limit){.text = thresholds->words.all[i]})))
 			cli_fail(cli, "out of memory");
 
-		struct limit *limit = &gate->limits.items[i];
-		read_limit(cli, gate->metrics, limit);
+		struct limit *limit = &thresholds->limits.items[i];
+		read_limit(cli, thresholds->metrics, limit);
 		if (limit->kind != LIMIT_PLAIN && base_option)
 			cli_misuse(cli, "--fail-above %s: a limit with a plus needs a base; add %s",
 			           limit->text, base_option);
@@ -182,7 +183,7 @@ static enum status tell_verdict(struct cli *cli, const struct limit *limit, uint
 	return over ? STATUS_OVER_LIMIT : STATUS_DONE;
 }
 
-static enum status judge(struct cli *cli, const struct limit *limit, gate_measure *measure,
+static enum status judge(struct cli *cli, const struct limit *limit, thresholds_measure *measure,
                          void *context)
 {
 	enum status status = STATUS_FAILED;
@@ -200,9 +201,10 @@ static enum status judge(struct cli *cli, const struct limit *limit, gate_measur
 	return status;
 }
 
-void gate_judge(const struct gate *gate, struct cli *cli, gate_measure *measure, void *context)
+void thresholds_check(const struct thresholds *thresholds, struct cli *cli,
+                      thresholds_measure *measure, void *context)
 {
-	vec_each(limit, &gate->limits) {
+	vec_each(limit, &thresholds->limits) {
 		enum status status = judge(cli, limit, measure, context);
 
 		if (status != STATUS_DONE && cli->status != STATUS_FAILED)
@@ -210,10 +212,10 @@ void gate_judge(const struct gate *gate, struct cli *cli, gate_measure *measure,
 	}
 }
 
-void gate_free(struct gate *gate)
+void thresholds_free(struct thresholds *thresholds)
 {
-	vec_each(limit, &gate->limits)
+	vec_each(limit, &thresholds->limits)
 		free(limit->klass);
-	free(gate->limits.items);
-	free(gate->words.all);
+	free(thresholds->limits.items);
+	free(thresholds->words.all);
 }

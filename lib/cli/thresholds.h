@@ -18,9 +18,9 @@ struct limit {
 	uint64_t amount;
 };
 
-struct gate {
+struct thresholds {
 	const struct metric *metrics;
-	struct words words;
+	struct strvec words;
 	bool list;
 	struct option options[3];
 	VEC(struct limit) limits;
@@ -30,29 +30,30 @@ struct gate {
  * Gives the limit's figure, from the base if `of_base`. If there is none, returns false and tells
  * `why` what is missing and how to record it. Otherwise `why` may get a remark for the verdict.
  */
-typedef bool gate_measure(void *context, const struct limit *limit, bool of_base, uint64_t *value,
-                          struct out *why);
+typedef bool thresholds_measure(void *context, const struct limit *limit, bool of_base,
+                                uint64_t *value, struct out *why);
 
-#define GATE_HELP \
+#define THRESHOLDS_HELP \
 	"      --fail-above METRIC[:CLASS]=LIMIT\n" \
 	"                     end with status 4 past a limit such as 10MiB, 16ms, or +5%\n" \
 	"                     over the base; --list-metrics names them\n"
 
-/* Returns the table of options that fill `gate` in. `metrics` ends with a NULL name. */
-const struct option *gate_init(struct gate *gate, const struct metric *metrics);
+/* Returns the table of options that fill `thresholds` in. `metrics` ends with a NULL name. */
+const struct option *thresholds_init(struct thresholds *thresholds, const struct metric *metrics);
 
 /*
  * Reads the limits, after cli_start. `base_option` is what the user must add for a limit with a
  * "+", or NULL if there is a base. --list-metrics and wrong usage end the program.
  */
-void gate_read(struct gate *gate, struct cli *cli, const char *base_option);
+void thresholds_read(struct thresholds *thresholds, struct cli *cli, const char *base_option);
 
 /*
  * Tells each figure and its verdict on standard error, and sets the status: 1 if a figure is
  * missing, else 4 if a limit was passed.
  */
-void gate_judge(const struct gate *gate, struct cli *cli, gate_measure *measure, void *context);
+void thresholds_check(const struct thresholds *thresholds, struct cli *cli,
+                      thresholds_measure *measure, void *context);
 
-void gate_free(struct gate *gate);
+void thresholds_free(struct thresholds *thresholds);
 
 #endif

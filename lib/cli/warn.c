@@ -5,33 +5,33 @@
 /* The runtime's own threads have no managed stack in any trace, so a smaller share is usual. */
 #define STACKLESS_PERCENT 90
 
-static void warn_of_samples(struct cli *cli, const struct doubts *doubts)
+static void warn_of_samples(struct cli *cli, const struct missing_data *missing)
 {
-	if (!doubts->samples ||
-	    doubts->stackless_samples * 100 < doubts->samples * STACKLESS_PERCENT)
+	if (!missing->samples ||
+	    missing->stackless_samples * 100 < missing->samples * STACKLESS_PERCENT)
 		return;
 	cli_note(cli, "%" PRIu64 " of %" PRIu64 " samples have no managed stack: %s",
-	         doubts->stackless_samples, doubts->samples,
-	         doubts->has_sample_stacks
+	         missing->stackless_samples, missing->samples,
+	         missing->has_sample_stacks
 	                 ? "Mono gives none under its interpreter, or in threads that run only "
 	                   "native code; to see methods, record without --interpreter"
 	                 : "Mono records one only from data version 6");
 }
 
-void warn_of_doubts(struct cli *cli, const struct doubts *doubts)
+void warn_of_doubts(struct cli *cli, const struct missing_data *missing)
 {
-	warn_of_samples(cli, doubts);
-	if (doubts->rootless_snapshots)
+	warn_of_samples(cli, missing);
+	if (missing->rootless_snapshots)
 		cli_note(cli,
 		         "%s no roots, so what keeps objects alive is unknown; record with the "
 		         "profiler's gcroot option, as mlpd-record --heapshot does (data version 2 "
 		         "has no roots)",
-		         doubts->rootless_snapshots == 1 ? "the snapshot has"
-		                                         : "several snapshots have");
-	if (doubts->untraced_bytes)
+		         missing->rootless_snapshots == 1 ? "the snapshot has"
+		                                          : "several snapshots have");
+	if (missing->untraced_bytes)
 		cli_note(cli,
 		         "the trace lacks the collector's moves, so %" PRIu64 " of the snapshot's "
 		         "%" PRIu64 " bytes cannot be traced to their allocation; record with the "
 		         "profiler's gcmove option, as mlpd-record --alloc --heapshot does",
-		         doubts->untraced_bytes, doubts->snapshot_bytes);
+		         missing->untraced_bytes, missing->snapshot_bytes);
 }

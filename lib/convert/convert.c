@@ -7,14 +7,14 @@
 #include "trace/sampling.h"
 
 struct convert {
-	struct feed feed;
-	struct feed *source;
+	struct event_source source;
+	struct event_source *upstream;
 	uint32_t data_version;
 	VEC(struct plan *) plans;
 	size_t headers_seen;
 	const struct mlpd_event *header; /* read, but its turn comes after what was held back */
 	bool ended;
-	struct run run;
+	struct conversion run;
 	struct batch batch;
 	struct convert_report report;
 };
@@ -85,7 +85,7 @@ static int draw_up_plans(struct convert *convert, struct mlpd_error *error)
 	size_t count;
 	int result;
 
-	while ((result = convert->source->next(convert->source, &events, &count, error)) > 0) {
+	while ((result = convert->upstream->next(convert->upstream, &events, &count, error)) > 0) {
 		if (events->kind == MLPD_HEADER && begin_plan(convert, events->header, error) < 0)
 			return -1;
 		for (size_t i = 0, plans = convert->plans.count; plans && i < count; i++) {
@@ -103,35 +103,35 @@ static int draw_up_plans(struct convert *convert, struct mlpd_error *error)
 	if (result < 0)
 		return -1;
 	vec_each(plan, &convert->plans)
-		if (!threads_settle(&(*plan)->threads.threads))
+		if (!threads_finish(&(*plan)->threads.threads))
 			return error_memory(error);
-	return convert->source->rewind(convert->source, error);
+	return convert->upstream->rewind(convert->upstream, error);
 }
 
 static void free_plan(struct plan *plan)
 {
 	map_free(&plan->performance);
-	history_free(&plan->vtables.by_id);
+	time_map_free(&plan->vtables.by_id);
 	free(plan->vtables.loads.items);
 	map_free(&plan->heap.progress);
 	vec_each(moves, &plan->heap.late)
 		free(moves->all.items);
 	table_free(&plan->heap.late);
 	threads_free(&plan->threads.threads);
-	history_free(&plan->threads.starts);
-	history_free(&plan->threads.names);
+	time_map_free(&plan->threads.starts);
+	time_map_free(&plan->threads.names);
 	map_free(&plan->rate.last_ns);
 	free(plan);
 }
 
 /* ---- The second ---- */
 
-static void end_run(struct run *run)
+static void end_run(struct conversion *run)
 {
 	map_free(&run->announced);
 	convert_heap_free(run);
 	stacks_free(&run->stacks);
-	*run = (struct run){0};
+	*run = (struct conversion){0};
 }
 
 static int begin_run(struct convert *convert, const struct mlpd_event *header,
@@ -140,14 +140,14 @@ static int begin_run(struct convert *convert, const struct mlpd_event *header,
 	if (convert->headers_seen == convert->plans.count)
 		return error_changed(error);
 	end_run(&convert->run);
-	convert->run = (struct run){.plan = convert->plans.items[convert->headers_seen++],
-	                            .report = &convert->report,
-	                            .batch = &convert->batch,
-	                            .time_ns = header->time_ns};
+	convert->run = (struct conversion){.plan = convert->plans.items[convert->headers_seen++],
+	                                   .report = &convert->report,
+	                                   .batch = &convert->batch,
+	                                   .time_ns = header->time_ns};
 	return convert_header(&convert->run, header) ? 0 : error_memory(error);
 }
 
-static bool convert_event(struct run *run, const struct mlpd_event *event)
+static bool convert_event(struct conversion *run, const struct mlpd_event *event)
 {
 	switch (event->kind) {
 	case MLPD_CLASS_LOAD:
@@ -175,11 +175,11 @@ static bool convert_event(struct run *run, const struct mlpd_event *event)
 	}
 }
 
-static int next(struct feed *feed, const struct mlpd_event **events, size_t *count,
+static int next(struct event_source *source, const struct mlpd_event **events, size_t *count,
                 struct mlpd_error *error)
 {
-	struct convert *convert = (struct convert *)feed;
-	struct run *run = &convert->run;
+	struct convert *convert = (struct convert *)source;
+	struct conversion *run = &convert->run;
 
 	convert->batch.events.count = 0;
 	arena_reset(&convert->batch.arena);
@@ -194,7 +194,7 @@ static int next(struct feed *feed, const struct mlpd_event **events, size_t *cou
 		if (convert->ended)
 			return 0;
 
-		int result = convert->source->next(convert->source, events, count, error);
+		int result = convert->upstream->next(convert->upstream, events, count, error);
 		if (result < 0)
 			return -1;
 		if (!result || (*events)->kind == MLPD_HEADER) {
@@ -215,19 +215,20 @@ static int next(struct feed *feed, const struct mlpd_event **events, size_t *cou
 	return 1;
 }
 
-static int rewind_feed(struct feed *feed, struct mlpd_error *error)
+static int rewind_source(struct event_source *source, struct mlpd_error *error)
 {
-	struct convert *convert = (struct convert *)feed;
+	struct convert *convert = (struct convert *)source;
 
 	end_run(&convert->run);
 	convert->headers_seen = 0;
 	convert->header = NULL;
 	convert->ended = false;
 	convert->report = (struct convert_report){0};
-	return convert->source->rewind(convert->source, error);
+	return convert->upstream->rewind(convert->upstream, error);
 }
 
-struct convert *convert_open(struct feed *source, uint32_t data_version, struct mlpd_error *error)
+struct convert *convert_open(struct event_source *upstream, uint32_t data_version,
+                             struct mlpd_error *error)
 {
 	struct convert *convert = calloc(1, sizeof(*convert));
 
@@ -235,8 +236,8 @@ struct convert *convert_open(struct feed *source, uint32_t data_version, struct 
 		error_memory(error);
 		return NULL;
 	}
-	convert->feed = (struct feed){.next = next, .rewind = rewind_feed};
-	convert->source = source;
+	convert->source = (struct event_source){.next = next, .rewind = rewind_source};
+	convert->upstream = upstream;
 	convert->data_version = data_version;
 	if (draw_up_plans(convert, error) == 0)
 		return convert;
@@ -244,9 +245,9 @@ struct convert *convert_open(struct feed *source, uint32_t data_version, struct 
 	return NULL;
 }
 
-struct feed *convert_feed(struct convert *convert)
+struct event_source *convert_source(struct convert *convert)
 {
-	return &convert->feed;
+	return &convert->source;
 }
 
 const struct convert_report *convert_report(const struct convert *convert)

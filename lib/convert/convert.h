@@ -54,9 +54,10 @@ extern const struct loss_words loss_words[LOSS_COUNT];
 struct convert;
 
 /* Reads the source once and rewinds it; it must outlive the result. NULL on failure. */
-struct convert *convert_open(struct feed *source, uint32_t data_version, struct mlpd_error *error);
+struct convert *convert_open(struct event_source *upstream, uint32_t data_version,
+                             struct mlpd_error *error);
 
-struct feed *convert_feed(struct convert *convert);
+struct event_source *convert_source(struct convert *convert);
 
 const struct convert_report *convert_report(const struct convert *convert);
 

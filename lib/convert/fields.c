@@ -33,19 +33,19 @@ const struct loss_words loss_words[LOSS_COUNT] = {
 	[LOSS_ROOT_ADDRESS] = {"the address of ", "root"},
 };
 
-enum fate {
+enum field_rule {
 	KEPT,
 	DROPPED,
 	NO_MEMORY
 };
 
-static bool lacks(const struct run *run, enum feature feature)
+static bool lacks(const struct conversion *run, enum feature feature)
 {
 	return !dialect_has(&run->plan->to, feature);
 }
 
 /* Counts the loss if there is something to lose and the target lacks the feature. */
-static bool loses(struct run *run, bool present, enum feature feature, enum loss loss)
+static bool loses(struct conversion *run, bool present, enum feature feature, enum loss loss)
 {
 	bool lost = present && lacks(run, feature);
 
@@ -53,14 +53,14 @@ static bool loses(struct run *run, bool present, enum feature feature, enum loss
 	return lost;
 }
 
-static enum fate drop_if(bool condition)
+static enum field_rule drop_if(bool condition)
 {
 	return condition ? DROPPED : KEPT;
 }
 
 /* ---- Samples and counters ---- */
 
-static void fit_sample(struct run *run, struct mlpd_event *e)
+static void fit_sample(struct conversion *run, struct mlpd_event *e)
 {
 	struct mlpd_sample *sample = &e->sample;
 	bool by_perf = e->time_ns - sample->stamp == run->header.zero_ns;
@@ -96,7 +96,7 @@ bool convert_counters_note(struct plan *plan, const struct mlpd_counter_info *in
 	return true;
 }
 
-static enum fate fit_counter_info(struct run *run, struct mlpd_counter_info *info)
+static enum field_rule fit_counter_info(struct conversion *run, struct mlpd_counter_info *info)
 {
 	struct mlpd_counter *kept = arena_alloc(&run->batch->arena, info->count, sizeof(*kept));
 	size_t count = 0, before = info->count;
@@ -120,7 +120,7 @@ static enum fate fit_counter_info(struct run *run, struct mlpd_counter_info *inf
 	return drop_if(before && !count);
 }
 
-static enum fate fit_counter_values(struct run *run, struct mlpd_event *e)
+static enum field_rule fit_counter_values(struct conversion *run, struct mlpd_event *e)
 {
 	struct mlpd_counter_values *values = &e->counter_values;
 	struct mlpd_counter_value *kept =
@@ -140,7 +140,7 @@ static enum fate fit_counter_values(struct run *run, struct mlpd_event *e)
 	if (!lacks(run, HAS_ALL_TIMES)) {
 		e->flags &= ~(uint32_t)MLPD_HAS_STAMP;
 	} else if (!(e->flags & MLPD_HAS_STAMP)) {
-		stamps_from_time(run->header.zero_ns, e);
+		legacy_time_encode(run->header.zero_ns, e);
 
 		uint64_t time_ns = run->header.zero_ns + values->stamp * NS_PER_MS;
 		run->report->lost[LOSS_COUNTER_TIME] += time_ns != e->time_ns;
@@ -151,7 +151,7 @@ static enum fate fit_counter_values(struct run *run, struct mlpd_event *e)
 
 /* ---- The collector ---- */
 
-static enum fate fit_phase(struct run *run, uint32_t phase)
+static enum field_rule fit_phase(struct conversion *run, uint32_t phase)
 {
 	/* Between two versions that both lack a phase, one that is there all the same may stay. */
 	const struct dialect *from = &run->plan->from;
@@ -163,7 +163,7 @@ static enum fate fit_phase(struct run *run, uint32_t phase)
 	               loses(run, locks, HAS_LOCK_PHASES, LOSS_LOCK_PHASE));
 }
 
-static void fit_root(struct run *run, struct mlpd_root *root)
+static void fit_root(struct conversion *run, struct mlpd_root *root)
 {
 	const struct plan *plan = run->plan;
 
@@ -182,7 +182,7 @@ static void fit_root(struct run *run, struct mlpd_root *root)
 	}
 }
 
-static enum fate fit_roots(struct run *run, struct mlpd_roots *roots)
+static enum field_rule fit_roots(struct conversion *run, struct mlpd_roots *roots)
 {
 	struct mlpd_root *copy = arena_alloc(&run->batch->arena, roots->count, sizeof(*copy));
 
@@ -209,7 +209,7 @@ static void fit_buffer(const struct plan *plan, struct mlpd_buffer *buffer)
 		buffer->pointer_base = buffer->method_base = plan->some_method;
 }
 
-static enum fate fit_helper(struct run *run, uint32_t kind)
+static enum field_rule fit_helper(struct conversion *run, uint32_t kind)
 {
 	/* The shifted numbers have none for "unknown", and reach one higher. */
 	bool fits =
@@ -220,7 +220,7 @@ static enum fate fit_helper(struct run *run, uint32_t kind)
 	                              HAS_EXCEPTION_HELPERS, LOSS_EXCEPTION_HELPER));
 }
 
-static enum fate fit_monitor(struct run *run, struct mlpd_event *e)
+static enum field_rule fit_monitor(struct conversion *run, struct mlpd_event *e)
 {
 	uint32_t phase = e->monitor.phase;
 
@@ -235,7 +235,7 @@ static enum fate fit_monitor(struct run *run, struct mlpd_event *e)
 }
 
 /* A field that the target lacks is not written, so most need only be counted. */
-static enum fate fit(struct run *run, struct mlpd_event *e)
+static enum field_rule fit(struct conversion *run, struct mlpd_event *e)
 {
 	switch (e->kind) {
 	case MLPD_BUFFER:
@@ -289,14 +289,14 @@ static enum fate fit(struct run *run, struct mlpd_event *e)
  * An event that the target stores without a time gets the running time of its buffer; to keep its
  * own would take a buffer for each. A filter's marks are few, and worth that.
  */
-static void fit_time(struct run *run, struct mlpd_event *e)
+static void fit_time(struct conversion *run, struct mlpd_event *e)
 {
 	const struct kind *kind = &kinds[e->kind];
 
 	if (lacks(run, (enum feature)kind->timed)) {
-		if (stamps_apply(&run->plan->to, e->kind))
+		if (legacy_time_applies(&run->plan->to, e->kind))
 			return;
-		if (e->thread == run->thread && !mark_read(e).kind) {
+		if (e->thread == run->thread && !annotation_read(e).kind) {
 			run->report->lost[LOSS_TIME] += plan_loses(run->plan, HAS_ALL_TIMES);
 			e->time_ns = run->time_ns;
 		}
@@ -306,7 +306,7 @@ static void fit_time(struct run *run, struct mlpd_event *e)
 		run->thread = e->thread;
 }
 
-bool convert_emit(struct run *run, const struct mlpd_event *event)
+bool convert_emit(struct conversion *run, const struct mlpd_event *event)
 {
 	struct batch *batch = run->batch;
 
@@ -321,10 +321,10 @@ bool convert_emit(struct run *run, const struct mlpd_event *event)
 	struct mlpd_event *e = &batch->events.items[batch->events.count];
 	*e = *event;
 
-	enum fate fate = fit(run, e);
-	if (fate == KEPT) {
+	enum field_rule category = fit(run, e);
+	if (category == KEPT) {
 		fit_time(run, e);
 		batch->events.count++;
 	}
-	return fate != NO_MEMORY;
+	return category != NO_MEMORY;
 }

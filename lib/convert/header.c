@@ -23,7 +23,7 @@ bool convert_rate_note(struct rate_plan *rate, const struct mlpd_event *sample)
 		rate->within_ticks_ns += gap_ns;
 	} else if (timed) {
 		rate->between_ticks_ns += gap_ns;
-		gaps_note(&rate->gaps, gap_ns);
+		log_histogram_add(&rate->gaps, gap_ns);
 	}
 	return !sample->time_ns || map_set(&rate->last_ns, thread, sample->time_ns);
 }
@@ -31,8 +31,8 @@ bool convert_rate_note(struct rate_plan *rate, const struct mlpd_event *sample)
 /* From the median gap, to two digits; 0 if it cannot be told. */
 static uint64_t measure_hz(const struct rate_plan *rate)
 {
-	uint64_t count = gaps_count(&rate->gaps, 0), scale = 1;
-	uint64_t gap_ns = gaps_at(&rate->gaps, 0, count / 2);
+	uint64_t count = log_histogram_count(&rate->gaps, 0), scale = 1;
+	uint64_t gap_ns = log_histogram_at(&rate->gaps, 0, count / 2);
 
 	/* The second holds for a rate so high that its ticks run together. */
 	if (count < MIN_GAPS || rate->within_ticks_ns > rate->between_ticks_ns)
@@ -44,7 +44,7 @@ static uint64_t measure_hz(const struct rate_plan *rate)
 	return (hz + scale / 2) / scale * scale;
 }
 
-static bool invent_args(struct run *run)
+static bool invent_args(struct conversion *run)
 {
 	uint64_t hz = measure_hz(&run->plan->rate);
 	char args[48];
@@ -57,7 +57,7 @@ static bool invent_args(struct run *run)
 	return run->header.args;
 }
 
-static bool fill_header(struct run *run, const struct mlpd_header *from)
+static bool fill_header(struct conversion *run, const struct mlpd_header *from)
 {
 	struct mlpd_header *to = &run->header;
 
@@ -90,7 +90,7 @@ static bool fill_header(struct run *run, const struct mlpd_header *from)
 	return true;
 }
 
-bool convert_header(struct run *run, const struct mlpd_event *event)
+bool convert_header(struct conversion *run, const struct mlpd_event *event)
 {
 	struct mlpd_event header = *event;
 

@@ -30,7 +30,7 @@ bool convert_heap_note(struct heap_plan *heap, const struct mlpd_event *event)
 		return true;
 	if (event->kind == MLPD_HEAP_OBJECT)
 		return state & FILLED || map_set(&heap->progress, event->thread, state | FILLED);
-	if (shots_divides_pauses(event))
+	if (snapshots_divides_pauses(event))
 		return map_set(&heap->progress, event->thread, KNOWN);
 	if (event->kind != MLPD_GC_MOVES || !(state & FILLED))
 		return true;
@@ -67,7 +67,7 @@ static struct mlpd_root *copy_roots(struct arena *arena, struct mlpd_roots *root
 	return copy;
 }
 
-static bool release_roots(struct run *run, struct collection *c)
+static bool release_roots(struct conversion *run, struct collection *c)
 {
 	struct map ends = {0};
 	bool ok = !c->roots.count ||
@@ -88,7 +88,7 @@ static bool release_roots(struct run *run, struct collection *c)
 	return ok;
 }
 
-static bool release_start(struct run *run, struct collection *c)
+static bool release_start(struct conversion *run, struct collection *c)
 {
 	struct mlpd_event start = {
 		.kind = MLPD_HEAP_START, .time_ns = c->time_ns, .thread = c->thread};
@@ -99,7 +99,7 @@ static bool release_start(struct run *run, struct collection *c)
 }
 
 /* Where roots have their new addresses, readers also expect every move before the objects. */
-static bool advance_moves(struct run *run, struct collection *c)
+static bool advance_moves(struct conversion *run, struct collection *c)
 {
 	const struct moves *late = table_find(&run->plan->heap.late, c->snapshot);
 
@@ -112,7 +112,7 @@ static bool advance_moves(struct run *run, struct collection *c)
 	return moves_add(&c->moves, late->all.items, late->all.count) && convert_emit(run, &event);
 }
 
-static bool begin_objects(struct run *run, struct collection *c)
+static bool begin_objects(struct conversion *run, struct collection *c)
 {
 	c->filled = true;
 	if (dialect_has(&run->plan->to, HAS_ROOTS_IN_SNAPSHOT))
@@ -127,7 +127,7 @@ static void free_collection(struct collection *c)
 	arena_free(&c->arena);
 }
 
-static bool end_pause(struct run *run, struct collection *c)
+static bool end_pause(struct conversion *run, struct collection *c)
 {
 	bool ok = release_roots(run, c);
 
@@ -137,7 +137,7 @@ static bool end_pause(struct run *run, struct collection *c)
 	return ok;
 }
 
-static bool take_roots(struct run *run, struct collection *c, const struct mlpd_event *event)
+static bool take_roots(struct conversion *run, struct collection *c, const struct mlpd_event *event)
 {
 	struct mlpd_event held = *event;
 
@@ -148,7 +148,7 @@ static bool take_roots(struct run *run, struct collection *c, const struct mlpd_
 	return copy_roots(&c->arena, &held.roots) && vec_push(&c->roots, held);
 }
 
-static bool take_start(struct run *run, struct collection *c, const struct mlpd_event *event)
+static bool take_start(struct conversion *run, struct collection *c, const struct mlpd_event *event)
 {
 	/* The moves so far were those of a snapshot that has lost its end. */
 	if (c->open)
@@ -160,7 +160,7 @@ static bool take_start(struct run *run, struct collection *c, const struct mlpd_
 	return c->start_held || convert_emit(run, event);
 }
 
-static bool take_end(struct run *run, struct collection *c, const struct mlpd_event *event)
+static bool take_end(struct conversion *run, struct collection *c, const struct mlpd_event *event)
 {
 	c->open = false;
 	if (c->start_held) {
@@ -174,7 +174,7 @@ static bool take_end(struct run *run, struct collection *c, const struct mlpd_ev
 	return convert_emit(run, event);
 }
 
-bool convert_heap(struct run *run, const struct mlpd_event *event)
+bool convert_heap(struct conversion *run, const struct mlpd_event *event)
 {
 	struct collection *c = table_get(&run->collections, event->thread,
 	                                 (struct collection){.thread = event->thread});
@@ -199,12 +199,12 @@ bool convert_heap(struct run *run, const struct mlpd_event *event)
 	default:
 		run->major_collections += event->kind == MLPD_GC_PHASE &&
 		                          event->gc.phase == MLPD_GC_START && event->gc.generation;
-		return (!shots_divides_pauses(event) || end_pause(run, c)) &&
+		return (!snapshots_divides_pauses(event) || end_pause(run, c)) &&
 		       convert_emit(run, event);
 	}
 }
 
-bool convert_heap_finish(struct run *run)
+bool convert_heap_finish(struct conversion *run)
 {
 	vec_each(c, &run->collections) {
 		run->report->lost[LOSS_EMPTY_SNAPSHOT] += c->start_held;
@@ -214,7 +214,7 @@ bool convert_heap_finish(struct run *run)
 	return true;
 }
 
-void convert_heap_free(struct run *run)
+void convert_heap_free(struct conversion *run)
 {
 	vec_each(c, &run->collections)
 		free_collection(c);

@@ -13,7 +13,7 @@
 #include "trace/threads.h"
 
 struct vtable_plan {
-	struct history by_id; /* indexes into loads */
+	struct time_map by_id; /* indexes into loads */
 	VEC(struct mlpd_vtable) loads;
 };
 
@@ -26,14 +26,14 @@ struct heap_plan {
 
 struct thread_plan {
 	struct threads threads;
-	struct history starts;
-	struct history names; /* numbers in threads.names */
+	struct time_map starts;
+	struct time_map names; /* numbers in threads.NAMES_ */
 };
 
 struct rate_plan {
 	struct map last_ns;
 	uint64_t within_ticks_ns, between_ticks_ns;
-	struct gaps gaps; /* between ticks */
+	struct log_histogram gaps; /* between ticks */
 };
 
 struct plan {
@@ -69,7 +69,7 @@ struct batch {
 };
 
 /* The second pass through one process. */
-struct run {
+struct conversion {
 	struct plan *plan;
 	struct convert_report *report;
 	struct batch *batch;
@@ -92,27 +92,27 @@ static inline bool plan_gains(const struct plan *plan, enum feature feature)
 }
 
 /* Fits the event's fields to the target and adds it to the batch, or counts it as lost. */
-bool convert_emit(struct run *run, const struct mlpd_event *event);
+bool convert_emit(struct conversion *run, const struct mlpd_event *event);
 bool convert_counters_note(struct plan *plan, const struct mlpd_counter_info *info);
 
 bool convert_rate_note(struct rate_plan *rate, const struct mlpd_event *sample);
-bool convert_header(struct run *run, const struct mlpd_event *event);
+bool convert_header(struct conversion *run, const struct mlpd_event *event);
 
 bool convert_vtables_note(struct vtable_plan *vtables, const struct mlpd_event *load);
 /* For a class load or a vtable load. */
-bool convert_vtables_load(struct run *run, const struct mlpd_event *event);
+bool convert_vtables_load(struct conversion *run, const struct mlpd_event *event);
 /* For an allocation or a heap object. */
-bool convert_vtables_use(struct run *run, const struct mlpd_event *event);
+bool convert_vtables_use(struct conversion *run, const struct mlpd_event *event);
 
 /* For phases, moves, sync points and the events of a snapshot; the second also for roots. */
 bool convert_heap_note(struct heap_plan *heap, const struct mlpd_event *event);
-bool convert_heap(struct run *run, const struct mlpd_event *event);
+bool convert_heap(struct conversion *run, const struct mlpd_event *event);
 /* Gives what is still held back at the end of a process. */
-bool convert_heap_finish(struct run *run);
-void convert_heap_free(struct run *run);
+bool convert_heap_finish(struct conversion *run);
+void convert_heap_free(struct conversion *run);
 
 /* For a thread's start, end or name; the second also for calls. */
 bool convert_threads_note(struct thread_plan *threads, const struct mlpd_event *event);
-bool convert_threads(struct run *run, const struct mlpd_event *event);
+bool convert_threads(struct conversion *run, const struct mlpd_event *event);
 
 #endif

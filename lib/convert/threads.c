@@ -11,32 +11,32 @@ bool convert_threads_note(struct thread_plan *threads, const struct mlpd_event *
 	if (!threads_note(&threads->threads, event))
 		return false;
 	if (event->kind == MLPD_THREAD_START)
-		return history_add(&threads->starts, event->thread, event->time_ns, 0);
+		return time_map_add(&threads->starts, event->thread, event->time_ns, 0);
 	if (event->kind != MLPD_THREAD_NAME)
 		return true;
 
 	const char *name = event->thread_name.name;
 	int64_t number = intern_number(&threads->threads.names, name, strlen(name));
 	return number >= 0 &&
-	       history_add(&threads->names, event->thread, event->time_ns, (uint64_t)number);
+	       time_map_add(&threads->names, event->thread, event->time_ns, (uint64_t)number);
 }
 
 /* The earliest fact within the thread's lifetime, or NULL. */
-static const struct fact *first_of(struct history *history, const struct thread *thread)
+static const struct time_map_entry *first_of(struct time_map *history, const struct thread *thread)
 {
-	const struct fact *fact = history_at(history, thread->id, thread->first_ns - 1);
+	const struct time_map_entry *fact = time_map_at(history, thread->id, thread->first_ns - 1);
 
 	if (!fact)
 		return NULL;
 
-	const struct facts *facts = history_of(history, thread->id);
+	const struct time_map_entries *facts = time_map_of(history, thread->id);
 	fact += fact->time_ns < thread->first_ns;
 	return fact < facts->all.items + facts->all.count && fact->time_ns <= thread->last_ns
 	               ? fact
 	               : NULL;
 }
 
-static bool emit_about(struct run *run, uint32_t kind, const struct mlpd_event *cause)
+static bool emit_about(struct conversion *run, uint32_t kind, const struct mlpd_event *cause)
 {
 	return convert_emit(run, &(struct mlpd_event){.kind = kind,
 	                                              .time_ns = cause->time_ns,
@@ -45,7 +45,7 @@ static bool emit_about(struct run *run, uint32_t kind, const struct mlpd_event *
 
 /* ---- Going up ---- */
 
-static bool name_to_lifetime(struct run *run, const struct mlpd_event *event)
+static bool name_to_lifetime(struct conversion *run, const struct mlpd_event *event)
 {
 	struct thread thread =
 		threads_at(&run->plan->threads.threads, event->thread, event->time_ns);
@@ -67,8 +67,9 @@ static bool name_to_lifetime(struct run *run, const struct mlpd_event *event)
 static const char *name_at_start(struct thread_plan *plan, const struct thread *thread,
                                  uint64_t *start_ns, uint64_t *name_ns)
 {
-	const struct fact *start = thread->ordinal > 1 ? first_of(&plan->starts, thread) : NULL;
-	const struct fact *name = start ? first_of(&plan->names, thread) : NULL;
+	const struct time_map_entry *start =
+		thread->ordinal > 1 ? first_of(&plan->starts, thread) : NULL;
+	const struct time_map_entry *name = start ? first_of(&plan->names, thread) : NULL;
 
 	if (!start || (name && name->time_ns <= start->time_ns))
 		return NULL;
@@ -79,7 +80,7 @@ static const char *name_at_start(struct thread_plan *plan, const struct thread *
 	return threads_at(&plan->threads, thread->id, thread->first_ns - 1).name ? "" : NULL;
 }
 
-static bool lifetime_to_name(struct run *run, const struct mlpd_event *event)
+static bool lifetime_to_name(struct conversion *run, const struct mlpd_event *event)
 {
 	struct thread_plan *plan = &run->plan->threads;
 	struct thread thread = threads_at(&plan->threads, event->thread, event->time_ns);
@@ -98,7 +99,7 @@ static bool lifetime_to_name(struct run *run, const struct mlpd_event *event)
 }
 
 /* Without its end, the frames that a thread leaves open would pass to the id's next holder. */
-static bool unwind(struct run *run, const struct mlpd_event *end)
+static bool unwind(struct conversion *run, const struct mlpd_event *end)
 {
 	struct stack *stack = stacks_at(&run->stacks, end->thread, end->time_ns);
 	struct mlpd_event leave = {
@@ -117,7 +118,7 @@ static bool unwind(struct run *run, const struct mlpd_event *end)
 
 /* ---- Either way ---- */
 
-static bool follow_call(struct run *run, const struct mlpd_event *event)
+static bool follow_call(struct conversion *run, const struct mlpd_event *event)
 {
 	struct stack *stack = stacks_at(&run->stacks, event->thread, event->time_ns);
 
@@ -131,7 +132,7 @@ static bool follow_call(struct run *run, const struct mlpd_event *event)
 	return convert_emit(run, event);
 }
 
-bool convert_threads(struct run *run, const struct mlpd_event *event)
+bool convert_threads(struct conversion *run, const struct mlpd_event *event)
 {
 	bool up = plan_gains(run->plan, HAS_LIFETIMES);
 

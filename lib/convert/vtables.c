@@ -3,12 +3,13 @@
 
 bool convert_vtables_note(struct vtable_plan *vtables, const struct mlpd_event *load)
 {
-	return history_add(&vtables->by_id, load->vtable.id, load->time_ns, vtables->loads.count) &&
+	return time_map_add(&vtables->by_id, load->vtable.id, load->time_ns,
+	                    vtables->loads.count) &&
 	       vec_push(&vtables->loads, load->vtable);
 }
 
 /* mprof-report never names a vtable that it has met before its load, so a use brings that on. */
-static bool announce(struct run *run, uint64_t key, const struct mlpd_vtable *vtable,
+static bool announce(struct conversion *run, uint64_t key, const struct mlpd_vtable *vtable,
                      uint64_t time_ns, uint64_t thread)
 {
 	if (map_get(&run->announced, key))
@@ -19,13 +20,13 @@ static bool announce(struct run *run, uint64_t key, const struct mlpd_vtable *vt
 }
 
 /* The class's own address serves as that of its vtable. */
-static bool invent(struct run *run, uint64_t klass, const struct mlpd_event *event)
+static bool invent(struct conversion *run, uint64_t klass, const struct mlpd_event *event)
 {
 	return announce(run, klass, &(struct mlpd_vtable){.id = klass, .klass = klass},
 	                event->time_ns, event->thread);
 }
 
-bool convert_vtables_load(struct run *run, const struct mlpd_event *event)
+bool convert_vtables_load(struct conversion *run, const struct mlpd_event *event)
 {
 	if (event->kind == MLPD_CLASS_LOAD)
 		return convert_emit(run, event) &&
@@ -33,7 +34,7 @@ bool convert_vtables_load(struct run *run, const struct mlpd_event *event)
 	return announce(run, run->vtable_loads++, &event->vtable, event->time_ns, event->thread);
 }
 
-static bool convert_type(struct run *run, const struct mlpd_event *event, uint64_t *klass,
+static bool convert_type(struct conversion *run, const struct mlpd_event *event, uint64_t *klass,
                          uint64_t *vtable)
 {
 	struct plan *plan = run->plan;
@@ -46,7 +47,8 @@ static bool convert_type(struct run *run, const struct mlpd_event *event, uint64
 	if (!dialect_has(&plan->from, HAS_VTABLES))
 		return true;
 
-	const struct fact *fact = history_at(&plan->vtables.by_id, *vtable, event->time_ns);
+	const struct time_map_entry *fact =
+		time_map_at(&plan->vtables.by_id, *vtable, event->time_ns);
 	const struct mlpd_vtable *load = fact ? &plan->vtables.loads.items[fact->value] : NULL;
 	if (dialect_has(&plan->to, HAS_VTABLES))
 		return !load || announce(run, fact->value, load, fact->time_ns, event->thread);
@@ -57,7 +59,7 @@ static bool convert_type(struct run *run, const struct mlpd_event *event, uint64
 	return true;
 }
 
-bool convert_vtables_use(struct run *run, const struct mlpd_event *event)
+bool convert_vtables_use(struct conversion *run, const struct mlpd_event *event)
 {
 	struct mlpd_event e = *event;
 

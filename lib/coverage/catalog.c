@@ -52,8 +52,8 @@ static _Thread_local struct gathering *gathering;
 struct il catalog_il(MonoImage *image, uint32_t token)
 {
 	uint32_t row = mono_metadata_token_index(token);
-	uint32_t address = spelling_cell(image, MONO_TABLE_METHOD, row, MONO_METHOD_RVA);
-	uint32_t flags = spelling_cell(image, MONO_TABLE_METHOD, row, MONO_METHOD_IMPLFLAGS);
+	uint32_t address = metadata_cell(image, MONO_TABLE_METHOD, row, MONO_METHOD_RVA);
+	uint32_t flags = metadata_cell(image, MONO_TABLE_METHOD, row, MONO_METHOD_IMPLFLAGS);
 	const uint8_t *header = address && !(flags & MONO_METHOD_IMPL_ATTR_CODE_TYPE_MASK)
 	                                ? (uint8_t *)mono_image_rva_map(image, address)
 	                                : NULL;
@@ -177,12 +177,12 @@ static void name_methods(struct lister *lister, struct listed_assembly *assembly
 			continue;
 		method->class_row = mono_metadata_typedef_from_method(image, method->token);
 		if (!assembly->class_names[method->class_row]) {
-			spell_class(image, method->class_row, &lister->name);
+			format_class(image, method->class_row, &lister->name);
 			assembly->class_names[method->class_row] = keep_name(lister);
 		}
-		spell_method(image, row, &lister->name);
+		format_method(image, row, &lister->name);
 		method->name = keep_name(lister);
-		spell_parameters(image, method->class_row, row, &lister->name);
+		format_parameters(image, method->class_row, row, &lister->name);
 		method->parameters = keep_name(lister);
 	}
 }

@@ -14,7 +14,7 @@
 #define FRAMEWORK_FOLDER "/lib/mono/"
 
 /* The longest that a dying program waits, should the output be stuck. */
-#define LAST_WORDS_MS 2000
+#define FATAL_SIGNAL_WAIT_MS 2000
 
 static _Atomic bool has_jit, shutting_down;
 
@@ -106,18 +106,18 @@ static void on_domain_unloading(PROFILER, MonoDomain *domain)
 
 static void write_before_death(void)
 {
-	coverage_writer_ask(COVERAGE_WRITE, LAST_WORDS_MS);
+	coverage_writer_ask(COVERAGE_WRITE, FATAL_SIGNAL_WAIT_MS);
 }
 
 static void write_last(void)
 {
 	coverage_writer_ask(COVERAGE_END, COVERAGE_NO_LIMIT);
-	last_words_await();
+	fatal_signals_await();
 }
 
 static void on_initialized(PROFILER)
 {
-	last_words_install(write_before_death);
+	fatal_signals_install(write_before_death);
 }
 
 static void on_shutdown_begin(PROFILER)

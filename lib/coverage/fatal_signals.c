@@ -88,7 +88,7 @@ static void catch_crash(int number)
 	sigaction(number, &action, NULL);
 }
 
-void last_words_install(void (*speak)(void))
+void fatal_signals_install(void (*speak)(void))
 {
 	speaker = speak;
 	for (size_t i = 0; i < COUNT_OF(endings); i++)
@@ -97,7 +97,7 @@ void last_words_install(void (*speak)(void))
 		catch_crash(crashes[i]);
 }
 
-void last_words_await(void)
+void fatal_signals_await(void)
 {
 	for (int ms = 0; dying == getpid() && ms < AWAIT_MS; ms++)
 		poll(NULL, 0, 1);

@@ -6,9 +6,9 @@
  * Call it once Mono has set its own handlers. `speak` runs in a signal handler, and at times the
  * program goes on after it.
  */
-void last_words_install(void (*speak)(void));
+void fatal_signals_install(void (*speak)(void));
 
 /* Holds up an exit while a signal that came before it is ending the program. */
-void last_words_await(void);
+void fatal_signals_await(void);
 
 #endif

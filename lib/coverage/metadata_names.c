@@ -31,7 +31,7 @@ static const char *const primitives[] = {
 	[MONO_TYPE_OBJECT] = "object", [MONO_TYPE_TYPEDBYREF] = "typedbyref",
 };
 
-uint32_t spelling_cell(MonoImage *image, int table, uint32_t row, unsigned column)
+uint32_t metadata_cell(MonoImage *image, int table, uint32_t row, unsigned column)
 {
 	if (!row || row > (uint32_t)mono_image_get_table_rows(image, table))
 		return 0;
@@ -41,7 +41,7 @@ uint32_t spelling_cell(MonoImage *image, int table, uint32_t row, unsigned colum
 
 static const char *text_cell(MonoImage *image, int table, uint32_t row, unsigned column)
 {
-	return mono_metadata_string_heap(image, spelling_cell(image, table, row, column));
+	return mono_metadata_string_heap(image, metadata_cell(image, table, row, column));
 }
 
 static uint32_t class_as_owner(uint32_t row)
@@ -63,17 +63,17 @@ static const char *type_parameter(MonoImage *image, uint32_t owner, uint32_t num
 	while (low < high) {
 		uint32_t middle = low + (high - low) / 2;
 
-		if (spelling_cell(image, table, middle, MONO_GENERICPARAM_OWNER) < owner)
+		if (metadata_cell(image, table, middle, MONO_GENERICPARAM_OWNER) < owner)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return spelling_cell(image, table, low + number, MONO_GENERICPARAM_OWNER) == owner
+	return metadata_cell(image, table, low + number, MONO_GENERICPARAM_OWNER) == owner
 	               ? text_cell(image, table, low + number, MONO_GENERICPARAM_NAME)
 	               : NULL;
 }
 
-static void spell_type_parameters(MonoImage *image, uint32_t owner, struct out *out)
+static void format_type_parameters(MonoImage *image, uint32_t owner, struct out *out)
 {
 	uint32_t count = 0;
 
@@ -90,38 +90,38 @@ static uint32_t enclosing_class(MonoImage *image, uint32_t row)
 		mono_metadata_nested_in_typedef(image, MONO_TOKEN_TYPE_DEF | row));
 }
 
-static void spell_namespace(const char *name, struct out *out)
+static void format_namespace(const char *name, struct out *out)
 {
 	out_text(out, name);
 	out_text(out, *name ? "." : "");
 }
 
 /* NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds it */
-static void spell_nested_class(MonoImage *image, uint32_t row, int depth, struct out *out)
+static void format_nested_class(MonoImage *image, uint32_t row, int depth, struct out *out)
 {
 	const char *name = text_cell(image, MONO_TABLE_TYPEDEF, row, MONO_TYPEDEF_NAME);
 	uint32_t outer = enclosing_class(image, row);
 
 	if (outer && depth < MAX_DEPTH) {
-		spell_nested_class(image, outer, depth + 1, out);
+		format_nested_class(image, outer, depth + 1, out);
 		out_char(out, '.');
 	} else {
-		spell_namespace(text_cell(image, MONO_TABLE_TYPEDEF, row, MONO_TYPEDEF_NAMESPACE),
-		                out);
+		format_namespace(text_cell(image, MONO_TABLE_TYPEDEF, row, MONO_TYPEDEF_NAMESPACE),
+		                 out);
 	}
 	out_bytes(out, name, strcspn(name, "`"));
 }
 
-void spell_class(MonoImage *image, uint32_t class_row, struct out *out)
+void format_class(MonoImage *image, uint32_t class_row, struct out *out)
 {
-	spell_nested_class(image, class_row, 0, out);
-	spell_type_parameters(image, class_as_owner(class_row), out);
+	format_nested_class(image, class_row, 0, out);
+	format_type_parameters(image, class_as_owner(class_row), out);
 }
 
-void spell_method(MonoImage *image, uint32_t method_row, struct out *out)
+void format_method(MonoImage *image, uint32_t method_row, struct out *out)
 {
 	out_text(out, text_cell(image, MONO_TABLE_METHOD, method_row, MONO_METHOD_NAME));
-	spell_type_parameters(image, method_as_owner(method_row), out);
+	format_type_parameters(image, method_as_owner(method_row), out);
 }
 
 /* A compressed integer. Past the end of the signature it is 0. */
@@ -137,7 +137,7 @@ static uint32_t take(struct signature *s)
 
 static uint32_t enclosing_reference(MonoImage *image, uint32_t row)
 {
-	uint32_t scope = spelling_cell(image, MONO_TABLE_TYPEREF, row, MONO_TYPEREF_SCOPE);
+	uint32_t scope = metadata_cell(image, MONO_TABLE_TYPEREF, row, MONO_TYPEREF_SCOPE);
 
 	return (scope & MONO_RESOLUTION_SCOPE_MASK) == MONO_RESOLUTION_SCOPE_TYPEREF
 	               ? scope >> MONO_RESOLUTION_SCOPE_BITS
@@ -145,33 +145,33 @@ static uint32_t enclosing_reference(MonoImage *image, uint32_t row)
 }
 
 /* In a signature a class keeps its arity, and a nested one follows a slash. */
-static void spell_reference(struct signature *s, bool is_own, uint32_t row, int depth)
+static void format_reference(struct signature *s, bool is_own, uint32_t row, int depth)
 {
 	int table = is_own ? MONO_TABLE_TYPEDEF : MONO_TABLE_TYPEREF;
 	uint32_t outer =
 		is_own ? enclosing_class(s->image, row) : enclosing_reference(s->image, row);
 
 	if (outer && depth < MAX_DEPTH) {
-		spell_reference(s, is_own, outer, depth + 1);
+		format_reference(s, is_own, outer, depth + 1);
 		out_char(s->out, '/');
 	}
 	/* Both tables have these in the same columns. */
-	spell_namespace(text_cell(s->image, table, row, MONO_TYPEDEF_NAMESPACE), s->out);
+	format_namespace(text_cell(s->image, table, row, MONO_TYPEDEF_NAMESPACE), s->out);
 	out_text(s->out, text_cell(s->image, table, row, MONO_TYPEDEF_NAME));
 }
 
-static void spell_type(struct signature *s, int depth);
+static void format_type(struct signature *s, int depth);
 
-static void spell_types(struct signature *s, uint32_t count, const char *separator, int depth)
+static void format_types(struct signature *s, uint32_t count, const char *separator, int depth)
 {
 	for (uint32_t i = 0; i < count && s->next < s->end; i++) {
 		out_text(s->out, i ? separator : "");
-		spell_type(s, depth);
+		format_type(s, depth);
 	}
 }
 
 /* Leaves out the type of the result. */
-static void spell_parameter_types(struct signature *s, int depth)
+static void format_parameter_types(struct signature *s, int depth)
 {
 	size_t length = s->out->length;
 
@@ -179,13 +179,13 @@ static void spell_parameter_types(struct signature *s, int depth)
 		take(s);
 
 	uint32_t count = take(s);
-	spell_type(s, depth);
+	format_type(s, depth);
 	if (!s->out->errnum)
 		s->out->length = length;
-	spell_types(s, count, ",", depth);
+	format_types(s, count, ",", depth);
 }
 
-static void spell_shape(struct signature *s)
+static void format_shape(struct signature *s)
 {
 	uint32_t rank = take(s);
 
@@ -199,14 +199,14 @@ static void spell_shape(struct signature *s)
 	out_char(s->out, ']');
 }
 
-static void spell_variable(struct signature *s, uint32_t owner)
+static void format_variable(struct signature *s, uint32_t owner)
 {
 	const char *name = type_parameter(s->image, owner, take(s));
 
 	out_text(s->out, name ? name : "?");
 }
 
-static void spell_type(struct signature *s, int depth)
+static void format_type(struct signature *s, int depth)
 {
 	uint32_t code = take(s), coded;
 
@@ -214,41 +214,41 @@ static void spell_type(struct signature *s, int depth)
 	case MONO_TYPE_CMOD_OPT:
 	case MONO_TYPE_CMOD_REQD:
 		take(s);
-		spell_type(s, depth);
+		format_type(s, depth);
 		break;
 	case MONO_TYPE_PTR:
 	case MONO_TYPE_BYREF:
 	case MONO_TYPE_SZARRAY:
-		spell_type(s, depth);
+		format_type(s, depth);
 		out_text(s->out, code == MONO_TYPE_PTR     ? "*"
 		                 : code == MONO_TYPE_BYREF ? "&"
 		                                           : "[]");
 		break;
 	case MONO_TYPE_ARRAY:
-		spell_type(s, depth);
-		spell_shape(s);
+		format_type(s, depth);
+		format_shape(s);
 		break;
 	case MONO_TYPE_CLASS:
 	case MONO_TYPE_VALUETYPE:
 		coded = take(s);
-		spell_reference(s, (coded & MONO_TYPEDEFORREF_MASK) == MONO_TYPEDEFORREF_TYPEDEF,
-		                coded >> MONO_TYPEDEFORREF_BITS, depth);
+		format_reference(s, (coded & MONO_TYPEDEFORREF_MASK) == MONO_TYPEDEFORREF_TYPEDEF,
+		                 coded >> MONO_TYPEDEFORREF_BITS, depth);
 		break;
 	case MONO_TYPE_GENERICINST:
-		spell_type(s, depth);
+		format_type(s, depth);
 		out_char(s->out, '<');
-		spell_types(s, take(s), ", ", depth);
+		format_types(s, take(s), ", ", depth);
 		out_char(s->out, '>');
 		break;
 	case MONO_TYPE_VAR:
-		spell_variable(s, class_as_owner(s->class_row));
+		format_variable(s, class_as_owner(s->class_row));
 		break;
 	case MONO_TYPE_MVAR:
-		spell_variable(s, method_as_owner(s->method_row));
+		format_variable(s, method_as_owner(s->method_row));
 		break;
 	case MONO_TYPE_FNPTR:
 		out_text(s->out, "*(");
-		spell_parameter_types(s, depth);
+		format_parameter_types(s, depth);
 		out_char(s->out, ')');
 		break;
 	default:
@@ -258,13 +258,13 @@ static void spell_type(struct signature *s, int depth)
 }
 /* NOLINTEND(misc-no-recursion) */
 
-void spell_parameters(MonoImage *image, uint32_t class_row, uint32_t method_row, struct out *out)
+void format_parameters(MonoImage *image, uint32_t class_row, uint32_t method_row, struct out *out)
 {
 	const char *blob = mono_metadata_blob_heap(
-		image, spelling_cell(image, MONO_TABLE_METHOD, method_row, MONO_METHOD_SIGNATURE));
+		image, metadata_cell(image, MONO_TABLE_METHOD, method_row, MONO_METHOD_SIGNATURE));
 	uint32_t length = mono_metadata_decode_blob_size(blob, &blob);
 	const uint8_t *start = (const uint8_t *)blob;
 
-	spell_parameter_types(
+	format_parameter_types(
 		&(struct signature){image, class_row, method_row, start, start + length, out}, 0);
 }

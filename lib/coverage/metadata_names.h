@@ -10,11 +10,11 @@
 #include "base/out.h"
 
 /* Rows count from 1, as in tokens. These give "Game.Pool<T>", "Take<U>" and "int,T[]". */
-void spell_class(MonoImage *image, uint32_t class_row, struct out *out);
-void spell_method(MonoImage *image, uint32_t method_row, struct out *out);
-void spell_parameters(MonoImage *image, uint32_t class_row, uint32_t method_row, struct out *out);
+void format_class(MonoImage *image, uint32_t class_row, struct out *out);
+void format_method(MonoImage *image, uint32_t method_row, struct out *out);
+void format_parameters(MonoImage *image, uint32_t class_row, uint32_t method_row, struct out *out);
 
 /* One cell of a table, or 0 if there is no such row. */
-uint32_t spelling_cell(MonoImage *image, int table, uint32_t row, unsigned column);
+uint32_t metadata_cell(MonoImage *image, int table, uint32_t row, unsigned column);
 
 #endif

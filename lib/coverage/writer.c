@@ -71,7 +71,7 @@ static void *work(void *unused)
 {
 	uint64_t rest_ns = 0;
 
-	blocks_ignore(true);
+	malloc_events_ignore(true);
 	for (unsigned wanted = 0; !(wanted & COVERAGE_END) && agent.live;) {
 		monotonic_wait(&wake, monotonic_ns() + GLANCE_NS + rest_ns);
 

@@ -6,11 +6,11 @@
 #include "runtime/annotations.h"
 #include "trace/callstack.h"
 
-struct sieve {
-	struct verdicts verdicts;
+struct filter_state {
+	struct name_matches matches;
 	uint64_t types; /* that are wanted for their own sake */
 	/* The process. */
-	struct names *names;
+	struct process *process;
 	uint64_t from_ns, to_ns;
 	uint64_t last_ns; /* of all its events */
 	struct stacks stacks;
@@ -24,44 +24,45 @@ struct sieve {
 	bool selected; /* some event was kept for its own sake */
 };
 
-static inline bool sieve_in_window(const struct sieve *sieve, uint64_t time_ns)
+static inline bool filter_state_in_window(const struct filter_state *state, uint64_t time_ns)
 {
-	return time_ns >= sieve->from_ns && time_ns < sieve->to_ns;
+	return time_ns >= state->from_ns && time_ns < state->to_ns;
 }
 
-void sieve_keep(struct sieve *sieve, const struct mlpd_event *event);
+void filter_state_keep(struct filter_state *state, const struct mlpd_event *event);
 
 /* Keeps a mark with the time and thread of `like`, if the version can hold one. */
-void sieve_mark(struct sieve *sieve, const struct mlpd_event *like, struct mark mark);
+void filter_state_annotate(struct filter_state *state, const struct mlpd_event *like,
+                           struct annotation annotation);
 
-bool sieve_keeps_thread(struct sieve *sieve, uint64_t id, uint64_t time_ns);
+bool filter_state_keeps_thread(struct filter_state *state, uint64_t id, uint64_t time_ns);
 
 /* Whether the patterns let the sample's stack pass. */
-bool sieve_keeps_sampled(struct sieve *sieve, const struct mlpd_event *sample);
+bool filter_state_keeps_sampled(struct filter_state *state, const struct mlpd_event *sample);
 
 /* Whether an allocation, throw or the like is wanted, on a thread with that stack. */
-bool sieve_keeps_deed(struct sieve *sieve, const struct stack *stack,
-                      const struct mlpd_event *event);
+bool filter_state_keeps_deed(struct filter_state *state, const struct stack *stack,
+                             const struct mlpd_event *event);
 
 /* Takes what a thread did itself, its start and its end. Fails only past the limit of a stack. */
-int sieve_thread_event(struct sieve *sieve, const struct mlpd_event *event,
-                       struct mlpd_error *error);
+int filter_state_thread_event(struct filter_state *state, const struct mlpd_event *event,
+                              struct mlpd_error *error);
 
 /* What is left of an event's steps. */
-struct sieve_steps {
+struct filter_state_steps {
 	const struct mlpd_step *next, *end;
 	uint64_t thread, time_ns; /* of the call before `next` */
 };
 
 /* A short cut: takes the first steps, as long as they all stay or all go. It may take none. */
-void sieve_steps(struct sieve *sieve, struct sieve_steps *steps);
+void filter_state_steps(struct filter_state *state, struct filter_state_steps *steps);
 
-/* Takes a MARK_AGAIN that an earlier filter left. */
-void sieve_again(struct sieve *sieve, const struct mlpd_event *mark);
+/* Takes a ANNOTATION_AGAIN that an earlier filter left. */
+void filter_state_again(struct filter_state *state, const struct mlpd_event *annotation);
 
 /* Closes the frames that are still open, and forgets the process. */
-void sieve_end_process(struct sieve *sieve);
+void filter_state_end_process(struct filter_state *state);
 
-void sieve_free(struct sieve *sieve);
+void filter_state_free(struct filter_state *state);
 
 #endif

@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
-static bool note_reading(struct carry *carry, struct mlpd_counter_value reading, uint64_t time_ns)
+static bool note_reading(struct counter_baseline *baseline, struct mlpd_counter_value reading,
+                         uint64_t time_ns)
 {
-	struct carried *carried = table_get(&carry->all, reading.index, (struct carried){0});
+	struct baseline_value *carried =
+		table_get(&baseline->all, reading.index, (struct baseline_value){0});
 
 	if (!carried)
 		return false;
@@ -12,33 +14,35 @@ static bool note_reading(struct carry *carry, struct mlpd_counter_value reading,
 	if (time_ns < carried->latest_ns)
 		return true;
 	if (reading.kind == MLPD_COUNTER_STRING && reading.text &&
-	    !(reading.text = intern_text(&carry->text, reading.text)))
+	    !(reading.text = intern_text(&baseline->text, reading.text)))
 		return false;
 	carried->latest = reading;
 	carried->latest_ns = time_ns;
 	return true;
 }
 
-bool carry_note(struct carry *carry, const struct mlpd_event *event, uint64_t from_ns)
+bool counter_baseline_add(struct counter_baseline *baseline, const struct mlpd_event *event,
+                          uint64_t from_ns)
 {
-	carry->count++;
-	if (event->time_ns >= from_ns && (!carry->heir || event->time_ns < carry->heir_ns)) {
-		carry->heir = carry->count;
-		carry->heir_ns = event->time_ns;
+	baseline->count++;
+	if (event->time_ns >= from_ns &&
+	    (!baseline->first_in_window || event->time_ns < baseline->first_in_window_ns)) {
+		baseline->first_in_window = baseline->count;
+		baseline->first_in_window_ns = event->time_ns;
 	}
 	for (size_t i = 0; event->time_ns < from_ns && i < event->counter_values.count; i++)
-		if (!note_reading(carry, event->counter_values.items[i], event->time_ns))
+		if (!note_reading(baseline, event->counter_values.items[i], event->time_ns))
 			return false;
 	return true;
 }
 
-bool carry_apply(struct carry *carry, const struct counters *counters, struct mlpd_event *event,
-                 struct arena *arena)
+bool counter_baseline_apply(struct counter_baseline *baseline, const struct counters *counters,
+                            struct mlpd_event *event, struct arena *arena)
 {
 	struct mlpd_counter_values *values = &event->counter_values;
-	size_t count = carry->all.count;
+	size_t count = baseline->all.count;
 
-	if (++carry->count != carry->heir || !count)
+	if (++baseline->count != baseline->first_in_window || !count)
 		return true;
 
 	/* Whether a counter's readings add up is known only now, since it can be described late. */
@@ -47,13 +51,13 @@ bool carry_apply(struct carry *carry, const struct counters *counters, struct ml
 	if (!items)
 		return false;
 	for (size_t i = 0; i < count; i++) {
-		items[i] = carry->all.items[i].latest;
+		items[i] = baseline->all.items[i].latest;
 		if (counter_adds_up(counters_find(counters, items[i].index), &items[i]))
-			items[i].natural = carry->all.items[i].sum;
+			items[i].natural = baseline->all.items[i].sum;
 	}
 	for (size_t i = 0; i < values->count; i++) {
 		struct mlpd_counter_value own = values->items[i];
-		uint64_t number = map_get(&carry->all.by_key, own.index);
+		uint64_t number = map_get(&baseline->all.by_key, own.index);
 
 		if (number && counter_adds_up(counters_find(counters, own.index), &own))
 			own.natural += items[number - 1].natural;
@@ -67,8 +71,8 @@ bool carry_apply(struct carry *carry, const struct counters *counters, struct ml
 	return true;
 }
 
-void carry_free(struct carry *carry)
+void counter_baseline_free(struct counter_baseline *baseline)
 {
-	table_free(&carry->all);
-	intern_free(&carry->text);
+	table_free(&baseline->all);
+	intern_free(&baseline->text);
 }

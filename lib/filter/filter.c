@@ -24,11 +24,11 @@ static bool look_at(struct filter *filter, const struct mlpd_event *events, size
                     struct map *thread_ids)
 {
 	if (events->kind == MLPD_HEADER)
-		return vec_push(&filter->outlooks, (struct outlook){0});
+		return vec_push(&filter->outlooks, (struct filter_plan){0});
 
-	struct outlook *outlook = &filter->outlooks.items[filter->outlooks.count - 1];
+	struct filter_plan *filter_plan = &filter->outlooks.items[filter->outlooks.count - 1];
 	uint64_t zero_ns =
-		filter->survey.processes.items[filter->outlooks.count - 1]->header.zero_ns;
+		filter->index.processes.items[filter->outlooks.count - 1]->header.zero_ns;
 	int64_t first_ns = filter->first_ns, last_ns = filter->last_ns;
 	for (const struct mlpd_event *e = events; e < events + count; e++) {
 		int64_t since_ns = (int64_t)(e->time_ns - zero_ns);
@@ -41,10 +41,12 @@ static bool look_at(struct filter *filter, const struct mlpd_event *events, size
 		if ((e == events || e->thread != e[-1].thread) &&
 		    !map_set(thread_ids, e->thread, 1))
 			return false;
-		if (KIND_BIT(e->kind) & PAUSES_KINDS && !pauses_step(&outlook->pauses, e, &pause))
+		if (KIND_BIT(e->kind) & PAUSES_KINDS &&
+		    !pauses_step(&filter_plan->pauses, e, &pause))
 			return false;
 		if (e->kind == MLPD_COUNTER_VALUES &&
-		    !carry_note(&outlook->carry, e, edge(zero_ns, filter->selection->from_ns)))
+		    !counter_baseline_add(&filter_plan->baseline, e,
+		                          edge(zero_ns, filter->selection->from_ns)))
 			return false;
 	}
 	filter->first_ns = first_ns;
@@ -58,47 +60,47 @@ static int look_ahead(struct filter *filter, struct map *thread_ids, struct mlpd
 	size_t count;
 	int result;
 
-	while ((result = filter->source->next(filter->source, &events, &count, error)) > 0) {
-		if (survey_note(&filter->survey, events, count, error) < 0)
+	while ((result = filter->upstream->next(filter->upstream, &events, &count, error)) > 0) {
+		if (trace_index_add(&filter->index, events, count, error) < 0)
 			return -1;
 		if (!look_at(filter, events, count, thread_ids))
 			return error_memory(error);
 	}
-	return result < 0 ? -1 : survey_settle(&filter->survey, error);
+	return result < 0 ? -1 : trace_index_finish(&filter->index, error);
 }
 
 /* Without --type, a choice of classes or methods is one of allocations or of what has a stack. */
-static uint64_t wanted_types(const struct selection *selection, const struct verdicts *verdicts)
+static uint64_t wanted_types(const struct selection *selection, const struct name_matches *matches)
 {
 	uint64_t types = selection->types;
 
-	if (!types && verdicts->given[TARGET_CLASS])
-		types = KIND_BIT(MLPD_ALLOC) | TYPES_NATIVE;
+	if (!types && matches->given[TARGET_CLASS])
+		types = KIND_BIT(MLPD_ALLOC) | KINDS_NATIVE;
 	if (!types)
-		types = verdicts->given[TARGET_METHOD] & WANTED ? TYPES_STACKED : TYPES_ALL;
+		types = matches->given[TARGET_METHOD] & INCLUDED ? KINDS_STACKED : KINDS_ALL;
 	return types & ~selection->not_types;
 }
 
 /* Sets the sieve to the process of the next header. */
 static int next_process(struct filter *filter, struct mlpd_error *error)
 {
-	struct sieve *sieve = &filter->sieve;
+	struct filter_state *state = &filter->state;
 
-	sieve->names = survey_next_process(&filter->survey, &filter->headers_seen, error);
-	if (!sieve->names)
+	state->process = trace_index_next_process(&filter->index, &filter->headers_seen, error);
+	if (!state->process)
 		return -1;
-	sieve->from_ns = edge(sieve->names->header.zero_ns, filter->selection->from_ns);
-	sieve->to_ns = edge(sieve->names->header.zero_ns, filter->selection->to_ns);
-	sieve->last_ns = filter->survey.extents.items[filter->headers_seen - 1].last_ns;
-	sieve->thread_known = false;
-	filter->outlook = &filter->outlooks.items[filter->headers_seen - 1];
+	state->from_ns = edge(state->process->header.zero_ns, filter->selection->from_ns);
+	state->to_ns = edge(state->process->header.zero_ns, filter->selection->to_ns);
+	state->last_ns = filter->index.summaries.items[filter->headers_seen - 1].last_ns;
+	state->thread_known = false;
+	filter->filter_plan = &filter->outlooks.items[filter->headers_seen - 1];
 	return 0;
 }
 
 static int settle_blocks(struct filter *filter, struct mlpd_error *error)
 {
-	return filter->outlook
-	               ? sieve_blocks_settle(&filter->outlook->blocks, &filter->sieve, error)
+	return filter->filter_plan
+	               ? native_filter_finish(&filter->filter_plan->blocks, &filter->state, error)
 	               : 0;
 }
 
@@ -108,16 +110,16 @@ static int plan_blocks(struct filter *filter, struct mlpd_error *error)
 	size_t count;
 	int result;
 
-	if (filter->source->rewind(filter->source, error) < 0)
+	if (filter->upstream->rewind(filter->upstream, error) < 0)
 		return -1;
-	while ((result = filter->source->next(filter->source, &events, &count, error)) > 0) {
+	while ((result = filter->upstream->next(filter->upstream, &events, &count, error)) > 0) {
 		if (events->kind == MLPD_HEADER &&
 		    (settle_blocks(filter, error) < 0 || next_process(filter, error) < 0))
 			return -1;
 		for (size_t i = 0; i < count; i++)
-			if (KIND_BIT(events[i].kind) & TYPES_NATIVE &&
-			    sieve_blocks_plan(&filter->outlook->blocks, &filter->sieve, &events[i],
-			                      error) < 0)
+			if (KIND_BIT(events[i].kind) & KINDS_NATIVE &&
+			    native_filter_plan(&filter->filter_plan->blocks, &filter->state,
+			                       &events[i], error) < 0)
 				return -1;
 	}
 	return result < 0 ? -1 : settle_blocks(filter, error);
@@ -127,46 +129,52 @@ static int plan_blocks(struct filter *filter, struct mlpd_error *error)
 
 static void keep_marks(struct filter *filter, const struct mlpd_event *like)
 {
-	struct sieve *sieve = &filter->sieve;
-	const struct verdicts *verdicts = &sieve->verdicts;
-	bool windowed = sieve->from_ns || sieve->to_ns != UINT64_MAX;
+	struct filter_state *state = &filter->state;
+	const struct name_matches *matches = &state->matches;
+	bool windowed = state->from_ns || state->to_ns != UINT64_MAX;
 
-	if (sieve->from_ns)
-		sieve_mark(sieve, like, (struct mark){MARK_FROM, sieve->from_ns});
-	if (sieve->to_ns != UINT64_MAX)
-		sieve_mark(sieve, like, (struct mark){MARK_TO, sieve->to_ns});
+	if (state->from_ns)
+		filter_state_annotate(state, like,
+		                      (struct annotation){ANNOTATION_FROM, state->from_ns});
+	if (state->to_ns != UINT64_MAX)
+		filter_state_annotate(state, like,
+		                      (struct annotation){ANNOTATION_TO, state->to_ns});
 
-	if (filter->outlook->blocks.peak_ns && !sieve->names->peak_ns)
-		sieve_mark(sieve, like, (struct mark){MARK_PEAK, filter->outlook->blocks.peak_ns});
+	if (filter->filter_plan->blocks.peak_ns && !state->process->peak_ns)
+		filter_state_annotate(
+			state, like,
+			(struct annotation){ANNOTATION_PEAK, filter->filter_plan->blocks.peak_ns});
 
 	/* Else a limit on what was dropped would pass, as a recorded zero. */
 	uint64_t dropped =
-		filter->survey.kinds & TYPES_ALL & ~(sieve->types | TYPES_NAMING | TYPES_NATIVE);
+		filter->index.kinds & KINDS_ALL & ~(state->types | KINDS_NAMING | KINDS_NATIVE);
 	if (dropped)
-		sieve_mark(sieve, like, (struct mark){MARK_WITHOUT, dropped});
+		filter_state_annotate(state, like,
+		                      (struct annotation){ANNOTATION_WITHOUT, dropped});
 
 	/* The samples that show an address to be a wait may be among those dropped. */
-	if (sieve->types & KIND_BIT(MLPD_SAMPLE) &&
-	    (windowed || verdicts->given[TARGET_THREAD] || verdicts->given[TARGET_METHOD]))
-		vec_each(ip, &sieve->names->idle.waits)
-			sieve_mark(sieve, like, (struct mark){MARK_IDLE, *ip});
+	if (state->types & KIND_BIT(MLPD_SAMPLE) &&
+	    (windowed || matches->given[TARGET_THREAD] || matches->given[TARGET_METHOD]))
+		vec_each(ip, &state->process->idle.waits)
+			filter_state_annotate(state, like,
+			                      (struct annotation){ANNOTATION_IDLE, *ip});
 }
 
-static void keep_if(struct sieve *sieve, const struct mlpd_event *e, bool kept)
+static void keep_if(struct filter_state *state, const struct mlpd_event *e, bool kept)
 {
-	sieve->selected |= kept;
+	state->selected |= kept;
 	if (kept)
-		sieve_keep(sieve, e);
+		filter_state_keep(state, e);
 }
 
 static void take_sample(struct filter *filter, const struct mlpd_event *e)
 {
-	struct sieve *sieve = &filter->sieve;
+	struct filter_state *state = &filter->state;
 
-	if (!(sieve->types & KIND_BIT(MLPD_SAMPLE)) || !sieve_in_window(sieve, e->time_ns))
+	if (!(state->types & KIND_BIT(MLPD_SAMPLE)) || !filter_state_in_window(state, e->time_ns))
 		return;
-	if (sieve_keeps_thread(sieve, thread_of(e), e->time_ns))
-		keep_if(sieve, e, sieve_keeps_sampled(sieve, e));
+	if (filter_state_keeps_thread(state, thread_of(e), e->time_ns))
+		keep_if(state, e, filter_state_keeps_sampled(state, e));
 	else if (!thread_of(e))
 		filter->threadless_samples++;
 }
@@ -174,44 +182,46 @@ static void take_sample(struct filter *filter, const struct mlpd_event *e)
 /* A pause stops every thread, so it is no one thread's. */
 static void take_paused(struct filter *filter, const struct mlpd_event *e)
 {
-	struct sieve *sieve = &filter->sieve;
-	uint64_t types = sieve->types;
+	struct filter_state *state = &filter->state;
+	uint64_t types = state->types;
 	struct pause pause = {0};
 
-	sieve->failed |= !pauses_step(&filter->outlook->pauses, e, &pause);
-	if (pause.has_snapshot && types & TYPES_SNAPSHOT) {
+	state->failed |= !pauses_step(&filter->filter_plan->pauses, e, &pause);
+	if (pause.has_snapshot && types & KINDS_SNAPSHOT) {
 		types |= KIND_BIT(MLPD_ROOTS) | KIND_BIT(MLPD_GC_MOVES);
 		/* Older roots are found through the moves, up to the last phase of the pause. */
-		if (!dialect_has(&sieve->names->dialect, HAS_ROOT_RANGES))
+		if (!dialect_has(&state->process->dialect, HAS_ROOT_RANGES))
 			types |= KIND_BIT(MLPD_GC_PHASE);
 	}
-	keep_if(sieve, e, types & KIND_BIT(e->kind) && sieve_in_window(sieve, pause.time_ns));
+	keep_if(state, e,
+	        types & KIND_BIT(e->kind) && filter_state_in_window(state, pause.time_ns));
 }
 
 static void take_name(struct filter *filter, const struct mlpd_event *e)
 {
-	struct sieve *sieve = &filter->sieve;
+	struct filter_state *state = &filter->state;
 	uint64_t bit = KIND_BIT(e->kind);
-	struct mark mark = mark_read(e);
+	struct annotation annotation = annotation_read(e);
 
-	if (mark.kind == MARK_AGAIN)
-		sieve_again(sieve, e);
-	else if (mark.kind || bit & (sieve->types | filter->naming_types))
-		sieve_keep(sieve, e);
-	sieve->selected |= bit & sieve->types && !mark.kind && sieve_in_window(sieve, e->time_ns);
+	if (annotation.kind == ANNOTATION_AGAIN)
+		filter_state_again(state, e);
+	else if (annotation.kind || bit & (state->types | filter->naming_types))
+		filter_state_keep(state, e);
+	state->selected |=
+		bit & state->types && !annotation.kind && filter_state_in_window(state, e->time_ns);
 }
 
 static int take(struct filter *filter, const struct mlpd_event *e, struct mlpd_error *error)
 {
-	struct sieve *sieve = &filter->sieve;
+	struct filter_state *state = &filter->state;
 	uint64_t bit = KIND_BIT(e->kind);
 
 	if (e->kind == MLPD_BUFFER) {
 		/* Nothing may hide the change to another layout. */
-		sieve->buffer = *e;
+		state->buffer = *e;
 		if (e->buffer.variant) {
-			sieve->buffer.kind = 0;
-			sieve_keep(sieve, e);
+			state->buffer.kind = 0;
+			filter_state_keep(state, e);
 		}
 		return 0;
 	}
@@ -220,30 +230,32 @@ static int take(struct filter *filter, const struct mlpd_event *e, struct mlpd_e
 	filter->needs_marks = false;
 	if (kinds[e->kind].owner == OWNER_THREAD ||
 	    bit & KIND_RANGE(MLPD_THREAD_START, MLPD_THREAD_END)) {
-		if (sieve_thread_event(sieve, e, error) < 0)
+		if (filter_state_thread_event(state, e, error) < 0)
 			return -1;
-		if (bit & TYPES_NATIVE)
-			sieve_blocks_take(&filter->outlook->blocks, sieve, e);
-		if (!(bit & (TYPES_NAMING | PAUSES_KINDS)))
+		if (bit & KINDS_NATIVE)
+			native_filter_on_event(&filter->filter_plan->blocks, state, e);
+		if (!(bit & (KINDS_NAMING | PAUSES_KINDS)))
 			return 0;
 	}
 
 	struct mlpd_event copy = *e;
 	if (e->kind == MLPD_COUNTER_VALUES)
-		sieve->failed |= !carry_apply(&filter->outlook->carry, &sieve->names->counters,
-		                              &copy, &sieve->arena);
-	if (bit & TYPES_NAMING)
+		state->failed |=
+			!counter_baseline_apply(&filter->filter_plan->baseline,
+		                                &state->process->counters, &copy, &state->arena);
+	if (bit & KINDS_NAMING)
 		take_name(filter, e);
 	else if (bit & PAUSES_KINDS)
 		take_paused(filter, e);
 	else if (e->kind == MLPD_SAMPLE)
 		take_sample(filter, e);
-	else if (bit & TYPES_COVERAGE &&
-	         sieve->types & bit) /* of the whole run, whenever written */
-		sieve_keep(sieve, e);
+	else if (bit & KINDS_COVERAGE &&
+	         state->types & bit) /* of the whole run, whenever written */
+		filter_state_keep(state, e);
 	else
-		keep_if(sieve, &copy, sieve->types & bit && sieve_in_window(sieve, e->time_ns));
-	sieve->selected |= bit & TYPES_COVERAGE & filter->selection->types;
+		keep_if(state, &copy,
+		        state->types & bit && filter_state_in_window(state, e->time_ns));
+	state->selected |= bit & KINDS_COVERAGE & filter->selection->types;
 	return 0;
 }
 
@@ -254,14 +266,14 @@ static bool has_more(const struct filter *filter)
 
 static int take_next(struct filter *filter, struct mlpd_error *error)
 {
-	struct sieve_steps *steps = &filter->steps;
+	struct filter_state_steps *steps = &filter->steps;
 	struct mlpd_event call;
 
 	if (steps->next != steps->end) {
-		sieve_steps(&filter->sieve, steps);
+		filter_state_steps(&filter->state, steps);
 		if (steps->next == steps->end)
 			return 0;
-		call = feed_step(steps->thread, steps->time_ns, steps->next++);
+		call = event_from_step(steps->thread, steps->time_ns, steps->next++);
 		steps->time_ns = call.time_ns;
 		return take(filter, &call, error);
 	}
@@ -269,9 +281,10 @@ static int take_next(struct filter *filter, struct mlpd_error *error)
 	const struct mlpd_event *e = filter->next++;
 	if (!(e->flags & MLPD_HAS_STEPS))
 		return take(filter, e, error);
-	*steps = (struct sieve_steps){e->call.steps, e->call.steps + e->call.count, e->thread,
-	                              e->time_ns};
-	call = feed_step(e->thread, e->time_ns, &(struct mlpd_step){e->call.method, 0, e->kind});
+	*steps = (struct filter_state_steps){e->call.steps, e->call.steps + e->call.count,
+	                                     e->thread, e->time_ns};
+	call = event_from_step(e->thread, e->time_ns,
+	                       &(struct mlpd_step){e->call.method, 0, e->kind});
 	return take(filter, &call, error);
 }
 
@@ -279,11 +292,11 @@ static int begin_process(struct filter *filter, struct mlpd_error *error)
 {
 	if (next_process(filter, error) < 0)
 		return -1;
-	sieve_blocks_rewind(&filter->outlook->blocks);
-	filter->outlook->carry.count = 0;
-	pauses_rewind(&filter->outlook->pauses);
+	native_filter_rewind(&filter->filter_plan->blocks);
+	filter->filter_plan->baseline.count = 0;
+	pauses_rewind(&filter->filter_plan->pauses);
 	filter->needs_marks = true;
-	sieve_keep(&filter->sieve, filter->next++);
+	filter_state_keep(&filter->state, filter->next++);
 	return 0;
 }
 
@@ -293,82 +306,82 @@ static int step(struct filter *filter, struct mlpd_error *error)
 	size_t count = 0;
 
 	if (!has_more(filter)) {
-		if (filter->source->next(filter->source, &filter->next, &count, error) < 0)
+		if (filter->upstream->next(filter->upstream, &filter->next, &count, error) < 0)
 			return -1;
 		filter->end = count ? filter->next + count : filter->next;
 	}
 
 	bool ended = !has_more(filter);
-	if (filter->outlook && (ended || (count && filter->next->kind == MLPD_HEADER))) {
-		sieve_end_process(&filter->sieve);
-		filter->outlook = NULL;
+	if (filter->filter_plan && (ended || (count && filter->next->kind == MLPD_HEADER))) {
+		filter_state_end_process(&filter->state);
+		filter->filter_plan = NULL;
 	} else if (ended) {
 		return 0;
-	} else if (!filter->outlook) {
+	} else if (!filter->filter_plan) {
 		return begin_process(filter, error) < 0 ? -1 : 1;
 	}
-	while (filter->outlook && has_more(filter) && filter->sieve.events.count < KEPT_EVENTS)
+	while (filter->filter_plan && has_more(filter) && filter->state.events.count < KEPT_EVENTS)
 		if (take_next(filter, error) < 0)
 			return -1;
 	return 1;
 }
 
-static int next(struct feed *feed, const struct mlpd_event **events, size_t *count,
+static int next(struct event_source *source, const struct mlpd_event **events, size_t *count,
                 struct mlpd_error *error)
 {
-	struct filter *filter = (struct filter *)feed;
-	struct sieve *sieve = &filter->sieve;
+	struct filter *filter = (struct filter *)source;
+	struct filter_state *state = &filter->state;
 	int result = 1;
 
-	sieve->events.count = 0;
-	arena_reset(&sieve->arena);
-	while (result > 0 && !sieve->events.count && !sieve->failed)
+	state->events.count = 0;
+	arena_reset(&state->arena);
+	while (result > 0 && !state->events.count && !state->failed)
 		result = step(filter, error);
-	*events = sieve->events.items;
-	*count = sieve->events.count;
-	return sieve->failed ? error_memory(error) : result;
+	*events = state->events.items;
+	*count = state->events.count;
+	return state->failed ? error_memory(error) : result;
 }
 
-static int rewind_filter(struct feed *feed, struct mlpd_error *error)
+static int rewind_filter(struct event_source *source, struct mlpd_error *error)
 {
-	struct filter *filter = (struct filter *)feed;
+	struct filter *filter = (struct filter *)source;
 
-	sieve_end_process(&filter->sieve);
+	filter_state_end_process(&filter->state);
 	filter->next = filter->end = NULL;
-	filter->steps = (struct sieve_steps){0};
-	filter->outlook = NULL;
+	filter->steps = (struct filter_state_steps){0};
+	filter->filter_plan = NULL;
 	filter->headers_seen = filter->threadless_samples = 0;
-	return filter->source->rewind(filter->source, error);
+	return filter->upstream->rewind(filter->upstream, error);
 }
 
-int filter_open(struct filter *filter, struct feed *source, struct selection *selection,
+int filter_open(struct filter *filter, struct event_source *upstream, struct selection *selection,
                 struct mlpd_error *error)
 {
-	struct sieve *sieve = &filter->sieve;
+	struct filter_state *state = &filter->state;
 	struct map thread_ids = {0};
 
-	*filter = (struct filter){{next, rewind_filter}, source, selection, .outlook = NULL};
+	*filter = (struct filter){{next, rewind_filter}, upstream, selection, .filter_plan = NULL};
 
 	int result = look_ahead(filter, &thread_ids, error);
 	if (result == 0 &&
-	    !selection_match(selection, &filter->survey, &thread_ids, &sieve->verdicts))
+	    !selection_match(selection, &filter->index, &thread_ids, &state->matches))
 		result = error_memory(error);
 	map_free(&thread_ids);
-	sieve->types = wanted_types(selection, &sieve->verdicts);
-	filter->naming_types = types_needed_by(sieve->types & filter->survey.kinds);
-	if (result == 0 && sieve->types & filter->survey.kinds & TYPES_NATIVE)
+	state->types = wanted_types(selection, &state->matches);
+	filter->naming_types = kind_set_needed_by(state->types & filter->index.kinds);
+	if (result == 0 && state->types & filter->index.kinds & KINDS_NATIVE)
 		result = plan_blocks(filter, error);
-	return result < 0 ? -1 : rewind_filter(&filter->feed, error);
+	return result < 0 ? -1 : rewind_filter(&filter->source, error);
 }
 
 void filter_free(struct filter *filter)
 {
-	vec_each(outlook, &filter->outlooks) {
-		pauses_free(&outlook->pauses);
-		carry_free(&outlook->carry);
-		sieve_blocks_free(&outlook->blocks);
+	vec_each(filter_plan, &filter->outlooks) {
+		pauses_free(&filter_plan->pauses);
+		counter_baseline_free(&filter_plan->baseline);
+		native_filter_free(&filter_plan->blocks);
 	}
 	free(filter->outlooks.items);
-	sieve_free(&filter->sieve);
-	survey_free(&filter->survey);
+	filter_state_free(&filter->state);
+	trace_index_free(&filter->index);
 }

@@ -8,26 +8,26 @@
 #include "trace/pauses.h"
 
 /* What the first reading found out about a process, beyond its names. */
-struct outlook {
+struct filter_plan {
 	struct pauses pauses;
-	struct carry carry;
-	struct sieve_blocks blocks;
+	struct counter_baseline baseline;
+	struct native_filter blocks;
 };
 
 struct filter {
-	struct feed feed;
-	struct feed *source;
+	struct event_source source;
+	struct event_source *upstream;
 	const struct selection *selection;
-	struct survey survey;
-	VEC(struct outlook) outlooks;
+	struct trace_index index;
+	VEC(struct filter_plan) outlooks;
 	int64_t first_ns, last_ns; /* of all events, since their time zero */
 	uint64_t naming_types;     /* that stay for the sake of others */
-	struct sieve sieve;
+	struct filter_state state;
 	/* How far this pass has come. */
 	const struct mlpd_event *next, *end;
-	struct sieve_steps steps; /* of the event before `next` */
+	struct filter_state_steps steps; /* of the event before `next` */
 	size_t headers_seen;
-	struct outlook *outlook; /* NULL between processes */
+	struct filter_plan *filter_plan; /* NULL between processes */
 	bool needs_marks;
 	uint64_t threadless_samples; /* that a choice of threads has dropped */
 };
@@ -36,7 +36,7 @@ struct filter {
  * Reads the source, and matches the selection's patterns. The source may have steps; the filter
  * gives none. Free the filter even if this fails.
  */
-int filter_open(struct filter *filter, struct feed *source, struct selection *selection,
+int filter_open(struct filter *filter, struct event_source *upstream, struct selection *selection,
                 struct mlpd_error *error);
 
 void filter_free(struct filter *filter);

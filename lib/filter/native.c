@@ -13,13 +13,13 @@ enum {
 	FREES_KEPT = 2 /* it is the end of such a block */
 };
 
-static void note(struct sieve_blocks *blocks, uint64_t event, unsigned bits)
+static void note(struct native_filter *blocks, uint64_t event, unsigned bits)
 {
 	blocks->plan.items[event / EVENTS_PER_BYTE] |=
 		(uint8_t)(bits << event % EVENTS_PER_BYTE * 2);
 }
 
-static unsigned noted(const struct sieve_blocks *blocks, uint64_t event)
+static unsigned noted(const struct native_filter *blocks, uint64_t event)
 {
 	return event / EVENTS_PER_BYTE < blocks->plan.count
 	               ? (unsigned)blocks->plan.items[event / EVENTS_PER_BYTE] >>
@@ -27,16 +27,17 @@ static unsigned noted(const struct sieve_blocks *blocks, uint64_t event)
 	               : 0;
 }
 
-int sieve_blocks_plan(struct sieve_blocks *blocks, struct sieve *sieve, const struct mlpd_event *e,
-                      struct mlpd_error *error)
+int native_filter_plan(struct native_filter *blocks, struct filter_state *state,
+                       const struct mlpd_event *e, struct mlpd_error *error)
 {
-	uint64_t event = blocks->ledger.events;
-	bool stays = e->kind == KIND_MALLOC && sieve_keeps_deed(sieve, &(struct stack){0}, e);
+	uint64_t event = blocks->native_heap.events;
+	bool stays =
+		e->kind == KIND_MALLOC && filter_state_keeps_deed(state, &(struct stack){0}, e);
 
 	if (event % EVENTS_PER_BYTE == 0 && !vec_push(&blocks->plan, 0))
 		return error_memory(error);
 	note(blocks, event, stays ? STAYS : 0);
-	return ledger_add(&blocks->ledger, e, stays, error);
+	return native_heap_add(&blocks->native_heap, e, stays, error);
 }
 
 static void on_free(void *context, uint64_t event, uint32_t stays)
@@ -44,56 +45,57 @@ static void on_free(void *context, uint64_t event, uint32_t stays)
 	note(context, event, stays ? FREES_KEPT : 0);
 }
 
-int sieve_blocks_settle(struct sieve_blocks *blocks, const struct sieve *sieve,
-                        struct mlpd_error *error)
+int native_filter_finish(struct native_filter *blocks, const struct filter_state *state,
+                         struct mlpd_error *error)
 {
-	struct ledger *ledger = &blocks->ledger;
+	struct native_heap *native_heap = &blocks->native_heap;
 
-	ledger->context = blocks;
-	ledger->on_free = on_free;
+	native_heap->context = blocks;
+	native_heap->on_free = on_free;
 
-	int result = ledger_settle(ledger, sieve->names, error);
-	blocks->peak_ns = ledger->peak_ns;
-	ledger_free(ledger);
+	int result = native_heap_finish(native_heap, state->process, error);
+	blocks->peak_ns = native_heap->peak_ns;
+	native_heap_free(native_heap);
 	return result;
 }
 
-void sieve_blocks_rewind(struct sieve_blocks *blocks)
+void native_filter_rewind(struct native_filter *blocks)
 {
 	blocks->events = 0;
 	map_free(&blocks->shown);
 }
 
-static void keep_free(struct sieve *sieve, const struct mlpd_event *like, uint64_t block)
+static void keep_free(struct filter_state *state, const struct mlpd_event *like, uint64_t block)
 {
-	sieve_keep(sieve, &(struct mlpd_event){KIND_FREE, .time_ns = like->time_ns,
-	                                       .thread = like->thread, .finalize = {block}});
+	filter_state_keep(state, &(struct mlpd_event){KIND_FREE, .time_ns = like->time_ns,
+	                                              .thread = like->thread, .finalize = {block}});
 }
 
-void sieve_blocks_take(struct sieve_blocks *blocks, struct sieve *sieve, const struct mlpd_event *e)
+void native_filter_on_event(struct native_filter *blocks, struct filter_state *state,
+                            const struct mlpd_event *e)
 {
 	unsigned plan = noted(blocks, blocks->events++);
 	bool allocates = e->kind == KIND_MALLOC;
 
 	if (plan & STAYS) {
-		sieve->selected = true;
-		sieve->failed |= !map_set(&blocks->shown, e->thread, 1);
-		sieve_keep(sieve, e);
+		state->selected = true;
+		state->failed |= !map_set(&blocks->shown, e->thread, 1);
+		filter_state_keep(state, e);
 		return;
 	}
 	if (plan & FREES_KEPT)
-		keep_free(sieve, e, allocates ? e->alloc.object : e->finalize.object);
+		keep_free(state, e, allocates ? e->alloc.object : e->finalize.object);
 	if ((allocates || e->finalize.object == NATIVE_UNSEEN) &&
 	    map_get(&blocks->shown, e->thread)) {
 		map_remove(&blocks->shown, e->thread);
-		if (kind_exists(&sieve->names->dialect, MLPD_FINALIZE_END))
-			keep_free(sieve, e, NATIVE_UNSEEN);
+		if (kind_exists(&state->process->dialect, MLPD_FINALIZE_END))
+			keep_free(state, e, NATIVE_UNSEEN);
 	}
 }
 
-void sieve_blocks_free(struct sieve_blocks *blocks)
+void native_filter_free(struct native_filter *blocks)
 {
-	ledger_free(&blocks->ledger);
+	native_heap_free(&blocks->native_heap);
 	free(blocks->plan.items);
 	map_free(&blocks->shown);
 }

@@ -10,8 +10,8 @@
 #include "trace/native_heap.h"
 
 /* Of one process. All zero is empty. */
-struct sieve_blocks {
-	struct ledger ledger;
+struct native_filter {
+	struct native_heap native_heap;
 	VEC(uint8_t) plan; /* two bits for each event */
 	uint64_t peak_ns;
 	/* In a later reading. */
@@ -20,17 +20,17 @@ struct sieve_blocks {
 };
 
 /* Give it each event of the native heap, and then settle. The sieve must be set to the process. */
-int sieve_blocks_plan(struct sieve_blocks *blocks, struct sieve *sieve,
-                      const struct mlpd_event *event, struct mlpd_error *error);
-int sieve_blocks_settle(struct sieve_blocks *blocks, const struct sieve *sieve,
-                        struct mlpd_error *error);
+int native_filter_plan(struct native_filter *blocks, struct filter_state *state,
+                       const struct mlpd_event *event, struct mlpd_error *error);
+int native_filter_finish(struct native_filter *blocks, const struct filter_state *state,
+                         struct mlpd_error *error);
 
-void sieve_blocks_rewind(struct sieve_blocks *blocks);
+void native_filter_rewind(struct native_filter *blocks);
 
 /* Takes the same events again, and keeps what the plan says. */
-void sieve_blocks_take(struct sieve_blocks *blocks, struct sieve *sieve,
-                       const struct mlpd_event *event);
+void native_filter_on_event(struct native_filter *blocks, struct filter_state *state,
+                            const struct mlpd_event *event);
 
-void sieve_blocks_free(struct sieve_blocks *blocks);
+void native_filter_free(struct native_filter *blocks);
 
 #endif

@@ -18,39 +18,40 @@ static bool add_threads(struct candidates *candidates, const struct threads *thr
 	return true;
 }
 
-static bool list_candidates(const struct survey *survey, enum target target,
+static bool list_candidates(const struct trace_index *index, enum target target,
                             struct candidates *candidates)
 {
 	candidates->qualified = target != TARGET_THREAD;
-	for (size_t i = 0; i < survey->processes.count; i++) {
-		const struct names *names = survey->processes.items[i];
-		const struct history *history =
-			target == TARGET_CLASS ? &names->classes : &names->methods;
+	for (size_t i = 0; i < index->processes.count; i++) {
+		const struct process *process = index->processes.items[i];
+		const struct time_map *history =
+			target == TARGET_CLASS ? &process->classes : &process->methods;
 
-		if (target == TARGET_THREAD ? !add_threads(candidates, &names->threads)
-		                            : !names_list(names, history, candidates))
+		if (target == TARGET_THREAD ? !add_threads(candidates, &process->threads)
+		                            : !process_list_names(process, history, candidates))
 			return false;
 	}
 	return true;
 }
 
-static bool add_verdict(struct map *map, uint64_t key, struct pattern *pattern)
+static bool add_match(struct map *map, uint64_t key, struct pattern *pattern)
 {
 	pattern->matched = true;
-	return map_set(map, key, map_get(map, key) | pattern->verdict);
+	return map_set(map, key, map_get(map, key) | pattern->match);
 }
 
-static bool match_pattern(struct pattern *pattern, const struct survey *survey, struct map *by_name)
+static bool match_pattern(struct pattern *pattern, const struct trace_index *index,
+                          struct map *by_name)
 {
 	struct candidates candidates = {0};
-	bool *matches = list_candidates(survey, pattern->target, &candidates)
+	bool *matches = list_candidates(index, pattern->target, &candidates)
 	                        ? calloc(candidates.names.count + 1, sizeof(*matches))
 	                        : NULL;
 	bool ok = matches && match_names(&candidates, pattern->text, matches) >= 0;
 
 	for (size_t i = 0; ok && i < candidates.names.count; i++)
 		ok = !matches[i] ||
-		     add_verdict(by_name, (uintptr_t)candidates.names.items[i], pattern);
+		     add_match(by_name, (uintptr_t)candidates.names.items[i], pattern);
 	free(matches);
 	free(candidates.names.items);
 	return ok;
@@ -66,22 +67,22 @@ static bool names_thread_id(const struct pattern *pattern, const struct map *thr
 	       !*end && map_get(thread_ids, *id);
 }
 
-bool selection_match(struct selection *selection, const struct survey *survey,
-                     const struct map *thread_ids, struct verdicts *verdicts)
+bool selection_match(struct selection *selection, const struct trace_index *index,
+                     const struct map *thread_ids, struct name_matches *matches)
 {
 	vec_each(pattern, &selection->patterns) {
 		uint64_t id;
 
-		verdicts->given[pattern->target] |= pattern->verdict;
+		matches->given[pattern->target] |= pattern->match;
 		if (names_thread_id(pattern, thread_ids, &id)
-		            ? !add_verdict(&verdicts->by_thread_id, id, pattern)
-		            : !match_pattern(pattern, survey, &verdicts->by_name[pattern->target]))
+		            ? !add_match(&matches->by_thread_id, id, pattern)
+		            : !match_pattern(pattern, index, &matches->by_name[pattern->target]))
 			return false;
 	}
 	return true;
 }
 
-bool selection_complain(const struct selection *selection, const struct survey *survey,
+bool selection_complain(const struct selection *selection, const struct trace_index *index,
                         struct out *out)
 {
 	static const char *const nouns[] = {"thread", "method", "class"};
@@ -91,7 +92,7 @@ bool selection_complain(const struct selection *selection, const struct survey *
 
 		if (pattern->matched)
 			continue;
-		list_candidates(survey, pattern->target, &candidates);
+		list_candidates(index, pattern->target, &candidates);
 		match_complain(&candidates, nouns[pattern->target], pattern->text, out);
 		free(candidates.names.items);
 		return true;
@@ -99,9 +100,9 @@ bool selection_complain(const struct selection *selection, const struct survey *
 	return false;
 }
 
-void verdicts_free(struct verdicts *verdicts)
+void name_matches_free(struct name_matches *matches)
 {
 	for (size_t i = 0; i < TARGET_COUNT; i++)
-		map_free(&verdicts->by_name[i]);
-	map_free(&verdicts->by_thread_id);
+		map_free(&matches->by_name[i]);
+	map_free(&matches->by_thread_id);
 }

@@ -12,15 +12,15 @@ enum target {
 };
 
 /* What the patterns say about a name: neither, either or both. */
-enum verdict {
-	WANTED = 1,
-	BANNED = 2
+enum match_result {
+	INCLUDED = 1,
+	EXCLUDED = 2
 };
 
 struct pattern {
 	const char *text;
 	enum target target;
-	enum verdict verdict;
+	enum match_result match;
 	bool matched; /* in any feed so far */
 };
 
@@ -33,33 +33,33 @@ struct selection {
 bool selection_is_everything(const struct selection *selection);
 
 /* All zero is empty. */
-struct verdicts {
+struct name_matches {
 	struct map by_name[TARGET_COUNT]; /* by the address of the name */
 	struct map by_thread_id;
 	uint32_t given[TARGET_COUNT]; /* the verdicts that the target has patterns for */
 };
 
 /* Matches the patterns. `thread_ids` has those that occur as keys. False when memory runs out. */
-bool selection_match(struct selection *selection, const struct survey *survey,
-                     const struct map *thread_ids, struct verdicts *verdicts);
+bool selection_match(struct selection *selection, const struct trace_index *index,
+                     const struct map *thread_ids, struct name_matches *matches);
 
 /* If a pattern has matched nothing, says so, lists the nearest names, and returns true. */
-bool selection_complain(const struct selection *selection, const struct survey *survey,
+bool selection_complain(const struct selection *selection, const struct trace_index *index,
                         struct out *out);
 
-static inline uint32_t verdict_on(const struct verdicts *verdicts, enum target target,
-                                  const char *name)
+static inline uint32_t name_matches_get(const struct name_matches *matches, enum target target,
+                                        const char *name)
 {
-	return (uint32_t)map_get(&verdicts->by_name[target], (uintptr_t)name);
+	return (uint32_t)map_get(&matches->by_name[target], (uintptr_t)name);
 }
 
 /* Whether something with that verdict stays. */
-static inline bool verdict_keeps(const struct verdicts *verdicts, enum target target,
-                                 uint32_t verdict)
+static inline bool name_matches_keep(const struct name_matches *matches, enum target target,
+                                     uint32_t match)
 {
-	return (verdict & (WANTED | BANNED)) == (verdicts->given[target] & WANTED);
+	return (match & (INCLUDED | EXCLUDED)) == (matches->given[target] & INCLUDED);
 }
 
-void verdicts_free(struct verdicts *verdicts);
+void name_matches_free(struct name_matches *matches);
 
 #endif

@@ -5,22 +5,23 @@
 #include "base/error.h"
 #include "runtime/name_match.h"
 
-static int note_batch(struct study *study, const struct mlpd_event *events, size_t count,
+static int note_batch(struct heap_analysis *analysis, const struct mlpd_event *events, size_t count,
                       struct mlpd_error *error)
 {
-	if (events->kind == MLPD_HEADER && !study->census.shots.all.count) {
-		census_free(&study->census);
-		roots_free(&study->roots);
-		study->census.keeps_last = study->keeps_last;
-		study->census.with_offsets = study->with_offsets;
-		study->process = study->survey.processes.count;
+	if (events->kind == MLPD_HEADER && !analysis->histogram.snapshots.all.count) {
+		class_histogram_free(&analysis->histogram);
+		roots_free(&analysis->roots);
+		analysis->histogram.keeps_last = analysis->keeps_last;
+		analysis->histogram.with_offsets = analysis->with_offsets;
+		analysis->process_index = analysis->index.processes.count;
 	}
-	if (survey_note(&study->survey, events, count, error) < 0)
+	if (trace_index_add(&analysis->index, events, count, error) < 0)
 		return -1;
 
-	size_t process = study->survey.processes.count - 1;
-	if (process != study->process) {
-		if (!(study->survey.extents.items[process].kinds & KIND_BIT(MLPD_HEAP_OBJECT)))
+	size_t process_index = analysis->index.processes.count - 1;
+	if (process_index != analysis->process_index) {
+		if (!(analysis->index.summaries.items[process_index].kinds &
+		      KIND_BIT(MLPD_HEAP_OBJECT)))
 			return 0;
 		return error_set(error, MLPD_ERROR_INVALID, 0,
 		                 "several joined traces have heap snapshots, and their objects are "
@@ -28,31 +29,33 @@ static int note_batch(struct study *study, const struct mlpd_event *events, size
 	}
 	for (const struct mlpd_event *e = events; e < events + count; e++)
 		if (unlikely(e->kind == MLPD_ROOT_RANGE_ADD || e->kind == MLPD_ROOT_RANGE_REMOVE) &&
-		    !roots_note(&study->roots, e))
+		    !roots_note(&analysis->roots, e))
 			return error_memory(error);
-	return census_note(&study->census, events, count, error);
+	return class_histogram_add(&analysis->histogram, events, count, error);
 }
 
-int study_read(struct study *study, struct feed *feed, struct mlpd_error *error)
+int heap_analysis_read(struct heap_analysis *analysis, struct event_source *source,
+                       struct mlpd_error *error)
 {
 	const struct mlpd_event *events;
 	size_t count;
 	int result;
 
-	while ((result = feed->next(feed, &events, &count, error)) > 0)
-		if (note_batch(study, events, count, error) < 0)
+	while ((result = source->next(source, &events, &count, error)) > 0)
+		if (note_batch(analysis, events, count, error) < 0)
 			return -1;
-	if (result < 0 || survey_settle(&study->survey, error) < 0)
+	if (result < 0 || trace_index_finish(&analysis->index, error) < 0)
 		return -1;
-	if (!study->census.shots.all.count)
+	if (!analysis->histogram.snapshots.all.count)
 		return 0;
-	study->names = study->survey.processes.items[study->process];
-	return census_settle(&study->census, study->labels, study->names, error);
+	analysis->process = analysis->index.processes.items[analysis->process_index];
+	return class_histogram_finish(&analysis->histogram, analysis->labels, analysis->process,
+	                              error);
 }
 
 /* The search for one round of a process. */
 struct loader {
-	struct shots shots;
+	struct snapshots snapshots;
 	uint64_t round;
 	size_t collector; /* 1 + the number of the one that has begun it */
 	struct graph *graph;
@@ -63,15 +66,15 @@ static int load_batch(struct loader *loader, const struct mlpd_event *events, si
                       struct mlpd_error *error)
 {
 	for (const struct mlpd_event *e = events; e < events + count; e++) {
-		if (!(KIND_BIT(e->kind) & SHOTS_KINDS))
+		if (!(KIND_BIT(e->kind) & SNAPSHOTS_KINDS))
 			continue;
 
-		const struct collector *collector = shots_note(&loader->shots, e);
+		const struct gc_thread *collector = snapshots_add(&loader->snapshots, e);
 		if (!collector)
 			return error_memory(error);
 		if (collector->round == loader->round) {
 			loader->collector = collector->number + 1;
-			if (graph_note(loader->graph, &loader->shots.dialect, e, error) < 0)
+			if (graph_note(loader->graph, &loader->snapshots.dialect, e, error) < 0)
 				return -1;
 		} else if (collector->number + 1 == loader->collector) {
 			return 0;
@@ -80,51 +83,52 @@ static int load_batch(struct loader *loader, const struct mlpd_event *events, si
 	return 1;
 }
 
-static int load_round(const struct study *study, struct feed *feed, struct loader *loader,
-                      struct mlpd_error *error)
+static int load_round(const struct heap_analysis *analysis, struct event_source *source,
+                      struct loader *loader, struct mlpd_error *error)
 {
 	const struct mlpd_event *events;
 	size_t count, headers = 0;
-	int result = feed->rewind(feed, error) < 0 ? -1 : 1;
+	int result = source->rewind(source, error) < 0 ? -1 : 1;
 
-	while (result > 0 && (result = feed->next(feed, &events, &count, error)) > 0) {
+	while (result > 0 && (result = source->next(source, &events, &count, error)) > 0) {
 		headers += events->kind == MLPD_HEADER;
-		if (headers == study->process + 1)
+		if (headers == analysis->process_index + 1)
 			result = load_batch(loader, events, count, error);
 	}
-	shots_free(&loader->shots);
+	snapshots_free(&loader->snapshots);
 	return result;
 }
 
-int study_load(struct study *study, struct feed *feed, const struct shot *shot, struct heap *heap,
-               struct mlpd_error *error)
+int heap_analysis_load(struct heap_analysis *analysis, struct event_source *source,
+                       const struct snapshot *snapshot, struct heap *heap, struct mlpd_error *error)
 {
-	struct loader loader = {.round = shot->round, .graph = &heap->graph};
+	struct loader loader = {.round = snapshot->round, .graph = &heap->graph};
 
-	heap->graph.with_offsets = study->with_offsets;
-	if (shot->round == study->census.last_shot.round) {
-		heap->graph = study->census.last;
-		study->census.last = (struct graph){0};
-		study->census.last_shot.round = 0;
-	} else if (load_round(study, feed, &loader, error) < 0) {
+	heap->graph.with_offsets = analysis->with_offsets;
+	if (snapshot->round == analysis->histogram.last_snapshot.round) {
+		heap->graph = analysis->histogram.last;
+		analysis->histogram.last = (struct graph){0};
+		analysis->histogram.last_snapshot.round = 0;
+	} else if (load_round(analysis, source, &loader, error) < 0) {
 		return -1;
 	}
-	if (heap->graph.objects != shot->objects)
+	if (heap->graph.objects != snapshot->objects)
 		return error_changed(error);
 	if (graph_link(&heap->graph, error) < 0 ||
-	    graph_label(&heap->graph, study->labels, study->names, shot->walk_ns, error) < 0)
+	    graph_label(&heap->graph, analysis->labels, analysis->process, snapshot->walk_ns,
+	                error) < 0)
 		return -1;
-	if (!roots_turn_to(&study->roots, shot->walk_ns))
+	if (!roots_turn_to(&analysis->roots, snapshot->walk_ns))
 		return error_memory(error);
-	return heap_attach(heap, &study->roots, study->labels, study->names, error);
+	return heap_attach(heap, &analysis->roots, analysis->labels, analysis->process, error);
 }
 
 /* Every class that was loaded, and those with objects that were never named. */
-static bool list_classes(const struct study *study, struct candidates *candidates)
+static bool list_classes(const struct heap_analysis *analysis, struct candidates *candidates)
 {
-	const struct labels *labels = study->labels;
+	const struct labels *labels = analysis->labels;
 
-	if (!names_list(study->names, &study->names->classes, candidates))
+	if (!process_list_names(analysis->process, &analysis->process->classes, candidates))
 		return false;
 	for (size_t label = 0; label < labels->kinds.count; label++) {
 		const char *text = labels_text(labels, label)->text;
@@ -136,10 +140,11 @@ static bool list_classes(const struct study *study, struct candidates *candidate
 	return true;
 }
 
-int64_t study_match(struct study *study, const char *pattern, struct map *set, struct out *why)
+int64_t heap_analysis_match(struct heap_analysis *analysis, const char *pattern, struct map *set,
+                            struct out *why)
 {
 	struct candidates candidates = {.qualified = true};
-	bool *matches = list_classes(study, &candidates)
+	bool *matches = list_classes(analysis, &candidates)
 	                        ? calloc(candidates.names.count + 1, sizeof(*matches))
 	                        : NULL;
 	int64_t count = matches ? match_names(&candidates, pattern, matches) : -1;
@@ -148,7 +153,7 @@ int64_t study_match(struct study *study, const char *pattern, struct map *set, s
 		if (!matches[i])
 			continue;
 
-		uint32_t label = labels_class_named(study->labels, candidates.names.items[i]);
+		uint32_t label = labels_class_named(analysis->labels, candidates.names.items[i]);
 		if (label == NO_LABEL || !map_set(set, label, 1))
 			count = -1;
 	}
@@ -159,9 +164,9 @@ int64_t study_match(struct study *study, const char *pattern, struct map *set, s
 	return count;
 }
 
-void study_free(struct study *study)
+void heap_analysis_free(struct heap_analysis *analysis)
 {
-	survey_free(&study->survey);
-	census_free(&study->census);
-	roots_free(&study->roots);
+	trace_index_free(&analysis->index);
+	class_histogram_free(&analysis->histogram);
+	roots_free(&analysis->roots);
 }

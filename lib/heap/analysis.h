@@ -7,42 +7,47 @@
 #include "trace/trace_index.h"
 
 /* Set the first three and clear the rest. */
-struct study {
+struct heap_analysis {
 	struct labels *labels; /* stays the caller's, and may serve several studies */
 	bool keeps_last;   /* so that the last snapshot can be loaded, once, without another reading
 	                    */
 	bool with_offsets; /* as in struct graph */
-	struct survey survey;
-	struct census census;
+	struct trace_index index;
+	struct class_histogram histogram;
 	struct roots roots;
-	size_t process;      /* that has the snapshots */
-	struct names *names; /* of that process; NULL if none has any */
+	size_t process_index;    /* that has the snapshots */
+	struct process *process; /* of that process; NULL if none has any */
 };
 
 /* Fails if more than one process has snapshots. */
-int study_read(struct study *study, struct feed *feed, struct mlpd_error *error);
+int heap_analysis_read(struct heap_analysis *analysis, struct event_source *source,
+                       struct mlpd_error *error);
 
 /* Fills an empty heap. Rewinds the feed, unless the snapshot was kept. */
-int study_load(struct study *study, struct feed *feed, const struct shot *shot, struct heap *heap,
-               struct mlpd_error *error);
+int heap_analysis_load(struct heap_analysis *analysis, struct event_source *source,
+                       const struct snapshot *snapshot, struct heap *heap,
+                       struct mlpd_error *error);
 
 /*
  * Adds the labels of the classes that match as keys of `set`, whether or not they have objects.
  * Returns how many, or -1 when memory runs out. If none does, tells `why` the nearest names.
  */
-int64_t study_match(struct study *study, const char *pattern, struct map *set, struct out *why);
+int64_t heap_analysis_match(struct heap_analysis *analysis, const char *pattern, struct map *set,
+                            struct out *why);
 
-static inline size_t study_number(const struct study *study, const struct shot *shot)
+static inline size_t heap_analysis_number(const struct heap_analysis *analysis,
+                                          const struct snapshot *snapshot)
 {
-	return (size_t)(shot - study->census.shots.all.items);
+	return (size_t)(snapshot - analysis->histogram.snapshots.all.items);
 }
 
 /* Since time zero. */
-static inline int64_t study_time_ns(const struct study *study, const struct shot *shot)
+static inline int64_t heap_analysis_time_ns(const struct heap_analysis *analysis,
+                                            const struct snapshot *snapshot)
 {
-	return (int64_t)(shot->time_ns - study->names->header.zero_ns);
+	return (int64_t)(snapshot->time_ns - analysis->process->header.zero_ns);
 }
 
-void study_free(struct study *study);
+void heap_analysis_free(struct heap_analysis *analysis);
 
 #endif

@@ -11,7 +11,7 @@ uint32_t classes_look_up(struct class_ids *ids, struct class_id id)
 	return ids->recent = (uint32_t)(found - ids->all.items);
 }
 
-uint32_t *classes_label(const struct class_ids *ids, struct labels *labels, struct names *names,
+uint32_t *classes_label(const struct class_ids *ids, struct labels *labels, struct process *process,
                         uint64_t time_ns)
 {
 	uint32_t *found = calloc(ids->all.count + 1, sizeof(*found));
@@ -19,7 +19,7 @@ uint32_t *classes_label(const struct class_ids *ids, struct labels *labels, stru
 	for (size_t i = 0; found && i < ids->all.count; i++) {
 		const struct class_id *id = &ids->all.items[i];
 
-		found[i] = labels_class(labels, names, id->role, id->id, time_ns);
+		found[i] = labels_class(labels, process, id->role, id->id, time_ns);
 		if (found[i] == NO_LABEL) {
 			free(found);
 			return NULL;

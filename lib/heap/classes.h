@@ -30,7 +30,7 @@ static inline uint32_t classes_number(struct class_ids *ids, const struct mlpd_h
 }
 
 /* The label of each number, as of that time. Free the array. NULL when memory runs out. */
-uint32_t *classes_label(const struct class_ids *ids, struct labels *labels, struct names *names,
+uint32_t *classes_label(const struct class_ids *ids, struct labels *labels, struct process *process,
                         uint64_t time_ns);
 
 void classes_free(struct class_ids *ids);

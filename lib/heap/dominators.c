@@ -19,7 +19,7 @@ struct link {
 		semi; /* the place before the ancestor with the earliest semidominator, and that */
 };
 
-struct job {
+struct dominator_search {
 	const struct graph *graph;
 	struct dominators *tree;
 	uint32_t *places;           /* by node: 1 + its place, or 0 */
@@ -36,7 +36,7 @@ static uint32_t *new_array(size_t count)
 	return array_new(count, sizeof(uint32_t));
 }
 
-static void search(struct job *job, uint32_t top)
+static void search(struct dominator_search *job, uint32_t top)
 {
 	const uint32_t *firsts = job->graph->firsts.items, *targets = job->graph->targets.items;
 	uint32_t *nodes = job->tree->nodes, *edges = job->semis; /* the next one of each place */
@@ -63,7 +63,7 @@ static void search(struct job *job, uint32_t top)
 	job->tree->count = count;
 }
 
-static void reverse_edges(struct job *job)
+static void reverse_edges(struct dominator_search *job)
 {
 	const struct graph *graph = job->graph;
 	uint32_t count = job->tree->count;
@@ -80,7 +80,8 @@ static void reverse_edges(struct job *job)
 }
 
 /* Stretches the link of a place after `current` over all its ancestors that are after it too. */
-static inline const struct link *stretch(struct job *job, uint32_t place, uint32_t current)
+static inline const struct link *stretch(struct dominator_search *job, uint32_t place,
+                                         uint32_t current)
 {
 	struct link *links = job->links;
 	size_t depth = 0;
@@ -100,7 +101,7 @@ static inline const struct link *stretch(struct job *job, uint32_t place, uint32
 }
 
 /* Each gets its dominator, or else an earlier place that has the same one. */
-static void serve_waiting(struct job *job, uint32_t current)
+static void serve_waiting(struct dominator_search *job, uint32_t current)
 {
 	uint32_t *parents = job->tree->parents;
 
@@ -112,7 +113,7 @@ static void serve_waiting(struct job *job, uint32_t current)
 	}
 }
 
-static void find_parents(struct job *job)
+static void find_parents(struct dominator_search *job)
 {
 	uint32_t count = job->tree->count, *semis = job->semis, *parents = job->tree->parents;
 
@@ -143,14 +144,14 @@ static void find_parents(struct job *job)
 static bool build_tree(struct dominators *tree, const struct graph *graph, uint32_t top)
 {
 	size_t count = graph_nodes(graph);
-	struct job job = {graph,
-	                  tree,
-	                  .places = new_array(count),
-	                  .firsts = new_array(count),
-	                  .sources = new_array(graph->targets.count),
-	                  .links = array_new(count, sizeof(struct link)),
-	                  .semis = new_array(count),
-	                  .waiting = new_array(count)};
+	struct dominator_search job = {graph,
+	                               tree,
+	                               .places = new_array(count),
+	                               .firsts = new_array(count),
+	                               .sources = new_array(graph->targets.count),
+	                               .links = array_new(count, sizeof(struct link)),
+	                               .semis = new_array(count),
+	                               .waiting = new_array(count)};
 	bool ok = job.places && job.firsts && job.sources && job.links && job.semis && job.waiting;
 
 	if (ok) {

@@ -220,10 +220,10 @@ int graph_link(struct graph *graph, struct mlpd_error *error)
 	return ok ? 0 : error_memory(error);
 }
 
-int graph_label(struct graph *graph, struct labels *labels, struct names *names, uint64_t time_ns,
-                struct mlpd_error *error)
+int graph_label(struct graph *graph, struct labels *labels, struct process *process,
+                uint64_t time_ns, struct mlpd_error *error)
 {
-	uint32_t *found = classes_label(&graph->ids, labels, names, time_ns);
+	uint32_t *found = classes_label(&graph->ids, labels, process, time_ns);
 
 	if (!found)
 		return error_memory(error);

@@ -48,8 +48,8 @@ void graph_reuse(struct graph *graph, struct graph *old);
 int graph_link(struct graph *graph, struct mlpd_error *error);
 
 /* Gives each object the label of its class, so that classes of one name become one. */
-int graph_label(struct graph *graph, struct labels *labels, struct names *names, uint64_t time_ns,
-                struct mlpd_error *error);
+int graph_label(struct graph *graph, struct labels *labels, struct process *process,
+                uint64_t time_ns, struct mlpd_error *error);
 
 /* After graph_link: adds a node that is no object, and then each edge of that node. */
 int graph_add_node(struct graph *graph, uint32_t label, struct mlpd_error *error);

@@ -9,7 +9,7 @@
 #define TOP_LABEL "[heap]"
 
 /* The values of heap.rooted while it is being filled. */
-enum mark {
+enum reach_mark {
 	UNSEEN,
 	ROOTED,
 	SEEN, /* in the first search for what no root reaches */
@@ -21,7 +21,7 @@ struct hold {
 	uint32_t label, node;
 };
 
-struct job {
+struct heap_builder {
 	struct heap *heap;
 	struct graph *graph;
 	VEC(struct hold) holds;
@@ -30,7 +30,8 @@ struct job {
 };
 
 /* Changes the mark of all that the object reaches through objects with the old mark. */
-static void flood(struct job *job, uint32_t object, enum mark old, enum mark mark)
+static void flood(struct heap_builder *job, uint32_t object, enum reach_mark old,
+                  enum reach_mark mark)
 {
 	uint8_t *marks = job->heap->rooted;
 	size_t count = 0;
@@ -60,8 +61,8 @@ static int by_holder(const void *left, const void *right)
 }
 
 /* Leaves each hold once, in order. */
-static bool list_rooted(struct job *job, struct roots *roots, struct labels *labels,
-                        struct names *names)
+static bool list_rooted(struct heap_builder *job, struct roots *roots, struct labels *labels,
+                        struct process *process)
 {
 	size_t kept = 0;
 
@@ -70,7 +71,7 @@ static bool list_rooted(struct job *job, struct roots *roots, struct labels *lab
 
 		if (root->node == NO_NODE)
 			continue;
-		hold.label = roots_label(roots, root, labels, names, &hold.rank);
+		hold.label = roots_label(roots, root, labels, process, &hold.rank);
 		if (hold.label == NO_LABEL || !vec_push(&job->holds, hold))
 			return false;
 	}
@@ -90,7 +91,7 @@ static bool list_rooted(struct job *job, struct roots *roots, struct labels *lab
  * No search of the first round reaches the start of a later one. So in reverse, a start that is
  * not yet held has nothing above it but its own cycle.
  */
-static bool list_unrooted(struct job *job, uint32_t label)
+static bool list_unrooted(struct heap_builder *job, uint32_t label)
 {
 	struct heap *heap = job->heap;
 	VEC(uint32_t) starts = {0};
@@ -119,7 +120,7 @@ static bool list_unrooted(struct job *job, uint32_t label)
 	return ok;
 }
 
-static int add_holders(struct job *job, uint32_t top_label)
+static int add_holders(struct heap_builder *job, uint32_t top_label)
 {
 	struct graph *graph = job->graph;
 	size_t next = 0;
@@ -145,18 +146,18 @@ static int add_holders(struct job *job, uint32_t top_label)
 	return result;
 }
 
-int heap_attach(struct heap *heap, struct roots *roots, struct labels *labels, struct names *names,
-                struct mlpd_error *error)
+int heap_attach(struct heap *heap, struct roots *roots, struct labels *labels,
+                struct process *process, struct mlpd_error *error)
 {
 	size_t count = heap->graph.objects;
-	struct job job = {heap, &heap->graph, .pending = array_new(count, sizeof(uint32_t)),
-	                  .error = error};
+	struct heap_builder job = {heap, &heap->graph,
+	                           .pending = array_new(count, sizeof(uint32_t)), .error = error};
 	uint32_t top_label = labels_add(labels, LABEL_REMARK, TOP_LABEL);
 
 	heap->rooted = array_new(count, sizeof(*heap->rooted));
 
 	bool ok = heap->rooted && job.pending && top_label != NO_LABEL &&
-	          list_rooted(&job, roots, labels, names) &&
+	          list_rooted(&job, roots, labels, process) &&
 	          list_unrooted(&job, labels_add(labels, LABEL_REMARK, NO_ROOT_LABEL));
 	int result = ok ? add_holders(&job, top_label) : error_memory(error);
 	free(job.holds.items);

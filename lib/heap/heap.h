@@ -21,8 +21,8 @@ struct heap {
  * What none reaches is alive all the same: a holder of RANK_NONE leads to as few objects as reach
  * it all.
  */
-int heap_attach(struct heap *heap, struct roots *roots, struct labels *labels, struct names *names,
-                struct mlpd_error *error);
+int heap_attach(struct heap *heap, struct roots *roots, struct labels *labels,
+                struct process *process, struct mlpd_error *error);
 
 void heap_free(struct heap *heap);
 

@@ -5,13 +5,13 @@
 #include "base/error.h"
 
 /* `all` goes by label here. */
-static void take_step(struct leak *all, const struct census_sheet *before,
-                      const struct census_sheet *after)
+static void take_step(struct leak *all, const struct snapshot_histogram *before,
+                      const struct snapshot_histogram *after)
 {
 	vec_each(row, &before->rows)
-		all[row->label].shrank += !census_find(after, row->label);
+		all[row->label].shrank += !class_histogram_find(after, row->label);
 	vec_each(row, &after->rows) {
-		const struct census_row *old = census_find(before, row->label);
+		const struct class_histogram_row *old = class_histogram_find(before, row->label);
 		uint64_t old_bytes = old ? old->bytes : 0;
 		struct leak *leak = &all[row->label];
 
@@ -42,34 +42,35 @@ static int by_score(const void *left, const void *right, void *labels)
 	                                     labels_text(labels, b->label)->text);
 }
 
-int leaks_find(struct leaks *leaks, const struct census *census, const struct shot *first,
-               const struct shot *last, const struct labels *labels, const struct map *set,
-               struct mlpd_error *error)
+int leaks_find(struct leaks *leaks, const struct class_histogram *histogram,
+               const struct snapshot *first, const struct snapshot *last,
+               const struct labels *labels, const struct map *set, struct mlpd_error *error)
 {
 	if (!last->whole)
 		return error_set(error, MLPD_ERROR_INVALID, 0,
 		                 "growth cannot be followed to an incomplete snapshot; "
 		                 "pick a whole one from --list");
-	for (const struct shot *shot = first; shot <= last; shot++)
-		if (shot->whole && !vec_push(&leaks->shots, shot))
+	for (const struct snapshot *snapshot = first; snapshot <= last; snapshot++)
+		if (snapshot->whole && !vec_push(&leaks->snapshots, snapshot))
 			return error_memory(error);
-	if (leaks->shots.count < 2)
+	if (leaks->snapshots.count < 2)
 		return error_set(
 			error, MLPD_ERROR_INVALID, 0,
 			"growth shows only between two whole snapshots or more; record with "
 			"mlpd-record --heapshot=1s or a longer period, or send it SIGUSR2 for each");
 
-	const struct shot **shots = leaks->shots.items;
-	size_t steps = leaks->shots.count - 1;
+	const struct snapshot **snapshots = leaks->snapshots.items;
+	size_t steps = leaks->snapshots.count - 1;
 	struct leak *all = leaks->all.items = calloc(labels->kinds.count + 1, sizeof(*all));
 	if (!all)
 		return error_memory(error);
 	for (size_t i = 0; i < steps; i++)
-		take_step(all, census_of(census, shots[i]), census_of(census, shots[i + 1]));
-	vec_each(row, &census_of(census, shots[0])->rows)
+		take_step(all, class_histogram_of(histogram, snapshots[i]),
+		          class_histogram_of(histogram, snapshots[i + 1]));
+	vec_each(row, &class_histogram_of(histogram, snapshots[0])->rows)
 		all[row->label].first = *row;
 	/* The rows are by label, so a leak never takes the place of one that is still to come. */
-	vec_each(row, &census_of(census, shots[steps])->rows) {
+	vec_each(row, &class_histogram_of(histogram, snapshots[steps])->rows) {
 		struct leak leak = all[row->label];
 
 		leak.label = row->label;
@@ -96,7 +97,7 @@ int leaks_explain(struct leaks *leaks, const struct heap *heap, struct labels *l
 	for (size_t i = leaks->paths.ends.count; result == 0 && i--;) {
 		uint32_t end = leaks->paths.ends.items[i];
 
-		leaks->all.items[map_get(&set, leaks->paths.chains.tree.nodes.items[end].frame) - 1]
+		leaks->all.items[map_get(&set, leaks->paths.tree.tree.nodes.items[end].frame) - 1]
 			.way = end;
 	}
 	map_free(&set);
@@ -105,7 +106,7 @@ int leaks_explain(struct leaks *leaks, const struct heap *heap, struct labels *l
 
 void leaks_free(struct leaks *leaks)
 {
-	free(leaks->shots.items);
+	free(leaks->snapshots.items);
 	free(leaks->all.items);
 	paths_free(&leaks->paths);
 	*leaks = (struct leaks){0};

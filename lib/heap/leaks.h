@@ -7,7 +7,7 @@
 
 struct leak {
 	uint32_t label;
-	struct census_row first, last;
+	struct class_histogram_row first, last;
 	size_t grew, shrank; /* in bytes, in so many of the steps between snapshots */
 	uint64_t largest;    /* growth in one step */
 	double score;
@@ -16,8 +16,8 @@ struct leak {
 
 /* All zero is empty. */
 struct leaks {
-	VEC(const struct shot *) shots; /* the whole ones of the span */
-	VEC(struct leak) all;           /* the highest score first */
+	VEC(const struct snapshot *) snapshots; /* the whole ones of the span */
+	VEC(struct leak) all;                   /* the highest score first */
 	struct paths paths;
 };
 
@@ -26,9 +26,9 @@ struct leaks {
  * or all if it is NULL. The score is the growth in bytes without its largest step, so that a cache
  * which fills once has none, times the share of steps by which it grew more often than it shrank.
  */
-int leaks_find(struct leaks *leaks, const struct census *census, const struct shot *first,
-               const struct shot *last, const struct labels *labels, const struct map *set,
-               struct mlpd_error *error);
+int leaks_find(struct leaks *leaks, const struct class_histogram *histogram,
+               const struct snapshot *first, const struct snapshot *last,
+               const struct labels *labels, const struct map *set, struct mlpd_error *error);
 
 /* Finds what holds each, in the heap of the last snapshot. */
 int leaks_explain(struct leaks *leaks, const struct heap *heap, struct labels *labels,

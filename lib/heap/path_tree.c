@@ -4,27 +4,27 @@
 
 #define GAP_LABEL "[more steps]"
 
-bool chains_init(struct chains *chains, struct labels *labels)
+bool path_tree_init(struct path_tree *tree, struct labels *labels)
 {
-	*chains = (struct chains){.gap_label = labels_add(labels, LABEL_REMARK, GAP_LABEL)};
-	return chains->gap_label != NO_LABEL && calltree_init(&chains->tree) &&
-	       vec_push(&chains->all, (struct chain){0});
+	*tree = (struct path_tree){.gap_label = labels_add(labels, LABEL_REMARK, GAP_LABEL)};
+	return tree->gap_label != NO_LABEL && calltree_init(&tree->tree) &&
+	       vec_push(&tree->all, (struct path_node){0});
 }
 
-static uint32_t child_of(struct chains *chains, uint32_t parent, uint32_t label)
+static uint32_t child_of(struct path_tree *tree, uint32_t parent, uint32_t label)
 {
-	uint32_t node = calltree_child(&chains->tree, parent, NODE_LABEL, label);
-	struct chain chain = {chains->all.items[parent].depth + 1, 0};
+	uint32_t node = calltree_child(&tree->tree, parent, NODE_LABEL, label);
+	struct path_node chain = {tree->all.items[parent].depth + 1, 0};
 
-	return node < chains->all.count || vec_push(&chains->all, chain) ? node : 0;
+	return node < tree->all.count || vec_push(&tree->all, chain) ? node : 0;
 }
 
 /* If this step ends the second of two equal runs, returns the end of the first; else 0. */
-static uint32_t close_loop(struct chains *chains, uint32_t from, uint32_t label)
+static uint32_t close_loop(struct path_tree *tree, uint32_t from, uint32_t label)
 {
-	const struct node *nodes = chains->tree.nodes.items;
-	uint64_t labels[2 * CHAINS_MAX_LOOP] = {label}; /* going back */
-	uint32_t ends[2 * CHAINS_MAX_LOOP] = {0}, count = 1;
+	const struct node *nodes = tree->tree.nodes.items;
+	uint64_t labels[2 * PATH_TREE_MAX_LOOP] = {label}; /* going back */
+	uint32_t ends[2 * PATH_TREE_MAX_LOOP] = {0}, count = 1;
 
 	for (; from != CALLTREE_ROOT && count < COUNT_OF(labels); from = nodes[from].parent) {
 		ends[count] = from;
@@ -32,7 +32,7 @@ static uint32_t close_loop(struct chains *chains, uint32_t from, uint32_t label)
 	}
 	for (uint32_t length = 1; length <= count / 2; length++) {
 		if (memcmp(labels, labels + length, length * sizeof(*labels)) == 0) {
-			struct chain *chain = &chains->all.items[ends[length]];
+			struct path_node *chain = &tree->all.items[ends[length]];
 
 			chain->loop = length > chain->loop ? length : chain->loop;
 			return ends[length];
@@ -41,49 +41,49 @@ static uint32_t close_loop(struct chains *chains, uint32_t from, uint32_t label)
 	return 0;
 }
 
-static uint32_t find_step(struct chains *chains, uint32_t from, uint32_t label)
+static uint32_t find_step(struct path_tree *tree, uint32_t from, uint32_t label)
 {
-	const uint32_t kept = CHAINS_MAX_DEPTH - 2;
+	const uint32_t kept = PATH_TREE_MAX_DEPTH - 2;
 
-	if (chains->all.items[from].depth < kept) {
-		uint32_t back = close_loop(chains, from, label);
+	if (tree->all.items[from].depth < kept) {
+		uint32_t back = close_loop(tree, from, label);
 
-		return back ? back : child_of(chains, from, label);
+		return back ? back : child_of(tree, from, label);
 	}
-	if (chains->all.items[from].depth == kept)
-		return child_of(chains, from, label);
-	while (chains->all.items[from].depth > kept)
-		from = chains->tree.nodes.items[from].parent;
+	if (tree->all.items[from].depth == kept)
+		return child_of(tree, from, label);
+	while (tree->all.items[from].depth > kept)
+		from = tree->tree.nodes.items[from].parent;
 
-	uint32_t gap = child_of(chains, from, chains->gap_label);
-	return gap ? child_of(chains, gap, label) : 0;
+	uint32_t gap = child_of(tree, from, tree->gap_label);
+	return gap ? child_of(tree, gap, label) : 0;
 }
 
-uint32_t chains_step(struct chains *chains, uint32_t from, uint32_t label)
+uint32_t path_tree_step(struct path_tree *tree, uint32_t from, uint32_t label)
 {
 	uint64_t key = (uint64_t)from << 32 | label;
-	uint32_t node = (uint32_t)map_get(&chains->steps, key);
+	uint32_t node = (uint32_t)map_get(&tree->steps, key);
 
 	if (node)
 		return node;
-	node = find_step(chains, from, label);
-	return node && map_set(&chains->steps, key, node) ? node : 0;
+	node = find_step(tree, from, label);
+	return node && map_set(&tree->steps, key, node) ? node : 0;
 }
 
-size_t chains_list(const struct chains *chains, uint32_t node,
-                   uint32_t steps[static CHAINS_MAX_DEPTH])
+size_t path_tree_list(const struct path_tree *tree, uint32_t node,
+                      uint32_t steps[static PATH_TREE_MAX_DEPTH])
 {
-	size_t count = chains->all.items[node].depth;
+	size_t count = tree->all.items[node].depth;
 
-	for (size_t i = count; i--; node = chains->tree.nodes.items[node].parent)
+	for (size_t i = count; i--; node = tree->tree.nodes.items[node].parent)
 		steps[i] = node;
 	return count;
 }
 
-void chains_free(struct chains *chains)
+void path_tree_free(struct path_tree *tree)
 {
-	calltree_free(&chains->tree);
-	free(chains->all.items);
-	map_free(&chains->steps);
-	*chains = (struct chains){0};
+	calltree_free(&tree->tree);
+	free(tree->all.items);
+	map_free(&tree->steps);
+	*tree = (struct path_tree){0};
 }

@@ -6,7 +6,7 @@
 #include "heap/array.h"
 
 /* A breadth-first search. */
-struct search {
+struct path_search {
 	const struct heap *heap;
 	uint32_t *queue;
 	uint32_t count;
@@ -14,7 +14,7 @@ struct search {
 	uint32_t *ends;    /* by node: first whether it is on a way, and then its chain */
 };
 
-static void reach_all(struct search *s)
+static void reach_all(struct path_search *s)
 {
 	const struct graph *graph = &s->heap->graph;
 	uint32_t holder = graph->objects, done = 0;
@@ -36,7 +36,7 @@ static void reach_all(struct search *s)
 	}
 }
 
-static bool merge_ways(struct search *s, const struct map *set, struct chains *chains)
+static bool merge_ways(struct path_search *s, const struct map *set, struct path_tree *tree)
 {
 	const struct graph *graph = &s->heap->graph;
 
@@ -53,11 +53,11 @@ static bool merge_ways(struct search *s, const struct map *set, struct chains *c
 		if (!s->ends[node])
 			continue;
 		s->ends[node] =
-			chains_step(chains, s->ends[s->parents[node]], graph->classes.items[node]);
+			path_tree_step(tree, s->ends[s->parents[node]], graph->classes.items[node]);
 		if (!s->ends[node])
 			return false;
-		chains->tree.nodes.items[s->ends[node]].count += node < graph->objects;
-		chains->tree.nodes.items[s->ends[node]].amount += graph->sizes.items[node];
+		tree->tree.nodes.items[s->ends[node]].count += node < graph->objects;
+		tree->tree.nodes.items[s->ends[node]].amount += graph->sizes.items[node];
 	}
 	return true;
 }
@@ -76,9 +76,9 @@ static int by_bytes(const void *left, const void *right, void *all)
 
 static bool rank_ends(struct paths *paths, const struct map *set)
 {
-	struct node *nodes = paths->chains.tree.nodes.items;
+	struct node *nodes = paths->tree.tree.nodes.items;
 
-	for (uint32_t i = 1; i < paths->chains.tree.nodes.count; i++) {
+	for (uint32_t i = 1; i < paths->tree.tree.nodes.count; i++) {
 		if (!nodes[i].count || !map_get(set, nodes[i].frame))
 			continue;
 		if (!vec_push(&paths->ends, i))
@@ -95,17 +95,17 @@ int paths_find(struct paths *paths, const struct heap *heap, const struct map *s
                struct labels *labels, struct mlpd_error *error)
 {
 	size_t count = graph_nodes(&heap->graph);
-	struct search search = {heap, .queue = array_new(count, sizeof(uint32_t)),
-	                        .parents = array_new(count, sizeof(uint32_t)),
-	                        .ends = array_new(count, sizeof(uint32_t))};
+	struct path_search search = {heap, .queue = array_new(count, sizeof(uint32_t)),
+	                             .parents = array_new(count, sizeof(uint32_t)),
+	                             .ends = array_new(count, sizeof(uint32_t))};
 
 	*paths = (struct paths){0};
 
 	bool ok = search.queue && search.parents && search.ends &&
-	          chains_init(&paths->chains, labels);
+	          path_tree_init(&paths->tree, labels);
 	if (ok)
 		reach_all(&search);
-	ok = ok && merge_ways(&search, set, &paths->chains) && rank_ends(paths, set);
+	ok = ok && merge_ways(&search, set, &paths->tree) && rank_ends(paths, set);
 	free(search.queue);
 	free(search.parents);
 	free(search.ends);
@@ -114,7 +114,7 @@ int paths_find(struct paths *paths, const struct heap *heap, const struct map *s
 
 void paths_free(struct paths *paths)
 {
-	chains_free(&paths->chains);
+	path_tree_free(&paths->tree);
 	free(paths->ends.items);
 	*paths = (struct paths){0};
 }

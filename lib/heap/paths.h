@@ -7,7 +7,7 @@
 
 struct paths {
 	/* A node weighs the objects at that step which are wanted, or lead to a wanted one. */
-	struct chains chains;
+	struct path_tree tree;
 	VEC(uint32_t) ends;    /* the nodes of wanted classes, most bytes first */
 	uint64_t count, bytes; /* of all wanted objects */
 };

@@ -2,16 +2,16 @@
 
 #include <stdlib.h>
 
-int64_t findings_match(const struct findings *findings, const char *pattern, struct map *set,
-                       struct out *why)
+int64_t heap_query_match(const struct heap_query *query, const char *pattern, struct map *set,
+                         struct out *why)
 {
-	struct study *base = findings->base.study;
-	int64_t count = study_match(findings->now.study, pattern, set, why), more = 0;
+	struct heap_analysis *base = query->base.analysis;
+	int64_t count = heap_analysis_match(query->now.analysis, pattern, set, why), more = 0;
 
-	if (count >= 0 && base && base != findings->now.study) {
+	if (count >= 0 && base && base != query->now.analysis) {
 		struct out unsaid = {0};
 
-		more = study_match(base, pattern, set, &unsaid);
+		more = heap_analysis_match(base, pattern, set, &unsaid);
 		out_free(&unsaid);
 	}
 	if (more)
@@ -19,44 +19,44 @@ int64_t findings_match(const struct findings *findings, const char *pattern, str
 	return count < 0 || more < 0 ? -1 : count + more;
 }
 
-int findings_answer(struct findings *findings, const struct map *set, struct mlpd_error *error)
+int heap_query_answer(struct heap_query *query, const struct map *set, struct mlpd_error *error)
 {
-	const struct subject *now = &findings->now, *base = &findings->base;
-	const struct census *census = &now->study->census;
+	const struct loaded_snapshot *now = &query->now, *base = &query->base;
+	const struct class_histogram *histogram = &now->analysis->histogram;
 
-	switch (findings->question) {
+	switch (query->question) {
 	case QUESTION_CLASSES:
-		if (retained_tabulate(&findings->classes, &now->heap, &now->dominators, false,
-		                      error) < 0 ||
-		    (base->shot && retained_tabulate(&findings->classes, &base->heap,
-		                                     &base->dominators, true, error) < 0))
+		if (retained_tabulate(&query->classes, &now->heap, &now->dominators, false, error) <
+		            0 ||
+		    (base->snapshot && retained_tabulate(&query->classes, &base->heap,
+		                                         &base->dominators, true, error) < 0))
 			return -1;
-		retained_rank(&findings->classes, findings->labels, set, base->shot);
+		retained_rank(&query->classes, query->labels, set, base->snapshot);
 		return 0;
 	case QUESTION_LEAKS:
-		if (leaks_find(&findings->leaks, census,
-		               base->shot ? base->shot : census->shots.all.items, now->shot,
-		               findings->labels, set, error) < 0)
+		if (leaks_find(&query->leaks, histogram,
+		               base->snapshot ? base->snapshot : histogram->snapshots.all.items,
+		               now->snapshot, query->labels, set, error) < 0)
 			return -1;
-		return leaks_explain(&findings->leaks, &now->heap, findings->labels, error);
+		return leaks_explain(&query->leaks, &now->heap, query->labels, error);
 	case QUESTION_PATHS:
-		return paths_find(&findings->paths, &now->heap, set, findings->labels, error);
+		return paths_find(&query->paths, &now->heap, set, query->labels, error);
 	default:
 		return 0;
 	}
 }
 
-static void free_subject(struct subject *subject)
+static void free_subject(struct loaded_snapshot *loaded)
 {
-	heap_free(&subject->heap);
-	dominators_free(&subject->dominators);
+	heap_free(&loaded->heap);
+	dominators_free(&loaded->dominators);
 }
 
-void findings_free(struct findings *findings)
+void heap_query_free(struct heap_query *query)
 {
-	free_subject(&findings->now);
-	free_subject(&findings->base);
-	free(findings->classes.rows.items);
-	leaks_free(&findings->leaks);
-	paths_free(&findings->paths);
+	free_subject(&query->now);
+	free_subject(&query->base);
+	free(query->classes.rows.items);
+	leaks_free(&query->leaks);
+	paths_free(&query->paths);
 }

@@ -14,21 +14,21 @@ enum question {
 };
 
 /* One snapshot. All zero has nothing loaded. */
-struct subject {
-	struct study *study;
-	const struct shot *shot;
+struct loaded_snapshot {
+	struct heap_analysis *analysis;
+	const struct snapshot *snapshot;
 	struct heap heap;
 	struct dominators dominators;
 };
 
-struct findings {
+struct heap_query {
 	enum question question;
 	struct labels *labels; /* of both studies */
-	struct subject now;
-	struct subject base; /* without a shot if nothing is compared */
-	size_t top;          /* rows to show */
-	const char *title;   /* of a flame graph, or NULL */
-	bool reverse;        /* likewise */
+	struct loaded_snapshot now;
+	struct loaded_snapshot base; /* without a shot if nothing is compared */
+	size_t top;                  /* rows to show */
+	const char *title;           /* of a flame graph, or NULL */
+	bool reverse;                /* likewise */
 
 	/* Each is filled in for its question. */
 	struct class_table classes;
@@ -36,23 +36,23 @@ struct findings {
 	struct paths paths;
 };
 
-static inline size_t findings_shown(const struct findings *findings, size_t count)
+static inline size_t heap_query_shown(const struct heap_query *query, size_t count)
 {
-	return count < findings->top ? count : findings->top;
+	return count < query->top ? count : query->top;
 }
 
-/* As study_match, but a class that only the base has loaded matches too. */
-int64_t findings_match(const struct findings *findings, const char *pattern, struct map *set,
-                       struct out *why);
+/* As heap_analysis_match, but a class that only the base has loaded matches too. */
+int64_t heap_query_match(const struct heap_query *query, const char *pattern, struct map *set,
+                         struct out *why);
 
 /*
  * Every question but the list needs the heap of `now`, and that of classes needs the dominators of
  * both subjects. `set` has the labels of the wanted classes as keys; paths need one, and otherwise
  * NULL is all.
  */
-int findings_answer(struct findings *findings, const struct map *set, struct mlpd_error *error);
+int heap_query_answer(struct heap_query *query, const struct map *set, struct mlpd_error *error);
 
 /* Leaves the labels and the studies. */
-void findings_free(struct findings *findings);
+void heap_query_free(struct heap_query *query);
 
 #endif

@@ -7,7 +7,7 @@
 
 #define SHARED_LABEL "[several roots]"
 
-static struct holding *holding_of(struct class_table *table, uint32_t label, bool as_base)
+static struct class_sizes *holding_of(struct class_table *table, uint32_t label, bool as_base)
 {
 	return as_base ? &table->rows.items[label].base : &table->rows.items[label].now;
 }
@@ -24,7 +24,7 @@ static bool count_objects(struct class_table *table, const struct heap *heap, bo
 				return false;
 		}
 
-		struct holding *holding = holding_of(table, label, as_base);
+		struct class_sizes *holding = holding_of(table, label, as_base);
 		holding->count++;
 		holding->bytes += heap->graph.sizes.items[node];
 		holding->unrooted += !heap->rooted[node];
@@ -142,13 +142,13 @@ int retained_by_set(const struct heap *heap, const struct dominators *dominators
 	return 0;
 }
 
-int retained_chains(struct chains *chains, const struct heap *heap,
+int retained_chains(struct path_tree *tree, const struct heap *heap,
                     const struct dominators *dominators, struct labels *labels,
                     struct mlpd_error *error)
 {
 	const struct graph *graph = &heap->graph;
 	uint32_t label = labels_add(labels, LABEL_REMARK, SHARED_LABEL);
-	uint32_t shared = label != NO_LABEL ? chains_step(chains, CALLTREE_ROOT, label) : 0;
+	uint32_t shared = label != NO_LABEL ? path_tree_step(tree, CALLTREE_ROOT, label) : 0;
 	uint32_t *ends = array_new(dominators->count, sizeof(*ends));
 	bool ok = shared && ends;
 
@@ -156,10 +156,10 @@ int retained_chains(struct chains *chains, const struct heap *heap,
 		uint32_t node = dominators->nodes[place], parent = dominators->parents[place];
 		bool is_object = node < graph->objects;
 
-		ends[place] = chains_step(chains, is_object && !parent ? shared : ends[parent],
-		                          graph->classes.items[node]);
-		chains->tree.nodes.items[ends[place]].count += is_object;
-		chains->tree.nodes.items[ends[place]].amount += graph->sizes.items[node];
+		ends[place] = path_tree_step(tree, is_object && !parent ? shared : ends[parent],
+		                             graph->classes.items[node]);
+		tree->tree.nodes.items[ends[place]].count += is_object;
+		tree->tree.nodes.items[ends[place]].amount += graph->sizes.items[node];
 		ok = ends[place];
 	}
 	free(ends);

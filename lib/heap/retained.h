@@ -6,7 +6,7 @@
 #include "heap/heap.h"
 #include "heap/path_tree.h"
 
-struct holding {
+struct class_sizes {
 	uint64_t count, bytes;
 	uint64_t retained; /* by its objects; one that another of them retains counts once */
 	uint64_t unrooted; /* objects */
@@ -14,7 +14,7 @@ struct holding {
 
 struct class_row {
 	uint32_t label;
-	struct holding now, base;
+	struct class_sizes now, base;
 };
 
 /* All zero is empty; free(rows.items) releases it. */
@@ -38,7 +38,7 @@ int retained_by_set(const struct heap *heap, const struct dominators *dominators
                     const struct map *set, uint64_t *bytes, struct mlpd_error *error);
 
 /* The dominator tree as chains, with objects and their own bytes as the weights. */
-int retained_chains(struct chains *chains, const struct heap *heap,
+int retained_chains(struct path_tree *tree, const struct heap *heap,
                     const struct dominators *dominators, struct labels *labels,
                     struct mlpd_error *error);
 

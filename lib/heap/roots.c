@@ -7,10 +7,10 @@ bool roots_note(struct roots *roots, const struct mlpd_event *event)
 	struct mlpd_root_range range = event->root_range;
 
 	if (event->kind == MLPD_ROOT_RANGE_REMOVE)
-		return history_add(&roots->by_start, range.address, event->time_ns, 0);
+		return time_map_add(&roots->by_start, range.address, event->time_ns, 0);
 	range.name = intern_text(&roots->text, range.name);
 	return range.name && vec_push(&roots->all, range) &&
-	       history_add(&roots->by_start, range.address, event->time_ns, roots->all.count);
+	       time_map_add(&roots->by_start, range.address, event->time_ns, roots->all.count);
 }
 
 bool roots_turn_to(struct roots *roots, uint64_t time_ns)
@@ -19,7 +19,8 @@ bool roots_turn_to(struct roots *roots, uint64_t time_ns)
 	roots->current.all.count = 0;
 	for (size_t i = 0; i < roots->all.count; i++) {
 		const struct mlpd_root_range *range = &roots->all.items[i];
-		const struct fact *fact = history_at(&roots->by_start, range->address, time_ns);
+		const struct time_map_entry *fact =
+			time_map_at(&roots->by_start, range->address, time_ns);
 
 		/* The stand-ins for the collector's own lists have no size. */
 		if (fact->value == i + 1 && fact->time_ns <= time_ns &&
@@ -51,18 +52,19 @@ static enum root_rank spell_kind(const struct graph_root *root, struct out *name
 	return RANK_LASTING;
 }
 
-static void spell_thread(struct roots *roots, const char *what, struct names *names, uint64_t id)
+static void spell_thread(struct roots *roots, const char *what, struct process *process,
+                         uint64_t id)
 {
-	struct thread thread = threads_at(&names->threads, id, roots->time_ns);
+	struct thread thread = threads_at(&process->threads, id, roots->time_ns);
 
 	out_text(&roots->name, what);
 	thread_spell(&thread, &roots->name);
 }
 
 static bool spell_static(struct roots *roots, uint64_t vtable, struct labels *labels,
-                         struct names *names)
+                         struct process *process)
 {
-	uint32_t label = labels_class(labels, names, ROLE_VTABLE, vtable, roots->time_ns);
+	uint32_t label = labels_class(labels, process, ROLE_VTABLE, vtable, roots->time_ns);
 
 	if (label == NO_LABEL)
 		return false;
@@ -72,15 +74,15 @@ static bool spell_static(struct roots *roots, uint64_t vtable, struct labels *la
 }
 
 static enum root_rank spell_range(struct roots *roots, const struct mlpd_root_range *range,
-                                  struct names *names)
+                                  struct process *process)
 {
 	switch (range->source) {
 	case MLPD_SOURCE_STACK:
 	case MLPD_SOURCE_HANDLE_STACK:
-		spell_thread(roots, "stack of ", names, range->key);
+		spell_thread(roots, "stack of ", process, range->key);
 		return RANK_STACK;
 	case MLPD_SOURCE_THREAD_STATIC:
-		spell_thread(roots, "thread-static field of ", names, range->key);
+		spell_thread(roots, "thread-static field of ", process, range->key);
 		return RANK_LASTING;
 	case MLPD_SOURCE_GC_HANDLE:
 		out_text(&roots->name,
@@ -101,7 +103,7 @@ static enum root_rank spell_range(struct roots *roots, const struct mlpd_root_ra
 }
 
 uint32_t roots_label(struct roots *roots, const struct graph_root *root, struct labels *labels,
-                     struct names *names, enum root_rank *rank)
+                     struct process *process, enum root_rank *rank)
 {
 	const struct range *found = ranges_find(&roots->current, root->address);
 	const struct mlpd_root_range *range = found ? &roots->all.items[found->value] : NULL;
@@ -115,8 +117,8 @@ uint32_t roots_label(struct roots *roots, const struct graph_root *root, struct 
 	else if (!range)
 		out_text(name, "unnamed root");
 	else if (range->source != MLPD_SOURCE_STATIC)
-		*rank = spell_range(roots, range, names);
-	else if (!spell_static(roots, range->key, labels, names))
+		*rank = spell_range(roots, range, process);
+	else if (!spell_static(roots, range->key, labels, process))
 		return NO_LABEL;
 	out_char(name, ']');
 
@@ -128,7 +130,7 @@ void roots_free(struct roots *roots)
 {
 	free(roots->all.items);
 	intern_free(&roots->text);
-	history_free(&roots->by_start);
+	time_map_free(&roots->by_start);
 	ranges_free(&roots->current);
 	out_free(&roots->name);
 	*roots = (struct roots){0};

@@ -18,8 +18,8 @@ enum root_rank {
 struct roots {
 	VEC(struct mlpd_root_range) all;
 	struct intern text;
-	struct history by_start; /* 1 + an index into all, or 0 once the range is removed */
-	struct ranges current;   /* indexes into all */
+	struct time_map by_start; /* 1 + an index into all, or 0 once the range is removed */
+	struct ranges current;    /* indexes into all */
 	uint64_t time_ns;
 	struct out name;
 };
@@ -32,7 +32,7 @@ bool roots_turn_to(struct roots *roots, uint64_t time_ns);
 
 /* Such as "[static field of Game.Cache]". NO_LABEL when memory runs out. */
 uint32_t roots_label(struct roots *roots, const struct graph_root *root, struct labels *labels,
-                     struct names *names, enum root_rank *rank);
+                     struct process *process, enum root_rank *rank);
 
 void roots_free(struct roots *roots);
 

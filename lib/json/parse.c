@@ -22,7 +22,7 @@ static const char too_many_frames[] = TOO_MANY_FRAMES;
 static const char name_too_long[] = NAME_TOO_LONG;
 
 /* `why` may be NULL, for no failure. */
-VERB void fail(struct wire *w, const char *key, const char *why)
+CODEC_OP void fail(struct wire *w, const char *key, const char *why)
 {
 	if (!w->why) {
 		w->key = key;
@@ -64,38 +64,39 @@ static json_t *array(struct wire *w, const char *key, unsigned coding)
 }
 
 static void take_number(struct wire *w, const char *key, uint64_t *value, unsigned coding,
-                        const struct word *words)
+                        const struct enum_entry *words)
 {
 	json_t *json = member(w, key, coding);
 
 	if (json) {
 		fail(w, key, values_choice(json, words, value));
-		fail(w, key, misfit(&w->dialect, *value, coding));
+		fail(w, key, range_error(&w->dialect, *value, coding));
 	}
 }
 
-VERB void number(struct wire *w, const char *key, uint64_t *value, unsigned coding)
+CODEC_OP void number(struct wire *w, const char *key, uint64_t *value, unsigned coding)
 {
 	take_number(w, key, value, coding, NULL);
 }
 
-VERB void address(struct wire *w, const char *key, uint64_t *value, unsigned coding, enum role role)
+CODEC_OP void address(struct wire *w, const char *key, uint64_t *value, unsigned coding,
+                      enum role role)
 {
 	(void)role;
 	take_number(w, key, value, coding, NULL);
 }
 
-VERB void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
-                 const struct word *words)
+CODEC_OP void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
+                     const struct enum_entry *words)
 {
 	uint64_t wide = *value;
 
 	take_number(w, key, &wide, coding, words);
-	fail(w, key, misfit(&w->dialect, wide, FIXED32));
+	fail(w, key, range_error(&w->dialect, wide, FIXED32));
 	*value = (uint32_t)wide;
 }
 
-VERB void integer(struct wire *w, const char *key, int64_t *value, unsigned coding)
+CODEC_OP void integer(struct wire *w, const char *key, int64_t *value, unsigned coding)
 {
 	json_t *json = member(w, key, coding);
 
@@ -103,7 +104,7 @@ VERB void integer(struct wire *w, const char *key, int64_t *value, unsigned codi
 		fail(w, key, values_signed(json, value));
 }
 
-VERB void real(struct wire *w, const char *key, double *value)
+CODEC_OP void real(struct wire *w, const char *key, double *value)
 {
 	json_t *json = member(w, key, 0);
 
@@ -125,18 +126,18 @@ static void take_string(struct wire *w, const char *key, const char **value, uns
 		fail(w, key, name_too_long);
 }
 
-VERB void string(struct wire *w, const char *key, const char **value, unsigned coding)
+CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding)
 {
 	take_string(w, key, value, coding);
 }
 
-VERB bool present(struct wire *w, const char *key, bool known)
+CODEC_OP bool present(struct wire *w, const char *key, bool known)
 {
 	(void)known;
 	return member(w, key, OPTIONAL);
 }
 
-VERB void *list_next(struct wire *w, struct list *list)
+CODEC_OP void *list_next(struct wire *w, struct list *list)
 {
 	w->object = w->line;
 
@@ -163,7 +164,7 @@ static const uint64_t *take_addresses(struct wire *w, const char *key, size_t *c
 	*count = items ? json_array_size(json) : 0;
 	for (size_t i = 0; i < *count; i++) {
 		fail(w, key, values_unsigned(json_array_get(json, i), &items[i]));
-		fail(w, key, misfit(&w->dialect, items[i], POINTER));
+		fail(w, key, range_error(&w->dialect, items[i], POINTER));
 	}
 	return items;
 }
@@ -181,13 +182,13 @@ static void take_offsets(struct wire *w, struct mlpd_offset *offsets, size_t dep
 		                   native ? &offsets[i].native : &offsets[i].il));
 }
 
-VERB void ips(struct wire *w, struct mlpd_sample *sample)
+CODEC_OP void ips(struct wire *w, struct mlpd_sample *sample)
 {
 	member(w, "ips", 0);
 	sample->ips = take_addresses(w, "ips", &sample->count);
 }
 
-VERB void frames(struct wire *w, struct mlpd_stack *stack, bool sampled)
+CODEC_OP void frames(struct wire *w, struct mlpd_stack *stack, bool sampled)
 {
 	stack->methods = take_addresses(w, "frames", &stack->depth);
 	if (stack->depth > MLPD_MAX_FRAMES)

@@ -21,13 +21,13 @@
 struct wire {
 	struct dialect dialect;
 	struct out *out;
-	struct namer *namer;
+	struct name_lookup *lookup;
 	const struct mlpd_event *event;
 	bool first;            /* key of a list's item */
 	const char *key, *why; /* of the first failure */
 };
 
-VERB void fail(struct wire *w, const char *key, const char *why)
+CODEC_OP void fail(struct wire *w, const char *key, const char *why)
 {
 	if (!w->why) {
 		w->key = key;
@@ -36,16 +36,16 @@ VERB void fail(struct wire *w, const char *key, const char *why)
 }
 
 /* Refuses what the parser would, so that all we print can be read again. */
-VERB void check(struct wire *w, const char *key, uint64_t value, unsigned coding)
+CODEC_OP void check(struct wire *w, const char *key, uint64_t value, unsigned coding)
 {
-	const char *why = misfit(&w->dialect, value, coding);
+	const char *why = range_error(&w->dialect, value, coding);
 
 	if (unlikely(why))
 		fail(w, key, why);
 }
 
 /* Where the key's value goes, with room for a number; NULL if there is none. */
-VERB char *begin_key(struct wire *w, const char *key, const char *suffix)
+CODEC_OP char *begin_key(struct wire *w, const char *key, const char *suffix)
 {
 	char *at = out_begin(w->out, strlen(key) + strlen(suffix) + 4 + NUMBER_ROOM);
 
@@ -56,7 +56,7 @@ VERB char *begin_key(struct wire *w, const char *key, const char *suffix)
 	return mempcpy(mempcpy(mempcpy(at, key, strlen(key)), suffix, strlen(suffix)), "\":", 2);
 }
 
-VERB void suffixed_key(struct wire *w, const char *key, const char *suffix)
+CODEC_OP void suffixed_key(struct wire *w, const char *key, const char *suffix)
 {
 	char *at = begin_key(w, key, suffix);
 
@@ -67,7 +67,7 @@ VERB void suffixed_key(struct wire *w, const char *key, const char *suffix)
 #define put_key(w, key) suffixed_key(w, key, "")
 
 /* These two take what out_begin or begin_key gave. */
-VERB void end_number(struct out *out, char *at, bool negative, uint64_t magnitude)
+CODEC_OP void end_number(struct out *out, char *at, bool negative, uint64_t magnitude)
 {
 	bool quoted = magnitude > JSON_MAX_EXACT;
 
@@ -82,7 +82,7 @@ VERB void end_number(struct out *out, char *at, bool negative, uint64_t magnitud
 	out_end(out, at + quoted);
 }
 
-VERB void end_address(struct out *out, char *at, uint64_t value)
+CODEC_OP void end_address(struct out *out, char *at, uint64_t value)
 {
 	if (!at)
 		return;
@@ -92,7 +92,7 @@ VERB void end_address(struct out *out, char *at, uint64_t value)
 	out_end(out, at + 1);
 }
 
-VERB void end_signed(struct out *out, char *at, int64_t value)
+CODEC_OP void end_signed(struct out *out, char *at, int64_t value)
 {
 	end_number(out, at, value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
@@ -111,37 +111,38 @@ static void put_name(struct out *out, struct name name, uint64_t id)
 	}
 }
 
-VERB void number(struct wire *w, const char *key, uint64_t *value, unsigned coding)
+CODEC_OP void number(struct wire *w, const char *key, uint64_t *value, unsigned coding)
 {
 	check(w, key, *value, coding);
 	end_number(w->out, begin_key(w, key, ""), false, *value);
 }
 
-VERB void integer(struct wire *w, const char *key, int64_t *value, unsigned coding)
+CODEC_OP void integer(struct wire *w, const char *key, int64_t *value, unsigned coding)
 {
 	(void)coding;
 	end_signed(w->out, begin_key(w, key, ""), *value);
 }
 
-VERB void name_beside(struct wire *w, const char *key, enum role role, uint64_t id)
+CODEC_OP void name_beside(struct wire *w, const char *key, enum role role, uint64_t id)
 {
-	if (role && unlikely(w->namer)) {
+	if (role && unlikely(w->lookup)) {
 		suffixed_key(w, role == ROLE_VTABLE ? "class" : key, "_name");
-		put_name(w->out, w->namer->name(w->namer, w->event, role, id), id);
+		put_name(w->out, w->lookup->name(w->lookup, w->event, role, id), id);
 	}
 }
 
-VERB void address(struct wire *w, const char *key, uint64_t *value, unsigned coding, enum role role)
+CODEC_OP void address(struct wire *w, const char *key, uint64_t *value, unsigned coding,
+                      enum role role)
 {
 	check(w, key, *value, coding);
 	end_address(w->out, begin_key(w, key, ""), *value);
 	name_beside(w, key, role, *value);
 }
 
-VERB void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
-                 const struct word *words)
+CODEC_OP void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
+                     const struct enum_entry *words)
 {
-	const char *word = words ? words_text(words, *value) : NULL;
+	const char *word = words ? enum_name(words, *value) : NULL;
 
 	check(w, key, *value, coding);
 	put_key(w, key);
@@ -176,7 +177,7 @@ void print_real(struct out *out, double value)
 	}
 }
 
-VERB void real(struct wire *w, const char *key, double *value)
+CODEC_OP void real(struct wire *w, const char *key, double *value)
 {
 	put_key(w, key);
 	print_real(w->out, *value);
@@ -196,20 +197,20 @@ static void put_string(struct wire *w, const char *key, const char *text)
 	out_char(w->out, '"');
 }
 
-VERB void string(struct wire *w, const char *key, const char **value, unsigned coding)
+CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding)
 {
 	(void)coding;
 	put_string(w, key, *value ? *value : "");
 }
 
-VERB bool present(struct wire *w, const char *key, bool known)
+CODEC_OP bool present(struct wire *w, const char *key, bool known)
 {
 	(void)w;
 	(void)key;
 	return known;
 }
 
-VERB void *list_next(struct wire *w, struct list *list)
+CODEC_OP void *list_next(struct wire *w, struct list *list)
 {
 	if (list->index == 0) {
 		put_key(w, list->key);
@@ -235,7 +236,7 @@ static void put_addresses(struct wire *w, const char *key, const uint64_t *items
 		if (i)
 			out_char(w->out, ',');
 		if (role)
-			put_name(w->out, w->namer->name(w->namer, w->event, role, items[i]),
+			put_name(w->out, w->lookup->name(w->lookup, w->event, role, items[i]),
 			         items[i]);
 		else
 			end_address(w->out, out_begin(w->out, NUMBER_ROOM), items[i]);
@@ -256,19 +257,19 @@ static void put_offsets(struct wire *w, const struct mlpd_stack *stack, bool nat
 	out_char(w->out, ']');
 }
 
-VERB void ips(struct wire *w, struct mlpd_sample *sample)
+CODEC_OP void ips(struct wire *w, struct mlpd_sample *sample)
 {
 	put_addresses(w, "ips", sample->ips, sample->count, ROLE_NONE);
-	if (w->namer)
+	if (w->lookup)
 		put_addresses(w, "ip_names", sample->ips, sample->count, ROLE_CODE);
 }
 
-VERB void frames(struct wire *w, struct mlpd_stack *stack, bool sampled)
+CODEC_OP void frames(struct wire *w, struct mlpd_stack *stack, bool sampled)
 {
 	if (stack->depth > MLPD_MAX_FRAMES)
 		fail(w, "frames", TOO_MANY_FRAMES);
 	put_addresses(w, "frames", stack->methods, stack->depth, ROLE_NONE);
-	if (w->namer)
+	if (w->lookup)
 		put_addresses(w, "frame_names", stack->methods, stack->depth, ROLE_METHOD);
 	if (sampled && stack->offsets && dialect_has(&w->dialect, HAS_FRAME_OFFSETS)) {
 		put_offsets(w, stack, true);
@@ -297,7 +298,7 @@ int print_event(struct printer *printer, struct out *out, const struct mlpd_even
 	if (print_prepare(&next, event, error) < 0)
 		return -1;
 
-	struct wire w = {next.dialect, out, next.namer, event, false, NULL, NULL};
+	struct wire w = {next.dialect, out, next.lookup, event, false, NULL, NULL};
 	out_text(out, "{\"type\":\"");
 	out_text(out, kinds[e->kind].name);
 	out_char(out, '"');
@@ -323,11 +324,11 @@ size_t print_calls(const struct printer *printer, struct out *out, const struct 
 	static const char starts[][24] = {"{\"type\":\"leave\",\"time\":",
 	                                  "{\"type\":\"enter\",\"time\":"};
 	uint64_t zero_ns = printer->zero_ns, widest = printer->dialect.address_mask;
-	size_t run = printer->namer || !printer->dialect.data_version
+	size_t run = printer->lookup || !printer->dialect.data_version
 	                     ? 0
 	                     : kind_count_calls(events, count),
 	       done = 0;
-	struct digits_memo memo = {0};
+	struct digits_memo cache = {0};
 	char middle[48], *at = run ? out_begin(out, (run + 1) * CALL_ROOM) : NULL;
 
 	if (!at)
@@ -341,7 +342,7 @@ size_t print_calls(const struct printer *printer, struct out *out, const struct 
 	     done < run && e->time_ns - zero_ns <= JSON_MAX_EXACT && e->call.method <= widest;
 	     done++, e++) {
 		memcpy(at, starts[e->kind == MLPD_ENTER], sizeof(starts[0]));
-		at = digits_decimal_near(at + sizeof(starts[0]) - 1, e->time_ns - zero_ns, &memo);
+		at = digits_decimal_near(at + sizeof(starts[0]) - 1, e->time_ns - zero_ns, &cache);
 		memcpy(at, middle, sizeof(middle));
 		at = mempcpy(digits_hex(at + length, e->call.method), "\"}\n", 3);
 	}

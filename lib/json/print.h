@@ -10,7 +10,7 @@
 struct printer {
 	struct dialect dialect;
 	uint64_t zero_ns;
-	struct namer *namer; /* if set, names are added beside ids */
+	struct name_lookup *lookup; /* if set, names are added beside ids */
 };
 
 /* Takes note of a header or a buffer's variant, and checks that the version has such events. */

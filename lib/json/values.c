@@ -71,12 +71,12 @@ const char *values_signed(const json_t *json, int64_t *value)
 	return magnitude > (uint64_t)INT64_MAX + negative ? too_large : NULL;
 }
 
-const char *values_choice(const json_t *json, const struct word *words, uint64_t *value)
+const char *values_choice(const json_t *json, const struct enum_entry *words, uint64_t *value)
 {
 	if (!words || !json_is_string(json))
 		return values_unsigned(json, value);
 
-	const struct word *word = words_find(words, json_string_value(json));
+	const struct enum_entry *word = enum_value(words, json_string_value(json));
 	if (!word)
 		return "is none of the words that mlpd-json(5) lists for it";
 	*value = word->value;

@@ -17,7 +17,7 @@ const char *values_unsigned(const json_t *json, uint64_t *value);
 const char *values_signed(const json_t *json, int64_t *value);
 
 /* One of the words, if there are any, or a number. */
-const char *values_choice(const json_t *json, const struct word *words, uint64_t *value);
+const char *values_choice(const json_t *json, const struct enum_entry *words, uint64_t *value);
 
 const char *values_real(const json_t *json, double *value);
 

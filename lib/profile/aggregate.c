@@ -9,62 +9,64 @@
 
 #define NO_ALLOC_LABEL "[allocation not recorded]"
 
-static uint32_t label_node(struct weigher *w, uint32_t parent, uint32_t label)
+static uint32_t label_node(struct aggregator *w, uint32_t parent, uint32_t label)
 {
 	return parent && label != NO_LABEL
 	               ? calltree_child(&w->profile->tree, parent, NODE_LABEL, label)
 	               : 0;
 }
 
-static inline uint32_t method_node(struct weigher *w, uint32_t parent, uint64_t method,
+static inline uint32_t method_node(struct aggregator *w, uint32_t parent, uint64_t method,
                                    uint64_t time_ns)
 {
-	if (unlikely(w->names && w->names->methods.varies)) {
-		const char *name = names_get(w->names, ROLE_METHOD, method, time_ns);
+	if (unlikely(w->process && w->process->methods.varies)) {
+		const char *name = process_name(w->process, ROLE_METHOD, method, time_ns);
 
 		return label_node(w, parent, labels_method(&w->profile->labels, name, method));
 	}
 	return parent ? calltree_child(&w->profile->tree, parent, NODE_METHOD, method) : 0;
 }
 
-static uint32_t class_node(struct weigher *w, uint32_t parent, const struct mlpd_event *e)
+static uint32_t class_node(struct aggregator *w, uint32_t parent, const struct mlpd_event *e)
 {
 	bool vtable = e->alloc.vtable;
 	uint64_t id = vtable ? e->alloc.vtable : e->alloc.klass;
 
-	if (unlikely(w->names && (w->names->classes.varies || w->names->vtables.varies)))
+	if (unlikely(w->process && (w->process->classes.varies || w->process->vtables.varies)))
 		return label_node(w, parent,
-		                  labels_class(&w->profile->labels, w->names,
+		                  labels_class(&w->profile->labels, w->process,
 		                               vtable ? ROLE_VTABLE : ROLE_CLASS, id, e->time_ns));
 	return parent ? calltree_child(&w->profile->tree, parent, vtable ? NODE_VTABLE : NODE_CLASS,
 	                               id)
 	              : 0;
 }
 
-static inline bool guesses_threads(const struct weigher *w)
+static inline bool guesses_threads(const struct aggregator *w)
 {
-	return w->profile->options.by_thread && !w->names;
+	return w->profile->options.by_thread && !w->process;
 }
 
-static inline void see_holder(struct weigher *w, const struct stack *stack, uint64_t time_ns)
+static inline void see_holder(struct aggregator *w, const struct stack *stack, uint64_t time_ns)
 {
 	if (guesses_threads(w) && stack->root_node)
-		holders_see(&w->holders, &w->profile->tree.nodes.items[stack->root_node], time_ns);
+		thread_roots_see(&w->thread_roots, &w->profile->tree.nodes.items[stack->root_node],
+		                 time_ns);
 }
 
 /* Hangs the stack under the node of whichever thread has its id at that time. */
-static void find_root(struct weigher *w, struct stack *stack, uint64_t time_ns)
+static void find_root(struct aggregator *w, struct stack *stack, uint64_t time_ns)
 {
-	stack->root_node = w->process;
+	stack->root_node = w->process_node;
 	stack->root_last_ns = UINT64_MAX;
 	if (guesses_threads(w)) {
-		stack->root_node = holders_add(&w->holders, &w->profile->tree, w->process,
-		                               &w->process_names->threads, stack->thread);
+		stack->root_node =
+			thread_roots_add(&w->thread_roots, &w->profile->tree, w->process_node,
+		                         &w->process_names->threads, stack->thread);
 	} else if (w->profile->options.by_thread) {
-		struct thread thread = threads_at(&w->names->threads, stack->thread, time_ns);
+		struct thread thread = threads_at(&w->process->threads, stack->thread, time_ns);
 
 		stack->root_node =
-			label_node(w, w->process, labels_thread(&w->profile->labels, &thread));
+			label_node(w, w->process_node, labels_thread(&w->profile->labels, &thread));
 		stack->root_first_ns = thread.first_ns;
 		stack->root_last_ns = thread.last_ns;
 	}
@@ -72,8 +74,8 @@ static void find_root(struct weigher *w, struct stack *stack, uint64_t time_ns)
 		frame->node = 0;
 }
 
-/* NULL also past the limit of stacks_hand_over, which weigher_take then tells. */
-static inline struct stack *stack_at(struct weigher *w, uint64_t thread, uint64_t time_ns)
+/* NULL also past the limit of stacks_hand_over, which aggregator_add_batch then tells. */
+static inline struct stack *stack_at(struct aggregator *w, uint64_t thread, uint64_t time_ns)
 {
 	struct stack *stack = stacks_at(&w->stacks, thread, time_ns);
 
@@ -89,7 +91,7 @@ static inline struct stack *stack_at(struct weigher *w, uint64_t thread, uint64_
 }
 
 /* Frames get their nodes only when an event needs them, which for most measures is seldom. */
-static uint32_t settle_frames(struct weigher *w, struct stack *stack)
+static uint32_t settle_frames(struct aggregator *w, struct stack *stack)
 {
 	struct frame *frames = stack->frames.items;
 	size_t depth = stack->frames.count;
@@ -105,40 +107,42 @@ static uint32_t settle_frames(struct weigher *w, struct stack *stack)
 }
 
 /* The stack must not be empty. */
-static inline uint32_t top_node(struct weigher *w, struct stack *stack)
+static inline uint32_t top_node(struct aggregator *w, struct stack *stack)
 {
 	uint32_t node = stack->frames.items[stack->frames.count - 1].node;
 
 	return node ? node : settle_frames(w, stack);
 }
 
-static uint32_t follow_frames(struct weigher *w, uint32_t node, const struct mlpd_stack *backtrace,
-                              bool offsets, uint64_t time_ns)
+static uint32_t follow_frames(struct aggregator *w, uint32_t node,
+                              const struct mlpd_stack *backtrace, bool offsets, uint64_t time_ns)
 {
 	for (size_t i = 0; i < backtrace->depth; i++) {
 		uint64_t method = backtrace->methods[i];
 
 		if (offsets)
 			node = label_node(w, node,
-			                  labels_method_offset(
-						  &w->profile->labels,
-						  names_get(w->names, ROLE_METHOD, method, time_ns),
-						  method, backtrace->offsets[i].native));
+			                  labels_method_offset(&w->profile->labels,
+			                                       process_name(w->process, ROLE_METHOD,
+			                                                    method, time_ns),
+			                                       method,
+			                                       backtrace->offsets[i].native));
 		else
 			node = method_node(w, node, method, time_ns);
 	}
 	return node;
 }
 
-static uint32_t backtrace_node(struct weigher *w, uint32_t root, const struct mlpd_stack *backtrace,
-                               uint64_t time_ns)
+static uint32_t backtrace_node(struct aggregator *w, uint32_t root,
+                               const struct mlpd_stack *backtrace, uint64_t time_ns)
 {
 	bool offsets = backtrace->offsets && w->profile->options.offsets;
 	uint32_t *known = NULL;
 
 	w->profile->remarks.has_offsets |= offsets;
-	if (!offsets && !(w->names && w->names->methods.varies))
-		known = memo_find(&w->backtraces, root, backtrace->methods, backtrace->depth);
+	if (!offsets && !(w->process && w->process->methods.varies))
+		known = stack_cache_find(&w->backtraces, root, backtrace->methods,
+		                         backtrace->depth);
 	if (known && *known)
 		return *known;
 
@@ -148,14 +152,14 @@ static uint32_t backtrace_node(struct weigher *w, uint32_t root, const struct ml
 	return node;
 }
 
-static uint32_t no_stack_node(struct weigher *w, const struct stack *stack)
+static uint32_t no_stack_node(struct aggregator *w, const struct stack *stack)
 {
 	return label_node(w, stack->root_node,
 	                  labels_add(&w->profile->labels, LABEL_REMARK, NO_STACK_LABEL));
 }
 
 /* Where an allocation, throw or lock wait happened. */
-static uint32_t site_node(struct weigher *w, struct stack *stack, const struct mlpd_event *e)
+static uint32_t site_node(struct aggregator *w, struct stack *stack, const struct mlpd_event *e)
 {
 	const struct mlpd_stack *backtrace = kind_stack(e);
 
@@ -164,20 +168,20 @@ static uint32_t site_node(struct weigher *w, struct stack *stack, const struct m
 	return stack->frames.count ? top_node(w, stack) : no_stack_node(w, stack);
 }
 
-static inline bool add(struct weigher *w, uint32_t node, uint64_t count, uint64_t amount)
+static inline bool add(struct aggregator *w, uint32_t node, uint64_t count, uint64_t amount)
 {
 	w->profile->tree.nodes.items[node].count += count;
 	w->profile->tree.nodes.items[node].amount += amount;
 	return node;
 }
 
-static bool weigh_sample(struct weigher *w, const struct mlpd_event *e)
+static bool weigh_sample(struct aggregator *w, const struct mlpd_event *e)
 {
 	const struct mlpd_sample *sample = &e->sample;
-	struct place place = code_locate_sample(w->names, e);
+	struct code_location place = code_map_locate_sample(w->process, e);
 
-	if (!idle_at(w->names, &place)) {
-		doubts_note_sample(&w->profile->remarks.doubts, w->names, e);
+	if (!idle_at(w->process, &place)) {
+		missing_data_add_sample(&w->profile->remarks.missing, w->process, e);
 	} else if (!w->profile->options.idle) {
 		w->profile->remarks.idle_samples++;
 		return true;
@@ -188,14 +192,15 @@ static bool weigh_sample(struct weigher *w, const struct mlpd_event *e)
 		return false;
 
 	uint32_t node = backtrace_node(w, stack->root_node, &sample->stack, e->time_ns);
-	if (place.kind != PLACE_METHOD || place.id != code_innermost(&sample->stack))
-		node = label_node(w, node, labels_place(&w->profile->labels, &place));
+	if (place.kind != LOCATION_METHOD || place.id != code_map_innermost(&sample->stack))
+		node = label_node(w, node, labels_location(&w->profile->labels, &place));
 	else if (!sample->stack.depth)
 		node = no_stack_node(w, stack);
 	return add(w, node, 1, 0);
 }
 
-static inline bool weigh_alloc(struct weigher *w, struct stack *stack, const struct mlpd_event *e)
+static inline bool weigh_alloc(struct aggregator *w, struct stack *stack,
+                               const struct mlpd_event *e)
 {
 	struct allocated allocated = sampling_allocated(w->alloc_mean, e);
 
@@ -203,7 +208,7 @@ static inline bool weigh_alloc(struct weigher *w, struct stack *stack, const str
 }
 
 /* Takes the object off the stack that had it, if any. */
-static bool place_object(struct weigher *w, struct live_object *object, uint32_t node,
+static bool place_object(struct aggregator *w, struct live_object *object, uint32_t node,
                          struct allocated weight)
 {
 	add(w, object->node, -object->weight.objects, -object->weight.bytes);
@@ -212,7 +217,7 @@ static bool place_object(struct weigher *w, struct live_object *object, uint32_t
 	return add(w, node, weight.objects, weight.bytes);
 }
 
-static bool weigh_live(struct weigher *w, struct stack *stack, const struct mlpd_event *e)
+static bool weigh_live(struct aggregator *w, struct stack *stack, const struct mlpd_event *e)
 {
 	struct live_object *object = live_match(w->live, e);
 
@@ -221,15 +226,15 @@ static bool weigh_live(struct weigher *w, struct stack *stack, const struct mlpd
 	                                             : (struct allocated){1, object->size});
 }
 
-static int weigh_block(struct weigher *w, enum measure measure, struct stack *stack,
+static int weigh_block(struct aggregator *w, enum measure measure, struct stack *stack,
                        const struct mlpd_event *e, struct mlpd_error *error)
 {
-	uint32_t node = e->kind == KIND_MALLOC ? site_node(w, stack, e) : w->process;
+	uint32_t node = e->kind == KIND_MALLOC ? site_node(w, stack, e) : w->process_node;
 
 	if (!node)
 		return error_memory(error);
 	if (measure != MEASURE_NATIVE)
-		return ledger_add(&w->ledger, e, node - w->process, error);
+		return native_heap_add(&w->native_heap, e, node - w->process_node, error);
 	if (e->kind == KIND_MALLOC) {
 		struct allocated weight =
 			sampling_allocated(w->process_names->sampling.native_mean, e);
@@ -239,7 +244,7 @@ static int weigh_block(struct weigher *w, enum measure measure, struct stack *st
 	return 0;
 }
 
-static bool weigh_monitor(struct weigher *w, struct stack *stack, const struct mlpd_event *e)
+static bool weigh_monitor(struct aggregator *w, struct stack *stack, const struct mlpd_event *e)
 {
 	uint32_t node = stack->wait_node;
 
@@ -254,7 +259,7 @@ static bool weigh_monitor(struct weigher *w, struct stack *stack, const struct m
 }
 
 /* For a wait that has no end of its own. */
-static bool cut_wait(struct weigher *w, struct stack *stack, struct wait_end end)
+static bool cut_wait(struct aggregator *w, struct stack *stack, struct wait_end end)
 {
 	uint32_t node = stack->wait_node;
 
@@ -268,16 +273,17 @@ static bool cut_wait(struct weigher *w, struct stack *stack, struct wait_end end
 	return add(w, node, 1, end.time_ns - stack->wait_ns);
 }
 
-static bool end_thread(struct weigher *w, struct stack *stack, uint64_t time_ns)
+static bool end_thread(struct aggregator *w, struct stack *stack, uint64_t time_ns)
 {
-	bool ok = !stack->wait_node || cut_wait(w, stack, waits_end_with_thread(stack, time_ns));
+	bool ok =
+		!stack->wait_node || cut_wait(w, stack, lock_wait_end_with_thread(stack, time_ns));
 
 	stacks_end(&w->stacks, stack);
 	return ok;
 }
 
 /* The time since the thread's last event is the self time of its top frame. */
-static inline bool charge_time(struct weigher *w, struct stack *stack, uint64_t time_ns)
+static inline bool charge_time(struct aggregator *w, struct stack *stack, uint64_t time_ns)
 {
 	uint64_t last_ns = stack->last_ns;
 
@@ -287,8 +293,9 @@ static inline bool charge_time(struct weigher *w, struct stack *stack, uint64_t 
 	return !stack->frames.count || add(w, top_node(w, stack), 0, time_ns - last_ns);
 }
 
-static ALWAYS_INLINE int weigh_enter(struct weigher *w, enum measure measure, struct stack *stack,
-                                     const struct mlpd_event *e, struct mlpd_error *error)
+static ALWAYS_INLINE int weigh_enter(struct aggregator *w, enum measure measure,
+                                     struct stack *stack, const struct mlpd_event *e,
+                                     struct mlpd_error *error)
 {
 	if (unlikely(!e->thread))
 		w->profile->remarks.mixed_threads = true;
@@ -305,7 +312,7 @@ static ALWAYS_INLINE int weigh_enter(struct weigher *w, enum measure measure, st
 }
 
 /* A filter has entered the open frames only to give what follows its stack. */
-static bool uncount_frames(struct weigher *w, const struct mlpd_event *mark)
+static bool uncount_frames(struct aggregator *w, const struct mlpd_event *mark)
 {
 	struct stack *stack = stacks_at(&w->stacks, mark->thread, mark->time_ns);
 
@@ -320,15 +327,16 @@ static bool uncount_frames(struct weigher *w, const struct mlpd_event *mark)
 }
 
 /* For what no thread did itself. */
-static bool note_event(struct weigher *w, enum measure measure, const struct mlpd_event *e)
+static bool note_event(struct aggregator *w, enum measure measure, const struct mlpd_event *e)
 {
 	if (e->kind == MLPD_THREAD_START)
 		return stacks_start(&w->stacks, e->thread, e->time_ns);
-	return measure != MEASURE_CALLS || mark_read(e).kind != MARK_AGAIN || uncount_frames(w, e);
+	return measure != MEASURE_CALLS || annotation_read(e).kind != ANNOTATION_AGAIN ||
+	       uncount_frames(w, e);
 }
 
 /* For any measure but samples. */
-static ALWAYS_INLINE int weigh_event(struct weigher *w, enum measure measure,
+static ALWAYS_INLINE int weigh_event(struct aggregator *w, enum measure measure,
                                      const struct mlpd_event *e, struct mlpd_error *error)
 {
 	if (kinds[e->kind].owner != OWNER_THREAD && e->kind != MLPD_THREAD_END)
@@ -339,10 +347,10 @@ static ALWAYS_INLINE int weigh_event(struct weigher *w, enum measure measure,
 	if (!stack || (measure == MEASURE_CALLS && !charge_time(w, stack, e->time_ns)))
 		return error_memory(error);
 	if (measure == MEASURE_LOCKS)
-		waits_note(stack, e);
+		lock_wait_on_event(stack, e);
 	if (e->kind == MLPD_ENTER)
 		return weigh_enter(w, measure, stack, e, error);
-	if (measure_is_native(measure) && KIND_BIT(e->kind) & TYPES_NATIVE)
+	if (measure_is_native(measure) && KIND_BIT(e->kind) & KINDS_NATIVE)
 		return weigh_block(w, measure, stack, e, error);
 	if (e->kind == MLPD_LEAVE || e->kind == MLPD_UNWIND)
 		stack->frames.count = stack_depth_after_leave(stack, e->call.method);
@@ -363,7 +371,7 @@ static ALWAYS_INLINE int weigh_event(struct weigher *w, enum measure measure,
  * A short cut through the steps of a thread, which are most of any large trace. Moves *time_ns on,
  * and returns the first step that it leaves to weigh_event.
  */
-static const struct mlpd_step *weigh_calls(struct weigher *w, struct stack *stack,
+static const struct mlpd_step *weigh_calls(struct aggregator *w, struct stack *stack,
                                            const struct mlpd_step *step,
                                            const struct mlpd_step *end, uint64_t *time_ns)
 {
@@ -398,12 +406,12 @@ static const struct mlpd_step *weigh_calls(struct weigher *w, struct stack *stac
 }
 
 /* The stack that has taken the latest call, if the short cut is open to it up to `last_ns`. */
-static struct stack *short_cut_stack(struct weigher *w, enum measure measure,
+static struct stack *short_cut_stack(struct aggregator *w, enum measure measure,
                                      const struct mlpd_event *enter, uint64_t time_ns)
 {
 	struct stack *stack = w->stacks.recent;
 
-	if (measure != MEASURE_CALLS || (w->names && w->names->methods.varies) || !stack ||
+	if (measure != MEASURE_CALLS || (w->process && w->process->methods.varies) || !stack ||
 	    stack->thread != enter->thread || stack->last_ns != time_ns ||
 	    stack->root_last_ns < enter->call.last_ns || !stack->frames.count)
 		return NULL;
@@ -411,7 +419,7 @@ static struct stack *short_cut_stack(struct weigher *w, enum measure measure,
 	return stack->frames.items[stack->frames.count - 1].node ? stack : NULL;
 }
 
-static int weigh_steps(struct weigher *w, enum measure measure, const struct mlpd_event *enter,
+static int weigh_steps(struct aggregator *w, enum measure measure, const struct mlpd_event *enter,
                        struct mlpd_error *error)
 {
 	const struct mlpd_step *step = enter->call.steps, *end = step + enter->call.count;
@@ -422,119 +430,123 @@ static int weigh_steps(struct weigher *w, enum measure measure, const struct mlp
 		if (stack && (step = weigh_calls(w, stack, step, end, &time_ns)) == end)
 			break;
 
-		struct mlpd_event e = feed_step(enter->thread, time_ns, step);
+		struct mlpd_event e = event_from_step(enter->thread, time_ns, step);
 		if (weigh_event(w, measure, &e, error) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-static int weigh_batch(struct weigher *weigher, const struct mlpd_event *events, size_t count,
+static int weigh_batch(struct aggregator *aggregator, const struct mlpd_event *events, size_t count,
                        struct mlpd_error *error)
 {
-	enum measure measure = weigher->profile->weight->measure;
+	enum measure measure = aggregator->profile->weight->measure;
 
 	for (const struct mlpd_event *e = events; e < events + count; e++) {
 		if (measure == MEASURE_SAMPLES) {
-			if (e->kind == MLPD_SAMPLE && !weigh_sample(weigher, e))
+			if (e->kind == MLPD_SAMPLE && !weigh_sample(aggregator, e))
 				return error_memory(error);
-		} else if (weigh_event(weigher, measure, e, error) < 0 ||
+		} else if (weigh_event(aggregator, measure, e, error) < 0 ||
 		           (e->flags & MLPD_HAS_STEPS &&
-		            weigh_steps(weigher, measure, e, error) < 0)) {
+		            weigh_steps(aggregator, measure, e, error) < 0)) {
 			return -1;
 		}
 	}
 	return 0;
 }
 
-int weigher_take(struct weigher *weigher, const struct mlpd_event *events, size_t count,
-                 struct mlpd_error *error)
+int aggregator_add_batch(struct aggregator *aggregator, const struct mlpd_event *events,
+                         size_t count, struct mlpd_error *error)
 {
-	int result = weigh_batch(weigher, events, count, error);
+	int result = weigh_batch(aggregator, events, count, error);
 
-	return stacks_check(&weigher->stacks, error) < 0 ? -1 : result;
+	return stacks_check(&aggregator->stacks, error) < 0 ? -1 : result;
 }
 
-int weigher_begin(struct weigher *weigher, size_t process, bool first_pass,
-                  struct mlpd_error *error)
+int aggregator_begin(struct aggregator *aggregator, size_t process_index, bool first_pass,
+                     struct mlpd_error *error)
 {
-	struct names *names = weigher->survey->processes.items[process];
+	struct process *process = aggregator->index->processes.items[process_index];
 
-	weigher->process_number = process;
-	stacks_free(&weigher->stacks);
-	ledger_free(&weigher->ledger);
-	weigher->process_names = names;
-	weigher->names = first_pass ? NULL : names;
-	weigher->alloc_mean = names->sampling.alloc_mean;
-	weigher->process =
-		calltree_child(&weigher->profile->tree, CALLTREE_ROOT, NODE_PROCESS, process);
-	return weigher->process ? 0 : error_memory(error);
+	aggregator->process_number = process_index;
+	stacks_free(&aggregator->stacks);
+	native_heap_free(&aggregator->native_heap);
+	aggregator->process_names = process;
+	aggregator->process = first_pass ? NULL : process;
+	aggregator->alloc_mean = process->sampling.alloc_mean;
+	aggregator->process_node = calltree_child(&aggregator->profile->tree, CALLTREE_ROOT,
+	                                          NODE_PROCESS, process_index);
+	return aggregator->process_node ? 0 : error_memory(error);
 }
 
 /* Each object waits under a remark until its allocation comes, so that none is lost. */
-int weigher_begin_live(struct weigher *weigher, struct live *live, struct mlpd_error *error)
+int aggregator_begin_live(struct aggregator *aggregator, struct live *live,
+                          struct mlpd_error *error)
 {
-	weigher->live = live;
-	if (live->partial || !live->shot)
+	aggregator->live = live;
+	if (live->partial || !live->snapshot)
 		return 0;
 
-	struct mlpd_event e = {MLPD_ALLOC, .time_ns = live->shot->walk_ns};
-	struct stack *stack = stack_at(weigher, 0, e.time_ns);
-	uint32_t label = labels_add(&weigher->profile->labels, LABEL_REMARK, NO_ALLOC_LABEL);
-	uint32_t node = label_node(weigher, stack ? stack->root_node : 0, label);
+	struct mlpd_event e = {MLPD_ALLOC, .time_ns = live->snapshot->walk_ns};
+	struct stack *stack = stack_at(aggregator, 0, e.time_ns);
+	uint32_t label = labels_add(&aggregator->profile->labels, LABEL_REMARK, NO_ALLOC_LABEL);
+	uint32_t node = label_node(aggregator, stack ? stack->root_node : 0, label);
 	vec_each(object, &live->objects) {
 		*(live->has_vtables ? &e.alloc.vtable : &e.alloc.klass) = object->id;
-		if (!place_object(weigher, object, class_node(weigher, node, &e),
+		if (!place_object(aggregator, object, class_node(aggregator, node, &e),
 		                  (struct allocated){1, object->size}))
 			return error_memory(error);
 	}
 	return 0;
 }
 
-static bool cut_waits(struct weigher *w)
+static bool cut_waits(struct aggregator *w)
 {
 	vec_each(newest, &w->stacks.newest) {
 		struct threads *threads = &w->process_names->threads;
-		uint64_t last_ns = w->survey->extents.items[w->process_number].last_ns;
+		uint64_t last_ns = w->index->summaries.items[w->process_number].last_ns;
 
 		for (struct stack *stack = *newest; stack; stack = stack->older)
 			if (stack->wait_node &&
-			    (!threads_settle(threads) ||
-			     !cut_wait(w, stack, waits_end_with_trace(stack, threads, last_ns))))
+			    (!threads_finish(threads) ||
+			     !cut_wait(w, stack,
+			               lock_wait_end_with_trace(stack, threads, last_ns))))
 				return false;
 	}
 	return true;
 }
 
-int weigher_end(struct weigher *weigher, struct mlpd_error *error)
+int aggregator_end(struct aggregator *aggregator, struct mlpd_error *error)
 {
-	struct ledger *ledger = &weigher->ledger;
+	struct native_heap *native_heap = &aggregator->native_heap;
 
-	if (!cut_waits(weigher))
+	if (!cut_waits(aggregator))
 		return error_memory(error);
-	if (!ledger->events)
+	if (!native_heap->events)
 		return 0;
 
-	enum fate fate = (enum fate)(weigher->profile->weight->measure - MEASURE_NATIVE);
-	int result = ledger_settle(ledger, weigher->process_names, error);
-	for (uint32_t site = 0; site < ledger->sites.count; site++)
-		add(weigher, weigher->process + site, ledger->sites.items[site].fates[fate].objects,
-		    ledger->sites.items[site].fates[fate].bytes);
-	ledger_free(ledger);
+	enum block_category category =
+		(enum block_category)(aggregator->profile->weight->measure - MEASURE_NATIVE);
+	int result = native_heap_finish(native_heap, aggregator->process_names, error);
+	for (uint32_t site = 0; site < native_heap->sites.count; site++)
+		add(aggregator, aggregator->process_node + site,
+		    native_heap->sites.items[site].categories[category].objects,
+		    native_heap->sites.items[site].categories[category].bytes);
+	native_heap_free(native_heap);
 	return result;
 }
 
-void weigher_truncate(struct weigher *weigher, size_t count)
+void aggregator_truncate(struct aggregator *aggregator, size_t count)
 {
-	calltree_truncate(&weigher->profile->tree, count);
-	weigher->holders.all.count = 0;
-	memo_free(&weigher->backtraces);
+	calltree_truncate(&aggregator->profile->tree, count);
+	aggregator->thread_roots.all.count = 0;
+	stack_cache_free(&aggregator->backtraces);
 }
 
-void weigher_free(struct weigher *weigher)
+void aggregator_free(struct aggregator *aggregator)
 {
-	free(weigher->holders.all.items);
-	ledger_free(&weigher->ledger);
-	stacks_free(&weigher->stacks);
-	memo_free(&weigher->backtraces);
+	free(aggregator->thread_roots.all.items);
+	native_heap_free(&aggregator->native_heap);
+	stacks_free(&aggregator->stacks);
+	stack_cache_free(&aggregator->backtraces);
 }

@@ -11,37 +11,39 @@
 #include "trace/trace_index.h"
 
 /* Set the first two and clear the rest. */
-struct weigher {
+struct aggregator {
 	struct profile *profile;
-	const struct survey *survey; /* of all events that it has been given, at least */
-	size_t process_number;       /* in the survey */
-	struct names *names;         /* NULL on a first pass */
-	uint32_t process;            /* the node that all others go under */
-	uint64_t alloc_mean;         /* of that process */
-	struct live *live;           /* likewise, after weigher_begin_live */
+	const struct trace_index *index; /* of all events that it has been given, at least */
+	size_t process_number;           /* in the survey */
+	struct process *process;         /* NULL on a first pass */
+	uint32_t process_node;           /* the node that all others go under */
+	uint64_t alloc_mean;             /* of that process */
+	struct live *live;               /* likewise, after aggregator_begin_live */
 	struct stacks stacks;
-	struct holders holders;      /* with `by_thread`, of a first pass */
-	struct memo backtraces;      /* their nodes, by the node that they go under */
-	struct names *process_names; /* on a first pass too */
-	struct ledger ledger;        /* its sites are nodes, counted from `process` */
+	struct thread_roots thread_roots; /* with `by_thread`, of a first pass */
+	struct stack_cache backtraces;    /* their nodes, by the node that they go under */
+	struct process *process_names;    /* on a first pass too */
+	struct native_heap native_heap;   /* its sites are nodes, counted from `process_node` */
 };
 
 /* Begins the process of that number in the survey, with empty stacks. */
-int weigher_begin(struct weigher *weigher, size_t process, bool first_pass,
-                  struct mlpd_error *error);
+int aggregator_begin(struct aggregator *aggregator, size_t process_index, bool first_pass,
+                     struct mlpd_error *error);
 
-/* For MEASURE_LIVE, after weigher_begin on the second pass. */
-int weigher_begin_live(struct weigher *weigher, struct live *live, struct mlpd_error *error);
+/* For MEASURE_LIVE, after aggregator_begin on the second pass. */
+int aggregator_begin_live(struct aggregator *aggregator, struct live *live,
+                          struct mlpd_error *error);
 
-int weigher_take(struct weigher *weigher, const struct mlpd_event *events, size_t count,
-                 struct mlpd_error *error);
+int aggregator_add_batch(struct aggregator *aggregator, const struct mlpd_event *events,
+                         size_t count, struct mlpd_error *error);
 
 /* Call after the last event of each process, if it has been weighed. */
-int weigher_end(struct weigher *weigher, struct mlpd_error *error);
+int aggregator_end(struct aggregator *aggregator, struct mlpd_error *error);
 
-/* Drops all but the first `count` nodes of the profile. Call weigher_begin before more events. */
-void weigher_truncate(struct weigher *weigher, size_t count);
+/* Drops all but the first `count` nodes of the profile. Call aggregator_begin before more events.
+ */
+void aggregator_truncate(struct aggregator *aggregator, size_t count);
 
-void weigher_free(struct weigher *weigher);
+void aggregator_free(struct aggregator *aggregator);
 
 #endif

@@ -70,13 +70,13 @@ static uint64_t scale_share(uint64_t part, uint64_t whole, uint64_t scale)
  */
 int diff_normalize(struct view *view, struct mlpd_error *error)
 {
-	struct outline outline;
+	struct sorted_tree tree;
 	uint64_t sum = 0, scaled = 0;
-	int result = outline_init(&outline, view, error);
+	int result = sorted_tree_init(&tree, view, error);
 
-	for (size_t i = 0; result == 0 && i < outline.rows.count; i++) {
-		const struct outline_row *row = &outline.rows.items[i];
-		struct sides all = outline.rows.items[OUTLINE_ROOT].total;
+	for (size_t i = 0; result == 0 && i < tree.rows.count; i++) {
+		const struct sorted_tree_row *row = &tree.rows.items[i];
+		struct diff_value all = tree.rows.items[SORTED_TREE_ROOT].total;
 
 		if (!row->self.before)
 			continue;
@@ -85,7 +85,7 @@ int diff_normalize(struct view *view, struct mlpd_error *error)
 		scaled += view->base[row->node];
 	}
 	view->normalized = true;
-	outline_free(&outline);
+	sorted_tree_free(&tree);
 	return result;
 }
 

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-struct cursor {
+struct box_cursor {
 	uint32_t leaf, row, name;
 };
 
@@ -18,16 +18,16 @@ struct level {
 	uint64_t next_start;
 };
 
-struct walk {
-	const struct boxes *boxes;
-	const struct outline_row *rows;
-	VEC(struct cursor) cursors;
+struct layout_state {
+	const struct flame_layout *boxes;
+	const struct sorted_tree_row *rows;
+	VEC(struct box_cursor) cursors;
 	VEC(struct level) levels;
 };
 
-static struct level take_row(const struct walk *walk, struct level *parent)
+static struct level take_row(const struct layout_state *walk, struct level *parent)
 {
-	const struct outline_row *row = &walk->rows[parent->next];
+	const struct sorted_tree_row *row = &walk->rows[parent->next];
 	struct level level = {{.name = row->name, .self = row->self, .total = row->total},
 	                      .next = parent->next + 1,
 	                      .end = row->end};
@@ -36,30 +36,30 @@ static struct level take_row(const struct walk *walk, struct level *parent)
 	return level;
 }
 
-static struct level take_cursors(const struct walk *walk, struct level *parent)
+static struct level take_cursors(const struct layout_state *walk, struct level *parent)
 {
-	const struct cursor *cursors = walk->cursors.items;
+	const struct box_cursor *cursors = walk->cursors.items;
 	struct level level = {{.name = cursors[parent->next].name}, .next = parent->next};
 
 	for (; parent->next < parent->end && cursors[parent->next].name == level.box.name;
 	     parent->next++)
-		sides_add(&level.box.total, walk->rows[cursors[parent->next].leaf].self);
+		diff_value_add(&level.box.total, walk->rows[cursors[parent->next].leaf].self);
 	level.end = parent->next;
 	return level;
 }
 
 static int compare_cursors(const void *left, const void *right)
 {
-	const struct cursor *a = left, *b = right;
+	const struct box_cursor *a = left, *b = right;
 
 	return COMPARE(a->name, b->name);
 }
 
 /* Moves the level's cursors to their callers. Those that have none make up its own weight. */
-static void climb(struct walk *walk, struct level *level)
+static void climb(struct layout_state *walk, struct level *level)
 {
-	const struct boxes *boxes = walk->boxes;
-	struct cursor *cursors = walk->cursors.items;
+	const struct flame_layout *boxes = walk->boxes;
+	struct box_cursor *cursors = walk->cursors.items;
 	uint32_t end = level->next;
 	bool sorted = true;
 
@@ -67,10 +67,10 @@ static void climb(struct walk *walk, struct level *level)
 		uint32_t leaf = cursors[i].leaf, row = walk->rows[cursors[i].row].parent;
 
 		if (cursors[i].row == boxes->top || (row == boxes->top && !boxes->with_top)) {
-			sides_add(&level->box.self, walk->rows[leaf].self);
+			diff_value_add(&level->box.self, walk->rows[leaf].self);
 			continue;
 		}
-		cursors[end] = (struct cursor){leaf, row, walk->rows[row].name};
+		cursors[end] = (struct box_cursor){leaf, row, walk->rows[row].name};
 		sorted &= end == level->next || cursors[end - 1].name <= cursors[end].name;
 		end++;
 	}
@@ -79,18 +79,18 @@ static void climb(struct walk *walk, struct level *level)
 		qsort(cursors + level->next, end - level->next, sizeof(*cursors), compare_cursors);
 }
 
-static bool begin(struct walk *walk)
+static bool begin(struct layout_state *walk)
 {
-	const struct boxes *boxes = walk->boxes;
+	const struct flame_layout *boxes = walk->boxes;
 	struct level all = {.next = boxes->top + !boxes->with_top,
 	                    .end = walk->rows[boxes->top].end};
 
 	if (!boxes->reverse)
 		return vec_push(&walk->levels, all);
 	for (uint32_t row = all.next; row < all.end; row++) {
-		struct cursor cursor = {row, row, walk->rows[row].name};
+		struct box_cursor cursor = {row, row, walk->rows[row].name};
 
-		if (sides_width(walk->rows[row].self) && !vec_push(&walk->cursors, cursor))
+		if (diff_value_width(walk->rows[row].self) && !vec_push(&walk->cursors, cursor))
 			return false;
 	}
 	all = (struct level){.end = (uint32_t)walk->cursors.count};
@@ -98,9 +98,9 @@ static bool begin(struct walk *walk)
 	return vec_push(&walk->levels, all);
 }
 
-bool boxes_walk(struct boxes *boxes)
+bool flame_layout_walk(struct flame_layout *boxes)
 {
-	struct walk walk = {.boxes = boxes, .rows = boxes->outline->rows.items};
+	struct layout_state walk = {.boxes = boxes, .rows = boxes->tree->rows.items};
 	bool ok = begin(&walk);
 
 	while (ok && walk.levels.count) {
@@ -116,8 +116,8 @@ bool boxes_walk(struct boxes *boxes)
 			boxes->reverse ? take_cursors(&walk, parent) : take_row(&walk, parent);
 		level.box.depth = parent->box.depth + 1;
 		level.box.start = level.next_start = parent->next_start;
-		parent->next_start += sides_width(level.box.total);
-		if (sides_width(level.box.total) < boxes->min_width) {
+		parent->next_start += diff_value_width(level.box.total);
+		if (diff_value_width(level.box.total) < boxes->min_width) {
 			boxes->left_out = true;
 			continue;
 		}

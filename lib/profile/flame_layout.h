@@ -7,12 +7,12 @@
 struct box {
 	uint32_t name;
 	uint32_t depth; /* from 1 */
-	uint64_t start; /* its left edge, in the units of sides_width */
-	struct sides self, total;
+	uint64_t start; /* its left edge, in the units of diff_value_width */
+	struct diff_value self, total;
 };
 
-struct boxes {
-	const struct outline *outline;
+struct flame_layout {
+	const struct sorted_tree *tree;
 	uint32_t top;       /* the row whose stacks are wanted */
 	bool with_top;      /* whether that row is itself a frame of theirs; never the root */
 	bool reverse;       /* leaves come first */
@@ -29,6 +29,6 @@ struct boxes {
 };
 
 /* False when memory runs out or a callback ends the walk. */
-bool boxes_walk(struct boxes *boxes);
+bool flame_layout_walk(struct flame_layout *boxes);
 
 #endif

@@ -26,18 +26,18 @@ static bool note_event(struct live *live, uint64_t round, const struct mlpd_even
 	return e->kind != MLPD_GC_MOVES || note_moves(live, round, e);
 }
 
-int lives_note(struct lives *lives, const struct mlpd_event *events, size_t count,
-               struct mlpd_error *error)
+int live_objects_add(struct live_objects *live_objects, const struct mlpd_event *events,
+                     size_t count, struct mlpd_error *error)
 {
-	if (events->kind == MLPD_HEADER && !vec_push(&lives->processes, (struct live){0}))
+	if (events->kind == MLPD_HEADER && !vec_push(&live_objects->processes, (struct live){0}))
 		return error_memory(error);
 
-	struct live *live = &lives->processes.items[lives->processes.count - 1];
+	struct live *live = &live_objects->processes.items[live_objects->processes.count - 1];
 	for (const struct mlpd_event *e = events; e < events + count; e++) {
-		if (!(KIND_BIT(e->kind) & SHOTS_KINDS))
+		if (!(KIND_BIT(e->kind) & SNAPSHOTS_KINDS))
 			continue;
 
-		const struct collector *collector = shots_note(&live->shots, e);
+		const struct gc_thread *collector = snapshots_add(&live->snapshots, e);
 		if (!collector || !note_event(live, collector->round, e))
 			return error_memory(error);
 	}
@@ -57,7 +57,7 @@ static bool begin_stay(struct live *live, struct live_stay stay)
 
 static bool add_object(struct live *live, const struct mlpd_heap_object *object)
 {
-	struct live_stay stay = {object->object, 0, live->shot->walk_ns, live->objects.count};
+	struct live_stay stay = {object->object, 0, live->snapshot->walk_ns, live->objects.count};
 	struct live_object added = {object->vtable ? object->vtable : object->klass,
 	                            .size = object->size};
 
@@ -65,34 +65,37 @@ static bool add_object(struct live *live, const struct mlpd_heap_object *object)
 	return vec_push(&live->objects, added) && begin_stay(live, stay);
 }
 
-static int read_objects(struct lives *lives, struct feed *feed, struct mlpd_error *error)
+static int read_objects(struct live_objects *live_objects, struct event_source *source,
+                        struct mlpd_error *error)
 {
 	const struct mlpd_event *events;
-	struct shots shots = {0};
+	struct snapshots snapshots = {0};
 	size_t count, headers = 0;
-	int result = feed->rewind(feed, error);
+	int result = source->rewind(source, error);
 
-	while (result >= 0 && (result = feed->next(feed, &events, &count, error)) > 0) {
+	while (result >= 0 && (result = source->next(source, &events, &count, error)) > 0) {
 		if (events->kind == MLPD_HEADER) {
-			shots_free(&shots);
+			snapshots_free(&snapshots);
 			headers++;
 		}
-		if (headers > lives->processes.count)
+		if (headers > live_objects->processes.count)
 			continue;
 
-		struct live *live = &lives->processes.items[headers - 1];
-		for (const struct mlpd_event *e = events; live->shot && e < events + count; e++) {
-			if (!(KIND_BIT(e->kind) & SHOTS_KINDS))
+		struct live *live = &live_objects->processes.items[headers - 1];
+		for (const struct mlpd_event *e = events; live->snapshot && e < events + count;
+		     e++) {
+			if (!(KIND_BIT(e->kind) & SNAPSHOTS_KINDS))
 				continue;
 
-			const struct collector *collector = shots_note(&shots, e);
+			const struct gc_thread *collector = snapshots_add(&snapshots, e);
 			if (!collector ||
-			    (e->kind == MLPD_HEAP_OBJECT && collector->round == live->shot->round &&
-			     e->heap_object.size && !add_object(live, &e->heap_object)))
+			    (e->kind == MLPD_HEAP_OBJECT &&
+			     collector->round == live->snapshot->round && e->heap_object.size &&
+			     !add_object(live, &e->heap_object)))
 				result = error_memory(error);
 		}
 	}
-	shots_free(&shots);
+	snapshots_free(&snapshots);
 	return result;
 }
 
@@ -131,8 +134,8 @@ static bool undo_moves(struct live *live)
 
 	vec_sort(&live->batches, by_time);
 	for (size_t i = count; i--;) {
-		if (batches[i].time_ns > live->shot->walk_ns &&
-		    batches[i].round != live->shot->round)
+		if (batches[i].time_ns > live->snapshot->walk_ns &&
+		    batches[i].round != live->snapshot->round)
 			continue;
 		if (first > i)
 			for (first = i; first && batches[first - 1].round == batches[i].round;)
@@ -161,18 +164,19 @@ static void sort_stays(struct live *live)
 		map_set(&live->by_address, live->stays.items[i].address, i + 1);
 }
 
-int lives_trace(struct lives *lives, struct feed *feed, size_t number, struct mlpd_error *error)
+int live_objects_trace(struct live_objects *live_objects, struct event_source *source,
+                       size_t number, struct mlpd_error *error)
 {
-	vec_each(live, &lives->processes) {
-		shots_settle(&live->shots);
-		if (live->shots.all.count &&
-		    !(live->shot = shots_pick(&live->shots, number, error)))
+	vec_each(live, &live_objects->processes) {
+		snapshots_finish(&live->snapshots);
+		if (live->snapshots.all.count &&
+		    !(live->snapshot = snapshots_pick(&live->snapshots, number, error)))
 			return -1;
 	}
-	if (read_objects(lives, feed, error) < 0)
+	if (read_objects(live_objects, source, error) < 0)
 		return -1;
-	vec_each(live, &lives->processes) {
-		if (live->shot && !undo_moves(live))
+	vec_each(live, &live_objects->processes) {
+		if (live->snapshot && !undo_moves(live))
 			return error_memory(error);
 		sort_stays(live);
 	}
@@ -211,7 +215,8 @@ struct live_object *live_match(struct live *live, const struct mlpd_event *alloc
 	return object;
 }
 
-int lives_preview(struct lives *lives, struct feed *source, struct mlpd_error *error)
+int live_objects_preview(struct live_objects *live_objects, struct event_source *source,
+                         struct mlpd_error *error)
 {
 	const struct mlpd_event *events;
 	size_t count, headers = 0;
@@ -219,28 +224,29 @@ int lives_preview(struct lives *lives, struct feed *source, struct mlpd_error *e
 
 	while (result >= 0 && (result = source->next(source, &events, &count, error)) > 0) {
 		headers += events->kind == MLPD_HEADER;
-		for (size_t i = 0; headers <= lives->processes.count && i < count; i++)
+		for (size_t i = 0; headers <= live_objects->processes.count && i < count; i++)
 			if (events[i].kind == MLPD_ALLOC)
-				live_match(&lives->processes.items[headers - 1], &events[i]);
+				live_match(&live_objects->processes.items[headers - 1], &events[i]);
 	}
 	return result;
 }
 
 /* Only SGen takes snapshots, and nearly every collection of its moves something. */
-static bool lacks_moves(const struct live *live, const struct names *names)
+static bool lacks_moves(const struct live *live, const struct process *process)
 {
 	vec_each(start, &live->starts)
-		if (start->time_ns <= live->shot->walk_ns &&
+		if (start->time_ns <= live->snapshot->walk_ns &&
 		    !map_get(&live->moving_rounds, start->round))
 			return true;
-	return !live->batches.count || names->dropped_kinds & KIND_BIT(MLPD_GC_MOVES);
+	return !live->batches.count || process->dropped_kinds & KIND_BIT(MLPD_GC_MOVES);
 }
 
-void live_doubt(const struct live *live, const struct names *names, struct doubts *doubts)
+void live_add_missing(const struct live *live, const struct process *process,
+                      struct missing_data *missing)
 {
-	uint64_t mean = names->sampling.alloc_mean, traced = 0;
+	uint64_t mean = process->sampling.alloc_mean, traced = 0;
 
-	if (!live->shot || !lacks_moves(live, names))
+	if (!live->snapshot || !lacks_moves(live, process))
 		return;
 	vec_each(object, &live->objects) {
 		struct mlpd_event alloc = {MLPD_ALLOC, .time_ns = object->born_ns,
@@ -249,21 +255,21 @@ void live_doubt(const struct live *live, const struct names *names, struct doubt
 		traced += object->born_ns ? sampling_allocated(mean, &alloc).bytes : 0;
 	}
 
-	uint64_t bytes = live->shot->bytes, untraced = bytes > traced ? bytes - traced : 0;
+	uint64_t bytes = live->snapshot->bytes, untraced = bytes > traced ? bytes - traced : 0;
 	/* The variance of an estimate from sampled allocations is at most mean * bytes. */
 	double deviations = (double)untraced / CHANCE_DEVIATIONS;
 	bool by_chance =
 		live->batches.count && deviations * deviations < (double)mean * (double)bytes;
 	if (untraced > bytes / USUAL_UNTRACED_PART && !by_chance) {
-		doubts->snapshot_bytes += bytes;
-		doubts->untraced_bytes += untraced;
+		missing->snapshot_bytes += bytes;
+		missing->untraced_bytes += untraced;
 	}
 }
 
-void lives_free(struct lives *lives)
+void live_objects_free(struct live_objects *live_objects)
 {
-	vec_each(live, &lives->processes) {
-		shots_free(&live->shots);
+	vec_each(live, &live_objects->processes) {
+		snapshots_free(&live->snapshots);
 		free(live->moves.all.items);
 		free(live->batches.items);
 		free(live->starts.items);
@@ -272,6 +278,6 @@ void lives_free(struct lives *lives)
 		free(live->stays.items);
 		map_free(&live->by_address);
 	}
-	free(lives->processes.items);
-	*lives = (struct lives){0};
+	free(live_objects->processes.items);
+	*live_objects = (struct live_objects){0};
 }

@@ -33,8 +33,8 @@ struct live_batch {
 
 /* Of one process. */
 struct live {
-	struct shots shots;
-	const struct shot *shot; /* the chosen one; NULL if the process has none */
+	struct snapshots snapshots;
+	const struct snapshot *snapshot; /* the chosen one; NULL if the process has none */
 	struct moves moves;
 	VEC(struct live_batch) batches;
 	VEC(struct live_batch) starts; /* of collections, as batches without moves */
@@ -53,25 +53,27 @@ struct live {
 };
 
 /* All zero is empty. */
-struct lives {
+struct live_objects {
 	VEC(struct live) processes;
 };
 
 /* Takes each batch of a first reading. */
-int lives_note(struct lives *lives, const struct mlpd_event *events, size_t count,
-               struct mlpd_error *error);
+int live_objects_add(struct live_objects *live_objects, const struct mlpd_event *events,
+                     size_t count, struct mlpd_error *error);
 
 /*
- * Picks each process's snapshot as shots_pick does, then rewinds the feed and reads it for the
+ * Picks each process's snapshot as snapshots_pick does, then rewinds the feed and reads it for the
  * objects. Set `sampled` first where it applies.
  */
-int lives_trace(struct lives *lives, struct feed *feed, size_t number, struct mlpd_error *error);
+int live_objects_trace(struct live_objects *live_objects, struct event_source *source,
+                       size_t number, struct mlpd_error *error);
 
 /*
  * For a feed with only chosen allocations: reads them all from its source, so that no chosen one
  * can pass for a later one at the same address.
  */
-int lives_preview(struct lives *lives, struct feed *source, struct mlpd_error *error);
+int live_objects_preview(struct live_objects *live_objects, struct event_source *source,
+                         struct mlpd_error *error);
 
 /*
  * The object that this allocation may have made, or NULL. If a later call returns the same object,
@@ -83,8 +85,9 @@ struct live_object *live_match(struct live *live, const struct mlpd_event *alloc
  * Call once live_match has had all allocations. Notes a doubt if moves are missing and much of the
  * snapshot has found no allocation.
  */
-void live_doubt(const struct live *live, const struct names *names, struct doubts *doubts);
+void live_add_missing(const struct live *live, const struct process *process,
+                      struct missing_data *missing);
 
-void lives_free(struct lives *lives);
+void live_objects_free(struct live_objects *live_objects);
 
 #endif

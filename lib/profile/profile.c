@@ -14,11 +14,11 @@
 #include "trace/trace_index.h"
 
 /* The work on one feed. */
-struct job {
+struct profile_job {
 	struct profile *profile;
-	struct feed *feed;
-	struct survey survey;
-	struct lives lives;
+	struct event_source *source;
+	struct trace_index index;
+	struct live_objects live_objects;
 	size_t first; /* of the nodes that come from this feed */
 	struct profile_remarks earlier;
 	bool needs_threads; /* the first pass could not guess them */
@@ -36,10 +36,10 @@ int profile_init(struct profile *profile, const struct profile_options *options,
 }
 
 /* Without --of, a better weight displaces all that was gathered, from earlier feeds too. */
-static bool take_better_weight(struct job *job, struct weigher *weigher)
+static bool take_better_weight(struct profile_job *job, struct aggregator *aggregator)
 {
 	struct profile *profile = job->profile;
-	const struct weight *best = weights_first(job->survey.kinds);
+	const struct weight *best = weights_first(job->index.kinds);
 
 	if (profile->options.weight || !best || (profile->weight && profile->weight <= best))
 		return false;
@@ -47,110 +47,115 @@ static bool take_better_weight(struct job *job, struct weigher *weigher)
 	profile->remarks = job->earlier = (struct profile_remarks){0};
 	profile->runs = (struct profile_runs){0};
 	job->first = 1;
-	weigher_truncate(weigher, job->first);
+	aggregator_truncate(aggregator, job->first);
 	return true;
 }
 
 /* This is never the default weight, as allocations come before it. */
-static bool is_live(const struct job *job)
+static bool is_live(const struct profile_job *job)
 {
 	return job->profile->weight && job->profile->weight->measure == MEASURE_LIVE;
 }
 
-static bool needs_names_first(const struct job *job)
+static bool needs_names_first(const struct profile_job *job)
 {
 	return job->needs_threads || job->profile->weight->measure == MEASURE_SAMPLES ||
 	       is_live(job);
 }
 
-static bool has_reused_ids(const struct job *job)
+static bool has_reused_ids(const struct profile_job *job)
 {
 	bool classes = job->profile->weight->measure == MEASURE_ALLOCS;
 
-	vec_each(names, &job->survey.processes)
-		if ((*names)->methods.varies ||
-		    (classes && ((*names)->classes.varies || (*names)->vtables.varies)))
+	vec_each(process, &job->index.processes)
+		if ((*process)->methods.varies ||
+		    (classes && ((*process)->classes.varies || (*process)->vtables.varies)))
 			return true;
 	return false;
 }
 
-static int first_pass(struct job *job, struct weigher *weigher)
+static int first_pass(struct profile_job *job, struct aggregator *aggregator)
 {
 	const struct mlpd_event *events;
 	size_t count;
 	int result;
 
-	while ((result = job->feed->next(job->feed, &events, &count, job->error)) > 0) {
-		if (survey_note(&job->survey, events, count, job->error) < 0 ||
-		    (is_live(job) && lives_note(&job->lives, events, count, job->error) < 0))
+	while ((result = job->source->next(job->source, &events, &count, job->error)) > 0) {
+		if (trace_index_add(&job->index, events, count, job->error) < 0 ||
+		    (is_live(job) &&
+		     live_objects_add(&job->live_objects, events, count, job->error) < 0))
 			return -1;
 
-		size_t process = job->survey.processes.count - 1;
-		if (events->kind == MLPD_HEADER && weigher_end(weigher, job->error) < 0)
+		size_t process_index = job->index.processes.count - 1;
+		if (events->kind == MLPD_HEADER && aggregator_end(aggregator, job->error) < 0)
 			return -1;
-		if ((take_better_weight(job, weigher) || events->kind == MLPD_HEADER) &&
-		    weigher_begin(weigher, process, true, job->error) < 0)
+		if ((take_better_weight(job, aggregator) || events->kind == MLPD_HEADER) &&
+		    aggregator_begin(aggregator, process_index, true, job->error) < 0)
 			return -1;
 		if (job->profile->weight && !needs_names_first(job) &&
-		    weigher_take(weigher, events, count, job->error) < 0)
+		    aggregator_add_batch(aggregator, events, count, job->error) < 0)
 			return -1;
-		job->needs_threads |= holders_are_too_many(&weigher->holders, &job->profile->tree);
+		job->needs_threads |=
+			thread_roots_are_too_many(&aggregator->thread_roots, &job->profile->tree);
 	}
-	return result < 0 || weigher_end(weigher, job->error) < 0
+	return result < 0 || aggregator_end(aggregator, job->error) < 0
 	               ? -1
-	               : survey_settle(&job->survey, job->error);
+	               : trace_index_finish(&job->index, job->error);
 }
 
-static int trace_lives(struct job *job)
+static int trace_lives(struct profile_job *job)
 {
 	struct profile *profile = job->profile;
 
-	for (size_t i = 0; i < job->lives.processes.count; i++) {
-		struct live *live = &job->lives.processes.items[i];
+	for (size_t i = 0; i < job->live_objects.processes.count; i++) {
+		struct live *live = &job->live_objects.processes.items[i];
 
-		live->sampled = job->survey.processes.items[i]->sampling.alloc_mean;
+		live->sampled = job->index.processes.items[i]->sampling.alloc_mean;
 		live->partial = live->sampled || profile->unselected;
 	}
-	if (lives_trace(&job->lives, job->feed, profile->options.snapshot, job->error) < 0 ||
+	if (live_objects_trace(&job->live_objects, job->source, profile->options.snapshot,
+	                       job->error) < 0 ||
 	    (profile->unselected &&
-	     lives_preview(&job->lives, profile->unselected, job->error) < 0))
+	     live_objects_preview(&job->live_objects, profile->unselected, job->error) < 0))
 		return -1;
-	vec_each(live, &job->lives.processes)
-		profile->remarks.broken_snapshot |= live->shot && !live->shot->whole;
+	vec_each(live, &job->live_objects.processes)
+		profile->remarks.broken_snapshot |= live->snapshot && !live->snapshot->whole;
 	return 0;
 }
 
-static int second_pass(struct job *job, struct weigher *weigher)
+static int second_pass(struct profile_job *job, struct aggregator *aggregator)
 {
 	const struct mlpd_event *events;
 	size_t count, headers = 0;
 	int result;
 
 	job->profile->remarks = job->earlier;
-	weigher_truncate(weigher, job->first);
-	if ((is_live(job) && trace_lives(job) < 0) || job->feed->rewind(job->feed, job->error) < 0)
+	aggregator_truncate(aggregator, job->first);
+	if ((is_live(job) && trace_lives(job) < 0) ||
+	    job->source->rewind(job->source, job->error) < 0)
 		return -1;
-	while ((result = job->feed->next(job->feed, &events, &count, job->error)) > 0) {
+	while ((result = job->source->next(job->source, &events, &count, job->error)) > 0) {
 		if (events->kind == MLPD_HEADER) {
-			if (!survey_next_process(&job->survey, &headers, job->error) ||
-			    weigher_end(weigher, job->error) < 0 ||
-			    weigher_begin(weigher, headers - 1, false, job->error) < 0 ||
+			if (!trace_index_next_process(&job->index, &headers, job->error) ||
+			    aggregator_end(aggregator, job->error) < 0 ||
+			    aggregator_begin(aggregator, headers - 1, false, job->error) < 0 ||
 			    (is_live(job) &&
-			     weigher_begin_live(weigher, &job->lives.processes.items[headers - 1],
-			                        job->error) < 0))
+			     aggregator_begin_live(aggregator,
+			                           &job->live_objects.processes.items[headers - 1],
+			                           job->error) < 0))
 				return -1;
-		} else if (weigher_take(weigher, events, count, job->error) < 0) {
+		} else if (aggregator_add_batch(aggregator, events, count, job->error) < 0) {
 			return -1;
 		}
 	}
-	for (size_t i = 0; result == 0 && i < job->lives.processes.count; i++)
-		live_doubt(&job->lives.processes.items[i], job->survey.processes.items[i],
-		           &job->profile->remarks.doubts);
-	return result < 0 ? -1 : weigher_end(weigher, job->error);
+	for (size_t i = 0; result == 0 && i < job->live_objects.processes.count; i++)
+		live_add_missing(&job->live_objects.processes.items[i],
+		                 job->index.processes.items[i], &job->profile->remarks.missing);
+	return result < 0 ? -1 : aggregator_end(aggregator, job->error);
 }
 
 /* Does what the first pass could not. */
-static int complete(struct job *job, struct weigher *weigher)
+static int complete(struct profile_job *job, struct aggregator *aggregator)
 {
 	struct profile *profile = job->profile;
 
@@ -161,10 +166,11 @@ static int complete(struct job *job, struct weigher *weigher)
 
 	int labelled = needs_names_first(job) || has_reused_ids(job)
 	                       ? 0
-	                       : holders_label(&weigher->holders, &profile->tree, &profile->labels);
+	                       : thread_roots_label(&aggregator->thread_roots, &profile->tree,
+	                                            &profile->labels);
 	if (labelled < 0)
 		return error_memory(job->error);
-	return labelled ? 0 : second_pass(job, weigher);
+	return labelled ? 0 : second_pass(job, aggregator);
 }
 
 static bool agree(const struct sampling *a, const struct sampling *b, enum measure measure)
@@ -174,19 +180,20 @@ static bool agree(const struct sampling *a, const struct sampling *b, enum measu
 	return a->period_ns == b->period_ns && a->wall == b->wall;
 }
 
-static void add_run(struct profile_runs *runs, enum measure measure, const struct names *names,
+static void add_run(struct profile_runs *runs, enum measure measure, const struct process *process,
                     uint64_t last_ns)
 {
-	const struct mlpd_header *header = &names->header;
-	struct sampling sampling = names->sampling;
-	uint64_t from_ns = header->zero_ns, to_ns = last_ns < names->to_ns ? last_ns : names->to_ns;
+	const struct mlpd_header *header = &process->header;
+	struct sampling sampling = process->sampling;
+	uint64_t from_ns = header->zero_ns,
+		 to_ns = last_ns < process->to_ns ? last_ns : process->to_ns;
 	uint64_t start_ns = header->start_ms * NS_PER_MS;
 
 	if (measure_is_native(measure))
 		sampling.alloc_mean = sampling.native_mean;
 
-	if (names->from_ns > from_ns) {
-		from_ns = names->from_ns;
+	if (process->from_ns > from_ns) {
+		from_ns = process->from_ns;
 		start_ns += from_ns - (header->start_ns ? header->start_ns : header->zero_ns);
 	}
 	if (header->start_ms && (!runs->start_unix_ns || start_ns < runs->start_unix_ns))
@@ -203,26 +210,26 @@ static void add_run(struct profile_runs *runs, enum measure measure, const struc
 	runs->sampling = !runs->count++ || agrees ? sampling : (struct sampling){0};
 }
 
-static int add_runs(struct job *job)
+static int add_runs(struct profile_job *job)
 {
 	const struct weight *weight = job->profile->weight;
 	struct profile_runs *runs = &job->profile->runs;
 	bool timed = weight->measure == MEASURE_SAMPLES && !weight->counts;
 
-	for (size_t i = 0; i < job->survey.processes.count; i++) {
-		const struct names *names = job->survey.processes.items[i];
-		const struct extent *extent = &job->survey.extents.items[i];
+	for (size_t i = 0; i < job->index.processes.count; i++) {
+		const struct process *process = job->index.processes.items[i];
+		const struct process_summary *summary = &job->index.summaries.items[i];
 
-		if (!weights_allow(extent->kinds, weight->measure))
+		if (!weights_allow(summary->kinds, weight->measure))
 			continue;
-		if (timed && !sampling_each_ns(&names->sampling))
+		if (timed && !sampling_each_ns(&process->sampling))
 			return error_set(
 				job->error, MLPD_ERROR_INVALID, 0,
 				"the trace does not tell what time a sample stands for; use "
 				"--of samples, or record with mlpd-record --cpu or --wall");
-		if (weight->measure > MEASURE_NATIVE && !ledger_has_frees(names, job->error))
+		if (weight->measure > MEASURE_NATIVE && !native_heap_has_frees(process, job->error))
 			return -1;
-		add_run(runs, weight->measure, names, extent->last_ns);
+		add_run(runs, weight->measure, process, summary->last_ns);
 	}
 	if (timed && runs->on_wall && runs->on_cpu)
 		return error_set(
@@ -231,16 +238,16 @@ static int add_runs(struct job *job)
 	return 0;
 }
 
-static uint32_t label_of(struct labels *labels, struct names *names, const struct node *node)
+static uint32_t label_of(struct labels *labels, struct process *process, const struct node *node)
 {
 	switch (node->kind) {
 	case NODE_METHOD:
-		return labels_method(labels, names_get(names, ROLE_METHOD, node->frame, 0),
+		return labels_method(labels, process_name(process, ROLE_METHOD, node->frame, 0),
 		                     node->frame);
 	case NODE_CLASS:
-		return labels_class(labels, names, ROLE_CLASS, node->frame, 0);
+		return labels_class(labels, process, ROLE_CLASS, node->frame, 0);
 	case NODE_VTABLE:
-		return labels_class(labels, names, ROLE_VTABLE, node->frame, 0);
+		return labels_class(labels, process, ROLE_VTABLE, node->frame, 0);
 	default:
 		return (uint32_t)node->frame;
 	}
@@ -275,13 +282,13 @@ static uint32_t file_node(struct profile *profile, const struct node *old, uint3
 }
 
 /* In place: each old node is read before it gives rise to at most one new node. */
-static int label_nodes(struct job *job)
+static int label_nodes(struct profile_job *job)
 {
 	struct profile *profile = job->profile;
 	size_t count = profile->tree.nodes.count - job->first;
 	uint32_t runtime = labels_add(&profile->labels, LABEL_REMARK, RUNTIME_LABEL);
 	uint32_t *targets = calloc(count + 1, sizeof(*targets));
-	struct names *names = NULL;
+	struct process *process = NULL;
 	uint64_t each_ns = 0;
 	bool ok = targets && runtime != NO_LABEL;
 
@@ -290,14 +297,14 @@ static int label_nodes(struct job *job)
 		struct node old = profile->tree.nodes.items[job->first + i];
 
 		if (old.kind == NODE_PROCESS) {
-			names = job->survey.processes.items[old.frame];
+			process = job->index.processes.items[old.frame];
 			if (profile->weight && profile->weight->measure == MEASURE_SAMPLES)
-				each_ns = sampling_each_ns(&names->sampling);
+				each_ns = sampling_each_ns(&process->sampling);
 			continue;
 		}
 		old.amount += old.count * each_ns;
 
-		uint32_t label = label_of(&profile->labels, names, &old);
+		uint32_t label = label_of(&profile->labels, process, &old);
 		if (label != NO_LABEL)
 			targets[i] = file_node(profile, &old, label,
 			                       targets[old.parent - job->first], runtime);
@@ -307,25 +314,25 @@ static int label_nodes(struct job *job)
 	return ok ? 0 : error_memory(job->error);
 }
 
-int profile_add(struct profile *profile, struct feed *feed, struct mlpd_error *error)
+int profile_add(struct profile *profile, struct event_source *source, struct mlpd_error *error)
 {
-	struct job job = {profile, feed, .first = profile->tree.nodes.count,
-	                  .earlier = profile->remarks, .error = error};
-	struct weigher weigher = {.profile = profile, .survey = &job.survey};
-	int result = first_pass(&job, &weigher);
+	struct profile_job job = {profile, source, .first = profile->tree.nodes.count,
+	                          .earlier = profile->remarks, .error = error};
+	struct aggregator aggregator = {.profile = profile, .index = &job.index};
+	int result = first_pass(&job, &aggregator);
 
-	profile->kinds = job.survey.kinds;
+	profile->kinds = job.index.kinds;
 	profile->labels.mixed = profile->weight && measure_is_native(profile->weight->measure);
 	if (result == 0 && profile->weight)
 		result = add_runs(&job);
 	if (result == 0 && profile->weight)
-		result = complete(&job, &weigher);
-	weigher_free(&weigher);
+		result = complete(&job, &aggregator);
+	aggregator_free(&aggregator);
 	if (result == 0)
 		result = label_nodes(&job);
 	labels_forget_names(&profile->labels);
-	survey_free(&job.survey);
-	lives_free(&job.lives);
+	trace_index_free(&job.index);
+	live_objects_free(&job.live_objects);
 	return result;
 }
 

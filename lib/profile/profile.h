@@ -11,7 +11,7 @@
 struct profile_options {
 	const struct weight *weight; /* NULL: the first that any of the traces has */
 	bool idle, wrappers, by_thread, short_names, offsets;
-	size_t snapshot; /* for MEASURE_LIVE: its number in each process, or SHOTS_LAST */
+	size_t snapshot; /* for MEASURE_LIVE: its number in each process, or SNAPSHOTS_LAST */
 	void (*spell)(struct out *out, const char *text); /* see struct labels */
 };
 
@@ -22,7 +22,7 @@ struct profile_remarks {
 	bool has_offsets;
 	bool mixed_threads;   /* calls of thread 0, as Mono 4.6 writes those of all threads */
 	bool broken_snapshot; /* one that was weighed lacks its start or its end */
-	struct doubts doubts;
+	struct missing_data missing;
 };
 
 /* When and how the processes that have events of the profile's measure were recorded. */
@@ -46,14 +46,14 @@ struct profile {
 	/*
 	 * For MEASURE_LIVE: if the next feed has only chosen allocations, set this to its source.
 	 */
-	struct feed *unselected;
+	struct event_source *unselected;
 };
 
 int profile_init(struct profile *profile, const struct profile_options *options,
                  struct mlpd_error *error);
 
 /* Reads the feed, twice if need be. After a failure the profile can only be freed. */
-int profile_add(struct profile *profile, struct feed *feed, struct mlpd_error *error);
+int profile_add(struct profile *profile, struct event_source *source, struct mlpd_error *error);
 
 /* The node's own weight. */
 static inline uint64_t profile_weight(const struct profile *profile, const struct node *node)

@@ -5,7 +5,7 @@
 #include "base/error.h"
 
 struct builder {
-	struct outline *outline;
+	struct sorted_tree *tree;
 	const struct view *view;
 	const struct node *nodes;
 	uint32_t node_count;
@@ -19,7 +19,7 @@ static bool fits(const struct view *view)
 	uint64_t sum = 0;
 
 	for (size_t i = 0; i < view->profile->tree.nodes.count; i++) {
-		struct sides self = view_weight(view, i);
+		struct diff_value self = view_weight(view, i);
 
 		if (__builtin_add_overflow(sum, self.before, &sum) ||
 		    __builtin_add_overflow(sum, self.after, &sum))
@@ -31,7 +31,7 @@ static bool fits(const struct view *view)
 static void count_rows(struct builder *b)
 {
 	for (uint32_t i = b->node_count - 1; i; i--) {
-		if (b->sizes[i] || sides_width(view_weight(b->view, i)))
+		if (b->sizes[i] || diff_value_width(view_weight(b->view, i)))
 			b->sizes[b->nodes[i].parent] += ++b->sizes[i];
 	}
 	b->sizes[CALLTREE_ROOT]++;
@@ -39,7 +39,7 @@ static void count_rows(struct builder *b)
 
 static int compare_names(const void *left, const void *right)
 {
-	const struct outline_name *a = left, *b = right;
+	const struct sorted_tree_name *a = left, *b = right;
 
 	return strcmp(a->text, b->text);
 }
@@ -47,22 +47,22 @@ static int compare_names(const void *left, const void *right)
 static bool sort_names(struct builder *b)
 {
 	const struct labels *labels = &b->view->profile->labels;
-	struct outline *outline = b->outline;
+	struct sorted_tree *tree = b->tree;
 
 	for (uint32_t i = 1; i < b->node_count; i++) {
 		uint32_t label = (uint32_t)b->nodes[i].frame;
-		struct outline_name name = {labels_text(labels, label)->text,
-		                            labels->kinds.items[label], label};
+		struct sorted_tree_name name = {labels_text(labels, label)->text,
+		                                labels->kinds.items[label], label};
 
 		if (!b->sizes[i] || b->names[label])
 			continue;
-		if (!vec_push(&outline->names, name))
+		if (!vec_push(&tree->names, name))
 			return false;
 		b->names[label] = 1;
 	}
-	vec_sort(&outline->names, compare_names);
-	for (uint32_t i = 0; i < outline->names.count; i++)
-		b->names[outline->names.items[i].label] = i;
+	vec_sort(&tree->names, compare_names);
+	for (uint32_t i = 0; i < tree->names.count; i++)
+		b->names[tree->names.items[i].label] = i;
 	return true;
 }
 
@@ -81,7 +81,7 @@ static bool place_rows(struct builder *b)
 {
 	uint32_t count = 0, *order = calloc(b->node_count, sizeof(*order));
 
-	if (!order || !vec_reserve(&b->outline->rows, b->sizes[CALLTREE_ROOT])) {
+	if (!order || !vec_reserve(&b->tree->rows, b->sizes[CALLTREE_ROOT])) {
 		free(order);
 		return false;
 	}
@@ -90,37 +90,37 @@ static bool place_rows(struct builder *b)
 			order[count++] = i;
 	qsort_r(order, count, sizeof(*order), compare_nodes, b);
 
-	struct outline_row *rows = b->outline->rows.items;
-	b->outline->rows.count = count + 1;
-	rows[OUTLINE_ROOT] = (struct outline_row){.end = 1};
+	struct sorted_tree_row *rows = b->tree->rows.items;
+	b->tree->rows.count = count + 1;
+	rows[SORTED_TREE_ROOT] = (struct sorted_tree_row){.end = 1};
 	for (uint32_t i = 0; i < count; i++) {
 		const struct node *node = &b->nodes[order[i]];
-		struct outline_row *parent = &rows[b->rows[node->parent]];
-		struct sides self = view_weight(b->view, order[i]);
+		struct sorted_tree_row *parent = &rows[b->rows[node->parent]];
+		struct diff_value self = view_weight(b->view, order[i]);
 		uint32_t row = b->rows[order[i]] = parent->end;
 
 		parent->end += b->sizes[order[i]];
-		rows[row] = (struct outline_row){.node = order[i],
-		                                 .name = b->names[node->frame],
-		                                 .depth = parent->depth + 1,
-		                                 .parent = b->rows[node->parent],
-		                                 .end = row + 1,
-		                                 .self = self,
-		                                 .total = self};
+		rows[row] = (struct sorted_tree_row){.node = order[i],
+		                                     .name = b->names[node->frame],
+		                                     .depth = parent->depth + 1,
+		                                     .parent = b->rows[node->parent],
+		                                     .end = row + 1,
+		                                     .self = self,
+		                                     .total = self};
 	}
 	for (uint32_t i = count; i; i--)
-		sides_add(&rows[rows[i].parent].total, rows[i].total);
+		diff_value_add(&rows[rows[i].parent].total, rows[i].total);
 	free(order);
 	return true;
 }
 
-int outline_init(struct outline *outline, const struct view *view, struct mlpd_error *error)
+int sorted_tree_init(struct sorted_tree *tree, const struct view *view, struct mlpd_error *error)
 {
 	const struct profile *profile = view->profile;
-	struct builder b = {outline, view, profile->tree.nodes.items,
+	struct builder b = {tree, view, profile->tree.nodes.items,
 	                    .node_count = (uint32_t)profile->tree.nodes.count};
 
-	*outline = (struct outline){0};
+	*tree = (struct sorted_tree){0};
 	if (!fits(view))
 		return error_set(error, MLPD_ERROR_LIMIT, 0,
 		                 "the weights add up to more than 64 bits can hold");
@@ -138,9 +138,9 @@ int outline_init(struct outline *outline, const struct view *view, struct mlpd_e
 	return ok ? 0 : error_memory(error);
 }
 
-void outline_free(struct outline *outline)
+void sorted_tree_free(struct sorted_tree *tree)
 {
-	free(outline->names.items);
-	free(outline->rows.items);
-	*outline = (struct outline){0};
+	free(tree->names.items);
+	free(tree->rows.items);
+	*tree = (struct sorted_tree){0};
 }

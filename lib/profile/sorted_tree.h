@@ -7,31 +7,31 @@
 
 #include "profile/view.h"
 
-#define OUTLINE_ROOT 0
+#define SORTED_TREE_ROOT 0
 
-struct outline_name {
+struct sorted_tree_name {
 	const char *text; /* the profile's own */
 	enum label_kind kind;
 	uint32_t label;
 };
 
 /* The root has no name, and a depth of 0. */
-struct outline_row {
+struct sorted_tree_row {
 	uint32_t node; /* of the profile's tree */
 	uint32_t name, depth;
 	uint32_t parent;
 	uint32_t end; /* the first row that is not under this one */
-	struct sides self, total;
+	struct diff_value self, total;
 };
 
-struct outline {
-	VEC(struct outline_name) names; /* in byte order */
-	VEC(struct outline_row) rows;
+struct sorted_tree {
+	VEC(struct sorted_tree_name) names; /* in byte order */
+	VEC(struct sorted_tree_row) rows;
 };
 
-/* Fails if the widths do not add up within 64 bits. Call outline_free in any case. */
-int outline_init(struct outline *outline, const struct view *view, struct mlpd_error *error);
+/* Fails if the widths do not add up within 64 bits. Call sorted_tree_free in any case. */
+int sorted_tree_init(struct sorted_tree *tree, const struct view *view, struct mlpd_error *error);
 
-void outline_free(struct outline *outline);
+void sorted_tree_free(struct sorted_tree *tree);
 
 #endif

@@ -8,7 +8,7 @@
 #define ENTRIES (1U << 15)
 #define FRAMES (1U << 19)
 
-struct memo_table {
+struct stack_cache_table {
 	struct entry {
 		uint32_t key, answer;
 		uint32_t first, depth; /* in `frames` */
@@ -28,13 +28,14 @@ static size_t place_of(uint32_t key, const uint64_t *methods, size_t depth)
 	return hash_mix(0, hash) % ENTRIES;
 }
 
-uint32_t *memo_find(struct memo *memo, uint32_t key, const uint64_t *methods, size_t depth)
+uint32_t *stack_cache_find(struct stack_cache *cache, uint32_t key, const uint64_t *methods,
+                           size_t depth)
 {
 	if (!depth || depth > FRAMES ||
-	    (!memo->table && !(memo->table = calloc(1, sizeof(*memo->table)))))
+	    (!cache->table && !(cache->table = calloc(1, sizeof(*cache->table)))))
 		return NULL;
 
-	struct memo_table *table = memo->table;
+	struct stack_cache_table *table = cache->table;
 	struct entry *entry = &table->entries[place_of(key, methods, depth)];
 	size_t bytes = depth * sizeof(*methods);
 	if (entry->key == key && entry->depth == depth &&
@@ -54,8 +55,8 @@ uint32_t *memo_find(struct memo *memo, uint32_t key, const uint64_t *methods, si
 	return &entry->answer;
 }
 
-void memo_free(struct memo *memo)
+void stack_cache_free(struct stack_cache *cache)
 {
-	free(memo->table);
-	memo->table = NULL;
+	free(cache->table);
+	cache->table = NULL;
 }

@@ -9,16 +9,17 @@
 #include "mlpd.h"
 
 /* All zero is empty. */
-struct memo {
-	struct memo_table *table;
+struct stack_cache {
+	struct stack_cache_table *table;
 };
 
 /*
  * The place for the answer, which holds 0 unless one has been put there for the same `key` and
  * methods. Valid until the next call. NULL if there is no room.
  */
-uint32_t *memo_find(struct memo *memo, uint32_t key, const uint64_t *methods, size_t depth);
+uint32_t *stack_cache_find(struct stack_cache *cache, uint32_t key, const uint64_t *methods,
+                           size_t depth);
 
-void memo_free(struct memo *memo);
+void stack_cache_free(struct stack_cache *cache);
 
 #endif

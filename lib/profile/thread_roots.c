@@ -3,30 +3,32 @@
 #define MAX_HOLDERS 4096
 #define MAX_NODES (1U << 19)
 
-uint32_t holders_add(struct holders *holders, struct calltree *tree, uint32_t parent,
-                     struct threads *threads, uint64_t id)
+uint32_t thread_roots_add(struct thread_roots *thread_roots, struct calltree *tree, uint32_t parent,
+                          struct threads *threads, uint64_t id)
 {
-	struct holder holder = {threads, id, UINT64_MAX, 0,
-	                        calltree_child(tree, parent, NODE_THREAD, holders->all.count)};
+	struct thread_root root = {
+		threads, id, UINT64_MAX, 0,
+		calltree_child(tree, parent, NODE_THREAD, thread_roots->all.count)};
 
-	return holder.node && vec_push(&holders->all, holder) ? holder.node : 0;
+	return root.node && vec_push(&thread_roots->all, root) ? root.node : 0;
 }
 
-bool holders_are_too_many(const struct holders *holders, const struct calltree *tree)
+bool thread_roots_are_too_many(const struct thread_roots *thread_roots, const struct calltree *tree)
 {
-	return holders->all.count > MAX_HOLDERS ||
-	       (holders->all.count > 1 && tree->nodes.count > MAX_NODES);
+	return thread_roots->all.count > MAX_HOLDERS ||
+	       (thread_roots->all.count > 1 && tree->nodes.count > MAX_NODES);
 }
 
-int holders_label(const struct holders *holders, struct calltree *tree, struct labels *labels)
+int thread_roots_label(const struct thread_roots *thread_roots, struct calltree *tree,
+                       struct labels *labels)
 {
-	vec_each(holder, &holders->all) {
-		struct thread thread = threads_at(holder->threads, holder->id, holder->first_ns);
+	vec_each(root, &thread_roots->all) {
+		struct thread thread = threads_at(root->threads, root->id, root->first_ns);
 
-		if (holder->last_ns > thread.last_ns)
+		if (root->last_ns > thread.last_ns)
 			return 0;
 
-		struct node *node = &tree->nodes.items[holder->node];
+		struct node *node = &tree->nodes.items[root->node];
 		node->kind = NODE_LABEL;
 		node->frame = labels_thread(labels, &thread);
 		if (node->frame == NO_LABEL)

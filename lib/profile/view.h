@@ -18,25 +18,25 @@ struct view {
 };
 
 /* One figure in the base, and in the profile itself. Without a base, `before` is 0. */
-struct sides {
+struct diff_value {
 	uint64_t before, after;
 };
 
-static inline struct sides view_weight(const struct view *view, size_t node)
+static inline struct diff_value view_weight(const struct view *view, size_t node)
 {
-	return (struct sides){
+	return (struct diff_value){
 		view->base ? view->base[node] : 0,
 		profile_weight(view->profile, &view->profile->tree.nodes.items[node])};
 }
 
-static inline void sides_add(struct sides *sum, struct sides more)
+static inline void diff_value_add(struct diff_value *sum, struct diff_value more)
 {
 	sum->before += more.before;
 	sum->after += more.after;
 }
 
 /* The room that a frame takes in a graph. Both sides count, so what has vanished still shows. */
-static inline uint64_t sides_width(struct sides sides)
+static inline uint64_t diff_value_width(struct diff_value sides)
 {
 	return sides.before + sides.after;
 }

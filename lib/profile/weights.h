@@ -14,7 +14,8 @@ enum measure {
 	MEASURE_THROWS,
 	MEASURE_LOCKS,  /* ns spent waiting */
 	MEASURE_LIVE,   /* bytes of the objects in a snapshot */
-	MEASURE_NATIVE, /* bytes of the native heap; these four are in the order of enum fate */
+	MEASURE_NATIVE, /* bytes of the native heap; these four are in the order of enum
+	                   block_category */
 	MEASURE_LEAKED,
 	MEASURE_PEAK,
 	MEASURE_TEMPORARY,

@@ -20,14 +20,14 @@ static void add_literally(struct out *pattern, const char *text)
 		out_bytes(pattern, *text == '%' ? "%%" : text, *text == '%' ? 2 : 1);
 }
 
-void record_others_name(struct record_others *others, const struct record_file *file,
-                        struct ring *ring)
+void record_children_name(struct record_children *others, const struct record_file *file,
+                          struct ring *ring)
 {
 	const char *path = file->path ? file->path : SETTINGS_USUAL_OUTPUT, *name = basename(path);
 	struct out pattern = {0};
 	char here[PATH_MAX];
 
-	*others = (struct record_others){.ring = ring, .suffix = record_file_suffix(name)};
+	*others = (struct record_children){.ring = ring, .suffix = record_file_suffix(name)};
 	if (*path != '/') {
 		if (!getcwd(here, sizeof(here)))
 			cli_fail(file->cli, "cannot name the working folder: %s", strerror(errno));
@@ -96,7 +96,7 @@ static bool convert(const struct record_file *file, const char *path, pid_t writ
 	return true;
 }
 
-bool record_others_finish(struct record_others *others, const struct record_file *file)
+bool record_children_finish(struct record_children *others, const struct record_file *file)
 {
 	uint32_t count = others->ring->other_count;
 	int found = 0;
@@ -126,7 +126,7 @@ bool record_others_finish(struct record_others *others, const struct record_file
 	return whole;
 }
 
-void record_others_free(struct record_others *others)
+void record_children_free(struct record_children *others)
 {
 	out_free(&others->folder);
 	out_free(&others->stem);

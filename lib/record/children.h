@@ -5,7 +5,7 @@
 #include "record/file.h"
 #include "ring/ring.h"
 
-struct record_others {
+struct record_children {
 	struct out folder;       /* absolute, and ends in a slash */
 	struct out stem;         /* of the name, up to the process id */
 	const char *suffix;      /* after it */
@@ -13,12 +13,12 @@ struct record_others {
 };
 
 /* Puts the names into the ring. A failure ends the program. */
-void record_others_name(struct record_others *others, const struct record_file *file,
-                        struct ring *ring);
+void record_children_name(struct record_children *others, const struct record_file *file,
+                          struct ring *ring);
 
 /* Converts the files that those processes made, and lists them. False if a conversion fails. */
-bool record_others_finish(struct record_others *others, const struct record_file *file);
+bool record_children_finish(struct record_children *others, const struct record_file *file);
 
-void record_others_free(struct record_others *others);
+void record_children_free(struct record_children *others);
 
 #endif

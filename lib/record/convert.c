@@ -10,7 +10,7 @@
 
 /* The agent's trace, with the offsets of sampled frames moved to where old versions have them. */
 struct spooled {
-	struct feed feed;
+	struct event_source source;
 	struct mlpd_reader *reader;
 	struct arena arena; /* of the batch */
 };
@@ -35,10 +35,10 @@ static bool move_offsets(struct arena *arena, struct mlpd_sample *sample)
 	return offsets;
 }
 
-static int next(struct feed *feed, const struct mlpd_event **events, size_t *count,
+static int next(struct event_source *source, const struct mlpd_event **events, size_t *count,
                 struct mlpd_error *error)
 {
-	struct spooled *spooled = (struct spooled *)feed;
+	struct spooled *spooled = (struct spooled *)source;
 	struct mlpd_event *copy = NULL;
 	int result;
 
@@ -62,9 +62,9 @@ static int next(struct feed *feed, const struct mlpd_event **events, size_t *cou
 	return result;
 }
 
-static int rewind_spooled(struct feed *feed, struct mlpd_error *error)
+static int rewind_spooled(struct event_source *source, struct mlpd_error *error)
 {
-	return mlpd_reader_rewind(((struct spooled *)feed)->reader, error);
+	return mlpd_reader_rewind(((struct spooled *)source)->reader, error);
 }
 
 /* Old versions name a hardware event in each sample, where the agent has only its header. */
@@ -79,7 +79,7 @@ static int write_event(struct mlpd_writer *writer, const struct mlpd_event *even
 	return mlpd_writer_write(writer, &sample, error);
 }
 
-static int write_all(struct feed *feed, int fd, bool gzip, uint32_t sample_kind,
+static int write_all(struct event_source *source, int fd, bool gzip, uint32_t sample_kind,
                      struct mlpd_error *error)
 {
 	struct mlpd_writer_options options = {sizeof(options), .flags = gzip ? MLPD_WRITE_GZIP : 0};
@@ -88,7 +88,7 @@ static int write_all(struct feed *feed, int fd, bool gzip, uint32_t sample_kind,
 	size_t count;
 	int result = writer ? 0 : -1;
 
-	while (result >= 0 && (result = feed->next(feed, &events, &count, error)) > 0)
+	while (result >= 0 && (result = source->next(source, &events, &count, error)) > 0)
 		for (size_t i = 0; i < count && result >= 0; i++)
 			result = write_event(writer, &events[i], sample_kind, error);
 	return mlpd_writer_close(writer, result < 0 ? NULL : error) < 0 ? -1 : result;
@@ -97,7 +97,7 @@ static int write_all(struct feed *feed, int fd, bool gzip, uint32_t sample_kind,
 int record_convert(const struct record_plan *plan, int from, int to, bool gzip,
                    struct mlpd_error *error)
 {
-	struct spooled spooled = {.feed = {next, rewind_spooled}};
+	struct spooled spooled = {.source = {next, rewind_spooled}};
 	struct convert *convert = NULL;
 	int result = -1;
 
@@ -105,9 +105,9 @@ int record_convert(const struct record_plan *plan, int from, int to, bool gzip,
 		return error_system(error, errno, "cannot read the recording");
 	spooled.reader = mlpd_reader_open_fd(from, NULL, error);
 	if (spooled.reader)
-		convert = convert_open(&spooled.feed, plan->convert_to, error);
+		convert = convert_open(&spooled.source, plan->convert_to, error);
 	if (convert)
-		result = write_all(convert_feed(convert), to, gzip, plan->settings.sample_kind,
+		result = write_all(convert_source(convert), to, gzip, plan->settings.sample_kind,
 		                   error);
 	convert_close(convert);
 	mlpd_reader_close(spooled.reader);

@@ -90,7 +90,7 @@ static void set_preloads(struct cli *cli, const struct record_plan *plan, const 
 		set_variable(cli, PRELOAD_VARIABLE, &libraries);
 }
 
-void record_mono_prepare(struct cli *cli, struct record_plan *plan, int ring_id)
+void record_environment_prepare(struct cli *cli, struct record_plan *plan, int ring_id)
 {
 	const char *own_options = getenv(OPTIONS_VARIABLE), *own_path = getenv(PATH_VARIABLE);
 	struct out options = {0}, path = {0};
@@ -123,7 +123,7 @@ void record_mono_prepare(struct cli *cli, struct record_plan *plan, int ring_id)
 	set_preloads(cli, plan, folder);
 }
 
-void record_mono_quote(struct out *out, const char *word)
+void record_environment_quote(struct out *out, const char *word)
 {
 	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 				    "0123456789%+,-./:=@_";
@@ -141,7 +141,7 @@ void record_mono_quote(struct out *out, const char *word)
 	out_char(out, '\'');
 }
 
-bool record_mono_is_assembly(const char *command)
+bool record_environment_is_assembly(const char *command)
 {
 	const char *extension = strrchr(command, '.');
 
@@ -211,15 +211,15 @@ static void suggest_stock(struct cli *cli, const struct settings *settings)
 
 	stock_options(&options, cli, settings);
 	if (is_mono(*word)) {
-		record_mono_quote(&line, *word++);
+		record_environment_quote(&line, *word++);
 		out_char(&line, ' ');
 	} else {
 		out_text(&line, OPTIONS_VARIABLE "=");
 	}
-	record_mono_quote(&line, out_string(&options));
+	record_environment_quote(&line, out_string(&options));
 	for (; *word; word++) {
 		out_char(&line, ' ');
-		record_mono_quote(&line, *word);
+		record_environment_quote(&line, *word);
 	}
 	cli_error(cli, "its own profiler writes traces that these tools read, but may listen on "
 	               "the network (see mlpd(7)):");
@@ -228,14 +228,14 @@ static void suggest_stock(struct cli *cli, const struct settings *settings)
 	out_free(&line);
 }
 
-void record_mono_explain(struct cli *cli, const struct record_plan *plan)
+void record_environment_explain(struct cli *cli, const struct record_plan *plan)
 {
 	char *command = cli->command[0];
 	bool direct = is_mono(command);
 	const char *obstacle = direct ? NULL : record_host_obstacle(command);
 	long release = release_of(direct ? command : (char[]){"mono"});
 
-	if (record_mono_is_assembly(command)) {
+	if (record_environment_is_assembly(command)) {
 		cli_error(cli, "nothing was recorded: %s started no Mono; put mono before it",
 		          command);
 	} else if (obstacle) {

@@ -5,15 +5,15 @@
 #include "record/plan.h"
 
 /* Sets the variables that the command will inherit. A failure ends the program. */
-void record_mono_prepare(struct cli *cli, struct record_plan *plan, int ring_id);
+void record_environment_prepare(struct cli *cli, struct record_plan *plan, int ring_id);
 
 /* For when the command has ended and no agent has claimed the ring. */
-void record_mono_explain(struct cli *cli, const struct record_plan *plan);
+void record_environment_explain(struct cli *cli, const struct record_plan *plan);
 
 /* Whether the command names a managed program, which needs mono before it. */
-bool record_mono_is_assembly(const char *command);
+bool record_environment_is_assembly(const char *command);
 
 /* Appends the word as a shell would need it. */
-void record_mono_quote(struct out *out, const char *word);
+void record_environment_quote(struct out *out, const char *word);
 
 #endif

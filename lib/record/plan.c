@@ -19,9 +19,9 @@
 #define ALWAYS_RECORDED "nodefaults,jit,gc,throw,monitor,counter"
 
 /* The options as they were written. A mode without its value is "". */
-struct request {
+struct record_request {
 	const char *cpu, *wall, *event, *alloc, *native;
-	struct words calls, heapshots, agent;
+	struct strvec calls, heapshots, agent;
 	bool coverage;
 	const char *data_version, *delay, *duration, *pid;
 };
@@ -80,7 +80,8 @@ static void add_event(struct record_plan *plan, struct cli *cli, const char *tex
 	out_text(&plan->args, rate(cli, "event", text + length + (text[length] == '/')));
 }
 
-static void add_sampler(struct record_plan *plan, struct cli *cli, const struct request *request)
+static void add_sampler(struct record_plan *plan, struct cli *cli,
+                        const struct record_request *request)
 {
 	bool other_mode = request->calls.count || request->alloc || request->heapshots.count ||
 	                  request->coverage || request->native;
@@ -96,7 +97,7 @@ static void add_sampler(struct record_plan *plan, struct cli *cli, const struct 
 }
 
 /* No quoting serves both mono, which unquotes the variable, and hosts that do not. A ? does. */
-static void add_calls(struct record_plan *plan, const struct words *globs)
+static void add_calls(struct record_plan *plan, const struct strvec *globs)
 {
 	for (size_t i = 0; i < globs->count; i++) {
 		if (!*globs->all[i]) {
@@ -122,7 +123,8 @@ static void add_mean(struct record_plan *plan, struct cli *cli, const char *opti
 	out_unsigned(&plan->args, mean);
 }
 
-static void add_alloc(struct record_plan *plan, struct cli *cli, const struct request *request)
+static void add_alloc(struct record_plan *plan, struct cli *cli,
+                      const struct record_request *request)
 {
 	if (*request->alloc)
 		add_mean(plan, cli, "alloc", request->alloc);
@@ -156,7 +158,8 @@ static void add_heapshot(struct record_plan *plan, struct cli *cli, const char *
 	}
 }
 
-static void add_modes(struct record_plan *plan, struct cli *cli, const struct request *request)
+static void add_modes(struct record_plan *plan, struct cli *cli,
+                      const struct record_request *request)
 {
 	out_text(&plan->args, ALWAYS_RECORDED);
 	add_sampler(plan, cli, request);
@@ -229,7 +232,8 @@ static void pick_version(struct record_plan *plan, struct cli *cli, uint32_t ver
 		plan->convert_to = version;
 }
 
-static void pick_times(struct record_plan *plan, struct cli *cli, const struct request *request)
+static void pick_times(struct record_plan *plan, struct cli *cli,
+                       const struct record_request *request)
 {
 	if (request->delay && plan->paused)
 		cli_misuse(cli, "--paused waits for SIGUSR1 and --delay for a time: give one");
@@ -270,7 +274,7 @@ void record_plan_read(struct record_plan *plan, struct cli *cli, const struct to
                       char **argv)
 {
 	static const char *const occasions[] = {"major", "exit", "ondemand", NULL};
-	struct request request = {0};
+	struct record_request request = {0};
 	const struct option options[] = {
 		{"cpu", .text = &request.cpu, .optional = is_number},
 		{"wall", .text = &request.wall, .optional = is_number},

@@ -149,7 +149,7 @@ static noreturn void run(char **command, const struct inheritance *inheritance, 
 
 static const char *advice(const char *command, int errnum)
 {
-	if (record_mono_is_assembly(command))
+	if (record_environment_is_assembly(command))
 		return "; put mono before it";
 	if (errnum == ENOENT && strcmp(command, "mono") == 0)
 		return "; install Mono (Debian's mono-runtime), or give its path";

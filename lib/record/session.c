@@ -18,7 +18,7 @@ struct session {
 	struct cli *cli;
 	struct ring *ring;
 	struct drain drain;
-	struct function_namer namer;
+	struct symbolizer symbolizer;
 	bool paused, ever_on;
 	uint64_t stopped_ms; /* of a stop that is yet to be told, or 0 */
 };
@@ -59,7 +59,7 @@ static int record(struct session *session, struct mlpd_error *error)
 	if (fd < 0 || drain_open(&session->drain, session->ring, fd,
 	                         session->cli->gzip && !file->plan->convert_to, error) < 0)
 		return -1;
-	session->drain.namer = &session->namer;
+	session->drain.symbolizer = &session->symbolizer;
 	while (record_process_running(session->cli))
 		if (drain_step(&session->drain, error) < 0 || follow_pauses(session, error) < 0)
 			return -1;
@@ -97,7 +97,7 @@ bool record_session_run(struct record_file *file, struct ring *ring)
 		cli_note(file->cli, "nothing was recorded: Mono only compiled, with --aot");
 		whole = true;
 	} else if (!ring->owner) {
-		record_mono_explain(file->cli, file->plan);
+		record_environment_explain(file->cli, file->plan);
 	} else if (!ring->header.length) {
 		cli_error(file->cli, "nothing was recorded: Mono ended as the agent was starting");
 	} else if (record(&session, &error) < 0) {
@@ -109,6 +109,6 @@ bool record_session_run(struct record_file *file, struct ring *ring)
 		whole = true;
 	}
 	drain_free(&session.drain);
-	namer_free(&session.namer);
+	symbolizer_free(&session.symbolizer);
 	return whole;
 }

@@ -27,7 +27,7 @@ static const struct {
                             "mlpd-report --reports=coverage"},
 };
 
-static bool was_asked_for(const struct record_plan *plan, enum tally tally)
+static bool was_asked_for(const struct record_plan *plan, enum ring_counter tally)
 {
 	const struct settings *settings = &plan->settings;
 
@@ -49,7 +49,7 @@ static bool was_asked_for(const struct record_plan *plan, enum tally tally)
 
 static void list_contents(struct out *out, const struct record_plan *plan, const uint64_t *tallies)
 {
-	for (enum tally i = 0; i < TALLY_COUNT; i++) {
+	for (enum ring_counter i = 0; i < TALLY_COUNT; i++) {
 		if (i == TALLY_COVERAGE || (!tallies[i] && !was_asked_for(plan, i)))
 			continue;
 		out_text(out, out->length ? ", " : "");
@@ -92,8 +92,8 @@ static void tell_next(const struct record_file *file, const uint64_t *tallies)
 	struct out name = {0};
 
 	out_text(&name, *file->name == '-' ? "./" : "");
-	record_mono_quote(&name, file->name);
-	for (enum tally i = 0; i < TALLY_COUNT; i++)
+	record_environment_quote(&name, file->name);
+	for (enum ring_counter i = 0; i < TALLY_COUNT; i++)
 		if (tallies[i])
 			cli_note(file->cli, "next: %s%s %s", modes[i].next,
 			         i == TALLY_SNAPSHOTS && tallies[i] > 1 ? " --leaks" : "",
@@ -101,7 +101,7 @@ static void tell_next(const struct record_file *file, const uint64_t *tallies)
 	out_free(&name);
 }
 
-static const char *why_none(const struct ring *ring, enum tally tally)
+static const char *why_none(const struct ring *ring, enum ring_counter tally)
 {
 	if (tally == TALLY_SNAPSHOTS && ring->cannot_snapshot)
 		return "this Mono's collector cannot walk the heap; run mono-sgen, not mono-boehm";
@@ -129,7 +129,7 @@ void record_summary(const struct record_file *file, const struct drain *drain, b
 			drain->ring->owner);
 	if (!ever_on)
 		cli_note(file->cli, "the program ended before recording was started");
-	for (enum tally i = 0; ever_on && i < TALLY_COUNT; i++)
+	for (enum ring_counter i = 0; ever_on && i < TALLY_COUNT; i++)
 		if (!tallies[i] && was_asked_for(file->plan, i))
 			cli_note(file->cli, "no %ss: %s", modes[i].noun, why_none(drain->ring, i));
 	caveats_tell(&drain->ring->caveats, drain->tallies, tell_caveat, file->cli);

@@ -10,12 +10,12 @@ struct allocs {
 static void take(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct allocs *allocs = state;
-	const struct names *names = report->names;
+	const struct process *process = report->process;
 	const struct mlpd_alloc *alloc = &e->alloc;
-	struct allocated allocated = sampling_allocated(names->sampling.alloc_mean, e);
+	struct allocated allocated = sampling_allocated(process->sampling.alloc_mean, e);
 
 	if (!report->names_known ||
-	    !(report->options->traces || names->classes.varies || names->vtables.varies)) {
+	    !(report->options->traces || process->classes.varies || process->vtables.varies)) {
 		tally_add(&allocs->ids, report, alloc->vtable ? alloc->vtable : alloc->klass,
 		          allocated.objects, allocated.bytes)
 			->extra = alloc->vtable;
@@ -36,7 +36,7 @@ static void end(void *state, struct report *report)
 {
 	struct allocs *allocs = state;
 
-	allocs->estimated |= report->names->sampling.alloc_mean != 0;
+	allocs->estimated |= report->process->sampling.alloc_mean != 0;
 	vec_each(row, &allocs->ids.rows)
 		tally_add(&allocs->classes, report, report_class(report, row->key, row->extra, 0),
 		          row->count, row->amount);

@@ -32,7 +32,7 @@ static uint32_t find_trace(struct calls *calls, struct report *report, size_t de
 	if (unlikely(!*trace) && report_check(report, sequel))
 		*trace = tally_find_trace(&calls->methods, report,
 		                          report_method(report, frame->method, frame->time_ns),
-		                          (struct trail){.frames = frames, depth});
+		                          (struct stack_view){.frames = frames, depth});
 	return (uint32_t)*trace;
 }
 
@@ -55,13 +55,13 @@ static void returns(void *state, struct report *report, const struct frame *fram
 static void end(void *state, struct report *report)
 {
 	struct calls *calls = state;
-	const struct walk *walk = &report->walk;
+	const struct method_times *walk = &report->walk;
 
 	calltree_free(&calls->sequels);
 	calls->mixed_threads |= walk->mixed_threads;
 	for (size_t i = 1; i < walk->spent.count; i++) {
 		const struct node *node = &walk->tree.nodes.items[i];
-		const struct spent *spent = &walk->spent.items[i];
+		const struct method_totals *spent = &walk->spent.items[i];
 
 		if (!spent->calls && !spent->total_ns)
 			continue;

@@ -40,36 +40,36 @@ static const char *const usual_names[] = {"User Time",
                                           "Methods JITted using LLVM",
                                           "Total time spent JITting (sec)"};
 
-static const struct word section_titles[] = {{MLPD_SECTION_JIT, "Mono JIT"},
-                                             {MLPD_SECTION_GC, "Mono GC"},
-                                             {MLPD_SECTION_METADATA, "Mono Metadata"},
-                                             {MLPD_SECTION_GENERICS, "Mono Generics"},
-                                             {MLPD_SECTION_SECURITY, "Mono Security"},
-                                             {MLPD_SECTION_RUNTIME, "Mono Runtime"},
-                                             {MLPD_SECTION_SYSTEM, "Mono System"},
-                                             {MLPD_SECTION_PROFILER, "Mono Profiler"},
-                                             {MLPD_SECTION_INTERPRETER, "Mono Interp"},
-                                             {MLPD_SECTION_TIERED, "Mono Tiered"},
-                                             {0}};
+static const struct enum_entry section_titles[] = {{MLPD_SECTION_JIT, "Mono JIT"},
+                                                   {MLPD_SECTION_GC, "Mono GC"},
+                                                   {MLPD_SECTION_METADATA, "Mono Metadata"},
+                                                   {MLPD_SECTION_GENERICS, "Mono Generics"},
+                                                   {MLPD_SECTION_SECURITY, "Mono Security"},
+                                                   {MLPD_SECTION_RUNTIME, "Mono Runtime"},
+                                                   {MLPD_SECTION_SYSTEM, "Mono System"},
+                                                   {MLPD_SECTION_PROFILER, "Mono Profiler"},
+                                                   {MLPD_SECTION_INTERPRETER, "Mono Interp"},
+                                                   {MLPD_SECTION_TIERED, "Mono Tiered"},
+                                                   {0}};
 
-static const struct word kind_titles[] = {{MLPD_COUNTER_INT, "Int"},
-                                          {MLPD_COUNTER_UINT, "UInt"},
-                                          {MLPD_COUNTER_WORD, "Word"},
-                                          {MLPD_COUNTER_LONG, "Long"},
-                                          {MLPD_COUNTER_ULONG, "ULong"},
-                                          {MLPD_COUNTER_DOUBLE, "Double"},
-                                          {MLPD_COUNTER_STRING, "String"},
-                                          {MLPD_COUNTER_INTERVAL, "Time Interval"},
-                                          {0}};
+static const struct enum_entry kind_titles[] = {{MLPD_COUNTER_INT, "Int"},
+                                                {MLPD_COUNTER_UINT, "UInt"},
+                                                {MLPD_COUNTER_WORD, "Word"},
+                                                {MLPD_COUNTER_LONG, "Long"},
+                                                {MLPD_COUNTER_ULONG, "ULong"},
+                                                {MLPD_COUNTER_DOUBLE, "Double"},
+                                                {MLPD_COUNTER_STRING, "String"},
+                                                {MLPD_COUNTER_INTERVAL, "Time Interval"},
+                                                {0}};
 
-static const struct word unit_titles[] = {
+static const struct enum_entry unit_titles[] = {
 	{MLPD_UNIT_RAW, "Raw"},     {MLPD_UNIT_BYTES, "Bytes"},           {MLPD_UNIT_TIME, "Time"},
 	{MLPD_UNIT_COUNT, "Count"}, {MLPD_UNIT_PERCENTAGE, "Percentage"}, {0}};
 
-static const struct word variance_titles[] = {{MLPD_VARIANCE_MONOTONIC, "Monotonic"},
-                                              {MLPD_VARIANCE_CONSTANT, "Constant"},
-                                              {MLPD_VARIANCE_VARIABLE, "Variable"},
-                                              {0}};
+static const struct enum_entry variance_titles[] = {{MLPD_VARIANCE_MONOTONIC, "Monotonic"},
+                                                    {MLPD_VARIANCE_CONSTANT, "Constant"},
+                                                    {MLPD_VARIANCE_VARIABLE, "Variable"},
+                                                    {0}};
 
 static bool keep(struct readings *readings, bool all, struct reading reading)
 {
@@ -86,7 +86,7 @@ static bool keep(struct readings *readings, bool all, struct reading reading)
 static void take(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct readings *readings = state;
-	struct counters *counters = &report->names->counters;
+	struct counters *counters = &report->process->counters;
 
 	for (size_t i = 0; i < e->counter_values.count; i++) {
 		struct mlpd_counter_value value = e->counter_values.items[i];
@@ -94,7 +94,7 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 
 		if (!counter)
 			continue;
-		counter_run(counter, report->names->header.pointer_size, e->time_ns, &value);
+		counter_run(counter, report->process->header.pointer_size, e->time_ns, &value);
 		if (value.kind == MLPD_COUNTER_STRING && value.text)
 			report_check(report,
 			             (value.text = intern_text(&readings->text, value.text)));
@@ -130,7 +130,8 @@ static void describe_value(struct doc *doc, const struct mlpd_counter_value *val
 
 static json_t *describe_counter(struct report *report, const struct reading *reading, json_t *list)
 {
-	const struct mlpd_counter *info = &report->names->counters.all.items[reading->counter].info;
+	const struct mlpd_counter *info =
+		&report->process->counters.all.items[reading->counter].info;
 	bool own = info->section == MLPD_SECTION_PERFORMANCE;
 	struct doc *doc = &report->doc;
 	json_t *counter = doc_object(doc, list, NULL);
@@ -193,7 +194,7 @@ struct line {
 	size_t order;
 };
 
-struct lines {
+struct counter_lines {
 	VEC(struct line) all;
 	struct intern categories;
 };
@@ -206,7 +207,7 @@ static bool is_usual(const json_t *counter)
 	return false;
 }
 
-static bool add_lines(struct lines *lines, const json_t *counter,
+static bool add_lines(struct counter_lines *lines, const json_t *counter,
                       const struct report_options *options)
 {
 	const char *category = text_at(counter, "category");
@@ -305,7 +306,7 @@ static void print_line(const struct line *line, bool first, const struct report_
 
 static void print(const json_t *figures, const struct report_options *options, struct out *out)
 {
-	struct lines lines = {0};
+	struct counter_lines lines = {0};
 
 	doc_each(counter, figures, "counters")
 		if ((options->verbose || is_usual(counter)) && !add_lines(&lines, counter, options))

@@ -83,11 +83,11 @@ static void release(void *state)
 
 const struct section section_coverage = {
 	"coverage",
-	.needs = TYPES_COVERAGE,
+	.needs = KINDS_COVERAGE,
 	.events = "coverage",
 	.recording = "mlpd-record --coverage",
 	.size = sizeof(struct coverage),
-	.kinds = TYPES_COVERAGE,
+	.kinds = KINDS_COVERAGE,
 	.take = take,
 	.end = end,
 	.describe = describe,

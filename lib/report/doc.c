@@ -49,10 +49,10 @@ void doc_address(struct doc *doc, json_t *to, const char *key, uint64_t address)
 	put_spelt(doc, to, key);
 }
 
-void doc_word(struct doc *doc, json_t *to, const char *key, const struct word *words,
+void doc_word(struct doc *doc, json_t *to, const char *key, const struct enum_entry *words,
               uint64_t value)
 {
-	const char *word = words_text(words, (uint32_t)value);
+	const char *word = enum_name(words, (uint32_t)value);
 
 	doc_text(doc, to, key, word ? word : "<unknown>");
 }

@@ -54,7 +54,7 @@ void doc_text(struct doc *doc, json_t *to, const char *key, const char *text);
 void doc_address(struct doc *doc, json_t *to, const char *key, uint64_t address);
 
 /* The word for the value, else "<unknown>". */
-void doc_word(struct doc *doc, json_t *to, const char *key, const struct word *words,
+void doc_word(struct doc *doc, json_t *to, const char *key, const struct enum_entry *words,
               uint64_t value);
 
 /* A list that is filled before it has a place, and made at its first use. Its owner frees it. */

@@ -86,7 +86,7 @@ static void count_most(struct gc *gc, struct report *report)
 {
 	uint64_t lives[HANDLE_KINDS] = {0};
 	struct record change;
-	int result = sorter_settle(&gc->changes, &report->error);
+	int result = sorter_finish(&gc->changes, &report->error);
 
 	while (result >= 0 && (result = sorter_next(&gc->changes, &change, &report->error)) > 0) {
 		uint64_t *live = &lives[change.track], *most = &gc->handles[change.track].most;

@@ -10,7 +10,7 @@ struct headers {
 static void end(void *state, struct report *report)
 {
 	struct headers *headers = state;
-	const struct mlpd_header *header = &report->names->header;
+	const struct mlpd_header *header = &report->process->header;
 	bool has_strings = dialect_header_has_strings(header);
 	struct doc *doc = &report->doc;
 	json_t *process = doc_object(doc, doc_kept_list(&headers->processes), NULL);

@@ -5,7 +5,7 @@
 #define USUAL_CLASSES 30
 
 struct heapshots {
-	struct census census;
+	struct class_histogram histogram;
 	json_t *snapshots;
 	struct tally live; /* by class, in the last snapshot of each process */
 	bool cut;          /* one of those is not whole */
@@ -13,16 +13,17 @@ struct heapshots {
 
 static void take(void *state, struct report *report, const struct mlpd_event *e)
 {
-	struct heapshots *shots = state;
+	struct heapshots *snapshots = state;
 
-	shots->census.with_links = report->options->traces;
+	snapshots->histogram.with_links = report->options->traces;
 	if (!report->doc.failed)
-		report_check(report, census_note(&shots->census, e, 1, &report->error) == 0);
+		report_check(report,
+		             class_histogram_add(&snapshots->histogram, e, 1, &report->error) == 0);
 }
 
 /* Links are in the order of the rows that they lead to, so `next` only moves on. */
-static void describe_links(struct report *report, const struct census_sheet *sheet,
-                           const struct census_row *row, size_t *next, json_t *klass)
+static void describe_links(struct report *report, const struct snapshot_histogram *counts,
+                           const struct class_histogram_row *row, size_t *next, json_t *klass)
 {
 	struct doc *doc = &report->doc;
 
@@ -30,24 +31,26 @@ static void describe_links(struct report *report, const struct census_sheet *she
 	doc_number(doc, klass, "pinning_roots", row->pinning_roots);
 
 	json_t *list = doc_list(doc, klass, "referrers");
-	for (; *next < sheet->links.count && sheet->links.items[*next].to <= row->label; ++*next) {
+	for (; *next < counts->links.count && counts->links.items[*next].to <= row->label;
+	     ++*next) {
 		json_t *referrer = doc_object(doc, list, NULL);
 
 		doc_text(doc, referrer, "name",
-		         report_text(report, sheet->links.items[*next].from));
-		doc_number(doc, referrer, "references", sheet->links.items[*next].count);
+		         report_text(report, counts->links.items[*next].from));
+		doc_number(doc, referrer, "references", counts->links.items[*next].count);
 	}
 	doc_rank(doc, list, "references");
 }
 
-static void describe_classes(struct report *report, const struct census_sheet *sheet,
-                             const struct census_sheet *before, json_t *list)
+static void describe_classes(struct report *report, const struct snapshot_histogram *counts,
+                             const struct snapshot_histogram *before, json_t *list)
 {
 	struct doc *doc = &report->doc;
 	size_t next_link = 0;
 
-	vec_each(row, &sheet->rows) {
-		const struct census_row *old = before ? census_find(before, row->label) : NULL;
+	vec_each(row, &counts->rows) {
+		const struct class_histogram_row *old =
+			before ? class_histogram_find(before, row->label) : NULL;
 		json_t *klass = doc_object(doc, list, NULL);
 
 		doc_text(doc, klass, "name", report_text(report, row->label));
@@ -58,73 +61,73 @@ static void describe_classes(struct report *report, const struct census_sheet *s
 			doc_signed(doc, klass, "bytes_change", (int64_t)(row->bytes - old->bytes));
 		}
 		if (report->options->traces)
-			describe_links(report, sheet, row, &next_link, klass);
+			describe_links(report, counts, row, &next_link, klass);
 	}
 	doc_rank(doc, list, report->options->class_rank);
 }
 
-static void describe_snapshots(struct heapshots *shots, struct report *report)
+static void describe_snapshots(struct heapshots *snapshots, struct report *report)
 {
-	const struct census *census = &shots->census;
+	const struct class_histogram *histogram = &snapshots->histogram;
 	struct doc *doc = &report->doc;
 
-	for (size_t i = 0; i < census->shots.all.count; i++) {
-		const struct shot *shot = &census->shots.all.items[i];
-		json_t *snapshot = doc_object(doc, doc_kept_list(&shots->snapshots), NULL);
+	for (size_t i = 0; i < histogram->snapshots.all.count; i++) {
+		const struct snapshot *snapshot = &histogram->snapshots.all.items[i];
+		json_t *entry = doc_object(doc, doc_kept_list(&snapshots->snapshots), NULL);
 
-		doc_number(doc, snapshot, "process", report->processes);
-		doc_number(doc, snapshot, "number", i);
-		doc_signed(doc, snapshot, "time_ns", report_time(report, shot->time_ns));
-		doc_flag(doc, snapshot, "whole", shot->whole);
-		doc_number(doc, snapshot, "count", shot->objects);
-		doc_number(doc, snapshot, "bytes", shot->bytes);
-		doc_number(doc, snapshot, "roots", shot->roots);
-		report->doubts.rootless_snapshots += shot_lacks_roots(shot);
-		describe_classes(report, census_of(census, shot),
-		                 i ? census_of(census, shot - 1) : NULL,
-		                 doc_list(doc, snapshot, "classes"));
+		doc_number(doc, entry, "process", report->processes);
+		doc_number(doc, entry, "number", i);
+		doc_signed(doc, entry, "time_ns", report_time(report, snapshot->time_ns));
+		doc_flag(doc, entry, "whole", snapshot->whole);
+		doc_number(doc, entry, "count", snapshot->objects);
+		doc_number(doc, entry, "bytes", snapshot->bytes);
+		doc_number(doc, entry, "roots", snapshot->roots);
+		report->missing.rootless_snapshots += snapshot_lacks_roots(snapshot);
+		describe_classes(report, class_histogram_of(histogram, snapshot),
+		                 i ? class_histogram_of(histogram, snapshot - 1) : NULL,
+		                 doc_list(doc, entry, "classes"));
 	}
 }
 
 static void end(void *state, struct report *report)
 {
-	struct heapshots *shots = state;
-	struct census *census = &shots->census;
+	struct heapshots *snapshots = state;
+	struct class_histogram *histogram = &snapshots->histogram;
 
-	if (!report_check(report, census_settle(census, &report->labels, report->names,
-	                                        &report->error) == 0))
+	if (!report_check(report, class_histogram_finish(histogram, &report->labels,
+	                                                 report->process, &report->error) == 0))
 		return;
-	describe_snapshots(shots, report);
+	describe_snapshots(snapshots, report);
 
-	const struct shot *last = shots_pick(&census->shots, SHOTS_LAST, NULL);
+	const struct snapshot *last = snapshots_pick(&histogram->snapshots, SNAPSHOTS_LAST, NULL);
 	if (last) {
-		shots->cut |= !last->whole;
-		vec_each(row, &census_of(census, last)->rows)
-			tally_add(&shots->live, report, row->label, row->count, row->bytes);
+		snapshots->cut |= !last->whole;
+		vec_each(row, &class_histogram_of(histogram, last)->rows)
+			tally_add(&snapshots->live, report, row->label, row->count, row->bytes);
 	}
-	census_free(census);
-	*census = (struct census){0};
+	class_histogram_free(histogram);
+	*histogram = (struct class_histogram){0};
 }
 
 static void describe(void *state, struct report *report, json_t *figures)
 {
-	struct heapshots *shots = state;
+	struct heapshots *snapshots = state;
 	struct doc *doc = &report->doc;
-	struct row total = tally_total(&shots->live);
-	bool known = shots->live.rows.count && !shots->cut;
+	struct row total = tally_total(&snapshots->live);
+	bool known = snapshots->live.rows.count && !snapshots->cut;
 
 	doc_maybe(doc, figures, "count", known, total.count);
 	doc_maybe(doc, figures, "bytes", known, total.amount);
 
 	json_t *list = doc_list(doc, figures, "classes");
-	vec_each(row, &shots->live.rows) {
+	vec_each(row, &snapshots->live.rows) {
 		json_t *klass = tally_describe(report, row, list);
 
 		doc_number(doc, klass, "count", row->count);
 		doc_number(doc, klass, "bytes", row->amount);
 	}
 	doc_rank(doc, list, report->options->class_rank);
-	doc_share(doc, figures, "snapshots", &shots->snapshots);
+	doc_share(doc, figures, "snapshots", &snapshots->snapshots);
 }
 
 static void print_class(const json_t *klass, const struct report_options *options, struct out *out)
@@ -149,28 +152,28 @@ static void print(const json_t *figures, const struct report_options *options, s
 {
 	if (length_at(figures, "snapshots"))
 		out_text(out, "\nHeap shot summary\n");
-	doc_each(snapshot, figures, "snapshots") {
+	doc_each(entry, figures, "snapshots") {
 		out_format(out,
 		           "\n\tHeap shot %" PRIu64 " at %.3f secs: size: %" PRIu64
 		           ", object count: %" PRIu64 ", class count: %zu, roots: %" PRIu64 "\n",
-		           number_at(snapshot, "number"), seconds_at(snapshot, "time_ns"),
-		           number_at(snapshot, "bytes"), number_at(snapshot, "count"),
-		           length_at(snapshot, "classes"), number_at(snapshot, "roots"));
-		if (!flag_at(snapshot, "whole"))
+		           number_at(entry, "number"), seconds_at(entry, "time_ns"),
+		           number_at(entry, "bytes"), number_at(entry, "count"),
+		           length_at(entry, "classes"), number_at(entry, "roots"));
+		if (!flag_at(entry, "whole"))
 			out_text(out, "\t(the trace holds only a part of it)\n");
 		out_format(out, "\t%10s %10s %8s Class name\n", "Bytes", "Count", "Average");
-		doc_each_top(klass, snapshot, "classes", report_top(options, USUAL_CLASSES))
+		doc_each_top(klass, entry, "classes", report_top(options, USUAL_CLASSES))
 			print_class(klass, options, out);
 	}
 }
 
 static void release(void *state)
 {
-	struct heapshots *shots = state;
+	struct heapshots *snapshots = state;
 
-	census_free(&shots->census);
-	json_decref(shots->snapshots);
-	tally_free(&shots->live);
+	class_histogram_free(&snapshots->histogram);
+	json_decref(snapshots->snapshots);
+	tally_free(&snapshots->live);
 }
 
 const struct section section_heapshot = {
@@ -179,7 +182,7 @@ const struct section section_heapshot = {
 	.events = "heap snapshots",
 	.recording = TO_RECORD_SNAPSHOTS,
 	.size = sizeof(struct heapshots),
-	.kinds = SHOTS_KINDS,
+	.kinds = SNAPSHOTS_KINDS,
 	.take = take,
 	.end = end,
 	.describe = describe,

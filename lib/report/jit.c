@@ -19,7 +19,7 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 	}
 
 	/* Later versions leave it to the profiler's own thread to write the event. */
-	bool by_compiler = !dialect_has(&report->names->dialect, HAS_HELPERS);
+	bool by_compiler = !dialect_has(&report->process->dialect, HAS_HELPERS);
 	if (by_compiler ? !report_selects(report, e) : !report_in_window(report, e->time_ns))
 		return;
 

@@ -7,33 +7,34 @@
 #include "runtime/annotations.h"
 #include "wire/kinds.h"
 
-bool walk_begin(struct walk *walk, struct report *report,
-                void (*on_return)(struct report *report, const struct frame *frame),
-                void (*on_wait)(struct report *report, const struct wait *wait))
+bool method_times_begin(struct method_times *walk, struct report *report,
+                        void (*on_return)(struct report *report, const struct frame *frame),
+                        void (*on_wait)(struct report *report, const struct wait *wait))
 {
-	*walk = (struct walk){report, on_return, on_wait,
-	                      .by_label = report->names_known && report->names->methods.varies};
-	return calltree_init(&walk->tree) && vec_push(&walk->spent, (struct spent){0});
+	*walk = (struct method_times){report, on_return, on_wait,
+	                              .by_label = report->names_known &&
+	                                          report->process->methods.varies};
+	return calltree_init(&walk->tree) && vec_push(&walk->spent, (struct method_totals){0});
 }
 
 /* 0 when memory runs out. */
-static inline uint32_t child_of(struct walk *walk, uint32_t parent, enum node_kind kind,
+static inline uint32_t child_of(struct method_times *walk, uint32_t parent, enum node_kind kind,
                                 uint64_t frame)
 {
 	uint32_t node = calltree_child(&walk->tree, parent, kind, frame);
 
 	if (unlikely(node >= walk->spent.count) &&
-	    (node > walk->spent.count || !vec_push(&walk->spent, (struct spent){0})))
+	    (node > walk->spent.count || !vec_push(&walk->spent, (struct method_totals){0})))
 		return 0;
 	return node;
 }
 
-static uint32_t lane_of(const struct walk *walk, const struct stack *stack)
+static uint32_t lane_of(const struct method_times *walk, const struct stack *stack)
 {
 	return walk->lanes.items[stack->root_node - 1];
 }
 
-static uint32_t method_node(struct walk *walk, const struct stack *stack,
+static uint32_t method_node(struct method_times *walk, const struct stack *stack,
                             const struct mlpd_event *e)
 {
 	uint32_t lane = lane_of(walk, stack);
@@ -44,7 +45,7 @@ static uint32_t method_node(struct walk *walk, const struct stack *stack,
 	return child_of(walk, lane, NODE_METHOD, e->call.method);
 }
 
-static bool take_lane(struct walk *walk, struct stack *stack)
+static bool take_lane(struct method_times *walk, struct stack *stack)
 {
 	if (walk->free_lanes.count) {
 		stack->root_node = walk->free_lanes.items[--walk->free_lanes.count];
@@ -58,14 +59,15 @@ static bool take_lane(struct walk *walk, struct stack *stack)
 	return true;
 }
 
-static inline void count_call(struct spent *spent, const struct frame *frame, uint64_t end_ns)
+static inline void count_call(struct method_totals *spent, const struct frame *frame,
+                              uint64_t end_ns)
 {
 	spent->calls += !(frame->note & FRAME_UNCOUNTED);
 	spent->total_ns += --spent->open ? 0 : end_ns - frame->time_ns;
 }
 
 /* Closes the top frame, and returns its node. */
-static uint32_t close_frame(struct walk *walk, struct stack *stack)
+static uint32_t close_frame(struct method_times *walk, struct stack *stack)
 {
 	const struct frame *frame = &stack->frames.items[stack->frames.count - 1];
 
@@ -76,14 +78,14 @@ static uint32_t close_frame(struct walk *walk, struct stack *stack)
 	return frame->node;
 }
 
-static void close_all(struct walk *walk, struct stack *stack)
+static void close_all(struct method_times *walk, struct stack *stack)
 {
 	walk->stack = stack;
 	while (stack->frames.count)
 		close_frame(walk, stack);
 }
 
-static int enter(struct walk *walk, struct stack *stack, const struct mlpd_event *e,
+static int enter(struct method_times *walk, struct stack *stack, const struct mlpd_event *e,
                  struct mlpd_error *error)
 {
 	uint32_t node = method_node(walk, stack, e);
@@ -99,7 +101,7 @@ static int enter(struct walk *walk, struct stack *stack, const struct mlpd_event
 }
 
 /* Closes the method's nearest frame and all above it. A stray leave costs no search. */
-static bool leave(struct walk *walk, struct stack *stack, const struct mlpd_event *e)
+static bool leave(struct method_times *walk, struct stack *stack, const struct mlpd_event *e)
 {
 	size_t depth = stack->frames.count;
 
@@ -113,7 +115,7 @@ static bool leave(struct walk *walk, struct stack *stack, const struct mlpd_even
 	return node;
 }
 
-static void end_wait(struct walk *walk, struct stack *stack, struct wait_end end)
+static void end_wait(struct method_times *walk, struct stack *stack, struct wait_end end)
 {
 	struct wait wait = {stack->thread, stack->wait_ns, stack->wait_object, stack->wait_node - 1,
 	                    end};
@@ -124,7 +126,7 @@ static void end_wait(struct walk *walk, struct stack *stack, struct wait_end end
 }
 
 /* A thread waits for one lock at a time. */
-static void take_monitor(struct walk *walk, struct stack *stack, const struct mlpd_event *e)
+static void take_monitor(struct method_times *walk, struct stack *stack, const struct mlpd_event *e)
 {
 	if (e->monitor.phase != MLPD_MONITOR_CONTENTION) {
 		end_wait(walk, stack, (struct wait_end){WAIT_ENDED, e->time_ns});
@@ -135,11 +137,11 @@ static void take_monitor(struct walk *walk, struct stack *stack, const struct ml
 	stack->wait_node = report_site(walk->report, e) + 1;
 }
 
-static bool end_thread(struct walk *walk, struct stack *stack, uint64_t time_ns)
+static bool end_thread(struct method_times *walk, struct stack *stack, uint64_t time_ns)
 {
 	uint32_t lane = stack->root_node;
 
-	end_wait(walk, stack, waits_end_with_thread(stack, time_ns));
+	end_wait(walk, stack, lock_wait_end_with_thread(stack, time_ns));
 	close_all(walk, stack);
 	stacks_end(&walk->stacks, stack);
 	walk->stack = NULL;
@@ -147,7 +149,7 @@ static bool end_thread(struct walk *walk, struct stack *stack, uint64_t time_ns)
 }
 
 /* A filter has entered the open frames only to give what follows its stack. */
-static bool uncount_frames(struct walk *walk, const struct mlpd_event *mark)
+static bool uncount_frames(struct method_times *walk, const struct mlpd_event *mark)
 {
 	struct stack *stack = stacks_at(&walk->stacks, mark->thread, mark->time_ns);
 
@@ -157,16 +159,17 @@ static bool uncount_frames(struct walk *walk, const struct mlpd_event *mark)
 }
 
 /* For what no thread did itself. */
-static bool note_event(struct walk *walk, const struct mlpd_event *e)
+static bool note_event(struct method_times *walk, const struct mlpd_event *e)
 {
 	walk->stack = NULL;
 	if (e->kind == MLPD_THREAD_START)
 		return stacks_start(&walk->stacks, e->thread, e->time_ns);
-	return e->kind != MLPD_SYMBOL || mark_read(e).kind != MARK_AGAIN || uncount_frames(walk, e);
+	return e->kind != MLPD_SYMBOL || annotation_read(e).kind != ANNOTATION_AGAIN ||
+	       uncount_frames(walk, e);
 }
 
 /* The time since the thread's last event is the self time of its top frame. */
-static void pass_time(struct walk *walk, struct stack *stack, uint64_t time_ns)
+static void pass_time(struct method_times *walk, struct stack *stack, uint64_t time_ns)
 {
 	if (time_ns <= stack->last_ns)
 		return;
@@ -176,7 +179,8 @@ static void pass_time(struct walk *walk, struct stack *stack, uint64_t time_ns)
 	stack->last_ns = time_ns;
 }
 
-int walk_step(struct walk *walk, const struct mlpd_event *e, struct mlpd_error *error)
+int method_times_step(struct method_times *walk, const struct mlpd_event *e,
+                      struct mlpd_error *error)
 {
 	if (kinds[e->kind].owner != OWNER_THREAD && e->kind != MLPD_THREAD_END)
 		return note_event(walk, e) ? 0 : error_memory(error);
@@ -186,7 +190,7 @@ int walk_step(struct walk *walk, const struct mlpd_event *e, struct mlpd_error *
 	if (unlikely(!stack || (!stack->root_node && !take_lane(walk, stack))))
 		return error_memory(error);
 	pass_time(walk, stack, e->time_ns);
-	waits_note(stack, e);
+	lock_wait_on_event(stack, e);
 	if (e->kind == MLPD_ENTER)
 		return enter(walk, stack, e, error);
 	if (e->kind == MLPD_LEAVE || e->kind == MLPD_UNWIND)
@@ -198,19 +202,20 @@ int walk_step(struct walk *walk, const struct mlpd_event *e, struct mlpd_error *
 	return ok ? 0 : error_memory(error);
 }
 
-static ALWAYS_INLINE const struct mlpd_step *run(struct walk *walk, const struct mlpd_step *step,
+static ALWAYS_INLINE const struct mlpd_step *run(struct method_times *walk,
+                                                 const struct mlpd_step *step,
                                                  const struct mlpd_step *end, uint64_t *time_ns,
                                                  bool tells)
 {
 	struct stack *stack = walk->stack;
 	const struct calltree tree = walk->tree;
-	struct spent *spent = walk->spent.items;
+	struct method_totals *spent = walk->spent.items;
 	uint64_t now_ns = *time_ns;
 	uint32_t lane = lane_of(walk, stack);
 	struct frame *root = stack->frames.items, *top = root + stack->frames.count - 1;
 	const struct frame *highest = root + stack->frames.capacity - 1;
 	for (; step < end; step++) {
-		struct spent *running = &spent[top->node];
+		struct method_totals *running = &spent[top->node];
 		uint64_t method = step->method, elapsed_ns = step->elapsed_ns;
 
 		if (step->kind == MLPD_ENTER) {
@@ -238,8 +243,8 @@ static ALWAYS_INLINE const struct mlpd_step *run(struct walk *walk, const struct
 	return step;
 }
 
-const struct mlpd_step *walk_run(struct walk *walk, const struct mlpd_step *step,
-                                 const struct mlpd_step *end, uint64_t *time_ns)
+const struct mlpd_step *method_times_run(struct method_times *walk, const struct mlpd_step *step,
+                                         const struct mlpd_step *end, uint64_t *time_ns)
 {
 	const struct stack *stack = walk->stack;
 
@@ -250,7 +255,7 @@ const struct mlpd_step *walk_run(struct walk *walk, const struct mlpd_step *step
 	                       : run(walk, step, end, time_ns, false);
 }
 
-void walk_end(struct walk *walk)
+void method_times_end(struct method_times *walk)
 {
 	const struct report *report = walk->report;
 
@@ -258,30 +263,32 @@ void walk_end(struct walk *walk)
 		for (struct stack *stack = *newest; stack; stack = stack->older) {
 			if (stack->wait_node)
 				end_wait(walk, stack,
-				         waits_end_with_trace(stack, &report->names->threads,
-				                              report->extent.last_ns));
+				         lock_wait_end_with_trace(stack, &report->process->threads,
+				                                  report->summary.last_ns));
 			close_all(walk, stack);
 		}
 	}
 }
 
-struct trail walk_trail(const struct walk *walk, const struct mlpd_event *event)
+struct stack_view method_times_trail(const struct method_times *walk,
+                                     const struct mlpd_event *event)
 {
 	const struct mlpd_stack *backtrace = kind_stack(event);
 
 	if (backtrace && backtrace->depth)
-		return (struct trail){backtrace->methods, NULL, backtrace->depth, event->time_ns};
+		return (struct stack_view){backtrace->methods, NULL, backtrace->depth,
+		                           event->time_ns};
 	if (!walk->stack)
-		return (struct trail){0};
-	return (struct trail){.frames = walk->stack->frames.items, walk->stack->frames.count};
+		return (struct stack_view){0};
+	return (struct stack_view){.frames = walk->stack->frames.items, walk->stack->frames.count};
 }
 
-void walk_free(struct walk *walk)
+void method_times_free(struct method_times *walk)
 {
 	stacks_free(&walk->stacks);
 	free(walk->lanes.items);
 	free(walk->free_lanes.items);
 	calltree_free(&walk->tree);
 	free(walk->spent.items);
-	*walk = (struct walk){0};
+	*walk = (struct method_times){0};
 }

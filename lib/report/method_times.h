@@ -18,13 +18,13 @@ struct wait {
 };
 
 /* The figures of a node of the tree. */
-struct spent {
+struct method_totals {
 	uint64_t calls, self_ns, total_ns;
 	uint64_t open; /* frames; under recursion only the outermost adds to the total */
 };
 
 /* All zero is idle. */
-struct walk {
+struct method_times {
 	struct report *report;
 	void (*on_return)(struct report *report, const struct frame *frame); /* or NULL */
 	void (*on_wait)(struct report *report, const struct wait *wait);
@@ -36,12 +36,12 @@ struct walk {
 	VEC(uint32_t) lanes;
 	VEC(uint32_t) free_lanes;
 	struct calltree tree; /* a node for each lane, and under it one for each method */
-	VEC(struct spent) spent;
+	VEC(struct method_totals) spent;
 	struct stack *stack; /* of the latest event; its `wait_node` is 1 + the site of a wait */
 };
 
 /* The stack of an event: its backtrace, or else the thread's open frames. */
-struct trail {
+struct stack_view {
 	const uint64_t *methods;
 	const struct frame *frames;
 	size_t depth;
@@ -49,33 +49,35 @@ struct trail {
 };
 
 /* False when memory runs out. */
-bool walk_begin(struct walk *walk, struct report *report,
-                void (*on_return)(struct report *report, const struct frame *frame),
-                void (*on_wait)(struct report *report, const struct wait *wait));
+bool method_times_begin(struct method_times *walk, struct report *report,
+                        void (*on_return)(struct report *report, const struct frame *frame),
+                        void (*on_wait)(struct report *report, const struct wait *wait));
 
-int walk_step(struct walk *walk, const struct mlpd_event *event, struct mlpd_error *error);
+int method_times_step(struct method_times *walk, const struct mlpd_event *event,
+                      struct mlpd_error *error);
 
 /*
  * A short cut through the steps that follow a call at *time_ns, which are most of any large trace.
- * Moves that time on, and returns the first step that it leaves to walk_step.
+ * Moves that time on, and returns the first step that it leaves to method_times_step.
  */
-const struct mlpd_step *walk_run(struct walk *walk, const struct mlpd_step *step,
-                                 const struct mlpd_step *end, uint64_t *time_ns);
+const struct mlpd_step *method_times_run(struct method_times *walk, const struct mlpd_step *step,
+                                         const struct mlpd_step *end, uint64_t *time_ns);
 
 /* Closes the frames and the waits that are still open. */
-void walk_end(struct walk *walk);
+void method_times_end(struct method_times *walk);
 
 /* For the event of the latest step. */
-struct trail walk_trail(const struct walk *walk, const struct mlpd_event *event);
+struct stack_view method_times_trail(const struct method_times *walk,
+                                     const struct mlpd_event *event);
 
 /* Counted from the innermost. */
-static inline struct frame trail_frame(const struct trail *trail, size_t index)
+static inline struct frame stack_view_frame(const struct stack_view *trail, size_t index)
 {
 	index = trail->depth - 1 - index;
 	return trail->frames ? trail->frames[index]
 	                     : (struct frame){.method = trail->methods[index], trail->time_ns};
 }
 
-void walk_free(struct walk *walk);
+void method_times_free(struct method_times *walk);
 
 #endif

@@ -12,22 +12,22 @@
 
 struct site {
 	uint32_t function, caller; /* labels; 0, the empty one, if there is none */
-	struct allocated fates[FATE_COUNT];
+	struct allocated categories[CATEGORY_COUNT];
 };
 
 struct natives {
-	struct ledger ledger;     /* of this process */
-	TABLE(struct site) sites; /* by their two labels */
+	struct native_heap native_heap; /* of this process */
+	TABLE(struct site) sites;       /* by their two labels */
 	bool estimated, lacks_frees;
 };
 
 static const struct {
 	const char *count, *bytes, *title;
-} keys[FATE_COUNT] = {
-	[FATE_ANY] = {"count", "bytes", "allocated"},
-	[FATE_LEAKED] = {"leaked_count", "leaked_bytes", "never freed"},
-	[FATE_PEAK] = {"peak_count", "peak_bytes", "at the peak"},
-	[FATE_TEMPORARY] = {"temporary_count", "temporary_bytes", "temporary"},
+} keys[CATEGORY_COUNT] = {
+	[CATEGORY_ANY] = {"count", "bytes", "allocated"},
+	[CATEGORY_LEAKED] = {"leaked_count", "leaked_bytes", "never freed"},
+	[CATEGORY_PEAK] = {"peak_count", "peak_bytes", "at the peak"},
+	[CATEGORY_TEMPORARY] = {"temporary_count", "temporary_bytes", "temporary"},
 };
 
 static bool is_marshal(const char *name)
@@ -58,7 +58,7 @@ static uint32_t find_site(struct natives *natives, struct report *report,
 
 	for (size_t i = stack ? stack->depth : 0; !site.caller && i--;) {
 		const char *name =
-			names_get(report->names, ROLE_METHOD, stack->methods[i], e->time_ns);
+			process_name(report->process, ROLE_METHOD, stack->methods[i], e->time_ns);
 		uint32_t *label = !name || method_is_native(name) ? &site.function : &site.caller;
 
 		/* The frames inside the runtime say less than AllocHGlobal does. */
@@ -81,50 +81,54 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 	uint32_t site = e->kind == KIND_MALLOC ? find_site(natives, report, e) : 0;
 
 	if (!report->doc.failed)
-		report_check(report, ledger_add(&natives->ledger, e, site, &report->error) == 0);
+		report_check(report,
+		             native_heap_add(&natives->native_heap, e, site, &report->error) == 0);
 }
 
-static void add_fates(struct allocated *sums, const struct allocated *fates)
+static void add_fates(struct allocated *sums, const struct allocated *categories)
 {
-	for (size_t fate = 0; fate < FATE_COUNT; fate++) {
-		sums[fate].objects += fates[fate].objects;
-		sums[fate].bytes += fates[fate].bytes;
+	for (size_t category = 0; category < CATEGORY_COUNT; category++) {
+		sums[category].objects += categories[category].objects;
+		sums[category].bytes += categories[category].bytes;
 	}
 }
 
 static void end(void *state, struct report *report)
 {
 	struct natives *natives = state;
-	struct ledger *ledger = &natives->ledger;
+	struct native_heap *native_heap = &natives->native_heap;
 
-	natives->estimated |= report->names->sampling.native_mean != 0;
-	natives->lacks_frees |= ledger->events && !ledger_has_frees(report->names, NULL);
-	if (report_check(report, ledger_settle(ledger, report->names, &report->error) == 0))
-		for (size_t i = 0; i < ledger->sites.count; i++)
-			add_fates(natives->sites.items[i].fates, ledger->sites.items[i].fates);
-	ledger_free(ledger);
+	natives->estimated |= report->process->sampling.native_mean != 0;
+	natives->lacks_frees |=
+		native_heap->events && !native_heap_has_frees(report->process, NULL);
+	if (report_check(report,
+	                 native_heap_finish(native_heap, report->process, &report->error) == 0))
+		for (size_t i = 0; i < native_heap->sites.count; i++)
+			add_fates(natives->sites.items[i].categories,
+			          native_heap->sites.items[i].categories);
+	native_heap_free(native_heap);
 }
 
 static void describe_fates(const struct natives *natives, struct doc *doc, json_t *to,
-                           const struct allocated *fates)
+                           const struct allocated *categories)
 {
-	for (size_t fate = 0; fate < FATE_COUNT; fate++) {
-		bool known = fate == FATE_ANY || !natives->lacks_frees;
+	for (size_t category = 0; category < CATEGORY_COUNT; category++) {
+		bool known = category == CATEGORY_ANY || !natives->lacks_frees;
 
-		doc_maybe(doc, to, keys[fate].count, known, fates[fate].objects);
-		doc_maybe(doc, to, keys[fate].bytes, known, fates[fate].bytes);
+		doc_maybe(doc, to, keys[category].count, known, categories[category].objects);
+		doc_maybe(doc, to, keys[category].bytes, known, categories[category].bytes);
 	}
 }
 
 static void describe(void *state, struct report *report, json_t *figures)
 {
 	struct natives *natives = state;
-	struct allocated total[FATE_COUNT] = {0};
+	struct allocated total[CATEGORY_COUNT] = {0};
 	struct doc *doc = &report->doc;
 	struct out name = {0};
 
 	vec_each(site, &natives->sites)
-		add_fates(total, site->fates);
+		add_fates(total, site->categories);
 	doc_flag(doc, figures, "estimated", natives->estimated);
 	describe_fates(natives, doc, figures, total);
 
@@ -137,7 +141,7 @@ static void describe(void *state, struct report *report, json_t *figures)
 		out_text(&name, site->caller && site->function ? " > " : "");
 		out_text(&name, report_text(report, site->function));
 		doc_text(doc, row, "name", name.length ? out_string(&name) : NO_STACK_LABEL);
-		describe_fates(natives, doc, row, site->fates);
+		describe_fates(natives, doc, row, site->categories);
 	}
 	report_check(report, !name.errnum);
 	out_free(&name);
@@ -157,12 +161,12 @@ static void print(const json_t *figures, const struct report_options *options, s
 		           number_at(row, "peak_bytes"), number_at(row, "leaked_bytes"),
 		           number_at(row, "bytes"), number_at(row, "count"),
 		           number_at(row, "temporary_count"), text_at(row, "name"));
-	for (size_t fate = 0; fate < FATE_COUNT; fate++)
-		if (knows(figures, keys[fate].bytes))
+	for (size_t category = 0; category < CATEGORY_COUNT; category++)
+		if (knows(figures, keys[category].bytes))
 			out_format(out,
 			           "Native memory %s: %" PRIu64 " bytes in %" PRIu64 " blocks\n",
-			           keys[fate].title, number_at(figures, keys[fate].bytes),
-			           number_at(figures, keys[fate].count));
+			           keys[category].title, number_at(figures, keys[category].bytes),
+			           number_at(figures, keys[category].count));
 	if (!knows(figures, "leaked_bytes"))
 		out_text(out,
 		         "(only bytes and counts are known, as this data version has no frees)\n");
@@ -174,7 +178,7 @@ static void release(void *state)
 {
 	struct natives *natives = state;
 
-	ledger_free(&natives->ledger);
+	native_heap_free(&natives->native_heap);
 	table_free(&natives->sites);
 }
 
@@ -184,7 +188,7 @@ const struct section section_native = {
 	.events = "native allocations",
 	.recording = TO_RECORD_NATIVE,
 	.size = sizeof(struct natives),
-	.kinds = TYPES_NATIVE,
+	.kinds = KINDS_NATIVE,
 	.take = take,
 	.end = end,
 	.describe = describe,

@@ -35,14 +35,14 @@ static const char *options_of(const char *args, const char *name)
 	return args + length + (args[length] == ':');
 }
 
-bool recorded_kinds(const struct names *names, uint64_t *kinds)
+bool recorded_kinds(const struct process *process, uint64_t *kinds)
 {
-	const char *ours = options_of(names->header.args, SETTINGS_PREFIX);
-	const char *stock = options_of(names->header.args, STOCK_NAME);
+	const char *ours = options_of(process->header.args, SETTINGS_PREFIX);
+	const char *stock = options_of(process->header.args, STOCK_NAME);
 	struct settings settings;
 	struct out options = {0};
 
-	if (!ours && dialect_has(&names->dialect, HAS_CALLS_BY_DEFAULT)) {
+	if (!ours && dialect_has(&process->dialect, HAS_CALLS_BY_DEFAULT)) {
 		*kinds |= OLD_KINDS;
 		return true;
 	}
@@ -50,7 +50,7 @@ bool recorded_kinds(const struct names *names, uint64_t *kinds)
 		return true;
 
 	/* Our agent reads these options as Mono's profiler has done since it has had defaults. */
-	if (!ours && !dialect_has(&names->dialect, HAS_NODEFAULTS))
+	if (!ours && !dialect_has(&process->dialect, HAS_NODEFAULTS))
 		out_text(&options, "nodefaults,");
 	out_text(&options, ours ? ours : stock);
 

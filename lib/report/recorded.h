@@ -5,6 +5,6 @@
 #include "trace/process.h"
 
 /* Adds the kinds of event that the profiler was sure to write. False when memory runs out. */
-bool recorded_kinds(const struct names *names, uint64_t *kinds);
+bool recorded_kinds(const struct process *process, uint64_t *kinds);
 
 #endif

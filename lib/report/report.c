@@ -12,17 +12,17 @@
 #include "report/section.h"
 
 /* The work on one feed. */
-struct job {
+struct report_job {
 	struct report *report;
-	struct feed *feed;
+	struct event_source *source;
 	const struct filter *filter;
 	struct mlpd_error *error;
-	struct survey survey;
+	struct trace_index index;
 	uint64_t kinds, previews; /* of all sections */
 	bool walks, returns, by_ids;
 	VEC(bool) done; /* for each process */
-	bool open;      /* the sections are amid `process` */
-	size_t process;
+	bool open;      /* the sections are amid `process_index` */
+	size_t process_index;
 };
 
 int report_init(struct report *report, const struct report_options *options,
@@ -48,7 +48,7 @@ static bool wants_returns(const struct report *report, const struct section *sec
 	return section->returns && section->wants_returns(report->options);
 }
 
-static void plan(struct job *job)
+static void plan(struct report_job *job)
 {
 	const struct report *report = job->report;
 
@@ -80,44 +80,45 @@ static void on_wait(struct report *report, const struct wait *wait)
 }
 
 /* The filter's own sieve runs ahead of its output, so the report asks a copy. */
-static void note_selection(struct job *job)
+static void note_selection(struct report_job *job)
 {
-	struct sieve *selected = &job->report->selected;
-	const struct names *names = job->report->names;
+	struct filter_state *selected = &job->report->selected;
+	const struct process *process = job->report->process;
 
-	*selected = (struct sieve){.to_ns = UINT64_MAX};
+	*selected = (struct filter_state){.to_ns = UINT64_MAX};
 	if (job->filter) {
-		const struct sieve *sieve = &job->filter->sieve;
+		const struct filter_state *state = &job->filter->state;
 
-		*selected = (struct sieve){sieve->verdicts, .names = sieve->names,
-		                           .from_ns = sieve->from_ns, .to_ns = sieve->to_ns};
+		*selected = (struct filter_state){state->matches, .process = state->process,
+		                                  .from_ns = state->from_ns, .to_ns = state->to_ns};
 	}
-	if (names->from_ns > selected->from_ns)
-		selected->from_ns = names->from_ns;
-	if (names->to_ns < selected->to_ns)
-		selected->to_ns = names->to_ns;
+	if (process->from_ns > selected->from_ns)
+		selected->from_ns = process->from_ns;
+	if (process->to_ns < selected->to_ns)
+		selected->to_ns = process->to_ns;
 }
 
-static void begin_process(struct job *job, size_t process, bool names_known)
+static void begin_process(struct report_job *job, size_t process_index, bool names_known)
 {
 	struct report *report = job->report;
 
 	job->open = true;
-	job->process = process;
-	report->names = job->survey.processes.items[process];
+	job->process_index = process_index;
+	report->process = job->index.processes.items[process_index];
 	report->names_known = names_known;
-	report->extent = job->survey.extents.items[process];
+	report->summary = job->index.summaries.items[process_index];
 	note_selection(job);
 	if (job->walks)
-		report_check(report, walk_begin(&report->walk, report,
-		                                job->returns ? on_return : NULL, on_wait));
+		report_check(report, method_times_begin(&report->walk, report,
+		                                        job->returns ? on_return : NULL, on_wait));
 }
 
 static void list_classes(struct report *report)
 {
 	struct candidates classes = {0};
 
-	report_check(report, names_list(report->names, &report->names->classes, &classes));
+	report_check(report,
+	             process_list_names(report->process, &report->process->classes, &classes));
 	vec_each(name, &classes.names) {
 		uint32_t label = report_label(report, labels_class_named(&report->labels, *name));
 
@@ -126,16 +127,16 @@ static void list_classes(struct report *report)
 	free(classes.names.items);
 }
 
-static void finish_process(struct job *job)
+static void finish_process(struct report_job *job)
 {
 	struct report *report = job->report;
-	const struct survey *whole = job->filter ? &job->filter->survey : &job->survey;
-	uint64_t kinds = whole->extents.items[job->process].kinds;
+	const struct trace_index *whole = job->filter ? &job->filter->index : &job->index;
+	uint64_t kinds = whole->summaries.items[job->process_index].kinds;
 
-	report_check(report, recorded_kinds(report->names, &kinds));
-	kinds &= ~report->names->dropped_kinds;
+	report_check(report, recorded_kinds(report->process, &kinds));
+	kinds &= ~report->process->dropped_kinds;
 	if (job->filter)
-		kinds &= job->filter->sieve.types;
+		kinds &= job->filter->state.types;
 	vec_each(part, &report->parts) {
 		part->recorded += !part->section->needs || kinds & part->section->needs;
 		if (part->section->end)
@@ -144,28 +145,28 @@ static void finish_process(struct job *job)
 	if (report->options->list_classes)
 		list_classes(report);
 	report->processes++;
-	job->done.items[job->process] = true;
+	job->done.items[job->process_index] = true;
 }
 
 /* Processes are finished in order, so one that must be read again holds up those after it. */
-static bool must_read_again(const struct job *job)
+static bool must_read_again(const struct report_job *job)
 {
-	const struct names *names = job->report->names;
+	const struct process *process = job->report->process;
 
 	return !job->report->names_known &&
-	       ((job->process && !job->done.items[job->process - 1]) ||
-	        (job->walks && names->methods.varies) ||
-	        (job->kinds && (names->classes.varies || names->vtables.varies)));
+	       ((job->process_index && !job->done.items[job->process_index - 1]) ||
+	        (job->walks && process->methods.varies) ||
+	        (job->kinds && (process->classes.varies || process->vtables.varies)));
 }
 
-static void end_process(struct job *job)
+static void end_process(struct report_job *job)
 {
 	struct report *report = job->report;
 
 	if (!job->open)
 		return;
 	job->open = false;
-	walk_end(&report->walk);
+	method_times_end(&report->walk);
 	if (report->doc.failed || must_read_again(job)) {
 		vec_each(part, &report->parts)
 			if (part->section->forget)
@@ -173,15 +174,15 @@ static void end_process(struct job *job)
 	} else {
 		finish_process(job);
 	}
-	walk_free(&report->walk);
+	method_times_free(&report->walk);
 	memset(report->method_labels, 0, sizeof(report->method_labels));
 }
 
-static inline int take_event(struct job *job, const struct mlpd_event *e)
+static inline int take_event(struct report_job *job, const struct mlpd_event *e)
 {
 	struct report *report = job->report;
 
-	if (job->walks && walk_step(&report->walk, e, job->error) < 0)
+	if (job->walks && method_times_step(&report->walk, e, job->error) < 0)
 		return -1;
 	if (job->kinds & KIND_BIT(e->kind))
 		vec_each(part, &report->parts)
@@ -190,25 +191,26 @@ static inline int take_event(struct job *job, const struct mlpd_event *e)
 	return 0;
 }
 
-static int take_steps(struct job *job, const struct mlpd_event *enter)
+static int take_steps(struct report_job *job, const struct mlpd_event *enter)
 {
 	const struct mlpd_step *step = enter->call.steps, *end = step + enter->call.count;
-	bool wanted = job->kinds & TYPES_CALL;
+	bool wanted = job->kinds & KINDS_CALL;
 
 	if (!wanted && !job->walks)
 		return 0;
 	for (uint64_t time_ns = enter->time_ns; step < end; time_ns += step++->elapsed_ns) {
-		if (!wanted && (step = walk_run(&job->report->walk, step, end, &time_ns)) == end)
+		if (!wanted &&
+		    (step = method_times_run(&job->report->walk, step, end, &time_ns)) == end)
 			break;
 
-		struct mlpd_event e = feed_step(enter->thread, time_ns, step);
+		struct mlpd_event e = event_from_step(enter->thread, time_ns, step);
 		if (take_event(job, &e) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-static int take(struct job *job, const struct mlpd_event *e, const struct mlpd_event *end)
+static int take(struct report_job *job, const struct mlpd_event *e, const struct mlpd_event *end)
 {
 	for (; e < end; e++)
 		if (take_event(job, e) < 0 || (e->flags & MLPD_HAS_STEPS && take_steps(job, e) < 0))
@@ -216,7 +218,8 @@ static int take(struct job *job, const struct mlpd_event *e, const struct mlpd_e
 	return 0;
 }
 
-static void preview(struct job *job, const struct mlpd_event *e, const struct mlpd_event *end)
+static void preview(struct report_job *job, const struct mlpd_event *e,
+                    const struct mlpd_event *end)
 {
 	for (; e < end; e++) {
 		if (!(job->previews & KIND_BIT(e->kind)))
@@ -227,7 +230,7 @@ static void preview(struct job *job, const struct mlpd_event *e, const struct ml
 	}
 }
 
-static int fail(struct job *job)
+static int fail(struct report_job *job)
 {
 	if (!job->report->error.code)
 		return error_memory(job->error);
@@ -236,21 +239,21 @@ static int fail(struct job *job)
 }
 
 /* As the feed's own, but ends once a section has failed. */
-static int next(struct job *job, const struct mlpd_event **events, size_t *count)
+static int next(struct report_job *job, const struct mlpd_event **events, size_t *count)
 {
-	int result = job->feed->next(job->feed, events, count, job->error);
+	int result = job->source->next(job->source, events, count, job->error);
 
 	return result >= 0 && job->report->doc.failed ? fail(job) : result;
 }
 
-static int first_pass(struct job *job)
+static int first_pass(struct report_job *job)
 {
 	const struct mlpd_event *events;
 	size_t count;
 	int result;
 
 	while ((result = next(job, &events, &count)) > 0) {
-		if (survey_note(&job->survey, events, count, job->error) < 0)
+		if (trace_index_add(&job->index, events, count, job->error) < 0)
 			return -1;
 		if (events->kind == MLPD_HEADER) {
 			end_process(job);
@@ -265,33 +268,33 @@ static int first_pass(struct job *job)
 	if (result < 0)
 		return -1;
 	end_process(job);
-	return survey_settle(&job->survey, job->error);
+	return trace_index_finish(&job->index, job->error);
 }
 
-static void match_methods(struct job *job)
+static void match_methods(struct report_job *job)
 {
 	struct report *report = job->report;
 	struct selection *methods = report->options->methods;
 
 	report->complaint.length = 0;
-	if (report_check(report, selection_match(methods, &job->survey, &(struct map){0},
-	                                         &report->methods)))
-		selection_complain(methods, &job->survey, &report->complaint);
+	if (report_check(report,
+	                 selection_match(methods, &job->index, &(struct map){0}, &report->methods)))
+		selection_complain(methods, &job->index, &report->complaint);
 }
 
-static int second_pass(struct job *job)
+static int second_pass(struct report_job *job)
 {
 	const struct mlpd_event *events;
 	size_t count, headers = 0;
 	int result;
 
 	match_methods(job);
-	if (job->feed->rewind(job->feed, job->error) < 0)
+	if (job->source->rewind(job->source, job->error) < 0)
 		return -1;
 	while ((result = next(job, &events, &count)) > 0) {
 		if (events->kind == MLPD_HEADER) {
 			end_process(job);
-			if (!survey_next_process(&job->survey, &headers, job->error))
+			if (!trace_index_next_process(&job->index, &headers, job->error))
 				return -1;
 			if (!job->done.items[headers - 1])
 				begin_process(job, headers - 1, true);
@@ -304,22 +307,22 @@ static int second_pass(struct job *job)
 	return result;
 }
 
-int report_add(struct report *report, struct feed *feed, const struct filter *filter,
+int report_add(struct report *report, struct event_source *source, const struct filter *filter,
                struct mlpd_error *error)
 {
-	struct job job = {report, feed, filter, .error = error};
+	struct report_job job = {report, source, filter, .error = error};
 
 	plan(&job);
 
 	int result = first_pass(&job);
 	if (result == 0 && job.done.count && !job.done.items[job.done.count - 1])
 		result = second_pass(&job);
-	report->kinds |= job.survey.kinds;
-	report->names = NULL;
-	verdicts_free(&report->methods);
-	report->methods = (struct verdicts){0};
+	report->kinds |= job.index.kinds;
+	report->process = NULL;
+	name_matches_free(&report->methods);
+	report->methods = (struct name_matches){0};
 	labels_forget_names(&report->labels);
-	survey_free(&job.survey);
+	trace_index_free(&job.index);
 	free(job.done.items);
 	return result == 0 && report->doc.failed ? fail(&job) : result;
 }
@@ -355,6 +358,6 @@ void report_free(struct report *report)
 	free(report->classes.items);
 	labels_free(&report->labels);
 	out_free(&report->complaint);
-	walk_free(&report->walk);
+	method_times_free(&report->walk);
 	doc_free(&report->doc);
 }

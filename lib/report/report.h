@@ -48,18 +48,18 @@ struct report {
 	size_t processes;      /* that are done, so also the number of this one */
 	uint64_t kinds;        /* of event that occur */
 	struct out complaint;  /* about a pattern of `methods` that has matched nothing */
-	struct doubts doubts;
+	struct missing_data missing;
 	/* The process being read. */
-	struct names *names;
-	bool names_known;     /* else they are still coming in */
-	struct extent extent; /* once the names are known */
-	struct sieve selected;
-	struct verdicts methods;
+	struct process *process;
+	bool names_known;               /* else they are still coming in */
+	struct process_summary summary; /* once the names are known */
+	struct filter_state selected;
+	struct name_matches methods;
 	struct method_label {
 		uint64_t method;
 		uint32_t label;                  /* 0: none */
 	} method_labels[1 << METHOD_LABEL_BITS]; /* of recent methods, unless ids are reused */
-	struct walk walk;
+	struct method_times walk;
 };
 
 int report_init(struct report *report, const struct report_options *options,
@@ -69,7 +69,7 @@ int report_init(struct report *report, const struct report_options *options,
  * Reads the feed, twice if need be. `filter` is the feed's, or NULL if it is a whole file. After a
  * failure the report can only be freed.
  */
-int report_add(struct report *report, struct feed *feed, const struct filter *filter,
+int report_add(struct report *report, struct event_source *source, const struct filter *filter,
                struct mlpd_error *error);
 
 /* The document, with an object for each section; NULL when memory runs out. Call it once. */

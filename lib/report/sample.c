@@ -38,7 +38,7 @@ static struct row *add_to_total(struct samples *samples, struct report *report, 
 static void add_shares(struct samples *samples, struct report *report, const struct mlpd_event *e,
                        uint32_t hit)
 {
-	const struct sampling *sampling = &report->names->sampling;
+	const struct sampling *sampling = &report->process->sampling;
 	uint32_t self = hit;
 
 	samples->counted++;
@@ -60,20 +60,20 @@ static void add_shares(struct samples *samples, struct report *report, const str
 static void take(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct samples *samples = state;
-	struct place place = e->sample.count || code_innermost(&e->sample.stack)
-	                             ? code_locate_sample(report->names, e)
-	                             : (struct place){PLACE_NATIVE, 0, NULL};
-	bool unresolved = place.kind == PLACE_NATIVE && !place.name;
-	bool idle = idle_at(report->names, &place);
+	struct code_location place = e->sample.count || code_map_innermost(&e->sample.stack)
+	                                     ? code_map_locate_sample(report->process, e)
+	                                     : (struct code_location){LOCATION_NATIVE, 0, NULL};
+	bool unresolved = place.kind == LOCATION_NATIVE && !place.name;
+	bool idle = idle_at(report->process, &place);
 	uint32_t label = report_label(
 		report, unresolved ? labels_add(&report->labels, LABEL_REMARK, UNRESOLVED_LABEL)
-				   : labels_place(&report->labels, &place));
+				   : labels_location(&report->labels, &place));
 
 	samples->kind = e->sample.kind;
 	samples->total++;
-	if (place.kind == PLACE_METHOD && report_kind(report, label) != LABEL_NATIVE) {
+	if (place.kind == LOCATION_METHOD && report_kind(report, label) != LABEL_NATIVE) {
 		bool placed = e->sample.count &&
-		              ranges_find(&report->names->code.methods, e->sample.ips[0]);
+		              ranges_find(&report->process->code.methods, e->sample.ips[0]);
 
 		samples->managed += placed;
 		samples->inferred += !placed;
@@ -81,7 +81,7 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 	samples->unresolved += unresolved;
 	samples->idle += idle;
 	if (!idle)
-		doubts_note_sample(&report->doubts, report->names, e);
+		missing_data_add_sample(&report->missing, report->process, e);
 	if (!unresolved)
 		tally_add(&samples->hits, report, label, 1, 0);
 	if (!idle || report->options->idle)

@@ -21,34 +21,34 @@ void saved_write(const json_t *root, struct out *out)
 	out_char(out, '\n');
 }
 
-static size_t take_bytes(void *bytes, size_t capacity, void *source)
+static size_t take_bytes(void *bytes, size_t capacity, void *input)
 {
-	size_t length = source_fill(source, capacity);
+	size_t length = input_window_fill(input, capacity);
 
 	length = length < capacity ? length : capacity;
 	if (length)
-		memcpy(bytes, source_bytes(source), length);
-	source_skip(source, length);
+		memcpy(bytes, input_window_bytes(input), length);
+	input_window_skip(input, length);
 	return length;
 }
 
 /* The first line of JSON Lines is an object too, so only a parse can tell. */
-static int parse(struct source *source, json_t **root, struct mlpd_error *error)
+static int parse(struct input_window *input, json_t **root, struct mlpd_error *error)
 {
 	static const char key[] = "\"" REPORT_KEY "\"";
 	json_error_t why;
 
-	source_enter_gzip(source);
-	if (source_begins(source, UTF8_BOM))
-		source_skip(source, strlen(UTF8_BOM));
+	input_window_enter_gzip(input);
+	if (input_window_begins(input, UTF8_BOM))
+		input_window_skip(input, strlen(UTF8_BOM));
 
-	size_t length = source_fill(source, SNIFF_BYTES);
+	size_t length = input_window_fill(input, SNIFF_BYTES);
 	bool has_key =
-		length && memmem(source_bytes(source), length < SNIFF_BYTES ? length : SNIFF_BYTES,
-	                         key, strlen(key));
-	if (!source_begins(source, "{"))
+		length && memmem(input_window_bytes(input),
+	                         length < SNIFF_BYTES ? length : SNIFF_BYTES, key, strlen(key));
+	if (!input_window_begins(input, "{"))
 		return 0;
-	*root = json_load_callback(take_bytes, source, JSON_DISABLE_EOF_CHECK, &why);
+	*root = json_load_callback(take_bytes, input, JSON_DISABLE_EOF_CHECK, &why);
 	if (!*root && has_key)
 		return error_set(error, MLPD_ERROR_JSON, 0, "line %d: a damaged report: %s",
 		                 why.line, why.text);
@@ -64,16 +64,16 @@ static int parse(struct source *source, json_t **root, struct mlpd_error *error)
 int saved_read(int fd, json_t **root, struct mlpd_error *error)
 {
 	struct mlpd_reader_options options = {.size = sizeof(options)};
-	struct source source = {0};
+	struct input_window input = {0};
 
 	*root = NULL;
-	if (origin_open_fd(&source.origin, fd, &options, error) < 0)
+	if (raw_input_open_fd(&input.raw, fd, &options, error) < 0)
 		return -1;
 
-	int result = parse(&source, root, error);
-	if (source.failure.code == MLPD_ERROR_MEMORY || source.failure.code == MLPD_ERROR_SYSTEM)
-		result = source_take_failure(&source, error);
-	source_close(&source);
+	int result = parse(&input, root, error);
+	if (input.failure.code == MLPD_ERROR_MEMORY || input.failure.code == MLPD_ERROR_SYSTEM)
+		result = input_window_take_failure(&input, error);
+	input_window_close(&input);
 	if (result <= 0) {
 		json_decref(*root);
 		*root = NULL;

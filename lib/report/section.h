@@ -79,7 +79,7 @@ bool report_selects(struct report *report, const struct mlpd_event *event);
 /* Since the time zero of the process. */
 static inline int64_t report_time(const struct report *report, uint64_t time_ns)
 {
-	return (int64_t)(time_ns - report->names->header.zero_ns);
+	return (int64_t)(time_ns - report->process->header.zero_ns);
 }
 
 /* These give labels. When memory runs out, it is that of the empty text. */

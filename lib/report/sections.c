@@ -40,13 +40,13 @@ void section_print_lack(const struct section *section, const json_t *figures, st
 
 bool report_in_window(const struct report *report, uint64_t time_ns)
 {
-	return sieve_in_window(&report->selected, time_ns);
+	return filter_state_in_window(&report->selected, time_ns);
 }
 
 bool report_selects(struct report *report, const struct mlpd_event *event)
 {
 	return report_in_window(report, event->time_ns) &&
-	       sieve_keeps_thread(&report->selected, event->thread, event->time_ns);
+	       filter_state_keeps_thread(&report->selected, event->thread, event->time_ns);
 }
 
 uint32_t report_label(struct report *report, uint32_t label)
@@ -57,10 +57,10 @@ uint32_t report_label(struct report *report, uint32_t label)
 uint32_t report_look_up(struct report *report, uint64_t method, uint64_t time_ns,
                         struct method_label *recent)
 {
-	const char *name = names_get(report->names, ROLE_METHOD, method, time_ns);
+	const char *name = process_name(report->process, ROLE_METHOD, method, time_ns);
 	uint32_t label = report_label(report, labels_method(&report->labels, name, method));
 
-	if (!report->names->methods.varies)
+	if (!report->process->methods.varies)
 		*recent = (struct method_label){method, label};
 	return label;
 }
@@ -69,12 +69,12 @@ uint32_t report_class(struct report *report, uint64_t klass, uint64_t vtable, ui
 {
 	enum role role = vtable ? ROLE_VTABLE : ROLE_CLASS;
 	uint64_t id = vtable ? vtable : klass;
-	const char *name = names_get(report->names, role, id, time_ns);
+	const char *name = process_name(report->process, role, id, time_ns);
 
 	/* A method's label is remembered, and a class is spelt no differently. */
-	return report_label(report,
-	                    name ? labels_method(&report->labels, name, id)
-	                         : labels_class(&report->labels, report->names, role, id, time_ns));
+	return report_label(
+		report, name ? labels_method(&report->labels, name, id)
+			     : labels_class(&report->labels, report->process, role, id, time_ns));
 }
 
 static bool is_site(const char *name)
@@ -85,12 +85,13 @@ static bool is_site(const char *name)
 
 uint32_t report_site(struct report *report, const struct mlpd_event *event)
 {
-	struct trail trail = walk_trail(&report->walk, event);
+	struct stack_view trail = method_times_trail(&report->walk, event);
 
 	for (size_t i = 0; i < trail.depth && i < MAX_SITE_DEPTH; i++) {
-		struct frame frame = trail_frame(&trail, i);
+		struct frame frame = stack_view_frame(&trail, i);
 
-		if (is_site(names_get(report->names, ROLE_METHOD, frame.method, frame.time_ns)))
+		if (is_site(process_name(report->process, ROLE_METHOD, frame.method,
+		                         frame.time_ns)))
 			return report_method(report, frame.method, frame.time_ns);
 	}
 	return report_label(report, labels_add(&report->labels, LABEL_REMARK,
@@ -99,7 +100,7 @@ uint32_t report_site(struct report *report, const struct mlpd_event *event)
 
 uint32_t report_thread(struct report *report, uint64_t id, uint64_t time_ns)
 {
-	struct thread thread = threads_at(&report->names->threads, id, time_ns);
+	struct thread thread = threads_at(&report->process->threads, id, time_ns);
 	struct out text = {0};
 
 	thread_spell(&thread, &text);

@@ -97,9 +97,10 @@ static void returns(void *state, struct report *report, const struct frame *fram
 		return;
 
 	uint32_t label = report_method(report, frame->method, frame->time_ns);
-	const char *name = names_get(report->names, ROLE_METHOD, frame->method, frame->time_ns);
+	const char *name =
+		process_name(report->process, ROLE_METHOD, frame->method, frame->time_ns);
 	if (report->methods.given[TARGET_METHOD]
-	            ? verdict_on(&report->methods, TARGET_METHOD, name)
+	            ? name_matches_get(&report->methods, TARGET_METHOD, name)
 	            : report_kind(report, label) != LABEL_WRAPPER || report->options->wrappers)
 		offer(slowest, report, CALLS,
 		      (struct stop){frame->time_ns, stack->last_ns, frame->time_ns}, stack->thread,

@@ -48,11 +48,12 @@ static const struct {
 /* A filter keeps names from all times and threads, and adds marks of its own. */
 static bool is_counted(struct report *report, const struct mlpd_event *e)
 {
-	enum mark_kind mark = e->kind == MLPD_SYMBOL ? mark_read(e).kind : MARK_NONE;
+	enum annotation_kind mark =
+		e->kind == MLPD_SYMBOL ? annotation_read(e).kind : ANNOTATION_NONE;
 
-	if (report->selected.names && mark && mark != MARK_DROPPED)
+	if (report->selected.process && mark && mark != ANNOTATION_DROPPED)
 		return false;
-	return !(KIND_BIT(e->kind) & TYPES_NAMING) || report_selects(report, e);
+	return !(KIND_BIT(e->kind) & KINDS_NAMING) || report_selects(report, e);
 }
 
 static void take(void *state, struct report *report, const struct mlpd_event *e)

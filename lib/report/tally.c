@@ -41,7 +41,7 @@ void tally_sort(struct tally *tally)
 }
 
 uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t key,
-                          struct trail trail)
+                          struct stack_view trail)
 {
 	struct calltree *tree = &tally->traces;
 
@@ -50,7 +50,7 @@ uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t k
 
 	uint32_t node = calltree_child(tree, CALLTREE_ROOT, NODE_CLASS, key);
 	for (size_t i = 0; node && i < trail.depth && i < report->options->max_frames; i++) {
-		struct frame frame = trail_frame(&trail, i);
+		struct frame frame = stack_view_frame(&trail, i);
 
 		node = calltree_child(tree, node, NODE_LABEL,
 		                      report_method(report, frame.method, frame.time_ns));
@@ -62,8 +62,8 @@ uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t k
 void tally_trace(struct tally *tally, struct report *report, uint64_t key,
                  const struct mlpd_event *event, uint64_t weight)
 {
-	struct trail trail =
-		report->options->traces ? walk_trail(&report->walk, event) : (struct trail){0};
+	struct stack_view trail = report->options->traces ? method_times_trail(&report->walk, event)
+	                                                  : (struct stack_view){0};
 
 	if (trail.depth)
 		tally_add_trace(tally, tally_find_trace(tally, report, key, trail), weight);

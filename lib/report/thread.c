@@ -11,32 +11,32 @@ struct life {
 	json_t *other_names;
 };
 
-struct lives {
+struct lifetimes {
 	struct intern keys; /* numbers the lives of this process */
 	VEC(struct life) all;
 	json_t *threads;
 };
 
 /* NULL when memory runs out. */
-static struct life *life_at(struct lives *lives, uint64_t id, struct report *report,
+static struct life *life_at(struct lifetimes *lifetimes, uint64_t id, struct report *report,
                             uint64_t time_ns)
 {
-	struct thread thread = threads_at(&report->names->threads, id, time_ns);
-	struct life life = {thread, 0, thread.last_ns, time_ns, lives->all.count, NULL};
+	struct thread thread = threads_at(&report->process->threads, id, time_ns);
+	struct life life = {thread, 0, thread.last_ns, time_ns, lifetimes->all.count, NULL};
 	uint64_t key[2] = {id, thread.ordinal};
-	int64_t number = intern_number(&lives->keys, key, sizeof(key));
+	int64_t number = intern_number(&lifetimes->keys, key, sizeof(key));
 
-	if (!report_check(report, number >= 0 && ((size_t)number < lives->all.count ||
-	                                          vec_push(&lives->all, life))))
+	if (!report_check(report, number >= 0 && ((size_t)number < lifetimes->all.count ||
+	                                          vec_push(&lifetimes->all, life))))
 		return NULL;
-	return &lives->all.items[number];
+	return &lifetimes->all.items[number];
 }
 
 static void take(void *state, struct report *report, const struct mlpd_event *e)
 {
 	/* A buffer can begin after its thread's end, so it counts only for an id with no story. */
 	if (!e->thread ||
-	    (e->kind == MLPD_BUFFER && history_of(&report->names->threads.steps, e->thread)))
+	    (e->kind == MLPD_BUFFER && time_map_of(&report->process->threads.steps, e->thread)))
 		return;
 
 	struct life *life = life_at(state, e->thread, report, e->time_ns);
@@ -66,40 +66,40 @@ static bool is_selected(struct report *report, const struct life *life)
 	uint64_t start_ns = life->start_ns ? life->start_ns : life->thread.first_ns;
 
 	return start_ns < report->selected.to_ns && life->end_ns >= report->selected.from_ns &&
-	       sieve_keeps_thread(&report->selected, life->thread.id, life->seen_ns);
+	       filter_state_keeps_thread(&report->selected, life->thread.id, life->seen_ns);
 }
 
-static void clear(struct lives *lives)
+static void clear(struct lifetimes *lifetimes)
 {
-	vec_each(life, &lives->all)
+	vec_each(life, &lifetimes->all)
 		json_decref(life->other_names);
-	free(lives->all.items);
-	intern_free(&lives->keys);
-	*lives = (struct lives){.threads = lives->threads};
+	free(lifetimes->all.items);
+	intern_free(&lifetimes->keys);
+	*lifetimes = (struct lifetimes){.threads = lifetimes->threads};
 }
 
 static void end(void *state, struct report *report)
 {
-	struct lives *lives = state;
+	struct lifetimes *lifetimes = state;
 	struct doc *doc = &report->doc;
 
-	vec_sort(&lives->all, by_age);
-	vec_each(life, &lives->all) {
+	vec_sort(&lifetimes->all, by_age);
+	vec_each(life, &lifetimes->all) {
 		if (!is_selected(report, life))
 			continue;
 
-		json_t *thread = doc_object(doc, doc_kept_list(&lives->threads), NULL);
+		json_t *thread = doc_object(doc, doc_kept_list(&lifetimes->threads), NULL);
 		doc_address(doc, thread, "id", life->thread.id);
 		doc_text(doc, thread, "name", life->thread.name);
 		if (life->other_names)
 			doc_share(doc, thread, "earlier_names", &life->other_names);
 	}
-	clear(lives);
+	clear(lifetimes);
 }
 
 static void describe(void *state, struct report *report, json_t *figures)
 {
-	doc_share(&report->doc, figures, "threads", &((struct lives *)state)->threads);
+	doc_share(&report->doc, figures, "threads", &((struct lifetimes *)state)->threads);
 }
 
 static void print(const json_t *figures, const struct report_options *options, struct out *out)
@@ -114,12 +114,12 @@ static void print(const json_t *figures, const struct report_options *options, s
 static void release(void *state)
 {
 	clear(state);
-	json_decref(((struct lives *)state)->threads);
+	json_decref(((struct lifetimes *)state)->threads);
 }
 
 const struct section section_thread = {
 	"thread",
-	.size = sizeof(struct lives),
+	.size = sizeof(struct lifetimes),
 	.kinds = KIND_BIT(MLPD_BUFFER) | KIND_RANGE(MLPD_THREAD_START, MLPD_THREAD_NAME),
 	.take = take,
 	.end = end,

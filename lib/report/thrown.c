@@ -73,8 +73,8 @@ void thrown_take(struct thrown *thrown, struct report *report, const struct mlpd
 	uint64_t twice_ns = e->time_ns << 1;
 
 	/* Among sampled allocations, the last at an address need not be the exception. */
-	if (!thrown->addresses || !(report->extent.kinds & KIND_BIT(MLPD_ALLOC)) ||
-	    report->names->sampling.alloc_mean) {
+	if (!thrown->addresses || !(report->summary.kinds & KIND_BIT(MLPD_ALLOC)) ||
+	    report->process->sampling.alloc_mean) {
 		thrown->unknown += e->kind == MLPD_THROW;
 	} else if (e->kind == MLPD_THROW) {
 		add(sorter, report, record_of(THROWN, e->thrown.object, twice_ns, 0));
@@ -130,7 +130,7 @@ static bool play_round(struct thrown *thrown, struct report *report, bool follow
 {
 	struct round round = {thrown, report, .has_next = follows_moves};
 	struct record record;
-	int result = sorter_settle(&thrown->sorter, &report->error);
+	int result = sorter_finish(&thrown->sorter, &report->error);
 
 	while (result >= 0 && (result = sorter_next(&thrown->sorter, &record, &report->error)) > 0)
 		(record.kind == THROWN ? take_throw : take_arrival)(&round, &record);

@@ -8,17 +8,18 @@ enum {
 	GIVEN /* by --track, so whatever lies there is followed */
 };
 
-struct track {
+struct tracked_object {
 	struct map addresses; /* of this process */
 	json_t *events;
 };
 
-static bool is_followed(const struct track *track, uint64_t object)
+static bool is_followed(const struct tracked_object *track, uint64_t object)
 {
 	return map_get(&track->addresses, object) > LEFT;
 }
 
-static void follow(struct track *track, struct report *report, uint64_t object, bool followed)
+static void follow(struct tracked_object *track, struct report *report, uint64_t object,
+                   bool followed)
 {
 	uint64_t state = map_get(&track->addresses, object);
 
@@ -27,8 +28,8 @@ static void follow(struct track *track, struct report *report, uint64_t object, 
 		             map_set(&track->addresses, object, followed ? FOLLOWED : LEFT));
 }
 
-static json_t *add_event(struct track *track, struct report *report, const struct mlpd_event *e,
-                         uint64_t object, const char *what)
+static json_t *add_event(struct tracked_object *track, struct report *report,
+                         const struct mlpd_event *e, uint64_t object, const char *what)
 {
 	json_t *event = doc_object(&report->doc, doc_kept_list(&track->events), NULL);
 
@@ -49,7 +50,8 @@ static bool is_found(struct report *report, const struct mlpd_event *e)
 	return strstr(report_text(report, label), options->find_name);
 }
 
-static void take_alloc(struct track *track, struct report *report, const struct mlpd_event *e)
+static void take_alloc(struct tracked_object *track, struct report *report,
+                       const struct mlpd_event *e)
 {
 	const struct mlpd_alloc *alloc = &e->alloc;
 	struct doc *doc = &report->doc;
@@ -66,19 +68,19 @@ static void take_alloc(struct track *track, struct report *report, const struct 
 	if (!report->options->traces)
 		return;
 
-	struct trail trail = walk_trail(&report->walk, e);
+	struct stack_view trail = method_times_trail(&report->walk, e);
 	uint64_t most = report->options->max_frames;
 	json_t *frames = doc_list(doc, event, "frames");
 	for (size_t i = trail.depth < most ? trail.depth : most; i--;) {
-		struct frame frame = trail_frame(&trail, i);
+		struct frame frame = stack_view_frame(&trail, i);
 
 		doc_text(doc, frames, NULL,
 		         report_text(report, report_method(report, frame.method, frame.time_ns)));
 	}
 }
 
-static void take_move(struct track *track, struct report *report, const struct mlpd_event *e,
-                      struct mlpd_move move)
+static void take_move(struct tracked_object *track, struct report *report,
+                      const struct mlpd_event *e, struct mlpd_move move)
 {
 	bool followed = is_followed(track, move.from);
 
@@ -92,7 +94,8 @@ static void take_move(struct track *track, struct report *report, const struct m
 	follow(track, report, move.to, followed);
 }
 
-static void take_holder(struct track *track, struct report *report, const struct mlpd_event *e)
+static void take_holder(struct tracked_object *track, struct report *report,
+                        const struct mlpd_event *e)
 {
 	const struct mlpd_heap_object *holder = &e->heap_object;
 
@@ -110,7 +113,7 @@ static void take_holder(struct track *track, struct report *report, const struct
 
 static void take(void *state, struct report *report, const struct mlpd_event *e)
 {
-	struct track *track = state;
+	struct tracked_object *track = state;
 
 	if (e->kind == MLPD_HEADER) {
 		map_free(&track->addresses);
@@ -133,7 +136,7 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 
 static void describe(void *state, struct report *report, json_t *figures)
 {
-	doc_share(&report->doc, figures, "events", &((struct track *)state)->events);
+	doc_share(&report->doc, figures, "events", &((struct tracked_object *)state)->events);
 }
 
 static void print(const json_t *figures, const struct report_options *options, struct out *out)
@@ -160,7 +163,7 @@ static void print(const json_t *figures, const struct report_options *options, s
 
 static void release(void *state)
 {
-	struct track *track = state;
+	struct tracked_object *track = state;
 
 	map_free(&track->addresses);
 	json_decref(track->events);
@@ -168,7 +171,7 @@ static void release(void *state)
 
 const struct section section_track = {
 	"track",
-	.size = sizeof(struct track),
+	.size = sizeof(struct tracked_object),
 	.kinds = KIND_BIT(MLPD_HEADER) | KIND_BIT(MLPD_ALLOC) | KIND_BIT(MLPD_GC_MOVES) |
                  KIND_BIT(MLPD_HANDLE_CREATE) | KIND_BIT(MLPD_HEAP_OBJECT),
 	.traces = true,

@@ -8,7 +8,7 @@
 /* A caveat is told from `least` cases on, if they are at least `percent` of the tally. */
 static const struct {
 	uint64_t least, percent;
-	enum tally tally;
+	enum ring_counter tally;
 	const char *text; /* follows the count */
 } kinds[CAVEAT_COUNT] = {
 	[CAVEAT_NO_STACK] = {20, 20, TALLY_SAMPLES,

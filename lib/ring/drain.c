@@ -168,7 +168,7 @@ static void put_event(const struct mlpd_event *event, void *context)
 	struct drain *drain = context;
 	struct mlpd_event buffer = {.time_ns = event->time_ns, .thread = event->thread};
 	struct encoder encoder = {.dialect = drain->decoder.dialect};
-	char bytes[2 * NAMER_MAX_NAME];
+	char bytes[2 * SYMBOLIZER_MAX_NAME];
 	struct out payload = {bytes, 0, sizeof(bytes), 0, NULL};
 
 	encode_begin(&encoder, buffer.time_ns, buffer.thread, &buffer.buffer);
@@ -183,8 +183,9 @@ static void write_round(struct drain *drain, bool all)
 
 	for (size_t i = events; i < count; i++)
 		write_chunk(drain, drain->order[i]);
-	if (drain->namer)
-		namer_run(drain->namer, drain->ring, drain->ring->ended, put_event, drain);
+	if (drain->symbolizer)
+		symbolizer_run(drain->symbolizer, drain->ring, drain->ring->ended, put_event,
+		               drain);
 	for (size_t i = 0; i < events; i++)
 		write_chunk(drain, drain->order[i]);
 }
@@ -192,14 +193,15 @@ static void write_round(struct drain *drain, bool all)
 static void tell_dropped(struct drain *drain)
 {
 	uint64_t dropped = drain->ring->dropped;
-	struct mlpd_event mark = {.time_ns = drain->latest_ns};
+	struct mlpd_event annotation = {.time_ns = drain->latest_ns};
 
 	if (dropped == drain->dropped_told)
 		return;
 	arena_reset(&drain->arena);
-	mark_write(&mark, (struct mark){MARK_DROPPED, dropped - drain->dropped_told},
-	           &drain->arena);
-	put_event(&mark, drain);
+	annotation_write(&annotation,
+	                 (struct annotation){ANNOTATION_DROPPED, dropped - drain->dropped_told},
+	                 &drain->arena);
+	put_event(&annotation, drain);
 	drain->dropped_told = dropped;
 }
 

@@ -17,8 +17,9 @@ struct drain {
 	struct arena arena;
 	struct progress *progress; /* of each chunk */
 	uint32_t *order;
-	struct function_namer *namer; /* set it to name native functions too, which does allocate */
-	bool started;                 /* the header is out */
+	struct symbolizer
+		*symbolizer; /* set it to name native functions too, which does allocate */
+	bool started;        /* the header is out */
 	bool unflushed;
 	uint64_t due_ms, latest_ns, dropped_told;
 	uint64_t bytes;                /* written so far, before gzip */

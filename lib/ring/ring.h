@@ -46,7 +46,7 @@ enum chunk_use {
 	CHUNK_FOR_SAMPLES /* a signal handler writes them, and must not wait */
 };
 
-enum tally {
+enum ring_counter {
 	TALLY_SAMPLES,
 	TALLY_CALLS,
 	TALLY_ALLOCS,

@@ -8,32 +8,33 @@
 #include "base/compiler.h"
 
 static const char *const prefixes[] = {
-	[MARK_FROM] = "mlpd:from=",  [MARK_TO] = "mlpd:to=",
-	[MARK_IDLE] = "mlpd:idle=",  [MARK_DROPPED] = "mlpd:dropped=",
-	[MARK_PEAK] = "mlpd:peak=",  [MARK_WITHOUT] = "mlpd:without=",
-	[MARK_AGAIN] = "mlpd:again",
+	[ANNOTATION_FROM] = "mlpd:from=",  [ANNOTATION_TO] = "mlpd:to=",
+	[ANNOTATION_IDLE] = "mlpd:idle=",  [ANNOTATION_DROPPED] = "mlpd:dropped=",
+	[ANNOTATION_PEAK] = "mlpd:peak=",  [ANNOTATION_WITHOUT] = "mlpd:without=",
+	[ANNOTATION_AGAIN] = "mlpd:again",
 };
 
-struct mark mark_read(const struct mlpd_event *event)
+struct annotation annotation_read(const struct mlpd_event *event)
 {
 	if (event->kind != MLPD_SYMBOL || event->symbol.address)
-		return (struct mark){MARK_NONE, 0};
-	for (enum mark_kind kind = MARK_FROM; kind < COUNT_OF(prefixes); kind++) {
+		return (struct annotation){ANNOTATION_NONE, 0};
+	for (enum annotation_kind kind = ANNOTATION_FROM; kind < COUNT_OF(prefixes); kind++) {
 		size_t length = strlen(prefixes[kind]);
 
 		if (strncmp(event->symbol.name, prefixes[kind], length) == 0)
-			return (struct mark){kind, strtoull(event->symbol.name + length, NULL, 16)};
+			return (struct annotation){kind,
+			                           strtoull(event->symbol.name + length, NULL, 16)};
 	}
-	return (struct mark){MARK_NONE, 0};
+	return (struct annotation){ANNOTATION_NONE, 0};
 }
 
-bool mark_write(struct mlpd_event *event, struct mark mark, struct arena *arena)
+bool annotation_write(struct mlpd_event *event, struct annotation annotation, struct arena *arena)
 {
-	const char *name = prefixes[mark.kind];
+	const char *name = prefixes[annotation.kind];
 	char text[40];
 
-	if (mark.kind != MARK_AGAIN) {
-		snprintf(text, sizeof(text), "%s0x%" PRIx64, name, mark.value);
+	if (annotation.kind != ANNOTATION_AGAIN) {
+		snprintf(text, sizeof(text), "%s0x%" PRIx64, name, annotation.value);
 		name = arena_copy(arena, text, strlen(text));
 	}
 	event->kind = MLPD_SYMBOL;

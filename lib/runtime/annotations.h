@@ -17,26 +17,26 @@
  */
 #define NATIVE_UNSEEN 0
 
-enum mark_kind {
-	MARK_NONE,
-	MARK_FROM,    /* events before this time are there only as names */
-	MARK_TO,      /* the same from this time on */
-	MARK_IDLE,    /* samples at this address are of threads that wait */
-	MARK_DROPPED, /* the agent had no room for this many more events */
-	MARK_PEAK,    /* the whole native heap was at its highest at this time */
-	MARK_WITHOUT, /* a filter has dropped these kinds of event, as KIND_BITs */
-	MARK_AGAIN    /* the thread's open frames are context, and their enters were no calls */
+enum annotation_kind {
+	ANNOTATION_NONE,
+	ANNOTATION_FROM,    /* events before this time are there only as names */
+	ANNOTATION_TO,      /* the same from this time on */
+	ANNOTATION_IDLE,    /* samples at this address are of threads that wait */
+	ANNOTATION_DROPPED, /* the agent had no room for this many more events */
+	ANNOTATION_PEAK,    /* the whole native heap was at its highest at this time */
+	ANNOTATION_WITHOUT, /* a filter has dropped these kinds of event, as KIND_BITs */
+	ANNOTATION_AGAIN /* the thread's open frames are context, and their enters were no calls */
 };
 
-struct mark {
-	enum mark_kind kind;
+struct annotation {
+	enum annotation_kind kind;
 	uint64_t value;
 };
 
-/* MARK_NONE for any other event. */
-struct mark mark_read(const struct mlpd_event *event);
+/* ANNOTATION_NONE for any other event. */
+struct annotation annotation_read(const struct mlpd_event *event);
 
 /* Makes the event a mark, with its time and thread as they are. False when memory runs out. */
-bool mark_write(struct mlpd_event *event, struct mark mark, struct arena *arena);
+bool annotation_write(struct mlpd_event *event, struct annotation annotation, struct arena *arena);
 
 #endif

@@ -17,7 +17,7 @@
 	(EXCEPTION | RECORD_MONITORS | RECORD_PHASES | RECORD_MOVES | RECORD_ROOTS | \
 	 RECORD_HANDLES | RECORD_FINALIZERS | RECORD_COUNTERS)
 
-struct parser {
+struct settings_parser {
 	struct settings *settings;
 	uint32_t off; /* a "no" form wins wherever it stands, as in Mono's profiler */
 	bool defaults;
@@ -215,7 +215,7 @@ static const char *refusal(const char *name)
 	return "is unknown; mlpd-agent(7) lists the options";
 }
 
-static const char *take_word(struct parser *parser, const char *name)
+static const char *take_word(struct settings_parser *parser, const char *name)
 {
 	struct settings *s = parser->settings;
 	const char *negated = strncmp(name, "no", 2) == 0 ? name + 2 : "";
@@ -243,7 +243,7 @@ static const char *take_text(const char **text, const char *value)
 	return NULL;
 }
 
-static const char *take(struct parser *parser, const char *name, char *value)
+static const char *take(struct settings_parser *parser, const char *name, char *value)
 {
 	struct settings *s = parser->settings;
 	uint64_t *mean = strcmp(name, "alloc") == 0    ? &s->alloc_mean
@@ -281,7 +281,7 @@ static const char *take(struct parser *parser, const char *name, char *value)
 
 bool settings_parse(struct settings *s, const char *args, settings_complaint *complain)
 {
-	struct parser parser = {s, 0, true, false};
+	struct settings_parser parser = {s, 0, true, false};
 
 	*s = (struct settings){.hz = DEFAULT_HZ,
 	                       .max_frames = DEFAULT_FRAMES,

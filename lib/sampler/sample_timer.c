@@ -48,7 +48,7 @@ static int open_event(pid_t tid, uint64_t period_ns)
 	int fd = (int)syscall(SYS_perf_event_open, &wanted, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
 	if (fd >= 0 &&
 	    (fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, tid}) < 0 ||
-	     fcntl(fd, F_SETSIG, TICKER_SIGNAL) < 0 || fcntl(fd, F_SETFL, O_ASYNC) < 0)) {
+	     fcntl(fd, F_SETSIG, SAMPLE_SIGNAL) < 0 || fcntl(fd, F_SETFL, O_ASYNC) < 0)) {
 		close(fd);
 		return -1;
 	}
@@ -64,7 +64,7 @@ static size_t soft_limit(int resource)
 	               : INT_MAX;
 }
 
-void tickers_init(void)
+void sample_timers_init(void)
 {
 	bool hardware = agent.settings.sampler == SAMPLER_EVENT;
 	size_t descriptors = soft_limit(RLIMIT_NOFILE);
@@ -88,76 +88,76 @@ void tickers_init(void)
 		limit = descriptors > SPARE_DESCRIPTORS ? descriptors - SPARE_DESCRIPTORS : 0;
 }
 
-bool tickers_have_events(void)
+bool sample_timers_have_events(void)
 {
 	return have_events;
 }
 
-size_t tickers_armed(void)
+size_t sample_timers_armed(void)
 {
 	return armed;
 }
 
-size_t tickers_limit(void)
+size_t sample_timers_limit(void)
 {
 	return limit;
 }
 
-static bool start_timer(struct ticker *ticker, pid_t tid)
+static bool start_timer(struct sample_timer *timer, pid_t tid)
 {
-	struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TICKER_SIGNAL};
+	struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
 	struct timespec interval = monotonic_timespec(sampled_period_ns() / TIMER_TICKS_PER_PERIOD);
 
 	event._sigev_un._tid = tid;
 	/* Since this clock moves only at a tick, the timer cannot expire anywhere else. */
-	if (timer_create(task_clock_id(tid, TASK_CLOCK_TICKS), &event, &ticker->timer) < 0)
+	if (timer_create(task_clock_id(tid, TASK_CLOCK_TICKS), &event, &timer->timer) < 0)
 		return false;
-	timer_settime(ticker->timer, 0, &(struct itimerspec){interval, {0, 1}}, NULL);
+	timer_settime(timer->timer, 0, &(struct itimerspec){interval, {0, 1}}, NULL);
 	return true;
 }
 
-void ticker_fire_soon(struct ticker *ticker)
+void sample_timer_fire_soon(struct sample_timer *timer)
 {
-	if (ticker->has_event && !atomic_exchange(&ticker->is_one_shot, true))
-		ioctl(ticker->event, PERF_EVENT_IOC_REFRESH, 1);
+	if (timer->has_event && !atomic_exchange(&timer->is_one_shot, true))
+		ioctl(timer->event, PERF_EVENT_IOC_REFRESH, 1);
 }
 
-void ticker_arm(struct ticker *ticker, pid_t tid, uint64_t first_ns)
+void sample_timer_arm(struct sample_timer *timer, pid_t tid, uint64_t first_ns)
 {
 	enum sampler sampler = agent.settings.sampler;
 
-	if (ticker_is_armed(ticker) || armed >= limit)
+	if (sample_timer_is_armed(timer) || armed >= limit)
 		return;
 	if (sampler == SAMPLER_WALL || first_ns < SHORTEST_SHOT_NS)
 		first_ns = SHORTEST_SHOT_NS;
-	ticker->event = have_events ? open_event(tid, first_ns) : -1;
-	ticker->has_event = ticker->event >= 0;
+	timer->event = have_events ? open_event(tid, first_ns) : -1;
+	timer->has_event = timer->event >= 0;
 	if (sampler == SAMPLER_CPU)
-		ticker_fire_soon(ticker);
-	if (sampler == SAMPLER_EVENT && ticker->has_event)
-		ioctl(ticker->event, PERF_EVENT_IOC_ENABLE, 0);
-	if (sampler == SAMPLER_CPU || (sampler == SAMPLER_WALL && !ticker->has_event))
-		ticker->has_timer = start_timer(ticker, tid);
-	armed += ticker_is_armed(ticker);
+		sample_timer_fire_soon(timer);
+	if (sampler == SAMPLER_EVENT && timer->has_event)
+		ioctl(timer->event, PERF_EVENT_IOC_ENABLE, 0);
+	if (sampler == SAMPLER_CPU || (sampler == SAMPLER_WALL && !timer->has_event))
+		timer->has_timer = start_timer(timer, tid);
+	armed += sample_timer_is_armed(timer);
 }
 
-void ticker_repeat(struct ticker *ticker, uint64_t stride)
+void sample_timer_repeat(struct sample_timer *timer, uint64_t stride)
 {
-	if (agent.settings.sampler != SAMPLER_CPU || !ticker->has_event || ticker->is_one_shot ||
-	    atomic_exchange(&ticker->stride, stride) == stride)
+	if (agent.settings.sampler != SAMPLER_CPU || !timer->has_event || timer->is_one_shot ||
+	    atomic_exchange(&timer->stride, stride) == stride)
 		return;
-	ioctl(ticker->event, PERF_EVENT_IOC_PERIOD, &(uint64_t){stride * sampled_period_ns()});
-	ioctl(ticker->event, PERF_EVENT_IOC_ENABLE, 0);
+	ioctl(timer->event, PERF_EVENT_IOC_PERIOD, &(uint64_t){stride * sampled_period_ns()});
+	ioctl(timer->event, PERF_EVENT_IOC_ENABLE, 0);
 }
 
-void ticker_disarm(struct ticker *ticker)
+void sample_timer_disarm(struct sample_timer *timer)
 {
-	armed -= ticker_is_armed(ticker);
-	if (ticker->has_timer)
-		timer_delete(ticker->timer);
-	if (ticker->has_event)
-		close(ticker->event);
-	ticker->has_timer = false;
-	ticker->stride = 0;
-	ticker->has_event = ticker->is_one_shot = false;
+	armed -= sample_timer_is_armed(timer);
+	if (timer->has_timer)
+		timer_delete(timer->timer);
+	if (timer->has_event)
+		close(timer->event);
+	timer->has_timer = false;
+	timer->stride = 0;
+	timer->has_event = timer->is_one_shot = false;
 }

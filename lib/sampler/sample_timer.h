@@ -12,10 +12,10 @@
 #include <time.h>
 
 /* It does not queue, and it is ignored after exec or if the program resets it. */
-#define TICKER_SIGNAL SIGURG
+#define SAMPLE_SIGNAL SIGURG
 
 /* All zero has no clock. */
-struct ticker {
+struct sample_timer {
 	/* A perf event, which is exact but sees only the time outside the kernel. */
 	_Atomic bool has_event;
 	int event;
@@ -28,27 +28,27 @@ struct ticker {
 };
 
 /* Call on the monitor thread, once it has its own descriptors or has failed to get them. */
-void tickers_init(void);
+void sample_timers_init(void);
 
 /* Whether threads get perf events. */
-bool tickers_have_events(void);
+bool sample_timers_have_events(void);
 
 /* How many threads have clocks, and how many may. The limits of the process decide that. */
-size_t tickers_armed(void);
-size_t tickers_limit(void);
+size_t sample_timers_armed(void);
+size_t sample_timers_limit(void);
 
-static inline bool ticker_is_armed(const struct ticker *ticker)
+static inline bool sample_timer_is_armed(const struct sample_timer *timer)
 {
-	return ticker->has_event || ticker->has_timer;
+	return timer->has_event || timer->has_timer;
 }
 
-/* For CPU time, the event fires once, after `first_ns`, and then waits for ticker_repeat. */
-void ticker_arm(struct ticker *ticker, pid_t tid, uint64_t first_ns);
-void ticker_repeat(struct ticker *ticker, uint64_t stride);
+/* For CPU time, the event fires once, after `first_ns`, and then waits for sample_timer_repeat. */
+void sample_timer_arm(struct sample_timer *timer, pid_t tid, uint64_t first_ns);
+void sample_timer_repeat(struct sample_timer *timer, uint64_t stride);
 
 /* For wall time: has the event fire once, as soon as the thread runs its own code. */
-void ticker_fire_soon(struct ticker *ticker);
+void sample_timer_fire_soon(struct sample_timer *timer);
 
-void ticker_disarm(struct ticker *ticker);
+void sample_timer_disarm(struct sample_timer *timer);
 
 #endif

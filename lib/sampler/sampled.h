@@ -23,7 +23,7 @@ struct resting_stack {
 
 struct sampled_thread {
 	pid_t tid;
-	struct ticker ticker;
+	struct sample_timer timer;
 	_Atomic uint64_t owed;     /* wall samples that wait for the thread's next signal */
 	_Atomic uint64_t heard_ns; /* its CPU clock, as of its latest signal */
 	_Atomic uint64_t walk_ns;  /* a running mean of what its walks take */
@@ -52,8 +52,8 @@ static inline uint64_t sampled_period_ns(void)
 /* Without perf events only the kernel's tick can find a thread, so its time is counted in ticks. */
 static inline bool sampled_read_clock(pid_t tid, uint64_t *cpu_ns)
 {
-	return task_read_clock(tid, tickers_have_events() ? TASK_CLOCK_EXACT : TASK_CLOCK_TICKS,
-	                       cpu_ns);
+	return task_read_clock(
+		tid, sample_timers_have_events() ? TASK_CLOCK_EXACT : TASK_CLOCK_TICKS, cpu_ns);
 }
 
 /* How many periods a signal must stand for, so that the thread has its rest. */

@@ -32,7 +32,7 @@ static uint64_t count_cpu_samples(struct sampled_thread *thread, bool from_event
 
 	/* The event's clock is not quite the thread's, so its signal may come early. */
 	uint64_t due = sampled_due(thread, cpu_ns + sampled_period_ns() / 2);
-	thread->deferred += thread->ticker.stride ? thread->ticker.stride : 1;
+	thread->deferred += thread->timer.stride ? thread->timer.stride : 1;
 	if (thread->deferred > due)
 		thread->deferred = due;
 	return thread->deferred;
@@ -62,7 +62,7 @@ static uint64_t own_cpu_ns(void)
 static bool write_samples(struct sampled_thread *thread, uint64_t count, siginfo_t *info,
                           ucontext_t *context)
 {
-	uint64_t began_ns = tickers_have_events() ? thread->heard_ns : own_cpu_ns(),
+	uint64_t began_ns = sample_timers_have_events() ? thread->heard_ns : own_cpu_ns(),
 		 ended_ns = began_ns;
 	struct walker *walker = began_ns >= thread->rest_until_ns ? walker_take() : NULL;
 
@@ -89,7 +89,7 @@ static void take_samples(struct sampled_thread *thread, siginfo_t *info, ucontex
 	bool from_event = info->si_code != SI_TIMER;
 	uint64_t cpu_ns = 0;
 
-	if (!from_event && thread->ticker.has_event && was_in_user_code(thread))
+	if (!from_event && thread->timer.has_event && was_in_user_code(thread))
 		return;
 	sampled_read_clock(0, &cpu_ns);
 	thread->heard_ns = cpu_ns;
@@ -119,9 +119,9 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	(void)number;
 	/* An event says POLL_HUP with the last signal that it was allowed. */
 	if (thread && info->si_code == POLL_HUP) {
-		thread->ticker.is_one_shot = false;
+		thread->timer.is_one_shot = false;
 		if (agent.settings.sampler == SAMPLER_CPU)
-			monitor_attend_later();
+			sampling_thread_attend_later();
 	}
 	if (thread && agent.epoch & 1 && sampled_lock(thread)) {
 		take_samples(thread, info, context);
@@ -136,18 +136,18 @@ bool sampler_take_signal(void)
 	                         .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK},
 			 present;
 
-	if (sigaction(TICKER_SIGNAL, NULL, &present) < 0)
+	if (sigaction(SAMPLE_SIGNAL, NULL, &present) < 0)
 		return false;
 	if (present.sa_handler != SIG_DFL && present.sa_handler != SIG_IGN)
 		return present.sa_sigaction == on_signal;
 	sigfillset(&ours.sa_mask);
-	return sigaction(TICKER_SIGNAL, &ours, NULL) == 0;
+	return sigaction(SAMPLE_SIGNAL, &ours, NULL) == 0;
 }
 
 void sampler_install(void)
 {
 	if (agent.settings.sampler && walk_install())
-		monitor_start();
+		sampling_thread_start();
 	sampler_thread_started();
 }
 
@@ -156,7 +156,7 @@ void sampler_thread_started(void)
 	if (CAN_UNWIND && agent.settings.sampler && thread_current)
 		unwind_prepare(&thread_current->unwinder);
 	if (agent.settings.sampler && agent.epoch & 1)
-		monitor_attend_now();
+		sampling_thread_attend_now();
 }
 
 void sampler_thread_ending(void)
@@ -172,14 +172,14 @@ void sampler_thread_ending(void)
 
 void sampler_follow_switch(void)
 {
-	monitor_wake();
+	sampling_thread_wake();
 }
 
 void sampler_stop(void)
 {
 	if (!agent.live)
 		return;
-	monitor_stop();
+	sampling_thread_stop();
 	stopped = true;
 	walker_wait_for_all();
 }

@@ -10,14 +10,14 @@
 
 #define REQUESTS 64
 #define REQUEST_WAIT_NS (5 * (uint64_t)NS_PER_MS)
-#define CENSUS_PERIOD_NS (50 * (uint64_t)NS_PER_MS)
+#define SCAN_PERIOD_NS (50 * (uint64_t)NS_PER_MS)
 
 /* With many threads, each job waits at least this many times as long as it last took. */
-#define CENSUS_REST 100
+#define SCAN_REST 100
 #define WALL_REST 2
 
 /* A thread that finds none free is found by the next census. */
-static struct request {
+static struct timer_request {
 	_Atomic pid_t tid; /* 0: free; negative: of a thread that does not wait */
 	sem_t served;
 } requests[REQUESTS];
@@ -28,7 +28,7 @@ static sem_t wakeups;
 
 static void serve_requests(bool recording)
 {
-	for (struct request *request = requests; request < requests + REQUESTS; request++) {
+	for (struct timer_request *request = requests; request < requests + REQUESTS; request++) {
 		pid_t tid = request->tid;
 
 		if (!tid)
@@ -36,9 +36,9 @@ static void serve_requests(bool recording)
 
 		struct sampled_thread *known = sampled_find(abs(tid));
 		if (recording && tid > 0)
-			census_add_managed(tid);
+			thread_scan_add_managed(tid);
 		else if (recording && known)
-			ticker_repeat(&known->ticker, sampled_stride(known));
+			sample_timer_repeat(&known->timer, sampled_stride(known));
 		request->tid = 0;
 		if (tid > 0)
 			sem_post(&request->served);
@@ -61,28 +61,29 @@ static void run_job(uint64_t *due_ns, void (*job)(void), uint64_t period_ns, uin
 
 static void record_while_on(uint32_t epoch)
 {
-	uint64_t census_due_ns = 0,
+	uint64_t thread_scan_due_ns = 0,
 		 wall_due_ns = agent.settings.sampler == SAMPLER_WALL ? 0 : UINT64_MAX;
 
-	census_begin();
+	thread_scan_begin();
 	while (running && agent.live && agent.epoch == epoch) {
 		serve_requests(true);
-		if (census_is_urgent())
-			census_due_ns = 0;
-		run_job(&census_due_ns, census_take, CENSUS_PERIOD_NS, CENSUS_REST);
+		if (thread_scan_is_urgent())
+			thread_scan_due_ns = 0;
+		run_job(&thread_scan_due_ns, thread_scan_run, SCAN_PERIOD_NS, SCAN_REST);
 		run_job(&wall_due_ns, wall_tick, sampled_period_ns(), WALL_REST);
-		monotonic_wait(&wakeups, wall_due_ns < census_due_ns ? wall_due_ns : census_due_ns);
+		monotonic_wait(&wakeups,
+		               wall_due_ns < thread_scan_due_ns ? wall_due_ns : thread_scan_due_ns);
 	}
 	if (agent.settings.sampler == SAMPLER_WALL)
 		wall_tick();
-	census_end();
+	thread_scan_end();
 }
 
 static void *run(void *unused)
 {
-	blocks_ignore(true);
+	malloc_events_ignore(true);
 	descriptors_isolate(-1);
-	tickers_init();
+	sample_timers_init();
 	while (running && agent.live) {
 		uint32_t epoch = agent.epoch;
 
@@ -97,7 +98,7 @@ static void *run(void *unused)
 	return unused;
 }
 
-void monitor_start(void)
+void sampling_thread_start(void)
 {
 	sem_init(&wakeups, false, 0);
 	for (size_t i = 0; i < REQUESTS; i++)
@@ -107,7 +108,7 @@ void monitor_start(void)
 		running = false;
 }
 
-void monitor_stop(void)
+void sampling_thread_stop(void)
 {
 	if (!atomic_exchange(&running, false))
 		return;
@@ -115,13 +116,13 @@ void monitor_stop(void)
 	pthread_join(monitor, NULL);
 }
 
-void monitor_wake(void)
+void sampling_thread_wake(void)
 {
 	if (running)
 		sem_post(&wakeups);
 }
 
-static struct request *post_request(pid_t tid)
+static struct timer_request *post_request(pid_t tid)
 {
 	for (size_t i = 0; running && i < REQUESTS; i++) {
 		if (atomic_compare_exchange_strong(&requests[i].tid, &(pid_t){0}, tid)) {
@@ -133,12 +134,12 @@ static struct request *post_request(pid_t tid)
 }
 
 /* A post can be left from a thread that gave up waiting, so the request itself tells the end. */
-void monitor_attend_now(void)
+void sampling_thread_attend_now(void)
 {
 	uint64_t due_ns = monotonic_ns() + REQUEST_WAIT_NS;
 	int errnum = errno;
 	pid_t tid = gettid();
-	struct request *request = post_request(tid);
+	struct timer_request *request = post_request(tid);
 
 	while (request && request->tid == tid &&
 	       (monotonic_wait(&request->served, due_ns) == 0 || errno == EINTR))
@@ -146,7 +147,7 @@ void monitor_attend_now(void)
 	errno = errnum;
 }
 
-void monitor_attend_later(void)
+void sampling_thread_attend_later(void)
 {
 	post_request(-gettid());
 }

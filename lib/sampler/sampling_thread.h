@@ -2,18 +2,18 @@
 #ifndef SAMPLER_SAMPLING_THREAD_H
 #define SAMPLER_SAMPLING_THREAD_H
 
-void monitor_start(void);
+void sampling_thread_start(void);
 
 /* Returns once it has written what was due and has ended. */
-void monitor_stop(void);
+void sampling_thread_stop(void);
 
 /* Has it follow a start or a stop of the recording. */
-void monitor_wake(void);
+void sampling_thread_wake(void);
 
 /* For a thread that Mono has started: waits briefly for its clocks, as it may end very soon. */
-void monitor_attend_now(void);
+void sampling_thread_attend_now(void);
 
 /* For a signal handler: asks that the calling thread's clocks be looked at. */
-void monitor_attend_later(void);
+void sampling_thread_attend_later(void);
 
 #endif

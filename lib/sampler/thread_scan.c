@@ -19,11 +19,11 @@
 #define OTHERS_NAME "[other threads]"
 
 static VEC(struct sampled_thread *) threads;
-static size_t added_since_census;
+static size_t added_since_scan;
 static bool has_signal;
 
 /* The time of the latest census, and the CPU time of the process then. */
-static uint64_t last_census_ns, last_process_ns;
+static uint64_t last_scan_ns, last_process_ns;
 
 /* Its clock is the process's CPU time less that of the listed threads, which is `listed_ns`. */
 static struct sampled_thread others = {.stream = {.use = CHUNK_FOR_SAMPLES, .thread = OTHERS_ID},
@@ -67,10 +67,10 @@ static void arm(struct sampled_thread *thread)
 {
 	uint64_t cpu_ns;
 
-	if (!has_signal || ticker_is_armed(&thread->ticker) ||
+	if (!has_signal || sample_timer_is_armed(&thread->timer) ||
 	    !sampled_read_clock(thread->tid, &cpu_ns) || !sampled_lock(thread))
 		return;
-	if (agent.settings.sampler == SAMPLER_CPU && tickers_have_events()) {
+	if (agent.settings.sampler == SAMPLER_CPU && sample_timers_have_events()) {
 		sampled_write_unseen(thread, sampled_take_due(thread, cpu_ns), clock_ns());
 		task_read_clock(thread->tid, TASK_CLOCK_USER_TICKS, &thread->user_ns);
 	}
@@ -78,15 +78,16 @@ static void arm(struct sampled_thread *thread)
 	uint64_t first_ns = thread->due_ns - cpu_ns;
 	thread->heard_ns = cpu_ns;
 	sampled_unlock(thread);
-	ticker_arm(&thread->ticker, thread->tid, first_ns);
+	sample_timer_arm(&thread->timer, thread->tid, first_ns);
 }
 
 /* A blocked signal would stay pending, and interrupt a later call that unblocks it. */
-void census_arm(struct sampled_thread *thread)
+void thread_scan_arm(struct sampled_thread *thread)
 {
-	if (!ticker_is_armed(&thread->ticker) && tickers_armed() < tickers_limit() &&
+	if (!sample_timer_is_armed(&thread->timer) &&
+	    sample_timers_armed() < sample_timers_limit() &&
 	    !agent_owns_thread(thread->stream.thread) &&
-	    !(descriptors_are_isolated() && task_blocks_signal(thread->tid, TICKER_SIGNAL)))
+	    !(descriptors_are_isolated() && task_blocks_signal(thread->tid, SAMPLE_SIGNAL)))
 		arm(thread);
 }
 
@@ -99,7 +100,7 @@ static struct sampled_thread *add(pid_t tid)
 	if (!thread)
 		return NULL;
 	threads.items[threads.count++] = thread;
-	added_since_census++;
+	added_since_scan++;
 	count_from(thread, 0);
 	return thread;
 }
@@ -119,7 +120,7 @@ static void add_new_threads(void)
 		tasks_each(add_if_new);
 }
 
-void census_add_managed(pid_t tid)
+void thread_scan_add_managed(pid_t tid)
 {
 	struct sampled_thread *thread = sampled_find(tid);
 
@@ -129,7 +130,7 @@ void census_add_managed(pid_t tid)
 	}
 }
 
-void census_each(void (*visit)(struct sampled_thread *thread))
+void thread_scan_each(void (*visit)(struct sampled_thread *thread))
 {
 	vec_each(thread, &threads)
 		visit(*thread);
@@ -165,13 +166,14 @@ static void review_clocks(struct sampled_thread *thread, bool has_run)
 	bool is_silent = agent.settings.sampler == SAMPLER_CPU &&
 	                 thread->seen_ns > thread->heard_ns + SILENCE_NS + sampled_period_ns();
 
-	if (!has_signal || is_silent || (!has_run && tickers_armed() > tickers_limit() / 2))
-		ticker_disarm(&thread->ticker);
+	if (!has_signal || is_silent ||
+	    (!has_run && sample_timers_armed() > sample_timers_limit() / 2))
+		sample_timer_disarm(&thread->timer);
 	if (has_run)
-		census_arm(thread);
-	if (agent.settings.sampler == SAMPLER_CPU && !ticker_is_armed(&thread->ticker))
+		thread_scan_arm(thread);
+	if (agent.settings.sampler == SAMPLER_CPU && !sample_timer_is_armed(&thread->timer))
 		sampled_settle(thread, thread->seen_ns, clock_ns());
-	ticker_repeat(&thread->ticker, sampled_stride(thread));
+	sample_timer_repeat(&thread->timer, sampled_stride(thread));
 }
 
 static void check_signal(void)
@@ -190,7 +192,7 @@ static void count_all(bool keep_clocks)
 	uint64_t process_ns = process_cpu_ns();
 	size_t kept = 0;
 
-	census_each(name_if_sampled);
+	thread_scan_each(name_if_sampled);
 	add_new_threads();
 	vec_each(each, &threads) {
 		struct sampled_thread *thread = *each;
@@ -200,7 +202,7 @@ static void count_all(bool keep_clocks)
 		if (alive && keep_clocks) {
 			review_clocks(thread, thread->seen_ns != before_ns);
 		} else {
-			ticker_disarm(&thread->ticker);
+			sample_timer_disarm(&thread->timer);
 			sampled_settle(thread, thread->seen_ns, clock_ns());
 		}
 		if (alive)
@@ -209,8 +211,8 @@ static void count_all(bool keep_clocks)
 			sampled_remove(thread);
 	}
 	threads.count = kept;
-	added_since_census = 0;
-	last_census_ns = monotonic_ns();
+	added_since_scan = 0;
+	last_scan_ns = monotonic_ns();
 	last_process_ns = process_ns;
 	if (agent.settings.sampler == SAMPLER_CPU && process_ns > listed_ns)
 		sampled_settle(&others, process_ns - listed_ns, clock_ns());
@@ -222,14 +224,14 @@ static bool is_calm(void)
 {
 	uint64_t heard_ns = 0;
 
-	if (agent.settings.sampler != SAMPLER_CPU || census_is_urgent() ||
-	    monotonic_ns() - last_census_ns >= LONGEST_PAUSE_NS)
+	if (agent.settings.sampler != SAMPLER_CPU || thread_scan_is_urgent() ||
+	    monotonic_ns() - last_scan_ns >= LONGEST_PAUSE_NS)
 		return false;
 	vec_each(each, &threads) {
 		struct sampled_thread *thread = *each;
 
 		if ((thread->needs_name && thread->last_ns) ||
-		    (thread->ticker.stride && thread->ticker.stride != sampled_stride(thread)))
+		    (thread->timer.stride && thread->timer.stride != sampled_stride(thread)))
 			return false;
 		if (thread->heard_ns > thread->seen_ns)
 			heard_ns += thread->heard_ns - thread->seen_ns;
@@ -237,7 +239,7 @@ static bool is_calm(void)
 	return process_cpu_ns() - last_process_ns < heard_ns + UNHEARD_NS;
 }
 
-void census_take(void)
+void thread_scan_run(void)
 {
 	if (is_calm())
 		return;
@@ -245,10 +247,10 @@ void census_take(void)
 	count_all(true);
 }
 
-void census_end(void)
+void thread_scan_end(void)
 {
 	count_all(false);
-	census_each(name_if_sampled);
+	thread_scan_each(name_if_sampled);
 }
 
 static void restart(struct sampled_thread *thread)
@@ -260,20 +262,20 @@ static void restart(struct sampled_thread *thread)
 	count_from(thread, cpu_ns);
 	thread->resting.is_valid = false;
 	sampled_unlock(thread);
-	if (tickers_armed() < tickers_limit() / 2)
-		census_arm(thread);
+	if (sample_timers_armed() < sample_timers_limit() / 2)
+		thread_scan_arm(thread);
 }
 
-void census_begin(void)
+void thread_scan_begin(void)
 {
 	check_signal();
 	add_new_threads();
-	census_each(restart);
+	thread_scan_each(restart);
 	listed_ns = 0;
 	count_from(&others, process_cpu_ns());
 }
 
-bool census_is_urgent(void)
+bool thread_scan_is_urgent(void)
 {
-	return added_since_census > tickers_limit() / 4 + threads.count / 8;
+	return added_since_scan > sample_timers_limit() / 4 + threads.count / 8;
 }

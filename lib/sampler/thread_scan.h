@@ -7,19 +7,20 @@
 
 #include "sampler/sampled.h"
 
-/* Time counts from census_begin to census_end. Between an end and a beginning no clock runs. */
-void census_begin(void);
-void census_take(void);
-void census_end(void);
+/* Time counts from thread_scan_begin to thread_scan_end. Between an end and a beginning no clock
+ * runs. */
+void thread_scan_begin(void);
+void thread_scan_run(void);
+void thread_scan_end(void);
 
 /* Whether so many threads have started that those that have gone must give their clocks back. */
-bool census_is_urgent(void);
+bool thread_scan_is_urgent(void);
 
-void census_add_managed(pid_t tid);
+void thread_scan_add_managed(pid_t tid);
 
-void census_each(void (*visit)(struct sampled_thread *thread));
+void thread_scan_each(void (*visit)(struct sampled_thread *thread));
 
 /* Gives the thread its clocks, if it has none and can have them. */
-void census_arm(struct sampled_thread *thread);
+void thread_scan_arm(struct sampled_thread *thread);
 
 #endif

@@ -29,20 +29,20 @@
 #define INDIRECT_CALL 0x10
 #define LONGEST_CALL 7
 
-struct stack {
+struct stack_reader {
 	uintptr_t *copy;     /* NULL for the calling thread's own */
 	uintptr_t page;      /* the one that is known to be readable, or is in `copy` */
 	uintptr_t low, high; /* of the part that is sure to be readable */
 };
 
-struct cursor {
+struct frame_cursor {
 	uintptr_t pc, sp, bp;
 	bool knows_bp;
 	bool interrupted; /* pc is no return address */
 };
 
 /* What is at a cursor's pc. */
-struct code {
+struct code_info {
 	uintptr_t start, size; /* 0 if no method or function is known there */
 	uint32_t method;       /* 0 for any other code */
 	struct frame_rule rule;
@@ -55,7 +55,7 @@ static bool is_readable(uintptr_t address)
 	       errno == EINVAL;
 }
 
-static bool load_page(const struct stack *stack, uintptr_t page)
+static bool load_page(const struct stack_reader *stack, uintptr_t page)
 {
 	struct iovec to = {stack->copy, WALKER_PAGE_BYTES},
 		     from = {(void *)page, WALKER_PAGE_BYTES};
@@ -65,7 +65,7 @@ static bool load_page(const struct stack *stack, uintptr_t page)
 	return (page >= stack->low && page < stack->high) || is_readable(page);
 }
 
-static bool read_word(struct stack *stack, uintptr_t address, uintptr_t *word)
+static bool read_word(struct stack_reader *stack, uintptr_t address, uintptr_t *word)
 {
 	uintptr_t page = address & -(uintptr_t)WALKER_PAGE_BYTES;
 
@@ -76,22 +76,22 @@ static bool read_word(struct stack *stack, uintptr_t address, uintptr_t *word)
 	return true;
 }
 
-static struct code find_code(const struct cursor *at)
+static struct code_info find_code(const struct frame_cursor *at)
 {
 	uintptr_t pc = at->pc - !at->interrupted;
 	struct code_range range = codemap_range(pc);
 
 	if (range.id)
-		return (struct code){range.start, range.size, range.id,
-		                     prologue_rule_at((const uint8_t *)range.start,
-		                                      at->interrupted ? range.size : 0,
-		                                      at->pc - range.start, at->knows_bp)};
+		return (struct code_info){range.start, range.size, range.id,
+		                          prologue_rule_at((const uint8_t *)range.start,
+		                                           at->interrupted ? range.size : 0,
+		                                           at->pc - range.start, at->knows_bp)};
 
 	struct native_function function = range.size ? (struct native_function){0} : cfi_find(pc);
-	return (struct code){function.start, function.size, 0, function.rule};
+	return (struct code_info){function.start, function.size, 0, function.rule};
 }
 
-static bool leave_signal_handler(struct stack *stack, struct cursor *at)
+static bool leave_signal_handler(struct stack_reader *stack, struct frame_cursor *at)
 {
 	uintptr_t all = at->sp + offsetof(ucontext_t, uc_mcontext.gregs);
 
@@ -102,9 +102,9 @@ static bool leave_signal_handler(struct stack *stack, struct cursor *at)
 }
 
 /* Moves to the caller. If that fails, the cursor stays as it was. */
-static bool step(struct stack *stack, struct cursor *at, struct frame_rule rule)
+static bool step(struct stack_reader *stack, struct frame_cursor *at, struct frame_rule rule)
 {
-	struct cursor next = {.bp = at->bp, .knows_bp = at->knows_bp || rule.rbp_below};
+	struct frame_cursor next = {.bp = at->bp, .knows_bp = at->knows_bp || rule.rbp_below};
 	bool ok = rule.base == FRAME_BY_RSP || (rule.base == FRAME_BY_RBP && at->knows_bp);
 
 	next.sp = (rule.base == FRAME_BY_RSP ? at->sp : at->bp) + (uintptr_t)rule.top;
@@ -127,7 +127,7 @@ static bool step(struct stack *stack, struct cursor *at, struct frame_rule rule)
 }
 
 /* The generic trampolines are made before the agent hears of any code. */
-static struct frame_rule rule_outside_known_code(const struct cursor *at)
+static struct frame_rule rule_outside_known_code(const struct frame_cursor *at)
 {
 	return at->interrupted ? (struct frame_rule){FRAME_UNKNOWN, 0, 0}
 	                       : prologue_trampoline_rule((const uint8_t *)at->pc);
@@ -137,7 +137,8 @@ static struct frame_rule rule_outside_known_code(const struct cursor *at)
  * Whether the instruction before `pc` is a call that can have led to `callee`. Old return addresses
  * lie about in a frame's unused words, and most of them called something else.
  */
-static bool follows_call(uintptr_t pc, const struct code *caller, const struct code *callee)
+static bool follows_call(uintptr_t pc, const struct code_info *caller,
+                         const struct code_info *callee)
 {
 	const uint8_t *end = (const uint8_t *)pc;
 	size_t before = pc - caller->start;
@@ -147,8 +148,8 @@ static bool follows_call(uintptr_t pc, const struct code *caller, const struct c
 
 		memcpy(&distance, end - sizeof(distance), sizeof(distance));
 
-		struct code target =
-			find_code(&(struct cursor){.pc = pc + (uintptr_t)(intptr_t)distance + 1});
+		struct code_info target = find_code(
+			&(struct frame_cursor){.pc = pc + (uintptr_t)(intptr_t)distance + 1});
 		/* Native functions often end by jumping to one another, and methods seldom do. */
 		return target.start == callee->start || !target.size ||
 		       (!target.method && !callee->method && (callee->size || caller->method));
@@ -161,7 +162,7 @@ static bool follows_call(uintptr_t pc, const struct code *caller, const struct c
 }
 
 /* Whether one more step from there comes to code as well. */
-static bool leads_on(struct stack *stack, struct cursor at, struct frame_rule rule)
+static bool leads_on(struct stack_reader *stack, struct frame_cursor at, struct frame_rule rule)
 {
 	if (rule.base == FRAME_LAST || (!at.knows_bp && rule.base != FRAME_BY_RSP))
 		return true;
@@ -169,16 +170,17 @@ static bool leads_on(struct stack *stack, struct cursor at, struct frame_rule ru
 	                                  rule_outside_known_code(&at).base != FRAME_UNKNOWN);
 }
 
-static bool search_for_caller(struct stack *stack, struct cursor *at, const struct code *callee)
+static bool search_for_caller(struct stack_reader *stack, struct frame_cursor *at,
+                              const struct code_info *callee)
 {
 	uintptr_t word;
 
 	for (uintptr_t slot = at->sp;
 	     slot - at->sp < MAX_SEARCHED_BYTES && read_word(stack, slot, &word); slot += WORD) {
 		/* Only code without a frame is sure to have left rbp alone. */
-		struct cursor found = {word, slot + WORD, at->bp, at->knows_bp && slot == at->sp,
-		                       false};
-		struct code caller = find_code(&found);
+		struct frame_cursor found = {word, slot + WORD, at->bp,
+		                             at->knows_bp && slot == at->sp, false};
+		struct code_info caller = find_code(&found);
 
 		if (caller.size && follows_call(word, &caller, callee) &&
 		    leads_on(stack, found, caller.rule)) {
@@ -201,28 +203,28 @@ static bool is_in_precompiled_image(uintptr_t pc)
  * Native functions are frames only under the last managed one. The function that was hit is none,
  * since the sample's address names it. False once the stack is full.
  */
-static bool add_frame(struct walker *walker, const struct cursor *at, const struct code *code,
-                      bool is_leaf, bool *has_managed)
+static bool add_frame(struct walker *walker, const struct frame_cursor *at,
+                      const struct code_info *code, bool is_leaf, bool *has_managed)
 {
 	uint32_t id = code->method;
 
 	if (!id && code->size && !*has_managed)
-		id = natives_id(code->start, code->size);
+		id = native_functions_id(code->start, code->size);
 	else if (!code->size && is_in_precompiled_image(at->pc))
-		id = natives_id(at->pc, 1);
+		id = native_functions_id(at->pc, 1);
 	*has_managed |= code->method != 0;
 	return !id || (is_leaf && !code->method) ||
 	       walker_add(walker, id, code->size ? at->pc - code->start : 0);
 }
 
-static void walk(struct walker *walker, struct stack stack, struct cursor at)
+static void walk(struct walker *walker, struct stack_reader stack, struct frame_cursor at)
 {
 	bool has_managed = false;
 	int searches = 0;
 
 	walker->addresses[0] = at.pc;
 	for (int steps = 0; steps < MAX_STEPS; steps++) {
-		struct code code = find_code(&at);
+		struct code_info code = find_code(&at);
 		bool has_room = add_frame(walker, &at, &code, !steps, &has_managed);
 
 		/* Only Mono can tell the interpreter's frames, and not in a signal handler. */
@@ -247,15 +249,15 @@ void walk_interrupted(struct walker *walker, siginfo_t *info, ucontext_t *contex
 	bool is_on_own_stack = own && sp > own->low + GUARD_BYTES && sp < own->high;
 
 	(void)info;
-	walk(walker, (struct stack){.low = sp, .high = is_on_own_stack ? own->high : 0},
-	     (struct cursor){(uintptr_t)all[REG_RIP], sp, (uintptr_t)all[REG_RBP], .knows_bp = true,
-	                     .interrupted = true});
+	walk(walker, (struct stack_reader){.low = sp, .high = is_on_own_stack ? own->high : 0},
+	     (struct frame_cursor){(uintptr_t)all[REG_RIP], sp, (uintptr_t)all[REG_RBP],
+	                           .knows_bp = true, .interrupted = true});
 }
 
 bool walk_blocked(struct walker *walker, uintptr_t pc, uintptr_t sp)
 {
-	walk(walker, (struct stack){.copy = walker->page},
-	     (struct cursor){.pc = pc, .sp = sp, .interrupted = true});
+	walk(walker, (struct stack_reader){.copy = walker->page},
+	     (struct frame_cursor){.pc = pc, .sp = sp, .interrupted = true});
 	return true;
 }
 

@@ -82,9 +82,9 @@ static void visit(struct sampled_thread *thread)
 		return;
 	}
 	thread->owed += count;
-	census_arm(thread);
-	ticker_fire_soon(&thread->ticker);
-	if (tick_ns - thread->owed_since_ns > MAX_OWED_NS && !ticker_is_armed(&thread->ticker))
+	thread_scan_arm(thread);
+	sample_timer_fire_soon(&thread->timer);
+	if (tick_ns - thread->owed_since_ns > MAX_OWED_NS && !sample_timer_is_armed(&thread->timer))
 		sampled_settle(thread, cpu_ns, tick_time_ns);
 }
 
@@ -92,5 +92,5 @@ void wall_tick(void)
 {
 	tick_ns = monotonic_ns();
 	tick_time_ns = clock_ns();
-	census_each(visit);
+	thread_scan_each(visit);
 }

@@ -24,10 +24,10 @@ struct framer {
  * begins, or -1. Calls come as steps. All that the events point to is put into the arena. `error`
  * must not be NULL.
  */
-int framer_next(struct framer *framer, struct source *source, struct arena *arena,
+int framer_next(struct framer *framer, struct input_window *input, struct arena *arena,
                 struct mlpd_event *events, size_t *count, struct mlpd_error *error);
 
 /* Whether the next batch of a sound trace can be had without reading. */
-bool framer_has_more(const struct framer *framer, const struct source *source);
+bool framer_has_more(const struct framer *framer, const struct input_window *input);
 
 #endif

@@ -6,13 +6,13 @@
 #include "base/spsc_queue.h"
 
 struct gunzip_thread {
-	struct relay relay;
+	struct spsc_queue queue;
 	struct block {
 		size_t count;
 		bool last;
 		uint64_t position;
 		uint8_t bytes[READ_BYTES];
-	} blocks[RELAY_SLOTS];
+	} blocks[SPSC_QUEUE_SLOTS];
 };
 
 /* Tops up the inflater's input to `wanted` bytes. False if there are not that many. */
@@ -23,8 +23,8 @@ static bool fill_packed(struct gunzip *gunzip, size_t wanted)
 	while (in->available < wanted && !gunzip->failure.code) {
 		in->next = memmove(gunzip->packed.items, in->next, in->available);
 
-		ssize_t got = origin_read(gunzip->origin, in->next + in->available, READ_BYTES,
-		                          &gunzip->failure);
+		ssize_t got = raw_input_read(gunzip->raw, in->next + in->available, READ_BYTES,
+		                             &gunzip->failure);
 		if (got <= 0)
 			break;
 		in->available += (size_t)got;
@@ -61,7 +61,7 @@ static size_t inflate_some(struct gunzip *gunzip, uint8_t *bytes)
 	return got;
 }
 
-bool gunzip_begin(struct gunzip *gunzip, struct origin *origin, const uint8_t *bytes, size_t length)
+bool gunzip_begin(struct gunzip *gunzip, struct raw_input *raw, const uint8_t *bytes, size_t length)
 {
 	struct inflater *in = &gunzip->inflater;
 	size_t pending = in->available;
@@ -72,8 +72,8 @@ bool gunzip_begin(struct gunzip *gunzip, struct origin *origin, const uint8_t *b
 	memmove(gunzip->packed.items + length, gunzip->packed.items + pending_at, pending);
 	in->next = memcpy(gunzip->packed.items, bytes, length);
 	in->available = length + pending;
-	gunzip->origin = origin;
-	gunzip->position = origin->position;
+	gunzip->raw = raw;
+	gunzip->position = raw->position;
 	gunzip->failure.code = 0;
 	return gunzip->active = true;
 }
@@ -85,16 +85,16 @@ static bool fill_block(void *context, size_t slot)
 
 	block->count = inflate_some(gunzip, block->bytes);
 	block->last = gunzip->finished;
-	block->position = gunzip->origin->position;
+	block->position = gunzip->raw->position;
 	return !block->last;
 }
 
 void gunzip_run_ahead(struct gunzip *gunzip)
 {
 	gunzip->thread = malloc(sizeof(*gunzip->thread));
-	if (gunzip->thread && origin_allow_cancel(gunzip->origin) &&
-	    relay_start(&gunzip->thread->relay, fill_block, gunzip,
-	                !origin_can_wait(gunzip->origin)))
+	if (gunzip->thread && raw_input_allow_cancel(gunzip->raw) &&
+	    spsc_queue_start(&gunzip->thread->queue, fill_block, gunzip,
+	                     !raw_input_can_wait(gunzip->raw)))
 		return;
 	free(gunzip->thread);
 	gunzip->thread = NULL;
@@ -102,7 +102,7 @@ void gunzip_run_ahead(struct gunzip *gunzip)
 
 static void stop_thread(struct gunzip *gunzip)
 {
-	relay_stop(&gunzip->thread->relay);
+	spsc_queue_stop(&gunzip->thread->queue);
 	free(gunzip->thread);
 	gunzip->thread = NULL;
 }
@@ -112,7 +112,8 @@ size_t gunzip_read(struct gunzip *gunzip, uint8_t *bytes, struct mlpd_error *err
 	size_t got;
 
 	if (gunzip->thread) {
-		struct block *block = &gunzip->thread->blocks[relay_take(&gunzip->thread->relay)];
+		struct block *block =
+			&gunzip->thread->blocks[spsc_queue_pop(&gunzip->thread->queue)];
 
 		got = block->count;
 		memcpy(bytes, block->bytes, got);
@@ -122,7 +123,7 @@ size_t gunzip_read(struct gunzip *gunzip, uint8_t *bytes, struct mlpd_error *err
 		stop_thread(gunzip);
 	} else {
 		got = inflate_some(gunzip, bytes);
-		gunzip->position = gunzip->origin->position;
+		gunzip->position = gunzip->raw->position;
 	}
 	gunzip->active = !gunzip->finished;
 	if (gunzip->failure.code)
@@ -146,9 +147,9 @@ size_t gunzip_give_back(struct gunzip *gunzip, uint8_t *bytes)
 void gunzip_free(struct gunzip *gunzip)
 {
 	if (gunzip->thread) {
-		origin_cancel(gunzip->origin, true);
+		raw_input_cancel(gunzip->raw, true);
 		stop_thread(gunzip);
-		origin_cancel(gunzip->origin, false);
+		raw_input_cancel(gunzip->raw, false);
 	}
 	inflater_free(&gunzip->inflater);
 	free(gunzip->packed.items);

@@ -15,7 +15,7 @@ struct gunzip {
 	struct gunzip_thread *thread;
 
 	/* While there is a thread, the rest is its own. */
-	struct origin *origin;
+	struct raw_input *raw;
 	VEC(uint8_t) packed; /* read but not inflated; the inflater's input points here */
 	struct inflater inflater;
 	bool finished;
@@ -23,7 +23,7 @@ struct gunzip {
 };
 
 /* The first member begins with those bytes, which were read already. False when memory runs out. */
-bool gunzip_begin(struct gunzip *gunzip, struct origin *origin, const uint8_t *bytes,
+bool gunzip_begin(struct gunzip *gunzip, struct raw_input *raw, const uint8_t *bytes,
                   size_t length);
 
 /* Moves the work to a thread, if one can be started. */

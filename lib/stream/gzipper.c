@@ -15,7 +15,7 @@
 /* Deflate, no name and no time, from Unix. */
 static const uint8_t member_header[] = {0x1f, 0x8b, Z_DEFLATED, 0, 0, 0, 0, 0, 0, 3};
 
-struct block {
+struct deflate_block {
 	struct pool_task task;
 	z_stream zlib;
 	bool last;
@@ -29,7 +29,7 @@ struct gzipper {
 	const int *fd;
 	int level;
 	struct pool pool;
-	struct block *blocks[MAX_BLOCKS]; /* a ring, each made at its first use */
+	struct deflate_block *blocks[MAX_BLOCKS]; /* a ring, each made at its first use */
 	size_t capacity, current;
 	/* The member, as far as it is written. */
 	bool begun;
@@ -39,7 +39,7 @@ struct gzipper {
 
 static void pack(struct pool_task *task)
 {
-	struct block *block = (struct block *)task;
+	struct deflate_block *block = (struct deflate_block *)task;
 	z_stream *zlib = &block->zlib;
 
 	deflateReset(zlib);
@@ -52,9 +52,9 @@ static void pack(struct pool_task *task)
 	deflate(zlib, block->last ? Z_FINISH : Z_SYNC_FLUSH);
 }
 
-static struct block *make_block(int level)
+static struct deflate_block *make_block(int level)
 {
-	struct block *block = calloc(1, sizeof(*block));
+	struct deflate_block *block = calloc(1, sizeof(*block));
 
 	if (block && deflateInit2(&block->zlib, level, Z_DEFLATED, -MAX_WBITS, 8,
 	                          Z_DEFAULT_STRATEGY) == Z_OK) {
@@ -82,7 +82,7 @@ struct gzipper *gzipper_open(const int *fd, int level, unsigned jobs)
 
 static int write_oldest(struct gzipper *gzipper)
 {
-	const struct block *block = (struct block *)pool_take(&gzipper->pool);
+	const struct deflate_block *block = (struct deflate_block *)pool_take(&gzipper->pool);
 	int errnum = gzipper->begun
 	                     ? 0
 	                     : sink_write_all(*gzipper->fd, member_header, sizeof(member_header));
@@ -104,7 +104,7 @@ static int write_oldest(struct gzipper *gzipper)
 /* Hands the current block to the pool, and readies the next. */
 static int pass_on(struct gzipper *gzipper, bool last)
 {
-	struct block *block = gzipper->blocks[gzipper->current];
+	struct deflate_block *block = gzipper->blocks[gzipper->current];
 	size_t next = (gzipper->current + 1) % gzipper->capacity,
 	       end = block->known + block->length;
 
@@ -127,7 +127,7 @@ int gzipper_write(struct gzipper *gzipper, const void *bytes, size_t length)
 	int errnum = 0;
 
 	for (size_t done = 0; done < length && !errnum;) {
-		struct block *block = gzipper->blocks[gzipper->current];
+		struct deflate_block *block = gzipper->blocks[gzipper->current];
 		size_t room = BLOCK_BYTES - block->length,
 		       part = length - done < room ? length - done : room;
 

@@ -4,111 +4,111 @@
 
 #include "base/error.h"
 
-static size_t end_without_memory(struct source *source)
+static size_t end_without_memory(struct input_window *input)
 {
-	error_memory(&source->failure);
-	source->ended = true;
+	error_memory(&input->failure);
+	input->ended = true;
 	return 0;
 }
 
-static size_t read_gzip(struct source *source, uint8_t *bytes)
+static size_t read_gzip(struct input_window *input, uint8_t *bytes)
 {
-	size_t got = gunzip_read(&source->gunzip, bytes, &source->failure);
+	size_t got = gunzip_read(&input->gunzip, bytes, &input->failure);
 
-	source->inflated_end = source->offset + source_available(source) + got;
+	input->inflated_end = input->offset + input_window_available(input) + got;
 	return got;
 }
 
-static size_t read_plain(struct source *source, uint8_t *bytes)
+static size_t read_plain(struct input_window *input, uint8_t *bytes)
 {
-	ssize_t got = (ssize_t)gunzip_give_back(&source->gunzip, bytes);
+	ssize_t got = (ssize_t)gunzip_give_back(&input->gunzip, bytes);
 
 	if (!got)
-		got = origin_read(&source->origin, bytes, READ_BYTES, &source->failure);
-	source->ended = got <= 0;
-	return source->ended ? 0 : (size_t)got;
+		got = raw_input_read(&input->raw, bytes, READ_BYTES, &input->failure);
+	input->ended = got <= 0;
+	return input->ended ? 0 : (size_t)got;
 }
 
 /* Adds some bytes to the window, or perhaps none. */
-static size_t read_more(struct source *source)
+static size_t read_more(struct input_window *input)
 {
 	/* Moving no more than was skipped keeps the cost linear, however far callers look ahead. */
-	if (source->start && source->start >= source_available(source)) {
-		source->window.count = source_available(source);
-		memmove(source->window.items, source_bytes(source), source->window.count);
-		source->start = 0;
+	if (input->start && input->start >= input_window_available(input)) {
+		input->bytes.count = input_window_available(input);
+		memmove(input->bytes.items, input_window_bytes(input), input->bytes.count);
+		input->start = 0;
 	}
-	if (!vec_reserve(&source->window, source->window.count + READ_BYTES))
-		return end_without_memory(source);
+	if (!vec_reserve(&input->bytes, input->bytes.count + READ_BYTES))
+		return end_without_memory(input);
 
-	uint8_t *room = source->window.items + source->window.count;
-	return (source->gunzip.active ? read_gzip : read_plain)(source, room);
+	uint8_t *room = input->bytes.items + input->bytes.count;
+	return (input->gunzip.active ? read_gzip : read_plain)(input, room);
 }
 
-size_t source_fill(struct source *source, size_t wanted)
+size_t input_window_fill(struct input_window *input, size_t wanted)
 {
-	while (source_available(source) < wanted && !source->ended) {
-		size_t got = read_more(source);
+	while (input_window_available(input) < wanted && !input->ended) {
+		size_t got = read_more(input);
 
-		source->window.count += got;
-		if (source->failure.code)
-			source->ended = true;
+		input->bytes.count += got;
+		if (input->failure.code)
+			input->ended = true;
 	}
-	return source_available(source);
+	return input_window_available(input);
 }
 
-bool source_allows_thread(const struct source *source)
+bool input_window_allows_thread(const struct input_window *input)
 {
-	const struct mlpd_reader_options *options = &source->origin.options;
+	const struct mlpd_reader_options *options = &input->raw.options;
 
-	return !options->wait && options->jobs > 1U + source->on_thread + !!source->gunzip.thread;
+	return !options->wait && options->jobs > 1U + input->on_thread + !!input->gunzip.thread;
 }
 
-bool source_enter_gzip(struct source *source)
+bool input_window_enter_gzip(struct input_window *input)
 {
-	if (!source_begins(source, GZIP_MAGIC) || source->offset < source->inflated_end ||
-	    source->failure.code)
+	if (!input_window_begins(input, GZIP_MAGIC) || input->offset < input->inflated_end ||
+	    input->failure.code)
 		return false;
 
 	/* What is in the window was taken for plain bytes: give it back. */
-	if (!gunzip_begin(&source->gunzip, &source->origin, source_bytes(source),
-	                  source_available(source)))
-		return end_without_memory(source);
-	if (source_allows_thread(source))
-		gunzip_run_ahead(&source->gunzip);
-	source->window.count = source->start;
-	source->ended = false;
+	if (!gunzip_begin(&input->gunzip, &input->raw, input_window_bytes(input),
+	                  input_window_available(input)))
+		return end_without_memory(input);
+	if (input_window_allows_thread(input))
+		gunzip_run_ahead(&input->gunzip);
+	input->bytes.count = input->start;
+	input->ended = false;
 	return true;
 }
 
-int source_take_failure(struct source *source, struct mlpd_error *error)
+int input_window_take_failure(struct input_window *input, struct mlpd_error *error)
 {
-	if (!source->failure.code)
+	if (!input->failure.code)
 		return 0;
 	if (error) {
-		*error = source->failure;
-		error->offset = source->offset + source_available(source);
+		*error = input->failure;
+		error->offset = input->offset + input_window_available(input);
 	}
-	source->failure.code = 0;
+	input->failure.code = 0;
 	return -1;
 }
 
-int source_blame(const struct source *source, struct mlpd_error *error)
+int input_window_blame(const struct input_window *input, struct mlpd_error *error)
 {
-	return source->failure.code == MLPD_ERROR_MEMORY ? error_memory(error) : -1;
+	return input->failure.code == MLPD_ERROR_MEMORY ? error_memory(error) : -1;
 }
 
-int source_rewind(struct source *source, struct mlpd_error *error)
+int input_window_rewind(struct input_window *input, struct mlpd_error *error)
 {
-	gunzip_free(&source->gunzip);
-	free(source->window.items);
-	*source = (struct source){.origin = source->origin};
-	return origin_rewind(&source->origin, error);
+	gunzip_free(&input->gunzip);
+	free(input->bytes.items);
+	*input = (struct input_window){.raw = input->raw};
+	return raw_input_rewind(&input->raw, error);
 }
 
-void source_close(struct source *source)
+void input_window_close(struct input_window *input)
 {
-	gunzip_free(&source->gunzip);
-	free(source->window.items);
-	origin_close(&source->origin);
+	gunzip_free(&input->gunzip);
+	free(input->bytes.items);
+	raw_input_close(&input->raw);
 }

@@ -7,9 +7,9 @@
 #include "stream/gunzip.h"
 
 /* All zero but for the origin is a source at its start. */
-struct source {
-	struct origin origin;
-	VEC(uint8_t) window;
+struct input_window {
+	struct raw_input raw;
+	VEC(uint8_t) bytes;
 	size_t start;    /* in the window, of the bytes not yet skipped */
 	uint64_t offset; /* of that byte in the stream */
 	bool ended;
@@ -24,51 +24,51 @@ struct source {
  * Returns how many bytes are in the window: fewer than wanted only at the end. It may move them,
  * but never waits for more than were wanted.
  */
-size_t source_fill(struct source *source, size_t wanted);
+size_t input_window_fill(struct input_window *input, size_t wanted);
 
-static inline size_t source_available(const struct source *source)
+static inline size_t input_window_available(const struct input_window *input)
 {
-	return source->window.count - source->start;
+	return input->bytes.count - input->start;
 }
 
-static inline const uint8_t *source_bytes(const struct source *source)
+static inline const uint8_t *input_window_bytes(const struct input_window *input)
 {
-	return source->window.items + source->start;
+	return input->bytes.items + input->start;
 }
 
-static inline void source_skip(struct source *source, size_t length)
+static inline void input_window_skip(struct input_window *input, size_t length)
 {
-	source->start += length;
-	source->offset += length;
+	input->start += length;
+	input->offset += length;
 }
 
-static inline bool source_begins(struct source *source, const char *text)
+static inline bool input_window_begins(struct input_window *input, const char *text)
 {
 	size_t length = strlen(text);
 
-	return source_fill(source, length) >= length &&
-	       memcmp(source_bytes(source), text, length) == 0;
+	return input_window_fill(input, length) >= length &&
+	       memcmp(input_window_bytes(input), text, length) == 0;
 }
 
 /* How far the origin has been read. */
-static inline uint64_t source_position(const struct source *source)
+static inline uint64_t input_window_position(const struct input_window *input)
 {
-	return source->gunzip.active ? source->gunzip.position : source->origin.position;
+	return input->gunzip.active ? input->gunzip.position : input->raw.position;
 }
 
 /* Whether the options leave room for a thread beside the caller's and those running. */
-bool source_allows_thread(const struct source *source);
+bool input_window_allows_thread(const struct input_window *input);
 
 /* If gzip begins here, outside any other gzip, inflates from now on and returns true. */
-bool source_enter_gzip(struct source *source);
+bool input_window_enter_gzip(struct input_window *input);
 
 /* Hands over the reason for an early end, once. Returns -1, or 0 if there is none. */
-int source_take_failure(struct source *source, struct mlpd_error *error);
+int input_window_take_failure(struct input_window *input, struct mlpd_error *error);
 
 /* Input that stopped for want of memory only seems to be bad: mends such an error. Returns -1. */
-int source_blame(const struct source *source, struct mlpd_error *error);
+int input_window_blame(const struct input_window *input, struct mlpd_error *error);
 
-int source_rewind(struct source *source, struct mlpd_error *error);
-void source_close(struct source *source);
+int input_window_rewind(struct input_window *input, struct mlpd_error *error);
+void input_window_close(struct input_window *input);
 
 #endif

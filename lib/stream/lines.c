@@ -6,13 +6,13 @@
 #include "wire/kinds.h"
 
 /* Returns the length up to a CR, an LF or the end, or more than the limit. */
-static size_t find_line(struct source *source, bool *complete)
+static size_t find_line(struct input_window *input, bool *complete)
 {
 	size_t length = 0, available;
 
 	while (length <= MLPD_MAX_BUFFER_BYTES &&
-	       (available = source_fill(source, length + 1)) > length) {
-		const uint8_t *bytes = source_bytes(source);
+	       (available = input_window_fill(input, length + 1)) > length) {
+		const uint8_t *bytes = input_window_bytes(input);
 
 		for (; length < available; length++) {
 			if (bytes[length] == '\n' || bytes[length] == '\r') {
@@ -39,22 +39,23 @@ static const char *trim(const char *line, size_t *length)
 	return line;
 }
 
-static int end_of_input(const struct lines *lines, struct source *source, struct mlpd_error *error)
+static int end_of_input(const struct lines *lines, struct input_window *input,
+                        struct mlpd_error *error)
 {
 	if (lines->parser.dialect.data_version)
-		return source_take_failure(source, error);
-	if (source->failure.code)
-		return sniff_no_header(source, error);
+		return input_window_take_failure(input, error);
+	if (input->failure.code)
+		return sniff_no_header(input, error);
 	return error_set(error, MLPD_ERROR_NOT_A_TRACE, 0, "is empty but for blank lines");
 }
 
-static int parse(struct lines *lines, struct source *source, const char *line, size_t length,
+static int parse(struct lines *lines, struct input_window *input, const char *line, size_t length,
                  bool complete, struct mlpd_event *event, struct mlpd_error *error)
 {
 	if (parse_line(&lines->parser, line, length, event, error) == 0)
 		return 1;
-	if (!complete && source->failure.code)
-		return end_of_input(lines, source, error);
+	if (!complete && input->failure.code)
+		return end_of_input(lines, input, error);
 	if (error->code != MLPD_ERROR_CUT)
 		return -1;
 	if (complete || !lines->parser.dialect.data_version) {
@@ -64,34 +65,35 @@ static int parse(struct lines *lines, struct source *source, const char *line, s
 	return error_set(error, MLPD_ERROR_CUT, 0, "the last line is cut short");
 }
 
-int lines_next(struct lines *lines, struct source *source, struct mlpd_event *event,
+int lines_next(struct lines *lines, struct input_window *input, struct mlpd_event *event,
                struct mlpd_error *error)
 {
 	int result = 0;
 
 	while (!result) {
-		if (lines->after_cr && source_begins(source, "\n"))
-			source_skip(source, 1);
+		if (lines->after_cr && input_window_begins(input, "\n"))
+			input_window_skip(input, 1);
 		lines->after_cr = false;
-		source_enter_gzip(source);
-		if (source_begins(source, FILE_MAGIC))
+		input_window_enter_gzip(input);
+		if (input_window_begins(input, FILE_MAGIC))
 			return 0;
 
 		bool complete;
-		uint64_t offset = source->offset;
-		size_t length = find_line(source, &complete), trimmed = length;
+		uint64_t offset = input->offset;
+		size_t length = find_line(input, &complete), trimmed = length;
 		if (!length && !complete)
-			return end_of_input(lines, source, error);
+			return end_of_input(lines, input, error);
 
-		const char *raw = (const char *)source_bytes(source), *line = trim(raw, &trimmed);
+		const char *raw = (const char *)input_window_bytes(input),
+			   *line = trim(raw, &trimmed);
 		lines->number++;
 		lines->after_cr = complete && raw[length] == '\r';
-		source_skip(source, length + complete);
+		input_window_skip(input, length + complete);
 		if (length > MLPD_MAX_BUFFER_BYTES)
 			result = error_set(error, MLPD_ERROR_LIMIT, 0,
 			                   "the line is past the limit of 256 MiB");
 		else if (trimmed)
-			result = parse(lines, source, line, trimmed, complete, event, error);
+			result = parse(lines, input, line, trimmed, complete, event, error);
 		if (result < 0) {
 			error->offset = offset;
 			error->line = lines->number;

@@ -13,7 +13,7 @@ struct lines {
 };
 
 /* Returns 1 and an event, 0 at the end and where MLPD begins, or -1. `error` must not be NULL. */
-int lines_next(struct lines *lines, struct source *source, struct mlpd_event *event,
+int lines_next(struct lines *lines, struct input_window *input, struct mlpd_event *event,
                struct mlpd_error *error);
 
 void lines_free(struct lines *lines);

@@ -46,7 +46,7 @@ static int write_header(struct packer *packer, struct out *out, const struct mlp
 /* Up to version 12 such an event takes the time of the one before, or of its buffer. */
 static bool inherits_time(const struct dialect *dialect, uint32_t kind)
 {
-	return !dialect_has(dialect, kinds[kind].timed) && !stamps_apply(dialect, kind);
+	return !dialect_has(dialect, kinds[kind].timed) && !legacy_time_applies(dialect, kind);
 }
 
 static bool belongs(const struct packer *packer, const struct mlpd_event *event)
@@ -114,19 +114,19 @@ size_t packer_write_calls(struct packer *packer, const struct mlpd_event *events
 	size_t run = encoder.dialect.address_mask == UINTPTR_MAX ? kind_count_calls(events, count)
 	                                                         : 0,
 	       done = 0;
-	size_t most = packer->given ? MLPD_MAX_BUFFER_BYTES - QUICK_CALL_BYTES : FULL_BYTES;
+	size_t most = packer->given ? MLPD_MAX_BUFFER_BYTES - FAST_CALL_BYTES : FULL_BYTES;
 
 	if (!run || !belongs(packer, events) || !encoder.method_base.chosen)
 		return 0;
 
-	uint8_t *at = (uint8_t *)out_begin(payload, run * QUICK_CALL_BYTES);
+	uint8_t *at = (uint8_t *)out_begin(payload, run * FAST_CALL_BYTES);
 	if (!at)
 		return 0;
 	for (const struct mlpd_event *e = events;
 	     done < run && (size_t)((char *)at - payload->data) < most &&
 	     e->call.method <= UINTPTR_MAX;
 	     done++, e++)
-		at = quick_call(&encoder, at, e->kind, e->time_ns, e->call.method);
+		at = fast_call(&encoder, at, e->kind, e->time_ns, e->call.method);
 	out_end(payload, (char *)at);
 	packer->encoder = encoder;
 	return done;

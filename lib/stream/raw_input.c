@@ -17,50 +17,50 @@
 #define PIPE_BYTES (1 << 20)
 
 /* Most runs never rewind, so a failure here is kept until one does. */
-static void open_spool(struct origin *origin)
+static void open_spool(struct raw_input *raw)
 {
-	origin->spool = scratch_open(0);
-	if (origin->spool < 0)
-		origin->spool_errnum = errno;
+	raw->spool = scratch_open(0);
+	if (raw->spool < 0)
+		raw->spool_errnum = errno;
 }
 
-static void spool(struct origin *origin, const void *bytes, size_t length)
+static void spool(struct raw_input *raw, const void *bytes, size_t length)
 {
-	origin->spool_errnum = sink_write_all(origin->spool, bytes, length);
-	origin->spooled += length;
-	if (origin->spool_errnum) {
-		close(origin->spool);
-		origin->spool = -1;
+	raw->spool_errnum = sink_write_all(raw->spool, bytes, length);
+	raw->spooled += length;
+	if (raw->spool_errnum) {
+		close(raw->spool);
+		raw->spool = -1;
 	}
 }
 
-int origin_open_fd(struct origin *origin, int fd, const struct mlpd_reader_options *options,
-                   struct mlpd_error *error)
+int raw_input_open_fd(struct raw_input *raw, int fd, const struct mlpd_reader_options *options,
+                      struct mlpd_error *error)
 {
 	struct stat status;
 
-	*origin = (struct origin){
+	*raw = (struct raw_input){
 		.fd = fd, .options = *options, .size = UINT64_MAX, .spool = -1, .cancel = -1};
 	if (fstat(fd, &status) < 0)
 		return error_system(error, errno, "cannot read");
 	if (S_ISDIR(status.st_mode))
 		return error_set(error, MLPD_ERROR_NOT_A_TRACE, 0, "is a directory, not a trace");
-	origin->start = S_ISREG(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
-	origin->regular = origin->start >= 0;
+	raw->start = S_ISREG(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
+	raw->regular = raw->start >= 0;
 	/*
 	 * Fewer, larger reads, and the writer waits less. If the system refuses, all still works.
 	 */
 	if (S_ISFIFO(status.st_mode) && fcntl(fd, F_GETPIPE_SZ) < PIPE_BYTES)
 		fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
-	if (!origin->regular && options->flags & MLPD_READ_REWINDABLE)
-		open_spool(origin);
+	if (!raw->regular && options->flags & MLPD_READ_REWINDABLE)
+		open_spool(raw);
 	return 0;
 }
 
-void origin_open_memory(struct origin *origin, const void *data, size_t size,
-                        const struct mlpd_reader_options *options)
+void raw_input_open_memory(struct raw_input *raw, const void *data, size_t size,
+                           const struct mlpd_reader_options *options)
 {
-	*origin = (struct origin){.fd = -1,
+	*raw = (struct raw_input){.fd = -1,
 	                          data,
 	                          .options.jobs = options->jobs,
 	                          .size = size,
@@ -68,26 +68,26 @@ void origin_open_memory(struct origin *origin, const void *data, size_t size,
 	                          .cancel = -1};
 }
 
-bool origin_allow_cancel(struct origin *origin)
+bool raw_input_allow_cancel(struct raw_input *raw)
 {
-	if (!origin_can_wait(origin) || origin->cancel >= 0)
+	if (!raw_input_can_wait(raw) || raw->cancel >= 0)
 		return true;
-	origin->cancel = eventfd(0, EFD_CLOEXEC);
-	return origin->cancel >= 0;
+	raw->cancel = eventfd(0, EFD_CLOEXEC);
+	return raw->cancel >= 0;
 }
 
-void origin_cancel(const struct origin *origin, bool on)
+void raw_input_cancel(const struct raw_input *raw, bool on)
 {
-	if (origin->cancel >= 0 && on)
-		eventfd_write(origin->cancel, 1);
-	else if (origin->cancel >= 0)
-		eventfd_read(origin->cancel, &(eventfd_t){0});
+	if (raw->cancel >= 0 && on)
+		eventfd_write(raw->cancel, 1);
+	else if (raw->cancel >= 0)
+		eventfd_read(raw->cancel, &(eventfd_t){0});
 }
 
 /* Waits for input. False, with errno set, on failure. */
-static bool await(const struct origin *origin)
+static bool await(const struct raw_input *raw)
 {
-	struct pollfd both[] = {{origin->fd, POLLIN, 0}, {origin->cancel, POLLIN, 0}};
+	struct pollfd both[] = {{raw->fd, POLLIN, 0}, {raw->cancel, POLLIN, 0}};
 
 	if (poll(both, COUNT_OF(both), -1) < 0)
 		return false;
@@ -95,77 +95,76 @@ static bool await(const struct origin *origin)
 	return !both[1].revents;
 }
 
-static ssize_t read_fd(struct origin *origin, void *bytes, size_t capacity)
+static ssize_t read_fd(struct raw_input *raw, void *bytes, size_t capacity)
 {
-	int (*wait)(void *) = origin->options.wait;
+	int (*wait)(void *) = raw->options.wait;
 
 	for (;;) {
-		ssize_t got = origin->cancel < 0 || await(origin)
-		                      ? read(origin->fd, bytes, capacity)
-		                      : -1;
+		ssize_t got = raw->cancel < 0 || await(raw) ? read(raw->fd, bytes, capacity) : -1;
 
-		if (got < 0 && errno == EAGAIN && await(origin))
+		if (got < 0 && errno == EAGAIN && await(raw))
 			continue;
-		if (got < 0 ? errno != EINTR : got > 0 || !wait || !origin->regular)
+		if (got < 0 ? errno != EINTR : got > 0 || !wait || !raw->regular)
 			return got;
-		if (wait && !wait(origin->options.context))
+		if (wait && !wait(raw->options.context))
 			return 0;
 	}
 }
 
-ssize_t origin_read(struct origin *origin, void *bytes, size_t capacity, struct mlpd_error *error)
+ssize_t raw_input_read(struct raw_input *raw, void *bytes, size_t capacity,
+                       struct mlpd_error *error)
 {
 	ssize_t got;
 
-	if (capacity > origin->size - origin->position)
-		capacity = (size_t)(origin->size - origin->position);
+	if (capacity > raw->size - raw->position)
+		capacity = (size_t)(raw->size - raw->position);
 	if (!capacity)
 		return 0;
-	if (origin->fd < 0) {
-		memcpy(bytes, origin->memory + origin->position, capacity);
+	if (raw->fd < 0) {
+		memcpy(bytes, raw->memory + raw->position, capacity);
 		got = (ssize_t)capacity;
-	} else if (origin->position < origin->spooled) {
-		got = pread(origin->spool, bytes, capacity, (off_t)origin->position);
+	} else if (raw->position < raw->spooled) {
+		got = pread(raw->spool, bytes, capacity, (off_t)raw->position);
 	} else {
-		got = read_fd(origin, bytes, capacity);
-		if (got > 0 && origin->spool >= 0)
-			spool(origin, bytes, (size_t)got);
+		got = read_fd(raw, bytes, capacity);
+		if (got > 0 && raw->spool >= 0)
+			spool(raw, bytes, (size_t)got);
 	}
 	if (got < 0)
 		return error_system(error, errno, "cannot read");
-	origin->position += (uint64_t)got;
+	raw->position += (uint64_t)got;
 	if (!got)
-		origin->size = origin->position;
+		raw->size = raw->position;
 	return got;
 }
 
-int origin_check_rewind(const struct origin *origin, struct mlpd_error *error)
+int raw_input_check_rewind(const struct raw_input *raw, struct mlpd_error *error)
 {
-	if (!origin_can_wait(origin) || origin->options.flags & MLPD_READ_REWINDABLE)
+	if (!raw_input_can_wait(raw) || raw->options.flags & MLPD_READ_REWINDABLE)
 		return 0;
 	return error_set(error, MLPD_ERROR_INVALID, 0,
 	                 "input that cannot seek needs MLPD_READ_REWINDABLE to be read twice");
 }
 
-int origin_rewind(struct origin *origin, struct mlpd_error *error)
+int raw_input_rewind(struct raw_input *raw, struct mlpd_error *error)
 {
-	if (origin->regular && lseek(origin->fd, origin->start, SEEK_SET) < 0)
+	if (raw->regular && lseek(raw->fd, raw->start, SEEK_SET) < 0)
 		return error_system(error, errno, "cannot seek");
-	if (origin->spool_errnum) {
+	if (raw->spool_errnum) {
 		char what[200];
 
 		snprintf(what, sizeof(what), "cannot keep a copy of the input in %s (set TMPDIR)",
 		         scratch_folder());
-		return error_system(error, origin->spool_errnum, what);
+		return error_system(error, raw->spool_errnum, what);
 	}
-	origin->position = 0;
+	raw->position = 0;
 	return 0;
 }
 
-void origin_close(struct origin *origin)
+void raw_input_close(struct raw_input *raw)
 {
-	if (origin->spool >= 0)
-		close(origin->spool);
-	if (origin->cancel >= 0)
-		close(origin->cancel);
+	if (raw->spool >= 0)
+		close(raw->spool);
+	if (raw->cancel >= 0)
+		close(raw->cancel);
 }

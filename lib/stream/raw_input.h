@@ -9,7 +9,7 @@
 
 #define READ_BYTES (128U << 10) /* what is best asked for at a time */
 
-struct origin {
+struct raw_input {
 	int fd; /* -1: memory */
 	const uint8_t *memory;
 	struct mlpd_reader_options options;
@@ -23,32 +23,33 @@ struct origin {
 	int cancel; /* an eventfd that ends the wait for input, or -1 */
 };
 
-int origin_open_fd(struct origin *origin, int fd, const struct mlpd_reader_options *options,
-                   struct mlpd_error *error);
-void origin_open_memory(struct origin *origin, const void *data, size_t size,
-                        const struct mlpd_reader_options *options);
+int raw_input_open_fd(struct raw_input *raw, int fd, const struct mlpd_reader_options *options,
+                      struct mlpd_error *error);
+void raw_input_open_memory(struct raw_input *raw, const void *data, size_t size,
+                           const struct mlpd_reader_options *options);
 
 /* As a pipe can, for any length of time. */
-static inline bool origin_can_wait(const struct origin *origin)
+static inline bool raw_input_can_wait(const struct raw_input *raw)
 {
-	return origin->fd >= 0 && !origin->regular;
+	return raw->fd >= 0 && !raw->regular;
 }
 
 /* Returns 1 to `capacity` bytes, 0 at the end, or -1. */
-ssize_t origin_read(struct origin *origin, void *bytes, size_t capacity, struct mlpd_error *error);
+ssize_t raw_input_read(struct raw_input *raw, void *bytes, size_t capacity,
+                       struct mlpd_error *error);
 
-/* Makes ready for origin_cancel. False on failure. */
-bool origin_allow_cancel(struct origin *origin);
+/* Makes ready for raw_input_cancel. False on failure. */
+bool raw_input_allow_cancel(struct raw_input *raw);
 
 /* While this is on, a read that could wait fails instead. Any thread may call it. */
-void origin_cancel(const struct origin *origin, bool on);
+void raw_input_cancel(const struct raw_input *raw, bool on);
 
 /* Fails if the origin was not opened to be read twice. Any thread may call it. */
-int origin_check_rewind(const struct origin *origin, struct mlpd_error *error);
+int raw_input_check_rewind(const struct raw_input *raw, struct mlpd_error *error);
 
-int origin_rewind(struct origin *origin, struct mlpd_error *error);
+int raw_input_rewind(struct raw_input *raw, struct mlpd_error *error);
 
 /* Leaves the descriptor open. */
-void origin_close(struct origin *origin);
+void raw_input_close(struct raw_input *raw);
 
 #endif

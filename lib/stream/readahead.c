@@ -9,7 +9,7 @@
 #define PARCEL_EVENTS ((size_t)16 * BATCH_EVENTS)
 
 /* What goes from thread to thread at a time: some batches, and perhaps what came after them. */
-struct parcel {
+struct batch_group {
 	size_t batches, counts[PARCEL_BATCHES];
 	int result; /* of the last call */
 	struct mlpd_error error;
@@ -18,13 +18,13 @@ struct parcel {
 	struct mlpd_event events[PARCEL_EVENTS];
 };
 
-struct ahead {
+struct readahead {
 	struct framer *framer;
-	struct source *source;
-	struct relay relay;
-	struct parcel parcels[RELAY_SLOTS];
+	struct input_window *input;
+	struct spsc_queue queue;
+	struct batch_group groups[SPSC_QUEUE_SLOTS];
 	/* What has been handed out. */
-	const struct parcel *parcel;
+	const struct batch_group *group;
 	size_t batches, events;
 	uint64_t position;
 	bool ended;
@@ -33,82 +33,82 @@ struct ahead {
 /* A parcel ends before more is read, since a pipe may keep what it has waiting for a long time. */
 static bool fill(void *context, size_t slot)
 {
-	struct ahead *ahead = context;
-	struct parcel *parcel = &ahead->parcels[slot];
+	struct readahead *ahead = context;
+	struct batch_group *group = &ahead->groups[slot];
 	size_t events = 0, count;
 
-	arena_reset(&parcel->arena);
-	parcel->batches = 0;
+	arena_reset(&group->arena);
+	group->batches = 0;
 	do {
-		parcel->result = framer_next(ahead->framer, ahead->source, &parcel->arena,
-		                             parcel->events + events, &count, &parcel->error);
-		if (parcel->result <= 0)
+		group->result = framer_next(ahead->framer, ahead->input, &group->arena,
+		                            group->events + events, &count, &group->error);
+		if (group->result <= 0)
 			break;
-		parcel->counts[parcel->batches++] = count;
+		group->counts[group->batches++] = count;
 		events += count;
-	} while (parcel->batches < PARCEL_BATCHES && events + BATCH_EVENTS <= PARCEL_EVENTS &&
-	         framer_has_more(ahead->framer, ahead->source));
-	parcel->position = source_position(ahead->source);
-	return parcel->result < 0 ? error_is_passable(&parcel->error) : parcel->result;
+	} while (group->batches < PARCEL_BATCHES && events + BATCH_EVENTS <= PARCEL_EVENTS &&
+	         framer_has_more(ahead->framer, ahead->input));
+	group->position = input_window_position(ahead->input);
+	return group->result < 0 ? error_is_passable(&group->error) : group->result;
 }
 
-struct ahead *ahead_start(struct framer *framer, struct source *source)
+struct readahead *readahead_start(struct framer *framer, struct input_window *input)
 {
-	struct ahead *ahead = calloc(1, sizeof(*ahead));
+	struct readahead *ahead = calloc(1, sizeof(*ahead));
 
 	if (!ahead)
 		return NULL;
 	ahead->framer = framer;
-	ahead->source = source;
-	ahead->position = source_position(source);
-	source->on_thread = true;
-	if (origin_allow_cancel(&source->origin) &&
-	    relay_start(&ahead->relay, fill, ahead, !origin_can_wait(&source->origin)))
+	ahead->input = input;
+	ahead->position = input_window_position(input);
+	input->on_thread = true;
+	if (raw_input_allow_cancel(&input->raw) &&
+	    spsc_queue_start(&ahead->queue, fill, ahead, !raw_input_can_wait(&input->raw)))
 		return ahead;
-	source->on_thread = false;
+	input->on_thread = false;
 	free(ahead);
 	return NULL;
 }
 
-int ahead_next(struct ahead *ahead, const struct mlpd_event **events, size_t *count,
-               struct mlpd_error *error)
+int readahead_next(struct readahead *ahead, const struct mlpd_event **events, size_t *count,
+                   struct mlpd_error *error)
 {
-	const struct parcel *parcel = ahead->parcel;
+	const struct batch_group *group = ahead->group;
 
-	if (!parcel || (ahead->batches == parcel->batches && parcel->result > 0)) {
-		parcel = ahead->parcel = &ahead->parcels[relay_take(&ahead->relay)];
+	if (!group || (ahead->batches == group->batches && group->result > 0)) {
+		group = ahead->group = &ahead->groups[spsc_queue_pop(&ahead->queue)];
 		ahead->batches = ahead->events = 0;
-		ahead->position = parcel->position;
+		ahead->position = group->position;
 	}
-	if (ahead->batches == parcel->batches) {
-		ahead->parcel = NULL;
-		ahead->ended = parcel->result == 0;
-		*error = parcel->error;
-		return parcel->result;
+	if (ahead->batches == group->batches) {
+		ahead->group = NULL;
+		ahead->ended = group->result == 0;
+		*error = group->error;
+		return group->result;
 	}
-	*events = parcel->events + ahead->events;
-	*count = parcel->counts[ahead->batches++];
+	*events = group->events + ahead->events;
+	*count = group->counts[ahead->batches++];
 	ahead->events += *count;
 	return 1;
 }
 
-uint64_t ahead_position(const struct ahead *ahead)
+uint64_t readahead_position(const struct readahead *ahead)
 {
 	return ahead->position;
 }
 
-void ahead_stop(struct ahead *ahead)
+void readahead_stop(struct readahead *ahead)
 {
 	if (!ahead)
 		return;
 	/* After the end of the MLPD, another thread may be reading on for what follows. */
 	if (!ahead->ended)
-		origin_cancel(&ahead->source->origin, true);
-	relay_stop(&ahead->relay);
+		raw_input_cancel(&ahead->input->raw, true);
+	spsc_queue_stop(&ahead->queue);
 	if (!ahead->ended)
-		origin_cancel(&ahead->source->origin, false);
-	ahead->source->on_thread = false;
-	for (size_t i = 0; i < RELAY_SLOTS; i++)
-		arena_free(&ahead->parcels[i].arena);
+		raw_input_cancel(&ahead->input->raw, false);
+	ahead->input->on_thread = false;
+	for (size_t i = 0; i < SPSC_QUEUE_SLOTS; i++)
+		arena_free(&ahead->groups[i].arena);
 	free(ahead);
 }

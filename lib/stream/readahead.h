@@ -7,19 +7,20 @@
 
 #include "stream/framer.h"
 
-struct ahead;
+struct readahead;
 
-/* The framer and the source are the thread's until ahead_stop. NULL if it cannot be started. */
-struct ahead *ahead_start(struct framer *framer, struct source *source);
+/* The framer and the source are the thread's until readahead_stop. NULL if it cannot be started. */
+struct readahead *readahead_start(struct framer *framer, struct input_window *input);
 
 /* As framer_next, but not to be called after it gave 0 or an error that reading cannot pass. */
-int ahead_next(struct ahead *ahead, const struct mlpd_event **events, size_t *count,
-               struct mlpd_error *error);
+int readahead_next(struct readahead *ahead, const struct mlpd_event **events, size_t *count,
+                   struct mlpd_error *error);
 
 /* That of the origin, as of the latest batch. */
-uint64_t ahead_position(const struct ahead *ahead);
+uint64_t readahead_position(const struct readahead *ahead);
 
-/* Unless ahead_next has given 0, the source can then only be rewound or closed. NULL is fine. */
-void ahead_stop(struct ahead *ahead);
+/* Unless readahead_next has given 0, the source can then only be rewound or closed. NULL is fine.
+ */
+void readahead_stop(struct readahead *ahead);
 
 #endif

@@ -12,15 +12,15 @@
 #include "stream/steps.h"
 
 struct mlpd_reader {
-	struct source source;
+	struct input_window input;
 	bool owns_fd, gives_steps;
 	bool lacks_threads; /* one could not be started */
 	enum form form;
 	bool failed;
 	struct framer framer;
 	struct lines lines;
-	struct ahead *ahead; /* while it is there, the source and the framer are its own */
-	struct arena arena;  /* otherwise a batch is read into these two */
+	struct readahead *ahead; /* while it is there, the source and the framer are its own */
+	struct arena arena;      /* otherwise a batch is read into these two */
 	struct mlpd_event batch[BATCH_EVENTS];
 	struct steps steps;
 	const struct mlpd_event *events; /* those not yet taken */
@@ -50,7 +50,7 @@ struct mlpd_reader *mlpd_reader_open_fd(int fd, const struct mlpd_reader_options
 	struct mlpd_reader_options ours;
 	struct mlpd_reader *reader = create(&ours, options, error);
 
-	if (reader && origin_open_fd(&reader->source.origin, fd, &ours, error) < 0) {
+	if (reader && raw_input_open_fd(&reader->input.raw, fd, &ours, error) < 0) {
 		free(reader);
 		return NULL;
 	}
@@ -83,30 +83,30 @@ struct mlpd_reader *mlpd_reader_open_memory(const void *data, size_t size,
 	struct mlpd_reader *reader = create(&ours, options, error);
 
 	if (reader)
-		origin_open_memory(&reader->source.origin, data, size, &ours);
+		raw_input_open_memory(&reader->input.raw, data, size, &ours);
 	return reader;
 }
 
 static void stop_ahead(struct mlpd_reader *reader)
 {
-	ahead_stop(reader->ahead);
+	readahead_stop(reader->ahead);
 	reader->ahead = NULL;
 }
 
 static int read_mlpd(struct mlpd_reader *reader, struct mlpd_error *error)
 {
 	if (!reader->ahead && !reader->lacks_threads && reader->framer.started &&
-	    source_allows_thread(&reader->source)) {
-		reader->ahead = ahead_start(&reader->framer, &reader->source);
+	    input_window_allows_thread(&reader->input)) {
+		reader->ahead = readahead_start(&reader->framer, &reader->input);
 		reader->lacks_threads = !reader->ahead;
 	}
 	if (!reader->ahead) {
 		arena_reset(&reader->arena);
-		return framer_next(&reader->framer, &reader->source, &reader->arena, reader->batch,
+		return framer_next(&reader->framer, &reader->input, &reader->arena, reader->batch,
 		                   &reader->count, error);
 	}
 
-	int result = ahead_next(reader->ahead, &reader->events, &reader->count, error);
+	int result = readahead_next(reader->ahead, &reader->events, &reader->count, error);
 	if (result == 0)
 		stop_ahead(reader);
 	return result;
@@ -116,15 +116,14 @@ static int read_in_form(struct mlpd_reader *reader, struct mlpd_error *error)
 {
 	reader->events = reader->batch;
 	if (!reader->form)
-		reader->form = sniff_form(&reader->source, error);
+		reader->form = sniff_form(&reader->input, error);
 	if (reader->form == FORM_MLPD)
 		return read_mlpd(reader, error);
 	reader->count = 1;
 
-	int result = reader->form
-	                     ? lines_next(&reader->lines, &reader->source, reader->batch, error)
-	                     : -1;
-	return result < 0 ? source_blame(&reader->source, error) : result;
+	int result = reader->form ? lines_next(&reader->lines, &reader->input, reader->batch, error)
+	                          : -1;
+	return result < 0 ? input_window_blame(&reader->input, error) : result;
 }
 
 static void forget_form(struct mlpd_reader *reader)
@@ -139,7 +138,7 @@ static int read_batch(struct mlpd_reader *reader, struct mlpd_error *error)
 {
 	int result;
 
-	while ((result = read_in_form(reader, error)) == 0 && source_fill(&reader->source, 1))
+	while ((result = read_in_form(reader, error)) == 0 && input_window_fill(&reader->input, 1))
 		forget_form(reader);
 	return result;
 }
@@ -193,19 +192,20 @@ int mlpd_reader_next_batch(struct mlpd_reader *reader, const struct mlpd_event *
 
 int mlpd_reader_rewind(struct mlpd_reader *reader, struct mlpd_error *error)
 {
-	if (origin_check_rewind(&reader->source.origin, error) < 0)
+	if (raw_input_check_rewind(&reader->input.raw, error) < 0)
 		return -1;
 	stop_ahead(reader);
 	steps_begin(&reader->steps, NULL, 0);
 	reader->count = 0;
-	reader->failed = source_rewind(&reader->source, error) < 0;
+	reader->failed = input_window_rewind(&reader->input, error) < 0;
 	forget_form(reader);
 	return reader->failed ? -1 : 0;
 }
 
 uint64_t mlpd_reader_position(const struct mlpd_reader *reader)
 {
-	return reader->ahead ? ahead_position(reader->ahead) : source_position(&reader->source);
+	return reader->ahead ? readahead_position(reader->ahead)
+	                     : input_window_position(&reader->input);
 }
 
 void mlpd_reader_close(struct mlpd_reader *reader)
@@ -213,9 +213,9 @@ void mlpd_reader_close(struct mlpd_reader *reader)
 	if (!reader)
 		return;
 	stop_ahead(reader);
-	source_close(&reader->source);
+	input_window_close(&reader->input);
 	if (reader->owns_fd)
-		close(reader->source.origin.fd);
+		close(reader->input.raw.fd);
 	forget_form(reader);
 	arena_free(&reader->arena);
 	free(reader);

@@ -40,30 +40,30 @@ static const char *describe(const uint8_t *bytes, size_t length)
 	return "is text, but not a trace: JSON Lines begins with '{'";
 }
 
-int sniff_no_header(struct source *source, struct mlpd_error *error)
+int sniff_no_header(struct input_window *input, struct mlpd_error *error)
 {
-	size_t length = source_fill(source, 0);
+	size_t length = input_window_fill(input, 0);
 
-	if (source_take_failure(source, error) == 0)
-		return error_set(error, MLPD_ERROR_NOT_A_TRACE, source->offset + length, "%s",
-		                 source->offset + length ? "the file header is cut short"
-		                                         : "is empty, not a trace");
+	if (input_window_take_failure(input, error) == 0)
+		return error_set(error, MLPD_ERROR_NOT_A_TRACE, input->offset + length, "%s",
+		                 input->offset + length ? "the file header is cut short"
+		                                        : "is empty, not a trace");
 	if (error && error_is_passable(error))
 		error->code = MLPD_ERROR_NOT_A_TRACE;
 	return -1;
 }
 
 /* Looks past a byte order mark and white space. Blank text counts, to be refused as that. */
-static bool is_json(struct source *source)
+static bool is_json(struct input_window *input)
 {
-	size_t i = source_begins(source, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
+	size_t i = input_window_begins(input, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
 
-	for (; i < SNIFF_BYTES && source_fill(source, i + 2) > i; i++) {
-		const uint8_t *bytes = source_bytes(source) + i;
+	for (; i < SNIFF_BYTES && input_window_fill(input, i + 2) > i; i++) {
+		const uint8_t *bytes = input_window_bytes(input) + i;
 
 		if (!bytes[0] || !strchr(" \t\r\n", bytes[0]))
 			return (bytes[0] == '{' || bytes[0] == '[') &&
-			       (source_fill(source, 0) == i + 1 || bytes[1]);
+			       (input_window_fill(input, 0) == i + 1 || bytes[1]);
 	}
 	return true;
 }
@@ -74,29 +74,30 @@ static enum form refuse(const char *message, struct mlpd_error *error)
 	return FORM_UNKNOWN;
 }
 
-enum form sniff_form(struct source *source, struct mlpd_error *error)
+enum form sniff_form(struct input_window *input, struct mlpd_error *error)
 {
-	source_enter_gzip(source);
+	input_window_enter_gzip(input);
 
-	size_t length = source_fill(source, MAGIC_BYTES);
+	size_t length = input_window_fill(input, MAGIC_BYTES);
 	if (!length) {
-		sniff_no_header(source, error);
+		sniff_no_header(input, error);
 		return FORM_UNKNOWN;
 	}
-	if (memcmp(source_bytes(source), FILE_MAGIC, length < MAGIC_BYTES ? length : MAGIC_BYTES) ==
-	    0)
+	if (memcmp(input_window_bytes(input), FILE_MAGIC,
+	           length < MAGIC_BYTES ? length : MAGIC_BYTES) == 0)
 		return FORM_MLPD;
 	for (size_t i = 0; i < COUNT_OF(results); i++)
-		if (source_begins(source, results[i]))
+		if (input_window_begins(input, results[i]))
 			return refuse(
 				"is the result of a tool, not a trace: give the trace that it was made from",
 				error);
-	if (is_json(source))
+	if (is_json(input))
 		return FORM_JSONL;
-	length = source_fill(source, SNIFF_BYTES);
+	length = input_window_fill(input, SNIFF_BYTES);
 	for (size_t i = 0; i < COUNT_OF(lookalikes); i++)
-		if (source_begins(source, lookalikes[i].magic))
+		if (input_window_begins(input, lookalikes[i].magic))
 			return refuse(lookalikes[i].message, error);
-	return refuse(describe(source_bytes(source), length < SNIFF_BYTES ? length : SNIFF_BYTES),
-	              error);
+	return refuse(
+		describe(input_window_bytes(input), length < SNIFF_BYTES ? length : SNIFF_BYTES),
+		error);
 }

@@ -11,9 +11,9 @@ enum form {
 };
 
 /* Enters gzip if there is any. With FORM_UNKNOWN the error tells what the input is instead. */
-enum form sniff_form(struct source *source, struct mlpd_error *error);
+enum form sniff_form(struct input_window *input, struct mlpd_error *error);
 
 /* Turns the reason why the input ended before a whole header into the error. Returns -1. */
-int sniff_no_header(struct source *source, struct mlpd_error *error);
+int sniff_no_header(struct input_window *input, struct mlpd_error *error);
 
 #endif

@@ -18,95 +18,99 @@ static const struct track usual_tracks[] = {
 	[TRACK_ALLOCATION] = {LANE_ALLOCATION, .name = "Allocation rate (bytes/s)", "counter"},
 };
 
-struct draft *draft_create(struct timeline *timeline, struct names *names, struct mlpd_error *error)
+struct timeline_builder *builder_create(struct timeline *timeline, struct process *process,
+                                        struct mlpd_error *error)
 {
-	struct draft *draft = calloc(1, sizeof(*draft));
-	bool ok = draft && calltree_init(&draft->tree);
+	struct timeline_builder *builder = calloc(1, sizeof(*builder));
+	bool ok = builder && calltree_init(&builder->tree);
 
 	for (size_t i = 0; ok && i < COUNT_OF(usual_tracks); i++)
-		ok = vec_push(&draft->tracks, usual_tracks[i]);
+		ok = vec_push(&builder->tracks, usual_tracks[i]);
 	if (!ok) {
-		draft_free(draft);
+		builder_free(builder);
 		error_memory(error);
 		return NULL;
 	}
-	if (names->sampling.alloc_mean)
-		draft->tracks.items[TRACK_ALLOCATION].name = "Allocation rate, estimated (bytes/s)";
-	if (names->sampling.native_mean)
-		draft->tracks.items[TRACK_NATIVE_BYTES].name = "Native heap, estimated (bytes)";
-	draft->timeline = timeline;
-	draft->names = names;
-	draft->error = error;
-	draft->labels.short_names = timeline->options.short_names;
-	draft->labels.spell = out_text;
-	return draft;
+	if (process->sampling.alloc_mean)
+		builder->tracks.items[TRACK_ALLOCATION].name =
+			"Allocation rate, estimated (bytes/s)";
+	if (process->sampling.native_mean)
+		builder->tracks.items[TRACK_NATIVE_BYTES].name = "Native heap, estimated (bytes)";
+	builder->timeline = timeline;
+	builder->process = process;
+	builder->error = error;
+	builder->labels.short_names = timeline->options.short_names;
+	builder->labels.spell = out_text;
+	return builder;
 }
 
-bool draft_check(struct draft *draft, bool ok)
+bool builder_check(struct timeline_builder *builder, bool ok)
 {
-	if (!ok && !draft->failed) {
-		draft->failed = true;
-		error_memory(draft->error);
+	if (!ok && !builder->failed) {
+		builder->failed = true;
+		error_memory(builder->error);
 	}
-	return !draft->failed;
+	return !builder->failed;
 }
 
-uint32_t draft_label(struct draft *draft)
+uint32_t builder_label(struct timeline_builder *builder)
 {
-	uint32_t label = labels_add(&draft->labels, LABEL_REMARK, out_string(&draft->text));
+	uint32_t label = labels_add(&builder->labels, LABEL_REMARK, out_string(&builder->text));
 
-	draft->text.length = 0;
-	return draft->text.errnum ? NO_LABEL : label;
+	builder->text.length = 0;
+	return builder->text.errnum ? NO_LABEL : label;
 }
 
-uint32_t draft_track(struct draft *draft, enum lane lane, const char *category)
+uint32_t builder_track(struct timeline_builder *builder, enum lane lane, const char *category)
 {
 	struct track track = {
-		lane, .name = intern_text(&draft->names->text, out_string(&draft->text)), category};
+		lane, .name = intern_text(&builder->process->text, out_string(&builder->text)),
+		category};
 
-	draft->text.length = 0;
-	draft_check(draft, track.name && !draft->text.errnum && draft->tracks.count < UINT32_MAX &&
-	                           vec_push(&draft->tracks, track));
-	return (uint32_t)draft->tracks.count - 1;
+	builder->text.length = 0;
+	builder_check(builder, track.name && !builder->text.errnum &&
+	                               builder->tracks.count < UINT32_MAX &&
+	                               vec_push(&builder->tracks, track));
+	return (uint32_t)builder->tracks.count - 1;
 }
 
-void draft_add(struct draft *draft, struct record record)
+void builder_add(struct timeline_builder *builder, struct record record)
 {
-	if (!draft_check(draft, record.label != NO_LABEL))
+	if (!builder_check(builder, record.label != NO_LABEL))
 		return;
 
-	struct track *track = &draft->tracks.items[record.track];
+	struct track *track = &builder->tracks.items[record.track];
 	/* An idle sample only ends slices, and an end alone is nothing to see. */
 	if (record.kind == RECORD_SAMPLE ? record.node : record.kind != RECORD_END) {
 		if (!track->used || record.time_ns < track->first_ns)
 			track->first_ns = record.time_ns;
 		track->used = true;
 	}
-	draft->failed = sorter_add(&draft->sorter, &record, draft->error) < 0;
+	builder->failed = sorter_add(&builder->sorter, &record, builder->error) < 0;
 }
 
-void draft_span(struct draft *draft, uint32_t track, uint32_t label, uint64_t begin_ns,
-                uint64_t end_ns)
+void builder_span(struct timeline_builder *builder, uint32_t track, uint32_t label,
+                  uint64_t begin_ns, uint64_t end_ns)
 {
-	draft_add(draft, (struct record){begin_ns, .track = track, label, RECORD_BEGIN});
-	draft_add(draft, (struct record){end_ns > begin_ns ? end_ns : begin_ns, .track = track,
-	                                 label, RECORD_END});
+	builder_add(builder, (struct record){begin_ns, .track = track, label, RECORD_BEGIN});
+	builder_add(builder, (struct record){end_ns > begin_ns ? end_ns : begin_ns, .track = track,
+	                                     label, RECORD_END});
 }
 
-void draft_free(struct draft *draft)
+void builder_free(struct timeline_builder *builder)
 {
-	if (!draft)
+	if (!builder)
 		return;
-	sorter_free(&draft->sorter);
-	ledger_free(&draft->ledger);
-	free(draft->tracks.items);
-	labels_free(&draft->labels);
-	calltree_free(&draft->tree);
-	out_free(&draft->text);
-	stacks_free(&draft->stacks);
-	intern_free(&draft->thread_keys);
-	free(draft->thread_tracks.items);
-	map_free(&draft->counter_tracks);
-	table_free(&draft->snapshots);
-	free(draft);
+	sorter_free(&builder->sorter);
+	native_heap_free(&builder->native_heap);
+	free(builder->tracks.items);
+	labels_free(&builder->labels);
+	calltree_free(&builder->tree);
+	out_free(&builder->text);
+	stacks_free(&builder->stacks);
+	intern_free(&builder->thread_keys);
+	free(builder->thread_tracks.items);
+	map_free(&builder->counter_tracks);
+	table_free(&builder->snapshots);
+	free(builder);
 }

@@ -55,19 +55,19 @@ struct track {
 	bool used, named;
 };
 
-struct snapshot {
+struct snapshot_span {
 	uint64_t time_ns, objects, bytes;
 	bool open;
 };
 
 /* An allocation that may be of an exception: a throw tells only the address. */
-struct newborn {
+struct recent_alloc {
 	uint64_t object, thread, klass, vtable;
 };
 
-struct draft {
+struct timeline_builder {
 	struct timeline *timeline;
-	struct names *names;
+	struct process *process;
 	/* A failure is sticky: later calls do nothing that matters. */
 	struct mlpd_error *error;
 	bool failed;
@@ -78,71 +78,72 @@ struct draft {
 	struct out text;      /* the next label */
 	uint64_t last_ns;     /* of any event */
 	uint64_t end_ns;      /* of the trace, even past a filter's window */
-	uint32_t process;     /* 0 until the sink has been told of it */
+	uint32_t pid;         /* 0 until the sink has been told of it */
 	/* threads.c */
 	struct stacks stacks;
 	struct intern thread_keys;
 	VEC(uint32_t) thread_tracks; /* the first of each thread, by the number of its key */
-	struct gaps gaps;
+	struct log_histogram gaps;
 	struct record allocated; /* not added yet */
-	struct newborn newborns[1024];
+	struct recent_alloc recent_allocs[1024];
 	/* runtime.c */
 	const char *program;
-	struct map counter_tracks;        /* by index */
-	TABLE(struct snapshot) snapshots; /* by thread, as another's can come between its buffers */
+	struct map counter_tracks; /* by index */
+	TABLE(struct snapshot_span)
+	snapshots; /* by thread, as another's can come between its buffers */
 	/* native.c */
-	struct ledger ledger;
+	struct native_heap native_heap;
 };
 
 /* NULL when memory runs out. */
-struct draft *draft_create(struct timeline *timeline, struct names *names,
-                           struct mlpd_error *error);
+struct timeline_builder *builder_create(struct timeline *timeline, struct process *process,
+                                        struct mlpd_error *error);
 
 /* Fails the draft for lack of memory unless `ok`, and returns whether it is still good. */
-bool draft_check(struct draft *draft, bool ok);
+bool builder_check(struct timeline_builder *builder, bool ok);
 
-/* Makes a label of draft->text and empties that. NO_LABEL fails the draft in draft_add. */
-uint32_t draft_label(struct draft *draft);
+/* Makes a label of draft->text and empties that. NO_LABEL fails the draft in builder_add. */
+uint32_t builder_label(struct timeline_builder *builder);
 
 /* Adds a track named by draft->text and returns its index. Check draft->failed. */
-uint32_t draft_track(struct draft *draft, enum lane lane, const char *category);
+uint32_t builder_track(struct timeline_builder *builder, enum lane lane, const char *category);
 
-void draft_add(struct draft *draft, struct record record);
-void draft_span(struct draft *draft, uint32_t track, uint32_t label, uint64_t begin_ns,
-                uint64_t end_ns);
+void builder_add(struct timeline_builder *builder, struct record record);
+void builder_span(struct timeline_builder *builder, uint32_t track, uint32_t label,
+                  uint64_t begin_ns, uint64_t end_ns);
 
-static inline const char *draft_spell(const struct draft *draft, uint64_t label)
+static inline const char *builder_format(const struct timeline_builder *builder, uint64_t label)
 {
-	return label == NO_LABEL ? "" : labels_text(&draft->labels, label)->text;
+	return label == NO_LABEL ? "" : labels_text(&builder->labels, label)->text;
 }
 
 /* Outside a filter's window, events are kept only for the names in them. */
-static inline bool draft_shows(const struct draft *draft, uint64_t time_ns)
+static inline bool builder_shows(const struct timeline_builder *builder, uint64_t time_ns)
 {
-	return time_ns >= draft->names->from_ns && time_ns < draft->names->to_ns;
+	return time_ns >= builder->process->from_ns && time_ns < builder->process->to_ns;
 }
 
 /* Each takes every event, and ignores those that are the other's. */
-void draft_thread_event(struct draft *draft, const struct mlpd_event *event);
-void draft_runtime_event(struct draft *draft, const struct mlpd_event *event);
+void builder_thread_event(struct timeline_builder *builder, const struct mlpd_event *event);
+void builder_runtime_event(struct timeline_builder *builder, const struct mlpd_event *event);
 
 /* Takes a KIND_MALLOC or KIND_FREE; the other adds the counter once all are there. */
-void draft_native_event(struct draft *draft, const struct mlpd_event *event);
-void draft_end_native(struct draft *draft);
+void builder_native_event(struct timeline_builder *builder, const struct mlpd_event *event);
+void builder_end_native(struct timeline_builder *builder);
 
 /* Ends what the threads have left open. */
-void draft_end_threads(struct draft *draft);
+void builder_end_threads(struct timeline_builder *builder);
 
 /* Gives the sink the whole process, unless it has nothing to show. */
-void draft_play(struct draft *draft);
+void builder_replay(struct timeline_builder *builder);
 
 /* Threads come first, in order of appearance. Call once all records are added. */
-void draft_number_tracks(struct draft *draft);
+void builder_number_tracks(struct timeline_builder *builder);
 
 /* Fills in the item's process, track and category. */
-void draft_give(struct draft *draft, struct track *track, struct timeline_item item);
+void builder_emit(struct timeline_builder *builder, struct track *track, struct timeline_item item);
 
 /* NULL is fine. */
-void draft_free(struct draft *draft);
+void builder_free(struct timeline_builder *builder);
 
 #endif

@@ -24,76 +24,76 @@ static int by_rank(const void *left, const void *right)
 	return rank_of(a) != rank_of(b) ? COMPARE(rank_of(a), rank_of(b)) : COMPARE(a, b);
 }
 
-void draft_number_tracks(struct draft *draft)
+void builder_number_tracks(struct timeline_builder *builder)
 {
 	VEC(struct track *) used = {0};
 
-	vec_each(track, &draft->tracks)
+	vec_each(track, &builder->tracks)
 		if (track->used && track->lane <= LANE_PROCESS)
-			draft_check(draft, vec_push(&used, track));
+			builder_check(builder, vec_push(&used, track));
 	vec_sort(&used, by_rank);
 	vec_each(track, &used)
-		(*track)->number = ++draft->timeline->tracks;
+		(*track)->number = ++builder->timeline->tracks;
 	free(used.items);
 }
 
-static void give(struct draft *draft, struct timeline_item *item)
+static void give(struct timeline_builder *builder, struct timeline_item *item)
 {
-	struct timeline_sink *sink = draft->timeline->sink;
+	struct timeline_sink *sink = builder->timeline->sink;
 
-	item->process = draft->process;
-	if (draft_check(draft, !draft->text.errnum))
-		draft->failed = sink->take(sink, item, draft->error) < 0;
+	item->process = builder->pid;
+	if (builder_check(builder, !builder->text.errnum))
+		builder->failed = sink->take(sink, item, builder->error) < 0;
 }
 
 /* The name is draft->text, which this empties. */
-static void give_name(struct draft *draft, enum timeline_kind kind, uint32_t track)
+static void give_name(struct timeline_builder *builder, enum timeline_kind kind, uint32_t track)
 {
-	give(draft,
-	     &(struct timeline_item){kind, .track = track, .name = out_string(&draft->text)});
-	draft->text.length = 0;
+	give(builder,
+	     &(struct timeline_item){kind, .track = track, .name = out_string(&builder->text)});
+	builder->text.length = 0;
 }
 
 /* Not after its file, since a pipe must give the same. */
-static void name_process(struct draft *draft)
+static void name_process(struct timeline_builder *builder)
 {
-	struct timeline *timeline = draft->timeline;
+	struct timeline *timeline = builder->timeline;
 	struct map *taken = &timeline->processes;
-	uint32_t pid = draft->names->header.pid;
+	uint32_t pid = builder->process->header.pid;
 
 	if (timeline->spare < taken->count)
 		timeline->spare = (uint32_t)taken->count;
-	draft->process = pid <= INT32_MAX ? pid : 0;
-	while (!draft->process || map_get(taken, draft->process))
-		draft->process = ++timeline->spare;
-	draft_check(draft, map_set(taken, draft->process, 1));
-	out_text(&draft->text, draft->program ? draft->program : "mono");
-	if (pid && pid != draft->process) {
-		out_text(&draft->text, " (real pid ");
-		out_unsigned(&draft->text, pid);
-		out_char(&draft->text, ')');
+	builder->pid = pid <= INT32_MAX ? pid : 0;
+	while (!builder->pid || map_get(taken, builder->pid))
+		builder->pid = ++timeline->spare;
+	builder_check(builder, map_set(taken, builder->pid, 1));
+	out_text(&builder->text, builder->program ? builder->program : "mono");
+	if (pid && pid != builder->pid) {
+		out_text(&builder->text, " (real pid ");
+		out_unsigned(&builder->text, pid);
+		out_char(&builder->text, ')');
 	}
-	give_name(draft, TIMELINE_PROCESS, 0);
+	give_name(builder, TIMELINE_PROCESS, 0);
 }
 
-static void name_track(struct draft *draft, struct track *track)
+static void name_track(struct timeline_builder *builder, struct track *track)
 {
-	out_text(&draft->text, track->name);
+	out_text(&builder->text, track->name);
 	if (track->lane == LANE_SAMPLES && track[-1].used)
-		out_text(&draft->text, " (samples)");
+		out_text(&builder->text, " (samples)");
 	if (track->lane == LANE_EVENTS)
-		out_text(&draft->text, " (events)");
-	give_name(draft, TIMELINE_TRACK, track->number);
+		out_text(&builder->text, " (events)");
+	give_name(builder, TIMELINE_TRACK, track->number);
 	track->named = true;
 }
 
-void draft_give(struct draft *draft, struct track *track, struct timeline_item item)
+void builder_emit(struct timeline_builder *builder, struct track *track, struct timeline_item item)
 {
-	if (!draft->process)
-		name_process(draft);
+	if (!builder->pid)
+		name_process(builder);
 	if (track->number && !track->named)
-		name_track(draft, track);
+		name_track(builder, track);
 	item.track = track->number;
 	item.category = track->category;
-	give(draft, &item);
+	give(builder, &item);
 }

@@ -2,26 +2,26 @@
 #include "timeline/builder.h"
 
 /* Of the levels within a step, the highest and the last are shown. */
-struct step {
-	struct draft *draft;
+struct native_step {
+	struct timeline_builder *builder;
 	struct record highest, last;
 	bool begun;
 };
 
-static void end_step(struct step *step)
+static void end_step(struct native_step *step)
 {
 	if (step->begun)
-		draft_add(step->draft, step->highest);
+		builder_add(step->builder, step->highest);
 	if (step->begun && step->last.time_ns != step->highest.time_ns)
-		draft_add(step->draft, step->last);
+		builder_add(step->builder, step->last);
 	step->begun = false;
 }
 
 static void on_level(void *context, uint64_t time_ns, uint64_t bytes)
 {
-	struct step *step = context;
+	struct native_step *step = context;
 
-	if (!draft_shows(step->draft, time_ns))
+	if (!builder_shows(step->builder, time_ns))
 		return;
 	if (time_ns / ALLOC_STEP_NS != step->last.time_ns / ALLOC_STEP_NS)
 		end_step(step);
@@ -32,20 +32,22 @@ static void on_level(void *context, uint64_t time_ns, uint64_t bytes)
 	step->begun = true;
 }
 
-void draft_native_event(struct draft *draft, const struct mlpd_event *event)
+void builder_native_event(struct timeline_builder *builder, const struct mlpd_event *event)
 {
-	if (!draft->failed)
-		draft->failed = ledger_add(&draft->ledger, event, 0, draft->error) < 0;
+	if (!builder->failed)
+		builder->failed =
+			native_heap_add(&builder->native_heap, event, 0, builder->error) < 0;
 }
 
-void draft_end_native(struct draft *draft)
+void builder_end_native(struct timeline_builder *builder)
 {
-	struct step step = {.draft = draft};
+	struct native_step step = {.builder = builder};
 
-	draft->ledger.context = &step;
-	draft->ledger.on_level = on_level;
-	if (!draft->failed && ledger_settle(&draft->ledger, draft->names, draft->error) < 0)
-		draft->failed = true;
+	builder->native_heap.context = &step;
+	builder->native_heap.on_level = on_level;
+	if (!builder->failed &&
+	    native_heap_finish(&builder->native_heap, builder->process, builder->error) < 0)
+		builder->failed = true;
 	end_step(&step);
-	ledger_free(&draft->ledger);
+	native_heap_free(&builder->native_heap);
 }

@@ -13,7 +13,7 @@
 /* The most samples that a sampler is taken to fire at once, to catch up after such a tick. */
 #define LONGEST_BURST 16
 
-static uint64_t estimate(const struct gaps *gaps, struct sampling asked)
+static uint64_t estimate(const struct log_histogram *gaps, struct sampling asked)
 {
 	uint64_t expected_ns = asked.period_ns ? asked.period_ns : USUAL_PERIOD_NS;
 
@@ -21,19 +21,22 @@ static uint64_t estimate(const struct gaps *gaps, struct sampling asked)
 		return asked.period_ns;
 
 	/* The gaps within bursts can be most of all gaps, and tell nothing. */
-	bool has_ticks = gaps_count(gaps, expected_ns / 2) * LONGEST_BURST >= gaps_count(gaps, 0);
+	bool has_ticks = log_histogram_count(gaps, expected_ns / 2) * LONGEST_BURST >=
+	                 log_histogram_count(gaps, 0);
 	uint64_t least_ns = has_ticks ? expected_ns / 2 : 0;
-	uint64_t median_ns = gaps_at(gaps, least_ns, (gaps_count(gaps, least_ns) - 1) / 2);
+	uint64_t median_ns =
+		log_histogram_at(gaps, least_ns, (log_histogram_count(gaps, least_ns) - 1) / 2);
 	if (!median_ns || median_ns < asked.period_ns)
 		return expected_ns;
 	return asked.period_ns && median_ns > LONGEST_TICK_NS ? LONGEST_TICK_NS : median_ns;
 }
 
-struct period gaps_period(const struct gaps *gaps, struct sampling asked)
+struct period period_from_gaps(const struct log_histogram *gaps, struct sampling asked)
 {
 	uint64_t ns = estimate(gaps, asked);
 
 	ns = ns < LEAST_PERIOD_NS ? LEAST_PERIOD_NS : ns;
 	/* One lost tick makes a gap of two periods, which a low estimate must not put over. */
-	return (struct period){ns, 2 * ns + (ns == asked.period_ns ? 0 : ns >> GAP_STEP_BITS)};
+	return (struct period){
+		ns, 2 * ns + (ns == asked.period_ns ? 0 : ns >> LOG_HISTOGRAM_STEP_BITS)};
 }

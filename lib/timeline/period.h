@@ -10,6 +10,6 @@ struct period {
 	uint64_t longest_gap_ns; /* between samples that still make one slice */
 };
 
-struct period gaps_period(const struct gaps *gaps, struct sampling asked);
+struct period period_from_gaps(const struct log_histogram *gaps, struct sampling asked);
 
 #endif

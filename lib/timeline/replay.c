@@ -22,8 +22,8 @@ struct slice {
 };
 
 struct player {
-	struct draft *draft;
-	uint64_t origin_ns; /* on the trace's clock */
+	struct timeline_builder *builder;
+	uint64_t raw_input_ns; /* on the trace's clock */
 	struct period period;
 	uint64_t rate_step_ns;
 	VEC(uint32_t) path;
@@ -51,7 +51,7 @@ static uint64_t earlier(uint64_t a, uint64_t b)
 /* A time on the trace's clock, which may be UINT64_MAX for never. */
 static uint64_t since_origin(const struct player *player, uint64_t time_ns)
 {
-	return time_ns == UINT64_MAX ? time_ns : time_ns - player->origin_ns;
+	return time_ns == UINT64_MAX ? time_ns : time_ns - player->raw_input_ns;
 }
 
 /* ---- Slices and instants ---- */
@@ -63,11 +63,11 @@ static uint64_t since_origin(const struct player *player, uint64_t time_ns)
  */
 static void give_label(struct player *player, struct timeline_item item, uint32_t label)
 {
-	item.name = draft_spell(player->draft, label);
+	item.name = builder_format(player->builder, label);
 	item.time_ns = later(item.time_ns, player->next_ns);
 	player->next_ns = item.time_ns +
 	                  (item.kind != TIMELINE_INSTANT && player->track->lane != LANE_SAMPLES);
-	draft_give(player->draft, player->track, item);
+	builder_emit(player->builder, player->track, item);
 }
 
 static void begin_slices(struct player *player)
@@ -90,7 +90,7 @@ static void count_slice(struct timeline_remarks *remarks, uint64_t duration_ns)
 
 static void end_slices(struct player *player, size_t depth, uint64_t time_ns)
 {
-	struct timeline *timeline = player->draft->timeline;
+	struct timeline *timeline = player->builder->timeline;
 	enum lane lane = player->track->lane;
 
 	for (; player->open.count > depth; player->open.count--) {
@@ -113,7 +113,7 @@ static void end_slices(struct player *player, size_t depth, uint64_t time_ns)
 
 static void open_slice(struct player *player, struct slice slice)
 {
-	draft_check(player->draft, vec_push(&player->open, slice));
+	builder_check(player->builder, vec_push(&player->open, slice));
 }
 
 /* Of the nearest open slice with that label; if there is none, that of a new slice. */
@@ -138,13 +138,13 @@ static void play_begin(struct player *player, uint32_t label, uint64_t time_ns)
 static void find_path(struct player *player, uint32_t node)
 {
 	player->path.count = 0;
-	while (node && draft_check(player->draft, vec_push(&player->path, node)))
-		node = player->draft->tree.nodes.items[node].parent;
+	while (node && builder_check(player->builder, vec_push(&player->path, node)))
+		node = player->builder->tree.nodes.items[node].parent;
 }
 
 static uint32_t label_of(const struct player *player, uint32_t node)
 {
-	return (uint32_t)player->draft->tree.nodes.items[node].frame;
+	return (uint32_t)player->builder->tree.nodes.items[node].frame;
 }
 
 static void play_instant(struct player *player, const struct record *record, uint64_t time_ns)
@@ -152,11 +152,11 @@ static void play_instant(struct player *player, const struct record *record, uin
 	find_path(player, record->node);
 
 	size_t depth = player->path.count;
-	if (!draft_check(player->draft, vec_reserve(&player->path_names, depth)))
+	if (!builder_check(player->builder, vec_reserve(&player->path_names, depth)))
 		return;
 	for (size_t i = 0; i < depth; i++)
 		player->path_names.items[depth - 1 - i] =
-			draft_spell(player->draft, label_of(player, player->path.items[i]));
+			builder_format(player->builder, label_of(player, player->path.items[i]));
 	begin_slices(player);
 	give_label(player,
 	           (struct timeline_item){TIMELINE_INSTANT, .time_ns = time_ns,
@@ -174,7 +174,7 @@ static uint64_t whole_us(uint64_t time_ns)
 /* With none soon after it, a sample stands for one period, or what its thread had left of that. */
 static void end_samples(struct player *player)
 {
-	uint64_t limit_ns = earlier(player->track->limit_ns, player->draft->names->to_ns);
+	uint64_t limit_ns = earlier(player->track->limit_ns, player->builder->process->to_ns);
 	uint64_t end_ns =
 		earlier(player->previous_ns + player->period.ns, since_origin(player, limit_ns));
 
@@ -206,9 +206,9 @@ static void play_sample(struct player *player, uint32_t node, uint64_t time_ns)
 
 static void give_value(struct player *player, uint64_t time_ns, double value)
 {
-	draft_give(player->draft, player->track,
-	           (struct timeline_item){TIMELINE_COUNTER, .time_ns = time_ns, player->track->name,
-	                                  .value = value});
+	builder_emit(player->builder, player->track,
+	             (struct timeline_item){TIMELINE_COUNTER, .time_ns = time_ns,
+	                                    player->track->name, .value = value});
 }
 
 /* A viewer holds a value until the next, so a quiet step needs its 0. */
@@ -260,7 +260,7 @@ static uint64_t rate_step(uint64_t length_ns)
 
 static void play_record(struct player *player, const struct record *record)
 {
-	uint64_t time_ns = record->time_ns - player->origin_ns;
+	uint64_t time_ns = record->time_ns - player->raw_input_ns;
 
 	if (record->kind == RECORD_BEGIN)
 		play_begin(player, record->label, time_ns);
@@ -289,7 +289,7 @@ static void change_track(struct player *player, struct track *next)
 		end_rate_step(player, UINT64_MAX);
 	else if (track)
 		end_slices(player, 0,
-		           since_origin(player, later(player->draft->last_ns, track->first_ns)));
+		           since_origin(player, later(player->builder->last_ns, track->first_ns)));
 	player->track = next;
 	player->next_ns = player->previous_ns = 0;
 	player->has_previous = false;
@@ -297,27 +297,27 @@ static void change_track(struct player *player, struct track *next)
 }
 
 /* Not all viewers take negative times. If there would be any, an instant marks time zero. */
-static uint64_t choose_origin(struct draft *draft, uint64_t first_ns)
+static uint64_t choose_origin(struct timeline_builder *builder, uint64_t first_ns)
 {
-	uint64_t zero_ns = draft->names->header.zero_ns;
+	uint64_t zero_ns = builder->process->header.zero_ns;
 
 	if (first_ns >= zero_ns)
 		return zero_ns;
-	out_text(&draft->text, "time zero");
-	draft_add(draft, (struct record){zero_ns, .track = TRACK_RUNTIME, draft_label(draft),
-	                                 RECORD_INSTANT});
+	out_text(&builder->text, "time zero");
+	builder_add(builder, (struct record){zero_ns, .track = TRACK_RUNTIME,
+	                                     builder_label(builder), RECORD_INSTANT});
 	return zero_ns - ((zero_ns - first_ns) / NS_PER_MS + 1) * NS_PER_MS;
 }
 
 static void play_records(struct player *player)
 {
-	struct draft *draft = player->draft;
+	struct timeline_builder *builder = player->builder;
 	struct record record;
 	int result = 0;
 
-	while (!draft->failed &&
-	       (result = sorter_next(&draft->sorter, &record, draft->error)) > 0) {
-		struct track *track = &draft->tracks.items[record.track];
+	while (!builder->failed &&
+	       (result = sorter_next(&builder->sorter, &record, builder->error)) > 0) {
+		struct track *track = &builder->tracks.items[record.track];
 
 		if (!track->used || record.time_ns < track->first_ns)
 			continue;
@@ -325,25 +325,25 @@ static void play_records(struct player *player)
 			change_track(player, track);
 		play_record(player, &record);
 	}
-	draft->failed |= result < 0;
+	builder->failed |= result < 0;
 	change_track(player, NULL);
 }
 
-void draft_play(struct draft *draft)
+void builder_replay(struct timeline_builder *builder)
 {
-	struct player player = {.draft = draft};
+	struct player player = {.builder = builder};
 	uint64_t first_ns = UINT64_MAX;
 
-	vec_each(track, &draft->tracks)
+	vec_each(track, &builder->tracks)
 		if (track->used)
 			first_ns = earlier(first_ns, track->first_ns);
 	if (first_ns == UINT64_MAX)
 		return;
-	player.origin_ns = choose_origin(draft, first_ns);
-	player.period = gaps_period(&draft->gaps, draft->names->sampling);
-	player.rate_step_ns = rate_step(later(draft->last_ns, first_ns) - first_ns);
-	draft->failed = draft->failed || sorter_settle(&draft->sorter, draft->error) < 0;
-	draft_number_tracks(draft);
+	player.raw_input_ns = choose_origin(builder, first_ns);
+	player.period = period_from_gaps(&builder->gaps, builder->process->sampling);
+	player.rate_step_ns = rate_step(later(builder->last_ns, first_ns) - first_ns);
+	builder->failed = builder->failed || sorter_finish(&builder->sorter, builder->error) < 0;
+	builder_number_tracks(builder);
 	play_records(&player);
 	free(player.path.items);
 	free(player.path_names.items);

@@ -19,55 +19,58 @@ static const struct usual_counter {
 	{"Page Faults", NULL},          {"Compiled methods", NULL},
 };
 
-static void add_value(struct draft *draft, uint32_t track, uint64_t time_ns, double value)
+static void add_value(struct timeline_builder *builder, uint32_t track, uint64_t time_ns,
+                      double value)
 {
-	draft_add(draft, (struct record){time_ns, value, track, .kind = RECORD_VALUE});
+	builder_add(builder, (struct record){time_ns, value, track, .kind = RECORD_VALUE});
 }
 
-static void take_phase(struct draft *draft, const struct mlpd_event *e)
+static void take_phase(struct timeline_builder *builder, const struct mlpd_event *e)
 {
 	bool pause = e->gc.phase == MLPD_GC_STOPPING || e->gc.phase == MLPD_GC_RESTARTED;
 	bool begin = e->gc.phase == MLPD_GC_STOPPING || e->gc.phase == MLPD_GC_START;
 
 	if (!pause && !begin && e->gc.phase != MLPD_GC_END)
 		return;
-	out_text(&draft->text, pause ? "GC pause" : "GC gen ");
+	out_text(&builder->text, pause ? "GC pause" : "GC gen ");
 	if (!pause)
-		out_unsigned(&draft->text, e->gc.generation);
-	draft_add(draft,
-	          (struct record){e->time_ns, .track = pause ? TRACK_PAUSES : TRACK_COLLECTIONS,
-	                          draft_label(draft), begin ? RECORD_BEGIN : RECORD_END});
+		out_unsigned(&builder->text, e->gc.generation);
+	builder_add(builder,
+	            (struct record){e->time_ns, .track = pause ? TRACK_PAUSES : TRACK_COLLECTIONS,
+	                            builder_label(builder), begin ? RECORD_BEGIN : RECORD_END});
 }
 
-static void end_snapshot(struct draft *draft, const struct snapshot *snapshot, uint64_t time_ns)
+static void end_snapshot(struct timeline_builder *builder, const struct snapshot_span *snapshot,
+                         uint64_t time_ns)
 {
 	/* Version 14 also brackets collections at which it took none. */
 	if (!snapshot->open || !snapshot->objects)
 		return;
-	out_text(&draft->text, "heap snapshot (");
-	out_unsigned(&draft->text, snapshot->objects);
-	out_text(&draft->text, snapshot->objects == 1 ? " object, " : " objects, ");
-	out_unsigned(&draft->text, snapshot->bytes);
-	out_text(&draft->text, " bytes)");
-	draft_span(draft, TRACK_SNAPSHOTS, draft_label(draft), snapshot->time_ns, time_ns);
-	add_value(draft, TRACK_LIVE_BYTES, time_ns, (double)snapshot->bytes);
+	out_text(&builder->text, "heap snapshot (");
+	out_unsigned(&builder->text, snapshot->objects);
+	out_text(&builder->text, snapshot->objects == 1 ? " object, " : " objects, ");
+	out_unsigned(&builder->text, snapshot->bytes);
+	out_text(&builder->text, " bytes)");
+	builder_span(builder, TRACK_SNAPSHOTS, builder_label(builder), snapshot->time_ns, time_ns);
+	add_value(builder, TRACK_LIVE_BYTES, time_ns, (double)snapshot->bytes);
 }
 
-static void take_heap(struct draft *draft, const struct mlpd_event *e)
+static void take_heap(struct timeline_builder *builder, const struct mlpd_event *e)
 {
-	struct snapshot *snapshot = table_get(&draft->snapshots, e->thread, (struct snapshot){0});
+	struct snapshot_span *snapshot =
+		table_get(&builder->snapshots, e->thread, (struct snapshot_span){0});
 
 	if (!snapshot) {
-		draft_check(draft, false);
+		builder_check(builder, false);
 		return;
 	}
 	if (e->kind == MLPD_HEAP_START) {
-		*snapshot = (struct snapshot){e->time_ns, .open = true};
+		*snapshot = (struct snapshot_span){e->time_ns, .open = true};
 	} else if (e->kind == MLPD_HEAP_OBJECT) {
 		snapshot->objects += e->heap_object.size > 0;
 		snapshot->bytes += e->heap_object.size;
 	} else {
-		end_snapshot(draft, snapshot, e->time_ns);
+		end_snapshot(builder, snapshot, e->time_ns);
 		snapshot->open = false;
 	}
 }
@@ -80,36 +83,38 @@ static const struct usual_counter *find_usual(const struct mlpd_counter *info)
 	return NULL;
 }
 
-static uint32_t make_counter_track(struct draft *draft, const struct mlpd_counter *info)
+static uint32_t make_counter_track(struct timeline_builder *builder,
+                                   const struct mlpd_counter *info)
 {
 	bool own = info->section == MLPD_SECTION_PERFORMANCE;
 	const struct usual_counter *usual = own ? NULL : find_usual(info);
 
-	if (!own && !usual && !draft->timeline->options.all_counters)
+	if (!own && !usual && !builder->timeline->options.all_counters)
 		return 0;
 	if (usual && usual->cpu_title) {
-		out_text(&draft->text, usual->cpu_title);
-		return draft_track(draft, LANE_CPU, "counter");
+		out_text(&builder->text, usual->cpu_title);
+		return builder_track(builder, LANE_CPU, "counter");
 	}
 	if (own && *info->category) {
-		out_text(&draft->text, info->category);
-		out_text(&draft->text, ": ");
+		out_text(&builder->text, info->category);
+		out_text(&builder->text, ": ");
 	}
-	out_text(&draft->text, info->name);
-	return draft_track(draft, LANE_LEVEL, "counter");
+	out_text(&builder->text, info->name);
+	return builder_track(builder, LANE_LEVEL, "counter");
 }
 
 /* 0 for a counter that is not shown. */
-static uint32_t counter_track(struct draft *draft, const struct mlpd_counter *info)
+static uint32_t counter_track(struct timeline_builder *builder, const struct mlpd_counter *info)
 {
-	uint64_t known = map_get(&draft->counter_tracks, info->index);
+	uint64_t known = map_get(&builder->counter_tracks, info->index);
 
 	if (known)
 		return (uint32_t)(known - 1);
 
-	uint32_t track = make_counter_track(draft, info);
-	return draft_check(draft, map_set(&draft->counter_tracks, info->index, track + 1)) ? track
-	                                                                                   : 0;
+	uint32_t track = make_counter_track(builder, info);
+	return builder_check(builder, map_set(&builder->counter_tracks, info->index, track + 1))
+	               ? track
+	               : 0;
 }
 
 static double number_of(const struct mlpd_counter_value *reading)
@@ -127,20 +132,21 @@ static double number_of(const struct mlpd_counter_value *reading)
 	}
 }
 
-static void take_reading(struct draft *draft, uint64_t time_ns, struct mlpd_counter_value reading)
+static void take_reading(struct timeline_builder *builder, uint64_t time_ns,
+                         struct mlpd_counter_value reading)
 {
-	struct counter *counter = counters_find(&draft->names->counters, reading.index);
-	uint32_t track = counter && counter->info.name ? counter_track(draft, &counter->info) : 0;
+	struct counter *counter = counters_find(&builder->process->counters, reading.index);
+	uint32_t track = counter && counter->info.name ? counter_track(builder, &counter->info) : 0;
 
 	if (!track)
 		return;
-	counter_run(counter, draft->names->header.pointer_size, time_ns, &reading);
+	counter_run(counter, builder->process->header.pointer_size, time_ns, &reading);
 
 	double value = number_of(&reading);
-	if (draft->tracks.items[track].lane == LANE_CPU)
+	if (builder->tracks.items[track].lane == LANE_CPU)
 		value *= TICK_NS;
-	if (isfinite(value) && draft_shows(draft, time_ns))
-		add_value(draft, track, time_ns, value);
+	if (isfinite(value) && builder_shows(builder, time_ns))
+		add_value(builder, track, time_ns, value);
 }
 
 /* A trace may be from Windows. */
@@ -153,110 +159,112 @@ static const char *file_name(const char *path)
 	return name;
 }
 
-static void note_program(struct draft *draft, const char *path)
+static void note_program(struct timeline_builder *builder, const char *path)
 {
 	size_t length = strlen(path), suffix = strlen(PROGRAM_SUFFIX);
 
-	if (draft->program || length <= suffix ||
+	if (builder->program || length <= suffix ||
 	    strcasecmp(path + length - suffix, PROGRAM_SUFFIX) != 0)
 		return;
-	draft->program = intern_text(&draft->names->text, file_name(path));
-	draft_check(draft, draft->program);
+	builder->program = intern_text(&builder->process->text, file_name(path));
+	builder_check(builder, builder->program);
 }
 
-static void add_instant(struct draft *draft, uint32_t track, uint32_t label, uint64_t time_ns)
+static void add_instant(struct timeline_builder *builder, uint32_t track, uint32_t label,
+                        uint64_t time_ns)
 {
-	draft_add(draft, (struct record){time_ns, .track = track, label, RECORD_INSTANT});
+	builder_add(builder, (struct record){time_ns, .track = track, label, RECORD_INSTANT});
 }
 
 /* The text may have been begun. */
-static void add_remark(struct draft *draft, const char *what, const char *name, uint64_t time_ns)
+static void add_remark(struct timeline_builder *builder, const char *what, const char *name,
+                       uint64_t time_ns)
 {
-	out_text(&draft->text, what);
-	out_text(&draft->text, name);
-	add_instant(draft, TRACK_RUNTIME, draft_label(draft), time_ns);
+	out_text(&builder->text, what);
+	out_text(&builder->text, name);
+	add_instant(builder, TRACK_RUNTIME, builder_label(builder), time_ns);
 }
 
-static void take_domain(struct draft *draft, const struct mlpd_event *e)
+static void take_domain(struct timeline_builder *builder, const struct mlpd_event *e)
 {
-	const char *name = names_get(draft->names, ROLE_DOMAIN, e->domain.id, e->time_ns);
+	const char *name = process_name(builder->process, ROLE_DOMAIN, e->domain.id, e->time_ns);
 
-	out_text(&draft->text, e->kind == MLPD_DOMAIN_LOAD ? "load domain" : "unload domain");
-	add_remark(draft, name ? " " : "", name ? name : "", e->time_ns);
+	out_text(&builder->text, e->kind == MLPD_DOMAIN_LOAD ? "load domain" : "unload domain");
+	add_remark(builder, name ? " " : "", name ? name : "", e->time_ns);
 }
 
-static void take_thread(struct draft *draft, const struct mlpd_event *e)
+static void take_thread(struct timeline_builder *builder, const struct mlpd_event *e)
 {
-	struct thread thread = threads_at(&draft->names->threads, e->thread, e->time_ns);
+	struct thread thread = threads_at(&builder->process->threads, e->thread, e->time_ns);
 
-	out_text(&draft->text, e->kind == MLPD_THREAD_START ? "start " : "end ");
-	out_text(&draft->text, thread.name ? "thread " : "");
-	thread_spell(&thread, &draft->text);
-	add_instant(draft, TRACK_RUNTIME, draft_label(draft), e->time_ns);
+	out_text(&builder->text, e->kind == MLPD_THREAD_START ? "start " : "end ");
+	out_text(&builder->text, thread.name ? "thread " : "");
+	thread_spell(&thread, &builder->text);
+	add_instant(builder, TRACK_RUNTIME, builder_label(builder), e->time_ns);
 }
 
-static void take_jit(struct draft *draft, const struct mlpd_event *e)
+static void take_jit(struct timeline_builder *builder, const struct mlpd_event *e)
 {
 	/* Labels are looked up by the address of a name, so it must be the lasting copy. */
-	const char *name = names_get(draft->names, ROLE_METHOD, e->jit.method, e->time_ns);
+	const char *name = process_name(builder->process, ROLE_METHOD, e->jit.method, e->time_ns);
 
-	add_instant(draft, TRACK_JIT, labels_method(&draft->labels, name, e->jit.method),
+	add_instant(builder, TRACK_JIT, labels_method(&builder->labels, name, e->jit.method),
 	            e->time_ns);
 }
 
-static void take_moment(struct draft *draft, const struct mlpd_event *e)
+static void take_moment(struct timeline_builder *builder, const struct mlpd_event *e)
 {
 	switch (e->kind) {
 	case MLPD_GC_RESIZE:
-		add_value(draft, TRACK_HEAP_SIZE, e->time_ns, (double)e->resize.size);
+		add_value(builder, TRACK_HEAP_SIZE, e->time_ns, (double)e->resize.size);
 		break;
 	case MLPD_JIT:
-		take_jit(draft, e);
+		take_jit(builder, e);
 		break;
 	case MLPD_CLASS_LOAD:
-		add_instant(draft, TRACK_CLASSES,
-		            labels_class(&draft->labels, draft->names, ROLE_CLASS, e->klass.id,
-		                         e->time_ns),
+		add_instant(builder, TRACK_CLASSES,
+		            labels_class(&builder->labels, builder->process, ROLE_CLASS,
+		                         e->klass.id, e->time_ns),
 		            e->time_ns);
 		break;
 	/* Every assembly has an image, and only those are in all versions. */
 	case MLPD_IMAGE_LOAD:
 	case MLPD_IMAGE_UNLOAD:
-		add_remark(draft, e->kind == MLPD_IMAGE_LOAD ? "load " : "unload ",
+		add_remark(builder, e->kind == MLPD_IMAGE_LOAD ? "load " : "unload ",
 		           file_name(e->image.name), e->time_ns);
 		break;
 	case MLPD_DOMAIN_LOAD:
 	case MLPD_DOMAIN_UNLOAD:
-		take_domain(draft, e);
+		take_domain(builder, e);
 		break;
 	case MLPD_THREAD_START:
 	case MLPD_THREAD_END:
-		take_thread(draft, e);
+		take_thread(builder, e);
 		break;
 	default:
 		break;
 	}
 }
 
-void draft_runtime_event(struct draft *draft, const struct mlpd_event *e)
+void builder_runtime_event(struct timeline_builder *builder, const struct mlpd_event *e)
 {
 	switch (e->kind) {
 	case MLPD_GC_PHASE:
-		take_phase(draft, e);
+		take_phase(builder, e);
 		break;
 	case MLPD_HEAP_START:
 	case MLPD_HEAP_OBJECT:
 	case MLPD_HEAP_END:
-		take_heap(draft, e);
+		take_heap(builder, e);
 		break;
 	case MLPD_COUNTER_VALUES:
 		for (size_t i = 0; i < e->counter_values.count; i++)
-			take_reading(draft, e->time_ns, e->counter_values.items[i]);
+			take_reading(builder, e->time_ns, e->counter_values.items[i]);
 		break;
 	default:
 		if (e->kind == MLPD_IMAGE_LOAD)
-			note_program(draft, e->image.name);
-		if (draft_shows(draft, e->time_ns))
-			take_moment(draft, e);
+			note_program(builder, e->image.name);
+		if (builder_shows(builder, e->time_ns))
+			take_moment(builder, e);
 	}
 }

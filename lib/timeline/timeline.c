@@ -4,68 +4,70 @@
 #include "trace/native_events.h"
 #include "trace/trace_index.h"
 
-static int take_events(struct draft *draft, const struct mlpd_event *events, size_t count)
+static int take_events(struct timeline_builder *builder, const struct mlpd_event *events,
+                       size_t count)
 {
-	for (const struct mlpd_event *e = events; e < events + count && !draft->failed; e++) {
-		if (e->time_ns > draft->last_ns && e->kind != MLPD_BUFFER &&
-		    e->time_ns <= draft->names->to_ns)
-			draft->last_ns = e->time_ns;
-		draft_thread_event(draft, e);
-		draft_runtime_event(draft, e);
-		if (KIND_BIT(e->kind) & TYPES_NATIVE)
-			draft_native_event(draft, e);
+	for (const struct mlpd_event *e = events; e < events + count && !builder->failed; e++) {
+		if (e->time_ns > builder->last_ns && e->kind != MLPD_BUFFER &&
+		    e->time_ns <= builder->process->to_ns)
+			builder->last_ns = e->time_ns;
+		builder_thread_event(builder, e);
+		builder_runtime_event(builder, e);
+		if (KIND_BIT(e->kind) & KINDS_NATIVE)
+			builder_native_event(builder, e);
 	}
-	return draft->failed ? -1 : 0;
+	return builder->failed ? -1 : 0;
 }
 
 /* The draft is NULL before the first process. */
-static int end_process(struct draft *draft)
+static int end_process(struct timeline_builder *builder)
 {
-	if (!draft)
+	if (!builder)
 		return 0;
-	draft_end_threads(draft);
-	draft_end_native(draft);
-	draft_play(draft);
-	return draft->failed ? -1 : 0;
+	builder_end_threads(builder);
+	builder_end_native(builder);
+	builder_replay(builder);
+	return builder->failed ? -1 : 0;
 }
 
-static int second_pass(struct timeline *timeline, struct feed *feed, const struct survey *survey,
-                       struct draft **draft, struct mlpd_error *error)
+static int second_pass(struct timeline *timeline, struct event_source *source,
+                       const struct trace_index *index, struct timeline_builder **builder,
+                       struct mlpd_error *error)
 {
 	const struct mlpd_event *events;
 	size_t count, headers = 0;
 	int result;
 
-	while ((result = feed->next(feed, &events, &count, error)) > 0) {
-		if (*draft && events->kind != MLPD_HEADER) {
-			if (take_events(*draft, events, count) < 0)
+	while ((result = source->next(source, &events, &count, error)) > 0) {
+		if (*builder && events->kind != MLPD_HEADER) {
+			if (take_events(*builder, events, count) < 0)
 				return -1;
 			continue;
 		}
 
-		struct names *names = survey_next_process(survey, &headers, error);
-		if (!names || end_process(*draft) < 0)
+		struct process *process = trace_index_next_process(index, &headers, error);
+		if (!process || end_process(*builder) < 0)
 			return -1;
-		draft_free(*draft);
-		*draft = draft_create(timeline, names, error);
-		if (!*draft)
+		builder_free(*builder);
+		*builder = builder_create(timeline, process, error);
+		if (!*builder)
 			return -1;
-		(*draft)->end_ns = survey->extents.items[headers - 1].last_ns;
+		(*builder)->end_ns = index->summaries.items[headers - 1].last_ns;
 	}
-	return result < 0 ? -1 : end_process(*draft);
+	return result < 0 ? -1 : end_process(*builder);
 }
 
-int timeline_add(struct timeline *timeline, struct feed *feed, struct mlpd_error *error)
+int timeline_add(struct timeline *timeline, struct event_source *source, struct mlpd_error *error)
 {
-	struct survey survey = {0};
-	struct draft *draft = NULL;
-	int result = survey_read(&survey, feed, error);
+	struct trace_index index = {0};
+	struct timeline_builder *builder = NULL;
+	int result = trace_index_read(&index, source, error);
 
-	timeline->remarks.kinds |= survey.kinds;
+	timeline->remarks.kinds |= index.kinds;
 	if (result == 0)
-		result = second_pass(timeline, feed, &survey, &draft, error);
-	draft_free(draft);
-	survey_free(&survey);
+		result = second_pass(timeline, source, &index, &builder, error);
+	builder_free(builder);
+	trace_index_free(&index);
 	return result;
 }
 

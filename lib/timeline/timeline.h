@@ -53,7 +53,7 @@ struct timeline_remarks {
 	uint64_t slices;                        /* of calls and sampled frames */
 	uint64_t slices_from[TIMELINE_DECADES]; /* those that last 10^i ns or more */
 	bool mixed_threads; /* calls of thread 0, as Mono 4.6 writes those of all threads */
-	struct doubts doubts;
+	struct missing_data missing;
 };
 
 /* Set the first two fields and clear the rest. */
@@ -67,7 +67,7 @@ struct timeline {
 };
 
 /* Reads the feed twice. What does not fit a few megabytes waits in an unlinked file in TMPDIR. */
-int timeline_add(struct timeline *timeline, struct feed *feed, struct mlpd_error *error);
+int timeline_add(struct timeline *timeline, struct event_source *source, struct mlpd_error *error);
 
 void timeline_free(struct timeline *timeline);
 

@@ -29,7 +29,7 @@ struct stack {
 	/* The rest is for the caller's use, and starts as 0. */
 	uint64_t last_ns;
 	bool shown;           /* its frames are open in the output too */
-	bool ran_on;          /* see waits_note */
+	bool ran_on;          /* see lock_wait_on_event */
 	uint64_t wait_ns;     /* when the thread began to wait for a lock */
 	uint64_t wait_object; /* the lock's address at that time */
 	uint32_t wait_node;

@@ -9,9 +9,10 @@
 /* Mono finds symbols without a size by asking dladdr about each such block that was hit. */
 #define SYMBOL_BLOCK 512U
 
-static bool add(struct names *names, struct ranges *ranges, struct range range, const char *name)
+static bool add(struct process *process, struct ranges *ranges, struct range range,
+                const char *name)
 {
-	range.name = intern_text(&names->text, name);
+	range.name = intern_text(&process->text, name);
 	return range.name && ranges_add(ranges, range);
 }
 
@@ -41,9 +42,9 @@ static const char *helper_name(const struct mlpd_helper *helper)
 	}
 }
 
-bool code_note(struct names *names, const struct mlpd_event *e)
+bool code_map_add(struct process *process, const struct mlpd_event *e)
 {
-	struct code *code = &names->code;
+	struct code_map *code = &process->code;
 	struct range range = {.time_ns = e->time_ns};
 
 	switch (e->kind) {
@@ -51,44 +52,46 @@ bool code_note(struct names *names, const struct mlpd_event *e)
 		range.start = e->jit.address;
 		range.size = e->jit.address && e->jit.size < MAX_METHOD_BYTES ? e->jit.size : 0;
 		range.value = e->jit.method;
-		return add(names, &code->methods, range, e->jit.name) &&
+		return add(process, &code->methods, range, e->jit.name) &&
 		       (!range.size || map_set(&code->placed, e->jit.method, 1));
 	case MLPD_HELPER:
 		range.start = e->helper.address;
 		range.size = e->helper.size < MAX_METHOD_BYTES ? e->helper.size : 0;
 		range.value = e->helper.kind;
-		return add(names, &code->helpers, range, helper_name(&e->helper));
+		return add(process, &code->helpers, range, helper_name(&e->helper));
 	case MLPD_SYMBOL:
 		range.start = e->symbol.address;
 		range.size = e->symbol.size ? e->symbol.size
 		                            : SYMBOL_BLOCK - e->symbol.address % SYMBOL_BLOCK;
 		return !*e->symbol.name ||
-		       add(names, e->symbol.size ? &code->symbols : &code->guesses, range,
+		       add(process, e->symbol.size ? &code->symbols : &code->guesses, range,
 		           e->symbol.name);
 	default:
 		range.start = e->binary.address;
 		range.size = e->binary.size;
 		/* GNU basename, which leaves its argument alone. */
 		return !*basename(e->binary.name) ||
-		       add(names, &code->binaries, range, basename(e->binary.name));
+		       add(process, &code->binaries, range, basename(e->binary.name));
 	}
 }
 
-static struct place in_method(struct names *names, uint64_t method, uint64_t time_ns)
+static struct code_location in_method(struct process *process, uint64_t method, uint64_t time_ns)
 {
-	return (struct place){PLACE_METHOD, method, names_get(names, ROLE_METHOD, method, time_ns)};
+	return (struct code_location){LOCATION_METHOD, method,
+	                              process_name(process, ROLE_METHOD, method, time_ns)};
 }
 
-static struct place in_helper(const struct range *helper, uint64_t ip)
+static struct code_location in_helper(const struct range *helper, uint64_t ip)
 {
 	bool trampoline = helper->value >= MLPD_HELPER_METHOD_TRAMPOLINE &&
 	                  helper->value <= MLPD_HELPER_SPECIFIC_TRAMPOLINE;
 
-	return (struct place){trampoline ? PLACE_TRAMPOLINE : PLACE_HELPER, ip, helper->name};
+	return (struct code_location){trampoline ? LOCATION_TRAMPOLINE : LOCATION_HELPER, ip,
+	                              helper->name};
 }
 
 /* Whether an address that no range holds lies among compiled code rather than native code. */
-static bool among_methods(struct code *code, uint64_t ip)
+static bool among_methods(struct code_map *code, uint64_t ip)
 {
 	uint64_t distance = ranges_distance(&code->methods, ip);
 
@@ -97,10 +100,11 @@ static bool among_methods(struct code *code, uint64_t ip)
 	       distance <= ranges_distance(&code->guesses, ip);
 }
 
-struct place code_locate(struct names *names, uint64_t ip, uint64_t innermost, uint64_t time_ns)
+struct code_location code_map_locate(struct process *process, uint64_t ip, uint64_t innermost,
+                                     uint64_t time_ns)
 {
-	struct code *code = &names->code;
-	struct place frame = in_method(names, innermost, time_ns);
+	struct code_map *code = &process->code;
+	struct code_location frame = in_method(process, innermost, time_ns);
 	const struct range *range;
 	struct overlap overlap;
 
@@ -110,32 +114,32 @@ struct place code_locate(struct names *names, uint64_t ip, uint64_t innermost, u
 		if (overlap.items[i]->value == innermost || overlap.items[i]->name == frame.name)
 			return frame;
 	if ((range = ranges_pick(&overlap, time_ns)))
-		return (struct place){PLACE_METHOD, range->value,
-		                      *range->name ? range->name : NULL};
+		return (struct code_location){LOCATION_METHOD, range->value,
+		                              *range->name ? range->name : NULL};
 	ranges_gather(&code->helpers, ip, time_ns, &overlap);
 	if ((range = ranges_pick(&overlap, time_ns)))
 		return range->value == MLPD_HELPER_METHOD_BODY && innermost ? frame
 		                                                            : in_helper(range, ip);
 	if ((range = ranges_find(&code->symbols, ip)) ||
 	    (range = ranges_find(&code->guesses, ip)) || (range = ranges_find(&code->binaries, ip)))
-		return (struct place){PLACE_NATIVE, ip, range->name};
+		return (struct code_location){LOCATION_NATIVE, ip, range->name};
 
 	/* From version 11 a method's range is often missing, and then only the frame tells. */
 	if (innermost && !map_get(&code->placed, innermost) &&
 	    !(frame.name && method_native_target(frame.name)) && among_methods(code, ip))
 		return frame;
-	return (struct place){PLACE_NATIVE, ip, NULL};
+	return (struct code_location){LOCATION_NATIVE, ip, NULL};
 }
 
-struct place code_locate_sample(struct names *names, const struct mlpd_event *e)
+struct code_location code_map_locate_sample(struct process *process, const struct mlpd_event *e)
 {
-	uint64_t innermost = code_innermost(&e->sample.stack);
+	uint64_t innermost = code_map_innermost(&e->sample.stack);
 
-	return e->sample.count ? code_locate(names, e->sample.ips[0], innermost, e->time_ns)
-	                       : in_method(names, innermost, e->time_ns);
+	return e->sample.count ? code_map_locate(process, e->sample.ips[0], innermost, e->time_ns)
+	                       : in_method(process, innermost, e->time_ns);
 }
 
-void code_spell(const struct place *place, struct out *out)
+void code_location_format(const struct code_location *place, struct out *out)
 {
 	static const char *const tags[] = {"", "[trampoline] ", "[helper] ", METHOD_NATIVE_TAG};
 
@@ -146,7 +150,7 @@ void code_spell(const struct place *place, struct out *out)
 		out_hex(out, place->id);
 }
 
-void code_free(struct code *code)
+void code_map_free(struct code_map *code)
 {
 	ranges_free(&code->methods);
 	ranges_free(&code->helpers);

@@ -10,45 +10,47 @@
 /* JIT events written while a domain unloads can carry any size. No real method is this large. */
 #define MAX_METHOD_BYTES (16U << 20)
 
-struct names;
+struct process;
 
 /* All zero is empty. */
-struct code {
+struct code_map {
 	struct ranges methods, helpers, symbols, binaries;
 	struct ranges guesses; /* symbols without a size */
 	struct map placed;     /* the methods that have a range */
 };
 
-enum place_kind {
-	PLACE_METHOD,
-	PLACE_TRAMPOLINE,
-	PLACE_HELPER,
-	PLACE_NATIVE
+enum location_kind {
+	LOCATION_METHOD,
+	LOCATION_TRAMPOLINE,
+	LOCATION_HELPER,
+	LOCATION_NATIVE
 };
 
-struct place {
-	enum place_kind kind;
+struct code_location {
+	enum location_kind kind;
 	uint64_t id;      /* the method, or else the address */
 	const char *name; /* or NULL */
 };
 
 /* Takes a JIT, helper, symbol or binary event. False when memory runs out. */
-bool code_note(struct names *names, const struct mlpd_event *event);
+bool code_map_add(struct process *process, const struct mlpd_event *event);
 
 /* `innermost` is the sample's last frame, or 0. A place that is that method has its id. */
-struct place code_locate(struct names *names, uint64_t ip, uint64_t innermost, uint64_t time_ns);
+struct code_location code_map_locate(struct process *process, uint64_t ip, uint64_t innermost,
+                                     uint64_t time_ns);
 
 /* Where the sample was taken. Without an address, that is its last frame, which may be 0. */
-struct place code_locate_sample(struct names *names, const struct mlpd_event *sample);
+struct code_location code_map_locate_sample(struct process *process,
+                                            const struct mlpd_event *sample);
 
 /* "[native] memcpy", "[trampoline] generics", or a method's name. */
-void code_spell(const struct place *place, struct out *out);
+void code_location_format(const struct code_location *place, struct out *out);
 
-static inline uint64_t code_innermost(const struct mlpd_stack *stack)
+static inline uint64_t code_map_innermost(const struct mlpd_stack *stack)
 {
 	return stack->depth ? stack->methods[stack->depth - 1] : 0;
 }
 
-void code_free(struct code *code);
+void code_map_free(struct code_map *code);
 
 #endif

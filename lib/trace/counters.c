@@ -68,7 +68,7 @@ static int by_time(const void *left, const void *right)
 	                                : COMPARE(a->order, b->order);
 }
 
-bool counters_settle(struct counters *counters)
+bool counters_finish(struct counters *counters)
 {
 	vec_each(counter, &counters->all) {
 		size_t count = counter->stragglers.count;

@@ -36,7 +36,7 @@ struct counters {
 bool counters_note(struct counters *counters, const struct mlpd_event *event);
 
 /* Call once all is noted, and before each run. Without it, values add up in file order. */
-bool counters_settle(struct counters *counters);
+bool counters_finish(struct counters *counters);
 
 /* NULL for an index that has not been noted. */
 struct counter *counters_find(const struct counters *counters, uint64_t index);

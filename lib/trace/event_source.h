@@ -4,16 +4,16 @@
 
 #include "mlpd.h"
 
-struct feed {
+struct event_source {
 	/* As mlpd_reader_next_batch, but the feed deals with damage itself: -1 is final. */
-	int (*next)(struct feed *feed, const struct mlpd_event **events, size_t *count,
+	int (*next)(struct event_source *source, const struct mlpd_event **events, size_t *count,
 	            struct mlpd_error *error);
-	int (*rewind)(struct feed *feed, struct mlpd_error *error);
+	int (*rewind)(struct event_source *source, struct mlpd_error *error);
 };
 
 /* The event that a step stands for, given the time of the one before. */
-static inline struct mlpd_event feed_step(uint64_t thread, uint64_t before_ns,
-                                          const struct mlpd_step *step)
+static inline struct mlpd_event event_from_step(uint64_t thread, uint64_t before_ns,
+                                                const struct mlpd_step *step)
 {
 	return (struct mlpd_event){step->kind, .time_ns = before_ns + step->elapsed_ns, thread,
 	                           .call.method = step->method};

@@ -74,7 +74,7 @@ static void sort_records(struct sorter *sorter)
 static int spill(struct sorter *sorter, struct mlpd_error *error)
 {
 	size_t count = sorter->records.count;
-	struct run run = {.first = sorter->spilled, .left = count};
+	struct sorted_run run = {.first = sorter->spilled, .left = count};
 
 	sort_records(sorter);
 	if ((!sorter->has_file && open_file(sorter, error) < 0) ||
@@ -95,7 +95,7 @@ int sorter_add(struct sorter *sorter, const struct record *record, struct mlpd_e
 	return 0;
 }
 
-static int refill(struct sorter *sorter, struct run *run, struct mlpd_error *error)
+static int refill(struct sorter *sorter, struct sorted_run *run, struct mlpd_error *error)
 {
 	size_t count = run->left < sorter->window_size ? (size_t)run->left : sorter->window_size;
 
@@ -109,7 +109,7 @@ static int refill(struct sorter *sorter, struct run *run, struct mlpd_error *err
 }
 
 /* An earlier run has a lower window. */
-static bool comes_first(const struct run *a, const struct run *b)
+static bool comes_first(const struct sorted_run *a, const struct sorted_run *b)
 {
 	int order = by_place(a->next, b->next);
 
@@ -118,7 +118,7 @@ static bool comes_first(const struct run *a, const struct run *b)
 
 static void sift_down(struct sorter *sorter, size_t parent)
 {
-	struct run *runs = sorter->runs.items;
+	struct sorted_run *runs = sorter->runs.items;
 
 	for (size_t child; (child = 2 * parent + 1) < sorter->runs.count; parent = child) {
 		if (child + 1 < sorter->runs.count && comes_first(&runs[child + 1], &runs[child]))
@@ -126,19 +126,19 @@ static void sift_down(struct sorter *sorter, size_t parent)
 		if (comes_first(&runs[parent], &runs[child]))
 			break;
 
-		struct run moved = runs[parent];
+		struct sorted_run moved = runs[parent];
 		runs[parent] = runs[child];
 		runs[child] = moved;
 	}
 }
 
-int sorter_settle(struct sorter *sorter, struct mlpd_error *error)
+int sorter_finish(struct sorter *sorter, struct mlpd_error *error)
 {
 	if (!sorter->records.count)
 		return 0;
 	if (!sorter->has_file) {
-		struct run run = {.next = sorter->records.items,
-		                  .end = sorter->records.items + sorter->records.count};
+		struct sorted_run run = {.next = sorter->records.items,
+		                         .end = sorter->records.items + sorter->records.count};
 
 		sort_records(sorter);
 		return vec_push(&sorter->runs, run) ? 0 : error_memory(error);
@@ -161,7 +161,7 @@ int sorter_settle(struct sorter *sorter, struct mlpd_error *error)
 
 int sorter_next(struct sorter *sorter, struct record *record, struct mlpd_error *error)
 {
-	struct run *run = sorter->runs.items;
+	struct sorted_run *run = sorter->runs.items;
 
 	if (!sorter->runs.count)
 		return 0;

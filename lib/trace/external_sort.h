@@ -26,7 +26,7 @@ struct record {
 };
 
 /* A sorted stretch of the temporary file, and the part of it that is in memory. */
-struct run {
+struct sorted_run {
 	const struct record *next, *end;
 	struct record *window;
 	uint64_t first, left; /* of the records that are not in memory yet */
@@ -34,8 +34,8 @@ struct run {
 
 /* All zero is empty. */
 struct sorter {
-	VEC(struct record) records; /* the newest run; while merging, the windows of all */
-	VEC(struct run) runs;       /* while merging, a heap */
+	VEC(struct record) records;  /* the newest run; while merging, the windows of all */
+	VEC(struct sorted_run) runs; /* while merging, a heap */
 	size_t window_size;
 	uint64_t spilled; /* records in the file */
 	bool has_file;
@@ -45,7 +45,7 @@ struct sorter {
 int sorter_add(struct sorter *sorter, const struct record *record, struct mlpd_error *error);
 
 /* Call once, between the last sorter_add and the first sorter_next. */
-int sorter_settle(struct sorter *sorter, struct mlpd_error *error);
+int sorter_finish(struct sorter *sorter, struct mlpd_error *error);
 
 /* Returns 1 and the next record, 0 at the end, or -1. */
 int sorter_next(struct sorter *sorter, struct record *record, struct mlpd_error *error);

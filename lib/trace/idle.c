@@ -65,7 +65,7 @@ bool idle_note(struct idle *idle, const struct mlpd_event *e)
 	if (!e->sample.count || !e->sample.stack.depth)
 		return true;
 
-	uint64_t key[2] = {e->sample.ips[0], code_innermost(&e->sample.stack)};
+	uint64_t key[2] = {e->sample.ips[0], code_map_innermost(&e->sample.stack)};
 	struct idle_site site = {key[0], key[1], e->time_ns, 0};
 	int64_t number = intern_number(&idle->keys, key, sizeof(key));
 	if (number < 0 || ((size_t)number == idle->sites.count && !vec_push(&idle->sites, site)))
@@ -87,12 +87,13 @@ bool idle_mark(struct idle *idle, uint64_t ip)
 	return add_hits(idle, ip, MIN_HITS);
 }
 
-bool idle_settle(struct names *names)
+bool idle_finish(struct process *process)
 {
-	struct idle *idle = &names->idle;
+	struct idle *idle = &process->idle;
 
 	vec_each(site, &idle->sites) {
-		const char *frame = names_get(names, ROLE_METHOD, site->innermost, site->time_ns);
+		const char *frame =
+			process_name(process, ROLE_METHOD, site->innermost, site->time_ns);
 
 		if (site->hits && is_wait_wrapper(frame) && !add_hits(idle, site->ip, site->hits))
 			return false;
@@ -101,16 +102,16 @@ bool idle_settle(struct names *names)
 	return true;
 }
 
-bool idle_at(const struct names *names, const struct place *place)
+bool idle_at(const struct process *process, const struct code_location *place)
 {
 	/* Our agent samples a waiting thread only when it is asked for wall time. */
-	if (names->sampling.by_agent)
+	if (process->sampling.by_agent)
 		return false;
 	/* The versions without frames are of a Mono that sampled only the running thread. */
-	if (place->kind != PLACE_NATIVE || !dialect_has(&names->dialect, HAS_SAMPLE_FRAMES))
+	if (place->kind != LOCATION_NATIVE || !dialect_has(&process->dialect, HAS_SAMPLE_FRAMES))
 		return false;
 
-	return map_get(&names->idle.hits, place->id) >= MIN_HITS ||
+	return map_get(&process->idle.hits, place->id) >= MIN_HITS ||
 	       (place->name && is_blocking_call(place->name));
 }
 

@@ -25,10 +25,10 @@ bool idle_note(struct idle *idle, const struct mlpd_event *sample);
 bool idle_mark(struct idle *idle, uint64_t ip);
 
 /* Call once all names are known. False when memory runs out. */
-bool idle_settle(struct names *names);
+bool idle_finish(struct process *process);
 
 /* Whether a sample at that place is of a thread that waits. */
-bool idle_at(const struct names *names, const struct place *place);
+bool idle_at(const struct process *process, const struct code_location *place);
 
 void idle_free(struct idle *idle);
 

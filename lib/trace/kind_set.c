@@ -2,32 +2,32 @@
 
 #include <strings.h>
 
-#define TYPES_THREAD KIND_RANGE(MLPD_THREAD_START, MLPD_THREAD_NAME)
-#define TYPES_ROOT_RANGE KIND_RANGE(MLPD_ROOT_RANGE_ADD, MLPD_ROOT_RANGE_REMOVE)
+#define KINDS_THREAD KIND_RANGE(MLPD_THREAD_START, MLPD_THREAD_NAME)
+#define KINDS_ROOT_RANGE KIND_RANGE(MLPD_ROOT_RANGE_ADD, MLPD_ROOT_RANGE_REMOVE)
 
 static const struct {
 	const char *name;
 	uint64_t types;
 } groups[] = {
 	{"sample", KIND_BIT(MLPD_SAMPLE)},
-	{"call", TYPES_CALL},
+	{"call", KINDS_CALL},
 	{"alloc", KIND_BIT(MLPD_ALLOC)},
-	{"native", TYPES_NATIVE},
+	{"native", KINDS_NATIVE},
 	{"exception", KIND_RANGE(MLPD_THROW, MLPD_CLAUSE)},
 	{"monitor", KIND_BIT(MLPD_MONITOR)},
 	{"gc", KIND_RANGE(MLPD_GC_PHASE, MLPD_GC_MOVES)},
-	{"heap", TYPES_SNAPSHOT | KIND_BIT(MLPD_ROOTS) | TYPES_ROOT_RANGE},
+	{"heap", KINDS_SNAPSHOT | KIND_BIT(MLPD_ROOTS) | KINDS_ROOT_RANGE},
 	{"handle", KIND_RANGE(MLPD_HANDLE_CREATE, MLPD_HANDLE_DESTROY)},
 	{"finalizer", KIND_RANGE(MLPD_FINALIZERS_START, MLPD_FINALIZE_END)},
 	{"counter", KIND_RANGE(MLPD_COUNTER_INFO, MLPD_COUNTER_VALUES)},
-	{"coverage", TYPES_COVERAGE},
+	{"coverage", KINDS_COVERAGE},
 	{"jit", KIND_BIT(MLPD_JIT) | KIND_BIT(MLPD_HELPER)},
-	{"metadata", TYPES_METADATA},
+	{"metadata", KINDS_METADATA},
 };
 
-uint64_t types_find(const char *name)
+uint64_t kind_set_find(const char *name)
 {
-	static const uint64_t wholes[] = {TYPES_CALL, TYPES_SNAPSHOT, TYPES_COVERAGE};
+	static const uint64_t wholes[] = {KINDS_CALL, KINDS_SNAPSHOT, KINDS_COVERAGE};
 	uint64_t types = 0;
 
 	for (uint32_t kind = MLPD_ALLOC; mlpd_kind_name(kind); kind++)
@@ -48,19 +48,19 @@ uint64_t types_find(const char *name)
 	return types;
 }
 
-uint64_t types_needed_by(uint64_t types)
+uint64_t kind_set_needed_by(uint64_t types)
 {
 	/* Each row may need what a later row is about. */
 	static const struct {
 		uint64_t users, needs;
 	} rows[] = {
-		{TYPES_ALL, TYPES_THREAD},
-		{TYPES_STACKED, KIND_BIT(MLPD_JIT)},
+		{KINDS_ALL, KINDS_THREAD},
+		{KINDS_STACKED, KIND_BIT(MLPD_JIT)},
 		{KIND_BIT(MLPD_SAMPLE),
 	         KIND_BIT(MLPD_HELPER) | KIND_RANGE(MLPD_SYMBOL, MLPD_BINARY)},
 		{KIND_BIT(MLPD_COUNTER_VALUES), KIND_BIT(MLPD_COUNTER_INFO)},
-		{TYPES_SNAPSHOT | KIND_BIT(MLPD_ROOTS), TYPES_ROOT_RANGE},
-		{KIND_BIT(MLPD_ALLOC) | TYPES_NATIVE | TYPES_ROOT_RANGE,
+		{KINDS_SNAPSHOT | KIND_BIT(MLPD_ROOTS), KINDS_ROOT_RANGE},
+		{KIND_BIT(MLPD_ALLOC) | KINDS_NATIVE | KINDS_ROOT_RANGE,
 	         KIND_BIT(MLPD_VTABLE_LOAD)},
 		{KIND_BIT(MLPD_VTABLE_LOAD), KIND_BIT(MLPD_CLASS_LOAD)},
 		{KIND_RANGE(MLPD_CLASS_LOAD, MLPD_ASSEMBLY_UNLOAD), KIND_BIT(MLPD_IMAGE_LOAD)},
@@ -76,18 +76,18 @@ uint64_t types_needed_by(uint64_t types)
 	return needed;
 }
 
-const char *types_group_name(size_t index)
+const char *kind_set_group_name(size_t index)
 {
 	return index < COUNT_OF(groups) ? groups[index].name : NULL;
 }
 
-void types_list_groups(uint64_t types, struct out *out)
+void kind_set_list_groups(uint64_t types, struct out *out)
 {
 	const char *separator = "";
 
 	for (size_t i = 0; i < COUNT_OF(groups); i++) {
 		/* Ranges of roots are written even where no root is. */
-		if (groups[i].types & types & ~TYPES_ROOT_RANGE) {
+		if (groups[i].types & types & ~KINDS_ROOT_RANGE) {
 			out_text(out, separator);
 			out_text(out, groups[i].name);
 			separator = ", ";

@@ -8,35 +8,35 @@
 /* Every kind from `first` to `last`, in the order of enum mlpd_kind. */
 #define KIND_RANGE(first, last) (KIND_BIT((last) + 1) - KIND_BIT(first))
 
-#define TYPES_ALL KIND_RANGE(MLPD_ALLOC, KIND_FREE)
-#define TYPES_CALL KIND_RANGE(MLPD_ENTER, MLPD_UNWIND)
-#define TYPES_SNAPSHOT KIND_RANGE(MLPD_HEAP_START, MLPD_HEAP_OBJECT)
-#define TYPES_COVERAGE KIND_RANGE(MLPD_COVERAGE_ASSEMBLY, MLPD_COVERAGE_CLASS)
-#define TYPES_METADATA KIND_RANGE(MLPD_CLASS_LOAD, MLPD_VTABLE_LOAD)
+#define KINDS_ALL KIND_RANGE(MLPD_ALLOC, KIND_FREE)
+#define KINDS_CALL KIND_RANGE(MLPD_ENTER, MLPD_UNWIND)
+#define KINDS_SNAPSHOT KIND_RANGE(MLPD_HEAP_START, MLPD_HEAP_OBJECT)
+#define KINDS_COVERAGE KIND_RANGE(MLPD_COVERAGE_ASSEMBLY, MLPD_COVERAGE_CLASS)
+#define KINDS_METADATA KIND_RANGE(MLPD_CLASS_LOAD, MLPD_VTABLE_LOAD)
 
 /* What happens in a method, and so can be told by its stack. */
-#define TYPES_STACKED \
-	(TYPES_CALL | KIND_BIT(MLPD_ALLOC) | KIND_RANGE(MLPD_THROW, MLPD_MONITOR) | \
+#define KINDS_STACKED \
+	(KINDS_CALL | KIND_BIT(MLPD_ALLOC) | KIND_RANGE(MLPD_THROW, MLPD_MONITOR) | \
 	 KIND_RANGE(MLPD_HANDLE_CREATE, MLPD_HANDLE_DESTROY) | KIND_BIT(MLPD_SAMPLE) | \
-	 TYPES_NATIVE)
+	 KINDS_NATIVE)
 
 /* What tells the meaning of an id or address, whenever and on whichever thread it came. */
-#define TYPES_NAMING \
-	(TYPES_METADATA | KIND_BIT(MLPD_JIT) | \
+#define KINDS_NAMING \
+	(KINDS_METADATA | KIND_BIT(MLPD_JIT) | \
 	 KIND_RANGE(MLPD_ROOT_RANGE_ADD, MLPD_ROOT_RANGE_REMOVE) | \
 	 KIND_RANGE(MLPD_SYMBOL, MLPD_COUNTER_INFO) | KIND_BIT(MLPD_HELPER) | \
 	 KIND_BIT(MLPD_AOT_ID))
 
 /* A group or a kind, in any letter case, with the kinds that only make sense together; or 0. */
-uint64_t types_find(const char *name);
+uint64_t kind_set_find(const char *name);
 
 /* The kinds that name what those kinds refer to. */
-uint64_t types_needed_by(uint64_t types);
+uint64_t kind_set_needed_by(uint64_t types);
 
 /* The name of a group, counted from 0; NULL behind the last. */
-const char *types_group_name(size_t index);
+const char *kind_set_group_name(size_t index);
 
 /* Appends the names of the groups that have any of those kinds, with commas. */
-void types_list_groups(uint64_t types, struct out *out);
+void kind_set_list_groups(uint64_t types, struct out *out);
 
 #endif

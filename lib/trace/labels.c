@@ -80,13 +80,13 @@ uint32_t labels_method_offset(struct labels *labels, const char *name, uint64_t 
 	return finish(labels, kind);
 }
 
-uint32_t labels_class(struct labels *labels, struct names *names, enum role role, uint64_t id,
+uint32_t labels_class(struct labels *labels, struct process *process, enum role role, uint64_t id,
                       uint64_t time_ns)
 {
 	/* A class has a vtable in each domain, so even a nameless one goes by the class's id. */
-	uint64_t klass = role == ROLE_VTABLE ? names_class(names, id, time_ns) : 0;
+	uint64_t klass = role == ROLE_VTABLE ? process_vtable_class(process, id, time_ns) : 0;
 
-	put_name(labels, names_get(names, role, id, time_ns), klass ? klass : id);
+	put_name(labels, process_name(process, role, id, time_ns), klass ? klass : id);
 	return finish(labels, LABEL_CLASS);
 }
 
@@ -104,12 +104,12 @@ uint32_t labels_thread(struct labels *labels, const struct thread *thread)
 	return finish(labels, LABEL_THREAD);
 }
 
-uint32_t labels_place(struct labels *labels, const struct place *place)
+uint32_t labels_location(struct labels *labels, const struct code_location *place)
 {
-	if (place->kind == PLACE_METHOD)
+	if (place->kind == LOCATION_METHOD)
 		return labels_method(labels, place->name, place->id);
-	code_spell(place, &labels->plain);
-	return finish(labels, place->kind == PLACE_NATIVE ? LABEL_NATIVE : LABEL_HELPER);
+	code_location_format(place, &labels->plain);
+	return finish(labels, place->kind == LOCATION_NATIVE ? LABEL_NATIVE : LABEL_HELPER);
 }
 
 void labels_forget_names(struct labels *labels)

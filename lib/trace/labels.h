@@ -47,13 +47,13 @@ uint32_t labels_method(struct labels *labels, const char *name, uint64_t id);
 uint32_t labels_method_offset(struct labels *labels, const char *name, uint64_t id, int64_t offset);
 
 /* For ROLE_CLASS or ROLE_VTABLE. */
-uint32_t labels_class(struct labels *labels, struct names *names, enum role role, uint64_t id,
+uint32_t labels_class(struct labels *labels, struct process *process, enum role role, uint64_t id,
                       uint64_t time_ns);
 
 uint32_t labels_class_named(struct labels *labels, const char *name);
 
 uint32_t labels_thread(struct labels *labels, const struct thread *thread);
-uint32_t labels_place(struct labels *labels, const struct place *place);
+uint32_t labels_location(struct labels *labels, const struct code_location *place);
 
 /* Call before the names that labels_method was given are freed. */
 void labels_forget_names(struct labels *labels);

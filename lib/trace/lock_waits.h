@@ -22,7 +22,7 @@ struct wait_end {
 
 /* Takes each event that the stack's thread did itself. A filter makes up leaves, so those tell
  * nothing. */
-static inline void waits_note(struct stack *stack, const struct mlpd_event *event)
+static inline void lock_wait_on_event(struct stack *stack, const struct mlpd_event *event)
 {
 	if (event->kind == MLPD_MONITOR)
 		stack->ran_on = false;
@@ -32,10 +32,10 @@ static inline void waits_note(struct stack *stack, const struct mlpd_event *even
 }
 
 /* For the wait that began at the stack's wait_ns, when its thread ends at that time. */
-struct wait_end waits_end_with_thread(const struct stack *stack, uint64_t time_ns);
+struct wait_end lock_wait_end_with_thread(const struct stack *stack, uint64_t time_ns);
 
 /* The same after the last event of the process, which is at that time. The threads are settled. */
-struct wait_end waits_end_with_trace(const struct stack *stack, struct threads *threads,
-                                     uint64_t last_ns);
+struct wait_end lock_wait_end_with_trace(const struct stack *stack, struct threads *threads,
+                                         uint64_t last_ns);
 
 #endif

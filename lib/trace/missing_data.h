@@ -5,7 +5,7 @@
 #include "trace/process.h"
 
 /* All zero is none. */
-struct doubts {
+struct missing_data {
 	uint64_t samples, stackless_samples; /* without idle ones */
 	bool has_sample_stacks;              /* some sample's data version has room for a stack */
 	uint64_t rootless_snapshots;
@@ -14,12 +14,13 @@ struct doubts {
 };
 
 /* Takes each sample that is not idle. */
-static inline void doubts_note_sample(struct doubts *doubts, const struct names *names,
-                                      const struct mlpd_event *event)
+static inline void missing_data_add_sample(struct missing_data *missing,
+                                           const struct process *process,
+                                           const struct mlpd_event *event)
 {
-	doubts->samples++;
-	doubts->stackless_samples += !event->sample.stack.depth;
-	doubts->has_sample_stacks |= dialect_has(&names->dialect, HAS_SAMPLE_FRAMES);
+	missing->samples++;
+	missing->stackless_samples += !event->sample.stack.depth;
+	missing->has_sample_stacks |= dialect_has(&process->dialect, HAS_SAMPLE_FRAMES);
 }
 
 #endif

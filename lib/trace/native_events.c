@@ -7,7 +7,7 @@
 #include "base/error.h"
 
 /* Makes the batch one that can be changed. NULL when memory runs out. */
-static struct mlpd_event *own(struct native_feed *native, const struct mlpd_event **events,
+static struct mlpd_event *own(struct native_source *native, const struct mlpd_event **events,
                               size_t count)
 {
 	if (*events == native->events.items)
@@ -18,14 +18,14 @@ static struct mlpd_event *own(struct native_feed *native, const struct mlpd_even
 	return native->events.items;
 }
 
-static void forget(struct native_feed *native)
+static void forget(struct native_source *native)
 {
 	native->klass = native->vtable = 0;
 	map_free(&native->finalizing);
 }
 
 /* 0 when memory runs out. */
-static uint32_t true_kind(struct native_feed *native, const struct mlpd_event *e)
+static uint32_t true_kind(struct native_source *native, const struct mlpd_event *e)
 {
 	switch (e->kind) {
 	case MLPD_VTABLE_LOAD:
@@ -54,11 +54,11 @@ static uint32_t true_kind(struct native_feed *native, const struct mlpd_event *e
 	return e->kind;
 }
 
-static int next_true(struct feed *feed, const struct mlpd_event **events, size_t *count,
+static int next_true(struct event_source *source, const struct mlpd_event **events, size_t *count,
                      struct mlpd_error *error)
 {
-	struct native_feed *native = (struct native_feed *)feed;
-	int result = native->source->next(native->source, events, count, error);
+	struct native_source *native = (struct native_source *)source;
+	int result = native->upstream->next(native->upstream, events, count, error);
 	size_t i = 0;
 
 	if (result <= 0)
@@ -79,11 +79,11 @@ static int next_true(struct feed *feed, const struct mlpd_event **events, size_t
 	return all ? result : error_memory(error);
 }
 
-static int next_plain(struct feed *feed, const struct mlpd_event **events, size_t *count,
+static int next_plain(struct event_source *source, const struct mlpd_event **events, size_t *count,
                       struct mlpd_error *error)
 {
-	struct native_feed *native = (struct native_feed *)feed;
-	int result = native->source->next(native->source, events, count, error);
+	struct native_source *native = (struct native_source *)source;
+	int result = native->upstream->next(native->upstream, events, count, error);
 
 	for (size_t i = 0; result > 0 && i < *count; i++) {
 		if ((*events)[i].kind < KIND_COUNT)
@@ -97,24 +97,24 @@ static int next_plain(struct feed *feed, const struct mlpd_event **events, size_
 	return result;
 }
 
-static int rewind_native(struct feed *feed, struct mlpd_error *error)
+static int rewind_native(struct event_source *source, struct mlpd_error *error)
 {
-	struct native_feed *native = (struct native_feed *)feed;
+	struct native_source *native = (struct native_source *)source;
 
-	return native->source->rewind(native->source, error);
+	return native->upstream->rewind(native->upstream, error);
 }
 
-void native_feed_open(struct native_feed *native, struct feed *source)
+void native_source_open(struct native_source *native, struct event_source *upstream)
 {
-	*native = (struct native_feed){{next_true, rewind_native}, source, .klass = 0};
+	*native = (struct native_source){{next_true, rewind_native}, upstream, .klass = 0};
 }
 
-void native_feed_open_plain(struct native_feed *native, struct feed *source)
+void native_source_open_plain(struct native_source *native, struct event_source *upstream)
 {
-	*native = (struct native_feed){{next_plain, rewind_native}, source, .klass = 0};
+	*native = (struct native_source){{next_plain, rewind_native}, upstream, .klass = 0};
 }
 
-void native_feed_free(struct native_feed *native)
+void native_source_free(struct native_source *native)
 {
 	forget(native);
 	free(native->events.items);

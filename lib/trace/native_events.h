@@ -12,23 +12,23 @@
 #include "trace/event_source.h"
 #include "wire/kind_count.h"
 
-#define TYPES_NATIVE (KIND_BIT(KIND_MALLOC) | KIND_BIT(KIND_FREE))
+#define KINDS_NATIVE (KIND_BIT(KIND_MALLOC) | KIND_BIT(KIND_FREE))
 
-struct native_feed {
-	struct feed feed;
-	struct feed *source;
+struct native_source {
+	struct event_source source;
+	struct event_source *upstream;
 	VEC(struct mlpd_event) events;
 	uint64_t klass, vtable; /* 0 until the process names them */
 	struct map finalizing;  /* the threads that are in a finalizer */
 };
 
 /* The source, with KIND_MALLOC and KIND_FREE. */
-void native_feed_open(struct native_feed *native, struct feed *source);
+void native_source_open(struct native_source *native, struct event_source *upstream);
 
 /* The source with those kinds turned back, for writing. */
-void native_feed_open_plain(struct native_feed *native, struct feed *source);
+void native_source_open_plain(struct native_source *native, struct event_source *upstream);
 
-void native_feed_free(struct native_feed *native);
+void native_source_free(struct native_source *native);
 
 /* The kind that such an event has in a file. */
 static inline uint32_t native_plain_kind(uint32_t kind)

@@ -9,24 +9,24 @@
 /* A record's `value` is a double. No real block comes near this. */
 #define MAX_SIZE (UINT64_C(1) << 53)
 
-struct block {
+struct live_block {
 	struct allocated weight;
 	uint32_t site, thread;
 };
 
 struct replay {
-	struct ledger *ledger;
-	const struct names *names;
+	struct native_heap *native_heap;
+	const struct process *process;
 	struct map by_address; /* 1 + an index into `blocks` */
-	VEC(struct block) blocks;
+	VEC(struct live_block) blocks;
 	VEC(size_t) spare;
 	uint64_t *latest; /* the address of each thread's latest allocation */
 	uint64_t time_ns, bytes, most_bytes, peaks;
 };
 
-bool ledger_has_frees(const struct names *names, struct mlpd_error *error)
+bool native_heap_has_frees(const struct process *process, struct mlpd_error *error)
 {
-	if (kind_exists(&names->dialect, MLPD_FINALIZE_END))
+	if (kind_exists(&process->dialect, MLPD_FINALIZE_END))
 		return true;
 	error_set(
 		error, MLPD_ERROR_INVALID, 0,
@@ -34,25 +34,26 @@ bool ledger_has_frees(const struct names *names, struct mlpd_error *error)
 	return false;
 }
 
-int ledger_add(struct ledger *ledger, const struct mlpd_event *e, uint32_t site,
-               struct mlpd_error *error)
+int native_heap_add(struct native_heap *native_heap, const struct mlpd_event *e, uint32_t site,
+                    struct mlpd_error *error)
 {
-	uint64_t thread = map_get(&ledger->threads, e->thread);
+	uint64_t thread = map_get(&native_heap->threads, e->thread);
 	bool allocates = e->kind == KIND_MALLOC;
 	struct record record = {e->time_ns, .kind = allocates ? RECORD_BEGIN : RECORD_END,
 	                        .address = allocates ? e->alloc.object : e->finalize.object};
 
-	if (!thread && !map_set(&ledger->threads, e->thread, thread = ledger->threads.count + 1))
+	if (!thread &&
+	    !map_set(&native_heap->threads, e->thread, thread = native_heap->threads.count + 1))
 		return error_memory(error);
-	while (allocates && ledger->sites.count <= site)
-		if (!vec_push(&ledger->sites, (struct ledger_site){0}))
+	while (allocates && native_heap->sites.count <= site)
+		if (!vec_push(&native_heap->sites, (struct native_heap_site){0}))
 			return error_memory(error);
 	record.label = (uint32_t)(thread - 1);
 	record.node = site & ((1U << CALLTREE_BITS) - 1);
 	record.value =
 		allocates ? (double)(e->alloc.size < MAX_SIZE ? e->alloc.size : MAX_SIZE) : 0;
-	record.number = ledger->events++;
-	return sorter_add(&ledger->sorter, &record, error);
+	record.number = native_heap->events++;
+	return sorter_add(&native_heap->sorter, &record, error);
 }
 
 static void add(struct allocated *sum, struct allocated weight)
@@ -62,48 +63,49 @@ static void add(struct allocated *sum, struct allocated weight)
 }
 
 /* What a site has live is what it had at the latest peak, until its first change after that. */
-static struct allocated *fates_of(const struct replay *replay, struct ledger_site *site)
+static struct allocated *fates_of(const struct replay *replay, struct native_heap_site *site)
 {
 	if (site->peaks_seen != replay->peaks)
-		site->fates[FATE_PEAK] = site->fates[FATE_LEAKED];
+		site->categories[CATEGORY_PEAK] = site->categories[CATEGORY_LEAKED];
 	site->peaks_seen = replay->peaks;
-	return site->fates;
+	return site->categories;
 }
 
 /* Only between two times, so that the order of events within one does not matter. */
 static void pass_time(struct replay *replay, uint64_t next_ns)
 {
-	struct ledger *ledger = replay->ledger;
-	uint64_t marked_ns = replay->names->peak_ns;
+	struct native_heap *native_heap = replay->native_heap;
+	uint64_t marked_ns = replay->process->peak_ns;
 
 	if (marked_ns ? !replay->peaks && next_ns > marked_ns
 	              : replay->bytes > replay->most_bytes) {
 		replay->peaks++;
 		replay->most_bytes = replay->bytes;
-		ledger->peak_ns = marked_ns ? marked_ns : replay->time_ns;
+		native_heap->peak_ns = marked_ns ? marked_ns : replay->time_ns;
 	}
-	if (ledger->on_level && replay->blocks.count)
-		ledger->on_level(ledger->context, replay->time_ns, replay->bytes);
+	if (native_heap->on_level && replay->blocks.count)
+		native_heap->on_level(native_heap->context, replay->time_ns, replay->bytes);
 	replay->time_ns = next_ns;
 }
 
 static bool release(struct replay *replay, const struct record *record)
 {
-	struct ledger *ledger = replay->ledger;
+	struct native_heap *native_heap = replay->native_heap;
 	size_t number =
 		replay->blocks.count ? (size_t)map_get(&replay->by_address, record->address) : 0;
 
 	if (!number)
 		return true;
 
-	const struct block *block = &replay->blocks.items[number - 1];
-	struct allocated *fates = fates_of(replay, &ledger->sites.items[block->site]);
-	add(&fates[FATE_LEAKED], (struct allocated){-block->weight.objects, -block->weight.bytes});
+	const struct live_block *block = &replay->blocks.items[number - 1];
+	struct allocated *categories = fates_of(replay, &native_heap->sites.items[block->site]);
+	add(&categories[CATEGORY_LEAKED],
+	    (struct allocated){-block->weight.objects, -block->weight.bytes});
 	if (replay->latest[block->thread] == record->address)
-		add(&fates[FATE_TEMPORARY], block->weight);
+		add(&categories[CATEGORY_TEMPORARY], block->weight);
 	replay->bytes -= block->weight.bytes;
-	if (ledger->on_free)
-		ledger->on_free(ledger->context, record->number, block->site);
+	if (native_heap->on_free)
+		native_heap->on_free(native_heap->context, record->number, block->site);
 	map_remove(&replay->by_address, record->address);
 	return vec_push(&replay->spare, number);
 }
@@ -113,12 +115,13 @@ static bool allocate(struct replay *replay, const struct record *record)
 	struct mlpd_event e = {
 		.time_ns = record->time_ns,
 		.alloc = {.object = record->address, .size = (uint64_t)record->value}};
-	struct block block = {sampling_allocated(replay->names->sampling.native_mean, &e),
-	                      record->node, record->label};
-	struct allocated *fates = fates_of(replay, &replay->ledger->sites.items[block.site]);
+	struct live_block block = {sampling_allocated(replay->process->sampling.native_mean, &e),
+	                           record->node, record->label};
+	struct allocated *categories =
+		fates_of(replay, &replay->native_heap->sites.items[block.site]);
 
-	add(&fates[FATE_ANY], block.weight);
-	add(&fates[FATE_LEAKED], block.weight);
+	add(&categories[CATEGORY_ANY], block.weight);
+	add(&categories[CATEGORY_LEAKED], block.weight);
 	replay->bytes += block.weight.bytes;
 	if (!replay->spare.count && !vec_push(&replay->blocks, block))
 		return false;
@@ -143,19 +146,22 @@ static bool play(struct replay *replay, const struct record *record)
 	return !allocates || allocate(replay, record);
 }
 
-int ledger_settle(struct ledger *ledger, const struct names *names, struct mlpd_error *error)
+int native_heap_finish(struct native_heap *native_heap, const struct process *process,
+                       struct mlpd_error *error)
 {
 	struct replay replay = {
-		ledger, names, .latest = calloc(ledger->threads.count + 1, sizeof(*replay.latest))};
+		native_heap, process,
+		.latest = calloc(native_heap->threads.count + 1, sizeof(*replay.latest))};
 	struct record record;
-	int result = replay.latest ? sorter_settle(&ledger->sorter, error) : error_memory(error);
+	int result =
+		replay.latest ? sorter_finish(&native_heap->sorter, error) : error_memory(error);
 
 	while (replay.latest && result >= 0 &&
-	       (result = sorter_next(&ledger->sorter, &record, error)) > 0)
+	       (result = sorter_next(&native_heap->sorter, &record, error)) > 0)
 		if (!play(&replay, &record))
 			result = error_memory(error);
 	pass_time(&replay, UINT64_MAX);
-	vec_each(site, &ledger->sites)
+	vec_each(site, &native_heap->sites)
 		fates_of(&replay, site);
 	map_free(&replay.by_address);
 	free(replay.blocks.items);
@@ -164,10 +170,10 @@ int ledger_settle(struct ledger *ledger, const struct names *names, struct mlpd_
 	return result;
 }
 
-void ledger_free(struct ledger *ledger)
+void native_heap_free(struct native_heap *native_heap)
 {
-	free(ledger->sites.items);
-	sorter_free(&ledger->sorter);
-	map_free(&ledger->threads);
-	*ledger = (struct ledger){0};
+	free(native_heap->sites.items);
+	sorter_free(&native_heap->sorter);
+	map_free(&native_heap->threads);
+	*native_heap = (struct native_heap){0};
 }

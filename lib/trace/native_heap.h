@@ -8,23 +8,23 @@
 #include "trace/external_sort.h"
 #include "trace/process.h"
 
-enum fate {
-	FATE_ANY,
-	FATE_LEAKED,    /* never freed */
-	FATE_PEAK,      /* live when the most bytes first were, or at the time of a filter's mark */
-	FATE_TEMPORARY, /* freed before its thread's next allocation */
-	FATE_COUNT
+enum block_category {
+	CATEGORY_ANY,
+	CATEGORY_LEAKED, /* never freed */
+	CATEGORY_PEAK, /* live when the most bytes first were, or at the time of a filter's mark */
+	CATEGORY_TEMPORARY, /* freed before its thread's next allocation */
+	CATEGORY_COUNT
 };
 
-struct ledger_site {
-	struct allocated fates[FATE_COUNT];
+struct native_heap_site {
+	struct allocated categories[CATEGORY_COUNT];
 	uint64_t peaks_seen; /* for the ledger */
 };
 
-/* All zero is empty. The hooks are called by ledger_settle, in time order. */
-struct ledger {
-	VEC(struct ledger_site) sites; /* the result */
-	uint64_t peak_ns;              /* likewise */
+/* All zero is empty. The hooks are called by native_heap_finish, in time order. */
+struct native_heap {
+	VEC(struct native_heap_site) sites; /* the result */
+	uint64_t peak_ns;                   /* likewise */
 	void *context;
 	void (*on_level)(void *context, uint64_t time_ns, uint64_t bytes);
 	void (*on_free)(void *context, uint64_t event, uint32_t site); /* events count from 0 */
@@ -34,16 +34,17 @@ struct ledger {
 };
 
 /* False, with the reason, if the trace was converted to a version that has no place for them. */
-bool ledger_has_frees(const struct names *names, struct mlpd_error *error);
+bool native_heap_has_frees(const struct process *process, struct mlpd_error *error);
 
 /* Takes a KIND_MALLOC, with a small number for where it was made, or a KIND_FREE. */
-int ledger_add(struct ledger *ledger, const struct mlpd_event *event, uint32_t site,
-               struct mlpd_error *error);
+int native_heap_add(struct native_heap *native_heap, const struct mlpd_event *event, uint32_t site,
+                    struct mlpd_error *error);
 
 /* Call once, after the process's last event. */
-int ledger_settle(struct ledger *ledger, const struct names *names, struct mlpd_error *error);
+int native_heap_finish(struct native_heap *native_heap, const struct process *process,
+                       struct mlpd_error *error);
 
 /* Leaves it empty. */
-void ledger_free(struct ledger *ledger);
+void native_heap_free(struct native_heap *native_heap);
 
 #endif

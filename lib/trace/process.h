@@ -12,15 +12,15 @@
 #include "wire/dialect.h"
 #include "wire/name_lookup.h"
 
-/* The kinds of event that names_note learns from. */
-#define NAMES_KINDS \
+/* The kinds of event that process_add_event learns from. */
+#define PROCESS_NAMING_KINDS \
 	(KIND_BIT(MLPD_JIT) | KIND_BIT(MLPD_CLASS_LOAD) | KIND_BIT(MLPD_VTABLE_LOAD) | \
 	 KIND_BIT(MLPD_IMAGE_LOAD) | KIND_BIT(MLPD_DOMAIN_NAME) | KIND_BIT(MLPD_THREAD_START) | \
 	 KIND_BIT(MLPD_THREAD_END) | KIND_BIT(MLPD_THREAD_NAME) | KIND_BIT(MLPD_HELPER) | \
 	 KIND_BIT(MLPD_SYMBOL) | KIND_BIT(MLPD_BINARY) | KIND_BIT(MLPD_SAMPLE) | \
 	 KIND_BIT(MLPD_COUNTER_INFO) | KIND_BIT(MLPD_COUNTER_VALUES))
 
-struct names {
+struct process {
 	struct mlpd_header header; /* with its own copy of the strings */
 	struct dialect dialect;
 	struct sampling sampling;
@@ -29,34 +29,34 @@ struct names {
 	uint64_t peak_ns; /* of the native heap before a filter took a part of it; else 0 */
 	uint64_t dropped_kinds; /* by a filter, though the header says that they were recorded */
 	struct intern text;     /* so equal names are equal pointers */
-	struct history methods, classes, images, domains; /* numbers in text */
-	struct history vtables;                           /* classes */
+	struct time_map methods, classes, images, domains; /* numbers in text */
+	struct time_map vtables;                           /* classes */
 	struct threads threads;
-	struct code code;
+	struct code_map code;
 	struct idle idle;
 	struct counters counters;
 };
 
 /* NULL when memory runs out. */
-struct names *names_create(const struct mlpd_header *header);
+struct process *process_create(const struct mlpd_header *header);
 
 /* False when memory runs out. */
-bool names_note(struct names *names, const struct mlpd_event *event);
+bool process_add_event(struct process *process, const struct mlpd_event *event);
 
-/* For any role but ROLE_CODE. The name lives as long as `names`; NULL if there is none. */
-const char *names_get(struct names *names, enum role role, uint64_t id, uint64_t time_ns);
+/* For any role but ROLE_CODE. The name lives as long as `process`; NULL if there is none. */
+const char *process_name(struct process *process, enum role role, uint64_t id, uint64_t time_ns);
 
-/* Narrows the times to those around `time_ns` at which names_get gives the same answer. */
-void names_span(struct names *names, enum role role, uint64_t id, uint64_t time_ns,
-                uint64_t *first_ns, uint64_t *last_ns);
+/* Narrows the times to those around `time_ns` at which process_name gives the same answer. */
+void process_name_span(struct process *process, enum role role, uint64_t id, uint64_t time_ns,
+                       uint64_t *first_ns, uint64_t *last_ns);
 
 /* The class of a vtable, or 0. */
-uint64_t names_class(struct names *names, uint64_t vtable, uint64_t time_ns);
+uint64_t process_vtable_class(struct process *process, uint64_t vtable, uint64_t time_ns);
 
 /* Adds every name in one of the histories of text. False when memory runs out. */
-bool names_list(const struct names *names, const struct history *history,
-                struct candidates *candidates);
+bool process_list_names(const struct process *process, const struct time_map *history,
+                        struct candidates *candidates);
 
-void names_free(struct names *names);
+void process_free(struct process *process);
 
 #endif

@@ -12,13 +12,15 @@ static const char *text_of(struct resolver *resolver, const struct mlpd_event *e
 	if (role == ROLE_THREAD && !thread_of(event))
 		return UNKNOWN_THREAD;
 	if (role != ROLE_CODE)
-		return names_get(resolver->names, role, id, event->time_ns);
+		return process_name(resolver->process, role, id, event->time_ns);
 
 	/* Only the first address of a sample can be in its innermost frame. */
-	uint64_t innermost = id == event->sample.ips[0] ? code_innermost(&event->sample.stack) : 0;
-	struct place place = code_locate(resolver->names, id, innermost, event->time_ns);
+	uint64_t innermost =
+		id == event->sample.ips[0] ? code_map_innermost(&event->sample.stack) : 0;
+	struct code_location place =
+		code_map_locate(resolver->process, id, innermost, event->time_ns);
 	resolver->text.length = 0;
-	code_spell(&place, &resolver->text);
+	code_location_format(&place, &resolver->text);
 	return out_string(&resolver->text);
 }
 
@@ -32,16 +34,16 @@ static __attribute__((noinline)) struct name look_up(struct resolver *resolver,
 
 	if (recent) {
 		*recent = (struct recent_name){id, 0, UINT64_MAX, name, role};
-		names_span(resolver->names, role, id, event->time_ns, &recent->first_ns,
-		           &recent->last_ns);
+		process_name_span(resolver->process, role, id, event->time_ns, &recent->first_ns,
+		                  &recent->last_ns);
 	}
 	return name;
 }
 
-static struct name name(struct namer *namer, const struct mlpd_event *event, enum role role,
+static struct name name(struct name_lookup *lookup, const struct mlpd_event *event, enum role role,
                         uint64_t id)
 {
-	struct resolver *resolver = (struct resolver *)namer;
+	struct resolver *resolver = (struct resolver *)lookup;
 
 	/* These depend on more than the id and the time. */
 	if (!resolver->recent || role == ROLE_CODE || (role == ROLE_THREAD && !thread_of(event)))
@@ -55,47 +57,48 @@ static struct name name(struct namer *namer, const struct mlpd_event *event, enu
 	               : look_up(resolver, event, role, id, recent);
 }
 
-static const char *counter(struct namer *namer, const struct mlpd_event *event,
+static const char *counter(struct name_lookup *lookup, const struct mlpd_event *event,
                            struct mlpd_counter_value *reading)
 {
-	struct names *names = ((struct resolver *)namer)->names;
-	struct counter *found = counters_find(&names->counters, reading->index);
+	struct process *process = ((struct resolver *)lookup)->process;
+	struct counter *found = counters_find(&process->counters, reading->index);
 
 	if (!found)
 		return NULL;
-	counter_run(found, names->header.pointer_size, event->time_ns, reading);
+	counter_run(found, process->header.pointer_size, event->time_ns, reading);
 	return found->info.name;
 }
 
-int resolver_open(struct resolver *resolver, struct feed *feed, struct mlpd_error *error)
+int resolver_open(struct resolver *resolver, struct event_source *source, struct mlpd_error *error)
 {
-	*resolver = (struct resolver){.namer = {name, counter}, .surveyed = feed};
-	if (!feed)
+	*resolver = (struct resolver){.lookup = {name, counter}, .surveyed = source};
+	if (!source)
 		return 0;
 	resolver->recent = calloc(RECENT_COUNT, sizeof(*resolver->recent));
-	return resolver->recent ? survey_read(&resolver->survey, feed, error) : error_memory(error);
+	return resolver->recent ? trace_index_read(&resolver->index, source, error)
+	                        : error_memory(error);
 }
 
 int resolver_advance(struct resolver *resolver, const struct mlpd_event *events, size_t count,
                      struct mlpd_error *error)
 {
-	if (!resolver->surveyed && survey_note(&resolver->survey, events, count, error) < 0)
+	if (!resolver->surveyed && trace_index_add(&resolver->index, events, count, error) < 0)
 		return -1;
 	if (events->kind == MLPD_HEADER)
-		resolver->names =
-			survey_next_process(&resolver->survey, &resolver->headers_seen, error);
+		resolver->process =
+			trace_index_next_process(&resolver->index, &resolver->headers_seen, error);
 	if (events->kind == MLPD_HEADER && resolver->recent)
 		memset(resolver->recent, 0, RECENT_COUNT * sizeof(*resolver->recent));
-	if (!resolver->names)
+	if (!resolver->process)
 		return -1;
-	return threads_settle(&resolver->names->threads) && !resolver->text.errnum
+	return threads_finish(&resolver->process->threads) && !resolver->text.errnum
 	               ? 0
 	               : error_memory(error);
 }
 
 void resolver_free(struct resolver *resolver)
 {
-	survey_free(&resolver->survey);
+	trace_index_free(&resolver->index);
 	out_free(&resolver->text);
 	free(resolver->recent);
 }

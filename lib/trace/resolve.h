@@ -14,17 +14,17 @@ struct recent_name {
 };
 
 struct resolver {
-	struct namer namer;
-	struct survey survey;
+	struct name_lookup lookup;
+	struct trace_index index;
 	bool surveyed; /* else it knows only the names that have gone by */
 	size_t headers_seen;
-	struct names *names;
+	struct process *process;
 	struct out text;
 	struct recent_name *recent; /* only if surveyed */
 };
 
 /* With a feed, reads it once so that late names are known too, and rewinds it. */
-int resolver_open(struct resolver *resolver, struct feed *feed, struct mlpd_error *error);
+int resolver_open(struct resolver *resolver, struct event_source *source, struct mlpd_error *error);
 
 /* Call with each batch before it is printed. */
 int resolver_advance(struct resolver *resolver, const struct mlpd_event *events, size_t count,

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-bool shots_divides_pauses(const struct mlpd_event *event)
+bool snapshots_divides_pauses(const struct mlpd_event *event)
 {
 	if (event->kind == MLPD_SYNC)
 		return event->sync.kind == MLPD_SYNC_WORLD_STOPPED;
@@ -12,69 +12,70 @@ bool shots_divides_pauses(const struct mlpd_event *event)
 	       (event->gc.phase == MLPD_GC_STOPPING || event->gc.phase == MLPD_GC_RESTARTED);
 }
 
-static struct collector *collector_of(struct shots *shots, uint64_t thread)
+static struct gc_thread *collector_of(struct snapshots *snapshots, uint64_t thread)
 {
-	return table_get(
-		&shots->collectors, thread,
-		(struct collector){thread, ++shots->rounds, .number = shots->collectors.count});
+	return table_get(&snapshots->collectors, thread,
+	                 (struct gc_thread){thread, ++snapshots->rounds,
+	                                    .number = snapshots->collectors.count});
 }
 
-static bool begins_round(const struct shots *shots, const struct collector *c,
+static bool begins_round(const struct snapshots *snapshots, const struct gc_thread *c,
                          const struct mlpd_event *event)
 {
 	switch (event->kind) {
 	case MLPD_HEAP_START:
-		return c->started || c->shot || dialect_has(&shots->dialect, HAS_ROOTS_IN_SNAPSHOT);
+		return c->started || c->snapshot ||
+		       dialect_has(&snapshots->dialect, HAS_ROOTS_IN_SNAPSHOT);
 	case MLPD_HEAP_OBJECT:
 	case MLPD_ROOTS:
 		return c->ended;
 	default:
-		return (c->ended || !c->started) && shots_divides_pauses(event);
+		return (c->ended || !c->started) && snapshots_divides_pauses(event);
 	}
 }
 
-static bool begin_shot(struct shots *shots, struct collector *c, uint64_t time_ns)
+static bool begin_snapshot(struct snapshots *snapshots, struct gc_thread *c, uint64_t time_ns)
 {
-	struct shot shot = {c->round, c->started ? c->start_ns : time_ns, time_ns,
-	                    .roots = c->roots, .order = shots->all.count};
+	struct snapshot snapshot = {c->round, c->started ? c->start_ns : time_ns, time_ns,
+	                            .roots = c->roots, .order = snapshots->all.count};
 
-	if (!vec_push(&shots->all, shot))
+	if (!vec_push(&snapshots->all, snapshot))
 		return false;
-	c->shot = shots->all.count;
+	c->snapshot = snapshots->all.count;
 	return true;
 }
 
-struct collector *shots_step(struct shots *shots, const struct mlpd_event *event)
+struct gc_thread *snapshots_step(struct snapshots *snapshots, const struct mlpd_event *event)
 {
-	struct collector *c = shots->recent = collector_of(shots, event->thread);
+	struct gc_thread *c = snapshots->recent = collector_of(snapshots, event->thread);
 
 	if (!c)
 		return NULL;
-	if (begins_round(shots, c, event))
-		*c = (struct collector){c->thread, ++shots->rounds, .number = c->number};
+	if (begins_round(snapshots, c, event))
+		*c = (struct gc_thread){c->thread, ++snapshots->rounds, .number = c->number};
 	switch (event->kind) {
 	case MLPD_HEADER:
 		/* The reader has checked it. */
-		dialect_init(&shots->dialect, event->header, NULL);
+		dialect_init(&snapshots->dialect, event->header, NULL);
 		break;
 	case MLPD_BUFFER:
-		dialect_set_variant(&shots->dialect, event->buffer.variant);
+		dialect_set_variant(&snapshots->dialect, event->buffer.variant);
 		break;
 	case MLPD_HEAP_START:
 		c->started = true;
 		c->start_ns = event->time_ns;
 		break;
 	case MLPD_HEAP_OBJECT:
-		return c->shot || begin_shot(shots, c, event->time_ns) ? c : NULL;
+		return c->snapshot || begin_snapshot(snapshots, c, event->time_ns) ? c : NULL;
 	case MLPD_ROOTS:
 		c->roots += event->roots.count;
-		if (c->shot)
-			shots->all.items[c->shot - 1].roots = c->roots;
+		if (c->snapshot)
+			snapshots->all.items[c->snapshot - 1].roots = c->roots;
 		break;
 	case MLPD_HEAP_END:
 		c->ended = true;
-		if (c->shot)
-			shots->all.items[c->shot - 1].whole = c->started;
+		if (c->snapshot)
+			snapshots->all.items[c->snapshot - 1].whole = c->started;
 		break;
 	default:
 		break;
@@ -84,34 +85,35 @@ struct collector *shots_step(struct shots *shots, const struct mlpd_event *event
 
 static int by_time(const void *left, const void *right)
 {
-	const struct shot *a = left, *b = right;
+	const struct snapshot *a = left, *b = right;
 
 	return a->time_ns != b->time_ns ? COMPARE(a->time_ns, b->time_ns)
 	                                : COMPARE(a->order, b->order);
 }
 
-void shots_settle(struct shots *shots)
+void snapshots_finish(struct snapshots *snapshots)
 {
-	vec_sort(&shots->all, by_time);
+	vec_sort(&snapshots->all, by_time);
 }
 
-bool shots_is_better_last(const struct shot *a, const struct shot *b)
+bool snapshots_is_better_last(const struct snapshot *a, const struct snapshot *b)
 {
 	return a->whole != b->whole ? a->whole : by_time(a, b) > 0;
 }
 
-const struct shot *shots_pick(const struct shots *shots, size_t number, struct mlpd_error *error)
+const struct snapshot *snapshots_pick(const struct snapshots *snapshots, size_t number,
+                                      struct mlpd_error *error)
 {
-	size_t count = shots->all.count;
+	size_t count = snapshots->all.count;
 
 	if (number < count)
-		return &shots->all.items[number];
-	if (number == SHOTS_LAST && count) {
-		const struct shot *last = shots->all.items;
+		return &snapshots->all.items[number];
+	if (number == SNAPSHOTS_LAST && count) {
+		const struct snapshot *last = snapshots->all.items;
 
-		vec_each(shot, &shots->all)
-			if (shots_is_better_last(shot, last))
-				last = shot;
+		vec_each(snapshot, &snapshots->all)
+			if (snapshots_is_better_last(snapshot, last))
+				last = snapshot;
 		return last;
 	}
 	if (count > 1)
@@ -126,9 +128,9 @@ const struct shot *shots_pick(const struct shots *shots, size_t number, struct m
 	return NULL;
 }
 
-void shots_free(struct shots *shots)
+void snapshots_free(struct snapshots *snapshots)
 {
-	free(shots->all.items);
-	table_free(&shots->collectors);
-	*shots = (struct shots){0};
+	free(snapshots->all.items);
+	table_free(&snapshots->collectors);
+	*snapshots = (struct snapshots){0};
 }

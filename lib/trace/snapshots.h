@@ -11,14 +11,14 @@
 #include "trace/kind_set.h"
 #include "wire/dialect.h"
 
-/* The kinds of event that shots_note takes. */
-#define SHOTS_KINDS \
-	(TYPES_SNAPSHOT | KIND_BIT(MLPD_ROOTS) | KIND_BIT(MLPD_GC_MOVES) | \
+/* The kinds of event that snapshots_add takes. */
+#define SNAPSHOTS_KINDS \
+	(KINDS_SNAPSHOT | KIND_BIT(MLPD_ROOTS) | KIND_BIT(MLPD_GC_MOVES) | \
 	 KIND_BIT(MLPD_GC_PHASE) | KIND_BIT(MLPD_SYNC) | KIND_BIT(MLPD_BUFFER) | \
 	 KIND_BIT(MLPD_HEADER))
 
 /* A start and an end with no objects between them are not a snapshot. */
-struct shot {
+struct snapshot {
 	uint64_t round;   /* that it was taken in */
 	uint64_t time_ns; /* of its start */
 	uint64_t walk_ns; /* of its first object, when the world was surely stopped */
@@ -29,73 +29,75 @@ struct shot {
 };
 
 /* What one thread is at. A round is a pause, or as much of one as the trace lets us tell. */
-struct collector {
+struct gc_thread {
 	uint64_t thread;
-	uint64_t round; /* from 1, and the same in every reading of a feed */
-	size_t number;  /* from 0, among the collectors */
-	size_t shot;    /* 1 + the order of the round's snapshot, or 0 */
+	uint64_t round;  /* from 1, and the same in every reading of a feed */
+	size_t number;   /* from 0, among the collectors */
+	size_t snapshot; /* 1 + the order of the round's snapshot, or 0 */
 	uint64_t start_ns, roots;
 	bool started, ended;
 };
 
 /* All zero is empty. */
-struct shots {
-	VEC(struct shot) all;
+struct snapshots {
+	VEC(struct snapshot) all;
 	struct dialect dialect;
-	TABLE(struct collector) collectors; /* by thread */
-	struct collector *recent;
+	TABLE(struct gc_thread) collectors; /* by thread */
+	struct gc_thread *recent;
 	uint64_t rounds;
 };
 
-static inline void shot_count(struct shot *shot, const struct mlpd_heap_object *object)
+static inline void snapshot_count(struct snapshot *snapshot, const struct mlpd_heap_object *object)
 {
-	shot->objects += object->size != 0;
-	shot->bytes += object->size;
-	shot->references += object->count;
+	snapshot->objects += object->size != 0;
+	snapshot->bytes += object->size;
+	snapshot->references += object->count;
 }
 
 /* The roots of one that is not whole may merely be in the part that is missing. */
-static inline bool shot_lacks_roots(const struct shot *shot)
+static inline bool snapshot_lacks_roots(const struct snapshot *snapshot)
 {
-	return shot->whole && !shot->roots;
+	return snapshot->whole && !snapshot->roots;
 }
 
-struct collector *shots_step(struct shots *shots, const struct mlpd_event *event);
+struct gc_thread *snapshots_step(struct snapshots *snapshots, const struct mlpd_event *event);
 
 /*
- * Takes each event of SHOTS_KINDS, the header first. Returns its thread's collector, which is valid
- * until the next call, or NULL when memory runs out.
+ * Takes each event of SNAPSHOTS_KINDS, the header first. Returns its thread's collector, which is
+ * valid until the next call, or NULL when memory runs out.
  */
-static inline struct collector *shots_note(struct shots *shots, const struct mlpd_event *event)
+static inline struct gc_thread *snapshots_add(struct snapshots *snapshots,
+                                              const struct mlpd_event *event)
 {
-	struct collector *c = shots->recent;
+	struct gc_thread *c = snapshots->recent;
 
 	if (event->kind != MLPD_HEAP_OBJECT)
-		return shots_step(shots, event);
-	if (unlikely(!c || c->thread != event->thread || !c->shot || c->ended))
-		c = shots_step(shots, event);
+		return snapshots_step(snapshots, event);
+	if (unlikely(!c || c->thread != event->thread || !c->snapshot || c->ended))
+		c = snapshots_step(snapshots, event);
 	if (c)
-		shot_count(&shots->all.items[c->shot - 1], &event->heap_object);
+		snapshot_count(&snapshots->all.items[c->snapshot - 1], &event->heap_object);
 	return c;
 }
 
 /* After the last event: sorts `all` by time. Users count snapshots from 0, as mprof-report does. */
-void shots_settle(struct shots *shots);
+void snapshots_finish(struct snapshots *snapshots);
 
-#define SHOTS_LAST SIZE_MAX
+#define SNAPSHOTS_LAST SIZE_MAX
 
 /*
- * The snapshot of that number. SHOTS_LAST is the last whole one, or the last if none is whole.
+ * The snapshot of that number. SNAPSHOTS_LAST is the last whole one, or the last if none is whole.
  * NULL if there is none, and then the error tells which there are.
  */
-const struct shot *shots_pick(const struct shots *shots, size_t number, struct mlpd_error *error);
+const struct snapshot *snapshots_pick(const struct snapshots *snapshots, size_t number,
+                                      struct mlpd_error *error);
 
-/* Whether SHOTS_LAST prefers the first to the second. */
-bool shots_is_better_last(const struct shot *a, const struct shot *b);
+/* Whether SNAPSHOTS_LAST prefers the first to the second. */
+bool snapshots_is_better_last(const struct snapshot *a, const struct snapshot *b);
 
-void shots_free(struct shots *shots);
+void snapshots_free(struct snapshots *snapshots);
 
 /* Phases are optional in a recording, so several events can show that a pause begins or ends. */
-bool shots_divides_pauses(const struct mlpd_event *event);
+bool snapshots_divides_pauses(const struct mlpd_event *event);
 
 #endif

@@ -27,14 +27,14 @@ bool threads_note(struct threads *threads, const struct mlpd_event *event)
 	if (!table_find(&threads->steps.lists, event->thread) &&
 	    !vec_push(&threads->ids, event->thread))
 		return false;
-	return history_add(&threads->steps, event->thread, event->time_ns, step);
+	return time_map_add(&threads->steps, event->thread, event->time_ns, step);
 }
 
 /* Stores the thread as it is, and makes it the id's next holder from that time on. */
 static bool hand_over(struct threads *threads, struct thread *thread, uint64_t next_ns)
 {
 	thread->last_ns = next_ns - 1;
-	if (!history_add(&threads->lifetimes, thread->id, thread->first_ns, threads->all.count) ||
+	if (!time_map_add(&threads->lifetimes, thread->id, thread->first_ns, threads->all.count) ||
 	    !vec_push(&threads->all, *thread))
 		return false;
 	*thread = (struct thread){thread->id, next_ns, UINT64_MAX, NULL, thread->ordinal + 1};
@@ -43,12 +43,12 @@ static bool hand_over(struct threads *threads, struct thread *thread, uint64_t n
 
 static bool settle_id(struct threads *threads, uint64_t id)
 {
-	const struct facts *steps = history_of(&threads->steps, id);
+	const struct time_map_entries *steps = time_map_of(&threads->steps, id);
 	struct thread thread = {id, 0, UINT64_MAX, NULL, 1};
 	bool started = false;
 
 	for (size_t i = 0; steps && i < steps->all.count; i++) {
-		const struct fact *step = &steps->all.items[i];
+		const struct time_map_entry *step = &steps->all.items[i];
 		bool ends = step->value == STEP_END, named = step->value >= STEP_NAME;
 		bool another = named ? thread.name && !threads->has_lifetimes : ends || started;
 
@@ -68,11 +68,11 @@ static bool settle_id(struct threads *threads, uint64_t id)
 	return hand_over(threads, &thread, 0);
 }
 
-bool threads_settle(struct threads *threads)
+bool threads_finish(struct threads *threads)
 {
 	if (threads->settled)
 		return true;
-	history_free(&threads->lifetimes);
+	time_map_free(&threads->lifetimes);
 	threads->all.count = 0;
 	vec_each(id, &threads->ids)
 		if (!settle_id(threads, *id))
@@ -83,7 +83,7 @@ bool threads_settle(struct threads *threads)
 
 struct thread threads_at(struct threads *threads, uint64_t id, uint64_t time_ns)
 {
-	const struct fact *lifetime = history_at(&threads->lifetimes, id, time_ns);
+	const struct time_map_entry *lifetime = time_map_at(&threads->lifetimes, id, time_ns);
 
 	return lifetime ? threads->all.items[lifetime->value]
 	                : (struct thread){id, 0, UINT64_MAX, NULL, 1};
@@ -106,8 +106,8 @@ void thread_spell(const struct thread *thread, struct out *out)
 void threads_free(struct threads *threads)
 {
 	intern_free(&threads->names);
-	history_free(&threads->steps);
-	history_free(&threads->lifetimes);
+	time_map_free(&threads->steps);
+	time_map_free(&threads->lifetimes);
 	free(threads->all.items);
 	free(threads->ids.items);
 }

@@ -21,8 +21,8 @@ struct thread {
 struct threads {
 	bool has_lifetimes; /* else only a new name shows that the id has changed hands */
 	struct intern names;
-	struct history steps;     /* starts, ends and names, as the trace gives them */
-	struct history lifetimes; /* made from the steps on demand: indexes into all */
+	struct time_map steps;     /* starts, ends and names, as the trace gives them */
+	struct time_map lifetimes; /* made from the steps on demand: indexes into all */
 	VEC(struct thread) all;
 	VEC(uint64_t) ids;
 	bool settled;
@@ -32,7 +32,7 @@ struct threads {
 bool threads_note(struct threads *threads, const struct mlpd_event *event);
 
 /* Call after threads_note and before the next question. False when memory runs out. */
-bool threads_settle(struct threads *threads);
+bool threads_finish(struct threads *threads);
 
 struct thread threads_at(struct threads *threads, uint64_t id, uint64_t time_ns);
 

@@ -4,26 +4,26 @@
 
 #include "base/error.h"
 
-static int begin_process(struct survey *survey, const struct mlpd_header *header,
+static int begin_process(struct trace_index *index, const struct mlpd_header *header,
                          struct mlpd_error *error)
 {
-	struct names *names = names_create(header);
+	struct process *process = process_create(header);
 
-	if (names && vec_push(&survey->extents, (struct extent){0}) &&
-	    vec_push(&survey->processes, names))
+	if (process && vec_push(&index->summaries, (struct process_summary){0}) &&
+	    vec_push(&index->processes, process))
 		return 0;
-	names_free(names);
+	process_free(process);
 	return error_memory(error);
 }
 
-int survey_note(struct survey *survey, const struct mlpd_event *events, size_t count,
-                struct mlpd_error *error)
+int trace_index_add(struct trace_index *index, const struct mlpd_event *events, size_t count,
+                    struct mlpd_error *error)
 {
 	if (events->kind == MLPD_HEADER)
-		return begin_process(survey, events->header, error);
+		return begin_process(index, events->header, error);
 
-	struct extent *extent = &survey->extents.items[survey->extents.count - 1];
-	uint64_t kinds = 0, last_ns = extent->last_ns;
+	struct process_summary *summary = &index->summaries.items[index->summaries.count - 1];
+	uint64_t kinds = 0, last_ns = summary->last_ns;
 	for (size_t i = 0; i < count; i++) {
 		const struct mlpd_event *e = &events[i];
 		uint64_t time_ns =
@@ -32,53 +32,56 @@ int survey_note(struct survey *survey, const struct mlpd_event *events, size_t c
 		kinds |= KIND_BIT(e->kind);
 		last_ns = time_ns > last_ns ? time_ns : last_ns;
 	}
-	*extent = (struct extent){extent->kinds | kinds, last_ns};
-	survey->kinds |= kinds;
-	if (!(kinds & NAMES_KINDS))
+	*summary = (struct process_summary){summary->kinds | kinds, last_ns};
+	index->kinds |= kinds;
+	if (!(kinds & PROCESS_NAMING_KINDS))
 		return 0;
 
-	struct names *names = survey->processes.items[survey->processes.count - 1];
+	struct process *process = index->processes.items[index->processes.count - 1];
 	for (size_t i = 0; i < count; i++)
-		if (KIND_BIT(events[i].kind) & NAMES_KINDS && !names_note(names, &events[i]))
+		if (KIND_BIT(events[i].kind) & PROCESS_NAMING_KINDS &&
+		    !process_add_event(process, &events[i]))
 			return error_memory(error);
 	return 0;
 }
 
-int survey_settle(struct survey *survey, struct mlpd_error *error)
+int trace_index_finish(struct trace_index *index, struct mlpd_error *error)
 {
-	vec_each(names, &survey->processes)
-		if (!threads_settle(&(*names)->threads) || !idle_settle(*names) ||
-		    !counters_settle(&(*names)->counters))
+	vec_each(process, &index->processes)
+		if (!threads_finish(&(*process)->threads) || !idle_finish(*process) ||
+		    !counters_finish(&(*process)->counters))
 			return error_memory(error);
 	return 0;
 }
 
-int survey_read(struct survey *survey, struct feed *feed, struct mlpd_error *error)
+int trace_index_read(struct trace_index *index, struct event_source *source,
+                     struct mlpd_error *error)
 {
 	const struct mlpd_event *events;
 	size_t count;
 	int result;
 
-	while ((result = feed->next(feed, &events, &count, error)) > 0)
-		if (survey_note(survey, events, count, error) < 0)
+	while ((result = source->next(source, &events, &count, error)) > 0)
+		if (trace_index_add(index, events, count, error) < 0)
 			return -1;
-	return result < 0 || survey_settle(survey, error) < 0 ? -1 : feed->rewind(feed, error);
+	return result < 0 || trace_index_finish(index, error) < 0 ? -1
+	                                                          : source->rewind(source, error);
 }
 
-struct names *survey_next_process(const struct survey *survey, size_t *headers_seen,
-                                  struct mlpd_error *error)
+struct process *trace_index_next_process(const struct trace_index *index, size_t *headers_seen,
+                                         struct mlpd_error *error)
 {
-	if (*headers_seen < survey->processes.count)
-		return survey->processes.items[(*headers_seen)++];
+	if (*headers_seen < index->processes.count)
+		return index->processes.items[(*headers_seen)++];
 	error_changed(error);
 	return NULL;
 }
 
-void survey_free(struct survey *survey)
+void trace_index_free(struct trace_index *index)
 {
-	vec_each(names, &survey->processes)
-		names_free(*names);
-	free(survey->processes.items);
-	free(survey->extents.items);
-	*survey = (struct survey){0};
+	vec_each(process, &index->processes)
+		process_free(*process);
+	free(index->processes.items);
+	free(index->summaries.items);
+	*index = (struct trace_index){0};
 }

@@ -4,32 +4,33 @@
 
 #include "trace/process.h"
 
-struct extent {
+struct process_summary {
 	uint64_t kinds;
 	uint64_t last_ns; /* the time of the latest event */
 };
 
 /* All zero is empty. */
-struct survey {
-	VEC(struct names *) processes;
-	VEC(struct extent) extents; /* one for each process */
-	uint64_t kinds;             /* that occur, as KIND_BITs; those of steps are left out */
+struct trace_index {
+	VEC(struct process *) processes;
+	VEC(struct process_summary) summaries; /* one for each process */
+	uint64_t kinds; /* that occur, as KIND_BITs; those of steps are left out */
 };
 
-/* Takes a batch. Thread names can be asked for only after threads_settle. */
-int survey_note(struct survey *survey, const struct mlpd_event *events, size_t count,
-                struct mlpd_error *error);
+/* Takes a batch. Thread names can be asked for only after threads_finish. */
+int trace_index_add(struct trace_index *index, const struct mlpd_event *events, size_t count,
+                    struct mlpd_error *error);
 
 /* Call after the last batch, and again before counters are run a second time. */
-int survey_settle(struct survey *survey, struct mlpd_error *error);
+int trace_index_finish(struct trace_index *index, struct mlpd_error *error);
 
 /* Notes the whole feed, settles and rewinds. */
-int survey_read(struct survey *survey, struct feed *feed, struct mlpd_error *error);
+int trace_index_read(struct trace_index *index, struct event_source *source,
+                     struct mlpd_error *error);
 
 /* Steps to the process of the next header, or fails if the feed has changed since the survey. */
-struct names *survey_next_process(const struct survey *survey, size_t *headers_seen,
-                                  struct mlpd_error *error);
+struct process *trace_index_next_process(const struct trace_index *index, size_t *headers_seen,
+                                         struct mlpd_error *error);
 
-void survey_free(struct survey *survey);
+void trace_index_free(struct trace_index *index);
 
 #endif

@@ -118,16 +118,16 @@ static void note_events(struct overflow *clock, const struct mlpd_event *events,
 }
 
 /* Reads the whole source for the clocks of all processes, and rewinds it. */
-static int survey(struct overflow_feed *overflow, struct mlpd_error *error)
+static int find_overflows(struct windows_clock_source *overflow, struct mlpd_error *error)
 {
-	struct feed *source = overflow->source;
+	struct event_source *upstream = overflow->upstream;
 	const struct mlpd_event *events;
 	size_t count;
-	int result = source->rewind(source, error);
+	int result = upstream->rewind(upstream, error);
 
 	overflow->surveyed = true;
 	overflow->clocks.count = 0;
-	while (result >= 0 && (result = source->next(source, &events, &count, error)) > 0) {
+	while (result >= 0 && (result = upstream->next(upstream, &events, &count, error)) > 0) {
 		if (events->kind != MLPD_HEADER)
 			note_events(&overflow->clocks.items[overflow->clocks.count - 1], events,
 			            count);
@@ -136,7 +136,7 @@ static int survey(struct overflow_feed *overflow, struct mlpd_error *error)
 	}
 	vec_each(clock, &overflow->clocks)
 		clock->shifts = clock->near_zero && clock->lowest_ns < 0 && clock->highest_ns >= 0;
-	return result < 0 ? -1 : overflow->feed.rewind(&overflow->feed, error);
+	return result < 0 ? -1 : overflow->source.rewind(&overflow->source, error);
 }
 
 /* ---- Repairing ---- */
@@ -145,8 +145,8 @@ static int survey(struct overflow_feed *overflow, struct mlpd_error *error)
 static int64_t unwrap(const struct overflow *clock, int64_t latest_ns, int64_t time_ns)
 {
 	int64_t period_ns = clock->period_ns;
-	int64_t ahead_ns = period_ns / (clock->punctual ? 2 : 4);
-	int64_t last_ns = latest_ns + ahead_ns;
+	int64_t readahead_ns = period_ns / (clock->punctual ? 2 : 4);
+	int64_t last_ns = latest_ns + readahead_ns;
 	int64_t before_ns = ((last_ns - time_ns) % period_ns + period_ns) % period_ns;
 
 	time_ns = last_ns - before_ns;
@@ -168,7 +168,7 @@ static uint64_t repair(const struct overflow *clock, int64_t *latest_ns, uint64_
 	return (uint64_t)time_ns + (clock->shifts ? SHIFT_NS : 0);
 }
 
-static int repair_batch(struct overflow_feed *overflow, const struct overflow *clock,
+static int repair_batch(struct windows_clock_source *overflow, const struct overflow *clock,
                         const struct mlpd_event **events, size_t count, struct mlpd_error *error)
 {
 	if (!vec_reserve(&overflow->events, count))
@@ -200,8 +200,8 @@ static int repair_batch(struct overflow_feed *overflow, const struct overflow *c
 /* ---- The feed ---- */
 
 /* The clock of the batch's process. NULL on failure. */
-static struct overflow *clock_for(struct overflow_feed *overflow, const struct mlpd_event *events,
-                                  struct mlpd_error *error)
+static struct overflow *clock_for(struct windows_clock_source *overflow,
+                                  const struct mlpd_event *events, struct mlpd_error *error)
 {
 	if (events->kind == MLPD_HEADER) {
 		struct overflow clock = clock_of(events->header);
@@ -227,10 +227,10 @@ static bool has_negative_times(const struct mlpd_event *events, size_t count)
 }
 
 /* The next batch. Sets *suspect instead of repairing it if the source needs a survey first. */
-static int take(struct overflow_feed *overflow, const struct mlpd_event **events, size_t *count,
-                bool *suspect, struct mlpd_error *error)
+static int take(struct windows_clock_source *overflow, const struct mlpd_event **events,
+                size_t *count, bool *suspect, struct mlpd_error *error)
 {
-	int result = overflow->source->next(overflow->source, events, count, error);
+	int result = overflow->upstream->next(overflow->upstream, events, count, error);
 
 	if (result <= 0)
 		return result;
@@ -251,17 +251,17 @@ static int take(struct overflow_feed *overflow, const struct mlpd_event **events
 	return 1;
 }
 
-static int next(struct feed *feed, const struct mlpd_event **events, size_t *count,
+static int next(struct event_source *source, const struct mlpd_event **events, size_t *count,
                 struct mlpd_error *error)
 {
-	struct overflow_feed *overflow = (struct overflow_feed *)feed;
+	struct windows_clock_source *overflow = (struct windows_clock_source *)source;
 	uint64_t given = overflow->position;
 	bool suspect = false;
 	int result = take(overflow, events, count, &suspect, error);
 
 	if (!suspect)
 		return result;
-	if (survey(overflow, error) < 0)
+	if (find_overflows(overflow, error) < 0)
 		return -1;
 
 	/* The events that were given before the survey needed no repair. */
@@ -277,22 +277,23 @@ static int next(struct feed *feed, const struct mlpd_event **events, size_t *cou
 	return result;
 }
 
-static int rewind_overflow(struct feed *feed, struct mlpd_error *error)
+static int rewind_overflow(struct event_source *source, struct mlpd_error *error)
 {
-	struct overflow_feed *overflow = (struct overflow_feed *)feed;
+	struct windows_clock_source *overflow = (struct windows_clock_source *)source;
 
 	overflow->processes = 0;
 	overflow->position = 0;
-	return overflow->source->rewind(overflow->source, error);
+	return overflow->upstream->rewind(overflow->upstream, error);
 }
 
-void overflow_feed_open(struct overflow_feed *overflow, struct feed *source, bool may_rewind)
+void windows_clock_source_open(struct windows_clock_source *overflow, struct event_source *upstream,
+                               bool may_rewind)
 {
-	*overflow =
-		(struct overflow_feed){{next, rewind_overflow}, source, may_rewind, .position = 0};
+	*overflow = (struct windows_clock_source){
+		{next, rewind_overflow}, upstream, may_rewind, .position = 0};
 }
 
-bool overflow_feed_estimates(const struct overflow_feed *overflow)
+bool windows_clock_source_estimates(const struct windows_clock_source *overflow)
 {
 	vec_each(clock, &overflow->clocks)
 		if (clock->estimated)
@@ -300,7 +301,7 @@ bool overflow_feed_estimates(const struct overflow_feed *overflow)
 	return false;
 }
 
-void overflow_feed_free(struct overflow_feed *overflow)
+void windows_clock_source_free(struct windows_clock_source *overflow)
 {
 	free(overflow->clocks.items);
 	free(overflow->events.items);

@@ -23,9 +23,9 @@ struct overflow {
 	bool shifts;       /* all times move on by a constant, away from zero */
 };
 
-struct overflow_feed {
-	struct feed feed;
-	struct feed *source;
+struct windows_clock_source {
+	struct event_source source;
+	struct event_source *upstream;
 	bool may_rewind, surveyed;
 	VEC(struct overflow) clocks; /* by process */
 	/* How far this pass has come. */
@@ -41,11 +41,12 @@ struct overflow_feed {
  * Other clocks pass untouched. At the first sign of an overflow, the feed reads the whole source
  * once more if it `may_rewind`; otherwise it takes the period from the events so far.
  */
-void overflow_feed_open(struct overflow_feed *overflow, struct feed *source, bool may_rewind);
+void windows_clock_source_open(struct windows_clock_source *overflow, struct event_source *upstream,
+                               bool may_rewind);
 
 /* Whether a process has wrapped at a period that had to be estimated. */
-bool overflow_feed_estimates(const struct overflow_feed *overflow);
+bool windows_clock_source_estimates(const struct windows_clock_source *overflow);
 
-void overflow_feed_free(struct overflow_feed *overflow);
+void windows_clock_source_free(struct windows_clock_source *overflow);
 
 #endif

@@ -8,7 +8,7 @@
 
 static _Atomic uint64_t checked, differing, left_to_mono;
 
-struct walk {
+struct frame_collector {
 	uint64_t *frames;
 	size_t count, most;
 };
@@ -16,7 +16,7 @@ struct walk {
 static mono_bool on_frame(MonoMethod *method, int32_t native_offset, int32_t il_offset,
                           mono_bool managed, void *data)
 {
-	struct walk *walk = data;
+	struct frame_collector *walk = data;
 
 	(void)native_offset;
 	(void)il_offset;
@@ -26,9 +26,9 @@ static mono_bool on_frame(MonoMethod *method, int32_t native_offset, int32_t il_
 }
 
 /* Stores MonoMethod pointers, leaf first. */
-static size_t walk_stack(struct thread *thread, size_t most)
+static size_t walk_stack(struct agent_thread *thread, size_t most)
 {
-	struct walk walk = {thread->backtrace, 0, most};
+	struct frame_collector walk = {thread->backtrace, 0, most};
 
 	if (mono_domain_get())
 		mono_stack_walk_no_il(on_frame, &walk);
@@ -48,7 +48,8 @@ struct mlpd_stack backtrace_finish(uint64_t *frames, size_t count)
 	return (struct mlpd_stack){frames, NULL, count};
 }
 
-struct mlpd_stack backtrace_of_frames(struct thread *thread, const struct quick_frames *frames)
+struct mlpd_stack backtrace_of_frames(struct agent_thread *thread,
+                                      const struct encoded_stack *frames)
 {
 	size_t count = 0;
 
@@ -57,7 +58,7 @@ struct mlpd_stack backtrace_of_frames(struct thread *thread, const struct quick_
 	return backtrace_finish(thread->backtrace, count);
 }
 
-struct mlpd_stack backtrace_by_mono(struct thread *thread)
+struct mlpd_stack backtrace_by_mono(struct agent_thread *thread)
 {
 	thread->walking = true;
 
@@ -68,9 +69,9 @@ struct mlpd_stack backtrace_by_mono(struct thread *thread)
 	return backtrace_finish(thread->backtrace, count);
 }
 
-void backtrace_take(struct thread *thread, struct mlpd_event *event, struct mlpd_stack *stack)
+void backtrace_take(struct agent_thread *thread, struct mlpd_event *event, struct mlpd_stack *stack)
 {
-	struct quick_frames frames;
+	struct encoded_stack frames;
 
 	if (!backtrace_is_wanted(thread))
 		return;
@@ -87,7 +88,7 @@ void backtrace_take(struct thread *thread, struct mlpd_event *event, struct mlpd
 }
 
 /* Mono names the instantiation where we name the shared code; both have one token. */
-static bool is_same(MonoMethod *theirs, const struct step *ours)
+static bool is_same(MonoMethod *theirs, const struct unwind_frame *ours)
 {
 	MonoJitInfo *info;
 
@@ -101,7 +102,7 @@ static bool is_same(MonoMethod *theirs, const struct step *ours)
 	               mono_method_get_token(mono_jit_info_get_method(info));
 }
 
-void backtrace_check(struct thread *thread, const struct quick_frames *frames)
+void backtrace_check(struct agent_thread *thread, const struct encoded_stack *frames)
 {
 	checked++;
 	if (!frames) {
@@ -112,7 +113,7 @@ void backtrace_check(struct thread *thread, const struct quick_frames *frames)
 	size_t count = walk_stack(thread, SETTINGS_MAX_FRAMES);
 	bool same = count == frames->depth;
 	for (size_t i = 0; same && i < thread->unwinder.count; i++) {
-		const struct step *step = &thread->unwinder.steps[i];
+		const struct unwind_frame *step = &thread->unwinder.steps[i];
 
 		same = !step->id ||
 		       is_same((MonoMethod *)(uintptr_t)thread->backtrace[--count], step);

@@ -56,7 +56,7 @@ enum operation {
 	RESTORE = 0xc0
 };
 
-struct row {
+struct cfi_row {
 	uint64_t cfa_register;
 	int64_t cfa_offset, rbp_offset;
 	bool rbp_lost, realigned, last;
@@ -67,7 +67,7 @@ struct machine {
 	uint64_t code_unit;
 	int64_t data_unit;
 	uintptr_t location;
-	struct row row, remembered[MAX_REMEMBERED];
+	struct cfi_row row, remembered[MAX_REMEMBERED];
 	size_t depth;
 	bool is_signal_frame;
 };
@@ -237,7 +237,7 @@ static const uint8_t *search(const uint8_t *header, uintptr_t pc)
 	return low ? header + table[2 * low - 1] : NULL;
 }
 
-static struct frame_rule rule_of(const struct row *row)
+static struct frame_rule rule_of(const struct cfi_row *row)
 {
 	enum frame_base base = row->cfa_register == RSP ? FRAME_BY_RSP : FRAME_BY_RBP;
 

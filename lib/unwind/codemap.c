@@ -10,19 +10,19 @@
 #define NODES_PER_BLOCK 8192
 
 /* A search may still stand on a removed node, so nodes are used again but never freed. */
-struct node {
+struct codemap_node {
 	struct code_range range;
-	struct node *_Atomic older;
-	struct node *next_spare;
+	struct codemap_node *_Atomic older;
+	struct codemap_node *next_spare;
 };
 
-static struct node *_Atomic buckets[BUCKETS];
+static struct codemap_node *_Atomic buckets[BUCKETS];
 static _Atomic uint32_t reuses; /* a search that sees this change starts again */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of all changes */
-static struct node *spares;
+static struct codemap_node *spares;
 
-static struct node *_Atomic *bucket_of(uintptr_t address)
+static struct codemap_node *_Atomic *bucket_of(uintptr_t address)
 {
 	return &buckets[(address >> GRAIN_BITS) % BUCKETS];
 }
@@ -33,11 +33,11 @@ static uintptr_t next_grain(uintptr_t address)
 }
 
 /* New nodes come in blocks, since single ones that stay would fragment the program's heap. */
-static struct node *take_node(void)
+static struct codemap_node *take_node(void)
 {
-	static struct node *block;
+	static struct codemap_node *block;
 	static size_t left;
-	struct node *node = spares;
+	struct codemap_node *node = spares;
 
 	if (node) {
 		spares = node->next_spare;
@@ -51,7 +51,7 @@ static struct node *take_node(void)
 
 void codemap_add(uintptr_t start, size_t size, uint32_t id)
 {
-	struct node *node;
+	struct codemap_node *node;
 
 	pthread_mutex_lock(&lock);
 	for (uintptr_t at = start; at - start < size && (node = take_node()); at = next_grain(at)) {
@@ -62,9 +62,9 @@ void codemap_add(uintptr_t start, size_t size, uint32_t id)
 	pthread_mutex_unlock(&lock);
 }
 
-static void remove_within(struct node *_Atomic *link, struct code_range chunk)
+static void remove_within(struct codemap_node *_Atomic *link, struct code_range chunk)
 {
-	for (struct node *node; (node = *link);) {
+	for (struct codemap_node *node; (node = *link);) {
 		if (node->range.start - chunk.start >= chunk.size) {
 			link = &node->older;
 			continue;
@@ -79,7 +79,7 @@ void codemap_remove_chunk(uintptr_t start)
 {
 	pthread_mutex_lock(&lock);
 
-	const struct node *node = *bucket_of(start);
+	const struct codemap_node *node = *bucket_of(start);
 	while (node && (node->range.start != start || node->range.id))
 		node = node->older;
 	for (uintptr_t at = start; node && at - start < node->range.size; at = next_grain(at))
@@ -91,7 +91,7 @@ struct code_range codemap_range(uintptr_t address)
 {
 	for (;;) {
 		uint32_t before = reuses;
-		const struct node *node = *bucket_of(address);
+		const struct codemap_node *node = *bucket_of(address);
 
 		while (node && address - node->range.start >= node->range.size && reuses == before)
 			node = node->older;

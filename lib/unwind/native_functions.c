@@ -17,7 +17,7 @@ static struct slot {
 
 static char program[PATH_MAX];
 
-void natives_begin(void)
+void native_functions_begin(void)
 {
 	if (*program)
 		memset(slots, 0, sizeof(slots));
@@ -60,7 +60,7 @@ static uint32_t list(uintptr_t start, uintptr_t size, const char *path, uintptr_
 	return function->id;
 }
 
-uint32_t natives_id(uintptr_t start, uintptr_t size)
+uint32_t native_functions_id(uintptr_t start, uintptr_t size)
 {
 	struct native_file file = cfi_file(start);
 	const char *path = !file.path ? "" : *file.path ? file.path : program;

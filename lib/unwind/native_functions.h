@@ -4,10 +4,10 @@
 
 #include <stdint.h>
 
-/* Call before the first natives_id, and again on moving to another ring. */
-void natives_begin(void);
+/* Call before the first native_functions_id, and again on moving to another ring. */
+void native_functions_begin(void);
 
 /* METHOD_UNKNOWN once the ring's list is full. Safe in a signal handler. */
-uint32_t natives_id(uintptr_t start, uintptr_t size);
+uint32_t native_functions_id(uintptr_t start, uintptr_t size);
 
 #endif

@@ -88,7 +88,9 @@ static struct frame_rule learn_native(struct known_rule *known, bool mixed)
 	if (file.path == cfi_file((uintptr_t)learn_native).path)
 		known->sort = SORT_AGENT;
 	else
-		known->id = natives_id(function.size ? function.start : pc, function.size) & MAX_ID;
+		known->id =
+			native_functions_id(function.size ? function.start : pc, function.size) &
+			MAX_ID;
 	return function.rule;
 }
 
@@ -125,7 +127,7 @@ static inline struct known_rule *rule_at(struct unwinder *unwinder, uintptr_t pc
  */
 static inline size_t count_unchanged(const struct unwinder *unwinder, uintptr_t sp)
 {
-	const struct step *steps = unwinder->steps;
+	const struct unwind_frame *steps = unwinder->steps;
 	size_t count = 0;
 
 	while (count < unwinder->count && (uintptr_t)(steps[count].slot + 1) >= sp &&
@@ -134,25 +136,25 @@ static inline size_t count_unchanged(const struct unwinder *unwinder, uintptr_t 
 	return count;
 }
 
-static inline void add_frame(struct unwinder *unwinder, struct step *last, uint32_t id)
+static inline void add_frame(struct unwinder *unwinder, struct unwind_frame *last, uint32_t id)
 {
 	uint8_t *bytes = unwinder->bytes;
 
 	if (last->depth)
-		last->length = (uint32_t)(quick_delta(bytes + last->length, id,
-		                                      unwinder->methods[last->depth - 1]) -
+		last->length = (uint32_t)(fast_delta(bytes + last->length, id,
+		                                     unwinder->methods[last->depth - 1]) -
 		                          bytes);
 	unwinder->methods[last->depth++] = id;
 }
 
 /* Puts the fresh steps after those that are kept, and returns the sort of the last. */
 static ALWAYS_INLINE enum frame_sort join(struct unwinder *unwinder, size_t kept, size_t fresh,
-                                          bool mixed, struct quick_frames *frames)
+                                          bool mixed, struct encoded_stack *frames)
 {
-	struct step last = kept ? unwinder->steps[kept - 1] : (struct step){0};
+	struct unwind_frame last = kept ? unwinder->steps[kept - 1] : (struct unwind_frame){0};
 
 	while (fresh--) {
-		const struct step *step = &unwinder->fresh[fresh];
+		const struct unwind_frame *step = &unwinder->fresh[fresh];
 
 		if (mixed && step->id && step->sort == SORT_NATIVE && last.sort == SORT_MANAGED)
 			add_frame(unwinder, &last, METHOD_TRANSITION);
@@ -160,12 +162,12 @@ static ALWAYS_INLINE enum frame_sort join(struct unwinder *unwinder, size_t kept
 			add_frame(unwinder, &last, step->id);
 		if (mixed && (step->id || step->sort == SORT_AGENT) && last.sort != SORT_AGENT)
 			last.sort = step->sort;
-		unwinder->steps[kept++] = (struct step){step->slot, step->pc,   step->id,
-		                                        last.sort,  last.depth, last.length};
+		unwinder->steps[kept++] = (struct unwind_frame){
+			step->slot, step->pc, step->id, last.sort, last.depth, last.length};
 	}
 	unwinder->count = kept;
 	*frames =
-		(struct quick_frames){unwinder->methods, last.depth, unwinder->bytes, last.length};
+		(struct encoded_stack){unwinder->methods, last.depth, unwinder->bytes, last.length};
 	return last.sort;
 }
 
@@ -200,7 +202,7 @@ static ALWAYS_INLINE bool walk(struct unwinder *unwinder, struct registers r, bo
 
 		struct known_rule *rule = rule_at(unwinder, r.pc, mixed);
 		unwinder->fresh[(*fresh)++] =
-			(struct step){slot, r.pc, rule->id, .sort = rule->sort};
+			(struct unwind_frame){slot, r.pc, rule->id, .sort = rule->sort};
 		if (rule->base == FRAME_LAST) {
 			*kept = 0;
 			return on_stack;
@@ -218,7 +220,7 @@ static ALWAYS_INLINE bool walk(struct unwinder *unwinder, struct registers r, bo
 	return false;
 }
 
-bool unwind(struct unwinder *unwinder, struct registers r, struct quick_frames *frames)
+bool unwind(struct unwinder *unwinder, struct registers r, struct encoded_stack *frames)
 {
 	size_t kept, fresh;
 
@@ -240,7 +242,7 @@ bool unwind_found_throw(const struct unwinder *unwinder)
 	       prologue_is_in_thrower((const uint8_t *)unwinder->steps[callee].pc);
 }
 
-bool unwind_mixed(struct unwinder *unwinder, struct registers r, struct quick_frames *frames)
+bool unwind_mixed(struct unwinder *unwinder, struct registers r, struct encoded_stack *frames)
 {
 	size_t kept, fresh;
 
@@ -248,7 +250,7 @@ bool unwind_mixed(struct unwinder *unwinder, struct registers r, struct quick_fr
 
 	bool whole = walk(unwinder, r, true, &kept, &fresh);
 	if (unlikely(!whole))
-		unwinder->fresh[fresh++] = (struct step){.id = METHOD_TRUNCATED};
+		unwinder->fresh[fresh++] = (struct unwind_frame){.id = METHOD_TRUNCATED};
 
 	enum frame_sort sort = join(unwinder, whole ? kept : 0, fresh, true, frames);
 	if (unlikely(!whole))

@@ -40,7 +40,7 @@ struct known_rule {
 	uint32_t top : 15, rbp_below : 14, base : 3;
 };
 
-struct step {
+struct unwind_frame {
 	const uintptr_t *slot; /* of the return address */
 	uintptr_t pc;
 	uint32_t id;
@@ -54,7 +54,7 @@ struct unwinder {
 	uint32_t freed;      /* methods_freed, as of the rules */
 	bool has_rules;
 	size_t count;
-	struct step steps[UNWIND_STEPS],
+	struct unwind_frame steps[UNWIND_STEPS],
 		fresh[UNWIND_STEPS];        /* the first root first, the second leaf first */
 	uint64_t methods[2 * UNWIND_STEPS]; /* with room for transitions */
 	uint8_t bytes[2 * UNWIND_STEPS * LEB128_MAX_BYTES];
@@ -68,7 +68,7 @@ void unwind_prepare(struct unwinder *unwinder);
  * The managed frames from a return address on, valid until the next walk. False if there is a
  * frame that only Mono can step out of.
  */
-bool unwind(struct unwinder *unwinder, struct registers from, struct quick_frames *frames);
+bool unwind(struct unwinder *unwinder, struct registers from, struct encoded_stack *frames);
 
 /* Whether the last walk found that the innermost managed frame is throwing an exception. */
 bool unwind_found_throw(const struct unwinder *unwinder);
@@ -77,6 +77,6 @@ bool unwind_found_throw(const struct unwinder *unwinder);
  * Native frames too, for an unwinder that does nothing else. It never calls Mono, and marks a stack
  * that it cannot follow as truncated. False if the agent is among the callers.
  */
-bool unwind_mixed(struct unwinder *unwinder, struct registers from, struct quick_frames *frames);
+bool unwind_mixed(struct unwinder *unwinder, struct registers from, struct encoded_stack *frames);
 
 #endif

@@ -5,26 +5,27 @@
 #include "wire/codec_ops.h"
 
 /* The length of a COUNTED list. MLPD counts `units` for each item. */
-VERB void length(struct wire *w, size_t *count, unsigned units);
+CODEC_OP void length(struct wire *w, size_t *count, unsigned units);
 
 /* Room for the items of a list when READING, else `items` itself. On failure *count is 0. */
-VERB void *storage(struct wire *w, const void *items, size_t *count, size_t item_size);
+CODEC_OP void *storage(struct wire *w, const void *items, size_t *count, size_t item_size);
 
 #if READING
 /* Reads the first of `count` METHODs faster, or none of them. Returns how many. */
-VERB size_t hasten(struct wire *w, uint64_t *methods, size_t count);
+CODEC_OP size_t read_methods_fast(struct wire *w, uint64_t *methods, size_t count);
 #else
-#define hasten(w, methods, count) 0
+#define read_methods_fast(w, methods, count) 0
 #endif
 
-VERB void address(struct wire *w, const char *key, uint64_t *value, unsigned coding, enum role role)
+CODEC_OP void address(struct wire *w, const char *key, uint64_t *value, unsigned coding,
+                      enum role role)
 {
 	(void)role;
 	number(w, key, value, coding);
 }
 
-VERB void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
-                 const struct word *words)
+CODEC_OP void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
+                     const struct enum_entry *words)
 {
 	uint64_t wide = *value;
 
@@ -36,7 +37,7 @@ VERB void choice(struct wire *w, const char *key, uint32_t *value, unsigned codi
 		*value = (uint32_t)wide;
 }
 
-VERB bool present(struct wire *w, const char *key, bool known)
+CODEC_OP bool present(struct wire *w, const char *key, bool known)
 {
 	(void)w;
 	(void)key;
@@ -44,7 +45,7 @@ VERB bool present(struct wire *w, const char *key, bool known)
 }
 
 /* A field of the old versions that never held anything. */
-VERB void zero_flags(struct wire *w)
+CODEC_OP void zero_flags(struct wire *w)
 {
 	uint64_t flags = 0;
 
@@ -54,7 +55,7 @@ VERB void zero_flags(struct wire *w)
 		fail(w, "flags", "is not 0");
 }
 
-VERB void ips(struct wire *w, struct mlpd_sample *sample)
+CODEC_OP void ips(struct wire *w, struct mlpd_sample *sample)
 {
 	length(w, &sample->count, 1);
 
@@ -66,7 +67,7 @@ VERB void ips(struct wire *w, struct mlpd_sample *sample)
 }
 
 /* Sampled stacks are stored leaf first, unlike backtraces and unlike our events. */
-VERB void sampled_frames(struct wire *w, struct mlpd_stack *stack, uint64_t *methods)
+CODEC_OP void sampled_frames(struct wire *w, struct mlpd_stack *stack, uint64_t *methods)
 {
 	bool has_offsets = dialect_has(&w->dialect, HAS_FRAME_OFFSETS);
 	struct mlpd_offset *offsets = NULL, none = {0};
@@ -86,7 +87,7 @@ VERB void sampled_frames(struct wire *w, struct mlpd_stack *stack, uint64_t *met
 		stack->offsets = offsets;
 }
 
-VERB void frames(struct wire *w, struct mlpd_stack *stack, bool sampled)
+CODEC_OP void frames(struct wire *w, struct mlpd_stack *stack, bool sampled)
 {
 	if (!sampled)
 		zero_flags(w);
@@ -103,7 +104,7 @@ VERB void frames(struct wire *w, struct mlpd_stack *stack, bool sampled)
 	if (sampled)
 		sampled_frames(w, stack, methods);
 	else if (dialect_has(&w->dialect, HAS_METHOD_BACKTRACES))
-		for (size_t i = hasten(w, methods, depth); i < depth; i++)
+		for (size_t i = read_methods_fast(w, methods, depth); i < depth; i++)
 			number(w, "frames", &methods[i], METHOD);
 	else
 		for (size_t i = 0; i < depth; i++)

@@ -51,30 +51,30 @@ struct wire;
 
 /* Without optimization the inlined frames would add up to more than a signal handler's stack. */
 #ifdef __OPTIMIZE__
-#define VERB static ALWAYS_INLINE
+#define CODEC_OP static ALWAYS_INLINE
 #else
-#define VERB static inline
+#define CODEC_OP static inline
 #endif
 
-VERB void fail(struct wire *w, const char *key, const char *why);
-VERB void number(struct wire *w, const char *key, uint64_t *value, unsigned coding);
-VERB void integer(struct wire *w, const char *key, int64_t *value, unsigned coding);
-VERB void real(struct wire *w, const char *key, double *value);
-VERB void string(struct wire *w, const char *key, const char **value, unsigned coding);
+CODEC_OP void fail(struct wire *w, const char *key, const char *why);
+CODEC_OP void number(struct wire *w, const char *key, uint64_t *value, unsigned coding);
+CODEC_OP void integer(struct wire *w, const char *key, int64_t *value, unsigned coding);
+CODEC_OP void real(struct wire *w, const char *key, double *value);
+CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding);
 
 /* Steps to item `index` of a list and returns it, or ends the list and returns NULL. */
-VERB void *list_next(struct wire *w, struct list *list);
+CODEC_OP void *list_next(struct wire *w, struct list *list);
 
 /* binary.h has the rest for both directions of MLPD. */
-VERB void address(struct wire *w, const char *key, uint64_t *value, unsigned coding,
-                  enum role role);
-VERB void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
-                 const struct word *words);
-VERB void ips(struct wire *w, struct mlpd_sample *sample);
-VERB void frames(struct wire *w, struct mlpd_stack *stack, bool sampled);
+CODEC_OP void address(struct wire *w, const char *key, uint64_t *value, unsigned coding,
+                      enum role role);
+CODEC_OP void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
+                     const struct enum_entry *words);
+CODEC_OP void ips(struct wire *w, struct mlpd_sample *sample);
+CODEC_OP void frames(struct wire *w, struct mlpd_stack *stack, bool sampled);
 
 /* Whether an optional key is there: `known`, unless the codec can see for itself. */
-VERB bool present(struct wire *w, const char *key, bool known);
+CODEC_OP bool present(struct wire *w, const char *key, bool known);
 
 static inline void *list_item(const struct list *list)
 {
@@ -85,8 +85,8 @@ static inline void *list_item(const struct list *list)
 }
 
 /* Why a field cannot hold this value, or NULL if it can. */
-static ALWAYS_INLINE const char *misfit(const struct dialect *dialect, uint64_t value,
-                                        unsigned coding)
+static ALWAYS_INLINE const char *range_error(const struct dialect *dialect, uint64_t value,
+                                             unsigned coding)
 {
 	const char *const range = "is out of range for this data version";
 

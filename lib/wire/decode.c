@@ -23,7 +23,7 @@ struct wire {
 static const char past_end[] = "runs past the end of the buffer";
 static const char no_memory[] = "does not fit in memory";
 
-VERB void fail(struct wire *w, const char *key, const char *why)
+CODEC_OP void fail(struct wire *w, const char *key, const char *why)
 {
 	if (!w->why) {
 		w->key = key;
@@ -32,12 +32,12 @@ VERB void fail(struct wire *w, const char *key, const char *why)
 	w->c.at = w->c.end;
 }
 
-VERB size_t left(const struct wire *w)
+CODEC_OP size_t left(const struct wire *w)
 {
 	return (size_t)(w->c.end - w->c.at);
 }
 
-VERB uint64_t fixed(struct wire *w, const char *key, size_t size)
+CODEC_OP uint64_t fixed(struct wire *w, const char *key, size_t size)
 {
 	uint64_t value = 0;
 
@@ -50,7 +50,7 @@ VERB uint64_t fixed(struct wire *w, const char *key, size_t size)
 	return le64toh(value);
 }
 
-VERB struct leb128 leb(struct wire *w, const char *key)
+CODEC_OP struct leb128 leb(struct wire *w, const char *key)
 {
 	struct leb128 read = leb128_read(w->c.at, left(w));
 
@@ -62,7 +62,7 @@ VERB struct leb128 leb(struct wire *w, const char *key)
 }
 
 /* For a number that mostly has one or two bytes. */
-VERB uint64_t short_leb(struct wire *w, const char *key)
+CODEC_OP uint64_t short_leb(struct wire *w, const char *key)
 {
 	struct leb128 read = {0};
 
@@ -72,7 +72,7 @@ VERB uint64_t short_leb(struct wire *w, const char *key)
 	return unlikely(!read.length) ? leb(w, key).bits : read.bits;
 }
 
-VERB uint64_t tiny(struct wire *w, const char *key)
+CODEC_OP uint64_t tiny(struct wire *w, const char *key)
 {
 	uint64_t value = fixed(w, key, 1);
 
@@ -81,7 +81,7 @@ VERB uint64_t tiny(struct wire *w, const char *key)
 	return value;
 }
 
-VERB uint64_t coded(struct wire *w, const char *key, unsigned coding)
+CODEC_OP uint64_t coded(struct wire *w, const char *key, unsigned coding)
 {
 	uint64_t mask = w->dialect.address_mask, value;
 
@@ -119,24 +119,24 @@ VERB uint64_t coded(struct wire *w, const char *key, unsigned coding)
 	}
 }
 
-VERB void number(struct wire *w, const char *key, uint64_t *value, unsigned coding)
+CODEC_OP void number(struct wire *w, const char *key, uint64_t *value, unsigned coding)
 {
 	*value = coded(w, key, coding);
 }
 
-VERB void integer(struct wire *w, const char *key, int64_t *value, unsigned coding)
+CODEC_OP void integer(struct wire *w, const char *key, int64_t *value, unsigned coding)
 {
 	*value = (int64_t)coded(w, key, coding);
 }
 
-VERB void real(struct wire *w, const char *key, double *value)
+CODEC_OP void real(struct wire *w, const char *key, double *value)
 {
 	uint64_t bits = fixed(w, key, sizeof(bits));
 
 	memcpy(value, &bits, sizeof(bits));
 }
 
-VERB void string(struct wire *w, const char *key, const char **value, unsigned coding)
+CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding)
 {
 	bool counted = (coding & ~(unsigned)OPTIONAL) == COUNTED;
 	size_t size = counted ? fixed(w, key, 4) : 0;
@@ -164,7 +164,7 @@ VERB void string(struct wire *w, const char *key, const char **value, unsigned c
 	}
 }
 
-VERB void length(struct wire *w, size_t *count, unsigned units)
+CODEC_OP void length(struct wire *w, size_t *count, unsigned units)
 {
 	uint64_t stored = short_leb(w, "count");
 
@@ -177,7 +177,7 @@ VERB void length(struct wire *w, size_t *count, unsigned units)
 		*count = (size_t)stored / units;
 }
 
-VERB void *storage(struct wire *w, const void *items, size_t *count, size_t item_size)
+CODEC_OP void *storage(struct wire *w, const void *items, size_t *count, size_t item_size)
 {
 	void *room = *count ? arena_alloc(w->arena, *count, item_size) : NULL;
 
@@ -189,18 +189,18 @@ VERB void *storage(struct wire *w, const void *items, size_t *count, size_t item
 	return room;
 }
 
-VERB size_t hasten(struct wire *w, uint64_t *methods, size_t count)
+CODEC_OP size_t read_methods_fast(struct wire *w, uint64_t *methods, size_t count)
 {
-	struct bulk bulk = {w->c.at, w->c.end, w->c.method};
-	size_t done = bulk_methods(w->decoder, &bulk, methods, count);
+	struct simd_decoder simd = {w->c.at, w->c.end, w->c.method};
+	size_t done = simd_methods(w->decoder, &simd, methods, count);
 
-	w->c.at = bulk.at;
-	w->c.method = bulk.method;
+	w->c.at = simd.at;
+	w->c.method = simd.method;
 	return done;
 }
 
 /* A list without a count doubles its room whenever the index reaches a power of two. */
-VERB void extend(struct wire *w, struct list *list)
+CODEC_OP void extend(struct wire *w, struct list *list)
 {
 	size_t room = list->index ? 2 * list->index : 1;
 	void *old, *items;
@@ -217,7 +217,7 @@ VERB void extend(struct wire *w, struct list *list)
 	++*list->count;
 }
 
-VERB void *list_next(struct wire *w, struct list *list)
+CODEC_OP void *list_next(struct wire *w, struct list *list)
 {
 	if (list->coding == TERMINATED) {
 		if (left(w) && *w->c.at)
@@ -268,8 +268,8 @@ void decoder_set_variant(struct decoder *decoder, uint32_t variant)
 void decoder_init(struct decoder *decoder, const struct dialect *dialect, uint64_t zero_ns)
 {
 	decoder->dialect = *dialect;
-	decoder->level = (uint8_t)bulk_best_level();
-	decoder->stamps = (struct stamps){.zero_ns = zero_ns};
+	decoder->level = (uint8_t)simd_best_level();
+	decoder->stamps = (struct legacy_time){.zero_ns = zero_ns};
 	decoder_set_variant(decoder, MLPD_VARIANT_NONE);
 }
 
@@ -324,7 +324,7 @@ static uint32_t metadata_kind(const struct dialect *dialect, uint8_t tag, uint64
 	return 0;
 }
 
-VERB void decode_event(struct decoder *decoder, struct wire *w, struct mlpd_event *event)
+CODEC_OP void decode_event(struct decoder *decoder, struct wire *w, struct mlpd_event *event)
 {
 	w->tag = *w->c.at++;
 
@@ -340,8 +340,8 @@ VERB void decode_event(struct decoder *decoder, struct wire *w, struct mlpd_even
 	if (unlikely(!event->kind))
 		fail(w, "kind", "is unknown in this data version");
 	event_fields(w, event);
-	if (unlikely(!tag.timed) && !w->why && stamps_apply(&decoder->dialect, event->kind))
-		stamps_to_time(&decoder->stamps, &decoder->dialect, event);
+	if (unlikely(!tag.timed) && !w->why && legacy_time_applies(&decoder->dialect, event->kind))
+		legacy_time_decode(&decoder->stamps, &decoder->dialect, event);
 }
 
 #define MAX_STEPS 2048
@@ -360,7 +360,7 @@ static void decode_steps(const struct decoder *decoder, struct cursor *cursor, s
 	if (!steps)
 		return;
 
-	size_t count = bulk_steps(decoder, cursor, steps, MAX_STEPS);
+	size_t count = simd_steps(decoder, cursor, steps, MAX_STEPS);
 	arena_trim(arena, (MAX_STEPS - count) * sizeof(*steps));
 	enter->call = (struct mlpd_call){enter->call.method, steps, count, cursor->time_ns};
 	enter->flags = count ? MLPD_HAS_STEPS : 0;
@@ -371,7 +371,7 @@ static void decode_steps(const struct decoder *decoder, struct cursor *cursor, s
 #define SPARE_REFERENCES 256
 
 /* A bad number sets *bad and is not stepped over. */
-VERB struct leb128 take(const uint8_t **at, bool *bad)
+CODEC_OP struct leb128 take(const uint8_t **at, bool *bad)
 {
 	struct leb128 read = leb128_read_short(*at);
 
@@ -380,7 +380,7 @@ VERB struct leb128 take(const uint8_t **at, bool *bad)
 	return read;
 }
 
-VERB uint64_t take_address(const uint8_t **at, bool *bad, uint64_t base)
+CODEC_OP uint64_t take_address(const uint8_t **at, bool *bad, uint64_t base)
 {
 	return base + leb128_signed(take(at, bad));
 }

@@ -9,8 +9,8 @@
 /* What holds for a whole trace. */
 struct decoder {
 	struct dialect dialect;
-	struct stamps stamps;
-	uint8_t level; /* enum bulk_level */
+	struct legacy_time stamps;
+	uint8_t level; /* enum simd_level */
 	struct decode_tag {
 		uint8_t kind; /* 0: none in this dialect */
 		uint8_t flags;

@@ -34,17 +34,17 @@ static WIDE __m512i list_places(uint64_t bits)
 }
 
 /* A block, with the places where its numbers begin and end. */
-struct block {
+struct byte_block {
 	__m512i bytes, firsts, lasts;
 };
 
-static WIDE ALWAYS_INLINE struct block index_block(__m512i bytes, uint64_t ends)
+static WIDE ALWAYS_INLINE struct byte_block index_block(__m512i bytes, uint64_t ends)
 {
-	return (struct block){bytes, list_places(ends << 1 | 1), list_places(ends)};
+	return (struct byte_block){bytes, list_places(ends << 1 | 1), list_places(ends)};
 }
 
 /* Every byte of a lane of `which` tells which of the block's numbers to put in that lane. */
-static WIDE ALWAYS_INLINE __m512i read_numbers(const struct block *block, __m512i which,
+static WIDE ALWAYS_INLINE __m512i read_numbers(const struct byte_block *block, __m512i which,
                                                bool is_signed)
 {
 	__m512i places =
@@ -103,7 +103,7 @@ static WIDE bool has_long_number(uint64_t ends)
 }
 
 /* The kind of call for the tag at the start of each lane, in its upper half; else 0. */
-static WIDE __m512i read_kinds(const struct block *block, __m512i which)
+static WIDE __m512i read_kinds(const struct byte_block *block, __m512i which)
 {
 	__m512i tags = _mm512_maskz_permutexvar_epi8(
 		EACH_BYTE, _mm512_permutexvar_epi8(which, block->firsts), block->bytes);
@@ -127,8 +127,8 @@ static WIDE void store_steps(struct mlpd_step *steps, __m512i methods, __m512i r
 	_mm512_storeu_si512(steps + LANES / 2, _mm512_permutex2var_epi64(methods, high, rest));
 }
 
-WIDE size_t bulk_wide_steps(const struct decoder *decoder, struct cursor *cursor,
-                            struct mlpd_step *steps, size_t capacity)
+WIDE size_t avx512_steps(const struct decoder *decoder, struct cursor *cursor,
+                         struct mlpd_step *steps, size_t capacity)
 {
 	const __m512i mask = _mm512_set1_epi64((long long)decoder->dialect.address_mask);
 	const __m512i tag = _mm512_mullo_epi32(lane_of_byte(), _mm512_set1_epi32(CALL_NUMBERS));
@@ -149,7 +149,7 @@ WIDE size_t bulk_wide_steps(const struct decoder *decoder, struct cursor *cursor
 		if (!ends || has_long_number(ends))
 			break;
 
-		struct block block = index_block(bytes, ends);
+		struct byte_block block = index_block(bytes, ends);
 		__mmask8 used = (__mmask8)_bzhi_u32(0xff, found);
 		__m512i kind = read_kinds(&block, tag),
 			elapsed_ns = read_numbers(&block, time, false);
@@ -171,12 +171,12 @@ WIDE size_t bulk_wide_steps(const struct decoder *decoder, struct cursor *cursor
 	return done;
 }
 
-WIDE size_t bulk_wide_methods(const struct decoder *decoder, struct bulk *bulk, uint64_t *methods,
-                              size_t count)
+WIDE size_t avx512_methods(const struct decoder *decoder, struct simd_decoder *simd,
+                           uint64_t *methods, size_t count)
 {
 	const __m512i mask = _mm512_set1_epi64((long long)decoder->dialect.address_mask);
-	__m512i method = _mm512_set1_epi64((long long)bulk->method);
-	const uint8_t *at = bulk->at, *end = bulk->end;
+	__m512i method = _mm512_set1_epi64((long long)simd->method);
+	const uint8_t *at = simd->at, *end = simd->end;
 	size_t done = 0;
 
 	while (done < count && end - at >= BLOCK_BYTES) {
@@ -188,7 +188,7 @@ WIDE size_t bulk_wide_methods(const struct decoder *decoder, struct bulk *bulk, 
 		if (!ends || has_long_number(ends))
 			break;
 
-		struct block block = index_block(bytes, ends);
+		struct byte_block block = index_block(bytes, ends);
 		unsigned found = (unsigned)__builtin_popcountll(ends);
 		for (unsigned i = 0; i < found; i += LANES) {
 			__mmask8 used = (__mmask8)_bzhi_u32(0xff, found - i);
@@ -201,8 +201,8 @@ WIDE size_t bulk_wide_methods(const struct decoder *decoder, struct bulk *bulk, 
 		done += found;
 		at += BLOCK_BYTES - __builtin_clzll(ends);
 	}
-	bulk->at = at;
-	bulk->method = first_lane(method);
+	simd->at = at;
+	simd->method = first_lane(method);
 	return done;
 }
 

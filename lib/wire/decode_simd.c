@@ -25,7 +25,7 @@ static const struct {
 } by_length = {BY_LENGTH(BITS), BY_LENGTH(SIGN)};
 
 /* AMD's processors before Zen 3 have pext, but take hundreds of cycles over it. */
-enum bulk_level bulk_best_level(void)
+enum simd_level simd_best_level(void)
 {
 #ifdef __x86_64__
 	if (__builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
@@ -33,10 +33,10 @@ enum bulk_level bulk_best_level(void)
 	    !__builtin_cpu_is("amdfam17h"))
 		return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
 		                       __builtin_cpu_supports("avx512vbmi2")
-		               ? BULK_WIDE
-		               : BULK_FAST;
+		               ? SIMD_WIDE
+		               : SIMD_FAST;
 #endif
-	return BULK_PORTABLE;
+	return SIMD_PORTABLE;
 }
 
 /* A bit for each byte of the block that ends a number. */
@@ -129,12 +129,12 @@ static ALWAYS_INLINE size_t read_steps(const struct decoder *decoder, struct cur
 	return (size_t)(step - steps);
 }
 
-static ALWAYS_INLINE size_t read_methods(const struct decoder *decoder, struct bulk *bulk,
+static ALWAYS_INLINE size_t read_methods(const struct decoder *decoder, struct simd_decoder *simd,
                                          uint64_t *methods, size_t count, bool fast)
 {
 	const uint64_t mask = decoder->dialect.address_mask;
-	const uint8_t *at = bulk->at, *end = bulk->end;
-	uint64_t method = bulk->method;
+	const uint8_t *at = simd->at, *end = simd->end;
+	uint64_t method = simd->method;
 	size_t done = 0, stop = 0;
 
 	while (done == stop && done < count && end - at >= BLOCK_ROOM) {
@@ -155,8 +155,8 @@ static ALWAYS_INLINE size_t read_methods(const struct decoder *decoder, struct b
 		}
 		at += start;
 	}
-	bulk->at = at;
-	bulk->method = method;
+	simd->at = at;
+	simd->method = method;
 	return done;
 }
 
@@ -166,33 +166,33 @@ static FAST size_t fast_steps(const struct decoder *decoder, struct cursor *curs
 	return read_steps(decoder, cursor, steps, capacity, true);
 }
 
-size_t bulk_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
+size_t simd_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
                   size_t capacity)
 {
 	size_t done = 0;
 
-	if (decoder->level == BULK_PORTABLE)
+	if (decoder->level == SIMD_PORTABLE)
 		return read_steps(decoder, cursor, steps, capacity, false);
 #ifdef __x86_64__
-	if (decoder->level == BULK_WIDE)
-		done = bulk_wide_steps(decoder, cursor, steps, capacity);
+	if (decoder->level == SIMD_WIDE)
+		done = avx512_steps(decoder, cursor, steps, capacity);
 #endif
 	return done + fast_steps(decoder, cursor, steps + done, capacity - done);
 }
 
-static FAST size_t fast_methods(const struct decoder *decoder, struct bulk *bulk, uint64_t *methods,
-                                size_t count)
+static FAST size_t fast_methods(const struct decoder *decoder, struct simd_decoder *simd,
+                                uint64_t *methods, size_t count)
 {
-	return read_methods(decoder, bulk, methods, count, true);
+	return read_methods(decoder, simd, methods, count, true);
 }
 
-size_t bulk_methods(const struct decoder *decoder, struct bulk *bulk, uint64_t *methods,
+size_t simd_methods(const struct decoder *decoder, struct simd_decoder *simd, uint64_t *methods,
                     size_t count)
 {
 #ifdef __x86_64__
-	if (decoder->level == BULK_WIDE)
-		return bulk_wide_methods(decoder, bulk, methods, count);
+	if (decoder->level == SIMD_WIDE)
+		return avx512_methods(decoder, simd, methods, count);
 #endif
-	return decoder->level >= BULK_FAST ? fast_methods(decoder, bulk, methods, count)
-	                                   : read_methods(decoder, bulk, methods, count, false);
+	return decoder->level >= SIMD_FAST ? fast_methods(decoder, simd, methods, count)
+	                                   : read_methods(decoder, simd, methods, count, false);
 }

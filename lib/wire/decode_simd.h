@@ -17,32 +17,32 @@
  * The functions here are built for each of these. A processor that can run one can run those
  * before.
  */
-enum bulk_level {
-	BULK_PORTABLE,
-	BULK_FAST, /* x86-64 with BMI2 */
-	BULK_WIDE  /* and with AVX-512 VBMI2 */
+enum simd_level {
+	SIMD_PORTABLE,
+	SIMD_FAST, /* x86-64 with BMI2 */
+	SIMD_WIDE  /* and with AVX-512 VBMI2 */
 };
 
-enum bulk_level bulk_best_level(void);
+enum simd_level simd_best_level(void);
 
 /* Reads up to `capacity` enters, leaves and unwinds. Returns how many. */
-size_t bulk_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
+size_t simd_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
                   size_t capacity);
 
 /* Kept apart from the cursor, so that the caller's can stay in registers. */
-struct bulk {
+struct simd_decoder {
 	const uint8_t *at, *end;
 	uint64_t method;
 };
 
 /* Reads up to `count` methods, each relative to the one before. Returns how many. */
-size_t bulk_methods(const struct decoder *decoder, struct bulk *bulk, uint64_t *methods,
+size_t simd_methods(const struct decoder *decoder, struct simd_decoder *simd, uint64_t *methods,
                     size_t count);
 
-/* The same two at BULK_WIDE. They may stop up to a block earlier. */
-size_t bulk_wide_steps(const struct decoder *decoder, struct cursor *cursor,
-                       struct mlpd_step *steps, size_t capacity);
-size_t bulk_wide_methods(const struct decoder *decoder, struct bulk *bulk, uint64_t *methods,
-                         size_t count);
+/* The same two at SIMD_WIDE. They may stop up to a block earlier. */
+size_t avx512_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
+                    size_t capacity);
+size_t avx512_methods(const struct decoder *decoder, struct simd_decoder *simd, uint64_t *methods,
+                      size_t count);
 
 #endif

@@ -18,7 +18,7 @@ struct wire {
 
 #include "wire/binary.h"
 
-VERB void fail(struct wire *w, const char *key, const char *why)
+CODEC_OP void fail(struct wire *w, const char *key, const char *why)
 {
 	if (!w->why) {
 		w->key = key;
@@ -26,20 +26,20 @@ VERB void fail(struct wire *w, const char *key, const char *why)
 	}
 }
 
-VERB void fixed(struct wire *w, uint64_t value, size_t size)
+CODEC_OP void fixed(struct wire *w, uint64_t value, size_t size)
 {
 	uint64_t little = htole64(value);
 
 	out_bytes(w->out, &little, size);
 }
 
-VERB void uleb(struct wire *w, uint64_t value)
+CODEC_OP void uleb(struct wire *w, uint64_t value)
 {
 	if (out_room(w->out, LEB128_MAX_BYTES))
 		w->out->length += leb128_write((uint8_t *)w->out->data + w->out->length, value);
 }
 
-VERB void sleb(struct wire *w, int64_t value)
+CODEC_OP void sleb(struct wire *w, int64_t value)
 {
 	if (out_room(w->out, LEB128_MAX_BYTES))
 		w->out->length +=
@@ -47,22 +47,22 @@ VERB void sleb(struct wire *w, int64_t value)
 }
 
 /* A 32-bit Mono subtracts in 32 bits. */
-VERB void difference(struct wire *w, uint64_t delta)
+CODEC_OP void difference(struct wire *w, uint64_t delta)
 {
 	sleb(w, w->dialect.address_mask == UINT32_MAX ? (int32_t)delta : (int64_t)delta);
 }
 
-VERB uint64_t base_for(struct encode_base *base, uint64_t value)
+CODEC_OP uint64_t base_for(struct encode_base *base, uint64_t value)
 {
 	if (unlikely(!base->chosen))
 		*base = (struct encode_base){value, true};
 	return base->value;
 }
 
-VERB void number(struct wire *w, const char *key, uint64_t *field, unsigned coding)
+CODEC_OP void number(struct wire *w, const char *key, uint64_t *field, unsigned coding)
 {
 	uint64_t value = *field;
-	const char *why = misfit(&w->dialect, value, coding);
+	const char *why = range_error(&w->dialect, value, coding);
 
 	if (unlikely(why))
 		fail(w, key, why);
@@ -113,12 +113,12 @@ VERB void number(struct wire *w, const char *key, uint64_t *field, unsigned codi
 	}
 }
 
-VERB void integer(struct wire *w, const char *key, int64_t *value, unsigned coding)
+CODEC_OP void integer(struct wire *w, const char *key, int64_t *value, unsigned coding)
 {
 	number(w, key, (uint64_t *)value, coding);
 }
 
-VERB void real(struct wire *w, const char *key, double *value)
+CODEC_OP void real(struct wire *w, const char *key, double *value)
 {
 	uint64_t bits;
 
@@ -126,7 +126,7 @@ VERB void real(struct wire *w, const char *key, double *value)
 	number(w, key, &bits, FIXED64);
 }
 
-VERB void string(struct wire *w, const char *key, const char **value, unsigned coding)
+CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding)
 {
 	const char *text = *value ? *value : "";
 	size_t size = strlen(text) + 1;
@@ -140,12 +140,12 @@ VERB void string(struct wire *w, const char *key, const char **value, unsigned c
 	out_bytes(w->out, text, size);
 }
 
-VERB void length(struct wire *w, size_t *count, unsigned units)
+CODEC_OP void length(struct wire *w, size_t *count, unsigned units)
 {
 	uleb(w, (uint64_t)*count * units);
 }
 
-VERB void *storage(struct wire *w, const void *items, size_t *count, size_t item_size)
+CODEC_OP void *storage(struct wire *w, const void *items, size_t *count, size_t item_size)
 {
 	(void)w;
 	(void)count;
@@ -153,7 +153,7 @@ VERB void *storage(struct wire *w, const void *items, size_t *count, size_t item
 	return (void *)items;
 }
 
-VERB void *list_next(struct wire *w, struct list *list)
+CODEC_OP void *list_next(struct wire *w, struct list *list)
 {
 	if (list->index < *list->count)
 		return list_item(list);
@@ -208,9 +208,9 @@ int encode_event(struct encoder *encoder, struct out *payload, const struct mlpd
 	struct wire w = {encoder->dialect, *encoder, payload, payload->length, NULL, NULL};
 	struct mlpd_event stamped;
 
-	if (unlikely(stamps_apply(&encoder->dialect, event->kind))) {
+	if (unlikely(legacy_time_applies(&encoder->dialect, event->kind))) {
 		stamped = *event;
-		stamps_from_time(encoder->zero_ns, &stamped);
+		legacy_time_encode(encoder->zero_ns, &stamped);
 		event = &stamped;
 	}
 

@@ -10,42 +10,42 @@
 #include "wire/encode.h"
 #include "wire/leb128.h"
 
-#define QUICK_CALL_BYTES (1 + 2 * LEB128_MAX_BYTES)
-#define QUICK_FINALIZED_BYTES (1 + 2 * LEB128_MAX_BYTES)
-#define QUICK_ALLOC_BYTES (1 + 6 * LEB128_MAX_BYTES) /* and those of the later frames */
-#define QUICK_OBJECT_BYTES(references) (2 + (5 + 2 * (size_t)(references)) * LEB128_MAX_BYTES)
+#define FAST_CALL_BYTES (1 + 2 * LEB128_MAX_BYTES)
+#define FAST_FINALIZED_BYTES (1 + 2 * LEB128_MAX_BYTES)
+#define FAST_ALLOC_BYTES (1 + 6 * LEB128_MAX_BYTES) /* and those of the later frames */
+#define FAST_OBJECT_BYTES(references) (2 + (5 + 2 * (size_t)(references)) * LEB128_MAX_BYTES)
 
-static ALWAYS_INLINE uint8_t *quick_number(uint8_t *at, uint64_t value)
+static ALWAYS_INLINE uint8_t *fast_number(uint8_t *at, uint64_t value)
 {
 	return at + leb128_write(at, value);
 }
 
-static ALWAYS_INLINE uint8_t *quick_delta(uint8_t *at, uint64_t value, uint64_t base)
+static ALWAYS_INLINE uint8_t *fast_delta(uint8_t *at, uint64_t value, uint64_t base)
 {
 	return at + leb128_write_signed(at, (intptr_t)(value - base));
 }
 
-static ALWAYS_INLINE uint8_t *quick_begin(struct encoder *encoder, uint8_t *at, uint8_t tag,
-                                          uint64_t time_ns)
+static ALWAYS_INLINE uint8_t *fast_begin(struct encoder *encoder, uint8_t *at, uint8_t tag,
+                                         uint64_t time_ns)
 {
 	uint64_t elapsed_ns = time_ns - encoder->time_ns;
 
 	encoder->time_ns = time_ns;
 	*at = tag;
-	return quick_number(at + 1, elapsed_ns);
+	return fast_number(at + 1, elapsed_ns);
 }
 
-static ALWAYS_INLINE uint8_t *quick_call(struct encoder *encoder, uint8_t *at, enum mlpd_kind kind,
-                                         uint64_t time_ns, uint64_t method)
+static ALWAYS_INLINE uint8_t *fast_call(struct encoder *encoder, uint8_t *at, enum mlpd_kind kind,
+                                        uint64_t time_ns, uint64_t method)
 {
 	uint64_t previous = encoder->method;
 
 	encoder->method = method;
-	return quick_delta(quick_begin(encoder, at, kinds[kind].tag, time_ns), method, previous);
+	return fast_delta(fast_begin(encoder, at, kinds[kind].tag, time_ns), method, previous);
 }
 
-/* A backtrace whose frames after the first are encoded already, each by quick_delta. */
-struct quick_frames {
+/* A backtrace whose frames after the first are encoded already, each by fast_delta. */
+struct encoded_stack {
 	const uint64_t *methods; /* from the root */
 	size_t depth;
 	const uint8_t *bytes;
@@ -53,45 +53,45 @@ struct quick_frames {
 };
 
 /* `frames` is NULL for no backtrace. The size must be under 2 GiB, here and below. */
-static ALWAYS_INLINE uint8_t *quick_alloc(struct encoder *encoder, uint8_t *at, uint64_t time_ns,
-                                          const struct mlpd_alloc *alloc,
-                                          const struct quick_frames *frames)
+static ALWAYS_INLINE uint8_t *fast_alloc(struct encoder *encoder, uint8_t *at, uint64_t time_ns,
+                                         const struct mlpd_alloc *alloc,
+                                         const struct encoded_stack *frames)
 {
-	at = quick_begin(encoder, at, frames ? kinds[MLPD_ALLOC].stack_tag : kinds[MLPD_ALLOC].tag,
-	                 time_ns);
-	at = quick_delta(at, alloc->vtable, encoder->pointer_base.value);
-	at = quick_delta(at, alloc->object >> 3, encoder->object_base.value);
-	at = quick_number(at, alloc->size);
+	at = fast_begin(encoder, at, frames ? kinds[MLPD_ALLOC].stack_tag : kinds[MLPD_ALLOC].tag,
+	                time_ns);
+	at = fast_delta(at, alloc->vtable, encoder->pointer_base.value);
+	at = fast_delta(at, alloc->object >> 3, encoder->object_base.value);
+	at = fast_number(at, alloc->size);
 	if (!frames)
 		return at;
-	at = quick_delta(quick_number(at, frames->depth), frames->methods[0], encoder->method);
+	at = fast_delta(fast_number(at, frames->depth), frames->methods[0], encoder->method);
 	encoder->method = frames->methods[frames->depth - 1];
 	return mempcpy(at, frames->bytes, frames->length);
 }
 
-static ALWAYS_INLINE uint8_t *quick_finalized(struct encoder *encoder, uint8_t *at,
-                                              uint64_t time_ns, uint64_t object)
+static ALWAYS_INLINE uint8_t *fast_finalized(struct encoder *encoder, uint8_t *at, uint64_t time_ns,
+                                             uint64_t object)
 {
-	at = quick_begin(encoder, at, kinds[MLPD_FINALIZE_END].tag, time_ns);
-	return quick_delta(at, object >> 3, encoder->object_base.value);
+	at = fast_begin(encoder, at, kinds[MLPD_FINALIZE_END].tag, time_ns);
+	return fast_delta(at, object >> 3, encoder->object_base.value);
 }
 
 /* At the running time. The references come as Mono gives them, in two arrays. */
-static ALWAYS_INLINE uint8_t *quick_heap_object(struct encoder *encoder, uint8_t *at,
-                                                const struct mlpd_heap_object *object,
-                                                const uintptr_t *offsets, const uintptr_t *targets)
+static ALWAYS_INLINE uint8_t *fast_heap_object(struct encoder *encoder, uint8_t *at,
+                                               const struct mlpd_heap_object *object,
+                                               const uintptr_t *offsets, const uintptr_t *targets)
 {
 	uint64_t base = encoder->object_base.value, offset = 0;
 
-	at = quick_begin(encoder, at, kinds[MLPD_HEAP_OBJECT].tag, encoder->time_ns);
-	at = quick_delta(at, object->object >> 3, base);
-	at = quick_delta(at, object->vtable, encoder->pointer_base.value);
-	at = quick_number(at, object->size);
+	at = fast_begin(encoder, at, kinds[MLPD_HEAP_OBJECT].tag, encoder->time_ns);
+	at = fast_delta(at, object->object >> 3, base);
+	at = fast_delta(at, object->vtable, encoder->pointer_base.value);
+	at = fast_number(at, object->size);
 	if (dialect_has(&encoder->dialect, HAS_GENERATION))
 		*at++ = (uint8_t)object->generation;
-	at = quick_number(at, object->count);
+	at = fast_number(at, object->count);
 	for (size_t i = 0; i < object->count; offset = offsets[i++])
-		at = quick_delta(quick_number(at, offsets[i] - offset), targets[i] >> 3, base);
+		at = fast_delta(fast_number(at, offsets[i] - offset), targets[i] >> 3, base);
 	return at;
 }
 

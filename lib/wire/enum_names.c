@@ -4,14 +4,14 @@
 
 #include "mlpd.h"
 
-const struct word words_variant[] = {
+const struct enum_entry words_variant[] = {
 	{MLPD_VARIANT_NONE, "none"},
 	{MLPD_VARIANT_EARLY14, "early14"},
 	{MLPD_VARIANT_FALSE15, "false15"},
 	{0},
 };
 
-const struct word words_gc_phase[] = {
+const struct enum_entry words_gc_phase[] = {
 	{MLPD_GC_START, "start"},
 	{MLPD_GC_MARK_START, "mark_start"},
 	{MLPD_GC_MARK_END, "mark_end"},
@@ -27,7 +27,7 @@ const struct word words_gc_phase[] = {
 	{0},
 };
 
-const struct word words_handle[] = {
+const struct enum_entry words_handle[] = {
 	{MLPD_HANDLE_WEAK, "weak"},
 	{MLPD_HANDLE_WEAK_TRACKING, "weak_tracking"},
 	{MLPD_HANDLE_NORMAL, "normal"},
@@ -35,7 +35,7 @@ const struct word words_handle[] = {
 	{0},
 };
 
-const struct word words_clause[] = {
+const struct enum_entry words_clause[] = {
 	{MLPD_CLAUSE_CATCH, "catch"},
 	{MLPD_CLAUSE_FILTER, "filter"},
 	{MLPD_CLAUSE_FINALLY, "finally"},
@@ -43,20 +43,20 @@ const struct word words_clause[] = {
 	{0},
 };
 
-const struct word words_monitor[] = {
+const struct enum_entry words_monitor[] = {
 	{MLPD_MONITOR_CONTENTION, "contention"},
 	{MLPD_MONITOR_ACQUIRED, "acquired"},
 	{MLPD_MONITOR_FAILED, "failed"},
 	{0},
 };
 
-const struct word words_root[] = {
+const struct enum_entry words_root[] = {
 	{MLPD_ROOT_STACK, "stack"},   {MLPD_ROOT_FINALIZER, "finalizer"},
 	{MLPD_ROOT_HANDLE, "handle"}, {MLPD_ROOT_OTHER, "other"},
 	{MLPD_ROOT_MISC, "misc"},     {0},
 };
 
-const struct word words_root_source[] = {
+const struct enum_entry words_root_source[] = {
 	{MLPD_SOURCE_EXTERNAL, "external"},
 	{MLPD_SOURCE_STACK, "stack"},
 	{MLPD_SOURCE_FINALIZER_QUEUE, "finalizer_queue"},
@@ -77,7 +77,7 @@ const struct word words_root_source[] = {
 	{0},
 };
 
-const struct word words_sample[] = {
+const struct enum_entry words_sample[] = {
 	{MLPD_SAMPLE_CYCLES, "cycles"},
 	{MLPD_SAMPLE_INSTRUCTIONS, "instructions"},
 	{MLPD_SAMPLE_CACHE_MISSES, "cache_misses"},
@@ -87,7 +87,7 @@ const struct word words_sample[] = {
 	{0},
 };
 
-const struct word words_section[] = {
+const struct enum_entry words_section[] = {
 	{MLPD_SECTION_JIT, "jit"},           {MLPD_SECTION_GC, "gc"},
 	{MLPD_SECTION_METADATA, "metadata"}, {MLPD_SECTION_GENERICS, "generics"},
 	{MLPD_SECTION_SECURITY, "security"}, {MLPD_SECTION_RUNTIME, "runtime"},
@@ -96,7 +96,7 @@ const struct word words_section[] = {
 	{MLPD_SECTION_TIERED, "tiered"},     {0},
 };
 
-const struct word words_counter[] = {
+const struct enum_entry words_counter[] = {
 	{MLPD_COUNTER_INT, "int"},
 	{MLPD_COUNTER_UINT, "uint"},
 	{MLPD_COUNTER_WORD, "word"},
@@ -108,12 +108,12 @@ const struct word words_counter[] = {
 	{0},
 };
 
-const struct word words_unit[] = {
+const struct enum_entry words_unit[] = {
 	{MLPD_UNIT_RAW, "raw"},     {MLPD_UNIT_BYTES, "bytes"},           {MLPD_UNIT_TIME, "time"},
 	{MLPD_UNIT_COUNT, "count"}, {MLPD_UNIT_PERCENTAGE, "percentage"}, {0},
 };
 
-const struct word words_variance[] = {
+const struct enum_entry words_variance[] = {
 	{MLPD_VARIANCE_UNKNOWN, "unknown"},
 	{MLPD_VARIANCE_MONOTONIC, "monotonic"},
 	{MLPD_VARIANCE_CONSTANT, "constant"},
@@ -121,7 +121,7 @@ const struct word words_variance[] = {
 	{0},
 };
 
-const struct word words_helper[] = {
+const struct enum_entry words_helper[] = {
 	{MLPD_HELPER_UNKNOWN, "unknown"},
 	{MLPD_HELPER_METHOD_BODY, "method_body"},
 	{MLPD_HELPER_METHOD_TRAMPOLINE, "method_trampoline"},
@@ -136,21 +136,21 @@ const struct word words_helper[] = {
 	{0},
 };
 
-const struct word words_sync[] = {
+const struct enum_entry words_sync[] = {
 	{MLPD_SYNC_PERIODIC, "periodic"},
 	{MLPD_SYNC_WORLD_STOPPED, "world_stopped"},
 	{MLPD_SYNC_WORLD_RESTARTING, "world_restarting"},
 	{0},
 };
 
-const char *words_text(const struct word *words, uint32_t value)
+const char *enum_name(const struct enum_entry *words, uint32_t value)
 {
 	while (words->text && words->value != value)
 		words++;
 	return words->text;
 }
 
-const struct word *words_find(const struct word *words, const char *text)
+const struct enum_entry *enum_value(const struct enum_entry *words, const char *text)
 {
 	for (; words->text; words++)
 		if (strcmp(words->text, text) == 0)

@@ -4,19 +4,19 @@
 
 #include <stdint.h>
 
-struct word {
+struct enum_entry {
 	uint32_t value;
 	const char *text; /* NULL ends a list */
 };
 
-extern const struct word words_variant[], words_gc_phase[], words_handle[], words_clause[],
+extern const struct enum_entry words_variant[], words_gc_phase[], words_handle[], words_clause[],
 	words_monitor[], words_root[], words_root_source[], words_sample[], words_section[],
 	words_counter[], words_unit[], words_variance[], words_helper[], words_sync[];
 
 /* NULL for a value that has no word. */
-const char *words_text(const struct word *words, uint32_t value);
+const char *enum_name(const struct enum_entry *words, uint32_t value);
 
 /* NULL if the list lacks that word. */
-const struct word *words_find(const struct word *words, const char *text);
+const struct enum_entry *enum_value(const struct enum_entry *words, const char *text);
 
 #endif

@@ -22,19 +22,19 @@
 	     ((item) = list_next(w, &list)); list.index++)
 
 /* A 32-bit number is a choice without words. */
-VERB void small(struct wire *w, const char *key, uint32_t *value, unsigned coding)
+CODEC_OP void small(struct wire *w, const char *key, uint32_t *value, unsigned coding)
 {
 	choice(w, key, value, coding, NULL);
 }
 
-VERB void name(struct wire *w, const char **value)
+CODEC_OP void name(struct wire *w, const char **value)
 {
 	string(w, "name", value, TERMINATED);
 }
 
 /* A string that only some events have. */
-VERB void string_if(struct wire *w, bool stored, const char *key, const char **value,
-                    unsigned coding)
+CODEC_OP void string_if(struct wire *w, bool stored, const char *key, const char **value,
+                        unsigned coding)
 {
 	if (stored)
 		string(w, key, value, coding | OPTIONAL);
@@ -42,12 +42,12 @@ VERB void string_if(struct wire *w, bool stored, const char *key, const char **v
 		*value = "";
 }
 
-VERB void object(struct wire *w, uint64_t *value, unsigned optional)
+CODEC_OP void object(struct wire *w, uint64_t *value, unsigned optional)
 {
 	address(w, "object", value, OBJECT | optional, ROLE_NONE);
 }
 
-VERB void class_or_vtable(struct wire *w, uint64_t *klass, uint64_t *vtable)
+CODEC_OP void class_or_vtable(struct wire *w, uint64_t *klass, uint64_t *vtable)
 {
 	if (has(HAS_VTABLES))
 		address(w, "vtable", vtable, POINTER, ROLE_VTABLE);
@@ -56,7 +56,7 @@ VERB void class_or_vtable(struct wire *w, uint64_t *klass, uint64_t *vtable)
 }
 
 /* In MLPD the tag has set the flag already. */
-VERB bool flagged(struct wire *w, const char *key, struct mlpd_event *e, uint32_t flag)
+CODEC_OP bool flagged(struct wire *w, const char *key, struct mlpd_event *e, uint32_t flag)
 {
 	bool set = present(w, key, e->flags & flag);
 
@@ -65,21 +65,21 @@ VERB bool flagged(struct wire *w, const char *key, struct mlpd_event *e, uint32_
 	return set;
 }
 
-VERB void backtrace(struct wire *w, struct mlpd_event *e, struct mlpd_stack *stack)
+CODEC_OP void backtrace(struct wire *w, struct mlpd_event *e, struct mlpd_stack *stack)
 {
 	if (flagged(w, "frames", e, MLPD_HAS_STACK))
 		frames(w, stack, false);
 }
 
 /* Text has every event's thread up front. */
-VERB void subject(struct wire *w, struct mlpd_event *e)
+CODEC_OP void loaded(struct wire *w, struct mlpd_event *e)
 {
 	if (BINARY)
 		address(w, "thread", &e->thread, POINTER, ROLE_THREAD);
 }
 
 /* What stands for the time of a sample or of counter values up to version 12. See legacy_time.h. */
-VERB void stamp(struct wire *w, struct mlpd_event *e, uint64_t *value)
+CODEC_OP void stamp(struct wire *w, struct mlpd_event *e, uint64_t *value)
 {
 	if (!has(HAS_ALL_TIMES) && (BINARY || flagged(w, "stamp", e, MLPD_HAS_STAMP)))
 		number(w, "stamp", value, ULEB);
@@ -87,7 +87,7 @@ VERB void stamp(struct wire *w, struct mlpd_event *e, uint64_t *value)
 
 /* ---- Headers ---- */
 
-VERB void header_fields(struct wire *w, struct mlpd_header *h)
+CODEC_OP void header_fields(struct wire *w, struct mlpd_header *h)
 {
 	small(w, "major", &h->major, BYTE | OPTIONAL);
 	small(w, "minor", &h->minor, BYTE | OPTIONAL);
@@ -114,7 +114,7 @@ VERB void header_fields(struct wire *w, struct mlpd_header *h)
 }
 
 /* In MLPD these follow the magic and the length. */
-VERB void buffer_fields(struct wire *w, struct mlpd_event *e, struct mlpd_buffer *b)
+CODEC_OP void buffer_fields(struct wire *w, struct mlpd_event *e, struct mlpd_buffer *b)
 {
 	if (BINARY)
 		number(w, "time", &e->time_ns, FIXED64);
@@ -129,7 +129,7 @@ VERB void buffer_fields(struct wire *w, struct mlpd_event *e, struct mlpd_buffer
 
 /* ---- What the program does ---- */
 
-VERB void alloc_fields(struct wire *w, struct mlpd_event *e, struct mlpd_alloc *a)
+CODEC_OP void alloc_fields(struct wire *w, struct mlpd_event *e, struct mlpd_alloc *a)
 {
 	class_or_vtable(w, &a->klass, &a->vtable);
 	object(w, &a->object, OPTIONAL);
@@ -137,7 +137,7 @@ VERB void alloc_fields(struct wire *w, struct mlpd_event *e, struct mlpd_alloc *
 	backtrace(w, e, &a->stack);
 }
 
-VERB void jit_fields(struct wire *w, struct mlpd_jit *j)
+CODEC_OP void jit_fields(struct wire *w, struct mlpd_jit *j)
 {
 	address(w, "method", &j->method, METHOD, ROLE_NONE);
 	address(w, "address", &j->address, POINTER | OPTIONAL, ROLE_NONE);
@@ -145,13 +145,13 @@ VERB void jit_fields(struct wire *w, struct mlpd_jit *j)
 	name(w, &j->name);
 }
 
-VERB void throw_fields(struct wire *w, struct mlpd_event *e, struct mlpd_throw *t)
+CODEC_OP void throw_fields(struct wire *w, struct mlpd_event *e, struct mlpd_throw *t)
 {
 	object(w, &t->object, OPTIONAL);
 	backtrace(w, e, &t->stack);
 }
 
-VERB void clause_fields(struct wire *w, struct mlpd_clause *c)
+CODEC_OP void clause_fields(struct wire *w, struct mlpd_clause *c)
 {
 	choice(w, "kind", &c->kind, TINY, words_clause);
 	number(w, "index", &c->index, ULEB | OPTIONAL);
@@ -160,14 +160,14 @@ VERB void clause_fields(struct wire *w, struct mlpd_clause *c)
 		object(w, &c->object, OPTIONAL);
 }
 
-VERB void monitor_fields(struct wire *w, struct mlpd_event *e, struct mlpd_monitor *m)
+CODEC_OP void monitor_fields(struct wire *w, struct mlpd_event *e, struct mlpd_monitor *m)
 {
 	choice(w, "phase", &m->phase, has(HAS_MONITOR_BYTE) ? BYTE : IN_TAG, words_monitor);
 	object(w, &m->object, OPTIONAL);
 	backtrace(w, e, &m->stack);
 }
 
-VERB void handle_fields(struct wire *w, struct mlpd_event *e, struct mlpd_handle *h)
+CODEC_OP void handle_fields(struct wire *w, struct mlpd_event *e, struct mlpd_handle *h)
 {
 	choice(w, "kind", &h->kind, ULEB, words_handle);
 	number(w, "handle", &h->handle, INT);
@@ -179,7 +179,7 @@ VERB void handle_fields(struct wire *w, struct mlpd_event *e, struct mlpd_handle
 
 /* ---- Metadata ---- */
 
-VERB void class_fields(struct wire *w, struct mlpd_class *c)
+CODEC_OP void class_fields(struct wire *w, struct mlpd_class *c)
 {
 	address(w, "class", &c->id, POINTER, ROLE_NONE);
 	address(w, "image", &c->image, POINTER | OPTIONAL, ROLE_IMAGE);
@@ -187,7 +187,7 @@ VERB void class_fields(struct wire *w, struct mlpd_class *c)
 	name(w, &c->name);
 }
 
-VERB void image_fields(struct wire *w, struct mlpd_event *e, struct mlpd_image *i)
+CODEC_OP void image_fields(struct wire *w, struct mlpd_event *e, struct mlpd_image *i)
 {
 	address(w, "image", &i->id, POINTER, ROLE_NONE);
 	zero_flags(w);
@@ -195,7 +195,7 @@ VERB void image_fields(struct wire *w, struct mlpd_event *e, struct mlpd_image *
 	string_if(w, has(HAS_MVID) && e->kind == MLPD_IMAGE_LOAD, "mvid", &i->mvid, TERMINATED);
 }
 
-VERB void assembly_fields(struct wire *w, struct mlpd_assembly *a)
+CODEC_OP void assembly_fields(struct wire *w, struct mlpd_assembly *a)
 {
 	address(w, "assembly", &a->id, POINTER, ROLE_NONE);
 	if (has(HAS_ASSEMBLY_IMAGE))
@@ -204,7 +204,7 @@ VERB void assembly_fields(struct wire *w, struct mlpd_assembly *a)
 	name(w, &a->name);
 }
 
-VERB void domain_fields(struct wire *w, struct mlpd_event *e, struct mlpd_domain *d)
+CODEC_OP void domain_fields(struct wire *w, struct mlpd_event *e, struct mlpd_domain *d)
 {
 	bool named = e->kind == MLPD_DOMAIN_NAME;
 
@@ -213,22 +213,22 @@ VERB void domain_fields(struct wire *w, struct mlpd_event *e, struct mlpd_domain
 	string_if(w, named, "name", &d->name, TERMINATED);
 }
 
-VERB void thread_fields(struct wire *w, struct mlpd_event *e)
+CODEC_OP void thread_fields(struct wire *w, struct mlpd_event *e)
 {
-	subject(w, e);
+	loaded(w, e);
 	zero_flags(w);
 	if (e->kind == MLPD_THREAD_NAME)
 		name(w, &e->thread_name.name);
 }
 
-VERB void context_fields(struct wire *w, struct mlpd_context *c)
+CODEC_OP void context_fields(struct wire *w, struct mlpd_context *c)
 {
 	address(w, "context", &c->id, POINTER, ROLE_NONE);
 	zero_flags(w);
 	address(w, "domain", &c->domain, POINTER | OPTIONAL, ROLE_DOMAIN);
 }
 
-VERB void vtable_fields(struct wire *w, struct mlpd_vtable *v)
+CODEC_OP void vtable_fields(struct wire *w, struct mlpd_vtable *v)
 {
 	address(w, "vtable", &v->id, POINTER, ROLE_NONE);
 	address(w, "domain", &v->domain, POINTER | OPTIONAL, ROLE_DOMAIN);
@@ -237,13 +237,13 @@ VERB void vtable_fields(struct wire *w, struct mlpd_vtable *v)
 
 /* ---- The collector and the heap ---- */
 
-VERB void gc_fields(struct wire *w, struct mlpd_gc *g)
+CODEC_OP void gc_fields(struct wire *w, struct mlpd_gc *g)
 {
 	choice(w, "phase", &g->phase, TINY, words_gc_phase);
 	small(w, "generation", &g->generation, TINY);
 }
 
-VERB void moves_fields(struct wire *w, struct mlpd_moves *m)
+CODEC_OP void moves_fields(struct wire *w, struct mlpd_moves *m)
 {
 	struct mlpd_move *move;
 
@@ -255,7 +255,7 @@ VERB void moves_fields(struct wire *w, struct mlpd_moves *m)
 	}
 }
 
-VERB void heap_object_fields(struct wire *w, struct mlpd_heap_object *o)
+CODEC_OP void heap_object_fields(struct wire *w, struct mlpd_heap_object *o)
 {
 	struct mlpd_reference *reference;
 	uint64_t base = 0;
@@ -280,7 +280,7 @@ VERB void heap_object_fields(struct wire *w, struct mlpd_heap_object *o)
 }
 
 /* MLPD has the kind in the low byte of the flags, as a number or as one bit. */
-VERB void root_type(struct wire *w, struct mlpd_root *root)
+CODEC_OP void root_type(struct wire *w, struct mlpd_root *root)
 {
 	if (!BINARY) {
 		choice(w, "kind", &root->kind, ULEB, words_root);
@@ -307,7 +307,7 @@ VERB void root_type(struct wire *w, struct mlpd_root *root)
 			root->kind = kind;
 }
 
-VERB void roots_fields(struct wire *w, struct mlpd_roots *r)
+CODEC_OP void roots_fields(struct wire *w, struct mlpd_roots *r)
 {
 	struct mlpd_root *root;
 
@@ -327,7 +327,7 @@ VERB void roots_fields(struct wire *w, struct mlpd_roots *r)
 	}
 }
 
-VERB void root_range_fields(struct wire *w, struct mlpd_event *e, struct mlpd_root_range *r)
+CODEC_OP void root_range_fields(struct wire *w, struct mlpd_event *e, struct mlpd_root_range *r)
 {
 	bool added = e->kind == MLPD_ROOT_RANGE_ADD;
 
@@ -342,13 +342,13 @@ VERB void root_range_fields(struct wire *w, struct mlpd_event *e, struct mlpd_ro
 
 /* ---- Samples and code ---- */
 
-VERB void sample_fields(struct wire *w, struct mlpd_event *e, struct mlpd_sample *s)
+CODEC_OP void sample_fields(struct wire *w, struct mlpd_event *e, struct mlpd_sample *s)
 {
 	if (has(HAS_SAMPLE_KIND))
 		choice(w, "kind", &s->kind, TINY | OPTIONAL, words_sample);
 	stamp(w, e, &s->stamp);
 	if (has(HAS_SAMPLE_THREAD))
-		subject(w, e);
+		loaded(w, e);
 	else if (READING)
 		e->thread = 0;
 	ips(w, s);
@@ -356,14 +356,14 @@ VERB void sample_fields(struct wire *w, struct mlpd_event *e, struct mlpd_sample
 		frames(w, &s->stack, true);
 }
 
-VERB void symbol_fields(struct wire *w, struct mlpd_symbol *s)
+CODEC_OP void symbol_fields(struct wire *w, struct mlpd_symbol *s)
 {
 	address(w, "address", &s->address, POINTER, ROLE_NONE);
 	number(w, "size", &s->size, INT | OPTIONAL);
 	name(w, &s->name);
 }
 
-VERB void binary_fields(struct wire *w, struct mlpd_binary *b)
+CODEC_OP void binary_fields(struct wire *w, struct mlpd_binary *b)
 {
 	address(w, "address", &b->address, has(HAS_BINARY_BASE) ? POINTER : ABSOLUTE, ROLE_NONE);
 	number(w, "offset", &b->offset, ULEB | OPTIONAL);
@@ -371,7 +371,7 @@ VERB void binary_fields(struct wire *w, struct mlpd_binary *b)
 	name(w, &b->name);
 }
 
-VERB void helper_fields(struct wire *w, struct mlpd_helper *h)
+CODEC_OP void helper_fields(struct wire *w, struct mlpd_helper *h)
 {
 	choice(w, "kind", &h->kind, has(HAS_SHIFTED_HELPERS) ? SHIFTED : TINY, words_helper);
 	address(w, "address", &h->address, POINTER, ROLE_NONE);
@@ -381,7 +381,7 @@ VERB void helper_fields(struct wire *w, struct mlpd_helper *h)
 
 /* ---- Counters ---- */
 
-VERB void counter_info_fields(struct wire *w, struct mlpd_counter_info *info)
+CODEC_OP void counter_info_fields(struct wire *w, struct mlpd_counter_info *info)
 {
 	unsigned coding = has(HAS_COUNTER_UNITS) ? ULEB : TINY;
 	struct mlpd_counter *c;
@@ -400,7 +400,7 @@ VERB void counter_info_fields(struct wire *w, struct mlpd_counter_info *info)
 	}
 }
 
-VERB void reading(struct wire *w, const char *key, struct mlpd_counter_value *v)
+CODEC_OP void reading(struct wire *w, const char *key, struct mlpd_counter_value *v)
 {
 	uint32_t has_text;
 
@@ -432,7 +432,8 @@ VERB void reading(struct wire *w, const char *key, struct mlpd_counter_value *v)
 	}
 }
 
-VERB void counter_values_fields(struct wire *w, struct mlpd_event *e, struct mlpd_counter_values *c)
+CODEC_OP void counter_values_fields(struct wire *w, struct mlpd_event *e,
+                                    struct mlpd_counter_values *c)
 {
 	struct mlpd_counter_value *v;
 
@@ -445,9 +446,9 @@ VERB void counter_values_fields(struct wire *w, struct mlpd_event *e, struct mlp
 		choice(w, "kind", &v->kind, TINY, words_counter);
 		reading(w, "raw", v);
 #if !BINARY && !READING
-		if (w->namer) {
+		if (w->lookup) {
 			struct mlpd_counter_value running = *v;
-			const char *counter = w->namer->counter(w->namer, e, &running);
+			const char *counter = w->lookup->counter(w->lookup, e, &running);
 
 			if (counter)
 				name(w, &counter);
@@ -459,14 +460,14 @@ VERB void counter_values_fields(struct wire *w, struct mlpd_event *e, struct mlp
 
 /* ---- Coverage ---- */
 
-VERB void coverage_counts(struct wire *w, struct mlpd_coverage_counts *c)
+CODEC_OP void coverage_counts(struct wire *w, struct mlpd_coverage_counts *c)
 {
 	number(w, "methods", &c->methods, ULEB);
 	number(w, "covered", &c->covered, ULEB);
 	number(w, "partly_covered", &c->partly_covered, ULEB | OPTIONAL);
 }
 
-VERB void coverage_assembly_fields(struct wire *w, struct mlpd_coverage_assembly *a)
+CODEC_OP void coverage_assembly_fields(struct wire *w, struct mlpd_coverage_assembly *a)
 {
 	name(w, &a->name);
 	string(w, "guid", &a->guid, TERMINATED | OPTIONAL);
@@ -474,14 +475,14 @@ VERB void coverage_assembly_fields(struct wire *w, struct mlpd_coverage_assembly
 	coverage_counts(w, &a->counts);
 }
 
-VERB void coverage_class_fields(struct wire *w, struct mlpd_coverage_class *c)
+CODEC_OP void coverage_class_fields(struct wire *w, struct mlpd_coverage_class *c)
 {
 	string(w, "assembly_name", &c->assembly, TERMINATED);
 	name(w, &c->name);
 	coverage_counts(w, &c->counts);
 }
 
-VERB void coverage_method_fields(struct wire *w, struct mlpd_coverage_method *m)
+CODEC_OP void coverage_method_fields(struct wire *w, struct mlpd_coverage_method *m)
 {
 	string(w, "assembly_name", &m->assembly, TERMINATED);
 	string(w, "class_name", &m->klass, TERMINATED);
@@ -493,7 +494,7 @@ VERB void coverage_method_fields(struct wire *w, struct mlpd_coverage_method *m)
 	number(w, "statements", &m->statements, ULEB);
 }
 
-VERB void coverage_statement_fields(struct wire *w, struct mlpd_coverage_statement *s)
+CODEC_OP void coverage_statement_fields(struct wire *w, struct mlpd_coverage_statement *s)
 {
 	number(w, "serial", &s->serial, ULEB);
 	integer(w, "offset_delta", &s->offset_delta, ULEB);
@@ -508,7 +509,7 @@ VERB void coverage_statement_fields(struct wire *w, struct mlpd_coverage_stateme
 #define fresh(member) \
 	(READING ? (__typeof__(&e->member))memset(&e->member, 0, sizeof(e->member)) : &e->member)
 
-VERB void event_fields(struct wire *w, struct mlpd_event *e)
+CODEC_OP void event_fields(struct wire *w, struct mlpd_event *e)
 {
 	switch ((enum mlpd_kind)e->kind) {
 	case MLPD_BUFFER:

@@ -25,7 +25,8 @@ static uint64_t sample_shift(uint64_t zero_ns, const struct dialect *dialect, ui
 	return 0;
 }
 
-void stamps_to_time(struct stamps *stamps, const struct dialect *dialect, struct mlpd_event *event)
+void legacy_time_decode(struct legacy_time *stamps, const struct dialect *dialect,
+                        struct mlpd_event *event)
 {
 	uint64_t *stamp;
 	bool needed;
@@ -49,7 +50,7 @@ void stamps_to_time(struct stamps *stamps, const struct dialect *dialect, struct
 		*stamp = 0;
 }
 
-void stamps_from_time(uint64_t zero_ns, struct mlpd_event *event)
+void legacy_time_encode(uint64_t zero_ns, struct mlpd_event *event)
 {
 	int64_t elapsed = (int64_t)(event->time_ns - zero_ns);
 

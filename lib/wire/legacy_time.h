@@ -7,22 +7,23 @@
 
 #include "wire/dialect.h"
 
-struct stamps {
+struct legacy_time {
 	uint64_t zero_ns;
 	uint64_t sample_shift_ns; /* added to a sample's stamp */
 	bool shift_known;
 };
 
-static inline bool stamps_apply(const struct dialect *dialect, uint32_t kind)
+static inline bool legacy_time_applies(const struct dialect *dialect, uint32_t kind)
 {
 	return (kind == MLPD_SAMPLE || kind == MLPD_COUNTER_VALUES) &&
 	       !dialect_has(dialect, HAS_ALL_TIMES);
 }
 
-/* Sets the time from the stamp, which stays only where stamps_from_time could not restore it. */
-void stamps_to_time(struct stamps *stamps, const struct dialect *dialect, struct mlpd_event *event);
+/* Sets the time from the stamp, which stays only where legacy_time_encode could not restore it. */
+void legacy_time_decode(struct legacy_time *stamps, const struct dialect *dialect,
+                        struct mlpd_event *event);
 
 /* Sets the stamp from the time, unless the event has MLPD_HAS_STAMP. */
-void stamps_from_time(uint64_t zero_ns, struct mlpd_event *event);
+void legacy_time_encode(uint64_t zero_ns, struct mlpd_event *event);
 
 #endif

@@ -23,15 +23,15 @@ struct name {
 	size_t plain_length; /* its length if it is all ASCII that no output escapes; else 0 */
 };
 
-struct namer {
+struct name_lookup {
 	/* The name at the event's time, valid until the next call. */
-	struct name (*name)(struct namer *namer, const struct mlpd_event *event, enum role role,
-	                    uint64_t id);
+	struct name (*name)(struct name_lookup *lookup, const struct mlpd_event *event,
+	                    enum role role, uint64_t id);
 	/*
 	 * Turns a copy of one of the event's readings into the counter's running value, and returns
 	 * the counter's name or NULL. Must be called once for each reading, in file order.
 	 */
-	const char *(*counter)(struct namer *namer, const struct mlpd_event *event,
+	const char *(*counter)(struct name_lookup *lookup, const struct mlpd_event *event,
 	                       struct mlpd_counter_value *reading);
 };
 

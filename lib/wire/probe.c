@@ -2,7 +2,7 @@
 
 #include "base/compiler.h"
 
-struct findings {
+struct probe_evidence {
 	size_t good_bytes;
 	bool whole;
 	size_t oddities; /* values that Mono never wrote */
@@ -28,11 +28,11 @@ static size_t oddities_of(const struct mlpd_event *event)
 	}
 }
 
-static struct findings examine(struct decoder decoder, uint32_t variant, struct cursor cursor,
-                               bool *no_memory)
+static struct probe_evidence examine(struct decoder decoder, uint32_t variant, struct cursor cursor,
+                                     bool *no_memory)
 {
 	const uint8_t *start = cursor.at;
-	struct findings found = {.whole = true};
+	struct probe_evidence found = {.whole = true};
 	struct mlpd_event events[32];
 	struct arena arena = {0};
 	struct mlpd_error error;
@@ -57,13 +57,14 @@ static struct findings examine(struct decoder decoder, uint32_t variant, struct 
 	return found;
 }
 
-size_t trial_decode(const struct decoder *decoder, struct cursor payload, bool *no_memory)
+size_t probe_decode(const struct decoder *decoder, struct cursor payload, bool *no_memory)
 {
 	return examine(*decoder, MLPD_VARIANT_NONE, payload, no_memory).good_bytes;
 }
 
 /* For a damaged buffer. Its first events are delivered, so they too must be in the one layout. */
-static enum verdict by_progress(const struct findings *plain, const struct findings *other)
+static enum probe_result by_progress(const struct probe_evidence *plain,
+                                     const struct probe_evidence *other)
 {
 	if (plain->good_bytes == other->good_bytes)
 		return VERDICT_NONE;
@@ -71,16 +72,16 @@ static enum verdict by_progress(const struct findings *plain, const struct findi
 	                                             : VERDICT_LIKELY_VARIANT;
 }
 
-static enum verdict judge_early14(const struct decoder *decoder, struct cursor payload,
-                                  bool *no_memory)
+static enum probe_result judge_early14(const struct decoder *decoder, struct cursor payload,
+                                       bool *no_memory)
 {
-	struct findings late = examine(*decoder, MLPD_VARIANT_NONE, payload, no_memory);
+	struct probe_evidence late = examine(*decoder, MLPD_VARIANT_NONE, payload, no_memory);
 
 	if (late.whole && !late.seen[MLPD_SAMPLE] && !late.seen[MLPD_HELPER] &&
 	    !late.seen[MLPD_ROOTS])
 		return VERDICT_NONE;
 
-	struct findings early = examine(*decoder, MLPD_VARIANT_EARLY14, payload, no_memory);
+	struct probe_evidence early = examine(*decoder, MLPD_VARIANT_EARLY14, payload, no_memory);
 	if (early.whole != late.whole)
 		return early.whole ? VERDICT_VARIANT : VERDICT_PLAIN;
 	if (!early.whole)
@@ -91,11 +92,11 @@ static enum verdict judge_early14(const struct decoder *decoder, struct cursor p
 }
 
 /* A true version 15 has shown a vtable or a root range before its first object. */
-static enum verdict judge_false15(const struct decoder *decoder, struct cursor payload,
-                                  bool *no_memory)
+static enum probe_result judge_false15(const struct decoder *decoder, struct cursor payload,
+                                       bool *no_memory)
 {
-	struct findings plain = examine(*decoder, MLPD_VARIANT_NONE, payload, no_memory);
-	struct findings other = examine(*decoder, MLPD_VARIANT_FALSE15, payload, no_memory);
+	struct probe_evidence plain = examine(*decoder, MLPD_VARIANT_NONE, payload, no_memory);
+	struct probe_evidence other = examine(*decoder, MLPD_VARIANT_FALSE15, payload, no_memory);
 
 	if (!other.whole)
 		return plain.whole || plain.seen[MLPD_VTABLE_LOAD] ? VERDICT_PLAIN
@@ -107,7 +108,7 @@ static enum verdict judge_false15(const struct decoder *decoder, struct cursor p
 	return VERDICT_NONE;
 }
 
-enum verdict trial_judge(const struct decoder *plain, struct cursor payload, bool *no_memory)
+enum probe_result probe_variant(const struct decoder *plain, struct cursor payload, bool *no_memory)
 {
 	if (plain->dialect.other_variant == MLPD_VARIANT_EARLY14)
 		return judge_early14(plain, payload, no_memory);

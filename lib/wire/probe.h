@@ -8,9 +8,9 @@
 #include "wire/decode.h"
 
 /* Returns how many bytes of the payload are whole events. */
-size_t trial_decode(const struct decoder *decoder, struct cursor payload, bool *no_memory);
+size_t probe_decode(const struct decoder *decoder, struct cursor payload, bool *no_memory);
 
-enum verdict {
+enum probe_result {
 	VERDICT_NONE,
 	VERDICT_PLAIN,
 	/* These two give way to a buffer that decodes in one layout only. */
@@ -20,6 +20,7 @@ enum verdict {
 };
 
 /* What one buffer tells about the layout of a trace whose version has a variant. */
-enum verdict trial_judge(const struct decoder *plain, struct cursor payload, bool *no_memory);
+enum probe_result probe_variant(const struct decoder *plain, struct cursor payload,
+                                bool *no_memory);
 
 #endif

@@ -147,7 +147,7 @@ static void check_levels(uint32_t pointer_size, uint64_t usual)
 	decoder_init(&decoder, &dialect, 0);
 
 	struct bytes payload = make_payload(dialect.address_mask, usual);
-	for (decoder.level = BULK_PORTABLE; decoder.level <= bulk_best_level(); decoder.level++) {
+	for (decoder.level = SIMD_PORTABLE; decoder.level <= simd_best_level(); decoder.level++) {
 		CHECK(check_payload(&decoder, payload, payload.size) > EVENTS / 2);
 		for (size_t size = 1; size < 1500; size++)
 			check_payload(&decoder, payload, size);

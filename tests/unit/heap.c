@@ -13,7 +13,7 @@ struct made {
 	struct heap heap;
 	struct dominators tree;
 	struct labels labels;
-	struct names *names;
+	struct process *names;
 };
 
 static uint32_t pick(uint64_t *state, uint32_t below)
@@ -31,7 +31,7 @@ static void begin(struct made *m)
 	struct mlpd_header header;
 
 	CHECK(mlpd_header_init(&header, 14, NULL) == 0);
-	*m = (struct made){.labels.spell = out_text, .names = names_create(&header)};
+	*m = (struct made){.labels.spell = out_text, .names = process_create(&header)};
 	CHECK(m->names);
 }
 
@@ -74,7 +74,7 @@ static void release(struct made *m)
 	heap_free(&m->heap);
 	dominators_free(&m->tree);
 	labels_free(&m->labels);
-	names_free(m->names);
+	process_free(m->names);
 }
 
 /* From sparse to dense, and from edges that stay near, which make deep trees, to any edges. */
@@ -176,8 +176,8 @@ static size_t count_ways(struct made *m)
 	CHECK(paths_find(&paths, &m->heap, &set, &m->labels, NULL) == 0);
 
 	size_t count = paths.ends.count;
-	vec_each(chain, &paths.chains.all)
-		CHECK(chain->depth <= CHAINS_MAX_DEPTH);
+	vec_each(chain, &paths.tree.all)
+		CHECK(chain->depth <= PATH_TREE_MAX_DEPTH);
 	paths_free(&paths);
 	map_free(&set);
 	return count;
