@@ -1,5 +1,5 @@
 # Targets: all, deps, demo, check, check-agent, check-monos, check-programs, check-portable, check-viewers,
-# sanitize, sanitize-threads, stress, fuzz, coverage, lint, abi, format, bench, install, uninstall, deb, dist,
+# sanitize, sanitize-threads, stress, fuzz, coverage, lint, abi, compare, format, bench, install, uninstall, deb, dist,
 # clean. V=1 shows the commands.
 
 VERSION := $(shell sed -n 's/^.define MLPD_VERSION "\(.*\)"/\1/p' lib/mlpd.h)
@@ -72,7 +72,7 @@ MANUALS := $(wildcard man/*.[1-9])
 # The tools look for the library relative to themselves, here and wherever they are installed.
 RPATH := $(sort $$ORIGIN/../lib $$ORIGIN/$(shell realpath -ms --relative-to='$(BINDIR)' '$(LIBDIR)'))
 
-.PHONY: all deps demo check check-agent check-monos check-programs check-portable check-viewers sanitize sanitize-threads stress fuzz fuzzers coverage lint abi format bench install uninstall deb dist clean units FORCE
+.PHONY: all deps demo check check-agent check-monos check-programs check-portable check-viewers sanitize sanitize-threads stress fuzz fuzzers coverage lint abi compare format bench install uninstall deb dist clean units FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -269,6 +269,13 @@ lint: $(SHARED)
 # Accepts the library's interface as the baseline that lint compares with.
 abi: $(SHARED)
 	$(Q).ci/abi refresh $(SHARED)
+
+# Lists where the tools differ from those of COMMIT, which is the latest release unless given.
+COMMIT ?= b0e8b54
+COMPARED_TRACES ?= $(wildcard tests/data/*.mlpd.gz tests/data/*/*.mlpd.gz)
+
+compare: all
+	$(Q).ci/compare '$(OUT)bin' $(COMMIT) $(COMPARED_TRACES)
 
 format:
 	$(Q)clang-format -i $$(find bin lib formats tests -name '*.[ch]' -o -name '*.cc')

@@ -27,7 +27,7 @@ struct heap_plan {
 struct thread_plan {
 	struct threads threads;
 	struct time_map starts;
-	struct time_map names; /* numbers in threads.NAMES_ */
+	struct time_map names; /* numbers in threads.names */
 };
 
 struct rate_plan {

@@ -203,7 +203,7 @@ static bool keeps_class(struct filter_state *state, const struct mlpd_event *e)
 	                         name_matches_get(&state->matches, TARGET_CLASS, name));
 }
 
-bool filter_state_keeps_deed(struct filter_state *state, const struct stack *stack,
+bool filter_state_keeps_event(struct filter_state *state, const struct stack *stack,
                              const struct mlpd_event *e)
 {
 	const struct mlpd_stack *backtrace = kind_stack(e);
@@ -250,7 +250,7 @@ static void stack_event(struct filter_state *state, struct stack *stack, const s
 	bool monitor = e->kind == MLPD_MONITOR;
 	bool ends_wait = monitor && e->monitor.phase != MLPD_MONITOR_CONTENTION;
 	bool kept = ends_wait && stack->wait_node ? stack->wait_node == INCLUDED
-	                                          : filter_state_keeps_deed(state, stack, e);
+	                                          : filter_state_keeps_event(state, stack, e);
 
 	if (monitor) {
 		stack->wait_node = ends_wait ? 0 : kept ? INCLUDED : EXCLUDED;

@@ -41,7 +41,7 @@ bool filter_state_keeps_thread(struct filter_state *state, uint64_t id, uint64_t
 bool filter_state_keeps_sampled(struct filter_state *state, const struct mlpd_event *sample);
 
 /* Whether an allocation, throw or the like is wanted, on a thread with that stack. */
-bool filter_state_keeps_deed(struct filter_state *state, const struct stack *stack,
+bool filter_state_keeps_event(struct filter_state *state, const struct stack *stack,
                              const struct mlpd_event *event);
 
 /* Takes what a thread did itself, its start and its end. Fails only past the limit of a stack. */

@@ -24,11 +24,11 @@ static bool look_at(struct filter *filter, const struct mlpd_event *events, size
                     struct map *thread_ids)
 {
 	if (events->kind == MLPD_HEADER)
-		return vec_push(&filter->outlooks, (struct filter_plan){0});
+		return vec_push(&filter->plans, (struct filter_plan){0});
 
-	struct filter_plan *filter_plan = &filter->outlooks.items[filter->outlooks.count - 1];
+	struct filter_plan *plan = &filter->plans.items[filter->plans.count - 1];
 	uint64_t zero_ns =
-		filter->index.processes.items[filter->outlooks.count - 1]->header.zero_ns;
+		filter->index.processes.items[filter->plans.count - 1]->header.zero_ns;
 	int64_t first_ns = filter->first_ns, last_ns = filter->last_ns;
 	for (const struct mlpd_event *e = events; e < events + count; e++) {
 		int64_t since_ns = (int64_t)(e->time_ns - zero_ns);
@@ -42,10 +42,10 @@ static bool look_at(struct filter *filter, const struct mlpd_event *events, size
 		    !map_set(thread_ids, e->thread, 1))
 			return false;
 		if (KIND_BIT(e->kind) & PAUSES_KINDS &&
-		    !pauses_step(&filter_plan->pauses, e, &pause))
+		    !pauses_step(&plan->pauses, e, &pause))
 			return false;
 		if (e->kind == MLPD_COUNTER_VALUES &&
-		    !counter_baseline_add(&filter_plan->baseline, e,
+		    !counter_baseline_add(&plan->baseline, e,
 		                          edge(zero_ns, filter->selection->from_ns)))
 			return false;
 	}
@@ -93,14 +93,14 @@ static int next_process(struct filter *filter, struct mlpd_error *error)
 	state->to_ns = edge(state->process->header.zero_ns, filter->selection->to_ns);
 	state->last_ns = filter->index.summaries.items[filter->headers_seen - 1].last_ns;
 	state->thread_known = false;
-	filter->filter_plan = &filter->outlooks.items[filter->headers_seen - 1];
+	filter->plan = &filter->plans.items[filter->headers_seen - 1];
 	return 0;
 }
 
 static int settle_blocks(struct filter *filter, struct mlpd_error *error)
 {
-	return filter->filter_plan
-	               ? native_filter_finish(&filter->filter_plan->blocks, &filter->state, error)
+	return filter->plan
+	               ? native_filter_finish(&filter->plan->blocks, &filter->state, error)
 	               : 0;
 }
 
@@ -118,7 +118,7 @@ static int plan_blocks(struct filter *filter, struct mlpd_error *error)
 			return -1;
 		for (size_t i = 0; i < count; i++)
 			if (KIND_BIT(events[i].kind) & KINDS_NATIVE &&
-			    native_filter_plan(&filter->filter_plan->blocks, &filter->state,
+			    native_filter_plan(&filter->plan->blocks, &filter->state,
 			                       &events[i], error) < 0)
 				return -1;
 	}
@@ -140,10 +140,10 @@ static void keep_marks(struct filter *filter, const struct mlpd_event *like)
 		filter_state_annotate(state, like,
 		                      (struct annotation){ANNOTATION_TO, state->to_ns});
 
-	if (filter->filter_plan->blocks.peak_ns && !state->process->peak_ns)
+	if (filter->plan->blocks.peak_ns && !state->process->peak_ns)
 		filter_state_annotate(
 			state, like,
-			(struct annotation){ANNOTATION_PEAK, filter->filter_plan->blocks.peak_ns});
+			(struct annotation){ANNOTATION_PEAK, filter->plan->blocks.peak_ns});
 
 	/* Else a limit on what was dropped would pass, as a recorded zero. */
 	uint64_t dropped =
@@ -186,7 +186,7 @@ static void take_paused(struct filter *filter, const struct mlpd_event *e)
 	uint64_t types = state->types;
 	struct pause pause = {0};
 
-	state->failed |= !pauses_step(&filter->filter_plan->pauses, e, &pause);
+	state->failed |= !pauses_step(&filter->plan->pauses, e, &pause);
 	if (pause.has_snapshot && types & KINDS_SNAPSHOT) {
 		types |= KIND_BIT(MLPD_ROOTS) | KIND_BIT(MLPD_GC_MOVES);
 		/* Older roots are found through the moves, up to the last phase of the pause. */
@@ -233,7 +233,7 @@ static int take(struct filter *filter, const struct mlpd_event *e, struct mlpd_e
 		if (filter_state_thread_event(state, e, error) < 0)
 			return -1;
 		if (bit & KINDS_NATIVE)
-			native_filter_on_event(&filter->filter_plan->blocks, state, e);
+			native_filter_on_event(&filter->plan->blocks, state, e);
 		if (!(bit & (KINDS_NAMING | PAUSES_KINDS)))
 			return 0;
 	}
@@ -241,7 +241,7 @@ static int take(struct filter *filter, const struct mlpd_event *e, struct mlpd_e
 	struct mlpd_event copy = *e;
 	if (e->kind == MLPD_COUNTER_VALUES)
 		state->failed |=
-			!counter_baseline_apply(&filter->filter_plan->baseline,
+			!counter_baseline_apply(&filter->plan->baseline,
 		                                &state->process->counters, &copy, &state->arena);
 	if (bit & KINDS_NAMING)
 		take_name(filter, e);
@@ -292,9 +292,9 @@ static int begin_process(struct filter *filter, struct mlpd_error *error)
 {
 	if (next_process(filter, error) < 0)
 		return -1;
-	native_filter_rewind(&filter->filter_plan->blocks);
-	filter->filter_plan->baseline.count = 0;
-	pauses_rewind(&filter->filter_plan->pauses);
+	native_filter_rewind(&filter->plan->blocks);
+	filter->plan->baseline.count = 0;
+	pauses_rewind(&filter->plan->pauses);
 	filter->needs_marks = true;
 	filter_state_keep(&filter->state, filter->next++);
 	return 0;
@@ -312,15 +312,15 @@ static int step(struct filter *filter, struct mlpd_error *error)
 	}
 
 	bool ended = !has_more(filter);
-	if (filter->filter_plan && (ended || (count && filter->next->kind == MLPD_HEADER))) {
+	if (filter->plan && (ended || (count && filter->next->kind == MLPD_HEADER))) {
 		filter_state_end_process(&filter->state);
-		filter->filter_plan = NULL;
+		filter->plan = NULL;
 	} else if (ended) {
 		return 0;
-	} else if (!filter->filter_plan) {
+	} else if (!filter->plan) {
 		return begin_process(filter, error) < 0 ? -1 : 1;
 	}
-	while (filter->filter_plan && has_more(filter) && filter->state.events.count < KEPT_EVENTS)
+	while (filter->plan && has_more(filter) && filter->state.events.count < KEPT_EVENTS)
 		if (take_next(filter, error) < 0)
 			return -1;
 	return 1;
@@ -349,7 +349,7 @@ static int rewind_filter(struct event_source *source, struct mlpd_error *error)
 	filter_state_end_process(&filter->state);
 	filter->next = filter->end = NULL;
 	filter->steps = (struct filter_state_steps){0};
-	filter->filter_plan = NULL;
+	filter->plan = NULL;
 	filter->headers_seen = filter->threadless_samples = 0;
 	return filter->upstream->rewind(filter->upstream, error);
 }
@@ -360,7 +360,7 @@ int filter_open(struct filter *filter, struct event_source *upstream, struct sel
 	struct filter_state *state = &filter->state;
 	struct map thread_ids = {0};
 
-	*filter = (struct filter){{next, rewind_filter}, upstream, selection, .filter_plan = NULL};
+	*filter = (struct filter){{next, rewind_filter}, upstream, selection, .plan = NULL};
 
 	int result = look_ahead(filter, &thread_ids, error);
 	if (result == 0 &&
@@ -376,12 +376,12 @@ int filter_open(struct filter *filter, struct event_source *upstream, struct sel
 
 void filter_free(struct filter *filter)
 {
-	vec_each(filter_plan, &filter->outlooks) {
-		pauses_free(&filter_plan->pauses);
-		counter_baseline_free(&filter_plan->baseline);
-		native_filter_free(&filter_plan->blocks);
+	vec_each(plan, &filter->plans) {
+		pauses_free(&plan->pauses);
+		counter_baseline_free(&plan->baseline);
+		native_filter_free(&plan->blocks);
 	}
-	free(filter->outlooks.items);
+	free(filter->plans.items);
 	filter_state_free(&filter->state);
 	trace_index_free(&filter->index);
 }

@@ -19,7 +19,7 @@ struct filter {
 	struct event_source *upstream;
 	const struct selection *selection;
 	struct trace_index index;
-	VEC(struct filter_plan) outlooks;
+	VEC(struct filter_plan) plans;
 	int64_t first_ns, last_ns; /* of all events, since their time zero */
 	uint64_t naming_types;     /* that stay for the sake of others */
 	struct filter_state state;
@@ -27,7 +27,7 @@ struct filter {
 	const struct mlpd_event *next, *end;
 	struct filter_state_steps steps; /* of the event before `next` */
 	size_t headers_seen;
-	struct filter_plan *filter_plan; /* NULL between processes */
+	struct filter_plan *plan; /* NULL between processes */
 	bool needs_marks;
 	uint64_t threadless_samples; /* that a choice of threads has dropped */
 };

@@ -32,7 +32,7 @@ int native_filter_plan(struct native_filter *blocks, struct filter_state *state,
 {
 	uint64_t event = blocks->native_heap.events;
 	bool stays =
-		e->kind == KIND_MALLOC && filter_state_keeps_deed(state, &(struct stack){0}, e);
+		e->kind == KIND_MALLOC && filter_state_keeps_event(state, &(struct stack){0}, e);
 
 	if (event % EVENTS_PER_BYTE == 0 && !vec_push(&blocks->plan, 0))
 		return error_memory(error);
