@@ -196,8 +196,11 @@ deps:
 demo: all
 	$(Q).ci/demo '$(OUT)bin' $(BUILD)/demo
 
+# The other folders need more than `make deps` installs, and have targets of their own.
+CHECKED := $(filter-out tests/agent/% tests/real/% tests/viewers/%,$(wildcard tests/*.bats tests/*/*.bats))
+
 check: all units
-	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' MLPD_UNITS='$(CURDIR)/$(BUILD)/unit' bats $(BATSFLAGS) $(or $(TESTS),tests)
+	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' MLPD_UNITS='$(CURDIR)/$(BUILD)/unit' bats $(BATSFLAGS) $(or $(TESTS),$(CHECKED))
 
 # The agent and mlpd-record on a real Mono. MONO and MCS may name another.
 check-agent: all
@@ -232,9 +235,9 @@ sanitize:
 	$(Q)ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 $(MAKE) --no-print-directory check \
 		VARIANT=sanitize CFLAGS='$(SANITIZED)'
 
-# The tests of tests/stress.bats at full length, under the sanitizers.
+# The tests of tests/robustness/stress.bats at full length, under the sanitizers.
 stress:
-	$(Q)SEEDS=50 STRIDE=1 CORRUPTIONS=10000 $(MAKE) --no-print-directory sanitize TESTS=tests/stress.bats
+	$(Q)SEEDS=50 STRIDE=1 CORRUPTIONS=10000 $(MAKE) --no-print-directory sanitize TESTS=tests/robustness/stress.bats
 
 # Each of FUZZ_TARGETS for FUZZ_SECONDS. Only the code under test guides the fuzzer.
 FUZZ_TARGETS ?= $(notdir $(FUZZERS))

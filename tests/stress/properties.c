@@ -196,5 +196,5 @@ int main(int argc, char **argv)
 			return 0;
 		}
 	}
-	CHECK_FAIL("usage: %s PROPERTY, as in tests/stress.bats", argv[0]);
+	CHECK_FAIL("usage: %s PROPERTY, as in tests/robustness/stress.bats", argv[0]);
 }

@@ -52,7 +52,7 @@ static inline int check_run(const struct test *tests, int argc, char **argv)
 			return 0;
 		}
 	}
-	fprintf(stderr, "usage: %s TEST, as in tests/library.bats\n", argv[0]);
+	fprintf(stderr, "usage: %s TEST, as in tests/library/api.bats\n", argv[0]);
 	return 2;
 }
 

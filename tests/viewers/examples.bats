@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The examples of the README, the manual and --help, taken from there and run as they stand.
-# recipes.bats has the RECIPES of mlpd(7), ../manual.bats the examples that show their output,
-# ../install.bats those in C, and ../agent/record.bats the systemd unit.
+# recipes.bats has the RECIPES of mlpd(7), ../project/manual.bats the examples that show their output,
+# ../project/install.bats those in C, and ../agent/record.bats the systemd unit.
 load helpers
 load ../heap
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # A newcomer's mistakes: each message names the cause and the next step.
 # shellcheck disable=SC2154 # `run` sets the output
-load helpers
+load ../helpers
 
 SAMPLES=$DATA/v17-sample.mlpd.gz
 HEAP=$DATA/v17-heapshot.mlpd.gz

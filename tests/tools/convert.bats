@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # mlpd-cat --data-version. tests/viewers/mprof-convert.bats gives the results to Mono's reader.
 # bats file_tags=sweep
-load helpers
+load ../helpers
 
 # to VERSION [ARGUMENT]...
 to() {

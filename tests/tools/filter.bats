@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # mlpd-filter on small traces made by hand, and its options.
-load helpers
+load ../helpers
 
 CALLS=$DATA/v17-calls.mlpd.gz
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # mlpd-stack on small traces made by hand, where each weight can be worked out.
-load helpers
+load ../helpers
 
 @test "self time is a frame's time less its children's" {
 	trace 17 >t <<-'EOF'

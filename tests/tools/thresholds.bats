@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # --diff and --fail-above, in mlpd-report.
-load helpers
+load ../helpers
 
 ALLOC=$DATA/v17-alloc.mlpd.gz
 HEAP=$DATA/v17-heapshot.mlpd.gz

@@ -2,7 +2,7 @@
 # Made-up, damaged and hostile traces and failing calls, through the programs in tests/stress.
 # `make stress` runs more of each.
 # shellcheck disable=SC2154 # `run` sets the output
-load helpers
+load ../helpers
 
 STRESS=$UNITS/../stress
 export STRIDE=${STRIDE:-23}

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # mlpd-cat's names, text and --follow.
-load helpers
+load ../helpers
 
 @test "--resolve knows names that come later, from a pipe too, and is ignored as input" {
 	trace 17 >t <<-'EOF'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # mlpd-to-chrome, as jq reads it. tests/viewers/chrome.bats has the real viewers.
-load helpers
+load ../helpers
 
 # Fails unless each track is named, in one piece and in time order, with slices that nest and are
 # closed and not empty. Gives its input's events with .track, and slices with .dur and .path.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # How the report adds up coverage that a trace gives in several records.
-load helpers
+load ../helpers
 
 # method SERIAL TOKEN NAME FILE [OFFSET_DELTA:LINE:HITS]...
 method() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What earlier releases printed and took, kept in compat/. libmlpd(3) makes the promise.
 # bats file_tags=sweep
-load helpers
+load ../helpers
 
 COMPAT=$ROOT/tests/compat
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # mlpd-stack's flame graphs, speedscope files and comparisons, as far as they need no browser.
-load helpers
-load flame
+load ../helpers
+load ../flame
 
 # titles FILE: the tooltips of an SVG, in its order.
 titles() {

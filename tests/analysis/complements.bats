@@ -2,7 +2,7 @@
 # A filter and its complement add up to the whole, on real traces. TRACES may name another folder.
 # shellcheck disable=SC2317,SC2154 # `each` calls the functions and sets their variables
 # bats file_tags=sweep
-load helpers
+load ../helpers
 
 # Runs a tool for which a cut trace and an empty result are both fine.
 lenient() {

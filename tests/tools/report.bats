@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# mlpd-report. tests/traces.bats has its figures, and tests/viewers has it beside mprof-report.
-load helpers
+# mlpd-report. tests/analysis/real-traces.bats has its figures, and tests/viewers has it beside mprof-report.
+load ../helpers
 
 CALLS=$DATA/v17-calls.mlpd.gz
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
-# The manual against the tools. install.bats has libmlpd(3), traces.bats the keys of mlpd-json(5),
+# The manual against the tools. install.bats has libmlpd(3), real-traces.bats the keys of mlpd-json(5),
 # and viewers/examples.bats the examples.
-load helpers
+load ../helpers
 
 @test "the manual has every option of the help" {
 	for tool in $(tools); do

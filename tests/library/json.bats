@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # JSON Lines as input: what people, editors and jq do to it, and what a bad line is told.
 
-load helpers
+load ../helpers
 
 HEADER='{"type":"header","data_version":17}'
 ENTER='{"type":"enter","time":5,"thread":"0x7f00","method":"0x10"}'

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # mlpd-heap. tests/agent/heap.bats and tests/viewers/memory.bats have more.
 # shellcheck disable=SC2154 # `each` sets trace and expect
-load helpers
-load heap
+load ../helpers
+load ../heap
 
 TRACE=$DATA/v17-heapshot.mlpd.gz
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What only our agent puts in a trace, in the tools that read traces. tests/agent records it.
-load helpers
+load ../helpers
 
 three_samples() {
 	trace 17 "mlpd:$1" <<-'EOF'

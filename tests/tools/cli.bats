@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What all tools do the same way.
-load helpers
+load ../helpers
 
 TOOLS=$(tools)
 READERS=${TOOLS/mlpd-record/}

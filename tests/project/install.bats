@@ -2,7 +2,7 @@
 # The project as others get it: from the tarball, installed, with the source tree gone.
 
 # bats file_tags=sweep
-load helpers
+load ../helpers
 
 # A build of its own, whatever `make check` or `make sanitize` has put in the environment.
 plain_make() {

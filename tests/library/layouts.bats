@@ -2,7 +2,7 @@
 # Layouts on bytes written out by hand. A round trip cannot catch a wrong layout, since the decoder
 # and the encoder share it, and no trace in tests/data has most of these.
 
-load helpers
+load ../helpers
 
 # Turns pairs of hex digits into bytes, and "text" into the text and a NUL. Drops # comments.
 bytes() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Threads and short cuts change nothing but the speed. TRACES may name another folder.
-load helpers
+load ../helpers
 
 # alike FILE COMMAND...: output, messages and status are those of one job. The last run has a pipe.
 alike() {

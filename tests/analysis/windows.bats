@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What Mono does differently on Windows.
-load helpers
+load ../helpers
 
 @test "a sample from Windows is a millisecond of wall time, whatever the options say" {
 	for options in sample sample=50 sample-real=5000; do

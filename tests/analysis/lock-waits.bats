@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Lock waits that have no end in the trace, in every tool that pairs waits.
-load helpers
+load ../helpers
 
 # Threads "ab" and "ba" wait for each other from 100 and 200 ns on, and the trace ends at 1000 ns.
 deadlock() {

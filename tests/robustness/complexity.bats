@@ -3,7 +3,7 @@
 # so large that work which grew with its square would need many times the CPU time that it is given.
 # shellcheck disable=SC2154 # `run` sets the output
 # bats file_tags=sweep
-load helpers
+load ../helpers
 
 SHAPES=$UNITS/../stress/shapes
 

@@ -2,7 +2,7 @@
 # Real traces against figures that come from outside this project. TRACES may name another folder.
 # shellcheck disable=SC2317,SC2154 # `each` calls the functions and sets their variables
 # bats file_tags=sweep
-load helpers
+load ../helpers
 
 # Runs a tool on the trace, which ends with status 3 exactly if the trace is cut.
 tool() {

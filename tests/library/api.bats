@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # libmlpd's public calls, through the C programs in tests/unit.
 
-load helpers
+load ../helpers
 
 @test "a path, a descriptor, a pipe and memory give the same events" {
 	"$UNITS/reader" sources

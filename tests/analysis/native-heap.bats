@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The native heap in the tools that read traces. tests/agent/native.bats records it.
-load helpers
+load ../helpers
 
 WEIGHTS=(native-bytes native-count native-leaked native-peak native-temporary)
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The warnings that a trace lacks what a result depends on.
-load helpers
-load heap
+load ../helpers
+load ../heap
 
 # warnings COMMAND...: what it says about the trace t. It must succeed, and -q must change no output.
 warnings() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # --of live-bytes and live-count, on made-up traces. tests/agent/heap.bats has real ones.
-load helpers
-load heap
+load ../helpers
+load ../heap
 
 # alloc TIME THREAD METHOD ADDRESS [CLASS]
 alloc() {
