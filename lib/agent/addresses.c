@@ -1,3 +1,4 @@
+/* Implements the address table by open addressing with linear probing. */
 #include "agent/addresses.h"
 
 #include <sys/mman.h>
@@ -5,7 +6,7 @@
 #include "base/hash.h"
 
 #define FIRST_CAPACITY 256
-#define SPARSENESS 4 /* most searches are for a key that is not there */
+#define SPARSENESS 4 /* slots per entry: most lookups are for an absent key */
 
 struct address_pair {
 	uintptr_t key, value;
@@ -69,7 +70,7 @@ uintptr_t addresses_take(struct addresses *table, uintptr_t key)
 	uintptr_t value = table->slots[place].value;
 	table->slots[place].key = 0;
 	table->count--;
-	/* A search must not end at the gap before it reaches these. */
+	/* Reinsert the entries that follow, or a lookup would stop at the gap before them. */
 	while (table->slots[place = after(table, place)].key) {
 		struct address_pair later = table->slots[place];
 

@@ -1,6 +1,7 @@
 /*
- * A hash table from addresses to addresses, for one thread at a time. Unlike a map it takes its
- * memory from the kernel, so it can grow while the collector has frozen a thread in malloc.
+ * A hash table from addresses to addresses, for one thread at a time. Unlike struct map, the table
+ * gets its memory from mmap, so it can grow while the collector has suspended a thread inside
+ * malloc.
  */
 #ifndef AGENT_ADDRESSES_H
 #define AGENT_ADDRESSES_H
@@ -9,13 +10,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* All zero is empty. */
+/* A zeroed struct is an empty table. */
 struct addresses {
 	struct address_pair *slots;
 	size_t count, capacity;
 };
 
-/* Neither may be 0. A key can have several values. False when memory runs out. */
+/* Key and value must not be 0. A key can have several values. False when memory runs out. */
 bool addresses_add(struct addresses *table, uintptr_t key, uintptr_t value);
 
 /* Removes one of the key's values and returns it, or 0 if there is none. */

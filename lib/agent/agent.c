@@ -1,4 +1,4 @@
-/* Loading by Mono, and the ways in which a program ends. */
+/* The agent's entry point, its threads, and the shutdown for each way in which a program ends. */
 #include "agent/agent.h"
 
 #include <dlfcn.h>
@@ -20,7 +20,7 @@
 
 struct agent agent;
 
-/* pthread_create fills each before its thread runs. */
+/* pthread_create stores each id before the new thread runs. */
 static pthread_t own_threads[MAX_OWN_THREADS];
 static _Atomic size_t own_thread_count;
 
@@ -107,7 +107,7 @@ static void stop_walking(void)
 static void close_trace(void)
 {
 	sampler_stop();
-	/* The native heap goes on to the end of the process. */
+	/* Native allocations are recorded until the process exits. */
 	if (!agent_records(RECORD_NATIVE))
 		inprocess_writer_close();
 }
@@ -116,7 +116,10 @@ static void on_initialized(PROFILER)
 {
 	struct agent_thread *thread = thread_self();
 
-	/* For the main thread this opens a file, which is better done before the program runs. */
+	/*
+	 * On the main thread unwind_prepare opens a file, which is best done before the program
+	 * runs.
+	 */
 	if (CAN_UNWIND && thread && agent.backtraces)
 		unwind_prepare(&thread->unwinder);
 	metadata_start();
@@ -140,7 +143,7 @@ static void on_shutdown_end(PROFILER)
 	close_trace();
 }
 
-/* All that an unhandled exception gives, or a host that never shuts Mono down. */
+/* The only notice after an unhandled exception, or from a host that never shuts Mono down. */
 static void on_exit_call(void)
 {
 	if (agent.live && agent.running) {
@@ -178,8 +181,8 @@ static void install(void)
 MLPD_API void mono_profiler_init_mlpd(const char *description);
 
 /*
- * Given "mlpd" or "mlpd:OPTIONS". The same options can come twice: from the preloaded loader, and
- * from a Mono or a host that reads MONO_ENV_OPTIONS itself.
+ * The description is "mlpd" or "mlpd:OPTIONS". The same options can arrive twice: from the
+ * preloaded loader, and from a Mono or a host that reads MONO_ENV_OPTIONS itself.
  */
 void mono_profiler_init_mlpd(const char *description)
 {

@@ -1,8 +1,10 @@
 /*
- * The recording agent: a profiler module for Mono. See mlpd-agent(7).
+ * The global state and the threads of the recording agent, a profiler module for Mono. See
+ * mlpd-agent(7).
  *
- * The collector can freeze a thread anywhere, and a sample can interrupt it anywhere. So events are
- * written without locks or malloc, and no lock of ours is held across a call into Mono.
+ * The collector can suspend a thread anywhere, and a sampling signal can interrupt a thread
+ * anywhere. So events are written without locks or malloc, and the agent holds no lock across a
+ * call into Mono.
  */
 #ifndef AGENT_AGENT_H
 #define AGENT_AGENT_H
@@ -18,16 +20,15 @@
 #define AGENT_SWITCHES 64
 #define AGENT_THREAD_NAME "mlpd agent"
 
-/* Mono's callbacks all begin with this, and we keep no state in it. */
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a parameter */
+/* The first parameter of every Mono callback. The agent keeps no state in this parameter. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the macro declares a parameter */
 #define PROFILER MonoProfiler *profiler __attribute__((unused))
 
 struct agent {
 	_Atomic uint32_t epoch; /* counts starts and stops: odd while recording */
 	_Atomic bool live;      /* false once the trace is closed, and in a forked child */
-	_Atomic bool
-		running; /* from the runtime's start-up to its shutdown: stacks can be walked */
-	bool backtraces; /* else the stack follows from enter and leave, or is not wanted */
+	_Atomic bool running;   /* from Mono's start-up to its shutdown: stacks can be walked */
+	bool backtraces;        /* false if stacks follow from enter and leave, or are not wanted */
 	struct ring *ring;
 	struct settings settings;
 	struct dialect dialect;
@@ -51,21 +52,24 @@ void messages_start(void);
 void agent_say(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /*
- * A thread that Mono does not know of and that takes no signal. False, with a message, if it
- * fails.
+ * Starts a thread that is unknown to Mono and blocks all signals. On failure, prints a message and
+ * returns false.
  */
 bool agent_spawn(void *(*work)(void *), pthread_t *thread);
 
-/* The same, with its own descriptor table. `fd` moves there, or is closed if this fails. */
+/*
+ * Like agent_spawn, with a private descriptor table. `fd` moves to that table, or is closed on
+ * failure.
+ */
 bool agent_spawn_isolated(void *(*work)(void *), int fd, pthread_t *thread);
 
-/* Whether one of those two has made the thread with this id. */
+/* Whether agent_spawn or agent_spawn_isolated started the thread with this id. */
 bool agent_owns_thread(uint64_t id);
 
-/* A call of Mono's that only some versions have, or NULL. */
+/* Looks up a function that only some versions of Mono have. NULL if it is missing. */
 void (*agent_find(const char *name))(void);
 
-/* Each part sets its callbacks, as the settings ask. */
+/* Each of these sets the Mono callbacks of the file that it is named after, as the settings ask. */
 void allocs_install(void);
 void calls_install(void);
 void runtime_events_install(void);

@@ -1,4 +1,4 @@
-/* Managed allocations: all of them, or a sample. */
+/* Records managed allocations: all of them, or a random sample. */
 #include "agent/allocs.h"
 
 #include "unwind/backtrace.h"

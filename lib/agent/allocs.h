@@ -1,14 +1,17 @@
-/* Writes an allocation, of an object or of a native block. */
+/* Writes the allocation event of a managed object or of a native block. */
 #ifndef AGENT_ALLOCS_H
 #define AGENT_ALLOCS_H
 
 #include "agent/thread.h"
 
-/* For a stack that must be cut, or a huge size. */
+/* The slow path of allocs_put, for a stack that must be truncated or a size over INT32_MAX. */
 void allocs_put_slowly(struct agent_thread *thread, const struct mlpd_alloc *alloc,
                        const struct encoded_stack *frames, enum ring_counter tally);
 
-/* False if the event is dropped. Addresses near those of `near` take fewer bytes. */
+/*
+ * Makes room for an event, or returns false if the event is dropped. A new chunk takes its base
+ * addresses from `near`, so that similar addresses encode in fewer bytes.
+ */
 static inline bool allocs_make_room(struct stream *stream, size_t bytes, uint64_t now_ns,
                                     const struct mlpd_alloc *near)
 {

@@ -1,3 +1,4 @@
+/* Searches the command line, response files and MONO_ENV_OPTIONS for --aot. */
 #include "agent/aot.h"
 
 #include <limits.h>
@@ -29,7 +30,7 @@ static bool takes_value(const char *word)
 	return false;
 }
 
-/* It cuts the text into words. */
+/* Overwrites the separators in `text`. */
 static bool text_has_option(char *text)
 {
 	for (const char *word; text && (word = strtok_r(text, BLANKS "\"'", &text));)
@@ -53,7 +54,7 @@ static bool file_has_option(const char *path)
 /* Mono's own options end at the name of the assembly. */
 static bool command_has_option(FILE *command_line)
 {
-	bool found = false, is_value = true; /* of the first word, which is the command */
+	bool found = false, is_value = true; /* skips the first word, which is the command */
 	char *word = NULL;
 	size_t size = 0;
 

@@ -1,4 +1,7 @@
-/* Enter and leave. Each thread keeps its open calls, so that what is written always balances. */
+/*
+ * Records enter and leave events. Each thread tracks its open calls, so that the events always
+ * balance.
+ */
 #include "agent/callspec.h"
 #include "agent/methods.h"
 #include "agent/thread.h"
@@ -16,7 +19,7 @@ static ALWAYS_INLINE void put(struct agent_thread *thread, enum mlpd_kind kind, 
 	stream->chunk->tallies[TALLY_CALLS] += kind == MLPD_ENTER;
 }
 
-/* When that epoch began, as far as it is still known. */
+/* When `epoch` began, or the thread's latest time if the epoch is too old to be remembered. */
 static uint64_t switch_time(struct agent_thread *thread, uint32_t epoch, uint32_t current)
 {
 	uint64_t time_ns = current - epoch < AGENT_SWITCHES / 2
@@ -68,7 +71,7 @@ static ALWAYS_INLINE void pop(struct agent_thread *thread, enum mlpd_kind kind)
 		put(thread, kind, thread_now(thread), thread->calls[depth].id);
 }
 
-/* Mono can skip the leave of a frame that an exception or an abort has passed. */
+/* Mono can skip the leave event of a frame that an exception or an abort has unwound. */
 static __attribute__((noinline)) void leave_deeper(struct agent_thread *thread, MonoMethod *method,
                                                    enum mlpd_kind kind)
 {

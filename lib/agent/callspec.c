@@ -1,3 +1,4 @@
+/* Matches methods against globs and the parts of a callspec. */
 #include "agent/callspec.h"
 
 #include <mono/metadata/assembly.h>

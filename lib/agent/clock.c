@@ -1,10 +1,11 @@
+/* Calibrates the processor's time stamp counter against CLOCK_MONOTONIC. */
 #include "agent/clock.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
-/* Gives the rate to about one part in 50,000. */
+/* This long a calibration measures the counter's rate to about one part in 50,000. */
 #define CALIBRATION_NS 2000000
 #define TRIES 5
 
@@ -25,7 +26,7 @@ static bool kernel_uses_counter(void)
 	return fclose(file) == 0 && uses;
 }
 
-/* Both clocks at one moment, from the try that was least disturbed. */
+/* Reads both clocks at one moment. Of several tries, the shortest is the most exact. */
 static struct clock read_both(void)
 {
 	uint64_t shortest = UINT64_MAX;

@@ -1,5 +1,6 @@
 /*
- * The time of events: CLOCK_MONOTONIC, through the processor's counter where the kernel trusts it.
+ * The clock of events: CLOCK_MONOTONIC, read through the processor's time stamp counter where the
+ * kernel trusts that counter.
  */
 #ifndef AGENT_CLOCK_H
 #define AGENT_CLOCK_H

@@ -1,4 +1,4 @@
-/* The control FIFO, which takes the commands start, stop and heapshot. */
+/* Reads the commands start, stop and heapshot from the control FIFO. */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -21,7 +21,7 @@ static void obey(const char *word)
 		agent_say("unknown command '%s'; there are start, stop and heapshot", word);
 }
 
-/* Not through stdio, whose stream the program's fflush(NULL) would wait for. */
+/* Avoids stdio, since the program's fflush(NULL) would wait for a stream that is being read. */
 static void *read_commands(void *unused)
 {
 	char text[PIPE_BUF + 1];
@@ -36,7 +36,7 @@ static void *read_commands(void *unused)
 	return unused;
 }
 
-/* It is open for writing too, so that it does not end when a writer leaves. */
+/* The FIFO is opened for writing too, so that a writer's close causes no end of file. */
 void control_start(const char *path)
 {
 	struct stat status;

@@ -1,19 +1,19 @@
-/* The runtime's counters. A trace holds the change in each since its last reading. */
+/* Reads the runtime's counters. A trace holds the change in each counter since its last reading. */
 #include <mono/utils/mono-counters.h>
 #include <stdlib.h>
 
 #include "agent/thread.h"
 #include "base/map.h"
 
-static struct map indexes;   /* by counter, from 1 */
-static VEC(uint64_t) values; /* by index less 1 */
+static struct map indexes;   /* MonoCounter pointer to counter index, from 1 */
+static VEC(uint64_t) values; /* the latest value of each counter, at its index - 1 */
 
 struct counter_scan {
 	VEC(struct mlpd_counter) described;
 	VEC(struct mlpd_counter_value) changed;
 };
 
-/* As the 64 bits of a struct mlpd_counter_value. */
+/* Stores the value as the 64 bits of a struct mlpd_counter_value. */
 static bool read_counter(MonoCounter *counter, int kind, uint64_t *value)
 {
 	union {
@@ -48,7 +48,7 @@ static mono_bool on_counter(MonoCounter *counter, void *data)
 	int kind = mono_counter_get_type(counter);
 	uint64_t known = map_get(&indexes, (uintptr_t)counter), value;
 
-	/* mprof-report crashes on a string. */
+	/* mprof-report crashes on a string counter. */
 	if (kind == MONO_COUNTER_STRING || !read_counter(counter, kind, &value))
 		return true;
 

@@ -1,3 +1,4 @@
+/* Unshares a thread's descriptor table, by close_range or by unshare. */
 #include "agent/descriptors.h"
 
 #include <dirent.h>
@@ -7,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* From Linux 5.9, whose headers an older system lacks. */
+/* close_range came with Linux 5.9, so older headers lack its number. */
 #ifndef SYS_close_range
 #define SYS_close_range 436
 #endif
@@ -24,7 +25,7 @@ static bool isolate_by_range(int kept)
 	return true;
 }
 
-/* For older kernels. Containers often forbid unshare, which is why it comes second. */
+/* The fallback for old kernels. close_range is tried first, as containers often forbid unshare. */
 static bool isolate_by_list(int kept)
 {
 	DIR *list;

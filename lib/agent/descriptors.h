@@ -1,7 +1,7 @@
 /*
- * A program may close any descriptor, reuse its number, or need every one that its limit allows.
- * So each thread of the agent that opens files has a descriptor table of its own, which the program
- * cannot see.
+ * Gives a thread of the agent a private descriptor table, which the program cannot see. A program
+ * may close any descriptor, reuse its number, or need every descriptor that its limit allows. So
+ * each thread of the agent that opens files has such a table.
  */
 #ifndef AGENT_DESCRIPTORS_H
 #define AGENT_DESCRIPTORS_H
@@ -9,12 +9,12 @@
 #include <stdbool.h>
 
 /*
- * Gives the calling thread its own table, which holds only `kept`, or nothing if that is -1. False
- * if the system forbids that.
+ * Gives the calling thread its own table, which holds only the descriptor `kept` (-1 for none).
+ * False if the system forbids private tables.
  */
 bool descriptors_isolate(int kept);
 
-/* Whether the calling thread has done so. */
+/* Whether descriptors_isolate has succeeded on the calling thread. */
 bool descriptors_are_isolated(void);
 
 #endif

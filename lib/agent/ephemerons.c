@@ -1,3 +1,4 @@
+/* Walks the heap for the arrays behind ConditionalWeakTables. */
 #include "agent/ephemerons.h"
 
 #include <mono/metadata/appdomain.h>
@@ -5,7 +6,7 @@
 #include <mono/metadata/mono-gc.h>
 #include <string.h>
 
-/* An element of a table's array. One that is not in use has no value. */
+/* An element of a ConditionalWeakTable's array. An unused element has no value. */
 struct ephemeron {
 	uintptr_t key, value;
 };

@@ -1,17 +1,17 @@
 /*
- * The entries of ConditionalWeakTables. Mono's walk of the heap gives their values as roots and
- * leaves out their keys, though a value lives only as long as its key. Call these while the world
- * is stopped.
+ * Finds the entries of ConditionalWeakTables (ephemerons). Mono's heap walk reports their values as
+ * roots and leaves out their keys, though a value lives only as long as its key. Use this only
+ * while the world is stopped.
  */
 #ifndef AGENT_EPHEMERONS_H
 #define AGENT_EPHEMERONS_H
 
 #include "agent/addresses.h"
 
-/* In place of a slot's address, Mono gives this for such a root. */
+/* Mono reports this number in place of a slot's address when the root is an ephemeron's value. */
 #define EPHEMERON_ROOT 3
 
-/* Adds each key with its value. This walks the heap. False when memory runs out. */
+/* Walks the heap, and adds each entry's key and value to `values`. False when memory runs out. */
 bool ephemerons_find(struct addresses *values);
 
 #endif

@@ -1,19 +1,19 @@
 /*
- * Throws, and the clauses that they run.
+ * Records throws, and the clauses that exceptions run.
  *
- * Mono 6 reports clauses only if it also reports every finally block, which is each lock, using and
- * foreach. Its code first tests whether anyone listens, though. So unless all clauses are wanted,
- * the agent listens only while an exception is on its way.
+ * Mono 6 reports clauses only if it also reports every finally block, which means each lock, using
+ * and foreach. The generated code first tests whether a callback is set, though. So unless all
+ * clauses are wanted, the agent sets the callback only while an exception is in flight.
  */
 #include "agent/methods.h"
 #include "unwind/backtrace.h"
 
-/* An exception that another has replaced is never caught, so the wait for a catch has an end. */
+/* An exception that a later throw replaces is never caught, so the wait for a catch times out. */
 #define MAX_FLIGHT_NS (250 * (uint64_t)NS_PER_MS)
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of changes to the next two */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards changes to the next two */
 static _Atomic uint32_t in_flight;
-static _Atomic uint64_t latest_ns; /* of a throw, or of a clause that one ran */
+static _Atomic uint64_t latest_ns; /* time of the latest throw, or of a clause that a throw ran */
 
 static void on_clause(MonoProfiler *profiler, MonoMethod *method, uint32_t index,
                       MonoExceptionEnum kind, MonoObject *exception);

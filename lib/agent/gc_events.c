@@ -1,4 +1,4 @@
-/* Collections and snapshots. Most of this runs while the world is stopped. */
+/* Records collections and heap snapshots. Most of this code runs while the world is stopped. */
 #include <mono/metadata/appdomain.h>
 #include <mono/metadata/mono-gc.h>
 
@@ -13,7 +13,7 @@ static _Atomic bool requested;
 
 /* These change only under the collector's lock. */
 static bool in_snapshot, has_ephemerons, has_collected, has_moved;
-static struct addresses weak_values; /* by key */
+static struct addresses weak_values; /* ephemeron key to value */
 static uint64_t majors;
 
 static bool wants_snapshots(void)
@@ -21,7 +21,7 @@ static bool wants_snapshots(void)
 	return agent.settings.snapshots || agent.settings.snapshot_at_exit;
 }
 
-/* mlpd-record explains it itself if its options ask for snapshots. */
+/* mlpd-record prints its own explanation if its options ask for snapshots. */
 static void refuse_snapshots(void)
 {
 	static _Atomic bool told;
@@ -41,9 +41,7 @@ void heap_ask_snapshot(void)
 	mono_gc_finalize_notify();
 }
 
-/*
- * Only a serial collection leaves a heap that can be walked, and one that is asked for is serial.
- */
+/* Only a serial collection leaves a walkable heap, and an explicit collection is serial. */
 void heap_serve_request(void)
 {
 	if (requested && agent.running)
@@ -63,8 +61,9 @@ void heap_note_picked(MonoObject *object)
 }
 
 /*
- * With sampled allocations that is those of the picked objects, after a stop too, since a snapshot
- * may yet come. Readers also count on each collection having a move.
+ * With sampled allocations, only the moves of sampled objects are written. They are written while
+ * recording is stopped too, since a snapshot may yet come. Readers also rely on each collection
+ * having a move, so the first move is always written.
  */
 static bool is_wanted(struct mlpd_move move, bool recording)
 {
@@ -123,7 +122,7 @@ static void on_root_register(PROFILER, const mono_byte *start, uintptr_t size,
 		MLPD_ROOT_RANGE_ADD,
 		.root_range = {(uintptr_t)start, size, source, (uintptr_t)key, name}};
 
-	/* Traces know these two by their numbers. */
+	/* Traces identify domains and contexts by number, not by address. */
 	if (key && source == MONO_ROOT_SOURCE_DOMAIN)
 		event.root_range.key = (uint64_t)mono_domain_get_id((MonoDomain *)key);
 	if (key && source == MONO_ROOT_SOURCE_CONTEXT_STATIC)
@@ -161,7 +160,10 @@ static ALWAYS_INLINE void put_object(struct agent_thread *thread,
 	                                       offsets, targets));
 }
 
-/* A weak table's key refers to its value, as if by a field just past its end. */
+/*
+ * Writes a reference from an ephemeron's key to each of its values, as if from a field just past
+ * the key's end.
+ */
 static void put_weak_values(struct agent_thread *thread, struct mlpd_heap_object key)
 {
 	uintptr_t offset = key.size;
@@ -172,7 +174,7 @@ static void put_weak_values(struct agent_thread *thread, struct mlpd_heap_object
 		put_object(thread, &key, &offset, &value);
 }
 
-/* Mono gives at most 128 references at a time, and the size only with the first of them. */
+/* Mono reports at most 128 references in a call, and the object's size only in the first call. */
 static int on_object(MonoObject *object, MonoClass *klass, uintptr_t size, uintptr_t count,
                      MonoObject **targets, uintptr_t *offsets, void *thread)
 {
@@ -243,7 +245,7 @@ static void on_phase(PROFILER, MonoProfilerGCEvent phase, uint32_t generation, m
 
 void heap_install(void)
 {
-	/* In Mono 5 the callback that is told of `serial` has a name of its own. */
+	/* In Mono 5 the callback that has the parameter `serial` is set by another function. */
 	__typeof__(mono_profiler_set_gc_event_callback) *set_phase_callback =
 		(__typeof__(set_phase_callback))agent_find("mono_profiler_set_gc_event2_callback");
 	MonoProfilerHandle handle = agent.handle;
@@ -252,12 +254,15 @@ void heap_install(void)
 	agent.ring->cannot_snapshot = !mono_gc_max_generation();
 	if (agent.ring->cannot_snapshot && wants_snapshots())
 		refuse_snapshots();
-	/* Only called: its address would be needed at load, in programs without Mono too. */
+	/*
+	 * The usual setter is only ever called. Taking its address would need the symbol at load
+	 * time, also in programs without Mono.
+	 */
 	if (set_phase_callback)
 		set_phase_callback(handle, on_phase);
 	else
 		mono_profiler_set_gc_event_callback(handle, on_phase);
-	/* A snapshot can be asked for in any mode, and its roots need these. */
+	/* A snapshot can be requested in any mode, and its roots need the registered ranges. */
 	mono_profiler_set_gc_root_register_callback(handle, on_root_register);
 	mono_profiler_set_gc_root_unregister_callback(handle, on_root_unregister);
 	if (agent_records(RECORD_PHASES))

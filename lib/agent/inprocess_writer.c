@@ -1,4 +1,4 @@
-/* Without mlpd-record, a thread of the program's own process drains the ring. */
+/* Drains the ring on a thread of the profiled process, for a recording without mlpd-record. */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -14,7 +14,7 @@
 
 #define TERM_WAIT_MS 2000
 
-/* How long the end of the program waits for an output that takes nothing. */
+/* How long the program's exit waits for an output that accepts no more data. */
 #define STALL_SECONDS 5
 
 static struct drain drain;
@@ -35,7 +35,7 @@ static void *run(void *unused)
 	struct mlpd_error error;
 	int result = 0;
 
-	/* It must never wait for itself. */
+	/* Recording this thread's allocations could make the drain wait for itself. */
 	malloc_events_ignore(true);
 	while (!closing && result == 0)
 		result = drain_step(&drain, &error);
@@ -63,7 +63,7 @@ static void on_term(int number)
 	raise(number);
 }
 
-/* Only where the signal would end the program anyway. */
+/* Installs the handler only if the signal would end the program anyway. */
 static void catch_ending(int number)
 {
 	struct sigaction action;
@@ -100,7 +100,7 @@ static void add_pid(struct out *path)
 	out_signed(path, getpid());
 }
 
-/* A child that inherits our options finds the file locked, and takes another. */
+/* A child that inherits our options finds the file locked, and appends its pid to the name. */
 static int open_file(struct out *path)
 {
 	int fd = open(out_string(path), O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE);
@@ -132,7 +132,7 @@ static int create_listed_file(const char *path, struct ring *shared)
 	return fd;
 }
 
-/* Returns the pipe to its input. Not by popen, whose stream would stay with the program. */
+/* Returns the pipe to the command's input. Avoids popen, whose stream the program would keep. */
 static int start_command(char *line)
 {
 	char *words[] = {(char[]){"sh"}, (char[]){"-c"}, line, NULL};

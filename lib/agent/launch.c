@@ -1,3 +1,4 @@
+/* Decides whether and where this process records, at Mono's start or as the agent is preloaded. */
 #include "agent/launch.h"
 
 #include <ctype.h>
@@ -43,7 +44,7 @@ static const char help[] =
 	"  paused, control=FIFO            wait for the commands start, stop and heapshot\n"
 	"See mlpd-agent(7), and mlpd-record(1), which sets all this up.\n";
 
-/* This process has written since its start, to a ring that may not become its own. */
+/* launch_early has started the recording, in a ring that another process may yet claim. */
 static bool is_early;
 
 static void complain(const char *option, const char *why)
@@ -51,7 +52,7 @@ static void complain(const char *option, const char *why)
 	agent_say("option '%s' %s; going on without it", option, why);
 }
 
-/* With an empty buffer that makes this moment time zero. */
+/* Encodes the trace's header, followed by an empty buffer that makes this moment time zero. */
 static bool make_header(const char *args)
 {
 	struct mlpd_header header;
@@ -90,7 +91,7 @@ static bool make_header(const char *args)
 	return ok;
 }
 
-/* The child shares the ring, but must not write to it. */
+/* A forked child shares the ring, but must not write to the ring. */
 static void on_fork_child(void)
 {
 	agent.live = false;
@@ -106,7 +107,7 @@ static bool is_rest_of_variable(const char *description)
 	return own && strcmp(own + strlen(PROFILE), description) == 0;
 }
 
-/* Up to the first blank outside quotes. */
+/* The length up to the first blank outside quotes. */
 static size_t word_length(const char *text)
 {
 	const char *end = text;
@@ -200,7 +201,7 @@ static bool record_alone(const char *output, struct ring *shared)
 	return claim() && inprocess_writer_open(output, shared);
 }
 
-/* Any Mono under mlpd-record but the first. */
+/* Every Mono under mlpd-record except the first writes a file of its own. */
 static bool leave_shared_ring(void)
 {
 	struct ring *shared = agent.ring;
@@ -211,7 +212,7 @@ static bool leave_shared_ring(void)
 	snprintf(output, sizeof(output), "%.*s", PATH_MAX - 1, shared->others_output);
 
 	bool ok = *output && record_alone(output, shared);
-	/* Other threads may still have chunks of it. */
+	/* After an early start, other threads may still hold chunks of the shared ring. */
 	if (!is_early)
 		ring_detach(shared);
 	return ok;
@@ -236,7 +237,10 @@ static bool launch_afresh(const char *args)
 	       (claim() || leave_shared_ring());
 }
 
-/* Our hooks would be compiled into the image. mlpd-record is told why it gets nothing. */
+/*
+ * Under --aot the agent's hooks would be compiled into the image, so the agent records nothing. A
+ * flag in the ring gives mlpd-record the reason.
+ */
 static void stay_out(const char *args)
 {
 	struct ring *ring = read_settings(args, NULL) && agent.settings.shared >= 0
@@ -248,7 +252,7 @@ static void stay_out(const char *args)
 	ring->saw_aot_compiler = true;
 	ring_detach(ring);
 
-	/* mlpd-record has put this option behind its own. */
+	/* When it records calls, mlpd-record puts -O=-aot after its --profile option. */
 	const char *options = getenv(OPTIONS_VARIABLE);
 	if (agent_records(RECORD_CALLS) && options &&
 	    strncmp(options, PROFILE, strlen(PROFILE)) == 0 &&
@@ -272,10 +276,13 @@ bool launch(const char *args)
 	return ok;
 }
 
-/* Unlike dlsym, this leaves no error behind in a program without Mono. */
+/* Unlike dlsym, a weak symbol leaves no dlerror behind in a program without Mono. */
 #pragma weak mono_profiler_load
 
-/* The command itself may be a plain program. Of the processes that it starts, only Mono counts. */
+/*
+ * The command that mlpd-record started joins the ring even without Mono. The command's descendants
+ * join only if they have Mono.
+ */
 static bool joins_early(void)
 {
 	struct ring *ring = ring_attach((int)agent.settings.shared, NULL);
@@ -290,7 +297,7 @@ static bool joins_early(void)
 
 /*
  * Under LD_PRELOAD this runs before any other library's constructor, so that their allocations are
- * seen. That includes libc's, which sets `environ`.
+ * recorded. Even libc's constructor, which sets `environ`, has not run yet.
  */
 static __attribute__((constructor)) void launch_early(int argc, char **argv, char **environment)
 {

@@ -1,3 +1,4 @@
+/* Writes native allocations and frees as events of a synthetic class. */
 #include "agent/malloc_events.h"
 
 #include <errno.h>
@@ -7,18 +8,21 @@
 #include "agent/sampled_blocks.h"
 #include "runtime/annotations.h"
 
-/* Of the made-up class and its vtable: no real one lies this low. */
+/* The id of the synthetic class and of its vtable. No real address is this low. */
 #define NATIVE_ID 8
 
-/* On a page that any kind of fork clears, as the child must not write to the parent's chunks. */
+/*
+ * Points into a page that any kind of fork clears, as a child must not write to its parent's
+ * chunks.
+ */
 static const bool *started = &(const bool){false};
 
 static _Thread_local bool ignoring __attribute__((tls_model("initial-exec")));
 
-/* What a call changes, and puts back when it is done. */
+/* The state that `begin` saves for one intercepted call, and `end` restores. */
 struct turn {
 	struct agent_thread *thread;
-	bool borrowed; /* the thread has ended, so nothing else would free it */
+	bool borrowed; /* the thread has ended, so `end` must free its state */
 	int errnum;
 };
 
@@ -61,7 +65,7 @@ static inline void end(const struct turn *turn)
 	ignoring = false;
 }
 
-/* Without Mono there is no service thread to follow a pause, so this looks at the ring. */
+/* Without Mono no service thread applies a pause, so this reads the ring's flag itself. */
 static inline bool begin(struct turn *turn)
 {
 	if (!is_wanted() || atomic_load_explicit(&agent.ring->paused, memory_order_relaxed))
@@ -87,7 +91,10 @@ static inline void put_free(struct agent_thread *thread, uintptr_t block, uint64
 		              fast_finalized(&stream->encoder, stream_end(stream), time_ns, block));
 }
 
-/* Readers must know of the next allocation after each that they see, to tell temporary ones. */
+/*
+ * To recognize temporary allocations, readers must know of the allocation that follows each sampled
+ * block. If that allocation is not sampled, a free of NATIVE_UNSEEN stands for it.
+ */
 static bool is_picked(struct agent_thread *thread, uintptr_t block, size_t size)
 {
 	bool picked = poisson_sampler_picks(&thread->blocks, agent.settings.native_mean, size);

@@ -1,4 +1,4 @@
-/* The agent's messages, which go to standard error for as long as that is the one it was. */
+/* Writes the agent's messages, unless the program has redirected standard error since the start. */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,7 +14,7 @@
 
 static struct stat first_stderr;
 
-/* A thread with its own descriptors has no standard error, so the messenger writes for it. */
+/* A thread with private descriptors has no standard error, so a messenger thread writes for it. */
 static pthread_mutex_t handover = PTHREAD_MUTEX_INITIALIZER;
 static const char *handed_over;
 static sem_t asked, written;
@@ -25,7 +25,7 @@ void messages_init(void)
 	fstat(STDERR_FILENO, &first_stderr);
 }
 
-/* Not through stderr, whose lock a frozen thread may hold. */
+/* Avoids stdio, since a suspended thread may hold the lock of stderr. */
 static void write_line(const char *text)
 {
 	struct iovec line[] = {

@@ -1,4 +1,4 @@
-/* What gives ids their meaning: classes, images, assemblies, domains, contexts and threads. */
+/* Records the names behind ids: classes, images, assemblies, domains, contexts and threads. */
 #include <mono/metadata/appdomain.h>
 #include <mono/metadata/assembly.h>
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 #include "agent/thread.h"
 #include "sampler/sampler.h"
 
-/* Asking for a class's name crashes Mono while it loads its own first ones. */
+/* Asking for a class's name crashes Mono during start-up, so early classes are named later. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static VEC(MonoClass *) early_classes;
 static _Atomic bool can_name;
@@ -61,7 +61,10 @@ static void on_vtable_loaded(PROFILER, MonoVTable *vtable)
 	                                                (uintptr_t)mono_vtable_class(vtable)}});
 }
 
-/* Unloads are left out: mprof-report loses its place at one, and the assembly's tells the same. */
+/*
+ * Image unloads are not recorded: mprof-report misparses them, and the assembly's unload carries
+ * the same information.
+ */
 static void on_image_loaded(PROFILER, MonoImage *image)
 {
 	thread_put_name(&(struct mlpd_event){
@@ -122,7 +125,7 @@ static void on_context_unloaded(PROFILER, MonoAppContext *context)
 	put_context(MLPD_CONTEXT_UNLOAD, context);
 }
 
-/* A thread's start and end go with its own events, as they bound its stack. */
+/* A thread's start and end go into its event stream, not with names, as they bound its stack. */
 static void on_thread_started(PROFILER, uintptr_t id)
 {
 	struct agent_thread *thread = thread_self();

@@ -1,3 +1,4 @@
+/* Maintains the table of method ids and the code map from Mono's JIT events. */
 #include "agent/methods.h"
 
 #include <mono/metadata/appdomain.h>
@@ -17,7 +18,7 @@ struct method_table *_Atomic method_table;
 _Atomic uint32_t methods_freed;
 _Atomic bool methods_interpreted;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of changes to the table */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards changes to the table */
 static size_t slots_used;
 static _Atomic uint32_t last_id = METHOD_NO_STACK;
 
@@ -43,7 +44,7 @@ static void fill(struct method_slot *slot, MonoMethod *method, uint32_t id)
 	slot->id = id;
 }
 
-/* Readers take no lock, so the old table stays mapped. They find it empty, and ask again. */
+/* Readers take no lock, so the old table stays mapped. A reader finds it zeroed, and asks again. */
 static bool make_room(void)
 {
 	struct method_table *old = method_table;
@@ -67,7 +68,7 @@ static bool make_room(void)
 	return true;
 }
 
-/* The method's own slot, or else the first on the way to it that has no number. */
+/* The method's own slot, or else the first slot without an id on the method's probe sequence. */
 static struct method_slot *slot_to_fill(struct method_table *table, const MonoMethod *method)
 {
 	struct method_slot *own = methods_slot(table, method);
@@ -90,7 +91,7 @@ static void set_id(MonoMethod *method, uint32_t id)
 	pthread_mutex_unlock(&lock);
 }
 
-/* A slot without a number is emptied only if no search has to pass it. Hold the lock. */
+/* Clears a slot's id, and empties the slot only if no lookup has to pass it. Hold the lock. */
 static void clear_slot(struct method_table *table, size_t i)
 {
 	table->slots[i].id = 0;
@@ -123,8 +124,8 @@ uint32_t methods_new_id(void)
 }
 
 /*
- * The name is written before any other thread can learn the number. Two threads may race to give a
- * method one, and then both numbers have its name.
+ * The name is written before any other thread can learn the id. If two threads race to give a
+ * method an id, both ids get the method's name.
  */
 static uint32_t announce(MonoMethod *method, const void *code, size_t size)
 {
@@ -153,7 +154,10 @@ uint32_t methods_add_code(MonoJitInfo *info)
 	return id;
 }
 
-/* `method` can be an instantiation of the shared code, or what a native call's wrapper calls. */
+/*
+ * `method` can be an instantiation of shared generic code, or the target of a native call's
+ * wrapper.
+ */
 static void on_jit_done(PROFILER, MonoMethod *method, MonoJitInfo *info)
 {
 	const void *code = mono_jit_info_get_code_start(info);
@@ -161,7 +165,7 @@ static void on_jit_done(PROFILER, MonoMethod *method, MonoJitInfo *info)
 
 	if (!agent.live)
 		return;
-	/* Machine code is in one of the JIT's chunks or in a library. */
+	/* Machine code lies in a JIT chunk or in a library. Any other code is the interpreter's. */
 	if (CAN_UNWIND && !known.size && !cfi_file((uintptr_t)code).path)
 		methods_interpreted = true;
 	if (!known.id || known.id != methods_find(mono_jit_info_get_method(info)) ||
@@ -171,7 +175,7 @@ static void on_jit_done(PROFILER, MonoMethod *method, MonoJitInfo *info)
 		announce(method, code, (size_t)mono_jit_info_get_code_size(info));
 }
 
-/* Hides whatever was at those addresses before. */
+/* The new chunk hides whatever code was at its addresses before. */
 static void on_chunk_created(PROFILER, const mono_byte *chunk, uintptr_t size)
 {
 	codemap_add((uintptr_t)chunk, size, 0);
@@ -196,7 +200,10 @@ static void on_method_free(PROFILER, MonoMethod *method)
 	pthread_mutex_unlock(&lock);
 }
 
-/* Its methods go without a word, and others can take their place. All get new numbers. */
+/*
+ * Mono sends no method_free on image unload, and may reuse the addresses. So all methods get new
+ * ids.
+ */
 static void on_image_unloaded(PROFILER, MonoImage *image)
 {
 	(void)image;
@@ -228,7 +235,7 @@ bool methods_install(void)
 	mono_profiler_set_jit_chunk_destroyed_callback(agent.handle, on_chunk_destroyed);
 	mono_profiler_set_method_free_callback(agent.handle, on_method_free);
 	mono_profiler_set_image_unloaded_callback(agent.handle, on_image_unloaded);
-	/* A sample can land in one. */
+	/* A sample can land in a helper, such as a trampoline. */
 	if (agent_records(RECORD_HELPERS) || agent.settings.sampler)
 		mono_profiler_set_jit_code_buffer_callback(agent.handle, on_code_buffer);
 	return true;

@@ -1,31 +1,31 @@
 /*
- * Methods go by small numbers, which take fewer bytes than pointers and are never reused. Each is
- * named when it gets its number.
+ * Gives each method a small id, which takes fewer bytes than a pointer and is never reused. A
+ * method's name is written when the method gets its id.
  */
 #ifndef AGENT_METHODS_H
 #define AGENT_METHODS_H
 
 #include "agent/agent.h"
 
-/* Made-up methods. */
+/* The ids of synthetic methods. */
 enum {
-	METHOD_TRUNCATED = 1, /* the root of a stack that was cut */
+	METHOD_TRUNCATED = 1, /* the root of a truncated stack */
 	METHOD_UNKNOWN = 2,
 	METHOD_TRANSITION = 3, /* between a native callee and its managed caller */
-	METHOD_NO_STACK = 4    /* the one frame of time that was counted but not seen */
+	METHOD_NO_STACK = 4    /* the only frame of a sample whose stack was not captured */
 };
 
 struct method_table {
 	size_t mask;
 	struct method_slot {
 		MonoMethod *_Atomic method;
-		_Atomic uint32_t id; /* 0 once the method is freed, and another may take the slot */
+		_Atomic uint32_t id; /* 0 once the method is freed; the slot can then be reused */
 	} slots[];
 };
 
 extern struct method_table *_Atomic method_table;
 
-/* Names the made-up methods. It needs no Mono, and nor does methods_new_id. */
+/* Writes the names of the synthetic methods. Neither this nor methods_new_id needs Mono. */
 void methods_begin(void);
 uint32_t methods_new_id(void);
 
@@ -48,7 +48,7 @@ static inline struct method_slot *methods_slot(struct method_table *table, const
 	}
 }
 
-/* 0 if it has no number yet. Safe in a signal handler. */
+/* 0 if the method has no id yet. Safe in a signal handler. */
 static inline uint32_t methods_find(const MonoMethod *method)
 {
 	struct method_slot *slot =
@@ -56,7 +56,7 @@ static inline uint32_t methods_find(const MonoMethod *method)
 
 	uint32_t id = atomic_load_explicit(&slot->id, memory_order_acquire);
 
-	/* A free slot may be in the middle of being filled for another. */
+	/* Another thread may be filling a free slot for a different method. */
 	return slot->method == method ? id : 0;
 }
 
@@ -69,13 +69,13 @@ static inline uint32_t methods_id(MonoMethod *method)
 	return id ? id : methods_add(method);
 }
 
-/* Adds code that no event has announced to the code map, and returns its method's number. */
+/* Adds code that no JIT event has announced to the code map, and returns its method's id. */
 uint32_t methods_add_code(MonoJitInfo *info);
 
-/* Grows whenever code may have been freed, and its addresses can come to mean something else. */
+/* Incremented whenever code may have been freed, after which its addresses can be reused. */
 extern _Atomic uint32_t methods_freed;
 
-/* Whether the interpreter has run a method, whose frames only Mono can find. */
+/* Whether the interpreter has run a method. Only Mono can find interpreted frames. */
 extern _Atomic bool methods_interpreted;
 
 #endif

@@ -1,3 +1,4 @@
+/* Draws the distance between sampled bytes from an exponential distribution. */
 #include "agent/poisson_sampler.h"
 
 #include <math.h>

@@ -1,5 +1,6 @@
 /*
- * C++'s new and delete come here through malloc and free. Loaded only by Mono, this is never run.
+ * The agent's replacements for malloc and related functions, which C++'s new and delete also call.
+ * They are never called if only Mono has loaded the agent.
  */
 #include "agent/preload.h"
 
@@ -11,7 +12,7 @@
 #include "agent/malloc_events.h"
 #include "agent/methods.h"
 
-/* The next library's, which may be another allocator. */
+/* The same functions in the next library, which may be another allocator than libc's. */
 static struct {
 	void *_Atomic malloc, *_Atomic calloc, *_Atomic realloc, *_Atomic free;
 	void *_Atomic memalign, *_Atomic aligned_alloc, *_Atomic posix_memalign;
@@ -22,9 +23,9 @@ static struct {
 #define REAL(name) ((__typeof__(&(name)))find_real(&real.name))
 
 /*
- * A search clears the error that dlerror would give, and frees its text. So the first call, which
- * comes before the program can have such an error, finds them all. From glibc 2.34 a search that
- * succeeds allocates nothing.
+ * dlsym clears the error that dlerror would return, and frees its text. So the first intercepted
+ * call, which comes before the program can have such an error, looks up all the functions. From
+ * glibc 2.34 a successful dlsym allocates nothing.
  */
 static __attribute__((noinline)) void find_all(void)
 {
@@ -50,7 +51,7 @@ static inline void *find_real(void *_Atomic *place)
 	return *place;
 }
 
-/* For a process that fails in dlsym before its first allocation. */
+/* Looks the functions up early, in case the program's dlsym fails before its first allocation. */
 static __attribute__((constructor)) void find_early(void)
 {
 	preload_works();
@@ -99,7 +100,7 @@ MLPD_API void *realloc(void *block, size_t size)
 	return resize(block, size, UNWIND_CALLER);
 }
 
-/* libc's would call realloc, and be recorded twice. */
+/* libc's reallocarray would call realloc, and the block would be recorded twice. */
 MLPD_API void *reallocarray(void *block, size_t count, size_t size)
 {
 	if (!__builtin_mul_overflow(count, size, &size))
@@ -145,7 +146,7 @@ MLPD_API void free(void *block)
 
 #endif
 
-/* What the unwinders know of the library's addresses is wrong from now on. */
+/* Invalidates what the unwinders have cached about the library's addresses. */
 MLPD_API UNWIND_UNSEEN int dlclose(void *library)
 {
 	int result = REAL(dlclose)(library);
@@ -154,7 +155,10 @@ MLPD_API UNWIND_UNSEEN int dlclose(void *library)
 	return result;
 }
 
-/* It allocates under a lock, which finding the stack's bounds at that point would wait for. */
+/*
+ * pthread_getattr_np allocates under a lock. Looking up the stack's bounds during that allocation
+ * would deadlock, so the bounds are looked up first.
+ */
 MLPD_API UNWIND_UNSEEN int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
 {
 	malloc_events_prepare();

@@ -1,10 +1,10 @@
-/* The functions of libc that the agent stands in for, when it is in LD_PRELOAD. */
+/* Intercepts libc's allocation functions when the agent is in LD_PRELOAD. */
 #ifndef AGENT_PRELOAD_H
 #define AGENT_PRELOAD_H
 
 #include <stdbool.h>
 
-/* Whether the program's malloc is ours. */
+/* Whether the program's calls of malloc reach the agent. */
 bool preload_works(void);
 
 #endif

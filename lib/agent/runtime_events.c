@@ -1,7 +1,7 @@
-/* The rarer things that a thread does: waits for locks, handles and finalizers. */
+/* Records the less frequent events of a thread: lock waits, GC handles and finalizers. */
 #include "unwind/backtrace.h"
 
-/* `stack` is the event's own, or NULL. */
+/* `stack` points to the event's stack field, or is NULL for an event without a stack. */
 static void put(struct mlpd_event *event, struct mlpd_stack *stack)
 {
 	struct agent_thread *thread = thread_recording();
@@ -12,7 +12,10 @@ static void put(struct mlpd_event *event, struct mlpd_stack *stack)
 		thread_put(thread, event);
 }
 
-/* A wait that began while recording gets its end even after a stop, or it would seem endless. */
+/*
+ * A wait that began while recording gets its end event even after a stop, or the wait would seem
+ * endless.
+ */
 static void put_monitor(enum mlpd_monitor_phase phase, MonoObject *object)
 {
 	struct mlpd_event event = {MLPD_MONITOR,
@@ -64,7 +67,7 @@ static void on_finalizing(PROFILER)
 	put(&(struct mlpd_event){.kind = MLPD_FINALIZERS_START}, NULL);
 }
 
-/* Mono keeps one callback for each event, and snapshots need this one too. */
+/* Mono keeps one callback for each event, so this callback also serves snapshot requests. */
 static void on_finalized(PROFILER)
 {
 	if (agent_records(RECORD_FINALIZERS))

@@ -1,3 +1,4 @@
+/* Keeps the sampled blocks in a fixed hash table with buckets of a few slots. */
 #include "agent/sampled_blocks.h"
 
 #include <stdatomic.h>
@@ -7,7 +8,7 @@
 #define BUCKETS (1U << 14)
 #define WAYS 7
 
-/* One cache line. */
+/* A bucket fills one cache line. */
 static struct bucket {
 	_Alignas(64) _Atomic uintptr_t blocks[WAYS];
 	_Atomic bool overflowed;

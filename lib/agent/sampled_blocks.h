@@ -1,4 +1,4 @@
-/* The native blocks that were picked as samples and are not freed yet. It takes no lock. */
+/* A lock-free set of the native blocks that were sampled and are not freed yet. */
 #ifndef AGENT_SAMPLED_BLOCKS_H
 #define AGENT_SAMPLED_BLOCKS_H
 
@@ -8,7 +8,8 @@
 void sampled_blocks_add(uintptr_t block);
 
 /*
- * Removes the block. In a crowded set it may be true of others too, which costs only a free event.
+ * Removes the block, and returns whether it was in the set. A bucket that has overflowed returns
+ * true for any block, which costs only a needless free event.
  */
 bool sampled_blocks_remove(uintptr_t block);
 

@@ -1,4 +1,4 @@
-/* The service thread, which follows commands and does what is due by the clock. */
+/* The service thread, which applies start, stop and snapshot commands and does periodic work. */
 #include "agent/descriptors.h"
 #include "agent/thread.h"
 #include "base/units.h"
@@ -27,7 +27,7 @@ static void follow_switch(void)
 		coverage_follow(true);
 }
 
-/* Whether a period has passed; if so, the next one begins. */
+/* Whether the deadline has passed. If so, the deadline is set one period ahead. */
 static bool is_due(uint64_t *due_ns, uint64_t period_ns)
 {
 	if (monotonic_ns() < *due_ns)
@@ -43,7 +43,7 @@ static void *serve(void *unused)
 	                                   ? monotonic_ns() + snapshot_ns
 	                                   : UINT64_MAX;
 
-	/* Some of Mono's counters read files, and so does the naming of functions. */
+	/* Some of Mono's counters read files, and so does the symbolizer. */
 	descriptors_isolate(-1);
 	while (!stopping) {
 		ring_check_drainer(agent.ring);

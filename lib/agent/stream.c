@@ -1,10 +1,14 @@
+/* Acquires, fills and closes the chunks of a stream. */
 #include "agent/stream.h"
 
 #include <errno.h>
 
 #include "wire/kinds.h"
 
-/* The rest of the event must not go to the start of the chunk, which `out` now takes for empty. */
+/*
+ * Called when the chunk is full. `out` then counts as empty, so its capacity is zeroed to keep the
+ * rest of the event from overwriting the start of the chunk.
+ */
 static int refuse(struct out *out)
 {
 	out->capacity = 0;
@@ -36,7 +40,7 @@ bool stream_renew_for(struct stream *stream, uint64_t time_ns, size_t bytes)
 		return false;
 	}
 
-	/* With its header it is never empty, so `out` refuses rather than grows. */
+	/* The buffer header keeps `out` from being empty, so `out` calls refuse and never grows. */
 	stream->out = (struct out){(char *)ring_bytes(agent.ring, stream->chunk), 0,
 	                           ring_capacity(agent.ring, stream->chunk), 0, refuse};
 	stream->encoder.dialect = agent.dialect;

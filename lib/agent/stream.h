@@ -1,24 +1,24 @@
-/* One thread's run of events of one use, written into a chunk of the ring. */
+/* Writes one thread's events, names or samples into successive chunks of the ring. */
 #ifndef AGENT_STREAM_H
 #define AGENT_STREAM_H
 
 #include "agent/agent.h"
 #include "wire/encode_fast.h"
 
-/* Set the last two fields and clear the rest. */
+/* To initialize a stream, set `use` and `thread` and zero the rest. */
 struct stream {
 	struct out out;
 	struct encoder encoder;
-	struct ring *ring; /* of the chunk */
+	struct ring *ring; /* the ring that `chunk` belongs to */
 	struct chunk *chunk;
-	struct mlpd_buffer bases; /* of the next chunk: addresses near these take fewer bytes */
+	struct mlpd_buffer bases; /* for the next chunk: nearby addresses take fewer bytes */
 	enum chunk_use use;
 	uint64_t thread;
 };
 
 /*
- * Goes on in a fresh chunk with room for more than `bytes`. If that fails, counts an event as
- * dropped and returns false.
+ * Continues in a new chunk with room for more than `bytes`. On failure, counts an event as dropped
+ * and returns false.
  */
 bool stream_renew_for(struct stream *stream, uint64_t time_ns, size_t bytes);
 
@@ -38,7 +38,7 @@ static inline uint8_t *stream_end(const struct stream *stream)
 	return (uint8_t *)stream->out.data + stream->out.length;
 }
 
-/* From here on the event survives the death of the process. */
+/* Publishes the bytes up to `end`. From here on the event survives the death of the process. */
 static inline void stream_commit(struct stream *stream, const uint8_t *end)
 {
 	stream->out.length = (size_t)(end - (uint8_t *)stream->out.data);
@@ -46,7 +46,7 @@ static inline void stream_commit(struct stream *stream, const uint8_t *end)
 	                      memory_order_release);
 }
 
-/* Any event; false if it was dropped. */
+/* Writes an event of any kind. False if the event was dropped. */
 bool stream_put(struct stream *stream, const struct mlpd_event *event);
 
 void stream_close(struct stream *stream);

@@ -1,16 +1,23 @@
+/* Keeps the addresses of sampled objects up to date as the collector moves them. */
 #include "agent/survivors.h"
 
 #include <stdatomic.h>
 
 #include "agent/addresses.h"
 
-/* Between two collections. Past that, every object that moves is taken for a picked one. */
+/*
+ * The most objects sampled between two collections. Beyond that, every moved object counts as
+ * sampled.
+ */
 #define MAX_PICKS (1U << 18)
 
 static _Atomic uintptr_t picks[MAX_PICKS];
 static _Atomic size_t pick_count;
 
-/* The picks that are still to be seen in this pause, and where all that have moved went. */
+/*
+ * `young` has the new samples that have yet to move in this pause; `old` the addresses of moved
+ * samples.
+ */
 static struct addresses young, old;
 static size_t indexed;
 static bool lost; /* memory has run out, so all moves are needed from now on */
@@ -34,8 +41,8 @@ static void index_picks(void)
 }
 
 /*
- * A move onto the place of a picked object shows that one to be dead. Without it, a reader would
- * take the newcomer for it.
+ * A move onto the address of a sampled object shows that the sampled object is dead. Without that
+ * move, a reader would mistake the new object for the dead one.
  */
 bool survivors_move(uintptr_t from, uintptr_t to)
 {
@@ -48,7 +55,7 @@ bool survivors_move(uintptr_t from, uintptr_t to)
 	return picked || replaces || lost;
 }
 
-/* The picks that have not moved are dead, or stay where they are. */
+/* The sampled objects that have not moved are dead, or stay where they are. */
 void survivors_settle(void)
 {
 	addresses_free(&young);

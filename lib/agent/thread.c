@@ -1,3 +1,4 @@
+/* Creates and frees each thread's state, and writes the thread's events. */
 #include "agent/thread.h"
 
 #include <sys/mman.h>
@@ -22,7 +23,7 @@ void thread_destroy(void)
 	munmap(thread, sizeof(*thread));
 }
 
-/* The other destructors, such as Mono's, raise events. So this waits for the second round. */
+/* Other destructors, such as Mono's, raise events. So the state is freed in the second round. */
 static void on_thread_end(void *thread)
 {
 	if (thread_ended)
@@ -37,7 +38,7 @@ bool threads_init(void)
 	return pthread_key_create(&key, on_thread_end) == 0;
 }
 
-/* Without malloc, since the collector's workers come here while the world is stopped. */
+/* Avoids malloc, since the collector's workers call this while the world is stopped. */
 struct agent_thread *thread_create(void)
 {
 	if (!agent.live)
@@ -49,7 +50,7 @@ struct agent_thread *thread_create(void)
 		agent.ring->dropped++;
 		return NULL;
 	}
-	/* A huge page would make all of it real. */
+	/* A huge page would make the whole struct resident. */
 	madvise(thread, sizeof(*thread), MADV_NOHUGEPAGE);
 	thread->epoch = agent.epoch;
 	thread->events =

@@ -1,4 +1,4 @@
-/* What the agent keeps for each thread. It is mapped memory, so only the used parts cost any. */
+/* The agent's state for each thread. The state is mapped, so only the pages in use take memory. */
 #ifndef AGENT_THREAD_H
 #define AGENT_THREAD_H
 
@@ -12,20 +12,20 @@ struct open_call {
 	uint32_t id;
 };
 
-/* With room for a mark at the root. */
+/* Has room for METHOD_TRUNCATED at the root. */
 typedef uint64_t frame_list[SETTINGS_MAX_FRAMES + 2];
 
 struct agent_thread {
 	struct stream events;
 	uint64_t last_ns;
-	uint32_t epoch; /* that its events have caught up with */
-	size_t depth;   /* of calls, which can pass the end of `calls` */
+	uint32_t epoch; /* the value of agent.epoch that the thread has caught up with */
+	size_t depth;   /* open calls; can exceed the length of `calls` */
 	struct poisson_sampler objects, blocks;
 	bool picked_last_block;
 	bool walking;
-	bool waits_for_lock; /* and the start of that wait is in the trace */
+	bool waits_for_lock; /* and the start of the wait is in the trace */
 	struct stream names;
-	struct unwinder unwinder, mixed; /* of managed stacks, and of those of native blocks */
+	struct unwinder unwinder, mixed; /* for managed stacks; for the stacks of native blocks */
 	frame_list backtrace;
 	struct open_call calls[MLPD_MAX_FRAMES];
 };
@@ -33,7 +33,7 @@ struct agent_thread {
 /* NULL until the thread's first event. */
 extern _Thread_local struct agent_thread *thread_current __attribute__((tls_model("initial-exec")));
 
-/* The thread is past its destructors, so none would free what thread_create makes. */
+/* The thread's destructors have run, so nothing would free the result of another thread_create. */
 extern _Thread_local bool thread_ended __attribute__((tls_model("initial-exec")));
 
 bool threads_init(void);
@@ -49,7 +49,10 @@ static inline struct agent_thread *thread_self(void)
 	return thread ? thread : thread_create();
 }
 
-/* Leaves the open calls where recording stopped, and enters them where it started again. */
+/*
+ * In calls.c. Writes leave events for the open calls at the time when recording stopped, and enter
+ * events at the time when recording started again.
+ */
 void calls_catch_up(struct agent_thread *thread);
 
 static inline bool thread_records(struct agent_thread *thread)
@@ -59,7 +62,7 @@ static inline bool thread_records(struct agent_thread *thread)
 	return thread->epoch & 1;
 }
 
-/* NULL also while recording is stopped. */
+/* Like thread_self, but also NULL while recording is stopped. */
 static inline struct agent_thread *thread_recording(void)
 {
 	struct agent_thread *thread = thread_self();
@@ -67,7 +70,7 @@ static inline struct agent_thread *thread_recording(void)
 	return thread && thread_records(thread) ? thread : NULL;
 }
 
-/* Never goes back, though the thread may move to a processor whose counter lags. */
+/* Keeps the thread's time from going back, as it could on a processor whose counter lags. */
 static inline uint64_t thread_at(struct agent_thread *thread, uint64_t time_ns)
 {
 	return thread->last_ns = time_ns > thread->last_ns ? time_ns : thread->last_ns;
@@ -78,10 +81,13 @@ static inline uint64_t thread_now(struct agent_thread *thread)
 	return thread_at(thread, clock_ns());
 }
 
-/* Gives the event this moment, and this thread if it is about no other, and writes it. */
+/* Writes the event with the current time and, unless the event names a thread, this thread's id. */
 void thread_put(struct agent_thread *thread, struct mlpd_event *event);
 
-/* The same for what names something, which is written while recording is stopped too. */
+/*
+ * Like thread_put, for an event that defines a name. Names are written while recording is stopped
+ * too.
+ */
 void thread_put_name(struct mlpd_event *event);
 
 #endif

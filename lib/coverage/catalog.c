@@ -1,3 +1,4 @@
+/* Builds the catalog from an image's metadata and debugging symbols. */
 #include "coverage/catalog.h"
 
 #include <mono/metadata/attrdefs.h>
@@ -9,19 +10,20 @@
 #include "base/intern.h"
 #include "coverage/metadata_names.h"
 
-/* Compilers give this line to code that has none. */
+/* Compilers give this line number to code that has no source line. */
 #define HIDDEN_LINE 0xfeefee
 
-/* The two kinds of header that IL has, and where the larger one keeps the size. */
+/* The two kinds of IL method header, and the offset of the code size in a fat header. */
 #define HEADER_KIND_MASK 3
 #define TINY_HEADER 2
 #define FAT_HEADER 3
 #define FAT_SIZE_AT 4
 
 /*
- * Mono looks up lines by a MonoMethod, and making one loads its class and the assemblies behind it.
- * That would run the program's AssemblyResolve handlers, or fail for good before they are set. But
- * the lookup reads only the token and the class's image, so this record stands in.
+ * A fake MonoMethod. Mono looks up lines by a MonoMethod, and creating a real one loads its class
+ * and the assemblies that the class needs. Loading would run the program's AssemblyResolve
+ * handlers, or fail permanently before they are set. But the lookup reads only the token and the
+ * class's image, so this struct is enough.
  */
 struct stand_in {
 	uint16_t flags, implementation_flags;
@@ -30,7 +32,7 @@ struct stand_in {
 	void *unused[6];
 };
 
-/* What one assembly's listing is made in. */
+/* The working state for listing one assembly. */
 struct lister {
 	MonoImage *image;
 	struct intern text;
@@ -86,7 +88,7 @@ static const char *keep_name(struct lister *lister)
 	return copy;
 }
 
-/* Of several lines at one offset, the last has the code. */
+/* Of several lines at one offset, the last line has the code. */
 static void on_statement(PROFILER, const MonoProfilerCoverageData *data)
 {
 	struct statement statement = {
@@ -107,7 +109,7 @@ static void on_statement(PROFILER, const MonoProfilerCoverageData *data)
 	gathering->failed |= !vec_push(&gathering->found, statement);
 }
 
-/* NULL if there are none. */
+/* Collects the method's statements. NULL if there are none. */
 static struct statements *gather(MonoMethod *method, struct lister *lister)
 {
 	struct gathering own = {.lister = lister};
@@ -130,7 +132,7 @@ static struct statements *gather(MonoMethod *method, struct lister *lister)
 	return statements;
 }
 
-/* Whether this Mono reads a stand-in as it is meant. */
+/* Whether this Mono's MonoMethod has the layout that struct fake_method assumes. */
 static bool is_understood(struct stand_in *stand_in)
 {
 	MonoMethod *method = (MonoMethod *)stand_in;
@@ -141,7 +143,10 @@ static bool is_understood(struct stand_in *stand_in)
 	       !mono_method_get_flags(method, &implementation_flags) && !implementation_flags;
 }
 
-/* Returns whether any method has lines. Mono remembers the stand-ins, so they are never freed. */
+/*
+ * Returns whether any method has lines. Mono keeps pointers to the fake methods, so they are never
+ * freed.
+ */
 static bool find_lines(struct lister *lister, struct listed_assembly *assembly)
 {
 	/* Every image begins with the class <Module>, which has no parent. */
@@ -165,7 +170,7 @@ static bool find_lines(struct lister *lister, struct listed_assembly *assembly)
 	return found; /* NOLINT(clang-analyzer-unix.Malloc): see above */
 }
 
-/* Where there are lines, a method without any is the compiler's work and does not count. */
+/* In an assembly with lines, a method without lines is compiler-generated and does not count. */
 static void name_methods(struct lister *lister, struct listed_assembly *assembly, bool has_lines)
 {
 	MonoImage *image = lister->image;
@@ -222,7 +227,7 @@ static bool is_same_text(const char *kept, const char *text)
 	return strcmp(kept, text ? text : "") == 0;
 }
 
-/* One build is one assembly, however often it is loaded and from whichever copy. */
+/* One build counts as one assembly, however often and from whichever copy it is loaded. */
 static bool is_listing_of(const struct listed_assembly *assembly, MonoImage *image)
 {
 	return is_same_text(assembly->guid, mono_image_get_guid(image)) &&
@@ -299,7 +304,7 @@ size_t catalog_statement_at(const struct statements *statements, uint32_t offset
 	                                                                        : statements->count;
 }
 
-/* That is the columns, and without debugging symbols the statements themselves. */
+/* The details are the columns and, without debugging symbols, the statements themselves. */
 void catalog_complete(struct listed_method *listed, MonoMethod *method)
 {
 	if (listed->compiled)

@@ -13,7 +13,7 @@
 /* Where every Mono keeps its class library. */
 #define FRAMEWORK_FOLDER "/lib/mono/"
 
-/* The longest that a dying program waits, should the output be stuck. */
+/* The longest that a dying program waits for a stuck output. */
 #define FATAL_SIGNAL_WAIT_MS 2000
 
 static _Atomic bool has_jit, shutting_down;
@@ -79,7 +79,7 @@ static void on_chunk_created(PROFILER, const mono_byte *chunk, uintptr_t size)
 	has_jit = true;
 }
 
-/* Under --full-aot the JIT never takes memory, and the program needs its precompiled code. */
+/* Under --full-aot the JIT never allocates a chunk, and the program needs its precompiled code. */
 static void on_assembly_loading(PROFILER, MonoAssembly *assembly)
 {
 	MonoImage *image = mono_assembly_get_image(assembly);
@@ -89,8 +89,8 @@ static void on_assembly_loading(PROFILER, MonoAssembly *assembly)
 }
 
 /*
- * Mono 5 counts an inlined method's statements in its caller's table, and past its end. A method
- * that asks for any call event is not inlined, and tail calls are the rarest.
+ * Mono 5 counts an inlined method's statements in the caller's table, and overruns that table. A
+ * method that asks for any call event is not inlined, and tail calls are the rarest call event.
  */
 static MonoProfilerCallInstrumentationFlags forbid_inlining(PROFILER, MonoMethod *method)
 {
@@ -153,8 +153,10 @@ void coverage_install(void)
 	if (!coverage_writer_start())
 		return;
 
-	/* Mono calls the latest handle first, and exit the latest function: the trace is still
-	 * open. */
+	/*
+	 * Mono calls the newest handle first, and exit calls the newest function first. So these
+	 * callbacks run while the trace is still open.
+	 */
 	MonoProfilerHandle handle = mono_profiler_create(NULL);
 	atexit(write_last);
 	mono_profiler_set_coverage_filter_callback(handle, choose);

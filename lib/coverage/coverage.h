@@ -1,4 +1,4 @@
-/* How often each statement of the program's own assemblies ran. */
+/* Counts how often each statement of the program's own assemblies runs. */
 #ifndef COVERAGE_COVERAGE_H
 #define COVERAGE_COVERAGE_H
 
@@ -9,7 +9,10 @@ void coverage_install(void);
 /* The service thread calls this each second, and with `stopped` as soon as recording stops. */
 void coverage_follow(bool stopped);
 
-/* Writes what is not written yet. During a shutdown that waits for its end, as finalizers run. */
+/*
+ * Writes the remaining coverage. During a shutdown, writing is left to the shutdown's end, as
+ * finalizers still run.
+ */
 void coverage_finish(void);
 
 #endif

@@ -1,3 +1,4 @@
+/* Chains handlers in front of the actions of terminating signals and crashes. */
 #include "coverage/fatal_signals.h"
 
 #include <dlfcn.h>
@@ -16,11 +17,12 @@ static const int crashes[] = {SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE};
 
 static void (*speaker)(void);
 static struct sigaction before[NSIG];
-static _Atomic pid_t dying; /* a forked child inherits it, but is not meant */
+static _Atomic pid_t dying; /* a pid, so that a forked child does not count as dying */
 
 /*
- * A later handler may call this one as its predecessor. It would not have called the default, so
- * then the program must live. Only the number can be trusted: signal() may have put this back.
+ * A handler that the program installed later may chain to this handler. It would not have chained
+ * to the default action, so in that case the program must live. Only the signal number can be
+ * trusted, since signal() may have reinstalled this handler.
  */
 static void on_ending(int number)
 {
@@ -34,7 +36,7 @@ static void on_ending(int number)
 	raise(number);
 }
 
-/* Mono makes an exception of a fault in managed code. */
+/* Mono turns a fault in managed code into an exception. */
 static bool is_in_managed_code(const ucontext_t *context)
 {
 #if defined(__x86_64__)
@@ -64,7 +66,10 @@ static bool is_agents(void (*handler)(int))
 	       theirs.dli_fbase == ours.dli_fbase;
 }
 
-/* Only where it would end the program, which the first process of a container is spared. */
+/*
+ * Installs the handler only if the signal would end the program. Process 1, as in a container, is
+ * exempt from the default action.
+ */
 static void catch_ending(int number)
 {
 	struct sigaction own = {.sa_handler = on_ending, .sa_flags = SA_RESTART | SA_NODEFER};
@@ -75,7 +80,7 @@ static void catch_ending(int number)
 		sigaction(number, &own, NULL);
 }
 
-/* In front of Mono's handler, with the same stack and mask. */
+/* Installs on_crash in front of Mono's handler, with the same stack and mask. */
 static void catch_crash(int number)
 {
 	struct sigaction action;

@@ -1,14 +1,17 @@
-/* Gives the agent a moment before a signal or a crash ends the program as it would have anyway. */
+/*
+ * Runs a callback before a signal or a crash ends the program, without changing how the program
+ * ends.
+ */
 #ifndef COVERAGE_FATAL_SIGNALS_H
 #define COVERAGE_FATAL_SIGNALS_H
 
 /*
- * Call it once Mono has set its own handlers. `speak` runs in a signal handler, and at times the
- * program goes on after it.
+ * Call once Mono has set its own handlers. `callback` runs in a signal handler, and the program
+ * sometimes continues afterwards.
  */
 void fatal_signals_install(void (*speak)(void));
 
-/* Holds up an exit while a signal that came before it is ending the program. */
+/* Delays an exit while an earlier signal is ending the program. */
 void fatal_signals_await(void);
 
 #endif

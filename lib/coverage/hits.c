@@ -1,7 +1,8 @@
 /*
- * Each compilation counts in a table of its own, but Mono's API tells only of a method's latest. So
- * it loses the counts of a method that runs in two domains, or that two threads compile at once.
- * Where the machine code shows its table, this reads that instead, which is also far cheaper.
+ * Reads the hit counts of instrumented code. Each compilation counts in a table of its own, but
+ * Mono's API reports only a method's latest table. So the API loses the counts of a method that
+ * runs in two domains, or that two threads compile at once. Where the machine code reveals the
+ * table's address, the table is read directly, which is also far cheaper.
  */
 #include "coverage/hits.h"
 
@@ -12,7 +13,7 @@
 
 #include "base/map.h"
 
-/* Mono's, with an entry for each byte of IL. It lasts until the runtime has shut down. */
+/* Mono's table of counts, with an entry for each byte of IL. Valid until Mono has shut down. */
 struct hit_table {
 	uint32_t size;
 	struct hit_entry {
@@ -21,7 +22,10 @@ struct hit_table {
 	} entries[];
 };
 
-/* Without `statements` it is no compilation, but the notice that its domain goes. */
+/*
+ * One compilation of a method or, if `statements` is NULL, a notice that `domain` is being
+ * unloaded.
+ */
 struct compilation {
 	struct compilation *next;
 	MonoDomain *domain;
@@ -31,7 +35,10 @@ struct compilation {
 	uint32_t seen[];               /* each statement's count at the last collection */
 };
 
-/* Other threads push on the first, and the collecting thread has the rest. Newest come first. */
+/*
+ * Any thread pushes on `arrivals`; only the collecting thread uses the other lists. All are newest
+ * first.
+ */
 static struct compilation *_Atomic arrivals;
 static struct compilation *followed, *retired;
 static struct compilation *being_asked;
@@ -44,7 +51,7 @@ static struct hits_news news;
 static uintptr_t incremented_address(const uint8_t *code, const uint8_t *at)
 {
 	static const uint8_t one[] = {1, 0, 0, 0};
-	const uint8_t *load = at - 8; /* of the 1 */
+	const uint8_t *load = at - 8; /* the instruction that loads the 1 */
 	uint64_t wide;
 	uint32_t narrow;
 
@@ -60,8 +67,9 @@ static uintptr_t incremented_address(const uint8_t *code, const uint8_t *at)
 }
 
 /*
- * A method's first increment is of its first statement, before any of the program's own. The entry
- * must point into this method's IL, and the table must have that IL's size.
+ * Finds the table by the method's first increment, which counts the first statement and precedes
+ * any increment of the program's own. As a check, the entry must point into this method's IL, and
+ * the table must have the size of that IL.
  */
 static const struct hit_table *find_table(MonoJitInfo *info, struct il il)
 {
@@ -136,7 +144,7 @@ void hits_retire(MonoDomain *domain)
 	arrive(&(struct compilation){.domain = domain});
 }
 
-/* The difference is right though the count has wrapped around. */
+/* The unsigned difference is right even if the count has wrapped around. */
 static void see(struct compilation *compilation, size_t place, uint32_t count)
 {
 	struct statement *statement = &compilation->statements->all[place];
@@ -149,7 +157,7 @@ static void see(struct compilation *compilation, size_t place, uint32_t count)
 	compilation->seen[place] = count;
 }
 
-/* A count that has fallen is of a later compilation, which has not arrived yet. */
+/* A count that has fallen belongs to a later compilation, which has not arrived yet. */
 static void on_statement(PROFILER, const MonoProfilerCoverageData *data)
 {
 	size_t place = catalog_statement_at(being_asked->statements, data->il_offset);
@@ -193,7 +201,7 @@ static void retire_domain(const MonoDomain *domain)
 	}
 }
 
-/* Mono has only the later table of the method now. */
+/* Stops tracking the method's earlier compilation, since Mono now reports only the later table. */
 static void retire_replaced(const struct compilation *later)
 {
 	for (struct compilation **link = &followed; *link; link = &(*link)->next)

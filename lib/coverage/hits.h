@@ -4,21 +4,24 @@
 
 #include "coverage/catalog.h"
 
-/* Follows one compilation of a method from now on. Call it on the thread that has compiled. */
+/* Starts to track one compilation of a method. Call on the thread that compiled the method. */
 void hits_follow(struct listed_method *listed, MonoJitInfo *code);
 
-/* The next collection is the last for that domain's code. Wait for it before the domain goes. */
+/*
+ * Makes the next hits_collect the last for the domain's code. Wait for that call before the domain
+ * is unloaded.
+ */
 void hits_retire(MonoDomain *domain);
 
 struct hits_news {
 	bool any;
-	bool first; /* a statement has run that never had */
+	bool first; /* a statement has run for the first time */
 };
 
-/* For one thread only, which Mono need not know. This allocates nothing. */
+/* Only one thread may call this, and Mono need not know that thread. Allocates nothing. */
 struct hits_news hits_collect(void);
 
-/* On that thread: frees what is no longer followed. */
+/* Frees the compilations that are no longer tracked. Call on the thread of hits_collect. */
 void hits_tidy(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* The tables and the signatures are those of ECMA-335, partition II. */
+/* Decodes the metadata tables and signatures of ECMA-335, partition II, into names. */
 #include "coverage/metadata_names.h"
 
 #include <mono/metadata/blob.h>
@@ -8,7 +8,7 @@
 
 #include "base/compiler.h"
 
-#define MAX_DEPTH 32 /* of types within types, which a damaged image can make endless */
+#define MAX_DEPTH 32 /* limits nested types, which a damaged image can make endless */
 #define MAX_RANK 32
 #define GENERIC_CONVENTION 0x10
 
@@ -96,7 +96,7 @@ static void format_namespace(const char *name, struct out *out)
 	out_text(out, *name ? "." : "");
 }
 
-/* NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds it */
+/* NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds the recursion */
 static void format_nested_class(MonoImage *image, uint32_t row, int depth, struct out *out)
 {
 	const char *name = text_cell(image, MONO_TABLE_TYPEDEF, row, MONO_TYPEDEF_NAME);
@@ -124,7 +124,7 @@ void format_method(MonoImage *image, uint32_t method_row, struct out *out)
 	format_type_parameters(image, method_as_owner(method_row), out);
 }
 
-/* A compressed integer. Past the end of the signature it is 0. */
+/* Reads a compressed integer, or returns 0 past the end of the signature. */
 static uint32_t take(struct signature *s)
 {
 	uint32_t value = s->next < s->end ? *s->next++ : 0;
@@ -144,7 +144,7 @@ static uint32_t enclosing_reference(MonoImage *image, uint32_t row)
 	               : 0;
 }
 
-/* In a signature a class keeps its arity, and a nested one follows a slash. */
+/* In a signature a class keeps its arity, and a nested class follows a slash. */
 static void format_reference(struct signature *s, bool is_own, uint32_t row, int depth)
 {
 	int table = is_own ? MONO_TABLE_TYPEDEF : MONO_TABLE_TYPEREF;
@@ -155,7 +155,7 @@ static void format_reference(struct signature *s, bool is_own, uint32_t row, int
 		format_reference(s, is_own, outer, depth + 1);
 		out_char(s->out, '/');
 	}
-	/* Both tables have these in the same columns. */
+	/* Both tables have the namespace and the name in the same columns. */
 	format_namespace(text_cell(s->image, table, row, MONO_TYPEDEF_NAMESPACE), s->out);
 	out_text(s->out, text_cell(s->image, table, row, MONO_TYPEDEF_NAME));
 }
@@ -170,7 +170,7 @@ static void format_types(struct signature *s, uint32_t count, const char *separa
 	}
 }
 
-/* Leaves out the type of the result. */
+/* Leaves out the return type. */
 static void format_parameter_types(struct signature *s, int depth)
 {
 	size_t length = s->out->length;

@@ -1,6 +1,7 @@
 /*
- * Spells classes and methods from an image's tables, in Mono's manner. Mono itself would load them
- * first, and with them other assemblies, which the program can see.
+ * Formats the names of classes and methods from an image's metadata tables, in Mono's style. Mono's
+ * own functions would load the classes first, and with them other assemblies, which the program can
+ * observe.
  */
 #ifndef COVERAGE_METADATA_NAMES_H
 #define COVERAGE_METADATA_NAMES_H
@@ -9,7 +10,10 @@
 
 #include "base/out.h"
 
-/* Rows count from 1, as in tokens. These give "Game.Pool<T>", "Take<U>" and "int,T[]". */
+/*
+ * Rows count from 1, as in tokens. The three results look like "Game.Pool<T>", "Take<U>" and
+ * "int,T[]".
+ */
 void format_class(MonoImage *image, uint32_t class_row, struct out *out);
 void format_method(MonoImage *image, uint32_t method_row, struct out *out);
 void format_parameters(MonoImage *image, uint32_t class_row, uint32_t method_row, struct out *out);

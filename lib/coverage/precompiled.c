@@ -1,6 +1,7 @@
 /*
- * The option -O=-aot comes too late from a profiler, as virtual calls still find the code. But Mono
- * passes over a library of another format version, so this loads it first and clears that number.
+ * Makes Mono reject an AOT library. The option -O=-aot comes too late from a profiler, as virtual
+ * calls still find the code. But Mono skips a library of another format version, so the agent loads
+ * the library first and zeroes its version in memory.
  */
 #include "coverage/precompiled.h"
 

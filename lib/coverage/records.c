@@ -1,3 +1,4 @@
+/* Emits the coverage records of statements, methods, classes and assemblies. */
 #include "coverage/records.h"
 
 #include "coverage/catalog.h"
@@ -36,8 +37,8 @@ static bool is_last_of_its_file(const struct statements *statements, size_t plac
 }
 
 /*
- * A record has one file, so a constructor that initializes the fields of a partial class takes
- * several. Its own file, where it ends, comes first.
+ * A record has one file, so a constructor that initializes the fields of a partial class needs
+ * several records. The constructor's own file, which has its last statement, comes first.
  */
 static void give_method(const struct listed_assembly *assembly, const struct listed_method *method,
                         const struct statements *statements, coverage_put *put)
@@ -55,7 +56,10 @@ static void give_method(const struct listed_assembly *assembly, const struct lis
 			give_statements(statements, event, statements->all[i].file, put);
 }
 
-/* Counts the method, and gives it if there is news. Returns whether there was. */
+/*
+ * Counts the method, and emits it if it has changed since it was stored. Returns whether it had
+ * changed.
+ */
 static bool take_method(const struct listed_assembly *assembly, const struct listed_method *method,
                         struct mlpd_coverage_counts *counts, coverage_put *put)
 {
@@ -75,7 +79,7 @@ static bool take_method(const struct listed_assembly *assembly, const struct lis
 	return news;
 }
 
-/* Takes the class of the method at `*next`, and moves that past it. */
+/* Handles the class of the method at index `*next`, and advances `*next` past the class. */
 static bool take_class(const struct listed_assembly *assembly, size_t *next,
                        struct mlpd_coverage_counts *totals, coverage_put *put)
 {
@@ -101,7 +105,10 @@ static bool take_class(const struct listed_assembly *assembly, size_t *next,
 	return news;
 }
 
-/* The last assembly that was given. Others may be listed before coverage_records_stored. */
+/*
+ * The last assembly that was emitted. More assemblies may be listed before
+ * coverage_records_mark_stored.
+ */
 static const struct listed_assembly *last_given;
 
 void coverage_records_give(coverage_put *put)

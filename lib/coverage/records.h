@@ -7,12 +7,13 @@
 typedef void coverage_put(struct mlpd_event *event);
 
 /*
- * Gives what the trace lacks: each method that is new or has run, with its hits since it was last
- * stored, and the present totals of their classes and assemblies. This allocates nothing.
+ * Emits the records that the trace lacks: each method that is new or has run, with its hits since
+ * it was last stored, and the current totals of those methods' classes and assemblies. Allocates
+ * nothing.
  */
 void coverage_records_give(coverage_put *put);
 
-/* Notes that the trace has all that was given. */
+/* Marks all that the last coverage_records_emit emitted as stored in the trace. */
 void coverage_records_stored(void);
 
 #endif

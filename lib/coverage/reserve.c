@@ -1,3 +1,4 @@
+/* Encodes coverage records into the spare copy of the ring's reserve. */
 #include "coverage/reserve.h"
 
 #include <errno.h>
@@ -26,7 +27,7 @@ static void put(struct mlpd_event *event)
 	overflowed = overflowed || encode_event(&encoder, &payload, event, NULL) < 0;
 }
 
-/* As in a stream, `out` begins with the buffer's header, and so refuses rather than grows. */
+/* As in a stream, `out` begins with the buffer's header, and so calls refuse and never grows. */
 static struct out begin_buffer(size_t payload_length)
 {
 	struct out out = {(char *)copy->bytes, 0, RESERVE_BYTES, 0, refuse};

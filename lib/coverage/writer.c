@@ -1,3 +1,4 @@
+/* The coverage writer's loop, and its schedule of checkpoints. */
 #include "coverage/writer.h"
 
 #include "agent/malloc_events.h"
@@ -9,25 +10,28 @@
 
 #define POLL_NS 100000
 
-/* The thread looks at the counts this often, but spends only a small part of its time on that. */
+/*
+ * The thread collects hits this often, and also rests COLLECT_REST times as long as collecting
+ * took.
+ */
 #define GLANCE_NS (100 * (uint64_t)NS_PER_MS)
 #define GLANCE_SHARE 50
 
 /*
- * Checkpoints are for a SIGKILL that no mlpd-record outlives. They repeat records, so a short busy
- * run takes none. New statements are written once the program idles or a period has passed, and
- * mere counts ever more rarely.
+ * Checkpoints guard against a SIGKILL that no mlpd-record outlives. They repeat records, so a short
+ * busy run takes none. Newly hit statements are written once the program idles or a period has
+ * passed. Mere changes of counts are written ever more rarely.
  */
 #define IDLE_MS 500
 #define CHECKPOINT_MS 5000
-#define CHECKPOINT_SHARE 16 /* of the time so far */
+#define CHECKPOINT_SHARE 16 /* counts wait for this fraction of the run time so far */
 
 static sem_t wake;
 static _Atomic unsigned tasks;
-static _Atomic uint64_t asked, done; /* requests */
+static _Atomic uint64_t asked, done; /* numbers of requests */
 static _Atomic bool working;
 
-/* The thread's own. */
+/* Only the writer thread uses these. */
 static struct hits_news unwritten;
 static uint64_t started_ms, written_ms, active_ms;
 
@@ -81,7 +85,10 @@ static void *work(void *unused)
 			carry_out(wanted);
 		done = request;
 		rest_ns = (monotonic_ns() - begun_ns) * GLANCE_SHARE;
-		/* A dying thread may have been inside malloc. */
+		/*
+		 * Free only at a plain checkpoint: for other tasks, a dying thread may be inside
+		 * malloc.
+		 */
 		if (wanted == COVERAGE_CHECKPOINT)
 			hits_tidy();
 	}

@@ -1,6 +1,6 @@
 /*
- * The one thread that collects hits and writes coverage. Mono does not know it, and it needs no
- * lock and no malloc for that work, so a thread that is about to die can wait for it.
+ * The only thread that collects hits and writes coverage. Mono does not know this thread, and the
+ * work needs no lock and no malloc, so a thread that is about to die can wait for the writer.
  */
 #ifndef COVERAGE_WRITER_H
 #define COVERAGE_WRITER_H
@@ -10,7 +10,7 @@
 
 enum coverage_task {
 	COVERAGE_COLLECT = 1,
-	COVERAGE_CHECKPOINT = 2, /* and write, if it is time to */
+	COVERAGE_CHECKPOINT = 2, /* collect, and write if a checkpoint is due */
 	COVERAGE_WRITE = 4,
 	COVERAGE_END = 8 /* write for the last time */
 };
@@ -19,7 +19,10 @@ enum coverage_task {
 
 bool coverage_writer_start(void);
 
-/* Waits for at most that long until it is done. Safe in a signal handler and in a forked child. */
+/*
+ * Requests the task, and waits at most `wait_ms` for its end. Safe in a signal handler and in a
+ * forked child.
+ */
 void coverage_writer_ask(enum coverage_task task, uint32_t wait_ms);
 
 #endif

@@ -2,9 +2,10 @@
  * The loader: a library for LD_PRELOAD that loads the agent into any program that embeds Mono. Only
  * the mono command reads MONO_ENV_OPTIONS by itself.
  *
- * A host may call mono_jit_init or one of its kin directly, or through dlsym, which no preload can
- * intercept. But each of them reads one particular variable just before Mono loads its profilers.
- * So this library stands in for getenv. It needs only libc, since every child process loads it.
+ * A host may call mono_jit_init or a related function directly, or through dlsym, which no preload
+ * can intercept. But each of those functions reads STARTUP_VARIABLE just before Mono loads its
+ * profilers. So the loader replaces getenv. The loader needs only libc, since every child process
+ * loads it.
  */
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -16,7 +17,7 @@
 #define STARTUP_VARIABLE "MONO_LASTAOT"
 #define PROFILE "--profile="
 
-/* The agent links to no Mono, so one that was loaded with RTLD_LOCAL must become global. */
+/* The agent is not linked to Mono, so a Mono that was loaded with RTLD_LOCAL must become global. */
 static void *open_runtime(const void *address)
 {
 	Dl_info file;
@@ -36,13 +37,19 @@ static void load_agent(const void *address_in_mono)
 
 	void *runtime = open_runtime(address_in_mono);
 	void (*load)(const char *) = (void (*)(const char *))dlsym(runtime, "mono_profiler_load");
-	/* A Mono without the second call has an older interface, which the agent does not fit. */
+	/*
+	 * A Mono without mono_profiler_create has an older profiler API, which the agent cannot
+	 * use.
+	 */
 	if (load && dlsym(runtime, "mono_profiler_create"))
 		load(own + strlen(PROFILE));
 	dlerror();
 }
 
-/* The two differ only in a set-user-id program, which loads no such library. */
+/*
+ * getenv and secure_getenv differ only in a set-user-id program, which would not preload the
+ * loader.
+ */
 EXPORTED char *getenv(const char *name)
 {
 	static atomic_flag has_tried = ATOMIC_FLAG_INIT;

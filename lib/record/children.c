@@ -1,3 +1,4 @@
+/* Names, lists and converts the trace files of further Mono processes. */
 #include "record/children.h"
 
 #include <errno.h>
@@ -50,7 +51,7 @@ void record_children_name(struct record_children *others, const struct record_fi
 	out_free(&pattern);
 }
 
-/* Whether the name still leads to the file that the process has created. */
+/* Whether the path still refers to the file that the child created. */
 static bool is_still_there(const struct ring_other *other, const char *path, struct stat *status)
 {
 	return lstat(path, status) == 0 && S_ISREG(status->st_mode) &&

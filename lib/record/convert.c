@@ -1,3 +1,4 @@
+/* Reads the spooled trace, and writes it through the converter. */
 #include "record/convert.h"
 
 #include <errno.h>
@@ -8,11 +9,14 @@
 #include "base/error.h"
 #include "convert/convert.h"
 
-/* The agent's trace, with the offsets of sampled frames moved to where old versions have them. */
+/*
+ * An event source for the agent's trace that moves the offsets of sampled frames to where old
+ * versions have them.
+ */
 struct spooled {
 	struct event_source source;
 	struct mlpd_reader *reader;
-	struct arena arena; /* of the batch */
+	struct arena arena; /* holds the current batch */
 };
 
 /*
@@ -67,7 +71,7 @@ static int rewind_spooled(struct event_source *source, struct mlpd_error *error)
 	return mlpd_reader_rewind(((struct spooled *)source)->reader, error);
 }
 
-/* Old versions name a hardware event in each sample, where the agent has only its header. */
+/* Old versions name the hardware event in each sample; the agent names it only in the header. */
 static int write_event(struct mlpd_writer *writer, const struct mlpd_event *event,
                        uint32_t sample_kind, struct mlpd_error *error)
 {

@@ -1,3 +1,4 @@
+/* Sets MONO_ENV_OPTIONS, LD_LIBRARY_PATH and LD_PRELOAD, and diagnoses an empty recording. */
 #include "record/environment.h"
 
 #include <dlfcn.h>
@@ -56,7 +57,7 @@ static bool is_mono(const char *command)
 	return false;
 }
 
-/* The whole path outlives a script that sets LD_LIBRARY_PATH, but cannot hold a space. */
+/* A full path still works after a script sets LD_LIBRARY_PATH, but must not hold a space. */
 static void add_library(struct out *libraries, const char *folder, const char *name)
 {
 	out_text(libraries, libraries->length ? ":" : "");
@@ -68,8 +69,8 @@ static void add_library(struct out *libraries, const char *folder, const char *n
 }
 
 /*
- * The agent comes first, so that it passes calls on to any other allocator. The loader comes last,
- * since it passes none on. Mono itself does without the loader.
+ * The agent comes first, so that it forwards calls to any other allocator. The loader comes last,
+ * since it forwards no calls. The mono command needs no loader.
  */
 static void set_preloads(struct cli *cli, const struct record_plan *plan, const char *folder)
 {
@@ -78,8 +79,10 @@ static void set_preloads(struct cli *cli, const struct record_plan *plan, const 
 
 	if (plan->settings.recorded & RECORD_NATIVE) {
 		add_library(&libraries, folder, AGENT);
-		/* It would keep the agent from loading into a wrapper, which has no Mono to bind
-		 * to. */
+		/*
+		 * LD_BIND_NOW would keep the agent from loading into a wrapper program, which has
+		 * no Mono to bind to.
+		 */
 		unsetenv("LD_BIND_NOW");
 	}
 	if (own && *own)
@@ -100,7 +103,7 @@ void record_environment_prepare(struct cli *cli, struct record_plan *plan, int r
 	if (own_options && strstr(own_options, "--profile=mlpd"))
 		cli_fail(cli, OPTIONS_VARIABLE " loads the agent already");
 
-	/* First, since some programs that embed Mono heed the variable only if it begins so. */
+	/* --profile comes first, or some programs that embed Mono would ignore the variable. */
 	out_text(&options, PROFILE);
 	out_text(&options, out_string(&plan->args));
 	out_text(&options, ",shared=");
@@ -112,7 +115,10 @@ void record_environment_prepare(struct cli *cli, struct record_plan *plan, int r
 		out_text(&options, own_options);
 	}
 
-	/* Last, since the folder may hold other libraries that the program has its own of. */
+	/*
+	 * The agent's folder comes last, since it may hold other versions of the program's
+	 * libraries.
+	 */
 	if (own_path && *own_path) {
 		out_text(&path, own_path);
 		out_char(&path, ':');
@@ -171,7 +177,7 @@ static void ask_version(char *mono, char *line, size_t size)
 	close(ends[0]);
 }
 
-/* 0 if it cannot be told. */
+/* Mono's version as a RELEASE number, or 0 if it is unknown. */
 static long release_of(char *mono)
 {
 	static const char lead[] = "Mono JIT compiler version ";
@@ -185,7 +191,10 @@ static long release_of(char *mono)
 	return *end == '.' ? RELEASE(major, strtol(end + 1, NULL, 10)) : 0;
 }
 
-/* The nearest that an old log profiler has. It records calls and allocations unless told not to. */
+/*
+ * The closest options of an old log profiler, which records calls and allocations unless told not
+ * to.
+ */
 static void stock_options(struct out *out, const struct cli *cli, const struct settings *settings)
 {
 	out_text(out, "--profile=log:");

@@ -1,4 +1,7 @@
-/* Getting the agent into the Mono that a command starts, and telling why that did not happen. */
+/*
+ * Sets up the environment that loads the agent into the command's Mono, and explains a failure to
+ * load.
+ */
 #ifndef RECORD_ENVIRONMENT_H
 #define RECORD_ENVIRONMENT_H
 
@@ -7,13 +10,13 @@
 /* Sets the variables that the command will inherit. A failure ends the program. */
 void record_environment_prepare(struct cli *cli, struct record_plan *plan, int ring_id);
 
-/* For when the command has ended and no agent has claimed the ring. */
+/* Prints why nothing was recorded, when the command has ended and no agent has claimed the ring. */
 void record_environment_explain(struct cli *cli, const struct record_plan *plan);
 
 /* Whether the command names a managed program, which needs mono before it. */
 bool record_environment_is_assembly(const char *command);
 
-/* Appends the word as a shell would need it. */
+/* Appends the word, quoted for a shell if necessary. */
 void record_environment_quote(struct out *out, const char *word);
 
 #endif

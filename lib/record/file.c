@@ -1,3 +1,4 @@
+/* Creates, locks, backs up and converts the output file. */
 #include "record/file.h"
 
 #include <errno.h>
@@ -40,7 +41,7 @@ static void reserve_standard_descriptors(void)
 		close(fd);
 }
 
-/* Devices do not count, since /dev/null can take any number of writers. */
+/* Character devices do not count, since /dev/null can take any number of writers. */
 static bool is_open_as(const struct stat *status, int fd)
 {
 	struct stat other;
@@ -54,7 +55,7 @@ static noreturn void fail(struct record_file *file, const char *what)
 	output_fail(file->cli, file->name, what);
 }
 
-/* The spool lies beside the file, where there is more room than in TMPDIR as a rule. */
+/* The spool goes into the output's folder, which usually has more room than TMPDIR. */
 static void prepare_regular(struct record_file *file)
 {
 	file->path = output_follow_links(file->name);
@@ -119,7 +120,10 @@ static bool is_unchanged(const struct stat *now, const struct stat *before)
 	       now->st_mtim.tv_nsec == before->st_mtim.tv_nsec;
 }
 
-/* Takes the lock that a recording holds on its file. Where there are no locks, none has it. */
+/*
+ * Tries to take the lock that a recording holds on its file. Succeeds on a file system without
+ * locks.
+ */
 static bool try_lock(int fd)
 {
 	return fd < 0 || flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
@@ -176,8 +180,8 @@ static int back_up(const struct record_file *file, struct mlpd_error *error)
 }
 
 /*
- * Returns 1 once the path is clear, and 0 if another recording has it: that holds the lock, or has
- * written the file since this one began.
+ * Returns 1 once the path is free, -1 on error, and 0 if another recording has the path: the other
+ * recording holds the lock, or has written the file since this recording began.
  */
 static int clear_path(const struct record_file *file, struct mlpd_error *error)
 {
@@ -188,7 +192,7 @@ static int clear_path(const struct record_file *file, struct mlpd_error *error)
 	if (!is_unchanged(&now, &file->found))
 		return 0;
 
-	/* It may be gone by the time that the lock is ours. */
+	/* The file may be gone by the time that the lock is acquired. */
 	int fd = open_to_look(file->path), result = 0;
 	if (try_lock(fd) && stat(file->path, &now) == 0 && is_unchanged(&now, &file->found))
 		result = back_up(file, error) < 0 ? -1 : 1;
@@ -197,7 +201,7 @@ static int clear_path(const struct record_file *file, struct mlpd_error *error)
 	return result;
 }
 
-/* To app.PID.mlpd beside app.mlpd. This is told under --quiet too. */
+/* Switches to app.PID.mlpd beside app.mlpd. The message is printed under --quiet too. */
 static int step_aside(struct record_file *file, struct mlpd_error *error)
 {
 	const char *suffix = record_file_suffix(basename(file->path));

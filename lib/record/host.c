@@ -1,3 +1,4 @@
+/* Checks an executable's mode, linkage and exported symbols. */
 #include "record/host.h"
 
 #include <fcntl.h>
@@ -13,7 +14,7 @@
 /* Every Mono holds this text, from which it makes the name of a profiler's entry point. */
 #define RUNTIME_TEXT "mono_profiler_init_"
 
-/* The file that execvp would run, or -1. */
+/* Opens the file that execvp would run, or returns -1. */
 static int open_command(const char *command)
 {
 	if (strchr(command, '/'))

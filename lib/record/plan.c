@@ -1,3 +1,4 @@
+/* Validates mlpd-record's options, and translates them into the agent's. */
 #include "record/plan.h"
 
 #include <errno.h>
@@ -12,10 +13,10 @@
 
 #define DEFAULT_HZ "100" /* as in the agent, and in Mono's profiler */
 
-/* Mono, or else the agent, would split an option at these. */
+/* Mono or the agent would split an option at these characters. */
 #define UNSAFE " \t\n\"'\\"
 
-/* These are rare or cheap, so every recording has them. */
+/* These events are rare or cheap, so every recording has them. */
 #define ALWAYS_RECORDED "nodefaults,jit,gc,throw,monitor,counter"
 
 /* The options as they were written. A mode without its value is "". */
@@ -96,7 +97,7 @@ static void add_sampler(struct record_plan *plan, struct cli *cli,
 		add(plan, "sample=", rate(cli, "cpu", request->cpu ? request->cpu : ""));
 }
 
-/* No quoting serves both mono, which unquotes the variable, and hosts that do not. A ? does. */
+/* Mono unquotes MONO_ENV_OPTIONS and hosts do not, so unsafe characters become the wildcard `?`. */
 static void add_calls(struct record_plan *plan, const struct strvec *globs)
 {
 	for (size_t i = 0; i < globs->count; i++) {
@@ -174,7 +175,7 @@ static void add_modes(struct record_plan *plan, struct cli *cli,
 		add_heapshot(plan, cli, request->heapshots.all[i]);
 	if (request->coverage)
 		add(plan, "coverage", "");
-	/* For the processes that write their own files. */
+	/* `zip` is for the further Mono processes, which write their own files. */
 	if (cli->gzip)
 		add(plan, "zip", "");
 	for (size_t i = 0; i < request->agent.count; i++) {

@@ -1,4 +1,4 @@
-/* What mlpd-record's command line asks for, and the agent's options that follow from it. */
+/* Parses mlpd-record's command line, and derives the agent's options from it. */
 #ifndef RECORD_PLAN_H
 #define RECORD_PLAN_H
 
@@ -7,15 +7,18 @@
 #include "runtime/settings.h"
 
 struct record_plan {
-	struct out args;          /* for the agent, bar the ring's id; free of spaces and quotes */
-	struct settings settings; /* what the agent will make of them */
-	uint32_t convert_to;      /* a data version; 0 if it is the one that the agent writes */
-	bool lacks_samples;       /* that version has no place for them */
+	struct out args; /* the agent's options without the ring's id; has no spaces or quotes */
+	struct settings settings; /* `args`, parsed as the agent will parse them */
+	uint32_t convert_to;      /* a data version; 0 if the agent writes that version itself */
+	bool lacks_samples;       /* the data version cannot hold samples */
 	bool paused;              /* at the start */
 	int64_t delay_ns, duration_ns;
 };
 
-/* Starts the cli too. Wrong usage, or an event that the machine lacks, ends the program. */
+/*
+ * Also initializes `cli`. Wrong usage, or a hardware event that the machine lacks, ends the
+ * program.
+ */
 void record_plan_read(struct record_plan *plan, struct cli *cli, const struct tool *tool, int argc,
                       char **argv);
 

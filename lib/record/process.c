@@ -1,3 +1,4 @@
+/* Starts the command, forwards signals to it, and waits for its end. */
 #include "record/process.h"
 
 #include <errno.h>
@@ -14,7 +15,7 @@
 #include "base/monotonic.h"
 #include "record/environment.h"
 
-/* How long what a command leaves running in the background gets to start Mono. */
+/* How long the command's background processes get to start Mono after the command has ended. */
 #define GRACE_MS 3000
 
 static struct {
@@ -25,15 +26,15 @@ static struct {
 	bool leads_session;
 	pid_t command;
 	_Atomic pid_t
-		target; /* of signals: the command, then a recorded process that outlives it */
-	_Atomic int passed_on; /* the latest signal */
+		target; /* gets forwarded signals: the command, then a Mono that outlives it */
+	_Atomic int passed_on; /* the latest signal that was forwarded */
 	_Atomic int status;    /* as from waitpid */
 	_Atomic bool ended, childless, given_up;
 	uint64_t ended_ms;
 	bool adopted;
 } process;
 
-/* 0 stops the timer. */
+/* Starts or stops the recording after this time. 0 cancels the timer. */
 static void toggle_after(int64_t ns)
 {
 	struct itimerspec once = {.it_value = monotonic_timespec((uint64_t)ns)};
@@ -78,7 +79,10 @@ static void end_by(int number)
 
 static void pass_on(int number, const siginfo_t *info)
 {
-	/* A terminal signals the whole group, but tells only a session's leader of a hangup. */
+	/*
+	 * A terminal signals the whole process group, but sends a hangup only to the session's
+	 * leader.
+	 */
 	bool from_terminal = info->si_code == SI_KERNEL;
 	bool has_it = from_terminal ? !(number == SIGHUP && process.leads_session)
 	                            : info->si_pid == process.target;
@@ -87,7 +91,10 @@ static void pass_on(int number, const siginfo_t *info)
 		process.passed_on = number;
 		kill(process.target, number);
 	} else if (process.ended && number != SIGWINCH) {
-		/* The first ends the wait. The second is for an output that nobody reads. */
+		/*
+		 * The first signal ends the wait. A second signal ends this process, whose output
+		 * may be blocked.
+		 */
 		if (atomic_exchange(&process.given_up, true))
 			end_by(number);
 	}
@@ -110,7 +117,7 @@ static void handle(int number, siginfo_t *info, void *context)
 	errno = errnum;
 }
 
-/* What our caller ignores, as nohup does, is not passed on. */
+/* A signal that our parent made us ignore, as nohup does, is not forwarded. */
 static void take_signals(void)
 {
 	static const int ours[] = {SIGCHLD, SIGUSR1, SIGUSR2, SIGALRM};
@@ -128,13 +135,13 @@ static void take_signals(void)
 	signal(SIGXFSZ, SIG_IGN);
 }
 
-/* What the command must inherit as we did. */
+/* The signal state that this process inherited, and that the command must inherit too. */
 struct inheritance {
 	sigset_t mask;
 	struct sigaction on_child;
 };
 
-/* In the child. Tells a failure's errno through `report`. */
+/* Runs in the child. On failure, writes errno to the pipe `report`. */
 static noreturn void run(char **command, const struct inheritance *inheritance, bool divert,
                          int report)
 {
@@ -188,12 +195,12 @@ void record_process_start(struct cli *cli, const struct record_plan *plan, struc
 	process.leads_session = getsid(0) == getpid();
 	if (timer_create(CLOCK_MONOTONIC, NULL, &process.timer) < 0)
 		cli_fail(cli, "cannot make a timer: %s", strerror(errno));
-	/* A Mono that a wrapper leaves behind then stays our descendant. */
+	/* A Mono that a wrapper script leaves behind then stays our descendant. */
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 
 	sigfillset(&signals);
 	sigprocmask(SIG_BLOCK, &signals, &inheritance.mask);
-	/* If it were ignored, a command that ends at once would leave no status. */
+	/* If SIGCHLD were ignored, a command that ends at once would leave no status. */
 	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inheritance.on_child);
 	spawn(cli, &inheritance, divert);
 	take_signals();
@@ -223,7 +230,7 @@ static pid_t parent_of(pid_t pid)
 	               : 0;
 }
 
-/* The id in the ring may be one of another namespace, and then must get no signal. */
+/* The pid in the ring may belong to another pid namespace, and then must get no signal. */
 static bool is_descendant(pid_t pid)
 {
 	while (pid > 1 && pid != getpid())
@@ -237,7 +244,10 @@ static void adopt(struct cli *cli, pid_t owner)
 
 	process.adopted = true;
 	process.target = is_descendant(owner) ? owner : 0;
-	/* A shell that a signal ends does not pass it on to the program that it waits for. */
+	/*
+	 * A shell that is killed by a signal does not forward the signal to the program that it
+	 * waits for.
+	 */
 	if (process.target && WIFSIGNALED(status) && WTERMSIG(status) == process.passed_on)
 		kill(owner, WTERMSIG(status));
 	else

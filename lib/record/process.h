@@ -1,6 +1,7 @@
 /*
- * The command that mlpd-record runs, and the signals and timers around it. Handlers do the work, so
- * that it goes on while a write is blocked. A program has one command.
+ * Runs the command of mlpd-record, and handles the signals and timers around it. Signal handlers do
+ * the work, so that the work goes on while a write is blocked. The state is global: a program has
+ * one command.
  */
 #ifndef RECORD_PROCESS_H
 #define RECORD_PROCESS_H
@@ -9,18 +10,19 @@
 #include "ring/ring.h"
 
 /*
- * With `divert`, the command's standard output is our standard error. A failure ends the program.
+ * With `divert`, the command's standard output goes to our standard error. A failure ends the
+ * program.
  */
 void record_process_start(struct cli *cli, const struct record_plan *plan, struct ring *ring,
                           int ring_id, bool divert);
 
-/* True while the command runs, or a process that it left behind records. */
+/* True while the command runs, or while a process that the command left behind still records. */
 bool record_process_running(struct cli *cli);
 
-/* Whether the command has ended by itself, with another status than 0. */
+/* Whether the command has exited with a status other than 0, rather than by a signal. */
 bool record_process_failed(void);
 
-/* The command's exit status. If a signal ended it, the same one ends this process. */
+/* The command's exit status. If a signal ended the command, the same signal ends this process. */
 int record_process_status(void);
 
 #endif

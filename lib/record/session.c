@@ -1,3 +1,4 @@
+/* The main loop of mlpd-record: waits for the agent, drains the ring and announces pauses. */
 #include "record/session.h"
 
 #include <time.h>
@@ -10,7 +11,7 @@
 
 #define POLL_MS 50
 
-/* How long the agent gets to follow a stop, before the file is called whole. */
+/* How long the agent gets to apply a stop, before the file is announced as readable. */
 #define SETTLE_MS 100
 
 struct session {
@@ -20,10 +21,10 @@ struct session {
 	struct drain drain;
 	struct symbolizer symbolizer;
 	bool paused, ever_on;
-	uint64_t stopped_ms; /* of a stop that is yet to be told, or 0 */
+	uint64_t stopped_ms; /* time of a stop that is yet to be announced, or 0 */
 };
 
-/* Returns at once after a signal. */
+/* Sleeps for POLL_MS, or until a signal arrives. */
 static void doze(struct ring *ring)
 {
 	monotonic_wait(&ring->wake_drain, (monotonic_ms() + POLL_MS) * NS_PER_MS);
@@ -66,7 +67,7 @@ static int record(struct session *session, struct mlpd_error *error)
 	return drain_finish(&session->drain, error);
 }
 
-/* What was written stays, and is converted if there is room. */
+/* Keeps the part of the trace that was written, and converts that part if there is room. */
 static void give_up(struct session *session, const struct mlpd_error *error)
 {
 	ring_end(session->ring);

@@ -5,7 +5,7 @@
 #include "record/file.h"
 #include "ring/ring.h"
 
-/* Closes the file and sums it up. False if the recording has failed, which has then been told. */
+/* Records, closes the file and prints the summary. On failure, prints why and returns false. */
 bool record_session_run(struct record_file *file, struct ring *ring);
 
 #endif

@@ -1,3 +1,4 @@
+/* Words the counts of a finished recording, with advice for each mode that found nothing. */
 #include "record/summary.h"
 
 #include <inttypes.h>
@@ -9,7 +10,7 @@
 static const struct {
 	const char *noun;
 	const char *if_none;
-	const char *next; /* lacks the trace's name */
+	const char *next; /* the command to suggest, without the trace's name */
 } modes[TALLY_COUNT] = {
 	[TALLY_SAMPLES] = {"sample",
                            "the program ran too briefly for this rate; try --cpu=5000, "

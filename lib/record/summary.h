@@ -1,4 +1,4 @@
-/* What mlpd-record says at the end: what the trace holds, and what to run next. */
+/* Prints mlpd-record's closing summary: what the trace holds, and what to run next. */
 #ifndef RECORD_SUMMARY_H
 #define RECORD_SUMMARY_H
 

@@ -1,3 +1,4 @@
+/* The wording and the threshold of each caveat. */
 #include "ring/caveats.h"
 
 #include <inttypes.h>
@@ -5,7 +6,7 @@
 
 #include "ring/ring.h"
 
-/* A caveat is told from `least` cases on, if they are at least `percent` of the tally. */
+/* A caveat is reported if its count is at least `least`, and at least `percent` of the counter. */
 static const struct {
 	uint64_t least, percent;
 	enum ring_counter tally;

@@ -1,6 +1,6 @@
 /*
- * What the user must know about a recording and the trace does not show. The agent counts, and
- * whoever ends the trace tells.
+ * Counts the shortcomings of a recording that the trace does not show. The agent counts, and the
+ * process that ends the trace warns the user.
  */
 #ifndef RING_CAVEATS_H
 #define RING_CAVEATS_H
@@ -12,12 +12,12 @@
 
 enum caveat {
 	CAVEAT_NO_STACK,        /* samples of time in which no signal reached the thread */
-	CAVEAT_CUT_STACK,       /* samples whose walk did not come to the root */
-	CAVEAT_INTERPRETED,     /* samples */
-	CAVEAT_THROTTLED,       /* samples that repeat a stack, or were left out, for their cost */
-	CAVEAT_SLOW_WALKS,      /* allocations whose stack came from Mono */
-	CAVEAT_DEEP_CALLS,      /* calls past the limit of depth */
-	CAVEAT_DYNAMIC_METHODS, /* that the program has dropped */
+	CAVEAT_CUT_STACK,       /* samples whose walk did not reach the root */
+	CAVEAT_INTERPRETED,     /* samples without a stack, because the interpreter ran */
+	CAVEAT_THROTTLED,       /* samples that were repeated or left out to save time */
+	CAVEAT_SLOW_WALKS,      /* allocations whose stack came from Mono's slow walk */
+	CAVEAT_DEEP_CALLS,      /* calls beyond the depth limit */
+	CAVEAT_DYNAMIC_METHODS, /* dynamic methods that the program has freed */
 	CAVEAT_COUNT
 };
 
@@ -31,7 +31,9 @@ static inline void caveats_add(struct caveats *caveats, enum caveat caveat, uint
 	atomic_fetch_add_explicit(&caveats->counts[caveat], count, memory_order_relaxed);
 }
 
-/* Calls `tell` with a sentence for each caveat that is frequent enough beside the drain's tallies.
+/*
+ * Calls `warn` with a sentence for each caveat that is frequent enough, relative to the drain's
+ * counters.
  */
 void caveats_tell(const struct caveats *caveats, const uint64_t *tallies,
                   void (*tell)(const char *sentence, void *context), void *context);

@@ -1,3 +1,4 @@
+/* Orders the ring's chunks, and copies their committed bytes to the output. */
 #include "ring/drain.h"
 
 #include <stdlib.h>
@@ -10,12 +11,15 @@
 
 #define FLUSH_MS 250
 
-/* What a chunk of one-byte fields could decode to. */
+/* The most memory that decoding a chunk of one-byte fields could need. */
 #define ARENA_BYTES (64 * (size_t)RING_LARGE_BYTES)
 
-/* A chunk can go out in pieces, each a buffer that starts where the last one's deltas left off. */
+/*
+ * How much of a chunk has been written. A chunk can be written in pieces, each a buffer whose
+ * deltas continue from the end of the previous piece.
+ */
 struct progress {
-	uint32_t written; /* 0 if none of it is */
+	uint32_t written; /* bytes; 0 if nothing has been written */
 	uint32_t target;
 	uint64_t sequence;
 	bool full;
@@ -69,7 +73,7 @@ static void put_buffer(struct drain *drain, const struct mlpd_event *buffer, con
 	put(drain, payload, length);
 }
 
-/* Moves the header's running values to the end of the payload. */
+/* Advances the buffer header's time and method base to their values at the end of the payload. */
 static void advance(struct drain *drain, struct mlpd_event *buffer, const uint8_t *payload,
                     size_t length)
 {
@@ -126,9 +130,9 @@ static void write_chunk(struct drain *drain, uint32_t index)
 }
 
 /*
- * Appends to `order`, by sequence, the chunks of names or of events that have something to write. A
- * thread closes one chunk before it opens the next, so leaving out those opened during the search
- * keeps each thread's events in order.
+ * Appends to `order`, sorted by sequence, the chunks of names or of events that have unwritten
+ * bytes. A thread closes one chunk before it opens the next, so leaving out the chunks that were
+ * opened during the search keeps each thread's events in order.
  */
 static size_t gather(struct drain *drain, size_t first, bool names, bool open_too)
 {
@@ -151,7 +155,7 @@ static size_t gather(struct drain *drain, size_t first, bool names, bool open_to
 		if (!progress->full && progress->target == progress->written)
 			continue;
 
-		/* Not qsort, which allocates. */
+		/* An insertion sort, since qsort allocates. */
 		size_t place = count++;
 		for (; place > first &&
 		       drain->progress[drain->order[place - 1]].sequence > progress->sequence;
@@ -162,7 +166,7 @@ static size_t gather(struct drain *drain, size_t first, bool names, bool open_to
 	return count;
 }
 
-/* In a buffer of its own. */
+/* Writes the event in a buffer of its own. */
 static void put_event(const struct mlpd_event *event, void *context)
 {
 	struct drain *drain = context;
@@ -176,7 +180,10 @@ static void put_event(const struct mlpd_event *event, void *context)
 	put_buffer(drain, &buffer, (uint8_t *)bytes, payload.length);
 }
 
-/* Names are looked for last and written first: an event can only use one that is there already. */
+/*
+ * Chunks of names are gathered last and written first, so that every name precedes the events that
+ * use it.
+ */
 static void write_round(struct drain *drain, bool all)
 {
 	size_t events = gather(drain, 0, false, all), count = gather(drain, events, true, true);
@@ -213,7 +220,7 @@ static int write_out(struct drain *drain, bool all, struct mlpd_error *error)
 	if (all)
 		tell_dropped(drain);
 
-	/* Each flush ends a gzip member, so that the file is whole until the next one. */
+	/* Each flush ends a gzip member, so that the file is valid until more is written. */
 	if (all && drain->unflushed)
 		sink_finish(&drain->sink, NULL);
 	drain->unflushed &= !all;
@@ -235,7 +242,7 @@ int drain_step(struct drain *drain, struct mlpd_error *error)
 	return write_out(drain, all, error);
 }
 
-/* A program that hangs writes no more events, so an empty buffer tells how long it was watched. */
+/* A program that hangs writes no more events, so an empty buffer records how long it has run. */
 static void tell_time(struct drain *drain)
 {
 	if (start(drain))
@@ -249,7 +256,7 @@ int drain_flush(struct drain *drain, struct mlpd_error *error)
 	return write_out(drain, true, error);
 }
 
-/* It follows all else, since its hits add to those that were written. */
+/* The reserve is written last, since its hits add to the hits that are in the trace already. */
 static int write_reserve(struct drain *drain, struct mlpd_error *error)
 {
 	uint32_t current = drain->ring->reserve.current;

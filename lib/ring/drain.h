@@ -1,6 +1,6 @@
 /*
- * Writes a ring's chunks out as a trace. Once open it allocates nothing, since inside the program
- * it must go on while the collector has frozen a thread in malloc.
+ * Writes a ring's chunks out as a trace. An open drain allocates nothing, since inside the program
+ * the drain must go on while the collector has suspended a thread in malloc.
  */
 #ifndef RING_DRAIN_H
 #define RING_DRAIN_H
@@ -9,37 +9,39 @@
 #include "stream/sink.h"
 #include "wire/decode.h"
 
-/* Must not move once it is open. */
+/* The struct must not move after drain_open. */
 struct drain {
 	struct ring *ring;
 	struct sink sink;
 	struct decoder decoder;
 	struct arena arena;
-	struct progress *progress; /* of each chunk */
+	struct progress *progress; /* one for each chunk */
 	uint32_t *order;
-	struct symbolizer
-		*symbolizer; /* set it to name native functions too, which does allocate */
-	bool started;        /* the header is out */
+	struct symbolizer *symbolizer; /* optional: names native functions, and does allocate */
+	bool started;                  /* the header has been written */
 	bool unflushed;
 	uint64_t due_ms, latest_ns, dropped_told;
 	uint64_t bytes;                /* written so far, before gzip */
-	uint64_t tallies[TALLY_COUNT]; /* whole after drain_finish */
+	uint64_t tallies[TALLY_COUNT]; /* complete after drain_finish */
 };
 
-/* The descriptor stays the caller's. Free the drain even if this fails. */
+/* The caller still owns the descriptor. Call drain_free even after a failure. */
 int drain_open(struct drain *drain, struct ring *ring, int fd, bool gzip, struct mlpd_error *error);
 
 /*
  * Waits for a full chunk, a signal or a post to wake_drain, but at most a quarter of a second, and
- * writes. That often the output is also made a whole trace of all that is committed. A failure
- * ends the ring.
+ * writes the full chunks. Every quarter of a second it also flushes, so that the output is a valid
+ * trace of all committed events. A failure ends the ring.
  */
 int drain_step(struct drain *drain, struct mlpd_error *error);
 
-/* Makes the output a whole trace of all that is committed, now. A failure ends the ring. */
+/*
+ * Flushes now, so that the output is a valid trace of all committed events. A failure ends the
+ * ring.
+ */
 int drain_flush(struct drain *drain, struct mlpd_error *error);
 
-/* Writes all that is committed, and ends the ring. */
+/* Writes all committed events, and ends the ring. */
 int drain_finish(struct drain *drain, struct mlpd_error *error);
 
 void drain_free(struct drain *drain);

@@ -1,3 +1,4 @@
+/* Maps the ring, and hands out its chunks without locks. */
 #include "ring/ring.h"
 
 #include <errno.h>
@@ -13,7 +14,7 @@
 
 #define LAYOUT ((uint64_t)1 << 48 | sizeof(struct ring))
 
-/* Past this backlog the program waits. Past twice as much, what does not wait is dropped. */
+/* Past this backlog the program waits. Past twice as much, events that do not wait are dropped. */
 #define MAX_BACKLOG (16U << 20)
 #define MAX_UNCLAIMED (MAX_BACKLOG / 4 * 3)
 
@@ -23,7 +24,7 @@
 #define POLL_NS 200000
 #define STALL_NS (5 * (uint64_t)NS_PER_SECOND)
 
-/* The other large chunks are kept for events that do not fit into a small one. */
+/* The remaining large chunks are kept for events that do not fit into a small chunk. */
 #define COMMON_LARGE_CHUNKS (RING_LARGE_CHUNKS / 4 * 3)
 
 _Static_assert(COMMON_LARGE_CHUNKS % RING_WORD_BITS == 0, "searches go by whole words");
@@ -36,7 +37,7 @@ static void *map_shared(int *id)
 		return MAP_FAILED;
 
 	void *memory = shmat(*id, NULL, 0);
-	/* Linux lets others attach until the last one has gone. */
+	/* Linux lets processes attach to a removed segment until the last process has detached. */
 	shmctl(*id, IPC_RMID, NULL);
 	return memory;
 }
@@ -141,7 +142,7 @@ void ring_check_drainer(struct ring *ring)
 		pthread_mutex_unlock(&ring->drainer_alive);
 }
 
-/* Once one thread has given up, none waits again until the drain has moved on. */
+/* Once one thread's wait has timed out, no thread waits again until the drain has made progress. */
 static void wait_for_drain(struct ring *ring)
 {
 	uint64_t drained = UINT64_MAX, since_ns = 0;
@@ -160,7 +161,7 @@ static void wait_for_drain(struct ring *ring)
 	errno = errnum;
 }
 
-/* The lowest, so that few pages are ever touched. */
+/* Acquires the lowest free chunk in the range, so that few pages are ever touched. */
 static struct chunk *take_between(struct ring *ring, uint32_t first, uint32_t end)
 {
 	for (uint32_t i = first / RING_WORD_BITS; i < end / RING_WORD_BITS; i++) {

@@ -1,8 +1,8 @@
 /*
- * The memory between the agent's threads, which fill chunks with events, and the drain, which
- * writes them out. When mlpd-record shares it and drains, a program's death loses nothing: each
- * event is committed as it is made. Nothing here waits for a lock, and a signal handler may take,
- * open and close chunks for samples.
+ * The ring: the memory in which the agent's threads fill chunks with events, and from which the
+ * drain writes the chunks out. Each event is committed as it is made, so when mlpd-record shares
+ * and drains the ring, a program's death loses nothing. No function here waits for a lock, and a
+ * signal handler may acquire, open and close chunks for samples.
  */
 #ifndef RING_RING_H
 #define RING_RING_H
@@ -34,7 +34,7 @@
 #define RING_PATH_BYTES (16U << 20)
 
 enum chunk_state {
-	CHUNK_UNUSED, /* free, or taken and not yet set up */
+	CHUNK_UNUSED, /* free, or acquired and not yet opened */
 	CHUNK_OPEN,
 	CHUNK_FULL
 };
@@ -42,8 +42,8 @@ enum chunk_state {
 /* What a chunk is for, which decides what happens when the drain has fallen behind. */
 enum chunk_use {
 	CHUNK_FOR_EVENTS,
-	CHUNK_FOR_NAMES,  /* they reach the file first, and are dropped last */
-	CHUNK_FOR_SAMPLES /* a signal handler writes them, and must not wait */
+	CHUNK_FOR_NAMES,  /* names reach the file first, and are dropped last */
+	CHUNK_FOR_SAMPLES /* a signal handler writes samples, and must not wait */
 };
 
 enum ring_counter {
@@ -52,40 +52,41 @@ enum ring_counter {
 	TALLY_ALLOCS,
 	TALLY_SNAPSHOTS,
 	TALLY_BLOCKS,
-	TALLY_COVERAGE, /* records of a method's coverage */
+	TALLY_COVERAGE, /* coverage method records */
 	TALLY_COUNT
 };
 
-/* Its bytes are a buffer of MLPD, but for the length in that buffer's header. */
+/* Describes a chunk. The chunk's bytes are an MLPD buffer whose header lacks the length. */
 struct chunk {
 	_Alignas(64) _Atomic uint32_t state;
 	_Atomic uint32_t committed; /* bytes */
-	_Atomic uint64_t sequence;  /* in which chunks were opened */
+	_Atomic uint64_t sequence;  /* the order in which chunks were opened */
 	uint32_t writer;
-	bool names; /* it goes to the file before the events that use them */
+	bool names; /* holds names, which are written before the events that use them */
 	uint32_t tallies[TALLY_COUNT];
 };
 
 /* A native function that needs a name. */
 struct ring_function {
 	_Atomic uint32_t writer; /* set last */
-	uint32_t id, path;       /* its method's number, and a place in the ring's `paths` */
-	uint64_t start, size;    /* no size if no sample can hit it */
-	uint64_t bias;           /* of its file's addresses */
+	uint32_t id, path;       /* its method id, and an offset into the ring's `paths` */
+	uint64_t start, size;    /* size is 0 if no sample can hit the function */
+	uint64_t bias;           /* the load bias of its file */
 	uint64_t time_ns, thread;
 };
 
 /*
- * The first bytes of a writer's trace. For the native heap, processes write from their start,
- * before it is known which will load Mono. Each marks its chunks, and only the owner's go out.
+ * The first bytes of a writer's trace. To record the native heap, processes write from their start,
+ * before it is known which process will load Mono. Each writer marks its chunks with its number,
+ * and only the chunks of the ring's owner are written out.
  */
 struct ring_header {
-	uint32_t writer;         /* from 1 */
+	uint32_t writer;         /* numbered from 1 */
 	_Atomic uint32_t length; /* set last */
 	uint8_t bytes[RING_HEADER_BYTES];
 };
 
-/* A file that another Mono of this recording has created. */
+/* A trace file that a further Mono process of this recording has created. */
 struct ring_other {
 	_Atomic pid_t pid; /* set last */
 	uint64_t device, inode;
@@ -98,58 +99,64 @@ enum ring_command {
 };
 
 struct ring {
-	uint64_t layout; /* tells a ring of another release or pointer size */
+	uint64_t layout; /* detects a ring of another release or pointer size */
 	bool is_shared;
 	pthread_mutex_t drainer_alive; /* robust: the kernel releases it when mlpd-record dies */
-	_Atomic pid_t
-		owner; /* the process whose agent has claimed the ring; 0 if none has loaded */
-	/* Where any other Mono that is given this ring records by itself; "" if it should not. */
+	_Atomic pid_t owner;           /* the process whose agent has claimed the ring, or 0 */
+	/*
+	 * The output pattern for any further Mono that is given this ring; "" if it must not
+	 * record.
+	 */
 	char others_output[PATH_MAX];
-	struct ring_header header;   /* the owner's */
+	struct ring_header header;   /* the owner's header */
 	pid_t command;               /* the process that mlpd-record has started */
-	struct ring_header fallback; /* that one's, for when no process claims the ring */
+	struct ring_header fallback; /* the command's header, used if no process claims the ring */
 	_Atomic uint32_t writers;
-	_Atomic bool has_mono;         /* the owner does */
-	_Atomic bool saw_aot_compiler; /* a Mono has stayed out, since it only compiled */
-	_Atomic bool cannot_snapshot;  /* its collector cannot walk the heap */
+	_Atomic bool has_mono;         /* the owner has loaded Mono */
+	_Atomic bool saw_aot_compiler; /* a Mono recorded nothing, since it only compiled */
+	_Atomic bool cannot_snapshot;  /* the owner's collector cannot walk the heap */
 	sem_t wake_drain, wake_agent;
-	_Atomic bool paused; /* as asked for; the agent follows */
-	_Atomic bool ended;  /* for good: nothing more will be written out */
+	_Atomic bool paused; /* as requested; the agent applies it */
+	_Atomic bool ended;  /* final: nothing more will be written out */
 	_Atomic uint32_t snapshots_asked;
 	_Atomic uint64_t dropped; /* events */
-	_Atomic bool exhausted;   /* some were dropped because every chunk was in use */
+	_Atomic bool exhausted;   /* events were dropped because every chunk was in use */
 	_Atomic uint64_t sequence;
 	_Atomic uint32_t backlog; /* bytes of the chunks that wait for the drain */
-	_Atomic uint64_t drained; /* chunks; it grows for as long as the drain makes progress */
-	_Atomic uint64_t stalled; /* `drained` plus 1, as of the last wait that was given up */
+	_Atomic uint64_t drained; /* chunks written so far, which shows the drain's progress */
+	_Atomic uint64_t stalled; /* `drained` + 1 when a wait for the drain last timed out */
 	_Atomic uint64_t taken[RING_CHUNKS / RING_WORD_BITS]; /* a bit for each chunk */
 	_Alignas(64) struct caveats caveats;
 	_Alignas(64) _Atomic uint32_t function_count;
 	_Atomic uint64_t path_bytes;
-	_Atomic uint32_t other_count; /* it can pass the end of `others` */
+	_Atomic uint32_t other_count; /* can exceed the length of `children` */
 	struct ring_other others[RING_OTHERS];
 	struct chunk chunks[RING_CHUNKS];
 	struct ring_function functions[RING_FUNCTIONS];
 	char paths[RING_PATH_BYTES];
-	struct reserve reserve; /* the owner's */
+	struct reserve reserve; /* only the owner writes the reserve */
 	_Alignas(4096) uint8_t large[RING_LARGE_CHUNKS][RING_LARGE_BYTES];
 	uint8_t small[RING_SMALL_CHUNKS][RING_SMALL_BYTES];
 };
 
 /*
- * For the caller to drain. With `id`, other processes can attach by that number for as long as any
- * has it, and nothing stays behind. These return NULL on failure.
+ * ring_create makes a ring for the caller to drain. If `id` is not NULL the ring is shared: other
+ * processes can attach by that id while any process has the ring attached, and nothing stays behind
+ * afterwards. Both functions return NULL on failure.
  */
 struct ring *ring_create(int *id, struct mlpd_error *error);
 struct ring *ring_attach(int id, struct mlpd_error *error);
 
-/* For a ring that is shared. */
+/* Only for a shared ring. */
 void ring_detach(struct ring *ring);
 
-/* True for the first writer that asks, however often it does. */
+/* Makes the first writer that calls the ring's owner. True for that writer, on every call. */
 bool ring_claim(struct ring *ring, pid_t owner, const struct ring_header *header);
 
-/* Whether the writer's chunks may yet go out. One that has waited long enough claims the ring. */
+/*
+ * Whether the writer's chunks may still be written out. Claims an ownerless ring whose backlog is
+ * large.
+ */
 bool ring_wants(struct ring *ring, const struct ring_header *header);
 
 void ring_ask(struct ring *ring, enum ring_command command);
@@ -157,22 +164,22 @@ void ring_ask(struct ring *ring, enum ring_command command);
 /* Stops the recording for good, and lets waiting threads go on. */
 void ring_end(struct ring *ring);
 
-/* Ends the ring if mlpd-record has died, whether or not its parent has reaped it. */
+/* Ends the ring if mlpd-record has died, even if mlpd-record is still a zombie. */
 void ring_check_drainer(struct ring *ring);
 
 /*
- * A free chunk of at least `bytes`, or NULL if there is none or the ring has ended. One that is not
- * for samples first waits for a drain that has fallen behind, for as long as that makes progress.
- * Write the buffer header, then call ring_open.
+ * Returns a free chunk of at least `bytes`, or NULL if there is none or the ring has ended. Unless
+ * the chunk is for samples, this first waits for a drain that has fallen behind, for as long as the
+ * drain makes progress. Write the buffer header, then call ring_open.
  */
 struct chunk *ring_take(struct ring *ring, enum chunk_use use, size_t bytes, bool prefer_large);
 void ring_open(struct ring *ring, struct chunk *chunk, uint32_t writer, enum chunk_use use);
 void ring_close(struct ring *ring, struct chunk *chunk);
 
-/* For the drain, once it has written a full chunk. */
+/* The drain calls this once it has written a full chunk. */
 void ring_release(struct ring *ring, struct chunk *chunk);
 
-/* The number of the first taken chunk from `index` on, or RING_CHUNKS. */
+/* The index of the first acquired chunk from `index` on, or RING_CHUNKS. */
 uint32_t ring_next_taken(const struct ring *ring, uint32_t index);
 
 static inline uint32_t ring_capacity(const struct ring *ring, const struct chunk *chunk)

@@ -1,3 +1,4 @@
+/* Reads ELF symbols with libdw, and searches them by address. */
 #include "ring/symbol_table.h"
 
 #include <elfutils/libdwfl.h>
@@ -9,10 +10,13 @@
 
 #include "base/compiler.h"
 
-/* Sorting a file's symbols costs about as much as this many scans, and most files get fewer. */
+/*
+ * Sorting a file's symbols costs about as much as this many linear scans, and most files get fewer
+ * lookups.
+ */
 #define MAX_SCANS 256
 
-/* Of the C++ ABI. */
+/* The demangler of the C++ ABI. */
 char *demangle(const char *name, char *buffer, size_t *length,
                int *status) __asm__("__cxa_demangle");
 
@@ -38,7 +42,10 @@ static bool has_checksum(int fd, GElf_Word crc)
 	return sum == crc;
 }
 
-/* By build id or by debug link. libdw's standard search would also ask the network. */
+/*
+ * Finds the debug file by build id or by debug link. libdw's standard search would also ask the
+ * network.
+ */
 static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                            const char *path, const char *link, GElf_Word crc, char **found)
 {
@@ -60,7 +67,7 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
 	return fd;
 }
 
-/* Of several names for one function, the last is the one that programs call it by. */
+/* Sorts by address. Of several names for one function, the name that programs use sorts last. */
 static int by_start(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
@@ -153,8 +160,8 @@ void symbols_name(struct symbols *symbols, const char *path, uint64_t address, s
 {
 	struct symbol_file *file = find_file(symbols, path);
 	const char *found = file ? find_name(file, address) : NULL;
-	char *bare = found ? strndup(found, strcspn(found, "@")) : NULL; /* of its version */
-	/* The name of a C function can read as that of a type. */
+	char *bare = found ? strndup(found, strcspn(found, "@")) : NULL; /* without its version */
+	/* Only C++ names are demangled, since a C function's name can parse as a mangled type. */
 	char *plain =
 		bare && strncmp(bare, "_Z", 2) == 0 ? demangle(bare, NULL, NULL, &(int){0}) : NULL;
 

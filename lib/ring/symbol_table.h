@@ -1,18 +1,18 @@
-/* The names of native functions, from ELF files and their separate debug files. */
+/* Looks up the names of native functions in ELF files and their separate debug files. */
 #ifndef RING_SYMBOL_TABLE_H
 #define RING_SYMBOL_TABLE_H
 
 #include "base/out.h"
 #include "base/vec.h"
 
-/* All zero is empty. */
+/* A zeroed struct is an empty table. */
 struct symbols {
 	VEC(struct symbol_file) files;
 };
 
 /*
- * Appends the demangled name of the function at that address of the file; else the file's name and
- * the address, as addr2line takes them.
+ * Appends the demangled name of the function at `address` in the file. If there is no symbol,
+ * appends the file's name and the address, as addr2line takes them.
  */
 void symbols_name(struct symbols *symbols, const char *path, uint64_t address, struct out *name);
 

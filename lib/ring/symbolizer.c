@@ -1,3 +1,4 @@
+/* Turns the ring's list of native functions into JIT and symbol events. */
 #include "ring/symbolizer.h"
 
 #include "runtime/method_name.h"

@@ -1,6 +1,6 @@
 /*
- * Names the native functions that the agent has listed in the ring. mlpd-record does this itself,
- * so that it costs the program nothing and survives its death.
+ * Names the native functions that the agent has listed in the ring. mlpd-record runs the symbolizer
+ * itself, so that the work costs the program nothing and survives the program's death.
  */
 #ifndef RING_SYMBOLIZER_H
 #define RING_SYMBOLIZER_H
@@ -10,17 +10,17 @@
 
 #define SYMBOLIZER_MAX_NAME 4096
 
-/* All zero is fresh. */
+/* A zeroed struct is ready for use. */
 struct symbolizer {
 	struct symbols symbols;
-	uint32_t done; /* of the ring's functions */
+	uint32_t done; /* how many of the ring's functions have been handled */
 };
 
 typedef void symbolizer_put(const struct mlpd_event *event, void *context);
 
 /*
- * Gives a made-up method for each new function, and a symbol too if samples can hit it. It stops at
- * one that is still being listed, unless this is the `last` call.
+ * Emits a synthetic method for each new function, and a symbol too if samples can hit the function.
+ * Stops at a function that the agent is still listing, unless this is the `last` call.
  */
 void symbolizer_run(struct symbolizer *symbolizer, const struct ring *ring, bool last,
                     symbolizer_put *put, void *context);

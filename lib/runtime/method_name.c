@@ -1,3 +1,4 @@
+/* Finds the parts of a method's name, and shortens names. */
 #include "runtime/method_name.h"
 
 #define WRAPPER "(wrapper "
@@ -16,9 +17,7 @@ static size_t namespace_length(const char *type)
 {
 	const char *dot = memrchr(type, '.', strcspn(type, "<>[](),:/` "));
 
-	/*
-	 * A class that the compiler made, as in Outer.<Run>d__1, keeps the name of its outer one.
-	 */
+	/* A compiler-generated class, as in Outer.<Run>d__1, keeps the name of its outer class. */
 	if (dot && dot[1] == '<')
 		dot = memrchr(type, '.', (size_t)(dot - type));
 	return dot ? (size_t)(dot + 1 - type) : 0;
@@ -36,7 +35,7 @@ struct method_parts method_split(const char *name)
 	if (!colon || end[-1] != ')')
 		return parts;
 
-	/* From the end, since a dynamic method can be called anything. */
+	/* Search from the end, since a dynamic method's name can hold any character. */
 	size_t open = 0;
 	for (const char *c = end - 1; c > parts.member; c--) {
 		open += (size_t)(*c == ')') - (size_t)(*c == '(');

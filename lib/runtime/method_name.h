@@ -1,4 +1,7 @@
-/* The parts of Mono's names: "(wrapper KIND) Space.Class<Arguments>:Method<Arguments> (int)". */
+/*
+ * Splits and classifies Mono's method names: "(wrapper KIND)
+ * Space.Class<Arguments>:Method<Arguments> (int)".
+ */
 #ifndef RUNTIME_METHOD_NAME_H
 #define RUNTIME_METHOD_NAME_H
 
@@ -6,18 +9,21 @@
 
 /* Positions in a name. A part that is missing is empty; a class's name has no member. */
 struct method_parts {
-	const char *space;     /* behind the wrapper's tag */
-	const char *klass;     /* behind the namespace */
-	const char *member;    /* behind the class and its colon */
-	const char *signature; /* at the space before it */
+	const char *space;     /* after the wrapper's tag */
+	const char *klass;     /* after the namespace */
+	const char *member;    /* after the class and its colon */
+	const char *signature; /* at the space before the signature */
 };
 
 struct method_parts method_split(const char *name);
 
-/* Whether this is the runtime's glue. Dynamic methods and native calls are the user's code. */
+/*
+ * Whether the method is the runtime's glue. Dynamic methods and native calls count as the user's
+ * code.
+ */
 bool method_is_wrapper(const char *name);
 
-/* For the wrapper of a call into native code, the name behind its tag; else NULL. */
+/* For the wrapper of a call into native code, the name after its tag; else NULL. */
 const char *method_native_target(const char *name);
 
 #define METHOD_NATIVE_TAG "[native] "
@@ -26,7 +32,8 @@ const char *method_native_target(const char *name);
 #define METHOD_TRANSITION_NAME "[Unmanaged->Managed]"
 
 /*
- * Our agent makes methods up: for native functions, and to remark on a cut stack or a transition.
+ * These recognize the agent's synthetic methods: native functions, and the remarks that stand for a
+ * truncated stack or a transition.
  */
 bool method_is_native(const char *name);
 bool method_is_remark(const char *name);

@@ -1,3 +1,4 @@
+/* Matches names in their several forms, and ranks near misses by edit distance. */
 #include "runtime/name_match.h"
 
 #include <ctype.h>
@@ -14,7 +15,7 @@ enum tier {
 	GLOB
 };
 
-/* Writes every form of a name, each with its NUL, and returns the first. */
+/* Writes every form of a name, each with its NUL, and returns the first form. */
 static const char *spell_forms(const char *name, bool qualified, struct out *forms)
 {
 	forms->length = 0;
@@ -39,7 +40,10 @@ static const char *spell_forms(const char *name, bool qualified, struct out *for
 	     !(forms)->errnum && (form) < (forms)->data + (forms)->length; \
 	     (form) += strlen(form) + 1)
 
-/* Brackets are common in .NET names, so fnmatch must take them as they are. */
+/*
+ * Escapes brackets and backslashes, so that fnmatch takes them literally. Brackets are common in
+ * .NET names.
+ */
 static const char *escape(const char *pattern, struct out *glob)
 {
 	for (; *pattern; pattern++) {
@@ -112,7 +116,10 @@ struct near {
 	size_t distance;
 };
 
-/* Keeps the list in order and without repeats; its last place is scratch. */
+/*
+ * Inserts into a list that is sorted and has no duplicates. The list's last element is scratch
+ * space.
+ */
 static void rank(struct near nearest[static NEAREST + 1], struct near near)
 {
 	size_t place = 0;

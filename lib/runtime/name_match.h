@@ -1,20 +1,24 @@
-/* The one rule by which what a user types matches the names of threads, methods and classes. */
+/*
+ * Matches a pattern that the user typed against the names of threads, methods or classes, by one
+ * rule for all tools.
+ */
 #ifndef RUNTIME_NAME_MATCH_H
 #define RUNTIME_NAME_MATCH_H
 
 #include "base/out.h"
 #include "base/vec.h"
 
-/* All zero is empty. */
+/* A zeroed struct has no candidates. */
 struct candidates {
 	VEC(const char *) names;
-	bool qualified; /* they are methods or classes, so they also go by shorter forms */
+	bool qualified; /* the names are of methods or classes, so shorter forms match too */
 };
 
 /*
- * Sets `matches[i]` for the names that equal the pattern; if there are none, for those that equal
- * it without namespace, class or signature; if none again, for those that it matches in any of
- * these forms as a glob of * and ?. Returns how many, or -1 when memory runs out.
+ * Sets `matches[i]` for the names that match, by the first of three rules that matches any name:
+ * the name equals the pattern; the name without namespace, class or signature equals the pattern;
+ * any of these forms matches the pattern as a glob of * and ?. Returns the number of matches, or -1
+ * when memory runs out.
  */
 int64_t match_names(const struct candidates *candidates, const char *pattern, bool *matches);
 
@@ -26,7 +30,7 @@ int64_t match_names(const struct candidates *candidates, const char *pattern, bo
  */
 size_t match_distance(const char *pattern, const char *text);
 
-/* Appends that no such `noun` matches, and the nearest names. */
+/* Appends a message that no such `noun` matches, with the nearest names. */
 void match_complain(const struct candidates *candidates, const char *noun, const char *pattern,
                     struct out *out);
 

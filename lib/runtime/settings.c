@@ -1,3 +1,4 @@
+/* The names, values and defaults of the agent's options. */
 #include "runtime/settings.h"
 
 #include <errno.h>
@@ -116,7 +117,7 @@ uint64_t settings_perf_config(uint32_t sample_kind)
 
 /* The functions from here on return why an option is wrong, or NULL. */
 
-/* HZ, EVENT or EVENT/HZ. */
+/* The value is HZ, EVENT or EVENT/HZ. */
 static const char *take_sample(struct settings *s, enum sampler sampler, char *value)
 {
 	uint32_t kind = 0;

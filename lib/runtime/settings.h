@@ -1,5 +1,6 @@
 /*
- * The options of our agent. A trace's header repeats them, which tells readers what was recorded.
+ * Parses the agent's options. A trace's header repeats the options, so readers use this parser to
+ * learn what was recorded.
  */
 #ifndef RUNTIME_SETTINGS_H
 #define RUNTIME_SETTINGS_H
@@ -14,10 +15,13 @@
 #define SETTINGS_MAX_HZ 20000
 #define SETTINGS_USUAL_OUTPUT "output.mlpd"
 
-/* Precompiled code raises no events of calls, so mlpd-record adds this option of Mono's. */
+/* Precompiled code raises no call events, so mlpd-record adds this option of Mono's. */
 #define SETTINGS_NO_AOT " -O=-aot"
 
-/* The last data version that has records for coverage, and so the one written with that option. */
+/*
+ * The last data version that has coverage records. The agent writes this version when it records
+ * coverage.
+ */
 #define SETTINGS_COVERAGE_VERSION 15
 
 enum recorded {
@@ -47,7 +51,7 @@ enum sampler {
 enum snapshots {
 	SNAPSHOTS_NONE,
 	SNAPSHOTS_ON_DEMAND,
-	SNAPSHOTS_BY_COUNT, /* of major collections */
+	SNAPSHOTS_BY_COUNT, /* after every so many major collections */
 	SNAPSHOTS_BY_TIME
 };
 
@@ -65,32 +69,32 @@ struct settings {
 	bool snapshot_at_exit;
 	const char *output, *control;
 	bool zip, paused, timers, offsets, check, help;
-	int64_t shared; /* mlpd-record's ring, or -1 */
-	char *text;     /* that the strings point into */
+	int64_t shared; /* the id of mlpd-record's ring, or -1 */
+	char *text;     /* the storage that the strings point into */
 };
 
-/* Is told of each option that is left out, and why. */
+/* Called for each option that is ignored, with the reason. */
 typedef void settings_complaint(const char *option, const char *why);
 
-/* Takes what follows "mlpd:". `complain` may be NULL. False when memory runs out. */
+/* Parses the text after "mlpd:". `warn` may be NULL. False when memory runs out. */
 bool settings_parse(struct settings *settings, const char *args, settings_complaint *complain);
 
 /*
- * Unquotes the option at *rest in place, returns it, and steps past its comma; NULL at the end.
- * Quotes and backslashes hide commas, as in callspec="M:A:B,N:C".
+ * Unquotes the option at *rest in place, returns the option, and steps past its comma; NULL at the
+ * end. Quotes and backslashes protect commas, as in callspec="M:A:B,N:C".
  */
 char *settings_next_option(char **rest);
 
-/* "4096", "512k" or "10MiB", in powers of 1024. False if it is none of these. */
+/* Parses a size such as "4096", "512k" or "10MiB", in powers of 1024. False for any other text. */
 bool settings_read_size(const char *text, uint64_t *bytes);
 
-/* The hardware counters that can be sampled by. Ends with NULL. */
+/* The names of the hardware counters that can drive sampling, followed by NULL. */
 extern const char *const settings_events[];
 
 /* An enum mlpd_sample_kind from "cycles", "cache-misses" and the like, or 0. */
 uint32_t settings_find_event(const char *name);
 
-/* What perf_event_open calls the counter of that kind. */
+/* The `config` value by which perf_event_open selects the counter of this kind. */
 uint64_t settings_perf_config(uint32_t sample_kind);
 
 void settings_free(struct settings *settings);

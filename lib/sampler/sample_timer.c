@@ -1,3 +1,4 @@
+/* Opens, arms and closes each thread's perf event and CPU timer. */
 #include "sampler/sample_timer.h"
 
 #include <errno.h>
@@ -19,10 +20,10 @@
 /* Each timer takes one of the user's pending signals, which Mono needs to stop threads. */
 #define PENDING_SIGNALS_PER_TIMER 4
 
-/* While a thread stays in the kernel, an event with a shorter period would slow it. */
+/* While a thread stays in the kernel, a perf event with a shorter period would slow the thread. */
 #define SHORTEST_SHOT_NS 50000
 
-/* A timer that finds the time in the kernel fires at least this many times in a period. */
+/* The CPU timer, which samples time in the kernel, fires at least this many times in a period. */
 #define TIMER_TICKS_PER_PERIOD 10
 
 static bool have_events;
@@ -109,7 +110,7 @@ static bool start_timer(struct sample_timer *timer, pid_t tid)
 	struct timespec interval = monotonic_timespec(sampled_period_ns() / TIMER_TICKS_PER_PERIOD);
 
 	event._sigev_un._tid = tid;
-	/* Since this clock moves only at a tick, the timer cannot expire anywhere else. */
+	/* This clock advances only at a kernel tick, so the timer can expire only at a tick. */
 	if (timer_create(task_clock_id(tid, TASK_CLOCK_TICKS), &event, &timer->timer) < 0)
 		return false;
 	timer_settime(timer->timer, 0, &(struct itimerspec){interval, {0, 1}}, NULL);

@@ -1,3 +1,4 @@
+/* Keeps the table of sampled threads, and writes their samples. */
 #include "sampler/sampled.h"
 
 #include <stdlib.h>
@@ -5,17 +6,17 @@
 #include "agent/clock.h"
 #include "agent/methods.h"
 
-#define MAX_TID (1U << 22) /* Linux gives none higher */
+#define MAX_TID (1U << 22) /* Linux's upper limit of thread ids */
 #define MAX_THREADS UINT16_MAX
 
-/* Writing stops after this long, so that a debt cannot grow faster than it is paid. */
+/* Writing stops after this long, so that samples cannot fall due faster than they are written. */
 #define MAX_WRITING_NS (2 * (uint64_t)NS_PER_MS)
 #define SAMPLES_PER_CHECK 32
 
 /* About what the kernel takes to deliver a signal, which a handler cannot measure. */
 #define SIGNAL_NS 10000
 
-/* The place 0 stays empty. Only the pages in use take memory. */
+/* Slot 0 stays empty. Only the pages in use take memory. */
 static _Atomic uint16_t place_by_tid[MAX_TID];
 static struct sampled_thread *_Atomic places[MAX_THREADS + 1];
 static size_t lowest_free = 1;
@@ -86,7 +87,7 @@ uint64_t sampled_take_due(struct sampled_thread *thread, uint64_t clock_time_ns)
 	return count;
 }
 
-/* By the caller's CPU time, since the loss of its core is no reason to stop. */
+/* Measures the caller's CPU time, since being descheduled is no reason to stop writing. */
 static bool has_written_too_long(uint64_t *began_ns)
 {
 	uint64_t now_ns = 0;

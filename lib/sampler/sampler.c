@@ -1,4 +1,4 @@
-/* The handler of the sampling signal, and the calls by which the agent drives the monitor. */
+/* The handler of the sampling signal, and the agent's calls that drive the sampling thread. */
 #include "sampler/sampler.h"
 
 #include <errno.h>
@@ -12,7 +12,7 @@
 
 static _Atomic bool stopped;
 
-/* Whether the kernel's tick, which has just fired the timer, found the thread in its own code. */
+/* Whether the kernel tick that has just fired the CPU timer found the thread in user code. */
 static bool was_in_user_code(struct sampled_thread *thread)
 {
 	uint64_t before_ns = thread->user_ns;
@@ -22,15 +22,16 @@ static bool was_in_user_code(struct sampled_thread *thread)
 }
 
 /*
- * A signal of the event stands for its stride. The event is silent when a period ends in the
- * kernel, so what is then still due goes to the next stack that the timer finds there.
+ * A signal from the perf event stands for `stride` periods. The event sends no signal when a period
+ * ends in the kernel, so the samples that remain due go to the next stack that the CPU timer finds
+ * in the kernel.
  */
 static uint64_t count_cpu_samples(struct sampled_thread *thread, bool from_event, uint64_t cpu_ns)
 {
 	if (!from_event)
 		return sampled_due(thread, cpu_ns);
 
-	/* The event's clock is not quite the thread's, so its signal may come early. */
+	/* The perf event's clock is not quite the thread's, so its signal may come early. */
 	uint64_t due = sampled_due(thread, cpu_ns + sampled_period_ns() / 2);
 	thread->deferred += thread->timer.stride ? thread->timer.stride : 1;
 	if (thread->deferred > due)
@@ -58,7 +59,7 @@ static uint64_t own_cpu_ns(void)
 	return cpu_ns;
 }
 
-/* False if the thread must rest, or no walker is free. */
+/* False if the thread is being throttled, or no walker is free. */
 static bool write_samples(struct sampled_thread *thread, uint64_t count, siginfo_t *info,
                           ucontext_t *context)
 {
@@ -117,7 +118,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	struct sampled_thread *thread = is_ours && agent.live ? sampled_find(gettid()) : NULL;
 
 	(void)number;
-	/* An event says POLL_HUP with the last signal that it was allowed. */
+	/* A perf event sets POLL_HUP on the last signal that it was enabled for. */
 	if (thread && info->si_code == POLL_HUP) {
 		thread->timer.is_one_shot = false;
 		if (agent.settings.sampler == SAMPLER_CPU)

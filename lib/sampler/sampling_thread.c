@@ -1,3 +1,4 @@
+/* The sampling thread's loop, and the requests that other threads send to it. */
 #include "sampler/sampling_thread.h"
 
 #include <errno.h>
@@ -16,9 +17,9 @@
 #define SCAN_REST 100
 #define WALL_REST 2
 
-/* A thread that finds none free is found by the next census. */
+/* Requests to the sampling thread. If no slot is free, the next thread scan does the work. */
 static struct timer_request {
-	_Atomic pid_t tid; /* 0: free; negative: of a thread that does not wait */
+	_Atomic pid_t tid; /* 0: free; negative: the requesting thread does not wait */
 	sem_t served;
 } requests[REQUESTS];
 
@@ -45,7 +46,7 @@ static void serve_requests(bool recording)
 	}
 }
 
-/* Runs the job if it is due. It is next due at a multiple of its period. */
+/* Runs the job if it is due, and schedules the next run at a multiple of the period. */
 static void run_job(uint64_t *due_ns, void (*job)(void), uint64_t period_ns, uint64_t rest)
 {
 	uint64_t now_ns = monotonic_ns(), before_ns = 0, after_ns = 0;
@@ -133,7 +134,10 @@ static struct timer_request *post_request(pid_t tid)
 	return NULL;
 }
 
-/* A post can be left from a thread that gave up waiting, so the request itself tells the end. */
+/*
+ * An earlier requester that timed out can leave a post behind, so the loop tests the request
+ * itself.
+ */
 void sampling_thread_attend_now(void)
 {
 	uint64_t due_ns = monotonic_ns() + REQUEST_WAIT_NS;

@@ -1,3 +1,4 @@
+/* Reads threads' CPU clocks and their files in /proc/self/task. */
 #include "sampler/tasks.h"
 
 #include <dirent.h>
@@ -16,7 +17,7 @@
 #define CLOCK_OF_THREAD 4U
 #define CLOCK_KIND_BITS 3
 
-/* In the file "stat", counted from the state, which follows the name. */
+/* The blocked signals' field in the file "stat", counted from the state after the name. */
 #define BLOCKED_FIELD 30
 
 clockid_t task_clock_id(pid_t tid, enum task_clock clock)
@@ -42,7 +43,7 @@ static uintptr_t robust_list_of(pid_t tid)
 	return (uintptr_t)head;
 }
 
-/* The list of robust mutexes that each thread registers lies at one place in its pthread_t. */
+/* Each thread registers a list of robust mutexes, at a fixed offset from its pthread_t. */
 uint64_t task_thread_id(pid_t tid)
 {
 	uintptr_t own = robust_list_of(0), other = robust_list_of(tid);

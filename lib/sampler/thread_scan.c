@@ -1,3 +1,4 @@
+/* Finds new and exited threads, and arms or disarms their timers. */
 #include "sampler/thread_scan.h"
 
 #include <stdlib.h>
@@ -10,11 +11,11 @@
 /* A thread that uses this much CPU time without a signal gets its samples without a stack. */
 #define SILENCE_NS (250 * (uint64_t)NS_PER_MS)
 
-/* While signals account for all but this much of the CPU time, a census is seldom needed. */
+/* While signals account for all but this much of the CPU time, a scan is seldom needed. */
 #define UNHEARD_NS (25 * (uint64_t)NS_PER_MS)
 #define LONGEST_PAUSE_NS NS_PER_SECOND
 
-/* A made-up thread, for those that came and went unseen. No real id is this low. */
+/* A synthetic thread for all threads that came and went between scans. No real id is this low. */
 #define OTHERS_ID 1
 #define OTHERS_NAME "[other threads]"
 
@@ -22,10 +23,13 @@ static VEC(struct sampled_thread *) threads;
 static size_t added_since_scan;
 static bool has_signal;
 
-/* The time of the latest census, and the CPU time of the process then. */
+/* The time of the latest scan, and the CPU time of the process at that scan. */
 static uint64_t last_scan_ns, last_process_ns;
 
-/* Its clock is the process's CPU time less that of the listed threads, which is `listed_ns`. */
+/*
+ * The clock of `others` is the process's CPU time minus `listed_ns`, the time of the listed
+ * threads.
+ */
 static struct sampled_thread others = {.stream = {.use = CHUNK_FOR_SAMPLES, .thread = OTHERS_ID},
                                        .needs_name = true};
 static uint64_t listed_ns;
@@ -39,8 +43,9 @@ static uint64_t process_cpu_ns(void)
 }
 
 /*
- * A thread that is shorter than a period must have a fair chance of a sample, so its first comes
- * after a part of one. Steps of the golden ratio spread those parts more evenly than chance.
+ * A thread that is shorter than a period must have a fair chance of a sample, so the first sample
+ * comes after a fraction of a period. Steps of the golden ratio spread the fractions more evenly
+ * than random numbers would.
  */
 static uint64_t next_phase_ns(void)
 {
@@ -52,7 +57,7 @@ static uint64_t next_phase_ns(void)
 	return 1 + (sampled_period_ns() * fraction >> 32);
 }
 
-/* Wall samples fall on the monitor's ticks, which are at multiples of the period. */
+/* Wall samples fall on the sampling thread's ticks, which are at multiples of the period. */
 static void count_from(struct sampled_thread *thread, uint64_t cpu_ns)
 {
 	uint64_t now_ns = monotonic_ns(), period_ns = sampled_period_ns();
@@ -81,7 +86,10 @@ static void arm(struct sampled_thread *thread)
 	sample_timer_arm(&thread->timer, thread->tid, first_ns);
 }
 
-/* A blocked signal would stay pending, and interrupt a later call that unblocks it. */
+/*
+ * Skips a thread that blocks the signal, which would stay pending and interrupt a later call that
+ * unblocks it.
+ */
 void thread_scan_arm(struct sampled_thread *thread)
 {
 	if (!sample_timer_is_armed(&thread->timer) &&
@@ -113,7 +121,7 @@ static void add_if_new(pid_t tid)
 		thread->needs_name = true;
 }
 
-/* Without descriptors of its own the monitor opens no file, and knows only Mono's threads. */
+/* Without private descriptors the sampling thread opens no file, and knows only Mono's threads. */
 static void add_new_threads(void)
 {
 	if (descriptors_are_isolated())
@@ -148,7 +156,7 @@ static void name_if_sampled(struct sampled_thread *thread)
 	                                     .thread_name = {name}});
 }
 
-/* False if the thread has gone. A clock that goes back is that of another with the same number. */
+/* False if the thread has exited. A clock that goes back means that the tid was reused. */
 static bool count_time(struct sampled_thread *thread)
 {
 	uint64_t cpu_ns;
@@ -186,7 +194,7 @@ static void check_signal(void)
 	has_told |= !has_signal;
 }
 
-/* The process's clock is read first, so that the rest is never too high. */
+/* The process's clock is read first, so that the time left over for `others` is never too high. */
 static void count_all(bool keep_clocks)
 {
 	uint64_t process_ns = process_cpu_ns();
@@ -219,7 +227,7 @@ static void count_all(bool keep_clocks)
 	name_if_sampled(&others);
 }
 
-/* Whether nothing has happened that a census would act on. This takes one system call. */
+/* Whether nothing has happened that a scan would act on. Costs one system call. */
 static bool is_calm(void)
 {
 	uint64_t heard_ns = 0;

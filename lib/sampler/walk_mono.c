@@ -1,7 +1,8 @@
 /*
- * Where the agent has no unwinder, Mono walks a sample's stack. That is safe only inside Mono's own
- * handler of samples, so ours calls that one. It asserts that the thread is not walking a stack
- * already, which is certain only in managed code: a sample anywhere else has no callers.
+ * Has Mono walk a sample's stack, on platforms where the agent has no unwinder. Mono's walk is safe
+ * only inside Mono's own handler of samples, so the agent's handler calls Mono's. Mono asserts that
+ * the thread is not walking a stack already, which is certain only in managed code: a sample
+ * anywhere else has no callers.
  */
 #include "sampler/walker.h"
 
@@ -37,7 +38,7 @@ static uintptr_t pc_of(const ucontext_t *context)
 #endif
 }
 
-/* The method is NULL in some precompiled code, and has no number yet in shared generic code. */
+/* The method is NULL in some precompiled code, and has no id yet in shared generic code. */
 static mono_bool on_frame(MonoMethod *method, MonoDomain *domain, void *code, int offset,
                           void *data)
 {
@@ -92,8 +93,8 @@ static void on_thread_name(PROFILER, uintptr_t id, const char *name)
 
 /*
  * Mono's sampler thread tells the runtime not to wait for it at exit, and then names itself. A
- * program that ended before that would hang for good. Mono takes the lowest free real-time signal
- * each time, and that for samples last.
+ * program that ended earlier would hang forever, so this waits for the name. Mono always picks the
+ * lowest free real-time signal, and picks the sampling signal last.
  */
 static void on_initialized(PROFILER)
 {

@@ -1,6 +1,7 @@
 /*
  * Walks a sample's stack by the unwind tables of native code and the prologues of managed code.
- * Where neither tells the way, as in a trampoline, it searches the stack for the return address.
+ * Where neither gives a rule, as in a trampoline, the walk searches the stack for the return
+ * address.
  */
 #include "sampler/walker.h"
 
@@ -19,36 +20,39 @@
 #define WORD sizeof(uintptr_t)
 #define MAX_SEARCHES 32
 #define MAX_SEARCHED_BYTES (16U << 10)
-#define GUARD_BYTES (128U << 10) /* Mono makes less than this at the end of a stack unreadable */
+#define GUARD_BYTES (128U << 10) /* exceeds Mono's guard area at the end of a stack */
 #define MAX_STEPS (4 * SETTINGS_MAX_FRAMES)
 
 #define CALL_DIRECT 0xe8
 #define CALL_DIRECT_BYTES 5
-#define INDIRECT 0xff /* opcode of calls and jumps, which the next byte tells apart */
+#define INDIRECT 0xff /* opcode of indirect calls and jumps; the next byte says which */
 #define INDIRECT_KIND 0x38
 #define INDIRECT_CALL 0x10
 #define LONGEST_CALL 7
 
 struct stack_reader {
-	uintptr_t *copy;     /* NULL for the calling thread's own */
-	uintptr_t page;      /* the one that is known to be readable, or is in `copy` */
-	uintptr_t low, high; /* of the part that is sure to be readable */
+	uintptr_t *copy;     /* buffer for another thread's page; NULL for the caller's own stack */
+	uintptr_t page;      /* the page that is known to be readable, or is in `copy` */
+	uintptr_t low, high; /* bounds of the part that is sure to be readable */
 };
 
 struct frame_cursor {
 	uintptr_t pc, sp, bp;
 	bool knows_bp;
-	bool interrupted; /* pc is no return address */
+	bool interrupted; /* pc is an interrupted instruction, not a return address */
 };
 
-/* What is at a cursor's pc. */
+/* Describes the code at a cursor's pc. */
 struct code_info {
 	uintptr_t start, size; /* 0 if no method or function is known there */
-	uint32_t method;       /* 0 for any other code */
+	uint32_t method;       /* 0 for code that is not a managed method */
 	struct frame_rule rule;
 };
 
-/* This call reads its mask before it looks at what to do with it, and -1 asks for nothing. */
+/*
+ * rt_sigprocmask reads the mask before it rejects the operation -1, so a bad address gives EFAULT
+ * instead of EINVAL.
+ */
 static bool is_readable(uintptr_t address)
 {
 	return syscall(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) < 0 &&
@@ -126,7 +130,7 @@ static bool step(struct stack_reader *stack, struct frame_cursor *at, struct fra
 	return ok;
 }
 
-/* The generic trampolines are made before the agent hears of any code. */
+/* Mono makes the generic trampolines before it reports any code to the agent. */
 static struct frame_rule rule_outside_known_code(const struct frame_cursor *at)
 {
 	return at->interrupted ? (struct frame_rule){FRAME_UNKNOWN, 0, 0}
@@ -134,8 +138,8 @@ static struct frame_rule rule_outside_known_code(const struct frame_cursor *at)
 }
 
 /*
- * Whether the instruction before `pc` is a call that can have led to `callee`. Old return addresses
- * lie about in a frame's unused words, and most of them called something else.
+ * Whether the instruction before `pc` is a call that can have led to `callee`. Stale return
+ * addresses remain in a frame's unused words, and most of them follow a call of another function.
  */
 static bool follows_call(uintptr_t pc, const struct code_info *caller,
                          const struct code_info *callee)
@@ -161,7 +165,7 @@ static bool follows_call(uintptr_t pc, const struct code_info *caller,
 	return false;
 }
 
-/* Whether one more step from there comes to code as well. */
+/* Whether one more step from the candidate frame `at` also arrives in code. */
 static bool leads_on(struct stack_reader *stack, struct frame_cursor at, struct frame_rule rule)
 {
 	if (rule.base == FRAME_LAST || (!at.knows_bp && rule.base != FRAME_BY_RSP))
@@ -177,7 +181,7 @@ static bool search_for_caller(struct stack_reader *stack, struct frame_cursor *a
 
 	for (uintptr_t slot = at->sp;
 	     slot - at->sp < MAX_SEARCHED_BYTES && read_word(stack, slot, &word); slot += WORD) {
-		/* Only code without a frame is sure to have left rbp alone. */
+		/* Only code without a frame is sure to have preserved rbp. */
 		struct frame_cursor found = {word, slot + WORD, at->bp,
 		                             at->knows_bp && slot == at->sp, false};
 		struct code_info caller = find_code(&found);
@@ -200,8 +204,9 @@ static bool is_in_precompiled_image(uintptr_t pc)
 }
 
 /*
- * Native functions are frames only under the last managed one. The function that was hit is none,
- * since the sample's address names it. False once the stack is full.
+ * Adds a frame, and returns false once the stack is full. Native functions become frames only on
+ * the leaf side of the innermost managed frame. A native leaf gets no frame, since the sample's
+ * address names that function.
  */
 static bool add_frame(struct walker *walker, const struct frame_cursor *at,
                       const struct code_info *code, bool is_leaf, bool *has_managed)
@@ -227,7 +232,7 @@ static void walk(struct walker *walker, struct stack_reader stack, struct frame_
 		struct code_info code = find_code(&at);
 		bool has_room = add_frame(walker, &at, &code, !steps, &has_managed);
 
-		/* Only Mono can tell the interpreter's frames, and not in a signal handler. */
+		/* Only Mono can find the interpreter's frames, and not in a signal handler. */
 		if (methods_interpreted || !agent.settings.max_frames) {
 			walker->count = 0;
 			return;

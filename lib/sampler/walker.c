@@ -1,9 +1,10 @@
+/* A lock-free pool of buffers for stack walks. */
 #include "sampler/walker.h"
 
 #include "agent/methods.h"
 #include "unwind/backtrace.h"
 
-/* As many threads can take a sample at once. Only the pages that are used take memory. */
+/* This many threads can take a sample at once. Only the pages in use take memory. */
 #define WALKERS 128
 
 static struct walker walkers[WALKERS];
@@ -32,7 +33,10 @@ void walker_release(struct walker *walker)
 	walker->turn++;
 }
 
-/* No walk waits for anything, and the collector cannot freeze one, since signals are blocked. */
+/*
+ * The wait is short: a walk waits for nothing, and blocks the signal by which the collector
+ * suspends threads.
+ */
 void walker_wait_for_all(void)
 {
 	for (size_t i = 0; i < ever_used; i++)
@@ -55,7 +59,10 @@ struct mlpd_sample walker_finish(struct walker *walker)
 	struct mlpd_sample sample = {.ips = walker->addresses,
 	                             .count = 1,
 	                             .stack = backtrace_finish(walker->frames, walker->count)};
-	/* This version has no field for them, so mlpd-record finds them behind the address. */
+	/*
+	 * This data version has no field for frame offsets, so mlpd-record finds them after the
+	 * address.
+	 */
 	if (agent.settings.offsets)
 		sample.count += backtrace_finish(walker->addresses + 1, walker->count).depth;
 	return sample;

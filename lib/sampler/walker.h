@@ -1,6 +1,6 @@
 /*
- * The stacks of samples. A walk calls nothing of Mono's and checks that each page of the stack can
- * be read, so it is safe on any thread and in a signal handler.
+ * Collects the stacks of samples. A walk calls no function of Mono's and checks that each page of
+ * the stack is readable, so a walk is safe on any thread and in a signal handler.
  */
 #ifndef SAMPLER_WALKER_H
 #define SAMPLER_WALKER_H
@@ -14,20 +14,20 @@
 
 /* Room for one walk, and its result. */
 struct walker {
-	_Atomic uint32_t turn; /* odd while it is taken */
-	bool is_cut;           /* the walk did not come to the root */
+	_Atomic uint32_t turn; /* odd while the walker is in use */
+	bool is_cut;           /* the walk did not reach the root */
 	size_t count;
-	frame_list frames;    /* from the leaf, until walker_finish */
-	frame_list addresses; /* the one that was hit, and then each frame's offset in its method */
+	frame_list frames;    /* leaf first, until walker_finish */
+	frame_list addresses; /* the sampled address, then each frame's offset in its method */
 	uintptr_t page[WALKER_PAGE_BYTES /
-	               sizeof(uintptr_t)]; /* a copy from another thread's stack */
+	               sizeof(uintptr_t)]; /* copied from another thread's stack */
 };
 
-/* NULL if all are taken. */
+/* NULL if all walkers are in use. */
 struct walker *walker_take(void);
 void walker_release(struct walker *walker);
 
-/* Returns once the walks that are under way have ended. Call it before code is unmapped. */
+/* Returns once the walks that are under way have ended. Call before code is unmapped. */
 void walker_wait_for_all(void);
 
 /* False once the walk has more frames than the settings allow. */
@@ -37,9 +37,9 @@ bool walker_add(struct walker *walker, uint32_t method, uint64_t offset);
 struct mlpd_sample walker_finish(struct walker *walker);
 
 /*
- * walk_own.c has these where CAN_UNWIND is set, and walk_mono.c elsewhere. The first is for the
- * calling thread. The second is for a thread that is blocked in the kernel, and is false if such a
- * stack cannot be had.
+ * walk_own.c defines the functions from here on where CAN_UNWIND is set, and walk_mono.c elsewhere.
+ * walk_interrupted walks the calling thread. walk_blocked walks a thread that is blocked in the
+ * kernel, and returns false if the platform cannot walk such a stack.
  */
 void walk_interrupted(struct walker *walker, siginfo_t *info, ucontext_t *context);
 bool walk_blocked(struct walker *walker, uintptr_t pc, uintptr_t sp);

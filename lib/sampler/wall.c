@@ -1,3 +1,4 @@
+/* Samples blocked threads from outside, and has running threads signalled. */
 #include "sampler/wall.h"
 
 #include "agent/descriptors.h"
@@ -7,7 +8,7 @@
 /* Samples wait this long for the stack of a thread that was found running. */
 #define MAX_OWED_NS NS_PER_SECOND
 
-static uint64_t tick_ns, tick_time_ns; /* on the monotonic clock, and on that of events */
+static uint64_t tick_ns, tick_time_ns; /* on the monotonic clock; on the event clock */
 
 static void keep_stack(struct resting_stack *resting, struct walker *walker)
 {
@@ -24,7 +25,10 @@ static void keep_stack(struct resting_stack *resting, struct walker *walker)
 	resting->is_cut = walker->is_cut;
 }
 
-/* False if the thread runs or waits for a core. Otherwise its resting stack is up to date. */
+/*
+ * False if the thread runs or waits for a core. Otherwise brings the thread's cached stack up to
+ * date.
+ */
 static bool is_blocked(struct sampled_thread *thread, uint64_t cpu_ns)
 {
 	struct resting_stack *resting = &thread->resting;
@@ -46,7 +50,7 @@ static bool is_blocked(struct sampled_thread *thread, uint64_t cpu_ns)
 		keep_stack(resting, walker);
 	walker_release(walker);
 
-	/* A thread that has woken meanwhile may have changed its stack under the walk. */
+	/* A thread that has woken meanwhile may have changed its stack during the walk. */
 	resting->is_valid = task_read_clock(thread->tid, TASK_CLOCK_EXACT, &cpu_ns) &&
 	                    cpu_ns == resting->cpu_ns;
 	return resting->is_valid;
@@ -61,7 +65,7 @@ static void write_resting(struct sampled_thread *thread, uint64_t count)
 		sampled_write_unseen(thread, count, tick_time_ns);
 }
 
-/* Only the monitor uses `due_ns` for wall time, so that needs no lock. */
+/* For wall time only the sampling thread uses `due_ns`, so that field needs no lock. */
 static void visit(struct sampled_thread *thread)
 {
 	uint64_t cpu_ns;

@@ -1,3 +1,4 @@
+/* Chooses between the agent's unwinder and Mono's walk, and can compare the two. */
 #include "unwind/backtrace.h"
 
 #include <inttypes.h>
@@ -77,7 +78,7 @@ void backtrace_take(struct agent_thread *thread, struct mlpd_event *event, struc
 		return;
 	thread->walking = true;
 
-	/* For a fault in managed code, Mono makes up a call whose frame has no true size. */
+	/* For a fault in managed code, Mono fakes a call whose frame size is wrong. */
 	bool found = CAN_UNWIND && unwind(&thread->unwinder, UNWIND_CALLER, &frames) &&
 	             (event->kind != MLPD_THROW || unwind_found_throw(&thread->unwinder));
 	if (agent.settings.check)
@@ -87,7 +88,10 @@ void backtrace_take(struct agent_thread *thread, struct mlpd_event *event, struc
 	event->flags |= MLPD_HAS_STACK;
 }
 
-/* Mono names the instantiation where we name the shared code; both have one token. */
+/*
+ * Mono reports a generic instantiation where the agent reports the shared code. Both have the same
+ * token.
+ */
 static bool is_same(MonoMethod *theirs, const struct unwind_frame *ours)
 {
 	MonoJitInfo *info;

@@ -1,4 +1,7 @@
-/* The tables are those of DWARF 4, section 6.4, in the form of the Linux Standard Base. */
+/*
+ * Interprets call frame information: the tables of DWARF 4, section 6.4, in the form of the Linux
+ * Standard Base.
+ */
 #include "unwind/cfi.h"
 
 #include <dlfcn.h>
@@ -25,7 +28,7 @@ enum {
 	DATAREL_SDATA4 = 0x3b
 };
 
-/* Of expressions: the value of rbp plus an offset, and the word at an address. */
+/* Operations of DWARF expressions: the value of rbp plus an offset, and the word at an address. */
 enum {
 	PUSH_RBP_PLUS = 0x70 + RBP,
 	DEREFERENCE = 0x06
@@ -98,8 +101,8 @@ static void save(struct machine *m, uint64_t reg, int64_t units)
 }
 
 /*
- * GCC gives a function that aligns its stack the expression "the word at rbp less N". Any other
- * leaves a row that we do not follow.
+ * GCC gives a function that realigns its stack the expression "the word at rbp minus N". Any other
+ * expression makes the row unusable.
  */
 static void define_by_expression(struct machine *m)
 {
@@ -115,7 +118,7 @@ static void define_by_expression(struct machine *m)
 	m->at = end;
 }
 
-/* False for an operation that we cannot follow. */
+/* False for an operation that is not supported. */
 static bool change_row(struct machine *m, uint8_t operation)
 {
 	uint64_t reg = 0;
@@ -192,7 +195,10 @@ static bool run(struct machine *m, uintptr_t pc)
 	return true;
 }
 
-/* Reads the part that a function's entry shares with others, and runs its instructions. */
+/*
+ * Reads the common information entry (CIE) that a function's entry refers to, and runs its
+ * instructions.
+ */
 static bool run_common(struct machine *m, const uint8_t *entry)
 {
 	m->at = entry;
@@ -217,7 +223,7 @@ static bool run_common(struct machine *m, const uint8_t *entry)
 	return m->at[-1] == PCREL_SDATA4 && run(m, UINTPTR_MAX);
 }
 
-/* The entry of the last function that starts at or before the address, or NULL. */
+/* The entry (FDE) of the last function that starts at or before the address, or NULL. */
 static const uint8_t *search(const uint8_t *header, uintptr_t pc)
 {
 	if (!header || header[0] != 1 || header[1] != PCREL_SDATA4 || header[2] != UDATA4 ||

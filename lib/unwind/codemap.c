@@ -1,3 +1,4 @@
+/* Keeps code ranges in a hash table of linked lists. */
 #include "unwind/codemap.h"
 
 #include <pthread.h>
@@ -9,7 +10,7 @@
 #define BUCKETS (1U << 16)
 #define NODES_PER_BLOCK 8192
 
-/* A search may still stand on a removed node, so nodes are used again but never freed. */
+/* A lookup may still be reading a removed node, so nodes are reused but never freed. */
 struct codemap_node {
 	struct code_range range;
 	struct codemap_node *_Atomic older;
@@ -17,9 +18,9 @@ struct codemap_node {
 };
 
 static struct codemap_node *_Atomic buckets[BUCKETS];
-static _Atomic uint32_t reuses; /* a search that sees this change starts again */
+static _Atomic uint32_t reuses; /* a lookup that sees this change starts again */
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of all changes */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards all changes */
 static struct codemap_node *spares;
 
 static struct codemap_node *_Atomic *bucket_of(uintptr_t address)
@@ -32,7 +33,7 @@ static uintptr_t next_grain(uintptr_t address)
 	return ((address >> GRAIN_BITS) + 1) << GRAIN_BITS;
 }
 
-/* New nodes come in blocks, since single ones that stay would fragment the program's heap. */
+/* Nodes are allocated in blocks, as single long-lived nodes would fragment the program's heap. */
 static struct codemap_node *take_node(void)
 {
 	static struct codemap_node *block;

@@ -1,3 +1,4 @@
+/* A lock-free hash table from native functions to their ids. */
 #include "unwind/native_functions.h"
 
 #include <string.h>
@@ -25,7 +26,10 @@ void native_functions_begin(void)
 		*program = '?';
 }
 
-/* 0, the empty path, if there is no room. The namer may have another working folder. */
+/*
+ * Returns the path's offset in the ring, or 0, the empty path, if there is no room. A relative path
+ * is made absolute, as the symbolizer may have another working folder.
+ */
 static uint32_t add_path(const char *path)
 {
 	char folder[512] = "";
@@ -66,7 +70,7 @@ uint32_t native_functions_id(uintptr_t start, uintptr_t size)
 	const char *path = !file.path ? "" : *file.path ? file.path : program;
 	uint64_t key = hash_mix(0, start);
 
-	/* After a dlclose, another library can come to that address. */
+	/* The key includes the path: after a dlclose, another library can load at the address. */
 	for (const char *c = path; *c; c++)
 		key = key * 31 + (uint8_t)*c;
 	key |= 1;
@@ -80,7 +84,10 @@ uint32_t native_functions_id(uintptr_t start, uintptr_t size)
 			slot->id = list(start, size, path, file.bias);
 			return slot->id;
 		}
-		/* The thread that is listing it may be frozen, so it gets a second number. */
+		/*
+		 * The thread that is listing the function may be suspended, so rather than wait,
+		 * make a second id.
+		 */
 		if (found == key)
 			return slot->id ? slot->id : list(start, size, path, file.bias);
 	}

@@ -1,4 +1,4 @@
-/* Native functions go by numbers, like methods. The ring lists them for its namer. */
+/* Gives native functions ids, like methods, and lists them in the ring for the symbolizer. */
 #ifndef UNWIND_NATIVE_FUNCTIONS_H
 #define UNWIND_NATIVE_FUNCTIONS_H
 

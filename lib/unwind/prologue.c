@@ -1,3 +1,4 @@
+/* Recognizes the x86-64 prologues and trampolines that Mono generates. */
 #include "unwind/prologue.h"
 
 #include <string.h>
@@ -26,7 +27,7 @@
 #define PAGE_BYTES 4096
 #define MAX_THROWER_BYTES 256
 
-/* It sees only the instructions that have run. */
+/* Reads machine code. `end` limits the reader to the instructions that have run. */
 struct reader {
 	const uint8_t *at, *end;
 };
@@ -52,7 +53,7 @@ static int64_t immediate(struct reader *reader, size_t size)
 	return size == 1 ? (int8_t)value : value;
 }
 
-/* "mov [rsp + offset], register". Returns the register, or -1 for any other instruction. */
+/* Parses "mov [rsp + offset], register". Returns the register, or -1 for any other instruction. */
 static int read_save(struct reader *reader, int64_t *offset)
 {
 	static const size_t offset_sizes[] = {0, 1, 4};
@@ -66,7 +67,10 @@ static int read_save(struct reader *reader, int64_t *offset)
 	return (at[0] & 4) << 1 | (at[2] >> 3 & 7);
 }
 
-/* A large frame is made a page at a time, and a very large one in a loop that counts in rax. */
+/*
+ * Mono allocates a large frame a page at a time, and a very large frame in a loop that counts in
+ * rax.
+ */
 static int64_t read_frame_size(struct reader *reader)
 {
 	int64_t rounds = SKIP(reader, MOV_EAX) ? immediate(reader, 4) : 1, size = 0;
@@ -111,7 +115,7 @@ struct frame_rule prologue_rule_at(const uint8_t *code, size_t size, size_t offs
 	struct frame_rule rule = read_prologue((struct reader){code, code + offset}, knows_rbp);
 	bool has_rbp_frame = *code == (uint8_t)*PUSH_RBP;
 
-	/* A finally block ends in a return too, but leaves the frame standing. */
+	/* A finally block also ends in a return, but keeps the method's frame. */
 	if (!offset ||
 	    (offset < size && code[offset] == RET &&
 	     (!has_rbp_frame || code[offset - 1] == LEAVE || code[offset - 1] == POP_RBP)))
@@ -119,7 +123,10 @@ struct frame_rule prologue_rule_at(const uint8_t *code, size_t size, size_t offs
 	return rule;
 }
 
-/* A library's wrong unwind table can lead anywhere. The bytes must not span more than two pages. */
+/*
+ * Whether the bytes are safe to read, since a library's faulty unwind table can yield any address.
+ * The bytes must not span more than two pages.
+ */
 static bool is_resident(const uint8_t *bytes, size_t length)
 {
 	uintptr_t page = (uintptr_t)bytes & -(uintptr_t)PAGE_BYTES;
@@ -153,7 +160,10 @@ struct frame_rule prologue_trampoline_rule(const uint8_t *pc)
 
 	if (!is_resident(pc, strlen(MOV_RBP_8_RAX)))
 		return UNKNOWN_FRAME;
-	/* Those with a frame by rbp store the callee's result in it at once. */
+	/*
+	 * A trampoline with an rbp frame stores the callee's result in that frame right after the
+	 * call.
+	 */
 	if (SKIP(&reader, MOV_RBP_8_RAX) || SKIP(&reader, MOV_RBP_32_RAX))
 		return RBP_FRAME;
 	return *pc == (uint8_t)*BREAKPOINT &&

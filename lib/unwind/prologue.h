@@ -1,4 +1,7 @@
-/* How to step out of code that Mono compiled for x86-64, read from its first instructions. */
+/*
+ * Finds the rule for unwinding code that Mono compiled for x86-64, by reading its first
+ * instructions.
+ */
 #ifndef UNWIND_PROLOGUE_H
 #define UNWIND_PROLOGUE_H
 
@@ -6,12 +9,12 @@
 
 #include "unwind/cfi.h"
 
-/* The rule at any call in the method; FRAME_UNKNOWN if it opens in a way that we do not know. */
+/* The rule at any call in the method; FRAME_UNKNOWN if the prologue is not recognized. */
 struct frame_rule prologue_rule(const uint8_t *code, size_t size);
 
 /*
- * The rule before the instruction at `offset`, where a signal may come. Without `knows_rbp` it goes
- * by rsp, and is then wrong in a finally block or after a stackalloc.
+ * The rule before the instruction at `offset`, where a signal may arrive. Without `knows_rbp` the
+ * rule is based on rsp, and is then wrong in a finally block or after a stackalloc.
  */
 struct frame_rule prologue_rule_at(const uint8_t *code, size_t size, size_t offset, bool knows_rbp);
 

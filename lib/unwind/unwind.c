@@ -1,3 +1,4 @@
+/* Walks the calling thread's stack by cached rules, and reuses the unchanged frames. */
 #include "unwind/unwind.h"
 
 #include <mono/metadata/appdomain.h>
@@ -121,9 +122,9 @@ static inline struct known_rule *rule_at(struct unwinder *unwinder, uintptr_t pc
 }
 
 /*
- * How many steps of the last stack still hold their return address. One of those is still a frame
- * of this stack if the walk comes to it, and then so are all before it, since each return address
- * fixes where the next one lies.
+ * Counts the frames of the previous stack that still hold their return address. If the walk reaches
+ * such a frame, that frame and all its callers are part of the current stack, since each return
+ * address determines where the next return address lies.
  */
 static inline size_t count_unchanged(const struct unwinder *unwinder, uintptr_t sp)
 {
@@ -147,7 +148,7 @@ static inline void add_frame(struct unwinder *unwinder, struct unwind_frame *las
 	unwinder->methods[last->depth++] = id;
 }
 
-/* Puts the fresh steps after those that are kept, and returns the sort of the last. */
+/* Appends the fresh frames to the kept frames, and returns the kind of the last frame. */
 static ALWAYS_INLINE enum frame_sort join(struct unwinder *unwinder, size_t kept, size_t fresh,
                                           bool mixed, struct encoded_stack *frames)
 {
@@ -185,7 +186,7 @@ static void forget_if_stale(struct unwinder *unwinder)
 	unwinder->count = 0;
 }
 
-/* Fills `fresh` until it meets the thread's first frame or a kept step. False if it cannot. */
+/* Fills `fresh` up to the thread's first frame or a kept frame. False if the walk fails earlier. */
 static ALWAYS_INLINE bool walk(struct unwinder *unwinder, struct registers r, bool mixed,
                                size_t *kept, size_t *fresh)
 {
@@ -208,7 +209,8 @@ static ALWAYS_INLINE bool walk(struct unwinder *unwinder, struct registers r, bo
 			return on_stack;
 		}
 		/*
-		 * A thread can run precompiled code before the one that loaded it has announced it.
+		 * Do not cache a failure: a thread can run precompiled code before the loading
+		 * thread has announced the code.
 		 */
 		if (mixed && rule->base == FRAME_UNKNOWN)
 			rule->pc = 0;

@@ -1,6 +1,6 @@
 /*
- * A stack walk that is some fifty times cheaper than Mono's. It remembers how to step out of each
- * return address, and stops where the stack is still as it was last time.
+ * An unwinder that is some fifty times cheaper than Mono's stack walk. It caches the rule for each
+ * return address, and stops where the stack is unchanged since the previous walk.
  */
 #ifndef UNWIND_UNWIND_H
 #define UNWIND_UNWIND_H
@@ -16,7 +16,7 @@ struct registers {
 	uintptr_t pc, sp, bp;
 };
 
-/* Of the caller of the function that uses it. */
+/* The registers of the caller of the function that uses this macro. */
 #define UNWIND_CALLER unwind_caller(__builtin_frame_address(0))
 
 static ALWAYS_INLINE struct registers unwind_caller(const uintptr_t *frame)
@@ -24,7 +24,7 @@ static ALWAYS_INLINE struct registers unwind_caller(const uintptr_t *frame)
 	return (struct registers){frame[1], (uintptr_t)(frame + 2), frame[0]};
 }
 
-/* For a function of the agent that only passes a call of the program's on. */
+/* Hides from stacks a function of the agent that only forwards a call of the program's. */
 #define UNWIND_UNSEEN __attribute__((section("mlpd_unseen")))
 
 enum frame_sort {
@@ -33,29 +33,29 @@ enum frame_sort {
 	SORT_AGENT
 };
 
-/* A frame_rule, in words rather than bytes. */
+/* A cached frame_rule, packed, with its offsets in words rather than bytes. */
 struct known_rule {
 	uintptr_t pc;
-	uint32_t id : 30, sort : 2; /* 0 for a frame that stacks leave out */
+	uint32_t id : 30, sort : 2; /* id is 0 for a frame that stacks leave out */
 	uint32_t top : 15, rbp_below : 14, base : 3;
 };
 
 struct unwind_frame {
-	const uintptr_t *slot; /* of the return address */
+	const uintptr_t *slot; /* where the return address is on the stack */
 	uintptr_t pc;
 	uint32_t id;
-	enum frame_sort sort; /* once joined: of the last frame so far, or the agent's if any is */
-	uint32_t depth, length; /* of `methods` and `bytes`, up to and with this step */
+	enum frame_sort sort; /* after `join`: the last frame's so far, or the agent's if any is */
+	uint32_t depth, length; /* used of `methods` and `bytes`, up to and including this frame */
 };
 
-/* One thread's. All zero is fresh. */
+/* The unwinder of one thread. A zeroed struct is ready for use. */
 struct unwinder {
-	uintptr_t low, high; /* of the stack */
-	uint32_t freed;      /* methods_freed, as of the rules */
+	uintptr_t low, high; /* bounds of the stack */
+	uint32_t freed;      /* the value of methods_freed for which `rules` are valid */
 	bool has_rules;
 	size_t count;
 	struct unwind_frame steps[UNWIND_STEPS],
-		fresh[UNWIND_STEPS];        /* the first root first, the second leaf first */
+		fresh[UNWIND_STEPS];        /* `stack` is root first, `fresh` leaf first */
 	uint64_t methods[2 * UNWIND_STEPS]; /* with room for transitions */
 	uint8_t bytes[2 * UNWIND_STEPS * LEB128_MAX_BYTES];
 	struct known_rule rules[UNWIND_RULES];
@@ -65,8 +65,8 @@ struct unwinder {
 void unwind_prepare(struct unwinder *unwinder);
 
 /*
- * The managed frames from a return address on, valid until the next walk. False if there is a
- * frame that only Mono can step out of.
+ * Finds the managed frames from a return address outwards. They are valid until the next walk.
+ * False if the stack has a frame that only Mono can unwind.
  */
 bool unwind(struct unwinder *unwinder, struct registers from, struct encoded_stack *frames);
 
@@ -74,8 +74,8 @@ bool unwind(struct unwinder *unwinder, struct registers from, struct encoded_sta
 bool unwind_found_throw(const struct unwinder *unwinder);
 
 /*
- * Native frames too, for an unwinder that does nothing else. It never calls Mono, and marks a stack
- * that it cannot follow as truncated. False if the agent is among the callers.
+ * Like `unwind`, with native frames too; an unwinder must not be used for both. Never calls Mono,
+ * and marks a stack that cannot be followed as truncated. False if the agent is among the callers.
  */
 bool unwind_mixed(struct unwinder *unwinder, struct registers from, struct encoded_stack *frames);
 
