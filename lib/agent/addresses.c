@@ -12,23 +12,23 @@ struct address_pair {
 	uintptr_t key, value;
 };
 
-static size_t home_of(const struct addresses *table, uintptr_t key)
+static size_t home_slot(const struct addresses *table, uintptr_t key)
 {
 	return (size_t)hash_mix((uintptr_t)table->slots, key) & (table->capacity - 1);
 }
 
-static size_t after(const struct addresses *table, size_t place)
+static size_t next_slot(const struct addresses *table, size_t index)
 {
-	return (place + 1) & (table->capacity - 1);
+	return (index + 1) & (table->capacity - 1);
 }
 
 static void insert(struct addresses *table, struct address_pair pair)
 {
-	size_t place = home_of(table, pair.key);
+	size_t index = home_slot(table, pair.key);
 
-	while (table->slots[place].key)
-		place = after(table, place);
-	table->slots[place] = pair;
+	while (table->slots[index].key)
+		index = next_slot(table, index);
+	table->slots[index] = pair;
 }
 
 static bool grow(struct addresses *table)
@@ -57,24 +57,24 @@ bool addresses_add(struct addresses *table, uintptr_t key, uintptr_t value)
 	return true;
 }
 
-uintptr_t addresses_take(struct addresses *table, uintptr_t key)
+uintptr_t addresses_remove(struct addresses *table, uintptr_t key)
 {
 	if (!table->count)
 		return 0;
 
-	size_t place = home_of(table, key);
-	for (; table->slots[place].key != key; place = after(table, place))
-		if (!table->slots[place].key)
+	size_t index = home_slot(table, key);
+	for (; table->slots[index].key != key; index = next_slot(table, index))
+		if (!table->slots[index].key)
 			return 0;
 
-	uintptr_t value = table->slots[place].value;
-	table->slots[place].key = 0;
+	uintptr_t value = table->slots[index].value;
+	table->slots[index].key = 0;
 	table->count--;
 	/* Reinsert the entries that follow, or a lookup would stop at the gap before them. */
-	while (table->slots[place = after(table, place)].key) {
-		struct address_pair later = table->slots[place];
+	while (table->slots[index = next_slot(table, index)].key) {
+		struct address_pair later = table->slots[index];
 
-		table->slots[place].key = 0;
+		table->slots[index].key = 0;
 		insert(table, later);
 	}
 	return value;

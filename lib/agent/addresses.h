@@ -20,7 +20,7 @@ struct addresses {
 bool addresses_add(struct addresses *table, uintptr_t key, uintptr_t value);
 
 /* Removes one of the key's values and returns it, or 0 if there is none. */
-uintptr_t addresses_take(struct addresses *table, uintptr_t key);
+uintptr_t addresses_remove(struct addresses *table, uintptr_t key);
 
 void addresses_free(struct addresses *table);
 

@@ -44,7 +44,7 @@ static bool spawn(void *(*work)(void *), void *argument, pthread_t *thread)
 	*thread = *own;
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (errnum)
-		agent_say("cannot start a thread: %s", strerror(errnum));
+		messages_print("cannot start a thread: %s", strerror(errnum));
 	else
 		pthread_setname_np(*thread, AGENT_THREAD_NAME);
 	return !errnum;
@@ -84,13 +84,14 @@ bool agent_spawn_isolated(void *(*work)(void *), int fd, pthread_t *thread)
 	close(fd);
 	if (started && !isolation.succeeded) {
 		pthread_join(*thread, NULL);
-		agent_say("this system cannot keep a file apart from the program's, which takes "
-		          "close_range or unshare; mlpd-record needs neither");
+		messages_print(
+			"this system cannot keep a file apart from the program's, which takes "
+			"close_range or unshare; mlpd-record needs neither");
 	}
 	return isolation.succeeded;
 }
 
-void (*agent_find(const char *name))(void)
+void (*agent_find_mono_function(const char *name))(void)
 {
 	return (void (*)(void))dlsym(RTLD_DEFAULT, name);
 }
@@ -132,7 +133,7 @@ static void on_shutdown_begin(PROFILER)
 	if (!agent.live)
 		return;
 	if (agent.settings.snapshot_at_exit)
-		heap_take_snapshot();
+		gc_events_snapshot_now();
 	coverage_finish();
 	stop_walking();
 }
@@ -171,7 +172,7 @@ static void install(void)
 	metadata_install();
 	calls_install();
 	allocs_install();
-	heap_install();
+	gc_events_install();
 	exceptions_install();
 	runtime_events_install();
 	coverage_install();
@@ -192,7 +193,7 @@ void mono_profiler_init_mlpd(const char *description)
 
 	if (loaded || !args) {
 		if (args && strcmp(args, loaded) != 0)
-			agent_say("is loaded already; ignoring '%s'", description);
+			messages_print("is loaded already; ignoring '%s'", description);
 		free(args);
 		malloc_events_ignore(ignored);
 		return;

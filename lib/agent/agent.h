@@ -49,7 +49,7 @@ void messages_init(void);
 void messages_start(void);
 
 /* One line on standard error. */
-void agent_say(const char *format, ...) PRINTF_LIKE(1, 2);
+void messages_print(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /*
  * Starts a thread that is unknown to Mono and blocks all signals. On failure, prints a message and
@@ -67,30 +67,30 @@ bool agent_spawn_isolated(void *(*work)(void *), int fd, pthread_t *thread);
 bool agent_owns_thread(uint64_t id);
 
 /* Looks up a function that only some versions of Mono have. NULL if it is missing. */
-void (*agent_find(const char *name))(void);
+void (*agent_find_mono_function(const char *name))(void);
 
 /* Each of these sets the Mono callbacks of the file that it is named after, as the settings ask. */
 void allocs_install(void);
 void calls_install(void);
 void runtime_events_install(void);
 void exceptions_install(void);
-void heap_install(void);
+void gc_events_install(void);
 void metadata_install(void);
 
 /* Once the runtime is up: names the classes that it has loaded so far. */
 void metadata_start(void);
 
 /* Call on the allocating thread for each object that sampling has picked. */
-void heap_note_picked(MonoObject *object);
+void gc_events_track_object(MonoObject *object);
 
 /* Has the finalizer thread collect, for a snapshot. Any thread may ask. */
-void heap_ask_snapshot(void);
+void gc_events_request_snapshot(void);
 
 /* On the finalizer thread: collects if that has been asked for. */
-void heap_serve_request(void);
+void gc_events_serve_request(void);
 
 /* Collects for a snapshot now, on a thread that Mono knows. */
-void heap_take_snapshot(void);
+void gc_events_snapshot_now(void);
 
 /* Writes the counters that have changed. Not for two threads at once. */
 void counters_read(void);

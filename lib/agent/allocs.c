@@ -6,20 +6,20 @@
 #define ALIGNMENT 8
 
 static void put_event(struct agent_thread *thread, struct mlpd_event *event,
-                      enum ring_counter tally)
+                      enum ring_counter counter)
 {
 	thread_put(thread, event);
 	if (thread->events.chunk)
-		thread->events.chunk->tallies[tally]++;
+		thread->events.chunk->counters[counter]++;
 }
 
 void allocs_put_slowly(struct agent_thread *thread, const struct mlpd_alloc *alloc,
-                       const struct encoded_stack *frames, enum ring_counter tally)
+                       const struct encoded_stack *frames, enum ring_counter counter)
 {
 	struct mlpd_event event = {MLPD_ALLOC, frames->depth ? MLPD_HAS_STACK : 0, .alloc = *alloc};
 
 	event.alloc.stack = backtrace_of_frames(thread, frames);
-	put_event(thread, &event, tally);
+	put_event(thread, &event, counter);
 }
 
 static __attribute__((noinline)) void put_by_monos_walk(struct agent_thread *thread,
@@ -29,7 +29,7 @@ static __attribute__((noinline)) void put_by_monos_walk(struct agent_thread *thr
 
 	caveats_add(&agent.ring->caveats, CAVEAT_SLOW_WALKS, 1);
 	event.alloc.stack = backtrace_by_mono(thread);
-	put_event(thread, &event, TALLY_ALLOCS);
+	put_event(thread, &event, COUNTER_ALLOCS);
 }
 
 static void on_allocation(PROFILER, MonoObject *object)
@@ -42,10 +42,10 @@ static void on_allocation(PROFILER, MonoObject *object)
 
 	uint64_t size =
 		((uint64_t)mono_object_get_size(object) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-	if (mean && !poisson_sampler_picks(&thread->objects, mean, size))
+	if (mean && !poisson_sampler_select(&thread->objects, mean, size))
 		return;
 	if (mean)
-		heap_note_picked(object);
+		gc_events_track_object(object);
 
 	struct mlpd_alloc alloc = {.vtable = (uintptr_t)mono_object_get_vtable(object),
 	                           .object = (uintptr_t)object,
@@ -60,7 +60,7 @@ static void on_allocation(PROFILER, MonoObject *object)
 		thread->walking = false;
 	}
 	if (found)
-		allocs_put(thread, &alloc, &frames, TALLY_ALLOCS);
+		allocs_put(thread, &alloc, &frames, COUNTER_ALLOCS);
 	else
 		put_by_monos_walk(thread, &alloc);
 }

@@ -6,7 +6,7 @@
 
 /* The slow path of allocs_put, for a stack that must be truncated or a size over INT32_MAX. */
 void allocs_put_slowly(struct agent_thread *thread, const struct mlpd_alloc *alloc,
-                       const struct encoded_stack *frames, enum ring_counter tally);
+                       const struct encoded_stack *frames, enum ring_counter counter);
 
 /*
  * Makes room for an event, or returns false if the event is dropped. A new chunk takes its base
@@ -23,17 +23,17 @@ static inline bool allocs_make_room(struct stream *stream, size_t bytes, uint64_
 }
 
 static ALWAYS_INLINE void allocs_put(struct agent_thread *thread, const struct mlpd_alloc *alloc,
-                                     const struct encoded_stack *frames, enum ring_counter tally)
+                                     const struct encoded_stack *frames, enum ring_counter counter)
 {
 	struct stream *stream = &thread->events;
 	uint64_t now_ns = thread_now(thread);
 
 	if (unlikely(frames->depth > agent.settings.max_frames || alloc->size > INT32_MAX)) {
-		allocs_put_slowly(thread, alloc, frames, tally);
+		allocs_put_slowly(thread, alloc, frames, counter);
 	} else if (allocs_make_room(stream, FAST_ALLOC_BYTES + frames->length, now_ns, alloc)) {
 		stream_commit(stream, fast_alloc(&stream->encoder, stream_end(stream), now_ns,
 		                                 alloc, frames->depth ? frames : NULL));
-		stream->chunk->tallies[tally]++;
+		stream->chunk->counters[counter]++;
 	}
 }
 

@@ -16,7 +16,7 @@ static ALWAYS_INLINE void put(struct agent_thread *thread, enum mlpd_kind kind, 
 	if (unlikely(!stream_has_room(stream, FAST_CALL_BYTES)) && !stream_renew(stream, time_ns))
 		return;
 	stream_commit(stream, fast_call(&stream->encoder, stream_end(stream), kind, time_ns, id));
-	stream->chunk->tallies[TALLY_CALLS] += kind == MLPD_ENTER;
+	stream->chunk->counters[COUNTER_CALLS] += kind == MLPD_ENTER;
 }
 
 /* When `epoch` began, or the thread's latest time if the epoch is too old to be remembered. */
@@ -114,7 +114,7 @@ static void on_unwind(PROFILER, MonoMethod *method, MonoObject *exception)
 	leave(method, MLPD_UNWIND);
 }
 
-static MonoProfilerCallInstrumentationFlags choose(PROFILER, MonoMethod *method)
+static MonoProfilerCallInstrumentationFlags filter_method(PROFILER, MonoMethod *method)
 {
 	if (!callspec_wants(method))
 		return MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
@@ -130,7 +130,7 @@ void calls_install(void)
 	recorded_depth = agent.settings.call_depth < MLPD_MAX_FRAMES ? agent.settings.call_depth
 	                                                             : MLPD_MAX_FRAMES;
 	callspec_check();
-	mono_profiler_set_call_instrumentation_filter_callback(agent.handle, choose);
+	mono_profiler_set_call_instrumentation_filter_callback(agent.handle, filter_method);
 	mono_profiler_set_method_enter_callback(agent.handle, on_enter);
 	mono_profiler_set_method_leave_callback(agent.handle, on_leave);
 	mono_profiler_set_method_tail_call_callback(agent.handle, on_tail_call);

@@ -64,8 +64,8 @@ void callspec_check(void)
 		part += strspn(part, ",+-");
 		if (strncmp(part, "E:", 2) == 0 ||
 		    strncmp(part, "disabled", strlen("disabled")) == 0)
-			agent_say("callspec '%.*s' is not supported; going on without it",
-			          (int)strcspn(part, ","), part);
+			messages_print("callspec '%.*s' is not supported; going on without it",
+			               (int)strcspn(part, ","), part);
 	}
 }
 

@@ -34,11 +34,11 @@ static struct clock read_both(void)
 
 	for (int i = 0; i < TRIES; i++) {
 		uint64_t before = __builtin_ia32_rdtsc(), ns = monotonic_ns();
-		uint64_t took = __builtin_ia32_rdtsc() - before;
+		uint64_t elapsed = __builtin_ia32_rdtsc() - before;
 
-		if (took < shortest) {
-			shortest = took;
-			both = (struct clock){0, ns, before + took / 2};
+		if (elapsed < shortest) {
+			shortest = elapsed;
+			both = (struct clock){0, ns, before + elapsed / 2};
 		}
 	}
 	return both;
@@ -50,14 +50,14 @@ void clock_init(void)
 		return;
 
 	struct clock first = read_both();
-	while (monotonic_ns() - first.raw_input_ns < CALIBRATION_NS)
+	while (monotonic_ns() - first.origin_ns < CALIBRATION_NS)
 		nanosleep(&(struct timespec){0, CALIBRATION_NS}, NULL);
 
 	struct clock last = read_both();
 	agent_clock = first;
 	agent_clock.scale =
-		(uint64_t)(((unsigned __int128)(last.raw_input_ns - first.raw_input_ns) << 32) /
-	                   (last.raw_input_ticks - first.raw_input_ticks));
+		(uint64_t)(((unsigned __int128)(last.origin_ns - first.origin_ns) << 32) /
+	                   (last.origin_ticks - first.origin_ticks));
 }
 
 #else

@@ -12,7 +12,7 @@
 
 extern struct clock {
 	uint64_t scale; /* nanoseconds in 2^32 ticks; 0 if the counter is not used */
-	uint64_t raw_input_ns, raw_input_ticks;
+	uint64_t origin_ns, origin_ticks;
 } agent_clock;
 
 void clock_init(void);
@@ -21,9 +21,9 @@ static inline uint64_t clock_ns(void)
 {
 #ifdef __x86_64__
 	if (agent_clock.scale) {
-		unsigned __int128 ticks = __builtin_ia32_rdtsc() - agent_clock.raw_input_ticks;
+		unsigned __int128 ticks = __builtin_ia32_rdtsc() - agent_clock.origin_ticks;
 
-		return agent_clock.raw_input_ns + (uint64_t)(ticks * agent_clock.scale >> 32);
+		return agent_clock.origin_ns + (uint64_t)(ticks * agent_clock.scale >> 32);
 	}
 #endif
 	return monotonic_ns();

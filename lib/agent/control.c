@@ -9,16 +9,16 @@
 
 static int control = -1;
 
-static void obey(const char *word)
+static void run_command(const char *word)
 {
 	if (strcmp(word, "start") == 0)
-		ring_ask(agent.ring, RING_START);
+		ring_request(agent.ring, RING_START);
 	else if (strcmp(word, "stop") == 0)
-		ring_ask(agent.ring, RING_STOP);
+		ring_request(agent.ring, RING_STOP);
 	else if (strcmp(word, "heapshot") == 0)
-		ring_ask(agent.ring, RING_SNAPSHOT);
+		ring_request(agent.ring, RING_SNAPSHOT);
 	else
-		agent_say("unknown command '%s'; there are start, stop and heapshot", word);
+		messages_print("unknown command '%s'; there are start, stop and heapshot", word);
 }
 
 /* Avoids stdio, since the program's fflush(NULL) would wait for a stream that is being read. */
@@ -31,7 +31,7 @@ static void *read_commands(void *unused)
 
 		text[length] = '\0';
 		for (const char *word; (word = strtok_r(rest, " \t\r\n", &rest));)
-			obey(word);
+			run_command(word);
 	}
 	return unused;
 }
@@ -45,9 +45,9 @@ void control_start(const char *path)
 	if (mkfifo(path, 0600) == 0 || errno == EEXIST)
 		control = open(path, O_RDWR | O_CLOEXEC);
 	if (control < 0) {
-		agent_say("%s: cannot open the control FIFO: %s", path, strerror(errno));
+		messages_print("%s: cannot open the control FIFO: %s", path, strerror(errno));
 	} else if (fstat(control, &status) < 0 || !S_ISFIFO(status.st_mode)) {
-		agent_say("%s: is not a FIFO; taking no commands", path);
+		messages_print("%s: is not a FIFO; taking no commands", path);
 		close(control);
 	} else if (agent_spawn_isolated(read_commands, control, &reader)) {
 		pthread_detach(reader);

@@ -27,7 +27,7 @@ static void begin_flight(void)
 	pthread_mutex_unlock(&lock);
 }
 
-static void follow_flight(MonoExceptionEnum kind)
+static void update_flight(MonoExceptionEnum kind)
 {
 	pthread_mutex_lock(&lock);
 	latest_ns = clock_ns();
@@ -62,7 +62,7 @@ static void on_clause(PROFILER, MonoMethod *method, uint32_t index, MonoExceptio
 			stop_listening_if_idle();
 			return;
 		}
-		follow_flight(kind);
+		update_flight(kind);
 	}
 
 	struct agent_thread *thread = thread_recording();
@@ -79,7 +79,7 @@ static void on_throw(PROFILER, MonoObject *exception)
 
 	if (!thread)
 		return;
-	backtrace_take(thread, &event, &event.thrown.stack);
+	backtrace_capture(thread, &event, &event.thrown.stack);
 	thread_put(thread, &event);
 	if (!agent_records(RECORD_ALL_CLAUSES))
 		begin_flight();
@@ -91,7 +91,7 @@ void exceptions_install(void)
 		return;
 
 	/* Mono 5 lacks this call, and reports only the clauses that an exception runs. */
-	void (*enable_clauses)(void) = agent_find("mono_profiler_enable_clauses");
+	void (*enable_clauses)(void) = agent_find_mono_function("mono_profiler_enable_clauses");
 	if (enable_clauses)
 		enable_clauses();
 	mono_profiler_set_exception_throw_callback(agent.handle, on_throw);

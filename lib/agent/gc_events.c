@@ -22,19 +22,19 @@ static bool wants_snapshots(void)
 }
 
 /* mlpd-record prints its own explanation if its options ask for snapshots. */
-static void refuse_snapshots(void)
+static void warn_no_snapshots(void)
 {
-	static _Atomic bool told;
+	static _Atomic bool warned;
 
-	if ((agent.settings.shared < 0 || !wants_snapshots()) && !atomic_exchange(&told, true))
-		agent_say("no heap snapshots: this Mono's collector cannot walk the heap; run "
-		          "mono-sgen, not mono-boehm");
+	if ((agent.settings.shared < 0 || !wants_snapshots()) && !atomic_exchange(&warned, true))
+		messages_print("no heap snapshots: this Mono's collector cannot walk the heap; run "
+		               "mono-sgen, not mono-boehm");
 }
 
-void heap_ask_snapshot(void)
+void gc_events_request_snapshot(void)
 {
 	if (agent.ring->cannot_snapshot) {
-		refuse_snapshots();
+		warn_no_snapshots();
 		return;
 	}
 	requested = true;
@@ -42,22 +42,22 @@ void heap_ask_snapshot(void)
 }
 
 /* Only a serial collection leaves a walkable heap, and an explicit collection is serial. */
-void heap_serve_request(void)
+void gc_events_serve_request(void)
 {
 	if (requested && agent.running)
 		mono_gc_collect(mono_gc_max_generation());
 }
 
-void heap_take_snapshot(void)
+void gc_events_snapshot_now(void)
 {
 	requested = !agent.ring->cannot_snapshot;
-	heap_serve_request();
+	gc_events_serve_request();
 }
 
-void heap_note_picked(MonoObject *object)
+void gc_events_track_object(MonoObject *object)
 {
 	if (agent_records(RECORD_MOVES))
-		survivors_pick((uintptr_t)object);
+		survivors_add((uintptr_t)object);
 }
 
 /*
@@ -72,7 +72,7 @@ static bool is_wanted(struct mlpd_move move, bool recording)
 
 	bool first = recording && !has_moved;
 	has_moved = true;
-	return survivors_move(move.from, move.to) || first;
+	return survivors_on_move(move.from, move.to) || first;
 }
 
 static void on_moves(PROFILER, MonoObject *const *objects, uint64_t count)
@@ -170,7 +170,7 @@ static void put_weak_values(struct agent_thread *thread, struct mlpd_heap_object
 
 	key.size = 0;
 	key.count = 1;
-	for (uintptr_t value; (value = addresses_take(&weak_values, key.object));)
+	for (uintptr_t value; (value = addresses_remove(&weak_values, key.object));)
 		put_object(thread, &key, &offset, &value);
 }
 
@@ -211,7 +211,7 @@ static void end_snapshot(struct agent_thread *thread)
 	addresses_free(&weak_values);
 	thread_put(thread, &(struct mlpd_event){.kind = MLPD_HEAP_END});
 	if (thread->events.chunk)
-		thread->events.chunk->tallies[TALLY_SNAPSHOTS]++;
+		thread->events.chunk->counters[COUNTER_SNAPSHOTS]++;
 	if (!agent_records(RECORD_ROOTS))
 		mono_profiler_set_gc_roots_callback(agent.handle, NULL);
 	in_snapshot = has_ephemerons = false;
@@ -220,7 +220,7 @@ static void end_snapshot(struct agent_thread *thread)
 static void end_pause(void)
 {
 	if (has_collected)
-		survivors_settle();
+		survivors_end_pause();
 	has_collected = has_moved = false;
 }
 
@@ -243,17 +243,18 @@ static void on_phase(PROFILER, MonoProfilerGCEvent phase, uint32_t generation, m
 		end_pause();
 }
 
-void heap_install(void)
+void gc_events_install(void)
 {
 	/* In Mono 5 the callback that has the parameter `serial` is set by another function. */
 	__typeof__(mono_profiler_set_gc_event_callback) *set_phase_callback =
-		(__typeof__(set_phase_callback))agent_find("mono_profiler_set_gc_event2_callback");
+		(__typeof__(set_phase_callback))agent_find_mono_function(
+			"mono_profiler_set_gc_event2_callback");
 	MonoProfilerHandle handle = agent.handle;
 
 	/* Boehm is the collector without generations. */
 	agent.ring->cannot_snapshot = !mono_gc_max_generation();
 	if (agent.ring->cannot_snapshot && wants_snapshots())
-		refuse_snapshots();
+		warn_no_snapshots();
 	/*
 	 * The usual setter is only ever called. Taking its address would need the symbol at load
 	 * time, also in programs without Mono.

@@ -24,10 +24,10 @@ static _Atomic bool closing, closed;
 static pid_t command;
 static struct symbolizer symbolizer;
 
-static void tell_caveat(const char *sentence, void *context)
+static void print_caveat(const char *sentence, void *context)
 {
 	(void)context;
-	agent_say("%s", sentence);
+	messages_print("%s", sentence);
 }
 
 static void *run(void *unused)
@@ -40,14 +40,15 @@ static void *run(void *unused)
 	while (!closing && result == 0)
 		result = drain_step(&drain, &error);
 	if (result < 0 || drain_finish(&drain, &error) < 0)
-		agent_say("%s; the recording has stopped, and the program goes on", error.message);
+		messages_print("%s; the recording has stopped, and the program goes on",
+		               error.message);
 	close(drain.sink.fd);
-	caveats_tell(&agent.ring->caveats, drain.tallies, tell_caveat, NULL);
+	caveats_report(&agent.ring->caveats, drain.counters, print_caveat, NULL);
 	closed = true;
 	return unused;
 }
 
-static void ask_to_close(void)
+static void request_close(void)
 {
 	closing = true;
 	sem_post(&agent.ring->wake_drain);
@@ -56,7 +57,7 @@ static void ask_to_close(void)
 static void on_term(int number)
 {
 	if (agent.live)
-		ask_to_close();
+		request_close();
 	for (int ms = 0; agent.live && !closed && ms < TERM_WAIT_MS; ms++)
 		poll(NULL, 0, 1);
 	signal(number, SIG_DFL);
@@ -64,7 +65,7 @@ static void on_term(int number)
 }
 
 /* Installs the handler only if the signal would end the program anyway. */
-static void catch_ending(int number)
+static void catch_termination(int number)
 {
 	struct sigaction action;
 
@@ -123,11 +124,11 @@ static int create_listed_file(const char *path, struct ring *shared)
 	if (fd < 0 || fstat(fd, &status) < 0)
 		return fd;
 
-	uint32_t place = shared->other_count++;
-	if (place < RING_OTHERS) {
-		shared->others[place].device = status.st_dev;
-		shared->others[place].inode = status.st_ino;
-		shared->others[place].pid = getpid();
+	uint32_t index = shared->child_count++;
+	if (index < RING_CHILDREN) {
+		shared->children[index].device = status.st_dev;
+		shared->children[index].inode = status.st_ino;
+		shared->children[index].pid = getpid();
 	}
 	return fd;
 }
@@ -172,8 +173,8 @@ static int open_output(const char *output, struct ring *shared)
 		fd = open_file(&path);
 	}
 	if (fd < 0)
-		agent_say("%s: cannot create: %s; recording nothing", out_string(&path),
-		          strerror(errno));
+		messages_print("%s: cannot create: %s; recording nothing", out_string(&path),
+		               strerror(errno));
 	out_free(&path);
 	return fd;
 }
@@ -186,15 +187,15 @@ bool inprocess_writer_open(const char *output, struct ring *shared)
 	if (fd < 0)
 		return false;
 	if (drain_open(&drain, agent.ring, fd, agent.settings.zip, &error) < 0) {
-		agent_say("%s; recording nothing", error.message);
+		messages_print("%s; recording nothing", error.message);
 		close(fd);
 		return false;
 	}
 	draining = agent_spawn_isolated(run, fd, &drainer);
 	if (draining) {
-		catch_ending(SIGTERM);
-		catch_ending(SIGINT);
-		catch_ending(SIGHUP);
+		catch_termination(SIGTERM);
+		catch_termination(SIGINT);
+		catch_termination(SIGHUP);
 	}
 	return draining;
 }
@@ -238,9 +239,9 @@ void inprocess_writer_close(void)
 		inprocess_writer_name_functions();
 	if (!atomic_exchange(&agent.live, false) || !draining)
 		return;
-	ask_to_close();
+	request_close();
 	if (!join_drainer())
-		agent_say("the output takes nothing more, so the trace lacks its end");
+		messages_print("the output takes nothing more, so the trace lacks its end");
 	else if (command)
 		TEMP_FAILURE_RETRY(waitpid(command, NULL, 0));
 }

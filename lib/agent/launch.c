@@ -47,9 +47,9 @@ static const char help[] =
 /* launch_early has started the recording, in a ring that another process may yet claim. */
 static bool is_early;
 
-static void complain(const char *option, const char *why)
+static void warn_of_option(const char *option, const char *why)
 {
-	agent_say("option '%s' %s; going on without it", option, why);
+	messages_print("option '%s' %s; going on without it", option, why);
 }
 
 /* Encodes the trace's header, followed by an empty buffer that makes this moment time zero. */
@@ -85,7 +85,7 @@ static bool make_header(const char *args)
 		memcpy(agent.header.bytes, bytes.data, bytes.length);
 		agent.header.length = (uint32_t)bytes.length;
 	} else {
-		agent_say("the options are too long; recording nothing");
+		messages_print("the options are too long; recording nothing");
 	}
 	out_free(&bytes);
 	return ok;
@@ -142,13 +142,13 @@ static bool prepare(const char *args)
 {
 	clock_init();
 	pthread_atfork(NULL, NULL, on_fork_child);
-	return threads_init() && make_header(args);
+	return thread_init() && make_header(args);
 }
 
-static bool take_ring(struct ring *ring, const struct mlpd_error *error)
+static bool use_ring(struct ring *ring, const struct mlpd_error *error)
 {
 	if (!ring) {
-		agent_say("%s; recording nothing", error->message);
+		messages_print("%s; recording nothing", error->message);
 		return false;
 	}
 	agent.ring = ring;
@@ -164,9 +164,9 @@ static void begin(void)
 	if (!agent_records(RECORD_NATIVE))
 		return;
 	if (!CAN_UNWIND)
-		agent_say("option 'native' needs x86-64 and glibc 2.35; going on without it");
+		messages_print("option 'native' needs x86-64 and glibc 2.35; going on without it");
 	else if (!preload_works())
-		agent_say(
+		messages_print(
 			"option 'native' needs the agent in LD_PRELOAD, and a program that has no "
 			"malloc of its own; going on without it");
 	else
@@ -193,7 +193,7 @@ static bool record_alone(const char *output, struct ring *shared)
 {
 	struct mlpd_error error;
 
-	if (!take_ring(ring_create(NULL, &error), &error))
+	if (!use_ring(ring_create(NULL, &error), &error))
 		return false;
 	agent.ring->paused = shared ? shared->paused : agent.settings.paused;
 	if (agent_records(RECORD_NATIVE))
@@ -209,7 +209,7 @@ static bool leave_shared_ring(void)
 
 	agent.live = false;
 	thread_destroy();
-	snprintf(output, sizeof(output), "%.*s", PATH_MAX - 1, shared->others_output);
+	snprintf(output, sizeof(output), "%.*s", PATH_MAX - 1, shared->children_output);
 
 	bool ok = *output && record_alone(output, shared);
 	/* After an early start, other threads may still hold chunks of the shared ring. */
@@ -218,12 +218,12 @@ static bool leave_shared_ring(void)
 	return ok;
 }
 
-static bool launch_afresh(const char *args)
+static bool launch_from_start(const char *args)
 {
 	const struct settings *s = &agent.settings;
 	struct mlpd_error error;
 
-	if (!read_settings(args, complain))
+	if (!read_settings(args, warn_of_option))
 		return false;
 	if (s->help) {
 		fputs(help, stdout);
@@ -233,7 +233,7 @@ static bool launch_afresh(const char *args)
 		return false;
 	if (s->shared < 0)
 		return record_alone(s->output ? s->output : SETTINGS_USUAL_OUTPUT, NULL);
-	return take_ring(ring_attach((int)s->shared, &error), &error) &&
+	return use_ring(ring_attach((int)s->shared, &error), &error) &&
 	       (claim() || leave_shared_ring());
 }
 
@@ -241,7 +241,7 @@ static bool launch_afresh(const char *args)
  * Under --aot the agent's hooks would be compiled into the image, so the agent records nothing. A
  * flag in the ring gives mlpd-record the reason.
  */
-static void stay_out(const char *args)
+static void skip_aot_compiler(const char *args)
 {
 	struct ring *ring = read_settings(args, NULL) && agent.settings.shared >= 0
 	                            ? ring_attach((int)agent.settings.shared, NULL)
@@ -263,14 +263,14 @@ static void stay_out(const char *args)
 bool launch(const char *args)
 {
 	if (aot_is_compiling()) {
-		stay_out(args);
+		skip_aot_compiler(args);
 		return false;
 	}
 	messages_start();
 	if (is_early && agent.live && claim())
 		return true;
 
-	bool ok = is_early ? leave_shared_ring() : launch_afresh(args);
+	bool ok = is_early ? leave_shared_ring() : launch_from_start(args);
 	if (ok)
 		begin();
 	return ok;
@@ -290,7 +290,7 @@ static bool joins_early(void)
 	if (!ring)
 		return false;
 	if (!ring->owner && (ring->command == getpid() || mono_profiler_load))
-		return take_ring(ring, NULL);
+		return use_ring(ring, NULL);
 	ring_detach(ring);
 	return false;
 }

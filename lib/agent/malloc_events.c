@@ -20,7 +20,7 @@ static const bool *started = &(const bool){false};
 static _Thread_local bool ignoring __attribute__((tls_model("initial-exec")));
 
 /* The state that `begin` saves for one intercepted call, and `end` restores. */
-struct turn {
+struct interception {
 	struct agent_thread *thread;
 	bool borrowed; /* the thread has ended, so `end` must free its state */
 	int errnum;
@@ -31,7 +31,7 @@ void malloc_events_start(void)
 	bool *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (page == MAP_FAILED) {
-		agent_say("cannot record the native heap: %s", strerror(errno));
+		messages_print("cannot record the native heap: %s", strerror(errno));
 		return;
 	}
 	madvise(page, 1, MADV_WIPEONFORK);
@@ -56,29 +56,29 @@ static inline bool is_wanted(void)
 	return *started && !ignoring && atomic_load_explicit(&agent.live, memory_order_relaxed);
 }
 
-static inline void end(const struct turn *turn)
+static inline void end(const struct interception *call)
 {
-	if (unlikely(turn->borrowed))
+	if (unlikely(call->borrowed))
 		thread_destroy();
-	errno = turn->errnum;
+	errno = call->errnum;
 	atomic_signal_fence(memory_order_seq_cst);
 	ignoring = false;
 }
 
 /* Without Mono no service thread applies a pause, so this reads the ring's flag itself. */
-static inline bool begin(struct turn *turn)
+static inline bool begin(struct interception *call)
 {
 	if (!is_wanted() || atomic_load_explicit(&agent.ring->paused, memory_order_relaxed))
 		return false;
 	ignoring = true;
 	atomic_signal_fence(memory_order_seq_cst);
-	*turn = (struct turn){.borrowed = !thread_current && thread_ended, .errnum = errno};
-	turn->thread = thread_self();
-	if (unlikely(!turn->thread))
-		end(turn);
+	*call = (struct interception){.borrowed = !thread_current && thread_ended, .errnum = errno};
+	call->thread = thread_self();
+	if (unlikely(!call->thread))
+		end(call);
 	else
-		thread_records(turn->thread);
-	return turn->thread;
+		thread_records(call->thread);
+	return call->thread;
 }
 
 static inline void put_free(struct agent_thread *thread, uintptr_t block, uint64_t time_ns)
@@ -95,31 +95,31 @@ static inline void put_free(struct agent_thread *thread, uintptr_t block, uint64
  * To recognize temporary allocations, readers must know of the allocation that follows each sampled
  * block. If that allocation is not sampled, a free of NATIVE_UNSEEN stands for it.
  */
-static bool is_picked(struct agent_thread *thread, uintptr_t block, size_t size)
+static bool sample_block(struct agent_thread *thread, uintptr_t block, size_t size)
 {
-	bool picked = poisson_sampler_picks(&thread->blocks, agent.settings.native_mean, size);
+	bool sampled = poisson_sampler_select(&thread->blocks, agent.settings.native_mean, size);
 
-	if (picked)
+	if (sampled)
 		sampled_blocks_add(block);
-	else if (thread->picked_last_block)
+	else if (thread->sampled_last_block)
 		put_free(thread, NATIVE_UNSEEN, thread_now(thread));
-	return thread->picked_last_block = picked;
+	return thread->sampled_last_block = sampled;
 }
 
 void malloc_events_allocated(const void *block, size_t size, struct registers caller)
 {
 	struct mlpd_alloc alloc = {.vtable = NATIVE_ID, .object = (uintptr_t)block, .size = size};
 	struct encoded_stack frames;
-	struct turn turn;
+	struct interception call;
 
-	if (!block || !begin(&turn))
+	if (!block || !begin(&call))
 		return;
-	if ((!agent.settings.native_mean || is_picked(turn.thread, (uintptr_t)block, size)) &&
-	    unwind_mixed(&turn.thread->mixed, caller, &frames))
-		allocs_put(turn.thread, &alloc,
+	if ((!agent.settings.native_mean || sample_block(call.thread, (uintptr_t)block, size)) &&
+	    unwind_mixed(&call.thread->mixed, caller, &frames))
+		allocs_put(call.thread, &alloc,
 		           agent.settings.max_frames ? &frames : &(struct encoded_stack){0},
-		           TALLY_BLOCKS);
-	end(&turn);
+		           COUNTER_BLOCKS);
+	end(&call);
 }
 
 static inline bool was_written(const void *block)
@@ -130,12 +130,12 @@ static inline bool was_written(const void *block)
 
 void malloc_events_freed(const void *block)
 {
-	struct turn turn;
+	struct interception call;
 
-	if (!was_written(block) || !begin(&turn))
+	if (!was_written(block) || !begin(&call))
 		return;
-	put_free(turn.thread, (uintptr_t)block, thread_now(turn.thread));
-	end(&turn);
+	put_free(call.thread, (uintptr_t)block, thread_now(call.thread));
+	end(&call);
 }
 
 uint64_t malloc_events_moving(const void *block)
@@ -145,14 +145,14 @@ uint64_t malloc_events_moving(const void *block)
 
 void malloc_events_moved(uintptr_t block, uint64_t since_ns, bool freed)
 {
-	struct turn turn;
+	struct interception call;
 
 	if (since_ns && !freed && agent.settings.native_mean)
 		sampled_blocks_add(block);
-	if (!since_ns || !freed || !begin(&turn))
+	if (!since_ns || !freed || !begin(&call))
 		return;
-	put_free(turn.thread, block, thread_at(turn.thread, since_ns));
-	end(&turn);
+	put_free(call.thread, block, thread_at(call.thread, since_ns));
+	end(&call);
 }
 
 void malloc_events_prepare(void)

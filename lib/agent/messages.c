@@ -17,7 +17,7 @@ static struct stat first_stderr;
 /* A thread with private descriptors has no standard error, so a messenger thread writes for it. */
 static pthread_mutex_t handover = PTHREAD_MUTEX_INITIALIZER;
 static const char *handed_over;
-static sem_t asked, written;
+static sem_t requested, written;
 static _Atomic bool has_messenger;
 
 void messages_init(void)
@@ -39,7 +39,7 @@ static void write_line(const char *text)
 
 static void *run_messenger(void *unused)
 {
-	while (TEMP_FAILURE_RETRY(sem_wait(&asked)) == 0) {
+	while (TEMP_FAILURE_RETRY(sem_wait(&requested)) == 0) {
 		write_line(handed_over);
 		sem_post(&written);
 	}
@@ -50,12 +50,12 @@ void messages_start(void)
 {
 	pthread_t messenger;
 
-	sem_init(&asked, false, 0);
+	sem_init(&requested, false, 0);
 	sem_init(&written, false, 0);
 	has_messenger = agent_spawn(run_messenger, &messenger);
 }
 
-void agent_say(const char *format, ...)
+void messages_print(const char *format, ...)
 {
 	char text[512];
 	va_list arguments;
@@ -68,7 +68,7 @@ void agent_say(const char *format, ...)
 	} else if (has_messenger) {
 		pthread_mutex_lock(&handover);
 		handed_over = text;
-		sem_post(&asked);
+		sem_post(&requested);
 		TEMP_FAILURE_RETRY(sem_wait(&written));
 		handed_over = NULL;
 		pthread_mutex_unlock(&handover);

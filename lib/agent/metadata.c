@@ -26,7 +26,7 @@ static void put_class(MonoClass *klass)
 	mono_free(name);
 }
 
-static bool put_off(MonoClass *klass)
+static bool defer_if_early(MonoClass *klass)
 {
 	pthread_mutex_lock(&lock);
 
@@ -39,7 +39,7 @@ static bool put_off(MonoClass *klass)
 
 static void on_class_loaded(PROFILER, MonoClass *klass)
 {
-	if (can_name || !put_off(klass))
+	if (can_name || !defer_if_early(klass))
 		put_class(klass);
 }
 

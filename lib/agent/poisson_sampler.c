@@ -13,7 +13,7 @@ static int64_t draw_gap(struct poisson_sampler *sampler, uint64_t mean)
 	return (int64_t)fmin(-log(1 - erand48(sampler->random)) * (double)mean, 0x1p62) + 1;
 }
 
-bool poisson_sampler_picks(struct poisson_sampler *sampler, uint64_t mean, uint64_t size)
+bool poisson_sampler_select(struct poisson_sampler *sampler, uint64_t mean, uint64_t size)
 {
 	if (unlikely(!sampler->bytes_left)) {
 		uint64_t seed = clock_ns() * 0x9e3779b97f4a7c15U;

@@ -11,6 +11,6 @@ struct poisson_sampler {
 	unsigned short random[3];
 };
 
-bool poisson_sampler_picks(struct poisson_sampler *sampler, uint64_t mean, uint64_t size);
+bool poisson_sampler_select(struct poisson_sampler *sampler, uint64_t mean, uint64_t size);
 
 #endif

@@ -44,11 +44,11 @@ static __attribute__((noinline)) void find_all(void)
 #undef FIND
 }
 
-static inline void *find_real(void *_Atomic *place)
+static inline void *find_real(void *_Atomic *slot)
 {
-	if (unlikely(!*place))
+	if (unlikely(!*slot))
 		find_all();
-	return *place;
+	return *slot;
 }
 
 /* Looks the functions up early, in case the program's dlsym fails before its first allocation. */
@@ -147,7 +147,7 @@ MLPD_API void free(void *block)
 #endif
 
 /* Invalidates what the unwinders have cached about the library's addresses. */
-MLPD_API UNWIND_UNSEEN int dlclose(void *library)
+MLPD_API UNWIND_HIDDEN int dlclose(void *library)
 {
 	int result = REAL(dlclose)(library);
 
@@ -159,7 +159,7 @@ MLPD_API UNWIND_UNSEEN int dlclose(void *library)
  * pthread_getattr_np allocates under a lock. Looking up the stack's bounds during that allocation
  * would deadlock, so the bounds are looked up first.
  */
-MLPD_API UNWIND_UNSEEN int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
+MLPD_API UNWIND_HIDDEN int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
 {
 	malloc_events_prepare();
 	return REAL(pthread_getattr_np)(thread, attributes);

@@ -7,7 +7,7 @@ static void put(struct mlpd_event *event, struct mlpd_stack *stack)
 	struct agent_thread *thread = thread_recording();
 
 	if (thread && stack)
-		backtrace_take(thread, event, stack);
+		backtrace_capture(thread, event, stack);
 	if (thread)
 		thread_put(thread, event);
 }
@@ -27,7 +27,7 @@ static void put_monitor(enum mlpd_monitor_phase phase, MonoObject *object)
 		return;
 	thread->waits_for_lock = begins;
 	if (begins)
-		backtrace_take(thread, &event, &event.monitor.stack);
+		backtrace_capture(thread, &event, &event.monitor.stack);
 	thread_put(thread, &event);
 }
 
@@ -72,7 +72,7 @@ static void on_finalized(PROFILER)
 {
 	if (agent_records(RECORD_FINALIZERS))
 		put(&(struct mlpd_event){.kind = MLPD_FINALIZERS_END}, NULL);
-	heap_serve_request();
+	gc_events_serve_request();
 }
 
 static void on_finalizing_object(PROFILER, MonoObject *object)

@@ -11,7 +11,7 @@ static pthread_t server;
 static bool serving;
 static _Atomic bool stopping;
 
-static void follow_switch(void)
+static void apply_start_or_stop(void)
 {
 	uint32_t epoch = agent.epoch;
 	bool wanted = !agent.ring->paused && !agent.ring->ended;
@@ -24,7 +24,7 @@ static void follow_switch(void)
 	sampler_follow_switch();
 	counters_read();
 	if (!wanted)
-		coverage_follow(true);
+		coverage_update(true);
 }
 
 /* Whether the deadline has passed. If so, the deadline is set one period ahead. */
@@ -47,17 +47,17 @@ static void *serve(void *unused)
 	descriptors_isolate(-1);
 	while (!stopping) {
 		ring_check_drainer(agent.ring);
-		follow_switch();
+		apply_start_or_stop();
 		inprocess_writer_name_functions();
 		if (is_due(&reading_due_ns, READING_PERIOD_NS)) {
 			counters_read();
-			coverage_follow(false);
+			coverage_update(false);
 		}
 
 		bool timed = is_due(&snapshot_due_ns, snapshot_ns) && agent.epoch & 1;
-		if ((atomic_exchange(&agent.ring->snapshots_asked, 0) || timed) &&
+		if ((atomic_exchange(&agent.ring->snapshot_requests, 0) || timed) &&
 		    !agent.ring->ended)
-			heap_ask_snapshot();
+			gc_events_request_snapshot();
 		monotonic_wait(&agent.ring->wake_agent,
 		               snapshot_due_ns < reading_due_ns ? snapshot_due_ns : reading_due_ns);
 	}

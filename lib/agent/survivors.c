@@ -9,10 +9,10 @@
  * The most objects sampled between two collections. Beyond that, every moved object counts as
  * sampled.
  */
-#define MAX_PICKS (1U << 18)
+#define MAX_SAMPLES (1U << 18)
 
-static _Atomic uintptr_t picks[MAX_PICKS];
-static _Atomic size_t pick_count;
+static _Atomic uintptr_t samples[MAX_SAMPLES];
+static _Atomic size_t sample_count;
 
 /*
  * `young` has the new samples that have yet to move in this pause; `old` the addresses of moved
@@ -20,23 +20,23 @@ static _Atomic size_t pick_count;
  */
 static struct addresses young, old;
 static size_t indexed;
-static bool lost; /* memory has run out, so all moves are needed from now on */
+static bool out_of_memory; /* memory has run out, so all moves are needed from now on */
 
-void survivors_pick(uintptr_t object)
+void survivors_add(uintptr_t object)
 {
-	size_t place = atomic_fetch_add_explicit(&pick_count, 1, memory_order_relaxed);
+	size_t index = atomic_fetch_add_explicit(&sample_count, 1, memory_order_relaxed);
 
-	if (place < MAX_PICKS)
-		atomic_store_explicit(&picks[place], object, memory_order_relaxed);
+	if (index < MAX_SAMPLES)
+		atomic_store_explicit(&samples[index], object, memory_order_relaxed);
 }
 
-static void index_picks(void)
+static void index_samples(void)
 {
-	for (; indexed < pick_count && indexed < MAX_PICKS; indexed++) {
+	for (; indexed < sample_count && indexed < MAX_SAMPLES; indexed++) {
 		uintptr_t object =
-			atomic_exchange_explicit(&picks[indexed], 0, memory_order_relaxed);
+			atomic_exchange_explicit(&samples[indexed], 0, memory_order_relaxed);
 
-		lost |= object && !addresses_add(&young, object, object);
+		out_of_memory |= object && !addresses_add(&young, object, object);
 	}
 }
 
@@ -44,20 +44,20 @@ static void index_picks(void)
  * A move onto the address of a sampled object shows that the sampled object is dead. Without that
  * move, a reader would mistake the new object for the dead one.
  */
-bool survivors_move(uintptr_t from, uintptr_t to)
+bool survivors_on_move(uintptr_t from, uintptr_t to)
 {
-	index_picks();
+	index_samples();
 
-	bool picked = addresses_take(&young, from) || addresses_take(&old, from) ||
-	              pick_count > MAX_PICKS;
-	bool replaces = addresses_take(&old, to);
-	lost |= picked && !addresses_add(&old, to, to);
-	return picked || replaces || lost;
+	bool sampled = addresses_remove(&young, from) || addresses_remove(&old, from) ||
+	               sample_count > MAX_SAMPLES;
+	bool replaces = addresses_remove(&old, to);
+	out_of_memory |= sampled && !addresses_add(&old, to, to);
+	return sampled || replaces || out_of_memory;
 }
 
 /* The sampled objects that have not moved are dead, or stay where they are. */
-void survivors_settle(void)
+void survivors_end_pause(void)
 {
 	addresses_free(&young);
-	pick_count = indexed = 0;
+	sample_count = indexed = 0;
 }

@@ -9,12 +9,12 @@
 #include <stdint.h>
 
 /* Call on the thread that allocated the object. Takes no lock. */
-void survivors_pick(uintptr_t object);
+void survivors_add(uintptr_t object);
 
 /* Call for every move. Returns whether a reader needs the move to follow the sampled objects. */
-bool survivors_move(uintptr_t from, uintptr_t to);
+bool survivors_on_move(uintptr_t from, uintptr_t to);
 
 /* Call after the last move of a pause in which the nursery was collected. */
-void survivors_settle(void);
+void survivors_end_pause(void);
 
 #endif

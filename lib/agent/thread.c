@@ -33,7 +33,7 @@ static void on_thread_end(void *thread)
 	thread_ended = true;
 }
 
-bool threads_init(void)
+bool thread_init(void)
 {
 	return pthread_key_create(&key, on_thread_end) == 0;
 }

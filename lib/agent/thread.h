@@ -21,7 +21,7 @@ struct agent_thread {
 	uint32_t epoch; /* the value of agent.epoch that the thread has caught up with */
 	size_t depth;   /* open calls; can exceed the length of `calls` */
 	struct poisson_sampler objects, blocks;
-	bool picked_last_block;
+	bool sampled_last_block;
 	bool walking;
 	bool waits_for_lock; /* and the start of the wait is in the trace */
 	struct stream names;
@@ -36,7 +36,7 @@ extern _Thread_local struct agent_thread *thread_current __attribute__((tls_mode
 /* The thread's destructors have run, so nothing would free the result of another thread_create. */
 extern _Thread_local bool thread_ended __attribute__((tls_model("initial-exec")));
 
-bool threads_init(void);
+bool thread_init(void);
 
 struct agent_thread *thread_create(void);
 void thread_destroy(void);

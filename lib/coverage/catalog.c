@@ -25,7 +25,7 @@
  * handlers, or fail permanently before they are set. But the lookup reads only the token and the
  * class's image, so this struct is enough.
  */
-struct stand_in {
+struct fake_method {
 	uint16_t flags, implementation_flags;
 	uint32_t token;
 	MonoClass *klass;
@@ -40,7 +40,7 @@ struct lister {
 	bool failed;
 };
 
-struct gathering {
+struct statement_collector {
 	struct lister *lister; /* NULL if lines are not wanted */
 	VEC(struct statement) found;
 	bool failed;
@@ -49,13 +49,13 @@ struct gathering {
 struct listed_assembly *_Atomic catalog;
 
 /* Mono's callback takes no context. */
-static _Thread_local struct gathering *gathering;
+static _Thread_local struct statement_collector *collector;
 
 struct il catalog_il(MonoImage *image, uint32_t token)
 {
 	uint32_t row = mono_metadata_token_index(token);
-	uint32_t address = metadata_cell(image, MONO_TABLE_METHOD, row, MONO_METHOD_RVA);
-	uint32_t flags = metadata_cell(image, MONO_TABLE_METHOD, row, MONO_METHOD_IMPLFLAGS);
+	uint32_t address = metadata_names_cell(image, MONO_TABLE_METHOD, row, MONO_METHOD_RVA);
+	uint32_t flags = metadata_names_cell(image, MONO_TABLE_METHOD, row, MONO_METHOD_IMPLFLAGS);
 	const uint8_t *header = address && !(flags & MONO_METHOD_IMPL_ATTR_CODE_TYPE_MASK)
 	                                ? (uint8_t *)mono_image_rva_map(image, address)
 	                                : NULL;
@@ -71,7 +71,7 @@ struct il catalog_il(MonoImage *image, uint32_t token)
 	return il;
 }
 
-static const char *keep(struct lister *lister, const char *text)
+static const char *intern_copy(struct lister *lister, const char *text)
 {
 	const char *copy = intern_text(&lister->text, text ? text : "");
 
@@ -79,9 +79,9 @@ static const char *keep(struct lister *lister, const char *text)
 	return copy;
 }
 
-static const char *keep_name(struct lister *lister)
+static const char *intern_name(struct lister *lister)
 {
-	const char *copy = keep(lister, out_string(&lister->name));
+	const char *copy = intern_copy(lister, out_string(&lister->name));
 
 	lister->failed |= lister->name.errnum != 0;
 	lister->name.length = 0;
@@ -93,31 +93,31 @@ static void on_statement(PROFILER, const MonoProfilerCoverageData *data)
 {
 	struct statement statement = {
 		.offset = data->il_offset, .line = data->line, .column = data->column};
-	struct lister *lister = gathering->lister;
-	size_t count = gathering->found.count;
+	struct lister *lister = collector->lister;
+	size_t count = collector->found.count;
 
 	if (lister) {
 		if (!data->file_name || !*data->file_name || (int32_t)data->line <= 0 ||
 		    data->line == HIDDEN_LINE)
 			return;
-		statement.file = keep(lister, data->file_name);
+		statement.file = intern_copy(lister, data->file_name);
 	}
-	if (count && gathering->found.items[count - 1].offset > statement.offset)
+	if (count && collector->found.items[count - 1].offset > statement.offset)
 		return;
-	if (count && gathering->found.items[count - 1].offset == statement.offset)
-		gathering->found.count--;
-	gathering->failed |= !vec_push(&gathering->found, statement);
+	if (count && collector->found.items[count - 1].offset == statement.offset)
+		collector->found.count--;
+	collector->failed |= !vec_push(&collector->found, statement);
 }
 
 /* Collects the method's statements. NULL if there are none. */
-static struct statements *gather(MonoMethod *method, struct lister *lister)
+static struct statements *collect_statements(MonoMethod *method, struct lister *lister)
 {
-	struct gathering own = {.lister = lister};
+	struct statement_collector own = {.lister = lister};
 	struct statements *statements = NULL;
 
-	gathering = &own;
+	collector = &own;
 	mono_profiler_get_coverage_data(agent.handle, method, on_statement);
-	gathering = NULL;
+	collector = NULL;
 
 	size_t bytes = own.found.count * sizeof(struct statement);
 	if (bytes && !own.failed)
@@ -133,13 +133,13 @@ static struct statements *gather(MonoMethod *method, struct lister *lister)
 }
 
 /* Whether this Mono's MonoMethod has the layout that struct fake_method assumes. */
-static bool is_understood(struct stand_in *stand_in)
+static bool has_expected_layout(struct fake_method *fake)
 {
-	MonoMethod *method = (MonoMethod *)stand_in;
+	MonoMethod *method = (MonoMethod *)fake;
 	uint32_t implementation_flags;
 
-	return mono_method_get_class(method) == stand_in->klass &&
-	       mono_method_get_token(method) == stand_in->token &&
+	return mono_method_get_class(method) == fake->klass &&
+	       mono_method_get_token(method) == fake->token &&
 	       !mono_method_get_flags(method, &implementation_flags) && !implementation_flags;
 }
 
@@ -151,20 +151,20 @@ static bool find_lines(struct lister *lister, struct listed_assembly *assembly)
 {
 	/* Every image begins with the class <Module>, which has no parent. */
 	MonoClass *module = mono_class_get(lister->image, MONO_TOKEN_TYPE_DEF | 1);
-	struct stand_in *stand_ins = calloc(assembly->method_count, sizeof(*stand_ins));
+	struct fake_method *fakes = calloc(assembly->method_count, sizeof(*fakes));
 	bool found = false;
 
-	lister->failed |= !stand_ins;
-	for (size_t i = 0; module && stand_ins && i < assembly->method_count; i++) {
+	lister->failed |= !fakes;
+	for (size_t i = 0; module && fakes && i < assembly->method_count; i++) {
 		struct listed_method *method = &assembly->methods[i];
 
-		stand_ins[i] = (struct stand_in){.token = method->token, .klass = module};
-		if (!is_understood(&stand_ins[i])) {
-			agent_say("cannot get the lines of %s from this Mono", assembly->name);
+		fakes[i] = (struct fake_method){.token = method->token, .klass = module};
+		if (!has_expected_layout(&fakes[i])) {
+			messages_print("cannot get the lines of %s from this Mono", assembly->name);
 			break;
 		}
 		if (catalog_il(lister->image, method->token).start)
-			method->statements = gather((MonoMethod *)&stand_ins[i], lister);
+			method->statements = collect_statements((MonoMethod *)&fakes[i], lister);
 		found |= method->statements != NULL;
 	}
 	return found; /* NOLINT(clang-analyzer-unix.Malloc): see above */
@@ -182,13 +182,13 @@ static void name_methods(struct lister *lister, struct listed_assembly *assembly
 			continue;
 		method->class_row = mono_metadata_typedef_from_method(image, method->token);
 		if (!assembly->class_names[method->class_row]) {
-			format_class(image, method->class_row, &lister->name);
-			assembly->class_names[method->class_row] = keep_name(lister);
+			metadata_names_class(image, method->class_row, &lister->name);
+			assembly->class_names[method->class_row] = intern_name(lister);
 		}
-		format_method(image, row, &lister->name);
-		method->name = keep_name(lister);
-		format_parameters(image, method->class_row, row, &lister->name);
-		method->parameters = keep_name(lister);
+		metadata_names_method(image, row, &lister->name);
+		method->name = intern_name(lister);
+		metadata_names_parameters(image, method->class_row, row, &lister->name);
+		method->parameters = intern_name(lister);
 	}
 }
 
@@ -207,9 +207,9 @@ static void list(struct lister *lister, struct listed_assembly *assembly)
 	MonoImage *image = lister->image;
 	size_t classes = (size_t)mono_image_get_table_rows(image, MONO_TABLE_TYPEDEF);
 
-	assembly->name = keep(lister, mono_image_get_name(image));
-	assembly->guid = keep(lister, mono_image_get_guid(image));
-	assembly->file = keep(lister, mono_image_get_filename(image));
+	assembly->name = intern_copy(lister, mono_image_get_name(image));
+	assembly->guid = intern_copy(lister, mono_image_get_guid(image));
+	assembly->file = intern_copy(lister, mono_image_get_filename(image));
 	assembly->method_count = (size_t)mono_image_get_table_rows(image, MONO_TABLE_METHOD);
 	assembly->methods = calloc(assembly->method_count, sizeof(*assembly->methods));
 	assembly->class_names = calloc(classes + 1, sizeof(*assembly->class_names));
@@ -281,10 +281,10 @@ bool catalog_has(MonoImage *image)
 struct listed_method *catalog_find(MonoImage *image, uint32_t token)
 {
 	struct listed_assembly *assembly = find_assembly(image);
-	size_t place = (size_t)mono_metadata_token_index(token) - 1;
+	size_t index = (size_t)mono_metadata_token_index(token) - 1;
 
-	return assembly && place < assembly->method_count && assembly->methods[place].name
-	               ? &assembly->methods[place]
+	return assembly && index < assembly->method_count && assembly->methods[index].name
+	               ? &assembly->methods[index]
 	               : NULL;
 }
 
@@ -310,13 +310,13 @@ void catalog_complete(struct listed_method *listed, MonoMethod *method)
 	if (listed->compiled)
 		return;
 
-	struct statements *counted = gather(method, NULL), *known = NULL;
+	struct statements *counted = collect_statements(method, NULL), *known = NULL;
 	if (counted && !atomic_compare_exchange_strong(&listed->statements, &known, counted)) {
 		for (size_t i = 0; i < counted->count; i++) {
-			size_t place = catalog_statement_at(known, counted->all[i].offset);
+			size_t index = catalog_statement_at(known, counted->all[i].offset);
 
-			if (place < known->count)
-				known->all[place].column = counted->all[i].column;
+			if (index < known->count)
+				known->all[index].column = counted->all[i].column;
 		}
 		free(counted);
 	}

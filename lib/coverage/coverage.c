@@ -23,7 +23,7 @@ static MonoImage *image_of(MonoMethod *method)
 	return mono_class_get_image(mono_method_get_class(method));
 }
 
-static bool is_programs(MonoImage *image)
+static bool is_program_image(MonoImage *image)
 {
 	const char *file = mono_image_get_filename(image);
 
@@ -36,13 +36,13 @@ static struct listed_method *find_listed(MonoMethod *method)
 {
 	uint32_t token = mono_method_get_token(method);
 
-	if (!token || !is_programs(image_of(method)))
+	if (!token || !is_program_image(image_of(method)))
 		return NULL;
 	catalog_add(image_of(method));
 	return catalog_find(image_of(method), token);
 }
 
-static mono_bool choose(PROFILER, MonoMethod *method)
+static mono_bool filter_method(PROFILER, MonoMethod *method)
 {
 	struct listed_method *listed = find_listed(method);
 
@@ -53,20 +53,20 @@ static mono_bool choose(PROFILER, MonoMethod *method)
 
 static void on_jit_done(PROFILER, MonoMethod *asked_for, MonoJitInfo *code)
 {
-	static _Atomic bool told;
+	static _Atomic bool warned;
 	MonoMethod *method = mono_jit_info_get_method(code);
 	uint32_t token = mono_method_get_token(method);
 
 	(void)asked_for;
-	if (!token || !is_programs(image_of(method)))
+	if (!token || !is_program_image(image_of(method)))
 		return;
 
 	struct listed_method *listed = catalog_find(image_of(method), token);
 	if (listed && listed->instrumented) {
 		catalog_complete(listed, method);
-		hits_follow(listed, code);
-	} else if ((listed || !catalog_has(image_of(method))) && !atomic_exchange(&told, true)) {
-		agent_say(
+		hits_track(listed, code);
+	} else if ((listed || !catalog_has(image_of(method))) && !atomic_exchange(&warned, true)) {
+		messages_print(
 			"coverage misses code of %s, which is precompiled or interpreted; try mono -O=-aot",
 			mono_image_get_name(image_of(method)));
 	}
@@ -84,7 +84,7 @@ static void on_assembly_loading(PROFILER, MonoAssembly *assembly)
 {
 	MonoImage *image = mono_assembly_get_image(assembly);
 
-	if (has_jit && image && is_programs(image))
+	if (has_jit && image && is_program_image(image))
 		precompiled_refuse(image);
 }
 
@@ -101,17 +101,17 @@ static MonoProfilerCallInstrumentationFlags forbid_inlining(PROFILER, MonoMethod
 static void on_domain_unloading(PROFILER, MonoDomain *domain)
 {
 	hits_retire(domain);
-	coverage_writer_ask(COVERAGE_COLLECT, COVERAGE_NO_LIMIT);
+	coverage_writer_request(COVERAGE_COLLECT, COVERAGE_NO_LIMIT);
 }
 
 static void write_before_death(void)
 {
-	coverage_writer_ask(COVERAGE_WRITE, FATAL_SIGNAL_WAIT_MS);
+	coverage_writer_request(COVERAGE_WRITE, FATAL_SIGNAL_WAIT_MS);
 }
 
 static void write_last(void)
 {
-	coverage_writer_ask(COVERAGE_END, COVERAGE_NO_LIMIT);
+	coverage_writer_request(COVERAGE_END, COVERAGE_NO_LIMIT);
 	fatal_signals_await();
 }
 
@@ -130,9 +130,9 @@ static void on_shutdown_end(PROFILER)
 	write_last();
 }
 
-void coverage_follow(bool stopped)
+void coverage_update(bool stopped)
 {
-	coverage_writer_ask(stopped ? COVERAGE_WRITE : COVERAGE_CHECKPOINT, 0);
+	coverage_writer_request(stopped ? COVERAGE_WRITE : COVERAGE_CHECKPOINT, 0);
 }
 
 void coverage_finish(void)
@@ -147,7 +147,7 @@ void coverage_install(void)
 		return;
 	/* This turns debugging symbols on too. */
 	if (!mono_profiler_enable_coverage()) {
-		agent_say("Mono refuses to count coverage now");
+		messages_print("Mono refuses to count coverage now");
 		return;
 	}
 	if (!coverage_writer_start())
@@ -159,7 +159,7 @@ void coverage_install(void)
 	 */
 	MonoProfilerHandle handle = mono_profiler_create(NULL);
 	atexit(write_last);
-	mono_profiler_set_coverage_filter_callback(handle, choose);
+	mono_profiler_set_coverage_filter_callback(handle, filter_method);
 	mono_profiler_set_call_instrumentation_filter_callback(handle, forbid_inlining);
 	mono_profiler_set_jit_done_callback(handle, on_jit_done);
 	mono_profiler_set_jit_chunk_created_callback(handle, on_chunk_created);

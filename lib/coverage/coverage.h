@@ -7,7 +7,7 @@
 void coverage_install(void);
 
 /* The service thread calls this each second, and with `stopped` as soon as recording stops. */
-void coverage_follow(bool stopped);
+void coverage_update(bool stopped);
 
 /*
  * Writes the remaining coverage. During a shutdown, writing is left to the shutdown's end, as

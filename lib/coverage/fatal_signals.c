@@ -12,10 +12,10 @@
 
 #define AWAIT_MS 5000
 
-static const int endings[] = {SIGTERM, SIGINT, SIGHUP};
+static const int terminations[] = {SIGTERM, SIGINT, SIGHUP};
 static const int crashes[] = {SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE};
 
-static void (*speaker)(void);
+static void (*on_fatal)(void);
 static struct sigaction before[NSIG];
 static _Atomic pid_t dying; /* a pid, so that a forked child does not count as dying */
 
@@ -24,14 +24,14 @@ static _Atomic pid_t dying; /* a pid, so that a forked child does not count as d
  * to the default action, so in that case the program must live. Only the signal number can be
  * trusted, since signal() may have reinstalled this handler.
  */
-static void on_ending(int number)
+static void on_termination(int number)
 {
 	struct sigaction now;
 
-	if (sigaction(number, NULL, &now) < 0 || now.sa_handler != on_ending)
+	if (sigaction(number, NULL, &now) < 0 || now.sa_handler != on_termination)
 		return;
 	dying = getpid();
-	speaker();
+	on_fatal();
 	sigaction(number, &before[number], NULL);
 	raise(number);
 }
@@ -53,16 +53,16 @@ static void on_crash(int number, siginfo_t *info, void *context)
 	int errnum = errno;
 
 	if (number == SIGABRT || !is_in_managed_code(context))
-		speaker();
+		on_fatal();
 	errno = errnum;
 	before[number].sa_sigaction(number, info, context);
 }
 
-static bool is_agents(void (*handler)(int))
+static bool is_agent_handler(void (*handler)(int))
 {
 	Dl_info theirs, ours;
 
-	return dladdr((void *)handler, &theirs) && dladdr((void *)on_ending, &ours) &&
+	return dladdr((void *)handler, &theirs) && dladdr((void *)on_termination, &ours) &&
 	       theirs.dli_fbase == ours.dli_fbase;
 }
 
@@ -70,13 +70,13 @@ static bool is_agents(void (*handler)(int))
  * Installs the handler only if the signal would end the program. Process 1, as in a container, is
  * exempt from the default action.
  */
-static void catch_ending(int number)
+static void catch_termination(int number)
 {
-	struct sigaction own = {.sa_handler = on_ending, .sa_flags = SA_RESTART | SA_NODEFER};
+	struct sigaction own = {.sa_handler = on_termination, .sa_flags = SA_RESTART | SA_NODEFER};
 	struct sigaction *old = &before[number];
 
 	if (sigaction(number, NULL, old) == 0 &&
-	    (old->sa_handler == SIG_DFL ? getpid() != 1 : is_agents(old->sa_handler)))
+	    (old->sa_handler == SIG_DFL ? getpid() != 1 : is_agent_handler(old->sa_handler)))
 		sigaction(number, &own, NULL);
 }
 
@@ -93,11 +93,11 @@ static void catch_crash(int number)
 	sigaction(number, &action, NULL);
 }
 
-void fatal_signals_install(void (*speak)(void))
+void fatal_signals_install(void (*callback)(void))
 {
-	speaker = speak;
-	for (size_t i = 0; i < COUNT_OF(endings); i++)
-		catch_ending(endings[i]);
+	on_fatal = callback;
+	for (size_t i = 0; i < COUNT_OF(terminations); i++)
+		catch_termination(terminations[i]);
 	for (size_t i = 0; i < COUNT_OF(crashes); i++)
 		catch_crash(crashes[i]);
 }

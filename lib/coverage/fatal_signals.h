@@ -9,7 +9,7 @@
  * Call once Mono has set its own handlers. `callback` runs in a signal handler, and the program
  * sometimes continues afterwards.
  */
-void fatal_signals_install(void (*speak)(void));
+void fatal_signals_install(void (*callback)(void));
 
 /* Delays an exit while an earlier signal is ending the program. */
 void fatal_signals_await(void);

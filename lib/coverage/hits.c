@@ -40,9 +40,9 @@ struct compilation {
  * first.
  */
 static struct compilation *_Atomic arrivals;
-static struct compilation *followed, *retired;
-static struct compilation *being_asked;
-static struct hits_news news;
+static struct compilation *tracked, *retired;
+static struct compilation *queried;
+static struct hits_changes changes;
 
 /*
  * The address that x86-64 code increments, if `at` is such an instruction: a constant goes to one
@@ -95,7 +95,7 @@ static const struct hit_table *find_table(MonoJitInfo *info, struct il il)
 	return table->size == il.size ? table : NULL;
 }
 
-static void arrive(const struct compilation *given)
+static void push_arrival(const struct compilation *given)
 {
 	size_t statements = given->statements ? given->statements->count : 0;
 	struct compilation *copy = calloc(1, sizeof(*copy) + statements * sizeof(copy->seen[0]));
@@ -122,7 +122,7 @@ static bool is_new(const struct hit_table *table)
 	return added;
 }
 
-void hits_follow(struct listed_method *listed, MonoJitInfo *code)
+void hits_track(struct listed_method *listed, MonoJitInfo *code)
 {
 	MonoMethod *method = mono_jit_info_get_method(code);
 	struct statements *statements = listed->statements;
@@ -136,48 +136,49 @@ void hits_follow(struct listed_method *listed, MonoJitInfo *code)
 	bool fits = statements->all[statements->count - 1].offset < il.size;
 	const struct hit_table *table = fits ? find_table(code, il) : NULL;
 	if (!table || is_new(table))
-		arrive(&(struct compilation){NULL, mono_domain_get(), method, statements, table});
+		push_arrival(
+			&(struct compilation){NULL, mono_domain_get(), method, statements, table});
 }
 
 void hits_retire(MonoDomain *domain)
 {
-	arrive(&(struct compilation){.domain = domain});
+	push_arrival(&(struct compilation){.domain = domain});
 }
 
 /* The unsigned difference is right even if the count has wrapped around. */
-static void see(struct compilation *compilation, size_t place, uint32_t count)
+static void add_count(struct compilation *compilation, size_t index, uint32_t count)
 {
-	struct statement *statement = &compilation->statements->all[place];
+	struct statement *statement = &compilation->statements->all[index];
 
-	if (count == compilation->seen[place])
+	if (count == compilation->seen[index])
 		return;
-	news.any = true;
-	news.first |= !statement->hits;
-	statement->hits += count - compilation->seen[place];
-	compilation->seen[place] = count;
+	changes.any = true;
+	changes.first |= !statement->hits;
+	statement->hits += count - compilation->seen[index];
+	compilation->seen[index] = count;
 }
 
 /* A count that has fallen belongs to a later compilation, which has not arrived yet. */
 static void on_statement(PROFILER, const MonoProfilerCoverageData *data)
 {
-	size_t place = catalog_statement_at(being_asked->statements, data->il_offset);
+	size_t index = catalog_statement_at(queried->statements, data->il_offset);
 
-	if (place < being_asked->statements->count && data->counter > being_asked->seen[place])
-		see(being_asked, place, data->counter);
+	if (index < queried->statements->count && data->counter > queried->seen[index])
+		add_count(queried, index, data->counter);
 }
 
 static void collect(struct compilation *compilation)
 {
 	const struct statements *statements = compilation->statements;
 
-	being_asked = compilation;
+	queried = compilation;
 	if (!compilation->table)
 		mono_profiler_get_coverage_data(agent.handle, compilation->method, on_statement);
 	for (size_t i = 0; compilation->table && i < statements->count; i++)
-		see(compilation, i,
-		    atomic_load_explicit(
-			    &compilation->table->entries[statements->all[i].offset].count,
-			    memory_order_relaxed));
+		add_count(compilation, i,
+		          atomic_load_explicit(
+				  &compilation->table->entries[statements->all[i].offset].count,
+				  memory_order_relaxed));
 }
 
 static void move(struct compilation **from, struct compilation **to)
@@ -191,7 +192,7 @@ static void move(struct compilation **from, struct compilation **to)
 
 static void retire_domain(const MonoDomain *domain)
 {
-	for (struct compilation **link = &followed; *link;) {
+	for (struct compilation **link = &tracked; *link;) {
 		if ((*link)->domain != domain) {
 			link = &(*link)->next;
 			continue;
@@ -204,18 +205,18 @@ static void retire_domain(const MonoDomain *domain)
 /* Stops tracking the method's earlier compilation, since Mono now reports only the later table. */
 static void retire_replaced(const struct compilation *later)
 {
-	for (struct compilation **link = &followed; *link; link = &(*link)->next)
+	for (struct compilation **link = &tracked; *link; link = &(*link)->next)
 		if (!(*link)->table && (*link)->method == later->method) {
 			move(link, &retired);
 			return;
 		}
 }
 
-struct hits_news hits_collect(void)
+struct hits_changes hits_collect(void)
 {
 	struct compilation *newest = atomic_exchange(&arrivals, NULL), *oldest = NULL;
 
-	news = (struct hits_news){0};
+	changes = (struct hits_changes){0};
 	while (newest)
 		move(&newest, &oldest);
 	while (oldest) {
@@ -223,14 +224,14 @@ struct hits_news hits_collect(void)
 			retire_domain(oldest->domain);
 		else if (!oldest->table)
 			retire_replaced(oldest);
-		move(&oldest, oldest->statements ? &followed : &retired);
+		move(&oldest, oldest->statements ? &tracked : &retired);
 	}
-	for (struct compilation *each = followed; each; each = each->next)
+	for (struct compilation *each = tracked; each; each = each->next)
 		collect(each);
-	return news;
+	return changes;
 }
 
-void hits_tidy(void)
+void hits_free_retired(void)
 {
 	while (retired) {
 		struct compilation *next = retired->next;

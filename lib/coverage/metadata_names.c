@@ -31,7 +31,7 @@ static const char *const primitives[] = {
 	[MONO_TYPE_OBJECT] = "object", [MONO_TYPE_TYPEDBYREF] = "typedbyref",
 };
 
-uint32_t metadata_cell(MonoImage *image, int table, uint32_t row, unsigned column)
+uint32_t metadata_names_cell(MonoImage *image, int table, uint32_t row, unsigned column)
 {
 	if (!row || row > (uint32_t)mono_image_get_table_rows(image, table))
 		return 0;
@@ -41,7 +41,7 @@ uint32_t metadata_cell(MonoImage *image, int table, uint32_t row, unsigned colum
 
 static const char *text_cell(MonoImage *image, int table, uint32_t row, unsigned column)
 {
-	return mono_metadata_string_heap(image, metadata_cell(image, table, row, column));
+	return mono_metadata_string_heap(image, metadata_names_cell(image, table, row, column));
 }
 
 static uint32_t class_as_owner(uint32_t row)
@@ -63,12 +63,12 @@ static const char *type_parameter(MonoImage *image, uint32_t owner, uint32_t num
 	while (low < high) {
 		uint32_t middle = low + (high - low) / 2;
 
-		if (metadata_cell(image, table, middle, MONO_GENERICPARAM_OWNER) < owner)
+		if (metadata_names_cell(image, table, middle, MONO_GENERICPARAM_OWNER) < owner)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return metadata_cell(image, table, low + number, MONO_GENERICPARAM_OWNER) == owner
+	return metadata_names_cell(image, table, low + number, MONO_GENERICPARAM_OWNER) == owner
 	               ? text_cell(image, table, low + number, MONO_GENERICPARAM_NAME)
 	               : NULL;
 }
@@ -112,20 +112,20 @@ static void format_nested_class(MonoImage *image, uint32_t row, int depth, struc
 	out_bytes(out, name, strcspn(name, "`"));
 }
 
-void format_class(MonoImage *image, uint32_t class_row, struct out *out)
+void metadata_names_class(MonoImage *image, uint32_t class_row, struct out *out)
 {
 	format_nested_class(image, class_row, 0, out);
 	format_type_parameters(image, class_as_owner(class_row), out);
 }
 
-void format_method(MonoImage *image, uint32_t method_row, struct out *out)
+void metadata_names_method(MonoImage *image, uint32_t method_row, struct out *out)
 {
 	out_text(out, text_cell(image, MONO_TABLE_METHOD, method_row, MONO_METHOD_NAME));
 	format_type_parameters(image, method_as_owner(method_row), out);
 }
 
 /* Reads a compressed integer, or returns 0 past the end of the signature. */
-static uint32_t take(struct signature *s)
+static uint32_t read_compressed(struct signature *s)
 {
 	uint32_t value = s->next < s->end ? *s->next++ : 0;
 	int more = value < 0x80 ? 0 : value < 0xc0 ? 1 : 3;
@@ -137,7 +137,7 @@ static uint32_t take(struct signature *s)
 
 static uint32_t enclosing_reference(MonoImage *image, uint32_t row)
 {
-	uint32_t scope = metadata_cell(image, MONO_TABLE_TYPEREF, row, MONO_TYPEREF_SCOPE);
+	uint32_t scope = metadata_names_cell(image, MONO_TABLE_TYPEREF, row, MONO_TYPEREF_SCOPE);
 
 	return (scope & MONO_RESOLUTION_SCOPE_MASK) == MONO_RESOLUTION_SCOPE_TYPEREF
 	               ? scope >> MONO_RESOLUTION_SCOPE_BITS
@@ -175,10 +175,10 @@ static void format_parameter_types(struct signature *s, int depth)
 {
 	size_t length = s->out->length;
 
-	if (take(s) & GENERIC_CONVENTION)
-		take(s);
+	if (read_compressed(s) & GENERIC_CONVENTION)
+		read_compressed(s);
 
-	uint32_t count = take(s);
+	uint32_t count = read_compressed(s);
 	format_type(s, depth);
 	if (!s->out->errnum)
 		s->out->length = length;
@@ -187,12 +187,12 @@ static void format_parameter_types(struct signature *s, int depth)
 
 static void format_shape(struct signature *s)
 {
-	uint32_t rank = take(s);
+	uint32_t rank = read_compressed(s);
 
 	/* The sizes, and then the lower bounds. */
 	for (int list = 0; list < 2; list++)
-		for (uint32_t left = take(s); left && s->next < s->end; left--)
-			take(s);
+		for (uint32_t left = read_compressed(s); left && s->next < s->end; left--)
+			read_compressed(s);
 	out_char(s->out, '[');
 	for (uint32_t i = 1; i < rank && i < MAX_RANK; i++)
 		out_char(s->out, ',');
@@ -201,19 +201,19 @@ static void format_shape(struct signature *s)
 
 static void format_variable(struct signature *s, uint32_t owner)
 {
-	const char *name = type_parameter(s->image, owner, take(s));
+	const char *name = type_parameter(s->image, owner, read_compressed(s));
 
 	out_text(s->out, name ? name : "?");
 }
 
 static void format_type(struct signature *s, int depth)
 {
-	uint32_t code = take(s), coded;
+	uint32_t code = read_compressed(s), coded;
 
 	switch (++depth < MAX_DEPTH ? code : MONO_TYPE_END) {
 	case MONO_TYPE_CMOD_OPT:
 	case MONO_TYPE_CMOD_REQD:
-		take(s);
+		read_compressed(s);
 		format_type(s, depth);
 		break;
 	case MONO_TYPE_PTR:
@@ -230,14 +230,14 @@ static void format_type(struct signature *s, int depth)
 		break;
 	case MONO_TYPE_CLASS:
 	case MONO_TYPE_VALUETYPE:
-		coded = take(s);
+		coded = read_compressed(s);
 		format_reference(s, (coded & MONO_TYPEDEFORREF_MASK) == MONO_TYPEDEFORREF_TYPEDEF,
 		                 coded >> MONO_TYPEDEFORREF_BITS, depth);
 		break;
 	case MONO_TYPE_GENERICINST:
 		format_type(s, depth);
 		out_char(s->out, '<');
-		format_types(s, take(s), ", ", depth);
+		format_types(s, read_compressed(s), ", ", depth);
 		out_char(s->out, '>');
 		break;
 	case MONO_TYPE_VAR:
@@ -258,10 +258,12 @@ static void format_type(struct signature *s, int depth)
 }
 /* NOLINTEND(misc-no-recursion) */
 
-void format_parameters(MonoImage *image, uint32_t class_row, uint32_t method_row, struct out *out)
+void metadata_names_parameters(MonoImage *image, uint32_t class_row, uint32_t method_row,
+                               struct out *out)
 {
 	const char *blob = mono_metadata_blob_heap(
-		image, metadata_cell(image, MONO_TABLE_METHOD, method_row, MONO_METHOD_SIGNATURE));
+		image,
+		metadata_names_cell(image, MONO_TABLE_METHOD, method_row, MONO_METHOD_SIGNATURE));
 	uint32_t length = mono_metadata_decode_blob_size(blob, &blob);
 	const uint8_t *start = (const uint8_t *)blob;
 

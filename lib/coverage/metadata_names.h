@@ -14,11 +14,12 @@
  * Rows count from 1, as in tokens. The three results look like "Game.Pool<T>", "Take<U>" and
  * "int,T[]".
  */
-void format_class(MonoImage *image, uint32_t class_row, struct out *out);
-void format_method(MonoImage *image, uint32_t method_row, struct out *out);
-void format_parameters(MonoImage *image, uint32_t class_row, uint32_t method_row, struct out *out);
+void metadata_names_class(MonoImage *image, uint32_t class_row, struct out *out);
+void metadata_names_method(MonoImage *image, uint32_t method_row, struct out *out);
+void metadata_names_parameters(MonoImage *image, uint32_t class_row, uint32_t method_row,
+                               struct out *out);
 
 /* One cell of a table, or 0 if there is no such row. */
-uint32_t metadata_cell(MonoImage *image, int table, uint32_t row, unsigned column);
+uint32_t metadata_names_cell(MonoImage *image, int table, uint32_t row, unsigned column);
 
 #endif

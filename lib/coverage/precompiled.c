@@ -14,17 +14,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define LEAST_VERSION 100
-#define MOST_VERSION 1000
+#define MIN_VERSION 100
+#define MAX_VERSION 1000
 
 /* The library stays loaded, so that Mono gets the same copy. */
-static void outdate(const char *path)
+static void clear_version(const char *path)
 {
 	void *library = access(path, R_OK) == 0 ? dlopen(path, RTLD_LAZY | RTLD_LOCAL) : NULL;
 	uint32_t *version = library ? dlsym(library, "mono_aot_file_info") : NULL;
 	size_t in_page = (uintptr_t)version % (size_t)getpagesize();
 
-	if (version && *version >= LEAST_VERSION && *version <= MOST_VERSION &&
+	if (version && *version >= MIN_VERSION && *version <= MAX_VERSION &&
 	    mprotect((char *)version - in_page, in_page + sizeof(*version),
 	             PROT_READ | PROT_WRITE) == 0)
 		*version = 0;
@@ -38,11 +38,11 @@ void precompiled_refuse(MonoImage *image)
 	glob_t cached;
 
 	snprintf(path, sizeof(path), "%s.so", file);
-	outdate(path);
+	clear_version(path);
 	snprintf(path, sizeof(path), "%s/mono/aot-cache/*/%s.so", root ? root : "", basename(file));
 	if (glob(path, 0, NULL, &cached) != 0)
 		return;
 	for (size_t i = 0; i < cached.gl_pathc; i++)
-		outdate(cached.gl_pathv[i]);
+		clear_version(cached.gl_pathv[i]);
 	globfree(&cached);
 }

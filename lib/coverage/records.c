@@ -5,7 +5,7 @@
 
 static uint64_t serial, stored_serial;
 
-static void give_statements(const struct statements *statements, struct mlpd_event method,
+static void emit_statements(const struct statements *statements, struct mlpd_event method,
                             const char *file, coverage_put *put)
 {
 	const struct statement *end = statements->all + statements->count;
@@ -28,10 +28,10 @@ static void give_statements(const struct statements *statements, struct mlpd_eve
 	serial++;
 }
 
-static bool is_last_of_its_file(const struct statements *statements, size_t place)
+static bool is_last_of_its_file(const struct statements *statements, size_t index)
 {
-	for (size_t i = place + 1; i < statements->count; i++)
-		if (statements->all[i].file == statements->all[place].file)
+	for (size_t i = index + 1; i < statements->count; i++)
+		if (statements->all[i].file == statements->all[index].file)
 			return false;
 	return true;
 }
@@ -40,7 +40,7 @@ static bool is_last_of_its_file(const struct statements *statements, size_t plac
  * A record has one file, so a constructor that initializes the fields of a partial class needs
  * several records. The constructor's own file, which has its last statement, comes first.
  */
-static void give_method(const struct listed_assembly *assembly, const struct listed_method *method,
+static void emit_method(const struct listed_assembly *assembly, const struct listed_method *method,
                         const struct statements *statements, coverage_put *put)
 {
 	struct mlpd_event event = {
@@ -53,39 +53,39 @@ static void give_method(const struct listed_assembly *assembly, const struct lis
 
 	for (size_t i = statements->count; i-- > 0;)
 		if (is_last_of_its_file(statements, i))
-			give_statements(statements, event, statements->all[i].file, put);
+			emit_statements(statements, event, statements->all[i].file, put);
 }
 
 /*
  * Counts the method, and emits it if it has changed since it was stored. Returns whether it had
  * changed.
  */
-static bool take_method(const struct listed_assembly *assembly, const struct listed_method *method,
-                        struct mlpd_coverage_counts *counts, coverage_put *put)
+static bool visit_method(const struct listed_assembly *assembly, const struct listed_method *method,
+                         struct mlpd_coverage_counts *counts, coverage_put *put)
 {
 	const struct statements *statements = method->statements;
-	bool news = !method->stored;
+	bool changed = !method->stored;
 	size_t hit = 0;
 
 	for (size_t i = 0; statements && i < statements->count; i++) {
 		hit += statements->all[i].hits != 0;
-		news |= statements->all[i].hits != statements->all[i].stored;
+		changed |= statements->all[i].hits != statements->all[i].stored;
 	}
 	counts->methods++;
 	counts->covered += hit && hit == statements->count;
 	counts->partly_covered += hit && hit < statements->count;
-	if (news && statements)
-		give_method(assembly, method, statements, put);
-	return news;
+	if (changed && statements)
+		emit_method(assembly, method, statements, put);
+	return changed;
 }
 
 /* Handles the class of the method at index `*next`, and advances `*next` past the class. */
-static bool take_class(const struct listed_assembly *assembly, size_t *next,
-                       struct mlpd_coverage_counts *totals, coverage_put *put)
+static bool visit_class(const struct listed_assembly *assembly, size_t *next,
+                        struct mlpd_coverage_counts *totals, coverage_put *put)
 {
 	uint32_t row = assembly->methods[*next].class_row;
 	struct mlpd_coverage_counts counts = {0};
-	bool news = false;
+	bool changed = false;
 
 	for (; *next < assembly->method_count; ++*next) {
 		const struct listed_method *method = &assembly->methods[*next];
@@ -93,41 +93,41 @@ static bool take_class(const struct listed_assembly *assembly, size_t *next,
 		if (method->name && method->class_row != row)
 			break;
 		if (method->name)
-			news |= take_method(assembly, method, &counts, put);
+			changed |= visit_method(assembly, method, &counts, put);
 	}
-	if (news)
+	if (changed)
 		put(&(struct mlpd_event){
 			MLPD_COVERAGE_CLASS,
 			.coverage_class = {assembly->name, assembly->class_names[row], counts}});
 	totals->methods += counts.methods;
 	totals->covered += counts.covered;
 	totals->partly_covered += counts.partly_covered;
-	return news;
+	return changed;
 }
 
 /*
  * The last assembly that was emitted. More assemblies may be listed before
  * coverage_records_mark_stored.
  */
-static const struct listed_assembly *last_given;
+static const struct listed_assembly *last_emitted;
 
-void coverage_records_give(coverage_put *put)
+void coverage_records_emit(coverage_put *put)
 {
 	serial = stored_serial;
 	for (const struct listed_assembly *each = catalog; each; each = each->next) {
 		struct mlpd_coverage_assembly record = {each->name, each->guid, each->file, {0}};
-		bool news = false;
+		bool changed = false;
 
 		for (size_t next = 0; next < each->method_count;)
-			news |= take_class(each, &next, &record.counts, put);
-		if (news)
+			changed |= visit_class(each, &next, &record.counts, put);
+		if (changed)
 			put(&(struct mlpd_event){MLPD_COVERAGE_ASSEMBLY,
 			                         .coverage_assembly = record});
-		last_given = each;
+		last_emitted = each;
 	}
 }
 
-static void note_stored(struct listed_method *method)
+static void mark_stored(struct listed_method *method)
 {
 	struct statements *statements = method->statements;
 
@@ -136,11 +136,11 @@ static void note_stored(struct listed_method *method)
 		statements->all[i].stored = statements->all[i].hits;
 }
 
-void coverage_records_stored(void)
+void coverage_records_mark_stored(void)
 {
 	stored_serial = serial;
-	for (const struct listed_assembly *each = last_given ? catalog : NULL; each;
-	     each = each == last_given ? NULL : each->next)
+	for (const struct listed_assembly *each = last_emitted ? catalog : NULL; each;
+	     each = each == last_emitted ? NULL : each->next)
 		for (size_t i = 0; i < each->method_count; i++)
-			note_stored(&each->methods[i]);
+			mark_stored(&each->methods[i]);
 }

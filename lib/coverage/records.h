@@ -11,9 +11,9 @@ typedef void coverage_put(struct mlpd_event *event);
  * it was last stored, and the current totals of those methods' classes and assemblies. Allocates
  * nothing.
  */
-void coverage_records_give(coverage_put *put);
+void coverage_records_emit(coverage_put *put);
 
 /* Marks all that the last coverage_records_emit emitted as stored in the trace. */
-void coverage_records_stored(void);
+void coverage_records_mark_stored(void);
 
 #endif

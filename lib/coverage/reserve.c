@@ -49,7 +49,7 @@ void coverage_reserve_renew(void)
 	encoder.dialect = agent.dialect;
 	encode_begin(&encoder, clock_ns(), (uintptr_t)pthread_self(), NULL);
 	payload = begin_buffer(0);
-	coverage_records_give(put);
+	coverage_records_emit(put);
 	if (overflowed)
 		return;
 	begin_buffer(payload.length - BUFFER_HEADER_BYTES);

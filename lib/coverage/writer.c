@@ -14,8 +14,8 @@
  * The thread collects hits this often, and also rests COLLECT_REST times as long as collecting
  * took.
  */
-#define GLANCE_NS (100 * (uint64_t)NS_PER_MS)
-#define GLANCE_SHARE 50
+#define COLLECT_PERIOD_NS (100 * (uint64_t)NS_PER_MS)
+#define COLLECT_REST 50
 
 /*
  * Checkpoints guard against a SIGKILL that no mlpd-record outlives. They repeat records, so a short
@@ -28,18 +28,18 @@
 
 static sem_t wake;
 static _Atomic unsigned tasks;
-static _Atomic uint64_t asked, done; /* numbers of requests */
+static _Atomic uint64_t requested, done; /* numbers of requests */
 static _Atomic bool working;
 
 /* Only the writer thread uses these. */
-static struct hits_news unwritten;
+static struct hits_changes unwritten;
 static uint64_t started_ms, written_ms, active_ms;
 
 static void put(struct mlpd_event *event)
 {
 	thread_put_name(event);
 	if (event->kind == MLPD_COVERAGE_METHOD && thread_current && thread_current->names.chunk)
-		thread_current->names.chunk->tallies[TALLY_COVERAGE]++;
+		thread_current->names.chunk->counters[COUNTER_COVERAGE]++;
 }
 
 static bool is_checkpoint_due(void)
@@ -50,23 +50,23 @@ static bool is_checkpoint_due(void)
 	       (unwritten.first || waited_ms >= (now_ms - started_ms) / CHECKPOINT_SHARE);
 }
 
-static void carry_out(unsigned wanted)
+static void run_tasks(unsigned wanted)
 {
-	struct hits_news news = hits_collect();
+	struct hits_changes changes = hits_collect();
 
-	unwritten.any |= news.any;
-	unwritten.first |= news.first;
-	if (news.any)
+	unwritten.any |= changes.any;
+	unwritten.first |= changes.first;
+	if (changes.any)
 		active_ms = monotonic_ms();
 	if (wanted & (COVERAGE_WRITE | COVERAGE_END) ||
 	    (wanted & COVERAGE_CHECKPOINT && is_checkpoint_due()) ||
 	    (unwritten.first && monotonic_ms() - active_ms >= IDLE_MS)) {
 		coverage_reserve_cancel();
-		coverage_records_give(put);
-		coverage_records_stored();
-		unwritten = (struct hits_news){0};
+		coverage_records_emit(put);
+		coverage_records_mark_stored();
+		unwritten = (struct hits_changes){0};
 		written_ms = monotonic_ms();
-	} else if (news.any) {
+	} else if (changes.any) {
 		coverage_reserve_renew();
 	}
 }
@@ -77,20 +77,20 @@ static void *work(void *unused)
 
 	malloc_events_ignore(true);
 	for (unsigned wanted = 0; !(wanted & COVERAGE_END) && agent.live;) {
-		monotonic_wait(&wake, monotonic_ns() + GLANCE_NS + rest_ns);
+		monotonic_wait(&wake, monotonic_ns() + COLLECT_PERIOD_NS + rest_ns);
 
-		uint64_t request = asked, begun_ns = monotonic_ns();
+		uint64_t request = requested, begun_ns = monotonic_ns();
 		wanted = atomic_exchange(&tasks, 0);
 		if (agent.live)
-			carry_out(wanted);
+			run_tasks(wanted);
 		done = request;
-		rest_ns = (monotonic_ns() - begun_ns) * GLANCE_SHARE;
+		rest_ns = (monotonic_ns() - begun_ns) * COLLECT_REST;
 		/*
 		 * Free only at a plain checkpoint: for other tasks, a dying thread may be inside
 		 * malloc.
 		 */
 		if (wanted == COVERAGE_CHECKPOINT)
-			hits_tidy();
+			hits_free_retired();
 	}
 	working = false;
 	return unused;
@@ -108,13 +108,13 @@ bool coverage_writer_start(void)
 	return working;
 }
 
-void coverage_writer_ask(enum coverage_task task, uint32_t wait_ms)
+void coverage_writer_request(enum coverage_task task, uint32_t wait_ms)
 {
 	if (!working || !agent.live)
 		return;
 	tasks |= task;
 
-	uint64_t request = ++asked, due_ms = monotonic_ms() + wait_ms;
+	uint64_t request = ++requested, due_ms = monotonic_ms() + wait_ms;
 	sem_post(&wake);
 	while (working && done < request && monotonic_ms() < due_ms)
 		nanosleep(&(struct timespec){0, POLL_NS}, NULL);

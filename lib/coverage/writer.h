@@ -23,6 +23,6 @@ bool coverage_writer_start(void);
  * Requests the task, and waits at most `wait_ms` for its end. Safe in a signal handler and in a
  * forked child.
  */
-void coverage_writer_ask(enum coverage_task task, uint32_t wait_ms);
+void coverage_writer_request(enum coverage_task task, uint32_t wait_ms);
 
 #endif

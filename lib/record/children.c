@@ -15,47 +15,47 @@
 
 #define MAX_LISTED 5
 
-static void add_literally(struct out *pattern, const char *text)
+static void append_escaped(struct out *pattern, const char *text)
 {
 	for (; *text; text++)
 		out_bytes(pattern, *text == '%' ? "%%" : text, *text == '%' ? 2 : 1);
 }
 
-void record_children_name(struct record_children *others, const struct record_file *file,
+void record_children_name(struct record_children *children, const struct record_file *file,
                           struct ring *ring)
 {
 	const char *path = file->path ? file->path : SETTINGS_USUAL_OUTPUT, *name = basename(path);
 	struct out pattern = {0};
 	char here[PATH_MAX];
 
-	*others = (struct record_children){.ring = ring, .suffix = record_file_suffix(name)};
+	*children = (struct record_children){.ring = ring, .suffix = record_file_suffix(name)};
 	if (*path != '/') {
 		if (!getcwd(here, sizeof(here)))
 			cli_fail(file->cli, "cannot name the working folder: %s", strerror(errno));
-		out_text(&others->folder, here);
-		out_text(&others->folder, here[1] ? "/" : "");
+		out_text(&children->folder, here);
+		out_text(&children->folder, here[1] ? "/" : "");
 	}
-	out_bytes(&others->folder, path, (size_t)(name - path));
-	out_bytes(&others->stem, name, (size_t)(others->suffix - name));
-	out_char(&others->stem, '.');
+	out_bytes(&children->folder, path, (size_t)(name - path));
+	out_bytes(&children->stem, name, (size_t)(children->suffix - name));
+	out_char(&children->stem, '.');
 
-	add_literally(&pattern, out_string(&others->folder));
-	add_literally(&pattern, out_string(&others->stem));
+	append_escaped(&pattern, out_string(&children->folder));
+	append_escaped(&pattern, out_string(&children->stem));
 	out_text(&pattern, "%p");
-	out_text(&pattern, others->suffix);
-	if (!*out_string(&pattern) || others->folder.errnum || others->stem.errnum)
+	out_text(&pattern, children->suffix);
+	if (!*out_string(&pattern) || children->folder.errnum || children->stem.errnum)
 		cli_fail(file->cli, "out of memory");
-	if (pattern.length >= sizeof(ring->others_output))
+	if (pattern.length >= sizeof(ring->children_output))
 		cli_fail(file->cli, "%s: %s", file->name, strerror(ENAMETOOLONG));
-	memcpy(ring->others_output, pattern.data, pattern.length + 1);
+	memcpy(ring->children_output, pattern.data, pattern.length + 1);
 	out_free(&pattern);
 }
 
 /* Whether the path still refers to the file that the child created. */
-static bool is_still_there(const struct ring_other *other, const char *path, struct stat *status)
+static bool is_still_there(const struct ring_child *child, const char *path, struct stat *status)
 {
 	return lstat(path, status) == 0 && S_ISREG(status->st_mode) &&
-	       status->st_dev == other->device && status->st_ino == other->inode;
+	       status->st_dev == child->device && status->st_ino == child->inode;
 }
 
 static int convert_in_place(const struct record_file *file, const char *path, mode_t mode,
@@ -97,21 +97,21 @@ static bool convert(const struct record_file *file, const char *path, pid_t writ
 	return true;
 }
 
-bool record_children_finish(struct record_children *others, const struct record_file *file)
+bool record_children_finish(struct record_children *children, const struct record_file *file)
 {
-	uint32_t count = others->ring->other_count;
+	uint32_t count = children->ring->child_count;
 	int found = 0;
 	bool whole = true;
 
-	for (uint32_t i = 0; i < count && i < RING_OTHERS; i++) {
-		const struct ring_other *other = &others->ring->others[i];
-		pid_t writer = other->pid;
+	for (uint32_t i = 0; i < count && i < RING_CHILDREN; i++) {
+		const struct ring_child *child = &children->ring->children[i];
+		pid_t writer = child->pid;
 		char path[PATH_MAX];
 		struct stat status;
 
-		snprintf(path, sizeof(path), "%s%s%d%s", others->folder.data, others->stem.data,
-		         writer, others->suffix);
-		if (writer <= 0 || !is_still_there(other, path, &status))
+		snprintf(path, sizeof(path), "%s%s%d%s", children->folder.data, children->stem.data,
+		         writer, children->suffix);
+		if (writer <= 0 || !is_still_there(child, path, &status))
 			continue;
 		if (++found <= MAX_LISTED)
 			cli_note(file->cli, "another Mono process wrote %s", path);
@@ -120,15 +120,15 @@ bool record_children_finish(struct record_children *others, const struct record_
 	}
 	if (found > MAX_LISTED)
 		cli_note(file->cli, "and %d more wrote files beside them", found - MAX_LISTED);
-	if (count > RING_OTHERS)
+	if (count > RING_CHILDREN)
 		cli_error(file->cli,
 		          "the files of %u more processes are neither listed nor converted",
-		          count - RING_OTHERS);
+		          count - RING_CHILDREN);
 	return whole;
 }
 
-void record_children_free(struct record_children *others)
+void record_children_free(struct record_children *children)
 {
-	out_free(&others->folder);
-	out_free(&others->stem);
+	out_free(&children->folder);
+	out_free(&children->stem);
 }

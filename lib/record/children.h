@@ -16,15 +16,15 @@ struct record_children {
 };
 
 /* Puts the pattern of the file names into the ring. A failure ends the program. */
-void record_children_name(struct record_children *others, const struct record_file *file,
+void record_children_name(struct record_children *children, const struct record_file *file,
                           struct ring *ring);
 
 /*
  * Lists the files that the children wrote, and converts them if asked to. False if a conversion
  * fails.
  */
-bool record_children_finish(struct record_children *others, const struct record_file *file);
+bool record_children_finish(struct record_children *children, const struct record_file *file);
 
-void record_children_free(struct record_children *others);
+void record_children_free(struct record_children *children);
 
 #endif

@@ -155,7 +155,7 @@ bool record_environment_is_assembly(const char *command)
 }
 
 /* The first line of `mono --version`, or "". The handler of SIGCHLD reaps the process. */
-static void ask_version(char *mono, char *line, size_t size)
+static void read_version_line(char *mono, char *line, size_t size)
 {
 	posix_spawn_file_actions_t actions;
 	int ends[2];
@@ -183,7 +183,7 @@ static long release_of(char *mono)
 	static const char lead[] = "Mono JIT compiler version ";
 	char line[128], *end;
 
-	ask_version(mono, line, sizeof(line));
+	read_version_line(mono, line, sizeof(line));
 	if (strncmp(line, lead, strlen(lead)) != 0)
 		return 0;
 

@@ -129,7 +129,7 @@ static bool try_lock(int fd)
 	return fd < 0 || flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
-static int open_to_look(const char *path)
+static int open_to_inspect(const char *path)
 {
 	return open(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
 }
@@ -153,7 +153,7 @@ static bool is_free_for_backup(const char *path)
 	if (lstat(path, &status) < 0)
 		return true;
 
-	int fd = S_ISREG(status.st_mode) ? open_to_look(path) : -1;
+	int fd = S_ISREG(status.st_mode) ? open_to_inspect(path) : -1;
 	bool is_free = fd >= 0 && try_lock(fd) && (!status.st_size || holds_trace(fd));
 	if (fd >= 0)
 		close(fd);
@@ -193,7 +193,7 @@ static int clear_path(const struct record_file *file, struct mlpd_error *error)
 		return 0;
 
 	/* The file may be gone by the time that the lock is acquired. */
-	int fd = open_to_look(file->path), result = 0;
+	int fd = open_to_inspect(file->path), result = 0;
 	if (try_lock(fd) && stat(file->path, &now) == 0 && is_unchanged(&now, &file->found))
 		result = back_up(file, error) < 0 ? -1 : 1;
 	if (fd >= 0)
@@ -202,7 +202,7 @@ static int clear_path(const struct record_file *file, struct mlpd_error *error)
 }
 
 /* Switches to app.PID.mlpd beside app.mlpd. The message is printed under --quiet too. */
-static int step_aside(struct record_file *file, struct mlpd_error *error)
+static int use_alternate_path(struct record_file *file, struct mlpd_error *error)
 {
 	const char *suffix = record_file_suffix(basename(file->path));
 	char *path;
@@ -211,7 +211,7 @@ static int step_aside(struct record_file *file, struct mlpd_error *error)
 	    0)
 		return error_memory(error);
 	cli_error(file->cli, "%s: taken by another writer; recording into %s", file->name, path);
-	file->asked_path = file->path;
+	file->requested_path = file->path;
 	file->name = file->path = path;
 	return 0;
 }
@@ -236,7 +236,7 @@ static int create(struct record_file *file, struct mlpd_error *error)
 		return 0;
 	if (clear && errno != EEXIST)
 		return error_system(error, errno, "cannot create");
-	if (step_aside(file, error) < 0)
+	if (use_alternate_path(file, error) < 0)
 		return -1;
 	return open_new(file) ? 0 : error_system(error, errno, "cannot create");
 }
@@ -276,5 +276,5 @@ int record_file_close(struct record_file *file, struct mlpd_error *error)
 void record_file_free(struct record_file *file)
 {
 	free(file->path);
-	free(file->asked_path);
+	free(file->requested_path);
 }

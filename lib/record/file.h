@@ -16,10 +16,11 @@ struct record_file {
 	const char *name; /* for messages */
 	char *path;       /* a regular file's path, with links resolved; NULL for a stream */
 	bool is_stdout;
-	int fd;            /* -1 until a regular file is made */
-	int spool;         /* the trace before conversion, or -1 */
-	struct stat found; /* the file that was at the path at first; zeroed if none */
-	char *asked_path;  /* the requested path, if another recording took it and `path` differs */
+	int fd;               /* -1 until a regular file is made */
+	int spool;            /* the trace before conversion, or -1 */
+	struct stat found;    /* the file that was at the path at first; zeroed if none */
+	char *requested_path; /* the requested path, if another recording took it and `path` differs
+	                       */
 };
 
 /* Points to the name's extension if that is a trace's extension, or else to the name's end. */

@@ -185,19 +185,19 @@ static void add_modes(struct record_plan *plan, struct cli *cli,
 	}
 }
 
-static struct cli *complaining; /* the callback has no context */
+static struct cli *parsing_cli; /* the callback has no context */
 
-static void complain(const char *option, const char *why)
+static void reject_option(const char *option, const char *why)
 {
-	cli_misuse(complaining, "the option %s %s", option, why);
+	cli_misuse(parsing_cli, "the option %s %s", option, why);
 }
 
-static void settle(struct record_plan *plan, struct cli *cli)
+static void parse_agent_options(struct record_plan *plan, struct cli *cli)
 {
 	const struct settings *settings = &plan->settings;
 
-	complaining = cli;
-	if (!settings_parse(&plan->settings, out_string(&plan->args), complain) ||
+	parsing_cli = cli;
+	if (!settings_parse(&plan->settings, out_string(&plan->args), reject_option) ||
 	    plan->args.errnum)
 		cli_fail(cli, "out of memory");
 	if (settings->output || settings->control || settings->paused || settings->shared >= 0)
@@ -205,7 +205,7 @@ static void settle(struct record_plan *plan, struct cli *cli)
 		                "use -o, --paused and signals");
 }
 
-static void pick_version(struct record_plan *plan, struct cli *cli, uint32_t version)
+static void choose_version(struct record_plan *plan, struct cli *cli, uint32_t version)
 {
 	const struct settings *settings = &plan->settings;
 	bool coverage = settings->recorded & RECORD_COVERAGE;
@@ -233,8 +233,8 @@ static void pick_version(struct record_plan *plan, struct cli *cli, uint32_t ver
 		plan->convert_to = version;
 }
 
-static void pick_times(struct record_plan *plan, struct cli *cli,
-                       const struct record_request *request)
+static void parse_times(struct record_plan *plan, struct cli *cli,
+                        const struct record_request *request)
 {
 	if (request->delay && plan->paused)
 		cli_misuse(cli, "--paused waits for SIGUSR1 and --delay for a time: give one");
@@ -304,10 +304,10 @@ void record_plan_read(struct record_plan *plan, struct cli *cli, const struct to
 		           "SIGUSR1 to mlpd-record to start and stop recording",
 		           request.pid);
 	add_modes(plan, cli, &request);
-	settle(plan, cli);
-	pick_times(plan, cli, &request);
+	parse_agent_options(plan, cli);
+	parse_times(plan, cli, &request);
 	if (request.data_version)
-		pick_version(plan, cli, cli_data_version(cli, request.data_version));
+		choose_version(plan, cli, cli_data_version(cli, request.data_version));
 	if (!cli->command)
 		cli_show_usage(cli);
 	if (request.event && plan->settings.sampler == SAMPLER_EVENT)

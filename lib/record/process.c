@@ -27,7 +27,7 @@ static struct {
 	pid_t command;
 	_Atomic pid_t
 		target; /* gets forwarded signals: the command, then a Mono that outlives it */
-	_Atomic int passed_on; /* the latest signal that was forwarded */
+	_Atomic int forwarded; /* the latest signal that was forwarded */
 	_Atomic int status;    /* as from waitpid */
 	_Atomic bool ended, childless, given_up;
 	uint64_t ended_ms;
@@ -46,7 +46,7 @@ static void toggle(void)
 {
 	bool start = process.ring->paused;
 
-	ring_ask(process.ring, start ? RING_START : RING_STOP);
+	ring_request(process.ring, start ? RING_START : RING_STOP);
 	toggle_after(start ? process.duration_ns : 0);
 }
 
@@ -66,7 +66,7 @@ static void reap(void)
 	process.childless = pid < 0;
 }
 
-static void end_by(int number)
+static void die_by_signal(int number)
 {
 	sigset_t set;
 
@@ -77,18 +77,18 @@ static void end_by(int number)
 	raise(number);
 }
 
-static void pass_on(int number, const siginfo_t *info)
+static void forward_signal(int number, const siginfo_t *info)
 {
 	/*
 	 * A terminal signals the whole process group, but sends a hangup only to the session's
 	 * leader.
 	 */
 	bool from_terminal = info->si_code == SI_KERNEL;
-	bool has_it = from_terminal ? !(number == SIGHUP && process.leads_session)
-	                            : info->si_pid == process.target;
+	bool target_has_signal = from_terminal ? !(number == SIGHUP && process.leads_session)
+	                                       : info->si_pid == process.target;
 
-	if (process.target && !has_it) {
-		process.passed_on = number;
+	if (process.target && !target_has_signal) {
+		process.forwarded = number;
 		kill(process.target, number);
 	} else if (process.ended && number != SIGWINCH) {
 		/*
@@ -96,11 +96,11 @@ static void pass_on(int number, const siginfo_t *info)
 		 * may be blocked.
 		 */
 		if (atomic_exchange(&process.given_up, true))
-			end_by(number);
+			die_by_signal(number);
 	}
 }
 
-static void handle(int number, siginfo_t *info, void *context)
+static void on_signal(int number, siginfo_t *info, void *context)
 {
 	int errnum = errno;
 
@@ -110,19 +110,19 @@ static void handle(int number, siginfo_t *info, void *context)
 	else if (number == SIGUSR1 || (number == SIGALRM && info->si_code == SI_TIMER))
 		toggle();
 	else if (number == SIGUSR2)
-		ring_ask(process.ring, RING_SNAPSHOT);
+		ring_request(process.ring, RING_SNAPSHOT);
 	else
-		pass_on(number, info);
+		forward_signal(number, info);
 	sem_post(&process.ring->wake_drain);
 	errno = errnum;
 }
 
 /* A signal that our parent made us ignore, as nohup does, is not forwarded. */
-static void take_signals(void)
+static void install_handlers(void)
 {
 	static const int ours[] = {SIGCHLD, SIGUSR1, SIGUSR2, SIGALRM};
 	static const int theirs[] = {SIGHUP, SIGINT, SIGQUIT, SIGABRT, SIGTERM, SIGWINCH};
-	struct sigaction action = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_RESTART},
+	struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART},
 			 old;
 
 	sigfillset(&action.sa_mask);
@@ -203,7 +203,7 @@ void record_process_start(struct cli *cli, const struct record_plan *plan, struc
 	/* If SIGCHLD were ignored, a command that ends at once would leave no status. */
 	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inheritance.on_child);
 	spawn(cli, &inheritance, divert);
-	take_signals();
+	install_handlers();
 	toggle_after(plan->paused ? plan->delay_ns : plan->duration_ns);
 	sigprocmask(SIG_UNBLOCK, &signals, NULL);
 }
@@ -248,7 +248,7 @@ static void adopt(struct cli *cli, pid_t owner)
 	 * A shell that is killed by a signal does not forward the signal to the program that it
 	 * waits for.
 	 */
-	if (process.target && WIFSIGNALED(status) && WTERMSIG(status) == process.passed_on)
+	if (process.target && WIFSIGNALED(status) && WTERMSIG(status) == process.forwarded)
 		kill(owner, WTERMSIG(status));
 	else
 		cli_note(cli, "%s has ended, but process %d still records; waiting for it",
@@ -299,6 +299,6 @@ int record_process_status(void)
 		return WEXITSTATUS(status);
 	/* A core dump of ours could replace the program's. */
 	prctl(PR_SET_DUMPABLE, 0);
-	end_by(WTERMSIG(status));
+	die_by_signal(WTERMSIG(status));
 	return 128 + WTERMSIG(status);
 }

@@ -12,7 +12,7 @@
 #define POLL_MS 50
 
 /* How long the agent gets to apply a stop, before the file is announced as readable. */
-#define SETTLE_MS 100
+#define STOP_DELAY_MS 100
 
 struct session {
 	struct record_file *file;
@@ -25,12 +25,12 @@ struct session {
 };
 
 /* Sleeps for POLL_MS, or until a signal arrives. */
-static void doze(struct ring *ring)
+static void sleep_briefly(struct ring *ring)
 {
 	monotonic_wait(&ring->wake_drain, (monotonic_ms() + POLL_MS) * NS_PER_MS);
 }
 
-static int follow_pauses(struct session *session, struct mlpd_error *error)
+static int announce_pauses(struct session *session, struct mlpd_error *error)
 {
 	struct record_file *file = session->file;
 	bool paused = session->ring->paused;
@@ -42,7 +42,7 @@ static int follow_pauses(struct session *session, struct mlpd_error *error)
 		if (!paused)
 			cli_note(session->cli, "recording");
 	}
-	if (!session->stopped_ms || monotonic_ms() < session->stopped_ms + SETTLE_MS)
+	if (!session->stopped_ms || monotonic_ms() < session->stopped_ms + STOP_DELAY_MS)
 		return 0;
 	session->stopped_ms = 0;
 	if (drain_flush(&session->drain, error) < 0 || record_file_update(file, error) < 0)
@@ -62,7 +62,7 @@ static int record(struct session *session, struct mlpd_error *error)
 		return -1;
 	session->drain.symbolizer = &session->symbolizer;
 	while (record_process_running(session->cli))
-		if (drain_step(&session->drain, error) < 0 || follow_pauses(session, error) < 0)
+		if (drain_step(&session->drain, error) < 0 || announce_pauses(session, error) < 0)
 			return -1;
 	return drain_finish(&session->drain, error);
 }
@@ -77,7 +77,7 @@ static void give_up(struct session *session, const struct mlpd_error *error)
 	if (session->file->fd >= 0)
 		record_file_close(session->file, &(struct mlpd_error){0});
 	while (record_process_running(session->cli))
-		doze(session->ring);
+		sleep_briefly(session->ring);
 }
 
 bool record_session_run(struct record_file *file, struct ring *ring)
@@ -90,7 +90,7 @@ bool record_session_run(struct record_file *file, struct ring *ring)
 	if (session.paused && !file->plan->delay_ns)
 		cli_note(file->cli, "paused; 'kill -USR1 %d' starts and stops recording", getpid());
 	while (!ring->header.length && record_process_running(file->cli))
-		doze(ring);
+		sleep_briefly(ring);
 	if (ring->fallback.length)
 		ring_claim(ring, ring->command, &ring->fallback);
 

@@ -11,69 +11,70 @@ static const struct {
 	const char *noun;
 	const char *if_none;
 	const char *next; /* the command to suggest, without the trace's name */
-} modes[TALLY_COUNT] = {
-	[TALLY_SAMPLES] = {"sample",
-                           "the program ran too briefly for this rate; try --cpu=5000, "
-                           "or --wall if it mostly waits",
-                           "mlpd-stack -o samples.html"},
-	[TALLY_CALLS] = {"call", "no method that ran matches; try a glob such as --calls='*Name*'",
-                         "mlpd-stack --of call-time -o calls.html"},
-	[TALLY_ALLOCS] = {"allocation", "try a smaller mean, or --alloc alone",
-                          "mlpd-stack --of alloc-bytes -o alloc.html"},
-	[TALLY_BLOCKS] = {"native allocation", "malloc was not called, or the mean is too large",
-                          "mlpd-stack --of native-leaked -o leaks.html"},
-	[TALLY_SNAPSHOTS] = {"heap snapshot", "send SIGUSR2 for one, or add --heapshot=exit",
-                             "mlpd-heap"},
-	[TALLY_COVERAGE] = {"coverage record", "no method of the program's own assemblies ran",
-                            "mlpd-report --reports=coverage"},
+} modes[RING_COUNTERS] = {
+	[COUNTER_SAMPLES] = {"sample",
+                             "the program ran too briefly for this rate; try --cpu=5000, "
+                             "or --wall if it mostly waits",
+                             "mlpd-stack -o samples.html"},
+	[COUNTER_CALLS] = {"call",
+                           "no method that ran matches; try a glob such as --calls='*Name*'",
+                           "mlpd-stack --of call-time -o calls.html"},
+	[COUNTER_ALLOCS] = {"allocation", "try a smaller mean, or --alloc alone",
+                            "mlpd-stack --of alloc-bytes -o alloc.html"},
+	[COUNTER_BLOCKS] = {"native allocation", "malloc was not called, or the mean is too large",
+                            "mlpd-stack --of native-leaked -o leaks.html"},
+	[COUNTER_SNAPSHOTS] = {"heap snapshot", "send SIGUSR2 for one, or add --heapshot=exit",
+                               "mlpd-heap"},
+	[COUNTER_COVERAGE] = {"coverage record", "no method of the program's own assemblies ran",
+                              "mlpd-report --reports=coverage"},
 };
 
-static bool was_asked_for(const struct record_plan *plan, enum ring_counter tally)
+static bool was_asked_for(const struct record_plan *plan, enum ring_counter counter)
 {
 	const struct settings *settings = &plan->settings;
 
-	switch (tally) {
-	case TALLY_SAMPLES:
+	switch (counter) {
+	case COUNTER_SAMPLES:
 		return settings->sampler && !plan->lacks_samples;
-	case TALLY_CALLS:
+	case COUNTER_CALLS:
 		return settings->recorded & RECORD_CALLS;
-	case TALLY_ALLOCS:
+	case COUNTER_ALLOCS:
 		return settings->recorded & RECORD_ALLOCS;
-	case TALLY_BLOCKS:
+	case COUNTER_BLOCKS:
 		return settings->recorded & RECORD_NATIVE;
-	case TALLY_COVERAGE:
+	case COUNTER_COVERAGE:
 		return settings->recorded & RECORD_COVERAGE;
 	default:
 		return settings->snapshots || settings->snapshot_at_exit;
 	}
 }
 
-static void list_contents(struct out *out, const struct record_plan *plan, const uint64_t *tallies)
+static void list_contents(struct out *out, const struct record_plan *plan, const uint64_t *counters)
 {
-	for (enum ring_counter i = 0; i < TALLY_COUNT; i++) {
-		if (i == TALLY_COVERAGE || (!tallies[i] && !was_asked_for(plan, i)))
+	for (enum ring_counter i = 0; i < RING_COUNTERS; i++) {
+		if (i == COUNTER_COVERAGE || (!counters[i] && !was_asked_for(plan, i)))
 			continue;
 		out_text(out, out->length ? ", " : "");
-		out_unsigned(out, tallies[i]);
-		out_text(out, (i == TALLY_ALLOCS && plan->settings.alloc_mean) ||
-		                              (i == TALLY_BLOCKS && plan->settings.native_mean)
+		out_unsigned(out, counters[i]);
+		out_text(out, (i == COUNTER_ALLOCS && plan->settings.alloc_mean) ||
+		                              (i == COUNTER_BLOCKS && plan->settings.native_mean)
 		                      ? " sampled "
 		                      : " ");
 		out_text(out, modes[i].noun);
-		out_text(out, tallies[i] == 1 ? "" : "s");
+		out_text(out, counters[i] == 1 ? "" : "s");
 	}
-	if (tallies[TALLY_COVERAGE])
+	if (counters[COUNTER_COVERAGE])
 		out_text(out, out->length ? ", coverage" : "coverage");
 	if (!out->length)
 		out_text(out, "the runtime's events");
 }
 
-static void tell_contents(const struct record_file *file, const uint64_t *tallies)
+static void print_contents(const struct record_file *file, const uint64_t *counters)
 {
 	struct out contents = {0};
 	struct stat status;
 
-	list_contents(&contents, file->plan, tallies);
+	list_contents(&contents, file->plan, counters);
 	if (!file->path || stat(file->path, &status) < 0)
 		cli_note(file->cli, "wrote %s to %s", out_string(&contents), file->name);
 	else
@@ -83,41 +84,41 @@ static void tell_contents(const struct record_file *file, const uint64_t *tallie
 	out_free(&contents);
 }
 
-static void tell_caveat(const char *sentence, void *cli)
+static void print_caveat(const char *sentence, void *cli)
 {
 	cli_note(cli, "%s", sentence);
 }
 
-static void tell_next(const struct record_file *file, const uint64_t *tallies)
+static void print_next(const struct record_file *file, const uint64_t *counters)
 {
 	struct out name = {0};
 
 	out_text(&name, *file->name == '-' ? "./" : "");
 	record_environment_quote(&name, file->name);
-	for (enum ring_counter i = 0; i < TALLY_COUNT; i++)
-		if (tallies[i])
+	for (enum ring_counter i = 0; i < RING_COUNTERS; i++)
+		if (counters[i])
 			cli_note(file->cli, "next: %s%s %s", modes[i].next,
-			         i == TALLY_SNAPSHOTS && tallies[i] > 1 ? " --leaks" : "",
+			         i == COUNTER_SNAPSHOTS && counters[i] > 1 ? " --leaks" : "",
 			         out_string(&name));
 	out_free(&name);
 }
 
-static const char *why_none(const struct ring *ring, enum ring_counter tally)
+static const char *why_none(const struct ring *ring, enum ring_counter counter)
 {
-	if (tally == TALLY_SNAPSHOTS && ring->cannot_snapshot)
+	if (counter == COUNTER_SNAPSHOTS && ring->cannot_snapshot)
 		return "this Mono's collector cannot walk the heap; run mono-sgen, not mono-boehm";
 	return record_process_failed() ? "the program failed before there were any"
-	                               : modes[tally].if_none;
+	                               : modes[counter].if_none;
 }
 
 void record_summary(const struct record_file *file, const struct drain *drain, bool ever_on)
 {
-	uint64_t tallies[TALLY_COUNT], dropped = drain->ring->dropped;
+	uint64_t counters[RING_COUNTERS], dropped = drain->ring->dropped;
 
-	memcpy(tallies, drain->tallies, sizeof(tallies));
+	memcpy(counters, drain->counters, sizeof(counters));
 	if (file->plan->lacks_samples)
-		tallies[TALLY_SAMPLES] = 0;
-	tell_contents(file, tallies);
+		counters[COUNTER_SAMPLES] = 0;
+	print_contents(file, counters);
 	if (dropped)
 		cli_error(file->cli, "%" PRIu64 " events were dropped, as %s", dropped,
 		          drain->ring->exhausted
@@ -130,10 +131,10 @@ void record_summary(const struct record_file *file, const struct drain *drain, b
 			drain->ring->owner);
 	if (!ever_on)
 		cli_note(file->cli, "the program ended before recording was started");
-	for (enum ring_counter i = 0; ever_on && i < TALLY_COUNT; i++)
-		if (!tallies[i] && was_asked_for(file->plan, i))
+	for (enum ring_counter i = 0; ever_on && i < RING_COUNTERS; i++)
+		if (!counters[i] && was_asked_for(file->plan, i))
 			cli_note(file->cli, "no %ss: %s", modes[i].noun, why_none(drain->ring, i));
-	caveats_tell(&drain->ring->caveats, drain->tallies, tell_caveat, file->cli);
+	caveats_report(&drain->ring->caveats, drain->counters, print_caveat, file->cli);
 	if (file->path)
-		tell_next(file, tallies);
+		print_next(file, counters);
 }

@@ -9,42 +9,42 @@
 /* A caveat is reported if its count is at least `least`, and at least `percent` of the counter. */
 static const struct {
 	uint64_t least, percent;
-	enum ring_counter tally;
+	enum ring_counter counter;
 	const char *text; /* follows the count */
 } kinds[CAVEAT_COUNT] = {
-	[CAVEAT_NO_STACK] = {20, 20, TALLY_SAMPLES,
+	[CAVEAT_NO_STACK] = {20, 20, COUNTER_SAMPLES,
                              "samples have no stack: their threads were very short, blocked "
                              "SIGURG or could not be read"},
-	[CAVEAT_CUT_STACK] = {20, 5, TALLY_SAMPLES,
+	[CAVEAT_CUT_STACK] = {20, 5, COUNTER_SAMPLES,
                               "samples have a stack that could not be followed to its root"},
-	[CAVEAT_INTERPRETED] = {1, 0, TALLY_SAMPLES,
+	[CAVEAT_INTERPRETED] = {1, 0, COUNTER_SAMPLES,
                                 "samples have no stack, as Mono's interpreter ran; record "
                                 "without --interp, or record calls"},
-	[CAVEAT_THROTTLED] = {20, 5, TALLY_SAMPLES,
+	[CAVEAT_THROTTLED] = {20, 5, COUNTER_SAMPLES,
                               "samples were not taken afresh, as they cost too much for this "
                               "rate; lower the rate, or set maxframes"},
-	[CAVEAT_SLOW_WALKS] = {10000, 10, TALLY_ALLOCS,
+	[CAVEAT_SLOW_WALKS] = {10000, 10, COUNTER_ALLOCS,
                                "allocations fell back to Mono's slow stack walk, which slowed "
                                "their threads more than the others"},
-	[CAVEAT_DEEP_CALLS] = {1, 0, TALLY_CALLS,
+	[CAVEAT_DEEP_CALLS] = {1, 0, COUNTER_CALLS,
                                "calls were deeper than the depth limit and are missing; their "
                                "time counts for their callers"},
-	[CAVEAT_DYNAMIC_METHODS] = {1000, 0, TALLY_CALLS,
+	[CAVEAT_DYNAMIC_METHODS] = {1000, 0, COUNTER_CALLS,
                                     "dynamic methods were dropped, and Mono keeps some memory of "
                                     "each while any profiler is loaded"},
 };
 
-void caveats_tell(const struct caveats *caveats, const uint64_t *tallies,
-                  void (*tell)(const char *sentence, void *context), void *context)
+void caveats_report(const struct caveats *caveats, const uint64_t *counters,
+                    void (*warn)(const char *sentence, void *context), void *context)
 {
 	for (enum caveat i = 0; i < CAVEAT_COUNT; i++) {
 		uint64_t count = caveats->counts[i];
 		char sentence[256];
 
 		if (count < kinds[i].least ||
-		    count * 100 < tallies[kinds[i].tally] * kinds[i].percent)
+		    count * 100 < counters[kinds[i].counter] * kinds[i].percent)
 			continue;
 		snprintf(sentence, sizeof(sentence), "%" PRIu64 " %s", count, kinds[i].text);
-		tell(sentence, context);
+		warn(sentence, context);
 	}
 }

@@ -35,7 +35,7 @@ static inline void caveats_add(struct caveats *caveats, enum caveat caveat, uint
  * Calls `warn` with a sentence for each caveat that is frequent enough, relative to the drain's
  * counters.
  */
-void caveats_tell(const struct caveats *caveats, const uint64_t *tallies,
-                  void (*tell)(const char *sentence, void *context), void *context);
+void caveats_report(const struct caveats *caveats, const uint64_t *counters,
+                    void (*warn)(const char *sentence, void *context), void *context);
 
 #endif

@@ -95,10 +95,10 @@ static bool is_owners(const struct drain *drain, const struct chunk *chunk)
 	return chunk->writer == drain->ring->header.writer;
 }
 
-static void add_tallies(struct drain *drain, const struct chunk *chunk)
+static void add_counters(struct drain *drain, const struct chunk *chunk)
 {
-	for (size_t i = 0; is_owners(drain, chunk) && i < TALLY_COUNT; i++)
-		drain->tallies[i] += chunk->tallies[i];
+	for (size_t i = 0; is_owners(drain, chunk) && i < RING_COUNTERS; i++)
+		drain->counters[i] += chunk->counters[i];
 }
 
 static void write_chunk(struct drain *drain, uint32_t index)
@@ -123,7 +123,7 @@ static void write_chunk(struct drain *drain, uint32_t index)
 	if (progress->buffer.time_ns > drain->latest_ns)
 		drain->latest_ns = progress->buffer.time_ns;
 	if (progress->full) {
-		add_tallies(drain, chunk);
+		add_counters(drain, chunk);
 		progress->written = 0;
 		ring_release(drain->ring, chunk);
 	}
@@ -134,13 +134,13 @@ static void write_chunk(struct drain *drain, uint32_t index)
  * bytes. A thread closes one chunk before it opens the next, so leaving out the chunks that were
  * opened during the search keeps each thread's events in order.
  */
-static size_t gather(struct drain *drain, size_t first, bool names, bool open_too)
+static size_t gather_chunks(struct drain *drain, size_t first, bool names, bool open_too)
 {
 	struct ring *ring = drain->ring;
 	uint64_t limit = ring->sequence;
 	size_t count = first;
 
-	for (uint32_t i = 0; (i = ring_next_taken(ring, i)) < RING_CHUNKS && count < RING_CHUNKS;
+	for (uint32_t i = 0; (i = ring_next_acquired(ring, i)) < RING_CHUNKS && count < RING_CHUNKS;
 	     i++) {
 		struct progress *progress = &drain->progress[i];
 		const struct chunk *chunk = &ring->chunks[i];
@@ -156,12 +156,12 @@ static size_t gather(struct drain *drain, size_t first, bool names, bool open_to
 			continue;
 
 		/* An insertion sort, since qsort allocates. */
-		size_t place = count++;
-		for (; place > first &&
-		       drain->progress[drain->order[place - 1]].sequence > progress->sequence;
-		     place--)
-			drain->order[place] = drain->order[place - 1];
-		drain->order[place] = i;
+		size_t position = count++;
+		for (; position > first &&
+		       drain->progress[drain->order[position - 1]].sequence > progress->sequence;
+		     position--)
+			drain->order[position] = drain->order[position - 1];
+		drain->order[position] = i;
 	}
 	return count;
 }
@@ -186,7 +186,8 @@ static void put_event(const struct mlpd_event *event, void *context)
  */
 static void write_round(struct drain *drain, bool all)
 {
-	size_t events = gather(drain, 0, false, all), count = gather(drain, events, true, true);
+	size_t events = gather_chunks(drain, 0, false, all),
+	       count = gather_chunks(drain, events, true, true);
 
 	for (size_t i = events; i < count; i++)
 		write_chunk(drain, drain->order[i]);
@@ -197,19 +198,19 @@ static void write_round(struct drain *drain, bool all)
 		write_chunk(drain, drain->order[i]);
 }
 
-static void tell_dropped(struct drain *drain)
+static void put_dropped_count(struct drain *drain)
 {
 	uint64_t dropped = drain->ring->dropped;
 	struct mlpd_event annotation = {.time_ns = drain->latest_ns};
 
-	if (dropped == drain->dropped_told)
+	if (dropped == drain->dropped_written)
 		return;
 	arena_reset(&drain->arena);
 	annotation_write(&annotation,
-	                 (struct annotation){ANNOTATION_DROPPED, dropped - drain->dropped_told},
+	                 (struct annotation){ANNOTATION_DROPPED, dropped - drain->dropped_written},
 	                 &drain->arena);
 	put_event(&annotation, drain);
-	drain->dropped_told = dropped;
+	drain->dropped_written = dropped;
 }
 
 static int write_out(struct drain *drain, bool all, struct mlpd_error *error)
@@ -218,7 +219,7 @@ static int write_out(struct drain *drain, bool all, struct mlpd_error *error)
 		return 0;
 	write_round(drain, all);
 	if (all)
-		tell_dropped(drain);
+		put_dropped_count(drain);
 
 	/* Each flush ends a gzip member, so that the file is valid until more is written. */
 	if (all && drain->unflushed)
@@ -243,7 +244,7 @@ int drain_step(struct drain *drain, struct mlpd_error *error)
 }
 
 /* A program that hangs writes no more events, so an empty buffer records how long it has run. */
-static void tell_time(struct drain *drain)
+static void put_current_time(struct drain *drain)
 {
 	if (start(drain))
 		put_buffer(drain, &(struct mlpd_event){.time_ns = monotonic_ns()},
@@ -252,7 +253,7 @@ static void tell_time(struct drain *drain)
 
 int drain_flush(struct drain *drain, struct mlpd_error *error)
 {
-	tell_time(drain);
+	put_current_time(drain);
 	return write_out(drain, true, error);
 }
 
@@ -265,7 +266,7 @@ static int write_reserve(struct drain *drain, struct mlpd_error *error)
 	if (!current || !drain->started || copy->length > RESERVE_BYTES)
 		return 0;
 	put(drain, copy->bytes, copy->length);
-	drain->tallies[TALLY_COVERAGE] += copy->methods;
+	drain->counters[COUNTER_COVERAGE] += copy->methods;
 	sink_finish(&drain->sink, NULL);
 	return sink_check(&drain->sink, error);
 }
@@ -275,13 +276,13 @@ int drain_finish(struct drain *drain, struct mlpd_error *error)
 	struct ring *ring = drain->ring;
 
 	if (!ring->paused && !ring->ended)
-		tell_time(drain);
+		put_current_time(drain);
 	ring_end(ring);
 
 	int result = write_out(drain, true, error);
-	for (uint32_t i = 0; (i = ring_next_taken(ring, i)) < RING_CHUNKS; i++)
+	for (uint32_t i = 0; (i = ring_next_acquired(ring, i)) < RING_CHUNKS; i++)
 		if (ring->chunks[i].state >= CHUNK_OPEN)
-			add_tallies(drain, &ring->chunks[i]);
+			add_counters(drain, &ring->chunks[i]);
 	return result < 0 ? result : write_reserve(drain, error);
 }
 

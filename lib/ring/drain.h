@@ -20,9 +20,9 @@ struct drain {
 	struct symbolizer *symbolizer; /* optional: names native functions, and does allocate */
 	bool started;                  /* the header has been written */
 	bool unflushed;
-	uint64_t due_ms, latest_ns, dropped_told;
-	uint64_t bytes;                /* written so far, before gzip */
-	uint64_t tallies[TALLY_COUNT]; /* complete after drain_finish */
+	uint64_t due_ms, latest_ns, dropped_written;
+	uint64_t bytes;                   /* written so far, before gzip */
+	uint64_t counters[RING_COUNTERS]; /* complete after drain_finish */
 };
 
 /* The caller still owns the descriptor. Call drain_free even after a failure. */

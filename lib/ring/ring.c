@@ -115,10 +115,10 @@ bool ring_wants(struct ring *ring, const struct ring_header *header)
 	return !ring->header.length || ring->header.writer == header->writer;
 }
 
-void ring_ask(struct ring *ring, enum ring_command command)
+void ring_request(struct ring *ring, enum ring_command command)
 {
 	if (command == RING_SNAPSHOT)
-		ring->snapshots_asked++;
+		ring->snapshot_requests++;
 	else
 		ring->paused = command == RING_STOP;
 	sem_post(&ring->wake_agent);
@@ -162,13 +162,13 @@ static void wait_for_drain(struct ring *ring)
 }
 
 /* Acquires the lowest free chunk in the range, so that few pages are ever touched. */
-static struct chunk *take_between(struct ring *ring, uint32_t first, uint32_t end)
+static struct chunk *acquire_between(struct ring *ring, uint32_t first, uint32_t end)
 {
 	for (uint32_t i = first / RING_WORD_BITS; i < end / RING_WORD_BITS; i++) {
-		for (uint64_t word = ring->taken[i]; ~word;) {
+		for (uint64_t word = ring->acquired[i]; ~word;) {
 			uint32_t bit = (uint32_t)__builtin_ctzll(~word);
 
-			if (atomic_compare_exchange_weak(&ring->taken[i], &word,
+			if (atomic_compare_exchange_weak(&ring->acquired[i], &word,
 			                                 word | (uint64_t)1 << bit))
 				return &ring->chunks[i * RING_WORD_BITS + bit];
 		}
@@ -176,7 +176,7 @@ static struct chunk *take_between(struct ring *ring, uint32_t first, uint32_t en
 	return NULL;
 }
 
-struct chunk *ring_take(struct ring *ring, enum chunk_use use, size_t bytes, bool prefer_large)
+struct chunk *ring_acquire(struct ring *ring, enum chunk_use use, size_t bytes, bool prefer_large)
 {
 	struct chunk *chunk = NULL;
 
@@ -186,11 +186,11 @@ struct chunk *ring_take(struct ring *ring, enum chunk_use use, size_t bytes, boo
 	    ring->backlog >= (use == CHUNK_FOR_NAMES ? 3 : 2) * MAX_BACKLOG)
 		return NULL;
 	if (prefer_large)
-		chunk = take_between(ring, 0, COMMON_LARGE_CHUNKS);
+		chunk = acquire_between(ring, 0, COMMON_LARGE_CHUNKS);
 	if (!chunk && bytes <= RING_SMALL_BYTES)
-		chunk = take_between(ring, RING_LARGE_CHUNKS, RING_CHUNKS);
+		chunk = acquire_between(ring, RING_LARGE_CHUNKS, RING_CHUNKS);
 	if (!chunk)
-		chunk = take_between(ring, 0, RING_LARGE_CHUNKS);
+		chunk = acquire_between(ring, 0, RING_LARGE_CHUNKS);
 	if (!chunk)
 		ring->exhausted = true;
 	return chunk;
@@ -200,8 +200,8 @@ void ring_open(struct ring *ring, struct chunk *chunk, uint32_t writer, enum chu
 {
 	chunk->writer = writer;
 	chunk->names = use == CHUNK_FOR_NAMES;
-	for (size_t i = 0; i < TALLY_COUNT; i++)
-		chunk->tallies[i] = 0;
+	for (size_t i = 0; i < RING_COUNTERS; i++)
+		chunk->counters[i] = 0;
 	chunk->committed = BUFFER_HEADER_BYTES;
 	chunk->sequence = ring->sequence++;
 	chunk->state = CHUNK_OPEN;
@@ -220,15 +220,15 @@ void ring_release(struct ring *ring, struct chunk *chunk)
 	size_t index = (size_t)(chunk - ring->chunks);
 
 	chunk->state = CHUNK_UNUSED;
-	ring->taken[index / RING_WORD_BITS] &= ~((uint64_t)1 << index % RING_WORD_BITS);
+	ring->acquired[index / RING_WORD_BITS] &= ~((uint64_t)1 << index % RING_WORD_BITS);
 	ring->backlog -= ring_capacity(ring, chunk);
 	ring->drained++;
 }
 
-uint32_t ring_next_taken(const struct ring *ring, uint32_t index)
+uint32_t ring_next_acquired(const struct ring *ring, uint32_t index)
 {
 	for (; index < RING_CHUNKS; index += RING_WORD_BITS - index % RING_WORD_BITS) {
-		uint64_t rest = ring->taken[index / RING_WORD_BITS] >> index % RING_WORD_BITS;
+		uint64_t rest = ring->acquired[index / RING_WORD_BITS] >> index % RING_WORD_BITS;
 
 		if (rest)
 			return index + (uint32_t)__builtin_ctzll(rest);

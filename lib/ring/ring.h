@@ -30,7 +30,7 @@
 #define RING_WORD_BITS 64U
 #define RING_HEADER_BYTES 16384
 #define RING_FUNCTIONS (1U << 17)
-#define RING_OTHERS (1U << 16)
+#define RING_CHILDREN (1U << 16)
 #define RING_PATH_BYTES (16U << 20)
 
 enum chunk_state {
@@ -47,13 +47,13 @@ enum chunk_use {
 };
 
 enum ring_counter {
-	TALLY_SAMPLES,
-	TALLY_CALLS,
-	TALLY_ALLOCS,
-	TALLY_SNAPSHOTS,
-	TALLY_BLOCKS,
-	TALLY_COVERAGE, /* coverage method records */
-	TALLY_COUNT
+	COUNTER_SAMPLES,
+	COUNTER_CALLS,
+	COUNTER_ALLOCS,
+	COUNTER_SNAPSHOTS,
+	COUNTER_BLOCKS,
+	COUNTER_COVERAGE, /* coverage method records */
+	RING_COUNTERS
 };
 
 /* Describes a chunk. The chunk's bytes are an MLPD buffer whose header lacks the length. */
@@ -63,7 +63,7 @@ struct chunk {
 	_Atomic uint64_t sequence;  /* the order in which chunks were opened */
 	uint32_t writer;
 	bool names; /* holds names, which are written before the events that use them */
-	uint32_t tallies[TALLY_COUNT];
+	uint32_t counters[RING_COUNTERS];
 };
 
 /* A native function that needs a name. */
@@ -87,7 +87,7 @@ struct ring_header {
 };
 
 /* A trace file that a further Mono process of this recording has created. */
-struct ring_other {
+struct ring_child {
 	_Atomic pid_t pid; /* set last */
 	uint64_t device, inode;
 };
@@ -107,7 +107,7 @@ struct ring {
 	 * The output pattern for any further Mono that is given this ring; "" if it must not
 	 * record.
 	 */
-	char others_output[PATH_MAX];
+	char children_output[PATH_MAX];
 	struct ring_header header;   /* the owner's header */
 	pid_t command;               /* the process that mlpd-record has started */
 	struct ring_header fallback; /* the command's header, used if no process claims the ring */
@@ -118,19 +118,19 @@ struct ring {
 	sem_t wake_drain, wake_agent;
 	_Atomic bool paused; /* as requested; the agent applies it */
 	_Atomic bool ended;  /* final: nothing more will be written out */
-	_Atomic uint32_t snapshots_asked;
+	_Atomic uint32_t snapshot_requests;
 	_Atomic uint64_t dropped; /* events */
 	_Atomic bool exhausted;   /* events were dropped because every chunk was in use */
 	_Atomic uint64_t sequence;
 	_Atomic uint32_t backlog; /* bytes of the chunks that wait for the drain */
 	_Atomic uint64_t drained; /* chunks written so far, which shows the drain's progress */
 	_Atomic uint64_t stalled; /* `drained` + 1 when a wait for the drain last timed out */
-	_Atomic uint64_t taken[RING_CHUNKS / RING_WORD_BITS]; /* a bit for each chunk */
+	_Atomic uint64_t acquired[RING_CHUNKS / RING_WORD_BITS]; /* a bit for each chunk */
 	_Alignas(64) struct caveats caveats;
 	_Alignas(64) _Atomic uint32_t function_count;
 	_Atomic uint64_t path_bytes;
-	_Atomic uint32_t other_count; /* can exceed the length of `children` */
-	struct ring_other others[RING_OTHERS];
+	_Atomic uint32_t child_count; /* can exceed the length of `children` */
+	struct ring_child children[RING_CHILDREN];
 	struct chunk chunks[RING_CHUNKS];
 	struct ring_function functions[RING_FUNCTIONS];
 	char paths[RING_PATH_BYTES];
@@ -159,7 +159,7 @@ bool ring_claim(struct ring *ring, pid_t owner, const struct ring_header *header
  */
 bool ring_wants(struct ring *ring, const struct ring_header *header);
 
-void ring_ask(struct ring *ring, enum ring_command command);
+void ring_request(struct ring *ring, enum ring_command command);
 
 /* Stops the recording for good, and lets waiting threads go on. */
 void ring_end(struct ring *ring);
@@ -172,7 +172,7 @@ void ring_check_drainer(struct ring *ring);
  * the chunk is for samples, this first waits for a drain that has fallen behind, for as long as the
  * drain makes progress. Write the buffer header, then call ring_open.
  */
-struct chunk *ring_take(struct ring *ring, enum chunk_use use, size_t bytes, bool prefer_large);
+struct chunk *ring_acquire(struct ring *ring, enum chunk_use use, size_t bytes, bool prefer_large);
 void ring_open(struct ring *ring, struct chunk *chunk, uint32_t writer, enum chunk_use use);
 void ring_close(struct ring *ring, struct chunk *chunk);
 
@@ -180,7 +180,7 @@ void ring_close(struct ring *ring, struct chunk *chunk);
 void ring_release(struct ring *ring, struct chunk *chunk);
 
 /* The index of the first acquired chunk from `index` on, or RING_CHUNKS. */
-uint32_t ring_next_taken(const struct ring *ring, uint32_t index);
+uint32_t ring_next_acquired(const struct ring *ring, uint32_t index);
 
 static inline uint32_t ring_capacity(const struct ring *ring, const struct chunk *chunk)
 {

@@ -49,14 +49,14 @@ static bool has_checksum(int fd, GElf_Word crc)
 static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                            const char *path, const char *link, GElf_Word crc, char **found)
 {
-	static const char *const places[][2] = {{"", ""}, {"", ".debug/"}, {"/usr/lib/debug", ""}};
+	static const char *const folders[][2] = {{"", ""}, {"", ".debug/"}, {"/usr/lib/debug", ""}};
 	int fd = dwfl_build_id_find_debuginfo(module, data, name, base, path, link, crc, found);
 
-	for (size_t i = 0; fd < 0 && link && i < COUNT_OF(places); i++) {
+	for (size_t i = 0; fd < 0 && link && i < COUNT_OF(folders); i++) {
 		char other[PATH_MAX];
 
-		snprintf(other, sizeof(other), "%s%.*s%s%s", places[i][0],
-		         (int)(basename(name) - name), name, places[i][1], link);
+		snprintf(other, sizeof(other), "%s%.*s%s%s", folders[i][0],
+		         (int)(basename(name) - name), name, folders[i][1], link);
 		/* The link often has the name of the file itself. */
 		fd = strcmp(other, name) != 0 ? open(other, O_RDONLY | O_CLOEXEC) : -1;
 		if (fd >= 0 && !has_checksum(fd, crc)) {
@@ -101,19 +101,19 @@ static void read_symbols(struct symbol_file *file)
 	}
 }
 
-static struct symbol_file *find_file(struct symbols *symbols, const char *path)
+static struct symbol_file *find_file(struct symbol_table *table, const char *path)
 {
-	vec_each(file, &symbols->files)
+	vec_each(file, &table->files)
 		if (strcmp(file->path, path) == 0)
 			return file;
-	if (!vec_reserve(&symbols->files, symbols->files.count + 1))
+	if (!vec_reserve(&table->files, table->files.count + 1))
 		return NULL;
 
-	struct symbol_file *file = &symbols->files.items[symbols->files.count];
+	struct symbol_file *file = &table->files.items[table->files.count];
 	*file = (struct symbol_file){.path = strdup(path)};
 	if (!file->path)
 		return NULL;
-	symbols->files.count++;
+	table->files.count++;
 	read_symbols(file);
 	return file;
 }
@@ -156,9 +156,10 @@ static const char *find_name(struct symbol_file *file, uint64_t address)
 	               : NULL;
 }
 
-void symbols_name(struct symbols *symbols, const char *path, uint64_t address, struct out *name)
+void symbol_table_lookup(struct symbol_table *table, const char *path, uint64_t address,
+                         struct out *name)
 {
-	struct symbol_file *file = find_file(symbols, path);
+	struct symbol_file *file = find_file(table, path);
 	const char *found = file ? find_name(file, address) : NULL;
 	char *bare = found ? strndup(found, strcspn(found, "@")) : NULL; /* without its version */
 	/* Only C++ names are demangled, since a C function's name can parse as a mangled type. */
@@ -176,12 +177,12 @@ void symbols_name(struct symbols *symbols, const char *path, uint64_t address, s
 	free(bare);
 }
 
-void symbols_free(struct symbols *symbols)
+void symbol_table_free(struct symbol_table *table)
 {
-	vec_each(file, &symbols->files) {
+	vec_each(file, &table->files) {
 		dwfl_end(file->session);
 		free(file->symbols.items);
 		free(file->path);
 	}
-	free(symbols->files.items);
+	free(table->files.items);
 }

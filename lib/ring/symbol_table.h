@@ -6,7 +6,7 @@
 #include "base/vec.h"
 
 /* A zeroed struct is an empty table. */
-struct symbols {
+struct symbol_table {
 	VEC(struct symbol_file) files;
 };
 
@@ -14,8 +14,9 @@ struct symbols {
  * Appends the demangled name of the function at `address` in the file. If there is no symbol,
  * appends the file's name and the address, as addr2line takes them.
  */
-void symbols_name(struct symbols *symbols, const char *path, uint64_t address, struct out *name);
+void symbol_table_lookup(struct symbol_table *table, const char *path, uint64_t address,
+                         struct out *name);
 
-void symbols_free(struct symbols *symbols);
+void symbol_table_free(struct symbol_table *table);
 
 #endif

@@ -3,15 +3,15 @@
 
 #include "runtime/method_name.h"
 
-static void name(struct symbolizer *symbolizer, const struct ring *ring,
-                 const struct ring_function *function, symbolizer_put *put, void *context)
+static void name_function(struct symbolizer *symbolizer, const struct ring *ring,
+                          const struct ring_function *function, symbolizer_put *put, void *context)
 {
 	struct mlpd_event event = {.time_ns = function->time_ns, .thread = function->thread};
 	struct out text = {0};
 
 	out_text(&text, METHOD_NATIVE_TAG);
-	symbols_name(&symbolizer->symbols, ring->paths + function->path % RING_PATH_BYTES,
-	             function->start - function->bias, &text);
+	symbol_table_lookup(&symbolizer->table, ring->paths + function->path % RING_PATH_BYTES,
+	                    function->start - function->bias, &text);
 	if (text.length > SYMBOLIZER_MAX_NAME)
 		text.length = SYMBOLIZER_MAX_NAME;
 	if (*out_string(&text)) {
@@ -38,11 +38,11 @@ void symbolizer_run(struct symbolizer *symbolizer, const struct ring *ring, bool
 		if (!writer && !last)
 			break;
 		if (writer == ring->header.writer)
-			name(symbolizer, ring, function, put, context);
+			name_function(symbolizer, ring, function, put, context);
 	}
 }
 
 void symbolizer_free(struct symbolizer *symbolizer)
 {
-	symbols_free(&symbolizer->symbols);
+	symbol_table_free(&symbolizer->table);
 }

@@ -12,7 +12,7 @@
 
 /* A zeroed struct is ready for use. */
 struct symbolizer {
-	struct symbols symbols;
+	struct symbol_table table;
 	uint32_t done; /* how many of the ring's functions have been handled */
 };
 

@@ -16,7 +16,7 @@ enum tier {
 };
 
 /* Writes every form of a name, each with its NUL, and returns the first form. */
-static const char *spell_forms(const char *name, bool qualified, struct out *forms)
+static const char *format_forms(const char *name, bool qualified, struct out *forms)
 {
 	forms->length = 0;
 	out_bytes(forms, name, strlen(name) + 1);
@@ -36,7 +36,7 @@ static const char *spell_forms(const char *name, bool qualified, struct out *for
 }
 
 #define each_form(form, name, qualified, forms) \
-	for (const char *(form) = spell_forms(name, qualified, forms); \
+	for (const char *(form) = format_forms(name, qualified, forms); \
 	     !(forms)->errnum && (form) < (forms)->data + (forms)->length; \
 	     (form) += strlen(form) + 1)
 
@@ -54,8 +54,8 @@ static const char *escape(const char *pattern, struct out *glob)
 	return out_string(glob);
 }
 
-static bool fits(enum tier tier, const char *pattern, const char *name, bool qualified,
-                 struct out *forms)
+static bool matches_in_tier(enum tier tier, const char *pattern, const char *name, bool qualified,
+                            struct out *forms)
 {
 	each_form(form, name, qualified && tier != EXACT, forms)
 		if ((tier == GLOB ? fnmatch(pattern, form, 0) : strcmp(pattern, form)) == 0)
@@ -72,8 +72,9 @@ int64_t match_names(const struct candidates *candidates, const char *pattern, bo
 		const char *wanted = tier == GLOB ? escape(pattern, &glob) : pattern;
 
 		for (size_t i = 0; i < candidates->names.count; i++)
-			count += matches[i] = fits(tier, wanted, candidates->names.items[i],
-			                           candidates->qualified, &forms);
+			count += matches[i] =
+				matches_in_tier(tier, wanted, candidates->names.items[i],
+			                        candidates->qualified, &forms);
 	}
 	if (forms.errnum || glob.errnum)
 		count = -1;
@@ -111,7 +112,7 @@ size_t match_distance(const char *pattern, const char *text)
 	return row[length];
 }
 
-struct near {
+struct near_name {
 	const char *name;
 	size_t distance;
 };
@@ -120,32 +121,32 @@ struct near {
  * Inserts into a list that is sorted and has no duplicates. The list's last element is scratch
  * space.
  */
-static void rank(struct near nearest[static NEAREST + 1], struct near near)
+static void rank(struct near_name nearest[static NEAREST + 1], struct near_name near)
 {
-	size_t place = 0;
+	size_t position = 0;
 
-	for (; place < NEAREST && nearest[place].name; place++) {
-		int order = nearest[place].distance == near.distance
-		                    ? strcmp(nearest[place].name, near.name)
-		                    : COMPARE(nearest[place].distance, near.distance);
+	for (; position < NEAREST && nearest[position].name; position++) {
+		int order = nearest[position].distance == near.distance
+		                    ? strcmp(nearest[position].name, near.name)
+		                    : COMPARE(nearest[position].distance, near.distance);
 
 		if (order == 0)
 			return;
 		if (order > 0)
 			break;
 	}
-	memmove(nearest + place + 1, nearest + place, (NEAREST - place) * sizeof(near));
-	nearest[place] = near;
+	memmove(nearest + position + 1, nearest + position, (NEAREST - position) * sizeof(near));
+	nearest[position] = near;
 }
 
 /* Appends the few names that are most like the pattern, quoted and with commas. */
 static void list_nearest(const struct candidates *candidates, const char *pattern, struct out *out)
 {
-	struct near nearest[NEAREST + 1] = {{0}};
+	struct near_name nearest[NEAREST + 1] = {{0}};
 	struct out forms = {0};
 
 	vec_each(name, &candidates->names) {
-		struct near near = {*name, SIZE_MAX};
+		struct near_name near = {*name, SIZE_MAX};
 
 		each_form(form, *name, candidates->qualified, &forms)
 			near.distance = least(near.distance, match_distance(pattern, form));

@@ -118,7 +118,7 @@ uint64_t settings_perf_config(uint32_t sample_kind)
 /* The functions from here on return why an option is wrong, or NULL. */
 
 /* The value is HZ, EVENT or EVENT/HZ. */
-static const char *take_sample(struct settings *s, enum sampler sampler, char *value)
+static const char *parse_sample(struct settings *s, enum sampler sampler, char *value)
 {
 	uint32_t kind = 0;
 
@@ -135,7 +135,7 @@ static const char *take_sample(struct settings *s, enum sampler sampler, char *v
 	return NULL;
 }
 
-static const char *take_heapshot(struct settings *s, const char *value)
+static const char *parse_heapshot(struct settings *s, const char *value)
 {
 	uint64_t every = 1;
 	const char *unit = value && strcmp(value, "major") != 0 ? read_digits(value, &every) : "gc";
@@ -216,7 +216,7 @@ static const char *refusal(const char *name)
 	return "is unknown; mlpd-agent(7) lists the options";
 }
 
-static const char *take_word(struct settings_parser *parser, const char *name)
+static const char *parse_word(struct settings_parser *parser, const char *name)
 {
 	struct settings *s = parser->settings;
 	const char *negated = strncmp(name, "no", 2) == 0 ? name + 2 : "";
@@ -236,7 +236,7 @@ static const char *take_word(struct settings_parser *parser, const char *name)
 	return NULL;
 }
 
-static const char *take_text(const char **text, const char *value)
+static const char *parse_text(const char **text, const char *value)
 {
 	if (!value || !*value)
 		return "needs a value";
@@ -244,7 +244,7 @@ static const char *take_text(const char **text, const char *value)
 	return NULL;
 }
 
-static const char *take(struct settings_parser *parser, const char *name, char *value)
+static const char *parse_option(struct settings_parser *parser, const char *name, char *value)
 {
 	struct settings *s = parser->settings;
 	uint64_t *mean = strcmp(name, "alloc") == 0    ? &s->alloc_mean
@@ -252,15 +252,15 @@ static const char *take(struct settings_parser *parser, const char *name, char *
 	                                               : NULL;
 
 	if (strcmp(name, "sample") == 0 || strcmp(name, "sample-real") == 0)
-		return take_sample(s, strchr(name, '-') ? SAMPLER_WALL : SAMPLER_CPU, value);
+		return parse_sample(s, strchr(name, '-') ? SAMPLER_WALL : SAMPLER_CPU, value);
 	if (strcmp(name, "heapshot") == 0)
-		return take_heapshot(s, value);
+		return parse_heapshot(s, value);
 	if (strcmp(name, "output") == 0)
-		return take_text(&s->output, value);
+		return parse_text(&s->output, value);
 	if (strcmp(name, "control") == 0)
-		return take_text(&s->control, value);
+		return parse_text(&s->control, value);
 	if (strcmp(name, "callspec") == 0)
-		return take_text(&s->callspec, value);
+		return parse_text(&s->callspec, value);
 	if (strcmp(name, "maxframes") == 0)
 		return read_number(value, 0, SETTINGS_MAX_FRAMES, &s->max_frames)
 		               ? NULL
@@ -277,10 +277,10 @@ static const char *take(struct settings_parser *parser, const char *name, char *
 		return "takes a size such as 4096 or 512k";
 	else if (value && !mean)
 		return find_flag(s, name) || find_recorded(name) ? "takes no value" : refusal(name);
-	return take_word(parser, name);
+	return parse_word(parser, name);
 }
 
-bool settings_parse(struct settings *s, const char *args, settings_complaint *complain)
+bool settings_parse(struct settings *s, const char *args, settings_complaint *warn)
 {
 	struct settings_parser parser = {s, 0, true, false};
 
@@ -291,10 +291,10 @@ bool settings_parse(struct settings *s, const char *args, settings_complaint *co
 	                       .text = strdup(args)};
 	for (char *rest = s->text, *value; rest && (value = settings_next_option(&rest));) {
 		const char *name = strsep(&value, "=");
-		const char *why = *name ? take(&parser, name, value) : NULL;
+		const char *why = *name ? parse_option(&parser, name, value) : NULL;
 
-		if (why && complain)
-			complain(name, why);
+		if (why && warn)
+			warn(name, why);
 	}
 	if (parser.defaults)
 		s->recorded |= RECORD_EXCEPTIONS | RECORD_COUNTERS;

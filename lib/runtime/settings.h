@@ -77,7 +77,7 @@ struct settings {
 typedef void settings_complaint(const char *option, const char *why);
 
 /* Parses the text after "mlpd:". `warn` may be NULL. False when memory runs out. */
-bool settings_parse(struct settings *settings, const char *args, settings_complaint *complain);
+bool settings_parse(struct settings *settings, const char *args, settings_complaint *warn);
 
 /*
  * Unquotes the option at *rest in place, returns the option, and steps past its comma; NULL at the

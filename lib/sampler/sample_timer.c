@@ -21,7 +21,7 @@
 #define PENDING_SIGNALS_PER_TIMER 4
 
 /* While a thread stays in the kernel, a perf event with a shorter period would slow the thread. */
-#define SHORTEST_SHOT_NS 50000
+#define MIN_ONE_SHOT_NS 50000
 
 /* The CPU timer, which samples time in the kernel, fires at least this many times in a period. */
 #define TIMER_TICKS_PER_PERIOD 10
@@ -69,19 +69,20 @@ void sample_timers_init(void)
 {
 	bool hardware = agent.settings.sampler == SAMPLER_EVENT;
 	size_t descriptors = soft_limit(RLIMIT_NOFILE);
-	int trial = descriptors_are_isolated() && (hardware || !agent.settings.timers)
+	int probe = descriptors_are_isolated() && (hardware || !agent.settings.timers)
 	                    ? open_event(gettid(), NS_PER_SECOND)
 	                    : -1;
 
-	have_events = trial >= 0;
+	have_events = probe >= 0;
 	if (have_events)
-		close(trial);
+		close(probe);
 	else if (hardware && (errno == ENOENT || errno == EOPNOTSUPP))
-		agent_say(
+		messages_print(
 			"this machine does not count that hardware event, as most virtual ones do "
 			"not; taking no samples");
 	else if (hardware)
-		agent_say("cannot count a hardware event: %s; taking no samples", strerror(errno));
+		messages_print("cannot count a hardware event: %s; taking no samples",
+		               strerror(errno));
 	limit = soft_limit(RLIMIT_SIGPENDING) / PENDING_SIGNALS_PER_TIMER;
 	if (limit > MAX_ARMED)
 		limit = MAX_ARMED;
@@ -129,8 +130,8 @@ void sample_timer_arm(struct sample_timer *timer, pid_t tid, uint64_t first_ns)
 
 	if (sample_timer_is_armed(timer) || armed >= limit)
 		return;
-	if (sampler == SAMPLER_WALL || first_ns < SHORTEST_SHOT_NS)
-		first_ns = SHORTEST_SHOT_NS;
+	if (sampler == SAMPLER_WALL || first_ns < MIN_ONE_SHOT_NS)
+		first_ns = MIN_ONE_SHOT_NS;
 	timer->event = have_events ? open_event(tid, first_ns) : -1;
 	timer->has_event = timer->event >= 0;
 	if (sampler == SAMPLER_CPU)

@@ -17,8 +17,8 @@
 #define SIGNAL_NS 10000
 
 /* Slot 0 stays empty. Only the pages in use take memory. */
-static _Atomic uint16_t place_by_tid[MAX_TID];
-static struct sampled_thread *_Atomic places[MAX_THREADS + 1];
+static _Atomic uint16_t slot_by_tid[MAX_TID];
+static struct sampled_thread *_Atomic slots[MAX_THREADS + 1];
 static size_t lowest_free = 1;
 
 uint64_t sampled_stride(const struct sampled_thread *thread)
@@ -29,7 +29,7 @@ uint64_t sampled_stride(const struct sampled_thread *thread)
 
 struct sampled_thread *sampled_add(pid_t tid, uint64_t id)
 {
-	while (lowest_free <= MAX_THREADS && places[lowest_free])
+	while (lowest_free <= MAX_THREADS && slots[lowest_free])
 		lowest_free++;
 
 	struct sampled_thread *thread = lowest_free <= MAX_THREADS && (uint32_t)tid < MAX_TID
@@ -40,26 +40,26 @@ struct sampled_thread *sampled_add(pid_t tid, uint64_t id)
 	thread->tid = tid;
 	thread->due_ns = UINT64_MAX;
 	thread->stream = (struct stream){.use = CHUNK_FOR_SAMPLES, .thread = id};
-	places[lowest_free] = thread;
-	place_by_tid[tid] = (uint16_t)lowest_free;
+	slots[lowest_free] = thread;
+	slot_by_tid[tid] = (uint16_t)lowest_free;
 	return thread;
 }
 
 void sampled_remove(struct sampled_thread *thread)
 {
-	size_t place = atomic_exchange(&place_by_tid[thread->tid], 0);
+	size_t slot = atomic_exchange(&slot_by_tid[thread->tid], 0);
 
-	places[place] = NULL;
-	if (place < lowest_free)
-		lowest_free = place;
+	slots[slot] = NULL;
+	if (slot < lowest_free)
+		lowest_free = slot;
 	stream_close(&thread->stream);
-	free(thread->resting.words.items);
+	free(thread->cached.words.items);
 	free(thread);
 }
 
 struct sampled_thread *sampled_find(pid_t tid)
 {
-	return (uint32_t)tid < MAX_TID ? places[place_by_tid[tid]] : NULL;
+	return (uint32_t)tid < MAX_TID ? slots[slot_by_tid[tid]] : NULL;
 }
 
 bool sampled_lock(struct sampled_thread *thread)
@@ -79,7 +79,7 @@ uint64_t sampled_due(const struct sampled_thread *thread, uint64_t clock_time_ns
 	               : (clock_time_ns - thread->due_ns) / sampled_period_ns() + 1;
 }
 
-uint64_t sampled_take_due(struct sampled_thread *thread, uint64_t clock_time_ns)
+uint64_t sampled_consume_due(struct sampled_thread *thread, uint64_t clock_time_ns)
 {
 	uint64_t count = sampled_due(thread, clock_time_ns);
 
@@ -114,7 +114,7 @@ void sampled_write(struct sampled_thread *thread, const struct mlpd_sample *samp
 			thread->last_ns = time_ns - (left - 1) * spacing_ns;
 		event.time_ns = thread->last_ns;
 		if (stream_put(&thread->stream, &event))
-			thread->stream.chunk->tallies[TALLY_SAMPLES]++;
+			thread->stream.chunk->counters[COUNTER_SAMPLES]++;
 	}
 	if (is_cut)
 		caveats_add(&agent.ring->caveats, CAVEAT_CUT_STACK, count);
@@ -122,7 +122,7 @@ void sampled_write(struct sampled_thread *thread, const struct mlpd_sample *samp
 		caveats_add(&agent.ring->caveats, CAVEAT_INTERPRETED, count);
 }
 
-void sampled_write_unseen(struct sampled_thread *thread, uint64_t count, uint64_t time_ns)
+void sampled_write_stackless(struct sampled_thread *thread, uint64_t count, uint64_t time_ns)
 {
 	static const uint64_t frame = METHOD_NO_STACK;
 
@@ -132,14 +132,14 @@ void sampled_write_unseen(struct sampled_thread *thread, uint64_t count, uint64_
 		caveats_add(&agent.ring->caveats, CAVEAT_NO_STACK, count);
 }
 
-void sampled_settle(struct sampled_thread *thread, uint64_t cpu_ns, uint64_t time_ns)
+void sampled_flush(struct sampled_thread *thread, uint64_t cpu_ns, uint64_t time_ns)
 {
 	if (!sampled_lock(thread))
 		return;
-	sampled_write_unseen(thread,
-	                     agent.settings.sampler == SAMPLER_CPU
-	                             ? sampled_take_due(thread, cpu_ns)
-	                             : atomic_exchange(&thread->owed, 0),
-	                     time_ns);
+	sampled_write_stackless(thread,
+	                        agent.settings.sampler == SAMPLER_CPU
+	                                ? sampled_consume_due(thread, cpu_ns)
+	                                : atomic_exchange(&thread->owed, 0),
+	                        time_ns);
 	sampled_unlock(thread);
 }

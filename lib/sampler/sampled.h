@@ -14,7 +14,7 @@
  * The cached stack of a blocked thread, which stays valid while the thread's CPU clock stands
  * still.
  */
-struct resting_stack {
+struct blocked_stack {
 	bool is_valid, is_cut;
 	uint64_t cpu_ns;
 	struct mlpd_sample sample; /* has no address if the stack could not be read */
@@ -27,9 +27,9 @@ struct resting_stack {
 struct sampled_thread {
 	pid_t tid;
 	struct sample_timer timer;
-	_Atomic uint64_t owed;     /* wall samples that wait for the thread's next signal */
-	_Atomic uint64_t heard_ns; /* the thread's CPU clock at its latest signal */
-	_Atomic uint64_t walk_ns;  /* running mean of the time that a stack walk takes */
+	_Atomic uint64_t owed;         /* wall samples that wait for the thread's next signal */
+	_Atomic uint64_t signalled_ns; /* the thread's CPU clock at its latest signal */
+	_Atomic uint64_t walk_ns;      /* running mean of the time that a stack walk takes */
 
 	/* The fields from here to `stream` belong to the thread that has set `busy`. */
 	_Atomic bool busy;
@@ -41,10 +41,10 @@ struct sampled_thread {
 	struct stream stream;
 
 	/* Only the sampling thread uses the remaining fields. */
-	bool needs_name;  /* Mono does not know the thread, so will not name it */
-	uint64_t seen_ns; /* the thread's CPU clock at the latest thread scan */
+	bool needs_name;     /* Mono does not know the thread, so will not name it */
+	uint64_t scanned_ns; /* the thread's CPU clock at the latest thread scan */
 	uint64_t owed_since_ns;
-	struct resting_stack resting;
+	struct blocked_stack cached;
 };
 
 static inline uint64_t sampled_period_ns(void)
@@ -79,16 +79,16 @@ void sampled_unlock(struct sampled_thread *thread);
 uint64_t sampled_due(const struct sampled_thread *thread, uint64_t clock_time_ns);
 
 /* Like sampled_due, and advances `due_ns` past those samples. */
-uint64_t sampled_take_due(struct sampled_thread *thread, uint64_t clock_time_ns);
+uint64_t sampled_consume_due(struct sampled_thread *thread, uint64_t clock_time_ns);
 
 /* Writes the sample `count` times, the last at `time_ns`. Hold the lock. */
 void sampled_write(struct sampled_thread *thread, const struct mlpd_sample *sample, bool is_cut,
                    uint64_t count, uint64_t time_ns);
 
 /* Like sampled_write, for time in which the thread's stack was not captured. */
-void sampled_write_unseen(struct sampled_thread *thread, uint64_t count, uint64_t time_ns);
+void sampled_write_stackless(struct sampled_thread *thread, uint64_t count, uint64_t time_ns);
 
 /* Writes, without a stack, all samples that are due at this CPU time or are owed. */
-void sampled_settle(struct sampled_thread *thread, uint64_t cpu_ns, uint64_t time_ns);
+void sampled_flush(struct sampled_thread *thread, uint64_t cpu_ns, uint64_t time_ns);
 
 #endif

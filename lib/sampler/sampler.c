@@ -63,9 +63,9 @@ static uint64_t own_cpu_ns(void)
 static bool write_samples(struct sampled_thread *thread, uint64_t count, siginfo_t *info,
                           ucontext_t *context)
 {
-	uint64_t began_ns = sample_timers_have_events() ? thread->heard_ns : own_cpu_ns(),
+	uint64_t began_ns = sample_timers_have_events() ? thread->signalled_ns : own_cpu_ns(),
 		 ended_ns = began_ns;
-	struct walker *walker = began_ns >= thread->rest_until_ns ? walker_take() : NULL;
+	struct walker *walker = began_ns >= thread->rest_until_ns ? walker_acquire() : NULL;
 
 	if (!walker)
 		return false;
@@ -93,7 +93,7 @@ static void take_samples(struct sampled_thread *thread, siginfo_t *info, ucontex
 	if (!from_event && thread->timer.has_event && was_in_user_code(thread))
 		return;
 	sampled_read_clock(0, &cpu_ns);
-	thread->heard_ns = cpu_ns;
+	thread->signalled_ns = cpu_ns;
 
 	uint64_t count = count_samples(thread, from_event, cpu_ns);
 	if (!count)
@@ -122,7 +122,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	if (thread && info->si_code == POLL_HUP) {
 		thread->timer.is_one_shot = false;
 		if (agent.settings.sampler == SAMPLER_CPU)
-			sampling_thread_attend_later();
+			sampling_thread_request_repeat();
 	}
 	if (thread && agent.epoch & 1 && sampled_lock(thread)) {
 		take_samples(thread, info, context);
@@ -131,7 +131,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	errno = errnum;
 }
 
-bool sampler_take_signal(void)
+bool sampler_install_handler(void)
 {
 	struct sigaction ours = {.sa_sigaction = on_signal,
 	                         .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK},
@@ -157,7 +157,7 @@ void sampler_thread_started(void)
 	if (CAN_UNWIND && agent.settings.sampler && thread_current)
 		unwind_prepare(&thread_current->unwinder);
 	if (agent.settings.sampler && agent.epoch & 1)
-		sampling_thread_attend_now();
+		sampling_thread_register_self();
 }
 
 void sampler_thread_ending(void)
@@ -166,8 +166,8 @@ void sampler_thread_ending(void)
 	uint64_t cpu_ns;
 
 	if (thread && agent.epoch & 1 && sampled_read_clock(0, &cpu_ns)) {
-		thread->heard_ns = cpu_ns;
-		sampled_settle(thread, cpu_ns, clock_ns());
+		thread->signalled_ns = cpu_ns;
+		sampled_flush(thread, cpu_ns, clock_ns());
 	}
 }
 

@@ -24,6 +24,6 @@ void sampler_follow_switch(void);
 void sampler_stop(void);
 
 /* Installs the signal handler unless it is installed. False if the program has its own handler. */
-bool sampler_take_signal(void);
+bool sampler_install_handler(void);
 
 #endif

@@ -23,7 +23,7 @@ static struct timer_request {
 	sem_t served;
 } requests[REQUESTS];
 
-static pthread_t monitor;
+static pthread_t sampling_thread;
 static _Atomic bool running;
 static sem_t wakeups;
 
@@ -62,18 +62,17 @@ static void run_job(uint64_t *due_ns, void (*job)(void), uint64_t period_ns, uin
 
 static void record_while_on(uint32_t epoch)
 {
-	uint64_t thread_scan_due_ns = 0,
+	uint64_t scan_due_ns = 0,
 		 wall_due_ns = agent.settings.sampler == SAMPLER_WALL ? 0 : UINT64_MAX;
 
 	thread_scan_begin();
 	while (running && agent.live && agent.epoch == epoch) {
 		serve_requests(true);
 		if (thread_scan_is_urgent())
-			thread_scan_due_ns = 0;
-		run_job(&thread_scan_due_ns, thread_scan_run, SCAN_PERIOD_NS, SCAN_REST);
+			scan_due_ns = 0;
+		run_job(&scan_due_ns, thread_scan_run, SCAN_PERIOD_NS, SCAN_REST);
 		run_job(&wall_due_ns, wall_tick, sampled_period_ns(), WALL_REST);
-		monotonic_wait(&wakeups,
-		               wall_due_ns < thread_scan_due_ns ? wall_due_ns : thread_scan_due_ns);
+		monotonic_wait(&wakeups, wall_due_ns < scan_due_ns ? wall_due_ns : scan_due_ns);
 	}
 	if (agent.settings.sampler == SAMPLER_WALL)
 		wall_tick();
@@ -105,7 +104,7 @@ void sampling_thread_start(void)
 	for (size_t i = 0; i < REQUESTS; i++)
 		sem_init(&requests[i].served, false, 0);
 	running = true;
-	if (!agent_spawn(run, &monitor))
+	if (!agent_spawn(run, &sampling_thread))
 		running = false;
 }
 
@@ -114,7 +113,7 @@ void sampling_thread_stop(void)
 	if (!atomic_exchange(&running, false))
 		return;
 	sem_post(&wakeups);
-	pthread_join(monitor, NULL);
+	pthread_join(sampling_thread, NULL);
 }
 
 void sampling_thread_wake(void)
@@ -138,7 +137,7 @@ static struct timer_request *post_request(pid_t tid)
  * An earlier requester that timed out can leave a post behind, so the loop tests the request
  * itself.
  */
-void sampling_thread_attend_now(void)
+void sampling_thread_register_self(void)
 {
 	uint64_t due_ns = monotonic_ns() + REQUEST_WAIT_NS;
 	int errnum = errno;
@@ -151,7 +150,7 @@ void sampling_thread_attend_now(void)
 	errno = errnum;
 }
 
-void sampling_thread_attend_later(void)
+void sampling_thread_request_repeat(void)
 {
 	post_request(-gettid());
 }

@@ -14,12 +14,12 @@ void sampling_thread_wake(void);
  * Call on a thread that Mono has started. Waits briefly for its timers, as the thread may end very
  * soon.
  */
-void sampling_thread_attend_now(void);
+void sampling_thread_register_self(void);
 
 /*
  * For a signal handler: asks, without waiting, that the calling thread's perf event be set to
  * repeat.
  */
-void sampling_thread_attend_later(void);
+void sampling_thread_request_repeat(void);
 
 #endif

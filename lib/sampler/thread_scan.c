@@ -12,7 +12,7 @@
 #define SILENCE_NS (250 * (uint64_t)NS_PER_MS)
 
 /* While signals account for all but this much of the CPU time, a scan is seldom needed. */
-#define UNHEARD_NS (25 * (uint64_t)NS_PER_MS)
+#define UNSAMPLED_NS (25 * (uint64_t)NS_PER_MS)
 #define LONGEST_PAUSE_NS NS_PER_SECOND
 
 /* A synthetic thread for all threads that came and went between scans. No real id is this low. */
@@ -62,7 +62,7 @@ static void count_from(struct sampled_thread *thread, uint64_t cpu_ns)
 {
 	uint64_t now_ns = monotonic_ns(), period_ns = sampled_period_ns();
 
-	thread->heard_ns = thread->seen_ns = cpu_ns;
+	thread->signalled_ns = thread->scanned_ns = cpu_ns;
 	thread->due_ns = agent.settings.sampler == SAMPLER_WALL
 	                         ? now_ns - now_ns % period_ns + period_ns
 	                         : cpu_ns + next_phase_ns();
@@ -76,12 +76,12 @@ static void arm(struct sampled_thread *thread)
 	    !sampled_read_clock(thread->tid, &cpu_ns) || !sampled_lock(thread))
 		return;
 	if (agent.settings.sampler == SAMPLER_CPU && sample_timers_have_events()) {
-		sampled_write_unseen(thread, sampled_take_due(thread, cpu_ns), clock_ns());
+		sampled_write_stackless(thread, sampled_consume_due(thread, cpu_ns), clock_ns());
 		task_read_clock(thread->tid, TASK_CLOCK_USER_TICKS, &thread->user_ns);
 	}
 
 	uint64_t first_ns = thread->due_ns - cpu_ns;
-	thread->heard_ns = cpu_ns;
+	thread->signalled_ns = cpu_ns;
 	sampled_unlock(thread);
 	sample_timer_arm(&thread->timer, thread->tid, first_ns);
 }
@@ -160,19 +160,21 @@ static void name_if_sampled(struct sampled_thread *thread)
 static bool count_time(struct sampled_thread *thread)
 {
 	uint64_t cpu_ns;
-	bool alive = sampled_read_clock(thread->tid, &cpu_ns) && cpu_ns >= thread->seen_ns;
+	bool alive = sampled_read_clock(thread->tid, &cpu_ns) && cpu_ns >= thread->scanned_ns;
 
 	if (!alive)
-		cpu_ns = thread->heard_ns > thread->seen_ns ? thread->heard_ns : thread->seen_ns;
-	listed_ns += cpu_ns - thread->seen_ns;
-	thread->seen_ns = cpu_ns;
+		cpu_ns = thread->signalled_ns > thread->scanned_ns ? thread->signalled_ns
+		                                                   : thread->scanned_ns;
+	listed_ns += cpu_ns - thread->scanned_ns;
+	thread->scanned_ns = cpu_ns;
 	return alive;
 }
 
-static void review_clocks(struct sampled_thread *thread, bool has_run)
+static void update_timers(struct sampled_thread *thread, bool has_run)
 {
-	bool is_silent = agent.settings.sampler == SAMPLER_CPU &&
-	                 thread->seen_ns > thread->heard_ns + SILENCE_NS + sampled_period_ns();
+	bool is_silent =
+		agent.settings.sampler == SAMPLER_CPU &&
+		thread->scanned_ns > thread->signalled_ns + SILENCE_NS + sampled_period_ns();
 
 	if (!has_signal || is_silent ||
 	    (!has_run && sample_timers_armed() > sample_timers_limit() / 2))
@@ -180,22 +182,23 @@ static void review_clocks(struct sampled_thread *thread, bool has_run)
 	if (has_run)
 		thread_scan_arm(thread);
 	if (agent.settings.sampler == SAMPLER_CPU && !sample_timer_is_armed(&thread->timer))
-		sampled_settle(thread, thread->seen_ns, clock_ns());
+		sampled_flush(thread, thread->scanned_ns, clock_ns());
 	sample_timer_repeat(&thread->timer, sampled_stride(thread));
 }
 
 static void check_signal(void)
 {
-	static bool has_told;
+	static bool warned;
 
-	has_signal = sampler_take_signal();
-	if (!has_signal && !has_told)
-		agent_say("the program handles SIGURG itself, so running threads have no stacks");
-	has_told |= !has_signal;
+	has_signal = sampler_install_handler();
+	if (!has_signal && !warned)
+		messages_print(
+			"the program handles SIGURG itself, so running threads have no stacks");
+	warned |= !has_signal;
 }
 
 /* The process's clock is read first, so that the time left over for `others` is never too high. */
-static void count_all(bool keep_clocks)
+static void count_all(bool keep_timers)
 {
 	uint64_t process_ns = process_cpu_ns();
 	size_t kept = 0;
@@ -204,14 +207,14 @@ static void count_all(bool keep_clocks)
 	add_new_threads();
 	vec_each(each, &threads) {
 		struct sampled_thread *thread = *each;
-		uint64_t before_ns = thread->seen_ns;
+		uint64_t before_ns = thread->scanned_ns;
 		bool alive = count_time(thread);
 
-		if (alive && keep_clocks) {
-			review_clocks(thread, thread->seen_ns != before_ns);
+		if (alive && keep_timers) {
+			update_timers(thread, thread->scanned_ns != before_ns);
 		} else {
 			sample_timer_disarm(&thread->timer);
-			sampled_settle(thread, thread->seen_ns, clock_ns());
+			sampled_flush(thread, thread->scanned_ns, clock_ns());
 		}
 		if (alive)
 			threads.items[kept++] = thread;
@@ -223,14 +226,14 @@ static void count_all(bool keep_clocks)
 	last_scan_ns = monotonic_ns();
 	last_process_ns = process_ns;
 	if (agent.settings.sampler == SAMPLER_CPU && process_ns > listed_ns)
-		sampled_settle(&others, process_ns - listed_ns, clock_ns());
+		sampled_flush(&others, process_ns - listed_ns, clock_ns());
 	name_if_sampled(&others);
 }
 
 /* Whether nothing has happened that a scan would act on. Costs one system call. */
-static bool is_calm(void)
+static bool can_skip_scan(void)
 {
-	uint64_t heard_ns = 0;
+	uint64_t signalled_ns = 0;
 
 	if (agent.settings.sampler != SAMPLER_CPU || thread_scan_is_urgent() ||
 	    monotonic_ns() - last_scan_ns >= LONGEST_PAUSE_NS)
@@ -241,15 +244,15 @@ static bool is_calm(void)
 		if ((thread->needs_name && thread->last_ns) ||
 		    (thread->timer.stride && thread->timer.stride != sampled_stride(thread)))
 			return false;
-		if (thread->heard_ns > thread->seen_ns)
-			heard_ns += thread->heard_ns - thread->seen_ns;
+		if (thread->signalled_ns > thread->scanned_ns)
+			signalled_ns += thread->signalled_ns - thread->scanned_ns;
 	}
-	return process_cpu_ns() - last_process_ns < heard_ns + UNHEARD_NS;
+	return process_cpu_ns() - last_process_ns < signalled_ns + UNSAMPLED_NS;
 }
 
 void thread_scan_run(void)
 {
-	if (is_calm())
+	if (can_skip_scan())
 		return;
 	check_signal();
 	count_all(true);
@@ -268,7 +271,7 @@ static void restart(struct sampled_thread *thread)
 	if (!sampled_read_clock(thread->tid, &cpu_ns) || !sampled_lock(thread))
 		return;
 	count_from(thread, cpu_ns);
-	thread->resting.is_valid = false;
+	thread->cached.is_valid = false;
 	sampled_unlock(thread);
 	if (sample_timers_armed() < sample_timers_limit() / 2)
 		thread_scan_arm(thread);

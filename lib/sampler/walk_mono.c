@@ -17,7 +17,7 @@
 #define MONO_SAMPLER "Profiler Sampler"
 #define MONO_SAMPLER_WAIT_NS (5 * (uint64_t)NS_PER_SECOND)
 
-static sigset_t taken_before;
+static sigset_t handled_before;
 static sem_t mono_sampler_named;
 static void (*_Atomic monos_handler)(int, siginfo_t *, void *);
 static _Thread_local struct walker *walking __attribute__((tls_model("initial-exec")));
@@ -103,7 +103,7 @@ static void on_initialized(PROFILER)
 
 	TEMP_FAILURE_RETRY(monotonic_wait(&mono_sampler_named, due_ns));
 	for (int number = SIGRTMAX; number >= SIGRTMIN && !monos_handler; number--)
-		if (is_handled(number, &action) && !sigismember(&taken_before, number))
+		if (is_handled(number, &action) && !sigismember(&handled_before, number))
 			monos_handler = action.sa_sigaction;
 }
 
@@ -112,12 +112,12 @@ bool walk_install(void)
 	MonoProfilerHandle handle = mono_profiler_create(NULL);
 
 	if (!mono_profiler_enable_sampling(handle)) {
-		agent_say("another profiler samples already; taking no samples");
+		messages_print("another profiler samples already; taking no samples");
 		return false;
 	}
 	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
 		if (is_handled(number, &(struct sigaction){0}))
-			sigaddset(&taken_before, number);
+			sigaddset(&handled_before, number);
 	sem_init(&mono_sampler_named, false, 0);
 	mono_profiler_set_sample_mode(handle, MONO_PROFILER_SAMPLE_MODE_NONE, 1);
 	mono_profiler_set_sample_hit_callback(handle, on_sample);

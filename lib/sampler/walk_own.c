@@ -166,7 +166,8 @@ static bool follows_call(uintptr_t pc, const struct code_info *caller,
 }
 
 /* Whether one more step from the candidate frame `at` also arrives in code. */
-static bool leads_on(struct stack_reader *stack, struct frame_cursor at, struct frame_rule rule)
+static bool has_plausible_caller(struct stack_reader *stack, struct frame_cursor at,
+                                 struct frame_rule rule)
 {
 	if (rule.base == FRAME_LAST || (!at.knows_bp && rule.base != FRAME_BY_RSP))
 		return true;
@@ -187,7 +188,7 @@ static bool search_for_caller(struct stack_reader *stack, struct frame_cursor *a
 		struct code_info caller = find_code(&found);
 
 		if (caller.size && follows_call(word, &caller, callee) &&
-		    leads_on(stack, found, caller.rule)) {
+		    has_plausible_caller(stack, found, caller.rule)) {
 			*at = found;
 			return true;
 		}

@@ -10,7 +10,7 @@
 static struct walker walkers[WALKERS];
 static _Atomic size_t ever_used;
 
-struct walker *walker_take(void)
+struct walker *walker_acquire(void)
 {
 	for (size_t i = 0; i < WALKERS; i++) {
 		struct walker *walker = &walkers[i];

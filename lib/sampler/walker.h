@@ -24,7 +24,7 @@ struct walker {
 };
 
 /* NULL if all walkers are in use. */
-struct walker *walker_take(void);
+struct walker *walker_acquire(void);
 void walker_release(struct walker *walker);
 
 /* Returns once the walks that are under way have ended. Call before code is unmapped. */

@@ -11,29 +11,29 @@ static _Atomic uint64_t checked, differing, left_to_mono;
 
 struct frame_collector {
 	uint64_t *frames;
-	size_t count, most;
+	size_t count, limit;
 };
 
 static mono_bool on_frame(MonoMethod *method, int32_t native_offset, int32_t il_offset,
                           mono_bool managed, void *data)
 {
-	struct frame_collector *walk = data;
+	struct frame_collector *collector = data;
 
 	(void)native_offset;
 	(void)il_offset;
 	(void)managed;
-	walk->frames[walk->count++] = (uintptr_t)method;
-	return walk->count == walk->most;
+	collector->frames[collector->count++] = (uintptr_t)method;
+	return collector->count == collector->limit;
 }
 
 /* Stores MonoMethod pointers, leaf first. */
-static size_t walk_stack(struct agent_thread *thread, size_t most)
+static size_t walk_stack(struct agent_thread *thread, size_t limit)
 {
-	struct frame_collector walk = {thread->backtrace, 0, most};
+	struct frame_collector collector = {thread->backtrace, 0, limit};
 
 	if (mono_domain_get())
-		mono_stack_walk_no_il(on_frame, &walk);
-	return walk.count;
+		mono_stack_walk_no_il(on_frame, &collector);
+	return collector.count;
 }
 
 struct mlpd_stack backtrace_finish(uint64_t *frames, size_t count)
@@ -70,7 +70,8 @@ struct mlpd_stack backtrace_by_mono(struct agent_thread *thread)
 	return backtrace_finish(thread->backtrace, count);
 }
 
-void backtrace_take(struct agent_thread *thread, struct mlpd_event *event, struct mlpd_stack *stack)
+void backtrace_capture(struct agent_thread *thread, struct mlpd_event *event,
+                       struct mlpd_stack *stack)
 {
 	struct encoded_stack frames;
 
@@ -117,10 +118,10 @@ void backtrace_check(struct agent_thread *thread, const struct encoded_stack *fr
 	size_t count = walk_stack(thread, SETTINGS_MAX_FRAMES);
 	bool same = count == frames->depth;
 	for (size_t i = 0; same && i < thread->unwinder.count; i++) {
-		const struct unwind_frame *step = &thread->unwinder.steps[i];
+		const struct unwind_frame *frame = &thread->unwinder.stack[i];
 
-		same = !step->id ||
-		       is_same((MonoMethod *)(uintptr_t)thread->backtrace[--count], step);
+		same = !frame->id ||
+		       is_same((MonoMethod *)(uintptr_t)thread->backtrace[--count], frame);
 	}
 	differing += !same;
 }
@@ -128,6 +129,7 @@ void backtrace_check(struct agent_thread *thread, const struct encoded_stack *fr
 void backtrace_report(void)
 {
 	if (agent.settings.check)
-		agent_say("check: %" PRIu64 " stacks, %" PRIu64 " differ, %" PRIu64 " left to Mono",
-		          checked, differing, left_to_mono);
+		messages_print("check: %" PRIu64 " stacks, %" PRIu64 " differ, %" PRIu64
+		               " left to Mono",
+		               checked, differing, left_to_mono);
 }

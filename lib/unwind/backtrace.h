@@ -21,8 +21,8 @@ static inline bool backtrace_is_wanted(const struct agent_thread *thread)
  * Gives the event a backtrace, if the settings ask for backtraces. It is valid until the thread's
  * next backtrace.
  */
-void backtrace_take(struct agent_thread *thread, struct mlpd_event *event,
-                    struct mlpd_stack *stack);
+void backtrace_capture(struct agent_thread *thread, struct mlpd_event *event,
+                       struct mlpd_stack *stack);
 
 /* The two halves of backtrace_capture, for a caller that runs the unwinder itself. */
 struct mlpd_stack backtrace_of_frames(struct agent_thread *thread,

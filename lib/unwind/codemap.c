@@ -34,7 +34,7 @@ static uintptr_t next_grain(uintptr_t address)
 }
 
 /* Nodes are allocated in blocks, as single long-lived nodes would fragment the program's heap. */
-static struct codemap_node *take_node(void)
+static struct codemap_node *allocate_node(void)
 {
 	static struct codemap_node *block;
 	static size_t left;
@@ -55,7 +55,8 @@ void codemap_add(uintptr_t start, size_t size, uint32_t id)
 	struct codemap_node *node;
 
 	pthread_mutex_lock(&lock);
-	for (uintptr_t at = start; at - start < size && (node = take_node()); at = next_grain(at)) {
+	for (uintptr_t at = start; at - start < size && (node = allocate_node());
+	     at = next_grain(at)) {
 		node->range = (struct code_range){start, size, id};
 		node->older = *bucket_of(at);
 		*bucket_of(at) = node;

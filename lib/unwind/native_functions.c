@@ -38,21 +38,21 @@ static uint32_t add_path(const char *path)
 		*folder = '\0';
 
 	size_t bytes = strlen(folder) + 1 + strlen(path) + 1;
-	uint64_t place = 1 + atomic_fetch_add(&agent.ring->path_bytes, bytes);
-	if (place + bytes > RING_PATH_BYTES)
+	uint64_t offset = 1 + atomic_fetch_add(&agent.ring->path_bytes, bytes);
+	if (offset + bytes > RING_PATH_BYTES)
 		return 0;
-	stpcpy(stpcpy(stpcpy(agent.ring->paths + place, folder), *folder ? "/" : ""), path);
-	return (uint32_t)place;
+	stpcpy(stpcpy(stpcpy(agent.ring->paths + offset, folder), *folder ? "/" : ""), path);
+	return (uint32_t)offset;
 }
 
-static uint32_t list(uintptr_t start, uintptr_t size, const char *path, uintptr_t bias)
+static uint32_t list_function(uintptr_t start, uintptr_t size, const char *path, uintptr_t bias)
 {
-	uint32_t place = agent.ring->function_count++;
+	uint32_t index = agent.ring->function_count++;
 
-	if (place >= RING_FUNCTIONS)
+	if (index >= RING_FUNCTIONS)
 		return METHOD_UNKNOWN;
 
-	struct ring_function *function = &agent.ring->functions[place];
+	struct ring_function *function = &agent.ring->functions[index];
 	function->id = methods_new_id();
 	function->path = add_path(path);
 	function->start = start;
@@ -81,7 +81,7 @@ uint32_t native_functions_id(uintptr_t start, uintptr_t size)
 		if (!found && agent.ring->function_count >= RING_FUNCTIONS)
 			return METHOD_UNKNOWN;
 		if (!found && atomic_compare_exchange_strong(&slot->key, &found, key)) {
-			slot->id = list(start, size, path, file.bias);
+			slot->id = list_function(start, size, path, file.bias);
 			return slot->id;
 		}
 		/*
@@ -89,6 +89,6 @@ uint32_t native_functions_id(uintptr_t start, uintptr_t size)
 		 * make a second id.
 		 */
 		if (found == key)
-			return slot->id ? slot->id : list(start, size, path, file.bias);
+			return slot->id ? slot->id : list_function(start, size, path, file.bias);
 	}
 }

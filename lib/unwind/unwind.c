@@ -11,10 +11,10 @@
 #define WORD ((int64_t)sizeof(uintptr_t))
 #define MAX_ID 0x3fffffffU
 
-/* The linker's bounds of the functions that are UNWIND_UNSEEN. */
-extern const char unseen_start[] __asm__("__start_mlpd_unseen")
+/* The linker's bounds of the functions that are UNWIND_HIDDEN. */
+extern const char hidden_start[] __asm__("__start_mlpd_hidden")
 	__attribute__((visibility("hidden")));
-extern const char unseen_end[] __asm__("__stop_mlpd_unseen") __attribute__((visibility("hidden")));
+extern const char hidden_end[] __asm__("__stop_mlpd_hidden") __attribute__((visibility("hidden")));
 
 void unwind_prepare(struct unwinder *unwinder)
 {
@@ -75,49 +75,49 @@ static struct code_range find_method(uintptr_t pc, bool ask_mono)
 	return range;
 }
 
-static struct frame_rule learn_native(struct known_rule *known, bool mixed)
+static struct frame_rule find_native_rule(struct cached_rule *cached, bool mixed)
 {
-	uintptr_t pc = known->pc - 1;
+	uintptr_t pc = cached->pc - 1;
 	struct native_function function = cfi_find(pc);
 	struct native_file file = cfi_file(pc);
 
 	if (!file.path)
-		return agent.handle ? prologue_trampoline_rule((const uint8_t *)known->pc)
+		return agent.handle ? prologue_trampoline_rule((const uint8_t *)cached->pc)
 		                    : function.rule;
-	if (!mixed || (pc >= (uintptr_t)unseen_start && pc < (uintptr_t)unseen_end))
+	if (!mixed || (pc >= (uintptr_t)hidden_start && pc < (uintptr_t)hidden_end))
 		return function.rule;
-	if (file.path == cfi_file((uintptr_t)learn_native).path)
-		known->sort = SORT_AGENT;
+	if (file.path == cfi_file((uintptr_t)find_native_rule).path)
+		cached->kind = FRAME_KIND_AGENT;
 	else
-		known->id =
+		cached->id =
 			native_functions_id(function.size ? function.start : pc, function.size) &
 			MAX_ID;
 	return function.rule;
 }
 
-static __attribute__((noinline)) struct known_rule learn(uintptr_t pc, bool mixed)
+static __attribute__((noinline)) struct cached_rule find_rule(uintptr_t pc, bool mixed)
 {
 	struct code_range method = find_method(pc - 1, !mixed);
-	struct known_rule known = {pc, method.id & MAX_ID,
-	                           .sort = method.id ? SORT_MANAGED : SORT_NATIVE};
+	struct cached_rule cached = {pc, method.id & MAX_ID,
+	                             .kind = method.id ? FRAME_KIND_MANAGED : FRAME_KIND_NATIVE};
 	struct frame_rule rule = method.id
 	                                 ? prologue_rule((const uint8_t *)method.start, method.size)
-	                                 : learn_native(&known, mixed);
+	                                 : find_native_rule(&cached, mixed);
 
-	known.top = (uint32_t)(rule.top / WORD) & 0x7fffU;
-	known.rbp_below = (uint32_t)(rule.rbp_below / WORD) & 0x3fffU;
-	if (known.top * WORD == rule.top && known.rbp_below * WORD == rule.rbp_below)
-		known.base = rule.base & 7U;
-	return known;
+	cached.top = (uint32_t)(rule.top / WORD) & 0x7fffU;
+	cached.rbp_below = (uint32_t)(rule.rbp_below / WORD) & 0x3fffU;
+	if (cached.top * WORD == rule.top && cached.rbp_below * WORD == rule.rbp_below)
+		cached.base = rule.base & 7U;
+	return cached;
 }
 
-static inline struct known_rule *rule_at(struct unwinder *unwinder, uintptr_t pc, bool mixed)
+static inline struct cached_rule *rule_at(struct unwinder *unwinder, uintptr_t pc, bool mixed)
 {
-	struct known_rule *rule =
+	struct cached_rule *rule =
 		&unwinder->rules[(pc * UINT64_C(0x9e3779b97f4a7c15) >> 40) % UNWIND_RULES];
 
 	if (unlikely(rule->pc != pc))
-		*rule = learn(pc, mixed);
+		*rule = find_rule(pc, mixed);
 	return rule;
 }
 
@@ -128,11 +128,11 @@ static inline struct known_rule *rule_at(struct unwinder *unwinder, uintptr_t pc
  */
 static inline size_t count_unchanged(const struct unwinder *unwinder, uintptr_t sp)
 {
-	const struct unwind_frame *steps = unwinder->steps;
+	const struct unwind_frame *stack = unwinder->stack;
 	size_t count = 0;
 
-	while (count < unwinder->count && (uintptr_t)(steps[count].slot + 1) >= sp &&
-	       *steps[count].slot == steps[count].pc)
+	while (count < unwinder->count && (uintptr_t)(stack[count].slot + 1) >= sp &&
+	       *stack[count].slot == stack[count].pc)
 		count++;
 	return count;
 }
@@ -149,27 +149,29 @@ static inline void add_frame(struct unwinder *unwinder, struct unwind_frame *las
 }
 
 /* Appends the fresh frames to the kept frames, and returns the kind of the last frame. */
-static ALWAYS_INLINE enum frame_sort join(struct unwinder *unwinder, size_t kept, size_t fresh,
+static ALWAYS_INLINE enum frame_kind join(struct unwinder *unwinder, size_t kept, size_t fresh,
                                           bool mixed, struct encoded_stack *frames)
 {
-	struct unwind_frame last = kept ? unwinder->steps[kept - 1] : (struct unwind_frame){0};
+	struct unwind_frame last = kept ? unwinder->stack[kept - 1] : (struct unwind_frame){0};
 
 	while (fresh--) {
-		const struct unwind_frame *step = &unwinder->fresh[fresh];
+		const struct unwind_frame *frame = &unwinder->fresh[fresh];
 
-		if (mixed && step->id && step->sort == SORT_NATIVE && last.sort == SORT_MANAGED)
+		if (mixed && frame->id && frame->kind == FRAME_KIND_NATIVE &&
+		    last.kind == FRAME_KIND_MANAGED)
 			add_frame(unwinder, &last, METHOD_TRANSITION);
-		if (step->id)
-			add_frame(unwinder, &last, step->id);
-		if (mixed && (step->id || step->sort == SORT_AGENT) && last.sort != SORT_AGENT)
-			last.sort = step->sort;
-		unwinder->steps[kept++] = (struct unwind_frame){
-			step->slot, step->pc, step->id, last.sort, last.depth, last.length};
+		if (frame->id)
+			add_frame(unwinder, &last, frame->id);
+		if (mixed && (frame->id || frame->kind == FRAME_KIND_AGENT) &&
+		    last.kind != FRAME_KIND_AGENT)
+			last.kind = frame->kind;
+		unwinder->stack[kept++] = (struct unwind_frame){
+			frame->slot, frame->pc, frame->id, last.kind, last.depth, last.length};
 	}
 	unwinder->count = kept;
 	*frames =
 		(struct encoded_stack){unwinder->methods, last.depth, unwinder->bytes, last.length};
-	return last.sort;
+	return last.kind;
 }
 
 static void forget_if_stale(struct unwinder *unwinder)
@@ -193,17 +195,17 @@ static ALWAYS_INLINE bool walk(struct unwinder *unwinder, struct registers r, bo
 	bool on_stack = r.sp > unwinder->low && r.sp <= unwinder->high;
 
 	*kept = on_stack ? count_unchanged(unwinder, r.sp) : 0;
-	for (*fresh = 0; *fresh < UNWIND_STEPS - 1;) {
+	for (*fresh = 0; *fresh < UNWIND_FRAMES - 1;) {
 		const uintptr_t *slot = (const uintptr_t *)r.sp - 1;
 
-		while (*kept && unwinder->steps[*kept - 1].slot < slot)
+		while (*kept && unwinder->stack[*kept - 1].slot < slot)
 			--*kept;
-		if (*kept && unwinder->steps[*kept - 1].slot == slot)
-			return *kept + *fresh <= UNWIND_STEPS;
+		if (*kept && unwinder->stack[*kept - 1].slot == slot)
+			return *kept + *fresh <= UNWIND_FRAMES;
 
-		struct known_rule *rule = rule_at(unwinder, r.pc, mixed);
+		struct cached_rule *rule = rule_at(unwinder, r.pc, mixed);
 		unwinder->fresh[(*fresh)++] =
-			(struct unwind_frame){slot, r.pc, rule->id, .sort = rule->sort};
+			(struct unwind_frame){slot, r.pc, rule->id, .kind = rule->kind};
 		if (rule->base == FRAME_LAST) {
 			*kept = 0;
 			return on_stack;
@@ -238,10 +240,10 @@ bool unwind_found_throw(const struct unwinder *unwinder)
 {
 	size_t callee = unwinder->count;
 
-	while (callee && !unwinder->steps[callee - 1].id)
+	while (callee && !unwinder->stack[callee - 1].id)
 		callee--;
 	return callee < unwinder->count &&
-	       prologue_is_in_thrower((const uint8_t *)unwinder->steps[callee].pc);
+	       prologue_is_in_thrower((const uint8_t *)unwinder->stack[callee].pc);
 }
 
 bool unwind_mixed(struct unwinder *unwinder, struct registers r, struct encoded_stack *frames)
@@ -254,8 +256,8 @@ bool unwind_mixed(struct unwinder *unwinder, struct registers r, struct encoded_
 	if (unlikely(!whole))
 		unwinder->fresh[fresh++] = (struct unwind_frame){.id = METHOD_TRUNCATED};
 
-	enum frame_sort sort = join(unwinder, whole ? kept : 0, fresh, true, frames);
+	enum frame_kind kind = join(unwinder, whole ? kept : 0, fresh, true, frames);
 	if (unlikely(!whole))
 		unwinder->count = 0;
-	return sort != SORT_AGENT;
+	return kind != FRAME_KIND_AGENT;
 }

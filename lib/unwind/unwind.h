@@ -10,7 +10,7 @@
 #include "wire/encode_fast.h"
 
 #define UNWIND_RULES 16384
-#define UNWIND_STEPS SETTINGS_MAX_FRAMES
+#define UNWIND_FRAMES SETTINGS_MAX_FRAMES
 
 struct registers {
 	uintptr_t pc, sp, bp;
@@ -25,18 +25,18 @@ static ALWAYS_INLINE struct registers unwind_caller(const uintptr_t *frame)
 }
 
 /* Hides from stacks a function of the agent that only forwards a call of the program's. */
-#define UNWIND_UNSEEN __attribute__((section("mlpd_unseen")))
+#define UNWIND_HIDDEN __attribute__((section("mlpd_hidden")))
 
-enum frame_sort {
-	SORT_NATIVE,
-	SORT_MANAGED,
-	SORT_AGENT
+enum frame_kind {
+	FRAME_KIND_NATIVE,
+	FRAME_KIND_MANAGED,
+	FRAME_KIND_AGENT
 };
 
 /* A cached frame_rule, packed, with its offsets in words rather than bytes. */
-struct known_rule {
+struct cached_rule {
 	uintptr_t pc;
-	uint32_t id : 30, sort : 2; /* id is 0 for a frame that stacks leave out */
+	uint32_t id : 30, kind : 2; /* id is 0 for a frame that stacks leave out */
 	uint32_t top : 15, rbp_below : 14, base : 3;
 };
 
@@ -44,7 +44,7 @@ struct unwind_frame {
 	const uintptr_t *slot; /* where the return address is on the stack */
 	uintptr_t pc;
 	uint32_t id;
-	enum frame_sort sort; /* after `join`: the last frame's so far, or the agent's if any is */
+	enum frame_kind kind; /* after `join`: the last frame's so far, or the agent's if any is */
 	uint32_t depth, length; /* used of `methods` and `bytes`, up to and including this frame */
 };
 
@@ -54,11 +54,11 @@ struct unwinder {
 	uint32_t freed;      /* the value of methods_freed for which `rules` are valid */
 	bool has_rules;
 	size_t count;
-	struct unwind_frame steps[UNWIND_STEPS],
-		fresh[UNWIND_STEPS];        /* `stack` is root first, `fresh` leaf first */
-	uint64_t methods[2 * UNWIND_STEPS]; /* with room for transitions */
-	uint8_t bytes[2 * UNWIND_STEPS * LEB128_MAX_BYTES];
-	struct known_rule rules[UNWIND_RULES];
+	struct unwind_frame stack[UNWIND_FRAMES],
+		fresh[UNWIND_FRAMES];        /* `stack` is root first, `fresh` leaf first */
+	uint64_t methods[2 * UNWIND_FRAMES]; /* with room for transitions */
+	uint8_t bytes[2 * UNWIND_FRAMES * LEB128_MAX_BYTES];
+	struct cached_rule rules[UNWIND_RULES];
 };
 
 /* Finds the bounds of the calling thread's stack, without which every walk fails. */
