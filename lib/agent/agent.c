@@ -8,10 +8,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "agent/allocs.h"
 #include "agent/descriptors.h"
+#include "agent/gc_events.h"
+#include "agent/inprocess_writer.h"
 #include "agent/launch.h"
 #include "agent/malloc_events.h"
+#include "agent/messages.h"
+#include "agent/metadata.h"
 #include "agent/methods.h"
+#include "agent/service.h"
 #include "coverage/coverage.h"
 #include "sampler/sampler.h"
 #include "unwind/backtrace.h"

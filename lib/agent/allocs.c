@@ -1,6 +1,7 @@
 /* Records managed allocations: all of them, or a random sample. */
 #include "agent/allocs.h"
 
+#include "agent/gc_events.h"
 #include "unwind/backtrace.h"
 
 #define ALIGNMENT 8

@@ -4,6 +4,9 @@
 
 #include "agent/thread.h"
 
+/* Sets the callback for managed allocations, if the settings ask for them. */
+void allocs_install(void);
+
 /* The slow path of allocs_put, for a stack that must be truncated or a size over INT32_MAX. */
 void allocs_put_slowly(struct agent_thread *thread, const struct mlpd_alloc *alloc,
                        const struct encoded_stack *frames, enum ring_counter counter);

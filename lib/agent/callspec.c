@@ -5,6 +5,7 @@
 #include <mono/metadata/debug-helpers.h>
 #include <stdlib.h>
 
+#include "agent/messages.h"
 #include "runtime/method_name.h"
 #include "runtime/name_match.h"
 

@@ -1,4 +1,6 @@
 /* Reads the commands start, stop and heapshot from the control FIFO. */
+#include "agent/control.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -6,6 +8,7 @@
 #include <unistd.h>
 
 #include "agent/agent.h"
+#include "agent/messages.h"
 
 static int control = -1;
 

@@ -1,4 +1,6 @@
-/* Reads the runtime's counters. A trace holds the change in each counter since its last reading. */
+/* Writes the change in each of Mono's counters since its last reading. */
+#include "agent/counters.h"
+
 #include <mono/utils/mono-counters.h>
 #include <stdlib.h>
 

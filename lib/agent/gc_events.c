@@ -1,8 +1,11 @@
-/* Records collections and heap snapshots. Most of this code runs while the world is stopped. */
+/* The collector's callbacks, most of which run while the world is stopped. */
+#include "agent/gc_events.h"
+
 #include <mono/metadata/appdomain.h>
 #include <mono/metadata/mono-gc.h>
 
 #include "agent/ephemerons.h"
+#include "agent/messages.h"
 #include "agent/survivors.h"
 #include "agent/thread.h"
 

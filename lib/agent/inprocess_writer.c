@@ -1,4 +1,6 @@
-/* Drains the ring on a thread of the profiled process, for a recording without mlpd-record. */
+/* Opens the output, and runs the thread that drains the ring into it. */
+#include "agent/inprocess_writer.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -10,6 +12,7 @@
 #include <unistd.h>
 
 #include "agent/malloc_events.h"
+#include "agent/messages.h"
 #include "ring/drain.h"
 
 #define TERM_WAIT_MS 2000

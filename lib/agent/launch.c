@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include "agent/aot.h"
+#include "agent/inprocess_writer.h"
 #include "agent/malloc_events.h"
+#include "agent/messages.h"
 #include "agent/methods.h"
 #include "agent/preload.h"
 #include "unwind/native_functions.h"

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "agent/allocs.h"
+#include "agent/messages.h"
 #include "agent/sampled_blocks.h"
 #include "runtime/annotations.h"
 

@@ -1,4 +1,6 @@
 /* Writes the agent's messages, unless the program has redirected standard error since the start. */
+#include "agent/messages.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>

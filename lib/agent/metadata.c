@@ -1,4 +1,6 @@
-/* Records the names behind ids: classes, images, assemblies, domains, contexts and threads. */
+/* Mono's callbacks for loads, unloads and names. */
+#include "agent/metadata.h"
+
 #include <mono/metadata/appdomain.h>
 #include <mono/metadata/assembly.h>
 #include <stdlib.h>

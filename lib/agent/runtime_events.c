@@ -1,4 +1,5 @@
 /* Records the less frequent events of a thread: lock waits, GC handles and finalizers. */
+#include "agent/gc_events.h"
 #include "unwind/backtrace.h"
 
 /* `stack` points to the event's stack field, or is NULL for an event without a stack. */

@@ -1,5 +1,11 @@
-/* The service thread, which applies start, stop and snapshot commands and does periodic work. */
+/* The service thread's loop, which wakes for commands and for periodic work. */
+#include "agent/service.h"
+
+#include "agent/control.h"
+#include "agent/counters.h"
 #include "agent/descriptors.h"
+#include "agent/gc_events.h"
+#include "agent/inprocess_writer.h"
 #include "agent/thread.h"
 #include "base/units.h"
 #include "coverage/coverage.h"

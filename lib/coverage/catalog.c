@@ -7,6 +7,7 @@
 #include <mono/metadata/row-indexes.h>
 #include <mono/metadata/tokentype.h>
 
+#include "agent/messages.h"
 #include "base/intern.h"
 #include "coverage/metadata_names.h"
 

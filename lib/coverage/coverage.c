@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/messages.h"
 #include "coverage/fatal_signals.h"
 #include "coverage/hits.h"
 #include "coverage/precompiled.h"

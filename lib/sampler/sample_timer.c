@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "agent/descriptors.h"
+#include "agent/messages.h"
 #include "sampler/sampled.h"
 #include "sampler/tasks.h"
 

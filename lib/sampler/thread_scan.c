@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "agent/descriptors.h"
+#include "agent/messages.h"
 #include "agent/thread.h"
 #include "sampler/sampler.h"
 

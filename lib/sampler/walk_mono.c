@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <mono/metadata/loader.h>
 
+#include "agent/messages.h"
 #include "agent/methods.h"
 #include "unwind/codemap.h"
 

@@ -5,6 +5,7 @@
 #include <mono/metadata/appdomain.h>
 #include <mono/metadata/loader.h>
 
+#include "agent/messages.h"
 #include "agent/methods.h"
 
 static _Atomic uint64_t checked, differing, left_to_mono;
