@@ -17,7 +17,8 @@ static void put_event(struct agent_thread *thread, struct mlpd_event *event,
 void allocs_put_slowly(struct agent_thread *thread, const struct mlpd_alloc *alloc,
                        const struct encoded_stack *frames, enum ring_counter counter)
 {
-	struct mlpd_event event = {MLPD_ALLOC, frames->depth ? MLPD_HAS_STACK : 0, .alloc = *alloc};
+	struct mlpd_event event = {
+		.kind = MLPD_ALLOC, .flags = frames->depth ? MLPD_HAS_STACK : 0, .alloc = *alloc};
 
 	event.alloc.stack = backtrace_of_frames(thread, frames);
 	put_event(thread, &event, counter);
@@ -26,7 +27,7 @@ void allocs_put_slowly(struct agent_thread *thread, const struct mlpd_alloc *all
 static __attribute__((noinline)) void put_by_monos_walk(struct agent_thread *thread,
                                                         const struct mlpd_alloc *alloc)
 {
-	struct mlpd_event event = {MLPD_ALLOC, MLPD_HAS_STACK, .alloc = *alloc};
+	struct mlpd_event event = {.kind = MLPD_ALLOC, .flags = MLPD_HAS_STACK, .alloc = *alloc};
 
 	caveats_add(&agent.ring->caveats, CAVEAT_SLOW_WALKS, 1);
 	event.alloc.stack = backtrace_by_mono(thread);

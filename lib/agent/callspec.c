@@ -11,7 +11,7 @@
 
 static bool matches(const char *name, const char *pattern)
 {
-	struct candidates one = {{&name, 1, 1}, true};
+	struct candidates one = {.names = {&name, 1, 1}, .qualified = true};
 	bool match;
 
 	return match_names(&one, pattern, &match) > 0;

@@ -38,7 +38,8 @@ static struct clock read_both(void)
 
 		if (elapsed < shortest) {
 			shortest = elapsed;
-			both = (struct clock){0, ns, before + elapsed / 2};
+			both = (struct clock){.origin_ns = ns,
+			                      .origin_ticks = before + elapsed / 2};
 		}
 	}
 	return both;

@@ -58,7 +58,8 @@ static mono_bool on_counter(MonoCounter *counter, void *data)
 	if (!index || (known && values.items[index - 1] == value))
 		return true;
 
-	struct mlpd_counter_value reading = {index, (uint32_t)kind, .natural = value};
+	struct mlpd_counter_value reading = {
+		.index = index, .kind = (uint32_t)kind, .natural = value};
 	if (kind != MONO_COUNTER_DOUBLE)
 		reading.natural -= values.items[index - 1];
 	if (kind == MONO_COUNTER_UINT)
@@ -78,11 +79,11 @@ void counters_read(void)
 	mono_counters_foreach(on_counter, &scan);
 	if (scan.described.count)
 		thread_put_name(&(struct mlpd_event){
-			MLPD_COUNTER_INFO,
+			.kind = MLPD_COUNTER_INFO,
 			.counter_info = {scan.described.items, scan.described.count}});
 	if (scan.changed.count)
 		thread_put(thread,
-		           &(struct mlpd_event){MLPD_COUNTER_VALUES,
+		           &(struct mlpd_event){.kind = MLPD_COUNTER_VALUES,
 		                                .counter_values = {.items = scan.changed.items,
 		                                                   .count = scan.changed.count}});
 	free(scan.described.items);

@@ -50,7 +50,7 @@ static int on_object(MonoObject *object, MonoClass *klass, uintptr_t size, uintp
 
 bool ephemerons_find(struct addresses *values)
 {
-	struct ephemeron_search search = {values, false};
+	struct ephemeron_search search = {.values = values};
 
 	mono_gc_walk_heap(0, on_object, &search);
 	return !search.failed;

@@ -67,14 +67,14 @@ static void on_clause(PROFILER, MonoMethod *method, uint32_t index, MonoExceptio
 
 	struct agent_thread *thread = thread_recording();
 	if (thread)
-		thread_put(thread, &(struct mlpd_event){MLPD_CLAUSE,
+		thread_put(thread, &(struct mlpd_event){.kind = MLPD_CLAUSE,
 		                                        .clause = {kind, index, methods_id(method),
 		                                                   (uintptr_t)exception}});
 }
 
 static void on_throw(PROFILER, MonoObject *exception)
 {
-	struct mlpd_event event = {MLPD_THROW, .thrown.object = (uintptr_t)exception};
+	struct mlpd_event event = {.kind = MLPD_THROW, .thrown.object = (uintptr_t)exception};
 	struct agent_thread *thread = thread_recording();
 
 	if (!thread)

@@ -95,7 +95,8 @@ static void on_moves(PROFILER, MonoObject *const *objects, uint64_t count)
 		if (!kept)
 			return;
 		thread->events.bases.object_base = moves[0].from >> 3;
-		thread_put(thread, &(struct mlpd_event){MLPD_GC_MOVES, .moves = {moves, kept}});
+		thread_put(thread,
+		           &(struct mlpd_event){.kind = MLPD_GC_MOVES, .moves = {moves, kept}});
 	}
 }
 
@@ -108,7 +109,7 @@ static void on_roots(PROFILER, uint64_t count, const mono_byte *const *addresses
 	for (uint64_t i = 0; in_snapshot && i < count; i++)
 		has_ephemerons |= (uintptr_t)addresses[i] == EPHEMERON_ROOT;
 	while (thread && count) {
-		struct mlpd_event event = {MLPD_ROOTS, .roots = {.items = roots}};
+		struct mlpd_event event = {.kind = MLPD_ROOTS, .roots = {.items = roots}};
 
 		for (; count && event.roots.count < LIST_ITEMS; count--)
 			roots[event.roots.count++] =
@@ -122,7 +123,7 @@ static void on_root_register(PROFILER, const mono_byte *start, uintptr_t size,
                              MonoGCRootSource source, const void *key, const char *name)
 {
 	struct mlpd_event event = {
-		MLPD_ROOT_RANGE_ADD,
+		.kind = MLPD_ROOT_RANGE_ADD,
 		.root_range = {(uintptr_t)start, size, source, (uintptr_t)key, name}};
 
 	/* Traces identify domains and contexts by number, not by address. */
@@ -135,7 +136,7 @@ static void on_root_register(PROFILER, const mono_byte *start, uintptr_t size,
 
 static void on_root_unregister(PROFILER, const mono_byte *start)
 {
-	thread_put_name(&(struct mlpd_event){MLPD_ROOT_RANGE_REMOVE,
+	thread_put_name(&(struct mlpd_event){.kind = MLPD_ROOT_RANGE_REMOVE,
 	                                     .root_range.address = (uintptr_t)start});
 }
 
@@ -144,7 +145,7 @@ static void on_resize(PROFILER, uintptr_t size)
 	struct agent_thread *thread = thread_recording();
 
 	if (thread)
-		thread_put(thread, &(struct mlpd_event){MLPD_GC_RESIZE, .resize = {size}});
+		thread_put(thread, &(struct mlpd_event){.kind = MLPD_GC_RESIZE, .resize = {size}});
 }
 
 static ALWAYS_INLINE void put_object(struct agent_thread *thread,
@@ -234,7 +235,8 @@ static void on_phase(PROFILER, MonoProfilerGCEvent phase, uint32_t generation, m
 	if (!thread)
 		return;
 	if (thread_records(thread) && agent_records(RECORD_PHASES))
-		thread_put(thread, &(struct mlpd_event){MLPD_GC_PHASE, .gc = {phase, generation}});
+		thread_put(thread,
+		           &(struct mlpd_event){.kind = MLPD_GC_PHASE, .gc = {phase, generation}});
 	/* `serial` can be trusted at this phase, but not at the start and the end. */
 	if (phase == MONO_GC_EVENT_PRE_STOP_WORLD_LOCKED && serial &&
 	    !agent.ring->cannot_snapshot && (int)generation == mono_gc_max_generation())

@@ -36,10 +36,10 @@ void malloc_events_start(void)
 		return;
 	}
 	madvise(page, 1, MADV_WIPEONFORK);
-	thread_put_name(
-		&(struct mlpd_event){MLPD_CLASS_LOAD, .klass = {NATIVE_ID, 0, NATIVE_CLASS}});
-	thread_put_name(
-		&(struct mlpd_event){MLPD_VTABLE_LOAD, .vtable = {NATIVE_ID, 0, NATIVE_ID}});
+	thread_put_name(&(struct mlpd_event){.kind = MLPD_CLASS_LOAD,
+	                                     .klass = {NATIVE_ID, 0, NATIVE_CLASS}});
+	thread_put_name(&(struct mlpd_event){.kind = MLPD_VTABLE_LOAD,
+	                                     .vtable = {NATIVE_ID, 0, NATIVE_ID}});
 	*page = true;
 	started = page;
 }

@@ -23,7 +23,7 @@ static void put_class(MonoClass *klass)
 	char *name = mono_type_get_name(mono_class_get_type(klass));
 
 	thread_put_name(&(struct mlpd_event){
-		MLPD_CLASS_LOAD,
+		.kind = MLPD_CLASS_LOAD,
 		.klass = {(uintptr_t)klass, (uintptr_t)mono_class_get_image(klass), name}});
 	mono_free(name);
 }
@@ -57,7 +57,7 @@ void metadata_start(void)
 
 static void on_vtable_loaded(PROFILER, MonoVTable *vtable)
 {
-	thread_put_name(&(struct mlpd_event){MLPD_VTABLE_LOAD,
+	thread_put_name(&(struct mlpd_event){.kind = MLPD_VTABLE_LOAD,
 	                                     .vtable = {(uintptr_t)vtable,
 	                                                domain_id(mono_vtable_domain(vtable)),
 	                                                (uintptr_t)mono_vtable_class(vtable)}});
@@ -69,9 +69,10 @@ static void on_vtable_loaded(PROFILER, MonoVTable *vtable)
  */
 static void on_image_loaded(PROFILER, MonoImage *image)
 {
-	thread_put_name(&(struct mlpd_event){
-		MLPD_IMAGE_LOAD, .image = {(uintptr_t)image, mono_image_get_filename(image),
-	                                   mono_image_get_guid(image)}});
+	thread_put_name(
+		&(struct mlpd_event){.kind = MLPD_IMAGE_LOAD,
+	                             .image = {(uintptr_t)image, mono_image_get_filename(image),
+	                                       mono_image_get_guid(image)}});
 }
 
 static void put_assembly(enum mlpd_kind kind, MonoAssembly *assembly)
@@ -79,8 +80,9 @@ static void put_assembly(enum mlpd_kind kind, MonoAssembly *assembly)
 	char *name = mono_stringify_assembly_name(mono_assembly_get_name(assembly));
 
 	thread_put_name(&(struct mlpd_event){
-		kind, .assembly = {(uintptr_t)assembly,
-	                           (uintptr_t)mono_assembly_get_image(assembly), name}});
+		.kind = kind,
+		.assembly = {(uintptr_t)assembly, (uintptr_t)mono_assembly_get_image(assembly),
+	                     name}});
 	mono_free(name);
 }
 
@@ -96,25 +98,28 @@ static void on_assembly_unloading(PROFILER, MonoAssembly *assembly)
 
 static void on_domain_loaded(PROFILER, MonoDomain *domain)
 {
-	thread_put_name(&(struct mlpd_event){MLPD_DOMAIN_LOAD, .domain.id = domain_id(domain)});
+	thread_put_name(
+		&(struct mlpd_event){.kind = MLPD_DOMAIN_LOAD, .domain.id = domain_id(domain)});
 }
 
 static void on_domain_unloading(PROFILER, MonoDomain *domain)
 {
-	thread_put_name(&(struct mlpd_event){MLPD_DOMAIN_UNLOAD, .domain.id = domain_id(domain)});
+	thread_put_name(
+		&(struct mlpd_event){.kind = MLPD_DOMAIN_UNLOAD, .domain.id = domain_id(domain)});
 }
 
 static void on_domain_name(PROFILER, MonoDomain *domain, const char *name)
 {
-	thread_put_name(
-		&(struct mlpd_event){MLPD_DOMAIN_NAME, .domain = {domain_id(domain), name}});
+	thread_put_name(&(struct mlpd_event){.kind = MLPD_DOMAIN_NAME,
+	                                     .domain = {domain_id(domain), name}});
 }
 
 static void put_context(enum mlpd_kind kind, MonoAppContext *context)
 {
-	thread_put_name(&(struct mlpd_event){
-		kind, .context = {(uint64_t)mono_context_get_id(context),
-	                          (uint64_t)mono_context_get_domain_id(context)}});
+	thread_put_name(
+		&(struct mlpd_event){.kind = kind,
+	                             .context = {(uint64_t)mono_context_get_id(context),
+	                                         (uint64_t)mono_context_get_domain_id(context)}});
 }
 
 static void on_context_loaded(PROFILER, MonoAppContext *context)
@@ -134,7 +139,7 @@ static void on_thread_started(PROFILER, uintptr_t id)
 
 	if (!thread)
 		return;
-	thread_put(thread, &(struct mlpd_event){MLPD_THREAD_START, .thread = id});
+	thread_put(thread, &(struct mlpd_event){.kind = MLPD_THREAD_START, .thread = id});
 	sampler_thread_started();
 }
 
@@ -147,7 +152,7 @@ static void on_thread_exited(PROFILER, uintptr_t id)
 	if (id == thread->events.thread)
 		sampler_thread_ending();
 	thread_records(thread);
-	thread_put(thread, &(struct mlpd_event){MLPD_THREAD_END, .thread = id});
+	thread_put(thread, &(struct mlpd_event){.kind = MLPD_THREAD_END, .thread = id});
 	if (id == thread->events.thread)
 		thread->depth = 0;
 }
@@ -155,8 +160,8 @@ static void on_thread_exited(PROFILER, uintptr_t id)
 static void on_thread_name(PROFILER, uintptr_t id, const char *name)
 {
 	if (id)
-		thread_put_name(&(struct mlpd_event){MLPD_THREAD_NAME, .thread = id,
-		                                     .thread_name = {name}});
+		thread_put_name(&(struct mlpd_event){
+			.kind = MLPD_THREAD_NAME, .thread = id, .thread_name = {name}});
 }
 
 void metadata_install(void)

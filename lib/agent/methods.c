@@ -105,7 +105,8 @@ static void clear_slot(struct method_table *table, size_t i)
 
 static void put_jit(uint32_t id, const void *code, size_t size, const char *name)
 {
-	thread_put_name(&(struct mlpd_event){MLPD_JIT, .jit = {id, (uintptr_t)code, size, name}});
+	thread_put_name(
+		&(struct mlpd_event){.kind = MLPD_JIT, .jit = {id, (uintptr_t)code, size, name}});
 }
 
 void methods_begin(void)
@@ -218,7 +219,8 @@ static void on_image_unloaded(PROFILER, MonoImage *image)
 static void on_code_buffer(PROFILER, const mono_byte *code, uint64_t size,
                            MonoProfilerCodeBufferType type, const void *data)
 {
-	struct mlpd_event event = {MLPD_HELPER, .helper = {type + 1, (uintptr_t)code, size, NULL}};
+	struct mlpd_event event = {.kind = MLPD_HELPER,
+	                           .helper = {type + 1, (uintptr_t)code, size, NULL}};
 
 	if (type == MONO_PROFILER_CODE_BUFFER_SPECIFIC_TRAMPOLINE)
 		event.helper.name = data;

@@ -19,7 +19,7 @@ static void put(struct mlpd_event *event, struct mlpd_stack *stack)
  */
 static void put_monitor(enum mlpd_monitor_phase phase, MonoObject *object)
 {
-	struct mlpd_event event = {MLPD_MONITOR,
+	struct mlpd_event event = {.kind = MLPD_MONITOR,
 	                           .monitor = {.phase = phase, .object = (uintptr_t)object}};
 	struct agent_thread *thread = thread_self();
 	bool begins = phase == MLPD_MONITOR_CONTENTION;
@@ -50,7 +50,7 @@ static void on_failed(PROFILER, MonoObject *object)
 static void on_handle_created(PROFILER, uint32_t handle, MonoGCHandleType kind, MonoObject *object)
 {
 	struct mlpd_event event = {
-		MLPD_HANDLE_CREATE,
+		.kind = MLPD_HANDLE_CREATE,
 		.handle = {.kind = kind, .handle = handle, .object = (uintptr_t)object}};
 
 	put(&event, &event.handle.stack);
@@ -58,7 +58,8 @@ static void on_handle_created(PROFILER, uint32_t handle, MonoGCHandleType kind, 
 
 static void on_handle_deleted(PROFILER, uint32_t handle, MonoGCHandleType kind)
 {
-	struct mlpd_event event = {MLPD_HANDLE_DESTROY, .handle = {.kind = kind, .handle = handle}};
+	struct mlpd_event event = {.kind = MLPD_HANDLE_DESTROY,
+	                           .handle = {.kind = kind, .handle = handle}};
 
 	put(&event, &event.handle.stack);
 }
@@ -78,12 +79,13 @@ static void on_finalized(PROFILER)
 
 static void on_finalizing_object(PROFILER, MonoObject *object)
 {
-	put(&(struct mlpd_event){MLPD_FINALIZE_START, .finalize = {(uintptr_t)object}}, NULL);
+	put(&(struct mlpd_event){.kind = MLPD_FINALIZE_START, .finalize = {(uintptr_t)object}},
+	    NULL);
 }
 
 static void on_finalized_object(PROFILER, MonoObject *object)
 {
-	put(&(struct mlpd_event){MLPD_FINALIZE_END, .finalize = {(uintptr_t)object}}, NULL);
+	put(&(struct mlpd_event){.kind = MLPD_FINALIZE_END, .finalize = {(uintptr_t)object}}, NULL);
 }
 
 void runtime_events_install(void)

@@ -41,8 +41,9 @@ bool stream_renew_for(struct stream *stream, uint64_t time_ns, size_t bytes)
 	}
 
 	/* The buffer header keeps `out` from being empty, so `out` calls refuse and never grows. */
-	stream->out = (struct out){(char *)ring_bytes(agent.ring, stream->chunk), 0,
-	                           ring_capacity(agent.ring, stream->chunk), 0, refuse};
+	stream->out = (struct out){.data = (char *)ring_bytes(agent.ring, stream->chunk),
+	                           .capacity = ring_capacity(agent.ring, stream->chunk),
+	                           .drain = refuse};
 	stream->encoder.dialect = agent.dialect;
 	encode_begin(&stream->encoder, time_ns, stream->thread, &stream->bases);
 	encode_buffer(&stream->encoder, &stream->out, 0);

@@ -136,8 +136,10 @@ void hits_track(struct listed_method *listed, MonoJitInfo *code)
 	bool fits = statements->all[statements->count - 1].offset < il.size;
 	const struct hit_table *table = fits ? find_table(code, il) : NULL;
 	if (!table || is_new(table))
-		push_arrival(
-			&(struct compilation){NULL, mono_domain_get(), method, statements, table});
+		push_arrival(&(struct compilation){.domain = mono_domain_get(),
+		                                   .method = method,
+		                                   .statements = statements,
+		                                   .table = table});
 }
 
 void hits_retire(MonoDomain *domain)

@@ -267,6 +267,11 @@ void metadata_names_parameters(MonoImage *image, uint32_t class_row, uint32_t me
 	uint32_t length = mono_metadata_decode_blob_size(blob, &blob);
 	const uint8_t *start = (const uint8_t *)blob;
 
-	format_parameter_types(
-		&(struct signature){image, class_row, method_row, start, start + length, out}, 0);
+	format_parameter_types(&(struct signature){.image = image,
+	                                           .class_row = class_row,
+	                                           .method_row = method_row,
+	                                           .next = start,
+	                                           .end = start + length,
+	                                           .out = out},
+	                       0);
 }

@@ -19,7 +19,7 @@ static void emit_statements(const struct statements *statements, struct mlpd_eve
 	for (const struct statement *at = statements->all; at < end; at++) {
 		if (at->file != file)
 			continue;
-		put(&(struct mlpd_event){MLPD_COVERAGE_STATEMENT,
+		put(&(struct mlpd_event){.kind = MLPD_COVERAGE_STATEMENT,
 		                         .coverage_statement = {serial, at->offset - offset,
 		                                                (int64_t)(at->hits - at->stored),
 		                                                at->line, at->column}});
@@ -44,7 +44,7 @@ static void emit_method(const struct listed_assembly *assembly, const struct lis
                         const struct statements *statements, coverage_put *put)
 {
 	struct mlpd_event event = {
-		MLPD_COVERAGE_METHOD,
+		.kind = MLPD_COVERAGE_METHOD,
 		.coverage_method = {.assembly = assembly->name,
 	                            .klass = assembly->class_names[method->class_row],
 	                            .name = method->name,
@@ -97,7 +97,7 @@ static bool visit_class(const struct listed_assembly *assembly, size_t *next,
 	}
 	if (changed)
 		put(&(struct mlpd_event){
-			MLPD_COVERAGE_CLASS,
+			.kind = MLPD_COVERAGE_CLASS,
 			.coverage_class = {assembly->name, assembly->class_names[row], counts}});
 	totals->methods += counts.methods;
 	totals->covered += counts.covered;
@@ -115,13 +115,14 @@ void coverage_records_emit(coverage_put *put)
 {
 	serial = stored_serial;
 	for (const struct listed_assembly *each = catalog; each; each = each->next) {
-		struct mlpd_coverage_assembly record = {each->name, each->guid, each->file, {0}};
+		struct mlpd_coverage_assembly record = {
+			.name = each->name, .guid = each->guid, .file = each->file};
 		bool changed = false;
 
 		for (size_t next = 0; next < each->method_count;)
 			changed |= visit_class(each, &next, &record.counts, put);
 		if (changed)
-			put(&(struct mlpd_event){MLPD_COVERAGE_ASSEMBLY,
+			put(&(struct mlpd_event){.kind = MLPD_COVERAGE_ASSEMBLY,
 			                         .coverage_assembly = record});
 		last_emitted = each;
 	}

@@ -30,7 +30,7 @@ static void put(struct mlpd_event *event)
 /* As in a stream, `out` begins with the buffer's header, and so calls refuse and never grows. */
 static struct out begin_buffer(size_t payload_length)
 {
-	struct out out = {(char *)copy->bytes, 0, RESERVE_BYTES, 0, refuse};
+	struct out out = {.data = (char *)copy->bytes, .capacity = RESERVE_BYTES, .drain = refuse};
 
 	encode_buffer(&encoder, &out, payload_length);
 	return out;

@@ -86,7 +86,8 @@ static int write_event(struct mlpd_writer *writer, const struct mlpd_event *even
 static int write_all(struct event_source *source, int fd, bool gzip, uint32_t sample_kind,
                      struct mlpd_error *error)
 {
-	struct mlpd_writer_options options = {sizeof(options), .flags = gzip ? MLPD_WRITE_GZIP : 0};
+	struct mlpd_writer_options options = {.size = sizeof(options),
+	                                      .flags = gzip ? MLPD_WRITE_GZIP : 0};
 	struct mlpd_writer *writer = mlpd_writer_open_fd(fd, &options, error);
 	const struct mlpd_event *events;
 	size_t count;

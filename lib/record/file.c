@@ -99,8 +99,11 @@ void record_file_open(struct record_file *file, struct cli *cli, const struct re
 	struct stat status;
 	bool exists = cli->output && stat(cli->output, &status) == 0;
 
-	*file = (struct record_file){cli, plan, cli->output ? cli->output : "standard output",
-	                             .fd = -1, .spool = -1};
+	*file = (struct record_file){.cli = cli,
+	                             .plan = plan,
+	                             .name = cli->output ? cli->output : "standard output",
+	                             .fd = -1,
+	                             .spool = -1};
 	if (exists)
 		file->found = status;
 	if (cli->output && !exists && errno != ENOENT)

@@ -82,7 +82,10 @@ static void give_up(struct session *session, const struct mlpd_error *error)
 
 bool record_session_run(struct record_file *file, struct ring *ring)
 {
-	struct session session = {file, file->cli, ring, .paused = file->plan->paused,
+	struct session session = {.file = file,
+	                          .cli = file->cli,
+	                          .ring = ring,
+	                          .paused = file->plan->paused,
 	                          .ever_on = !file->plan->paused};
 	struct mlpd_error error;
 	bool whole = false;

@@ -173,7 +173,7 @@ static void put_event(const struct mlpd_event *event, void *context)
 	struct mlpd_event buffer = {.time_ns = event->time_ns, .thread = event->thread};
 	struct encoder encoder = {.dialect = drain->decoder.dialect};
 	char bytes[2 * SYMBOLIZER_MAX_NAME];
-	struct out payload = {bytes, 0, sizeof(bytes), 0, NULL};
+	struct out payload = {.data = bytes, .capacity = sizeof(bytes)};
 
 	encode_begin(&encoder, buffer.time_ns, buffer.thread, &buffer.buffer);
 	encode_event(&encoder, &payload, event, NULL);

@@ -282,7 +282,7 @@ static const char *parse_option(struct settings_parser *parser, const char *name
 
 bool settings_parse(struct settings *s, const char *args, settings_complaint *warn)
 {
-	struct settings_parser parser = {s, 0, true, false};
+	struct settings_parser parser = {.settings = s, .defaults = true};
 
 	*s = (struct settings){.hz = DEFAULT_HZ,
 	                       .max_frames = DEFAULT_FRAMES,

@@ -101,7 +101,8 @@ static bool has_written_too_long(uint64_t *began_ns)
 void sampled_write(struct sampled_thread *thread, const struct mlpd_sample *sample, bool is_cut,
                    uint64_t count, uint64_t time_ns)
 {
-	struct mlpd_event event = {MLPD_SAMPLE, .thread = thread->stream.thread, .sample = *sample};
+	struct mlpd_event event = {
+		.kind = MLPD_SAMPLE, .thread = thread->stream.thread, .sample = *sample};
 	uint64_t spacing_ns = agent.settings.sampler == SAMPLER_WALL ? sampled_period_ns() : 0;
 	uint64_t began_ns = 0;
 

@@ -153,8 +153,8 @@ static void name_if_sampled(struct sampled_thread *thread)
 	    (thread->tid && !task_name(thread->tid, name)))
 		return;
 	thread->needs_name = false;
-	thread_put_name(&(struct mlpd_event){MLPD_THREAD_NAME, .thread = thread->stream.thread,
-	                                     .thread_name = {name}});
+	thread_put_name(&(struct mlpd_event){
+		.kind = MLPD_THREAD_NAME, .thread = thread->stream.thread, .thread_name = {name}});
 }
 
 /* False if the thread has exited. A clock that goes back means that the tid was reused. */

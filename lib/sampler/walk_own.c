@@ -86,13 +86,17 @@ static struct code_info find_code(const struct frame_cursor *at)
 	struct code_range range = codemap_range(pc);
 
 	if (range.id)
-		return (struct code_info){range.start, range.size, range.id,
-		                          prologue_rule_at((const uint8_t *)range.start,
-		                                           at->interrupted ? range.size : 0,
-		                                           at->pc - range.start, at->knows_bp)};
+		return (struct code_info){.start = range.start,
+		                          .size = range.size,
+		                          .method = range.id,
+		                          .rule = prologue_rule_at((const uint8_t *)range.start,
+		                                                   at->interrupted ? range.size : 0,
+		                                                   at->pc - range.start,
+		                                                   at->knows_bp)};
 
 	struct native_function function = range.size ? (struct native_function){0} : cfi_find(pc);
-	return (struct code_info){function.start, function.size, 0, function.rule};
+	return (struct code_info){
+		.start = function.start, .size = function.size, .rule = function.rule};
 }
 
 static bool leave_signal_handler(struct stack_reader *stack, struct frame_cursor *at)
@@ -133,7 +137,7 @@ static bool step(struct stack_reader *stack, struct frame_cursor *at, struct fra
 /* Mono makes the generic trampolines before it reports any code to the agent. */
 static struct frame_rule rule_outside_known_code(const struct frame_cursor *at)
 {
-	return at->interrupted ? (struct frame_rule){FRAME_UNKNOWN, 0, 0}
+	return at->interrupted ? (struct frame_rule){.base = FRAME_UNKNOWN}
 	                       : prologue_trampoline_rule((const uint8_t *)at->pc);
 }
 
@@ -183,8 +187,10 @@ static bool search_for_caller(struct stack_reader *stack, struct frame_cursor *a
 	for (uintptr_t slot = at->sp;
 	     slot - at->sp < MAX_SEARCHED_BYTES && read_word(stack, slot, &word); slot += WORD) {
 		/* Only code without a frame is sure to have preserved rbp. */
-		struct frame_cursor found = {word, slot + WORD, at->bp,
-		                             at->knows_bp && slot == at->sp, false};
+		struct frame_cursor found = {.pc = word,
+		                             .sp = slot + WORD,
+		                             .bp = at->bp,
+		                             .knows_bp = at->knows_bp && slot == at->sp};
 		struct code_info caller = find_code(&found);
 
 		if (caller.size && follows_call(word, &caller, callee) &&
@@ -256,8 +262,11 @@ void walk_interrupted(struct walker *walker, siginfo_t *info, ucontext_t *contex
 
 	(void)info;
 	walk(walker, (struct stack_reader){.low = sp, .high = is_on_own_stack ? own->high : 0},
-	     (struct frame_cursor){(uintptr_t)all[REG_RIP], sp, (uintptr_t)all[REG_RBP],
-	                           .knows_bp = true, .interrupted = true});
+	     (struct frame_cursor){.pc = (uintptr_t)all[REG_RIP],
+	                           .sp = sp,
+	                           .bp = (uintptr_t)all[REG_RBP],
+	                           .knows_bp = true,
+	                           .interrupted = true});
 }
 
 bool walk_blocked(struct walker *walker, uintptr_t pc, uintptr_t sp)

@@ -30,7 +30,7 @@ static mono_bool on_frame(MonoMethod *method, int32_t native_offset, int32_t il_
 /* Stores MonoMethod pointers, leaf first. */
 static size_t walk_stack(struct agent_thread *thread, size_t limit)
 {
-	struct frame_collector collector = {thread->backtrace, 0, limit};
+	struct frame_collector collector = {.frames = thread->backtrace, .limit = limit};
 
 	if (mono_domain_get())
 		mono_stack_walk_no_il(on_frame, &collector);
@@ -47,7 +47,7 @@ struct mlpd_stack backtrace_finish(uint64_t *frames, size_t count)
 		frames[i] = frames[count - 1 - i];
 		frames[count - 1 - i] = leafward;
 	}
-	return (struct mlpd_stack){frames, NULL, count};
+	return (struct mlpd_stack){.methods = frames, .depth = count};
 }
 
 struct mlpd_stack backtrace_of_frames(struct agent_thread *thread,

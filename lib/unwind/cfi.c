@@ -248,9 +248,9 @@ static struct frame_rule rule_of(const struct cfi_row *row)
 	enum frame_base base = row->cfa_register == RSP ? FRAME_BY_RSP : FRAME_BY_RBP;
 
 	if (row->last)
-		return (struct frame_rule){FRAME_LAST, 0, 0};
+		return (struct frame_rule){.base = FRAME_LAST};
 	if (row->cfa_register == RETURN_ADDRESS && row->realigned)
-		return (struct frame_rule){FRAME_REALIGNED, row->cfa_offset, 0};
+		return (struct frame_rule){.base = FRAME_REALIGNED, .top = row->cfa_offset};
 	if (row->rbp_lost || (row->cfa_register != RSP && row->cfa_register != RBP))
 		base = FRAME_UNKNOWN;
 	return (struct frame_rule){base, row->cfa_offset, -row->rbp_offset};

@@ -20,8 +20,8 @@
 #define RET 0xc3
 #define RBP 5
 
-#define UNKNOWN_FRAME ((struct frame_rule){FRAME_UNKNOWN, 0, 0})
-#define NO_FRAME ((struct frame_rule){FRAME_BY_RSP, 8, 0})
+#define UNKNOWN_FRAME ((struct frame_rule){.base = FRAME_UNKNOWN})
+#define NO_FRAME ((struct frame_rule){.base = FRAME_BY_RSP, .top = 8})
 #define RBP_FRAME ((struct frame_rule){FRAME_BY_RBP, 16, 16})
 
 #define PAGE_BYTES 4096
@@ -149,7 +149,8 @@ static struct frame_rule thrower_rule(const uint8_t *pc)
 		int64_t size = SKIP(&reader, SUB_RSP_32) ? immediate(&reader, 4) : 0, offset;
 
 		if (size > 0 && read_save(&reader, &offset) >= 0)
-			return (struct frame_rule){FRAME_BY_RSP, size + NO_FRAME.top, 0};
+			return (struct frame_rule){.base = FRAME_BY_RSP,
+			                           .top = size + NO_FRAME.top};
 	}
 	return UNKNOWN_FRAME;
 }

@@ -98,7 +98,8 @@ static struct frame_rule find_native_rule(struct cached_rule *cached, bool mixed
 static __attribute__((noinline)) struct cached_rule find_rule(uintptr_t pc, bool mixed)
 {
 	struct code_range method = find_method(pc - 1, !mixed);
-	struct cached_rule cached = {pc, method.id & MAX_ID,
+	struct cached_rule cached = {.pc = pc,
+	                             .id = method.id & MAX_ID,
 	                             .kind = method.id ? FRAME_KIND_MANAGED : FRAME_KIND_NATIVE};
 	struct frame_rule rule = method.id
 	                                 ? prologue_rule((const uint8_t *)method.start, method.size)
@@ -165,12 +166,18 @@ static ALWAYS_INLINE enum frame_kind join(struct unwinder *unwinder, size_t kept
 		if (mixed && (frame->id || frame->kind == FRAME_KIND_AGENT) &&
 		    last.kind != FRAME_KIND_AGENT)
 			last.kind = frame->kind;
-		unwinder->stack[kept++] = (struct unwind_frame){
-			frame->slot, frame->pc, frame->id, last.kind, last.depth, last.length};
+		unwinder->stack[kept++] = (struct unwind_frame){.slot = frame->slot,
+		                                                .pc = frame->pc,
+		                                                .id = frame->id,
+		                                                .kind = last.kind,
+		                                                .depth = last.depth,
+		                                                .length = last.length};
 	}
 	unwinder->count = kept;
-	*frames =
-		(struct encoded_stack){unwinder->methods, last.depth, unwinder->bytes, last.length};
+	*frames = (struct encoded_stack){.methods = unwinder->methods,
+	                                 .depth = last.depth,
+	                                 .bytes = unwinder->bytes,
+	                                 .length = last.length};
 	return last.kind;
 }
 
@@ -204,8 +211,8 @@ static ALWAYS_INLINE bool walk(struct unwinder *unwinder, struct registers r, bo
 			return *kept + *fresh <= UNWIND_FRAMES;
 
 		struct cached_rule *rule = rule_at(unwinder, r.pc, mixed);
-		unwinder->fresh[(*fresh)++] =
-			(struct unwind_frame){slot, r.pc, rule->id, .kind = rule->kind};
+		unwinder->fresh[(*fresh)++] = (struct unwind_frame){
+			.slot = slot, .pc = r.pc, .id = rule->id, .kind = rule->kind};
 		if (rule->base == FRAME_LAST) {
 			*kept = 0;
 			return on_stack;
