@@ -72,8 +72,9 @@ static void *run_isolated(void *argument)
 {
 	struct isolation *isolation = argument;
 	void *(*work)(void *) = isolation->work;
-	bool succeeded = isolation->succeeded = descriptors_isolate(isolation->fd);
+	bool succeeded = descriptors_isolate(isolation->fd);
 
+	isolation->succeeded = succeeded;
 	sem_post(&isolation->tried);
 	return succeeded ? work(NULL) : NULL;
 }

@@ -52,9 +52,12 @@ static bool spec_wants(MonoMethod *method, const char *name)
 	char *spec = strdup(agent.settings.callspec), *rest = spec;
 	bool wanted = false;
 
-	for (const char *part; rest && (part = strsep(&rest, ","));)
-		if (part_matches(part + (*part == '-' || *part == '+'), method, name))
+	for (const char *part; rest && (part = strsep(&rest, ","));) {
+		bool has_sign = *part == '-' || *part == '+';
+
+		if (part_matches(has_sign ? part + 1 : part, method, name))
 			wanted = *part != '-';
+	}
 	free(spec);
 	return wanted;
 }
@@ -78,7 +81,8 @@ bool callspec_wants(MonoMethod *method)
 	char *name = mono_method_full_name(method, true);
 	bool wanted = agent.settings.callspec && spec_wants(method, name);
 	vec_each(glob, &agent.settings.call_globs)
-		wanted = wanted || matches(name, *glob);
+		if (!wanted)
+			wanted = matches(name, *glob);
 	mono_free(name);
 	return wanted;
 }

@@ -38,10 +38,10 @@ static uint64_t describe(struct counter_scan *scan, MonoCounter *counter)
 	                            .variance = (uint32_t)mono_counter_get_variance(counter),
 	                            .name = mono_counter_get_name(counter)};
 
-	return vec_push(&values, 0) && vec_push(&scan->described, info) &&
-	                       map_set(&indexes, (uintptr_t)counter, info.index)
-	               ? info.index
-	               : 0;
+	if (!vec_push(&values, 0) || !vec_push(&scan->described, info) ||
+	    !map_set(&indexes, (uintptr_t)counter, info.index))
+		return 0;
+	return info.index;
 }
 
 static mono_bool on_counter(MonoCounter *counter, void *data)

@@ -45,7 +45,8 @@ static bool isolate_by_list(int kept)
 
 bool descriptors_isolate(int kept)
 {
-	return isolated = isolate_by_range(kept) || isolate_by_list(kept);
+	isolated = isolate_by_range(kept) || isolate_by_list(kept);
+	return isolated;
 }
 
 bool descriptors_are_isolated(void)

@@ -43,8 +43,9 @@ static int on_object(MonoObject *object, MonoClass *klass, uintptr_t size, uintp
 
 	const struct ephemeron *entry = mono_array_addr(array, struct ephemeron, 0);
 	for (const struct ephemeron *end = entry + mono_array_length(array); entry < end; entry++)
-		if (entry->key && entry->value)
-			search->failed |= !addresses_add(search->values, entry->key, entry->value);
+		if (entry->key && entry->value &&
+		    !addresses_add(search->values, entry->key, entry->value))
+			search->failed = true;
 	return 0;
 }
 

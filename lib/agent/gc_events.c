@@ -90,7 +90,8 @@ static void on_moves(PROFILER, MonoObject *const *objects, uint64_t count)
 		for (; count >= 2 && kept < LIST_ITEMS; count -= 2, objects += 2) {
 			moves[kept] =
 				(struct mlpd_move){(uintptr_t)objects[0], (uintptr_t)objects[1]};
-			kept += is_wanted(moves[kept], recording);
+			if (is_wanted(moves[kept], recording))
+				kept++;
 		}
 		if (!kept)
 			return;
@@ -197,9 +198,10 @@ static int on_object(MonoObject *object, MonoClass *klass, uintptr_t size, uintp
 
 static void begin_snapshot(struct agent_thread *thread)
 {
-	bool due = agent.settings.snapshots == SNAPSHOTS_BY_COUNT && thread_records(thread) &&
-	           ++majors % agent.settings.snapshot_every == 0;
+	bool due = false;
 
+	if (agent.settings.snapshots == SNAPSHOTS_BY_COUNT && thread_records(thread))
+		due = ++majors % agent.settings.snapshot_every == 0;
 	in_snapshot = atomic_exchange(&requested, false) || due;
 	if (!in_snapshot)
 		return;

@@ -85,7 +85,8 @@ static const char *expand(const char *pattern, struct out *path)
 	for (; *pattern; pattern++) {
 		bool escape = *pattern == '%' && pattern[1] && strchr("pt%", pattern[1]);
 
-		pattern += escape;
+		if (escape)
+			pattern++;
 		if (escape && *pattern == 'p')
 			out_signed(path, getpid());
 		else if (escape && *pattern == 't')
@@ -163,7 +164,7 @@ static int open_output(const char *output, struct ring *shared)
 	struct out path = {0};
 	int fd;
 
-	expand(output + (*output == '+' || *output == '|'), &path);
+	expand(*output == '+' || *output == '|' ? output + 1 : output, &path);
 	if (*output == '+')
 		add_pid(&path);
 	if (shared) {

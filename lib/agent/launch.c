@@ -200,7 +200,9 @@ static bool record_alone(const char *output, struct ring *shared)
 	agent.ring->paused = shared ? shared->paused : agent.settings.paused;
 	if (agent_records(RECORD_NATIVE))
 		on_exit(on_last_exit, NULL);
-	return claim() && inprocess_writer_open(output, shared);
+	if (!claim())
+		return false;
+	return inprocess_writer_open(output, shared);
 }
 
 /* Every Mono under mlpd-record except the first writes a file of its own. */
@@ -235,8 +237,11 @@ static bool launch_from_start(const char *args)
 		return false;
 	if (s->shared < 0)
 		return record_alone(s->output ? s->output : SETTINGS_USUAL_OUTPUT, NULL);
-	return use_ring(ring_attach((int)s->shared, &error), &error) &&
-	       (claim() || leave_shared_ring());
+	if (!use_ring(ring_attach((int)s->shared, &error), &error))
+		return false;
+	if (claim())
+		return true;
+	return leave_shared_ring();
 }
 
 /*
@@ -245,9 +250,10 @@ static bool launch_from_start(const char *args)
  */
 static void skip_aot_compiler(const char *args)
 {
-	struct ring *ring = read_settings(args, NULL) && agent.settings.shared >= 0
-	                            ? ring_attach((int)agent.settings.shared, NULL)
-	                            : NULL;
+	if (!read_settings(args, NULL) || agent.settings.shared < 0)
+		return;
+
+	struct ring *ring = ring_attach((int)agent.settings.shared, NULL);
 
 	if (!ring)
 		return;
@@ -297,6 +303,19 @@ static bool joins_early(void)
 	return false;
 }
 
+/* False unless this process is to record its native heap for mlpd-record, and is ready to. */
+static bool prepare_early(const char *args)
+{
+	if (!read_settings(args, NULL) || !agent_records(RECORD_NATIVE) ||
+	    agent.settings.shared < 0)
+		return false;
+	if (mono_profiler_load && aot_is_compiling())
+		return false;
+	if (!joins_early())
+		return false;
+	return prepare(args);
+}
+
 /*
  * Under LD_PRELOAD this runs before any other library's constructor, so that their allocations are
  * recorded. Even libc's constructor, which sets `environ`, has not run yet.
@@ -316,9 +335,7 @@ static __attribute__((constructor)) void launch_early(int argc, char **argv, cha
 	messages_init();
 
 	char *args = launch_args(own + strlen(PROFILE));
-	is_early = read_settings(args, NULL) && agent_records(RECORD_NATIVE) &&
-	           agent.settings.shared >= 0 && !(mono_profiler_load && aot_is_compiling()) &&
-	           joins_early() && prepare(args);
+	is_early = prepare_early(args);
 	free(args);
 	if (!is_early)
 		return;

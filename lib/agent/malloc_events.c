@@ -104,7 +104,8 @@ static bool sample_block(struct agent_thread *thread, uintptr_t block, size_t si
 		sampled_blocks_add(block);
 	else if (thread->sampled_last_block)
 		put_free(thread, NATIVE_UNSEEN, thread_now(thread));
-	return thread->sampled_last_block = sampled;
+	thread->sampled_last_block = sampled;
+	return sampled;
 }
 
 void malloc_events_allocated(const void *block, size_t size, struct registers caller)

@@ -85,7 +85,8 @@ static void set_id(MonoMethod *method, uint32_t id)
 	if (make_room()) {
 		struct method_slot *slot = slot_to_fill(method_table, method);
 
-		slots_used += !slot->method;
+		if (!slot->method)
+			slots_used++;
 		fill(slot, method, id);
 	}
 	pthread_mutex_unlock(&lock);

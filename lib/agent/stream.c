@@ -36,7 +36,8 @@ bool stream_renew_for(struct stream *stream, uint64_t time_ns, size_t bytes)
 	stream->chunk = ring_acquire(agent.ring, stream->use, BUFFER_HEADER_BYTES + bytes + 1,
 	                             has_filled_one);
 	if (!stream->chunk) {
-		agent.ring->dropped += !agent.ring->ended;
+		if (!agent.ring->ended)
+			agent.ring->dropped++;
 		return false;
 	}
 

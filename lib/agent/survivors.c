@@ -36,7 +36,8 @@ static void index_samples(void)
 		uintptr_t object =
 			atomic_exchange_explicit(&samples[indexed], 0, memory_order_relaxed);
 
-		out_of_memory |= object && !addresses_add(&young, object, object);
+		if (object && !addresses_add(&young, object, object))
+			out_of_memory = true;
 	}
 }
 
@@ -51,7 +52,8 @@ bool survivors_on_move(uintptr_t from, uintptr_t to)
 	bool sampled = addresses_remove(&young, from) || addresses_remove(&old, from) ||
 	               sample_count > MAX_SAMPLES;
 	bool replaces = addresses_remove(&old, to);
-	out_of_memory |= sampled && !addresses_add(&old, to, to);
+	if (sampled && !addresses_add(&old, to, to))
+		out_of_memory = true;
 	return sampled || replaces || out_of_memory;
 }
 

@@ -269,7 +269,8 @@ void catalog_add(MonoImage *image)
 	if (!assembly)
 		return;
 	list(&lister, assembly);
-	agent.ring->dropped += lister.failed;
+	if (lister.failed)
+		agent.ring->dropped++;
 	if (lister.failed || !append(assembly, image))
 		discard(&lister, assembly);
 }
@@ -284,9 +285,9 @@ struct listed_method *catalog_find(MonoImage *image, uint32_t token)
 	struct listed_assembly *assembly = find_assembly(image);
 	size_t index = (size_t)mono_metadata_token_index(token) - 1;
 
-	return assembly && index < assembly->method_count && assembly->methods[index].name
-	               ? &assembly->methods[index]
-	               : NULL;
+	if (!assembly || index >= assembly->method_count || !assembly->methods[index].name)
+		return NULL;
+	return &assembly->methods[index];
 }
 
 size_t catalog_statement_at(const struct statements *statements, uint32_t offset)

@@ -14,7 +14,8 @@ static void emit_statements(const struct statements *statements, struct mlpd_eve
 	method.coverage_method.file = file;
 	method.coverage_method.serial = serial;
 	for (const struct statement *at = statements->all; at < end; at++)
-		method.coverage_method.statements += at->file == file;
+		if (at->file == file)
+			method.coverage_method.statements++;
 	put(&method);
 	for (const struct statement *at = statements->all; at < end; at++) {
 		if (at->file != file)
@@ -68,12 +69,15 @@ static bool visit_method(const struct listed_assembly *assembly, const struct li
 	size_t hit = 0;
 
 	for (size_t i = 0; statements && i < statements->count; i++) {
-		hit += statements->all[i].hits != 0;
+		if (statements->all[i].hits)
+			hit++;
 		changed |= statements->all[i].hits != statements->all[i].stored;
 	}
 	counts->methods++;
-	counts->covered += hit && hit == statements->count;
-	counts->partly_covered += hit && hit < statements->count;
+	if (hit && hit == statements->count)
+		counts->covered++;
+	else if (hit)
+		counts->partly_covered++;
 	if (changed && statements)
 		emit_method(assembly, method, statements, put);
 	return changed;

@@ -23,8 +23,10 @@ static void put(struct mlpd_event *event)
 {
 	event->time_ns = encoder.start_ns;
 	event->thread = encoder.thread;
-	copy->methods += event->kind == MLPD_COVERAGE_METHOD;
-	overflowed = overflowed || encode_event(&encoder, &payload, event, NULL) < 0;
+	if (event->kind == MLPD_COVERAGE_METHOD)
+		copy->methods++;
+	if (!overflowed)
+		overflowed = encode_event(&encoder, &payload, event, NULL) < 0;
 }
 
 /* As in a stream, `out` begins with the buffer's header, and so calls refuse and never grows. */
@@ -39,7 +41,7 @@ static struct out begin_buffer(size_t payload_length)
 void coverage_reserve_renew(void)
 {
 	struct reserve *reserve = &agent.ring->reserve;
-	uint32_t spare = reserve->current == 1;
+	uint32_t spare = reserve->current == 1 ? 1 : 0;
 
 	if (!agent.ring->is_shared || agent.ring->ended)
 		return;

@@ -102,7 +102,7 @@ static int write_all(struct event_source *source, int fd, bool gzip, uint32_t sa
 int record_convert(const struct record_plan *plan, int from, int to, bool gzip,
                    struct mlpd_error *error)
 {
-	struct spooled spooled = {.source = {next, rewind_spooled}};
+	struct spooled spooled = {.source = {.next = next, .rewind = rewind_spooled}};
 	struct convert *convert = NULL;
 	int result = -1;
 

@@ -26,7 +26,7 @@ static int open_command(const char *command)
 		snprintf(path, sizeof(path), "%.*s/%s", length, folder, command);
 		if (access(path, X_OK) == 0)
 			return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-		folder += length + (folder[length] == ':');
+		folder += folder[length] == ':' ? length + 1 : length;
 	}
 	return -1;
 }

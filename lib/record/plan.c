@@ -78,7 +78,7 @@ static void add_event(struct record_plan *plan, struct cli *cli, const char *tex
 		               length);
 	add(plan, "sample=", name);
 	out_char(&plan->args, '/');
-	out_text(&plan->args, rate(cli, "event", text + length + (text[length] == '/')));
+	out_text(&plan->args, rate(cli, "event", text[length] == '/' ? text + length + 1 : ""));
 }
 
 static void add_sampler(struct record_plan *plan, struct cli *cli,
@@ -87,7 +87,7 @@ static void add_sampler(struct record_plan *plan, struct cli *cli,
 	bool other_mode = request->calls.count || request->alloc || request->heapshots.count ||
 	                  request->coverage || request->native;
 
-	if (!!request->cpu + !!request->wall + !!request->event > 1)
+	if ((request->cpu && request->wall) || (request->event && (request->cpu || request->wall)))
 		cli_misuse(cli, "a trace has one kind of samples: give --cpu, --wall or --event");
 	if (request->event)
 		add_event(plan, cli, request->event);

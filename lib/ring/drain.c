@@ -34,10 +34,10 @@ int drain_open(struct drain *drain, struct ring *ring, int fd, bool gzip, struct
 		return -1;
 	drain->progress = calloc(RING_CHUNKS, sizeof(*drain->progress));
 	drain->order = calloc(RING_CHUNKS, sizeof(*drain->order));
-	return drain->progress && drain->order && arena_alloc(&drain->arena, ARENA_BYTES, 1) &&
-	                       out_room(&drain->sink.out, 2 * (size_t)RING_LARGE_BYTES)
-	               ? 0
-	               : error_memory(error);
+	if (!drain->progress || !drain->order || !arena_alloc(&drain->arena, ARENA_BYTES, 1) ||
+	    !out_room(&drain->sink.out, 2 * (size_t)RING_LARGE_BYTES))
+		return error_memory(error);
+	return 0;
 }
 
 static void put(struct drain *drain, const uint8_t *bytes, size_t length)
@@ -59,7 +59,8 @@ static bool start(struct drain *drain)
 		return drain->started;
 	decoder_init(&drain->decoder, &dialect, 0);
 	put(drain, drain->ring->header.bytes, length);
-	return drain->started = true;
+	drain->started = true;
+	return true;
 }
 
 static void put_buffer(struct drain *drain, const struct mlpd_event *buffer, const uint8_t *payload,
@@ -222,9 +223,10 @@ static int write_out(struct drain *drain, bool all, struct mlpd_error *error)
 		put_dropped_count(drain);
 
 	/* Each flush ends a gzip member, so that the file is valid until more is written. */
-	if (all && drain->unflushed)
+	if (all && drain->unflushed) {
 		sink_finish(&drain->sink, NULL);
-	drain->unflushed &= !all;
+		drain->unflushed = false;
+	}
 	if (sink_check(&drain->sink, error) == 0)
 		return 0;
 	ring_end(drain->ring);
@@ -261,7 +263,7 @@ int drain_flush(struct drain *drain, struct mlpd_error *error)
 static int write_reserve(struct drain *drain, struct mlpd_error *error)
 {
 	uint32_t current = drain->ring->reserve.current;
-	const struct reserve_copy *copy = &drain->ring->reserve.copies[current == 2];
+	const struct reserve_copy *copy = &drain->ring->reserve.copies[current == 2 ? 1 : 0];
 
 	if (!current || !drain->started || copy->length > RESERVE_BYTES)
 		return 0;

@@ -38,7 +38,10 @@ struct method_parts method_split(const char *name)
 	/* Search from the end, since a dynamic method's name can hold any character. */
 	size_t open = 0;
 	for (const char *c = end - 1; c > parts.member; c--) {
-		open += (size_t)(*c == ')') - (size_t)(*c == '(');
+		if (*c == ')')
+			open++;
+		else if (*c == '(')
+			open--;
 		if (open)
 			continue;
 		if (c[-1] == ' ')

@@ -71,10 +71,12 @@ int64_t match_names(const struct candidates *candidates, const char *pattern, bo
 	for (enum tier tier = EXACT; tier <= GLOB && !count; tier++) {
 		const char *wanted = tier == GLOB ? escape(pattern, &glob) : pattern;
 
-		for (size_t i = 0; i < candidates->names.count; i++)
-			count += matches[i] =
-				matches_in_tier(tier, wanted, candidates->names.items[i],
-			                        candidates->qualified, &forms);
+		for (size_t i = 0; i < candidates->names.count; i++) {
+			matches[i] = matches_in_tier(tier, wanted, candidates->names.items[i],
+			                             candidates->qualified, &forms);
+			if (matches[i])
+				count++;
+		}
 	}
 	if (forms.errnum || glob.errnum)
 		count = -1;

@@ -37,7 +37,8 @@ char *settings_next_option(char **rest)
 		} else if (!quote && (*from == '"' || *from == '\'')) {
 			quote = *from;
 		} else {
-			from += *from == '\\' && from[1];
+			if (*from == '\\' && from[1])
+				from++;
 			*to++ = *from;
 		}
 	}

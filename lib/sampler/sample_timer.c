@@ -141,7 +141,8 @@ void sample_timer_arm(struct sample_timer *timer, pid_t tid, uint64_t first_ns)
 		ioctl(timer->event, PERF_EVENT_IOC_ENABLE, 0);
 	if (sampler == SAMPLER_CPU || (sampler == SAMPLER_WALL && !timer->has_event))
 		timer->has_timer = start_timer(timer, tid);
-	armed += sample_timer_is_armed(timer);
+	if (sample_timer_is_armed(timer))
+		armed++;
 }
 
 void sample_timer_repeat(struct sample_timer *timer, uint64_t stride)
@@ -155,7 +156,8 @@ void sample_timer_repeat(struct sample_timer *timer, uint64_t stride)
 
 void sample_timer_disarm(struct sample_timer *timer)
 {
-	armed -= sample_timer_is_armed(timer);
+	if (sample_timer_is_armed(timer))
+		armed--;
 	if (timer->has_timer)
 		timer_delete(timer->timer);
 	if (timer->has_event)

@@ -101,7 +101,7 @@ static void take_samples(struct sampled_thread *thread, siginfo_t *info, ucontex
 
 	bool written = write_samples(thread, count, info, context);
 	if (agent.settings.sampler == SAMPLER_WALL) {
-		caveats_add(&agent.ring->caveats, CAVEAT_THROTTLED, !written);
+		caveats_add(&agent.ring->caveats, CAVEAT_THROTTLED, written ? 0 : 1);
 		thread->owed -= written ? count : 0;
 	} else if (written) {
 		caveats_add(&agent.ring->caveats, CAVEAT_THROTTLED, from_event ? count - 1 : 0);

@@ -133,7 +133,9 @@ void thread_scan_add_managed(pid_t tid)
 {
 	struct sampled_thread *thread = sampled_find(tid);
 
-	if (thread || (thread = add(tid))) {
+	if (!thread)
+		thread = add(tid);
+	if (thread) {
 		thread->needs_name = false;
 		arm(thread);
 	}
@@ -192,10 +194,10 @@ static void check_signal(void)
 	static bool warned;
 
 	has_signal = sampler_install_handler();
-	if (!has_signal && !warned)
-		messages_print(
-			"the program handles SIGURG itself, so running threads have no stacks");
-	warned |= !has_signal;
+	if (has_signal || warned)
+		return;
+	messages_print("the program handles SIGURG itself, so running threads have no stacks");
+	warned = true;
 }
 
 /* The process's clock is read first, so that the time left over for `others` is never too high. */

@@ -82,7 +82,7 @@ static bool read_word(struct stack_reader *stack, uintptr_t address, uintptr_t *
 
 static struct code_info find_code(const struct frame_cursor *at)
 {
-	uintptr_t pc = at->pc - !at->interrupted;
+	uintptr_t pc = at->interrupted ? at->pc : at->pc - 1;
 	struct code_range range = codemap_range(pc);
 
 	if (range.id)
@@ -225,8 +225,9 @@ static bool add_frame(struct walker *walker, const struct frame_cursor *at,
 	else if (!code->size && is_in_precompiled_image(at->pc))
 		id = native_functions_id(at->pc, 1);
 	*has_managed |= code->method != 0;
-	return !id || (is_leaf && !code->method) ||
-	       walker_add(walker, id, code->size ? at->pc - code->start : 0);
+	if (!id || (is_leaf && !code->method))
+		return true;
+	return walker_add(walker, id, code->size ? at->pc - code->start : 0);
 }
 
 static void walk(struct walker *walker, struct stack_reader stack, struct frame_cursor at)
@@ -246,8 +247,9 @@ static void walk(struct walker *walker, struct stack_reader stack, struct frame_
 		}
 		if (!has_room || code.rule.base == FRAME_LAST)
 			return;
-		if (!step(&stack, &at, code.size ? code.rule : rule_outside_known_code(&at)) &&
-		    (++searches > MAX_SEARCHES || !search_for_caller(&stack, &at, &code)))
+		if (step(&stack, &at, code.size ? code.rule : rule_outside_known_code(&at)))
+			continue;
+		if (++searches > MAX_SEARCHES || !search_for_caller(&stack, &at, &code))
 			break;
 	}
 	walker->is_cut = true;

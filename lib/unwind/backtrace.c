@@ -124,7 +124,8 @@ void backtrace_check(struct agent_thread *thread, const struct encoded_stack *fr
 		same = !frame->id ||
 		       is_same((MonoMethod *)(uintptr_t)thread->backtrace[--count], frame);
 	}
-	differing += !same;
+	if (!same)
+		differing++;
 }
 
 void backtrace_report(void)

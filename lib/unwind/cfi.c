@@ -212,7 +212,8 @@ static bool run_common(struct machine *m, const uint8_t *entry)
 	m->data_unit = (int64_t)leb128_signed(leb(m));
 	leb(m); /* the column of the return address */
 	m->is_signal_frame = strchr(augmentation, 'S');
-	letters -= m->is_signal_frame;
+	if (m->is_signal_frame)
+		letters--;
 	if (*augmentation != 'z' || augmentation[letters - 1] != 'R')
 		return false;
 

@@ -167,9 +167,8 @@ struct frame_rule prologue_trampoline_rule(const uint8_t *pc)
 	 */
 	if (SKIP(&reader, MOV_RBP_8_RAX) || SKIP(&reader, MOV_RBP_32_RAX))
 		return RBP_FRAME;
-	return *pc == (uint8_t)*BREAKPOINT &&
-	                       is_resident(pc - MAX_THROWER_BYTES, MAX_THROWER_BYTES) &&
-	                       prologue_is_in_thrower(pc)
-	               ? thrower_rule(pc)
-	               : UNKNOWN_FRAME;
+	if (*pc == (uint8_t)*BREAKPOINT && is_resident(pc - MAX_THROWER_BYTES, MAX_THROWER_BYTES) &&
+	    prologue_is_in_thrower(pc))
+		return thrower_rule(pc);
+	return UNKNOWN_FRAME;
 }
