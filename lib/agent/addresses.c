@@ -8,6 +8,8 @@
 #define FIRST_CAPACITY 256
 #define SPARSENESS 4 /* slots per entry: most lookups are for an absent key */
 
+_Static_assert((FIRST_CAPACITY & (FIRST_CAPACITY - 1)) == 0, "slots are found by a mask");
+
 struct address_pair {
 	uintptr_t key, value;
 };

@@ -24,6 +24,12 @@
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the macro declares a parameter */
 #define PROFILER MonoProfiler *profiler __attribute__((unused))
 
+/* For asserting that an enum of Mono's can be written to the trace as it is. */
+#define ENUMS_AGREE(mono, mlpd) ((int)(mono) == (int)(mlpd))
+
+_Static_assert((AGENT_SWITCHES & (AGENT_SWITCHES - 1)) == 0,
+               "epochs index switched_ns as they wrap");
+
 struct agent {
 	_Atomic uint32_t epoch; /* counts starts and stops: odd while recording */
 	_Atomic bool live;      /* false once the trace is closed, and in a forked child */

@@ -7,6 +7,12 @@
 #include "agent/thread.h"
 #include "base/map.h"
 
+_Static_assert(ENUMS_AGREE(MONO_COUNTER_TIME_INTERVAL, MLPD_COUNTER_INTERVAL) &&
+                       ENUMS_AGREE(MONO_COUNTER_SYSTEM, MLPD_SECTION_SYSTEM) &&
+                       ENUMS_AGREE(MONO_COUNTER_PERCENTAGE, MLPD_UNIT_PERCENTAGE) &&
+                       ENUMS_AGREE(MONO_COUNTER_VARIABLE, MLPD_VARIANCE_VARIABLE),
+               "counters are described with Mono's numbers");
+
 static struct map indexes;   /* MonoCounter pointer to counter index, from 1 */
 static VEC(uint64_t) values; /* the latest value of each counter, at its index - 1 */
 

@@ -11,6 +11,11 @@
 /* An exception that a later throw replaces is never caught, so the wait for a catch times out. */
 #define MAX_FLIGHT_NS (250 * (uint64_t)NS_PER_MS)
 
+_Static_assert(ENUMS_AGREE(MONO_EXCEPTION_CLAUSE_NONE, MLPD_CLAUSE_CATCH) &&
+                       ENUMS_AGREE(MONO_EXCEPTION_CLAUSE_FINALLY, MLPD_CLAUSE_FINALLY) &&
+                       ENUMS_AGREE(MONO_EXCEPTION_CLAUSE_FAULT, MLPD_CLAUSE_FAULT),
+               "clause kinds are written with Mono's numbers");
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards changes to the next two */
 static _Atomic uint32_t in_flight;
 static _Atomic uint64_t latest_ns; /* time of the latest throw, or of a clause that a throw ran */

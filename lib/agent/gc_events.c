@@ -12,6 +12,21 @@
 #define LIST_ITEMS 64
 #define ALIGNMENT 8
 
+_Static_assert(ENUMS_AGREE(MONO_GC_EVENT_START, MLPD_GC_START) &&
+                       ENUMS_AGREE(MONO_GC_EVENT_END, MLPD_GC_END) &&
+                       ENUMS_AGREE(MONO_GC_EVENT_PRE_STOP_WORLD, MLPD_GC_STOPPING) &&
+                       ENUMS_AGREE(MONO_GC_EVENT_POST_START_WORLD_UNLOCKED,
+                                   MLPD_GC_RESTARTED_UNLOCKED),
+               "phases are written with Mono's numbers");
+
+_Static_assert(ENUMS_AGREE(MONO_ROOT_SOURCE_STACK, MLPD_SOURCE_STACK) &&
+                       ENUMS_AGREE(MONO_ROOT_SOURCE_DOMAIN, MLPD_SOURCE_DOMAIN) &&
+                       ENUMS_AGREE(MONO_ROOT_SOURCE_HANDLE, MLPD_SOURCE_HANDLE_STACK),
+               "root sources are written with Mono's numbers");
+
+_Static_assert(BUFFER_HEADER_BYTES + FAST_OBJECT_BYTES(128) < RING_SMALL_BYTES,
+               "an object with Mono's 128 references must fit into any chunk");
+
 static _Atomic bool requested;
 
 /* These change only under the collector's lock. */

@@ -14,6 +14,12 @@
 
 #define FIRST_SLOTS 4096
 
+_Static_assert((FIRST_SLOTS & (FIRST_SLOTS - 1)) == 0, "slots are found by a mask");
+_Static_assert(ENUMS_AGREE(MONO_PROFILER_CODE_BUFFER_METHOD + 1, MLPD_HELPER_METHOD_BODY) &&
+                       ENUMS_AGREE(MONO_PROFILER_CODE_BUFFER_EXCEPTION_HANDLING + 1,
+                                   MLPD_HELPER_EXCEPTION_HANDLING),
+               "a helper's kind is Mono's number plus 1");
+
 struct method_table *_Atomic method_table;
 _Atomic uint32_t methods_freed;
 _Atomic bool methods_interpreted;

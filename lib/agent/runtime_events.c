@@ -2,6 +2,10 @@
 #include "agent/gc_events.h"
 #include "unwind/backtrace.h"
 
+_Static_assert(ENUMS_AGREE(MONO_GC_HANDLE_WEAK, MLPD_HANDLE_WEAK) &&
+                       ENUMS_AGREE(MONO_GC_HANDLE_PINNED, MLPD_HANDLE_PINNED),
+               "handle kinds are written with Mono's numbers");
+
 /* `stack` points to the event's stack field, or is NULL for an event without a stack. */
 static void put(struct mlpd_event *event, struct mlpd_stack *stack)
 {

@@ -8,11 +8,12 @@
 #define BUCKETS (1U << 14)
 #define WAYS 7
 
-/* A bucket fills one cache line. */
 static struct bucket {
 	_Alignas(64) _Atomic uintptr_t blocks[WAYS];
 	_Atomic bool overflowed;
 } buckets[BUCKETS];
+
+_Static_assert(sizeof(struct bucket) == 64, "a bucket fills one cache line");
 
 static struct bucket *bucket_of(uintptr_t block)
 {

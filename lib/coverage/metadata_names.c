@@ -12,6 +12,10 @@
 #define MAX_RANK 32
 #define GENERIC_CONVENTION 0x10
 
+_Static_assert((int)MONO_TYPEDEF_NAME == (int)MONO_TYPEREF_NAME &&
+                       (int)MONO_TYPEDEF_NAMESPACE == (int)MONO_TYPEREF_NAMESPACE,
+               "format_reference reads both tables by the same columns");
+
 struct signature {
 	MonoImage *image;
 	uint32_t class_row, method_row;
@@ -155,7 +159,6 @@ static void format_reference(struct signature *s, bool is_own, uint32_t row, int
 		format_reference(s, is_own, outer, depth + 1);
 		out_char(s->out, '/');
 	}
-	/* Both tables have the namespace and the name in the same columns. */
 	format_namespace(text_cell(s->image, table, row, MONO_TYPEDEF_NAMESPACE), s->out);
 	out_text(s->out, text_cell(s->image, table, row, MONO_TYPEDEF_NAME));
 }

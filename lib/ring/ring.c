@@ -27,7 +27,14 @@
 /* The remaining large chunks are kept for events that do not fit into a small chunk. */
 #define COMMON_LARGE_CHUNKS (RING_LARGE_CHUNKS / 4 * 3)
 
-_Static_assert(COMMON_LARGE_CHUNKS % RING_WORD_BITS == 0, "searches go by whole words");
+_Static_assert(COMMON_LARGE_CHUNKS % RING_WORD_BITS == 0 &&
+                       RING_LARGE_CHUNKS % RING_WORD_BITS == 0 &&
+                       RING_SMALL_CHUNKS % RING_WORD_BITS == 0,
+               "searches go by whole words");
+_Static_assert(sizeof(struct chunk) == 64, "each chunk has a cache line of its own");
+_Static_assert(sizeof(struct ring) <= UINT32_MAX, "the backlog and LAYOUT need a 32-bit size");
+_Static_assert(CHUNK_UNUSED == 0 && CHUNK_OPEN < CHUNK_FULL,
+               "a new ring is zeroed, and the drain compares states");
 
 /* System V memory, since a file in memory would count against the limit of `ulimit -f`. */
 static void *map_shared(int *id)

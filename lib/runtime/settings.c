@@ -18,6 +18,10 @@
 	(EXCEPTION | RECORD_MONITORS | RECORD_PHASES | RECORD_MOVES | RECORD_ROOTS | \
 	 RECORD_HANDLES | RECORD_FINALIZERS | RECORD_COUNTERS)
 
+_Static_assert(SETTINGS_MAX_HZ == 20000 && SETTINGS_MAX_FRAMES == 8192,
+               "messages quote these limits");
+_Static_assert(SETTINGS_MAX_FRAMES + 2 <= MLPD_MAX_FRAMES, "readers must accept a truncated stack");
+
 struct settings_parser {
 	struct settings *settings;
 	uint32_t off; /* a "no" form wins wherever it stands, as in Mono's profiler */
@@ -89,6 +93,9 @@ bool settings_read_size(const char *text, uint64_t *bytes)
 const char *const settings_events[] = {
 	"cycles", "instructions", "cache-misses", "cache-references", "branches", "branch-misses",
 	NULL};
+
+_Static_assert(COUNT_OF(settings_events) - 1 == MLPD_SAMPLE_BRANCH_MISSES - MLPD_SAMPLE_CYCLES + 1,
+               "every sample kind has a name");
 
 uint32_t settings_find_event(const char *name)
 {

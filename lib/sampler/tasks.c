@@ -20,6 +20,9 @@
 /* The blocked signals' field in the file "stat", counted from the state after the name. */
 #define BLOCKED_FIELD 30
 
+_Static_assert(TASK_CLOCK_TICKS == 0 && TASK_CLOCK_USER_TICKS == 1 && TASK_CLOCK_EXACT == 2,
+               "these are the kernel's CPUCLOCK_PROF, CPUCLOCK_VIRT and CPUCLOCK_SCHED");
+
 clockid_t task_clock_id(pid_t tid, enum task_clock clock)
 {
 	return (clockid_t)(~(uint32_t)tid << CLOCK_KIND_BITS | CLOCK_OF_THREAD | clock);

@@ -30,6 +30,8 @@
 #define INDIRECT_CALL 0x10
 #define LONGEST_CALL 7
 
+_Static_assert(WORD == sizeof(greg_t), "a signal's saved registers are read as words");
+
 struct stack_reader {
 	uintptr_t *copy;     /* buffer for another thread's page; NULL for the caller's own stack */
 	uintptr_t page;      /* the page that is known to be readable, or is in `copy` */

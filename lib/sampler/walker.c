@@ -7,6 +7,8 @@
 /* This many threads can take a sample at once. Only the pages in use take memory. */
 #define WALKERS 128
 
+_Static_assert((WALKER_PAGE_BYTES & (WALKER_PAGE_BYTES - 1)) == 0, "pages are found by a mask");
+
 static struct walker walkers[WALKERS];
 static _Atomic size_t ever_used;
 

@@ -9,7 +9,8 @@
 #include "unwind/prologue.h"
 
 #define WORD ((int64_t)sizeof(uintptr_t))
-#define MAX_ID 0x3fffffffU
+#define MASK(bits) ((1U << (bits)) - 1)
+#define MAX_ID MASK(RULE_ID_BITS)
 
 /* The linker's bounds of the functions that are UNWIND_HIDDEN. */
 extern const char hidden_start[] __asm__("__start_mlpd_hidden")
@@ -105,10 +106,10 @@ static __attribute__((noinline)) struct cached_rule find_rule(uintptr_t pc, bool
 	                                 ? prologue_rule((const uint8_t *)method.start, method.size)
 	                                 : find_native_rule(&cached, mixed);
 
-	cached.top = (uint32_t)(rule.top / WORD) & 0x7fffU;
-	cached.rbp_below = (uint32_t)(rule.rbp_below / WORD) & 0x3fffU;
+	cached.top = (uint32_t)(rule.top / WORD) & MASK(RULE_TOP_BITS);
+	cached.rbp_below = (uint32_t)(rule.rbp_below / WORD) & MASK(RULE_RBP_BITS);
 	if (cached.top * WORD == rule.top && cached.rbp_below * WORD == rule.rbp_below)
-		cached.base = rule.base & 7U;
+		cached.base = rule.base & MASK(RULE_BASE_BITS);
 	return cached;
 }
 

@@ -33,12 +33,25 @@ enum frame_kind {
 	FRAME_KIND_AGENT
 };
 
+#define RULE_ID_BITS 30
+#define RULE_KIND_BITS 2
+#define RULE_TOP_BITS 15
+#define RULE_RBP_BITS 14
+#define RULE_BASE_BITS 3
+
 /* A cached frame_rule, packed, with its offsets in words rather than bytes. */
 struct cached_rule {
 	uintptr_t pc;
-	uint32_t id : 30, kind : 2; /* id is 0 for a frame that stacks leave out */
-	uint32_t top : 15, rbp_below : 14, base : 3;
+	uint32_t id : RULE_ID_BITS; /* 0 for a frame that stacks leave out */
+	uint32_t kind : RULE_KIND_BITS;
+	uint32_t top : RULE_TOP_BITS, rbp_below : RULE_RBP_BITS, base : RULE_BASE_BITS;
 };
+
+_Static_assert(sizeof(struct cached_rule) == sizeof(uintptr_t) + 8,
+               "the bit-fields fill two words");
+_Static_assert(FRAME_KIND_AGENT < 1 << RULE_KIND_BITS, "every frame_kind fits");
+_Static_assert(FRAME_LAST < 1 << RULE_BASE_BITS, "every frame_base fits");
+_Static_assert(FRAME_UNKNOWN == 0, "a rule that does not fit keeps the base 0");
 
 struct unwind_frame {
 	const uintptr_t *slot; /* where the return address is on the stack */
