@@ -32,7 +32,9 @@ _Static_assert(COMMON_LARGE_CHUNKS % RING_WORD_BITS == 0 &&
                        RING_SMALL_CHUNKS % RING_WORD_BITS == 0,
                "searches go by whole words");
 _Static_assert(sizeof(struct chunk) == 64, "each chunk has a cache line of its own");
-_Static_assert(sizeof(struct ring) <= UINT32_MAX, "the backlog and LAYOUT need a 32-bit size");
+_Static_assert(RING_LARGE_CHUNKS < UINT32_MAX / 2 / RING_LARGE_BYTES &&
+                       RING_SMALL_CHUNKS < UINT32_MAX / 2 / RING_SMALL_BYTES,
+               "the backlog has 32 bits");
 _Static_assert(CHUNK_UNUSED == 0 && CHUNK_OPEN < CHUNK_FULL,
                "a new ring is zeroed, and the drain compares states");
 
