@@ -9,12 +9,11 @@
 
 #include "base/error.h"
 
-/* In microseconds, without needless zeros. */
+/* Writes microseconds, without trailing zeros. */
 static void put_time(struct out *line, uint64_t time_ns)
 {
 	unsigned fraction = (unsigned)(time_ns % 1000);
 
-	out_text(line, ",\"ts\":");
 	out_unsigned(line, time_ns / 1000);
 	if (fraction)
 		out_char(line, '.');
@@ -22,107 +21,109 @@ static void put_time(struct out *line, uint64_t time_ns)
 		out_char(line, (char)('0' + fraction / 100));
 }
 
-/* All of an event but its arguments and the closing brace. */
-static void put_event(struct out *line, char phase, const struct timeline_item *item)
+/* Writes all of an event but its arguments, and leaves the object open. */
+static void open_event(struct json_writer *json, char phase, const struct timeline_item *item)
 {
-	out_text(line, "{\"ph\":\"");
-	out_char(line, phase);
-	out_text(line, "\",\"pid\":");
-	out_unsigned(line, item->process);
-	out_text(line, ",\"tid\":");
-	out_unsigned(line, item->track);
-	put_time(line, item->time_ns);
-	out_text(line, ",\"cat\":\"");
-	out_text(line, item->category);
-	out_text(line, "\",\"name\":");
-	out_quoted(line, item->name);
+	json_open_line(json, NULL, '{');
+	out_bytes(json_put(json, "ph"), (char[]){'"', phase, '"'}, 3);
+	json_put_number(json, "pid", item->process);
+	json_put_number(json, "tid", item->track);
+	put_time(json_put(json, "ts"), item->time_ns);
+	out_char(json_put(json, "cat"), '"'); /* a category needs no escapes */
+	out_text(json->out, item->category);
+	out_char(json->out, '"');
+	json_put_string(json, "name", item->name);
 }
 
-static void put_metadata(struct out *line, const char *key, struct timeline_item item)
+/* Leaves the event and its arguments open. */
+static void open_metadata(struct json_writer *json, const char *key, struct timeline_item item)
 {
 	item.category = "__metadata";
 	item.name = key;
-	put_event(line, 'M', &item);
+	open_event(json, 'M', &item);
+	json_open(json, "args", '{');
 }
 
-static void put_name(struct out *line, const char *key, const struct timeline_item *item)
+static void put_name(struct json_writer *json, const char *key, const struct timeline_item *item)
 {
-	put_metadata(line, key, *item);
-	out_text(line, ",\"args\":{\"name\":");
-	out_quoted(line, item->name);
-	out_char(line, '}');
+	open_metadata(json, key, *item);
+	json_put_string(json, "name", item->name);
+	json_close(json);
 }
 
-static void put_track(struct out *line, const struct timeline_item *item)
+static void put_track(struct json_writer *json, const struct timeline_item *item)
 {
-	put_name(line, "thread_name", item);
-	out_text(line, "},\n");
-	put_metadata(line, "thread_sort_index", *item);
-	out_text(line, ",\"args\":{\"sort_index\":");
-	out_unsigned(line, item->track);
-	out_char(line, '}');
+	put_name(json, "thread_name", item);
+	json_close(json);
+	open_metadata(json, "thread_sort_index", *item);
+	json_put_number(json, "sort_index", item->track);
+	json_close(json);
 }
 
-static void put_instant(struct out *line, const struct timeline_item *item)
+static void put_instant(struct json_writer *json, const struct timeline_item *item)
 {
-	put_event(line, 'I', item);
-	out_text(line, ",\"s\":\"t\"");
-	for (size_t i = 0; i < item->depth; i++) {
-		out_text(line, i ? "," : ",\"args\":{\"stack\":[");
-		out_quoted(line, item->stack[i]);
-	}
-	if (item->depth)
-		out_text(line, "]}");
+	open_event(json, 'I', item);
+	json_put_string(json, "s", "t");
+	if (!item->depth)
+		return;
+	json_open(json, "args", '{');
+	json_open(json, "stack", '[');
+	for (size_t i = 0; i < item->depth; i++)
+		json_put_string(json, NULL, item->stack[i]);
+	json_close(json);
+	json_close(json);
 }
 
-static void put_counter(struct out *line, const struct timeline_item *item)
+static void put_counter(struct json_writer *json, const struct timeline_item *item)
 {
 	char number[32];
 
 	snprintf(number, sizeof(number), "%.15g", item->value);
-	put_event(line, 'C', item);
-	out_text(line, ",\"args\":{\"value\":");
-	out_text(line, number);
-	out_char(line, '}');
+	open_event(json, 'C', item);
+	json_open(json, "args", '{');
+	out_text(json_put(json, "value"), number);
+	json_close(json);
 }
 
 static int take(struct timeline_sink *sink, const struct timeline_item *item,
                 struct mlpd_error *error)
 {
 	struct chrome *chrome = (struct chrome *)sink;
+	struct json_writer *json = &chrome->json;
 	struct out *line = &chrome->line;
 
-	line->length = 0;
-	out_text(line, chrome->bytes ? ",\n" : "{\"traceEvents\":[\n");
 	switch (item->kind) {
 	case TIMELINE_PROCESS:
-		put_name(line, "process_name", item);
+		put_name(json, "process_name", item);
 		break;
 	case TIMELINE_TRACK:
-		put_track(line, item);
+		put_track(json, item);
 		break;
 	case TIMELINE_BEGIN:
 	case TIMELINE_END:
-		put_event(line, item->kind == TIMELINE_BEGIN ? 'B' : 'E', item);
+		open_event(json, item->kind == TIMELINE_BEGIN ? 'B' : 'E', item);
 		break;
 	case TIMELINE_INSTANT:
-		put_instant(line, item);
+		put_instant(json, item);
 		break;
 	case TIMELINE_COUNTER:
-		put_counter(line, item);
+		put_counter(json, item);
 		break;
 	}
-	out_char(line, '}');
+	json_close(json);
 	if (line->errnum)
 		return error_memory(error);
 	out_bytes(chrome->out, line->data, line->length);
 	chrome->bytes += line->length;
+	line->length = 0;
 	return chrome->out->errnum ? error_system(error, chrome->out->errnum, "cannot write") : 0;
 }
 
 void chrome_open(struct chrome *chrome, struct out *out)
 {
-	*chrome = (struct chrome){{take}, .out = out};
+	*chrome = (struct chrome){.sink = {take}, .out = out, .json.out = &chrome->line};
+	json_open(&chrome->json, NULL, '{');
+	json_open(&chrome->json, "traceEvents", '[');
 }
 
 void chrome_close(struct chrome *chrome)

@@ -2,7 +2,7 @@
 #ifndef FORMATS_CHROME_H
 #define FORMATS_CHROME_H
 
-#include "base/out.h"
+#include "base/json_writer.h"
 #include "timeline/timeline.h"
 
 /* DevTools reads a file as one string, and this is the longest that V8 has. */
@@ -14,7 +14,8 @@
 struct chrome {
 	struct timeline_sink sink;
 	struct out *out;
-	struct out line;
+	struct out line; /* JSON that is not yet in `out` */
+	struct json_writer json;
 	uint64_t bytes; /* written so far */
 };
 

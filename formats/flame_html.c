@@ -2,6 +2,7 @@
 #include "formats/flame.h"
 
 #include "base/error.h"
+#include "base/json_writer.h"
 
 #define DATA_MARK "@data"
 
@@ -11,74 +12,62 @@ extern const unsigned char flame_page[];
 struct html_page {
 	const struct view *view;
 	struct sorted_tree tree;
-	struct out *out;
+	struct json_writer json;
 	struct out brief, quoted;
 };
 
-/* With no "<" in it, a string can neither end the script element nor open a comment. */
-static void write_string(struct html_page *page, const char *text)
+/* Escapes "<" too, so that a string can neither end the script element nor open a comment. */
+static void write_string(struct html_page *page, const char *key, const char *text)
 {
+	struct out *out = json_put(&page->json, key);
+
 	page->quoted.length = 0;
 	out_quoted(&page->quoted, text);
-	for (text = out_string(&page->quoted); *text;) {
-		size_t length = strcspn(text, "<");
-
-		out_bytes(page->out, text, length);
-		text += length;
-		if (*text) {
-			out_text(page->out, "\\u003c");
-			text++;
-		}
+	text = out_string(&page->quoted);
+	for (const char *less; (less = strchr(text, '<')); text = less + 1) {
+		out_bytes(out, text, (size_t)(less - text));
+		out_text(out, "\\u003c");
 	}
+	out_text(out, text);
 }
 
 static void write_settings(struct html_page *page)
 {
 	const struct view *view = page->view;
-	struct out *out = page->out;
+	struct json_writer *json = &page->json;
 
-	out_text(out, "\"title\":");
-	write_string(page, flame_title(view));
-	out_text(out, ",\"unit\":");
-	write_string(page, view->profile->weight->unit);
-	out_text(out, view->reverse ? ",\"reverse\":true" : ",\"reverse\":false");
-	out_text(out, view->by_thread ? ",\"byThread\":true" : ",\"byThread\":false");
+	write_string(page, "title", flame_title(view));
+	write_string(page, "unit", view->profile->weight->unit);
+	json_put_bool(json, "reverse", view->reverse);
+	json_put_bool(json, "byThread", view->by_thread);
 	if (view->of_heap)
-		out_text(out, ",\"ofHeap\":true");
-	out_text(out, ",\"idleSamples\":");
-	out_unsigned(out, view->profile->remarks.idle_samples);
-	if (view->normalized) {
-		out_text(out, ",\"scaledFrom\":");
-		out_unsigned(out, view->base_total);
-	}
-	out_text(out, ",\n\"kinds\":[");
+		json_put_bool(json, "ofHeap", true);
+	json_put_number(json, "idleSamples", view->profile->remarks.idle_samples);
+	if (view->normalized)
+		json_put_number(json, "scaledFrom", view->base_total);
+	json_open_line(json, "kinds", '[');
 	for (size_t i = 0; i < FLAME_KINDS; i++) {
-		out_text(out, i ? ",[" : "[");
-		write_string(page, flame_kinds[i].key);
-		out_char(out, ',');
-		write_string(page, flame_words(view, i));
-		out_char(out, ']');
+		json_open(json, NULL, '[');
+		write_string(page, NULL, flame_kinds[i].key);
+		write_string(page, NULL, flame_words(view, i));
+		json_close(json);
 	}
-	out_char(out, ']');
+	json_close(json);
 }
 
 static void write_names(struct html_page *page)
 {
-	struct out *out = page->out;
-
-	out_text(out, ",\n\"names\":[");
+	json_open_line(&page->json, "names", '[');
 	vec_each(name, &page->tree.names) {
 		page->brief.length = 0;
 		flame_brief(name, &page->brief);
-		out_text(out, name == page->tree.names.items ? "\n[" : ",\n[");
-		write_string(page, name->text);
-		out_char(out, ',');
-		write_string(page, out_string(&page->brief));
-		out_char(out, ',');
-		out_unsigned(out, flame_kind(name));
-		out_char(out, ']');
+		json_open_line(&page->json, NULL, '[');
+		write_string(page, NULL, name->text);
+		write_string(page, NULL, out_string(&page->brief));
+		json_put_number(&page->json, NULL, flame_kind(name));
+		json_close(&page->json);
 	}
-	out_char(out, ']');
+	json_close(&page->json);
 }
 
 enum column {
@@ -90,30 +79,24 @@ enum column {
 
 static void write_column(struct html_page *page, const char *key, enum column column)
 {
-	struct out *out = page->out;
-
-	out_text(out, ",\n");
-	write_string(page, key);
-	out_text(out, ":[");
+	json_open_line(&page->json, key, '[');
 	vec_each(row, &page->tree.rows) {
 		const uint64_t values[] = {[COLUMN_NAME] = row->name,
 		                           [COLUMN_DEPTH] = row->depth,
 		                           [COLUMN_AFTER] = row->self.after,
 		                           [COLUMN_BEFORE] = row->self.before};
 
-		if (row != page->tree.rows.items)
-			out_char(out, ',');
-		out_unsigned(out, values[column]);
+		json_put_number(&page->json, NULL, values[column]);
 	}
-	out_char(out, ']');
+	json_close(&page->json);
 }
 
 static void write_page(struct html_page *page)
 {
 	const char *text = (const char *)flame_page, *mark = strstr(text, DATA_MARK);
 
-	out_bytes(page->out, text, (size_t)(mark - text));
-	out_char(page->out, '{');
+	out_bytes(page->json.out, text, (size_t)(mark - text));
+	json_open(&page->json, NULL, '{');
 	write_settings(page);
 	write_names(page);
 	write_column(page, "name", COLUMN_NAME);
@@ -121,13 +104,13 @@ static void write_page(struct html_page *page)
 	write_column(page, "after", COLUMN_AFTER);
 	if (page->view->base)
 		write_column(page, "before", COLUMN_BEFORE);
-	out_char(page->out, '}');
-	out_text(page->out, mark + strlen(DATA_MARK));
+	json_close(&page->json);
+	out_text(page->json.out, mark + strlen(DATA_MARK));
 }
 
 int flame_write_html(const struct view *view, struct out *out, struct mlpd_error *error)
 {
-	struct html_page page = {.view = view, .out = out};
+	struct html_page page = {.view = view, .json.out = out};
 	int result = sorted_tree_init(&page.tree, view, error);
 
 	if (result == 0)

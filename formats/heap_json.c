@@ -1,189 +1,160 @@
 /* mlpd-heap(1) has the schema. */
 #include "formats/heap.h"
 
+#include "base/json_writer.h"
+
 #define SCHEMA_VERSION 1
 
-/* `lead` is what comes before the key: a brace or a comma. */
-static void put_key(struct out *out, const char *lead, const char *key)
-{
-	out_text(out, lead);
-	out_quoted(out, key);
-	out_char(out, ':');
-}
-
-static void put_number(struct out *out, const char *lead, const char *key, uint64_t value)
-{
-	put_key(out, lead, key);
-	out_unsigned(out, value);
-}
-
-static void put_name(const struct heap_query *f, struct out *out, const char *lead, const char *key,
-                     uint64_t label)
-{
-	put_key(out, lead, key);
-	out_quoted(out, labels_text(f->labels, label)->text);
-}
-
-static void begin_item(struct out *out, size_t index)
-{
-	out_text(out, index ? ",\n" : "\n");
-}
-
-/* Leaves the object open. */
-static void put_snapshot(struct out *out, const struct heap_analysis *analysis,
+static void put_snapshot(struct json_writer *json, const struct heap_analysis *analysis,
                          const struct snapshot *snapshot)
 {
-	put_number(out, "{", "number", heap_analysis_number(analysis, snapshot));
-	put_key(out, ",", "time_ns");
-	out_signed(out, heap_analysis_time_ns(analysis, snapshot));
-	put_key(out, ",", "whole");
-	out_text(out, snapshot->whole ? "true" : "false");
-	put_number(out, ",", "count", snapshot->objects);
-	put_number(out, ",", "bytes", snapshot->bytes);
-	put_number(out, ",", "classes",
-	           class_histogram_of(&analysis->histogram, snapshot)->rows.count);
-	put_number(out, ",", "references", snapshot->references);
-	put_number(out, ",", "roots", snapshot->roots);
+	json_put_number(json, "number", heap_analysis_number(analysis, snapshot));
+	out_signed(json_put(json, "time_ns"), heap_analysis_time_ns(analysis, snapshot));
+	json_put_bool(json, "whole", snapshot->whole);
+	json_put_number(json, "count", snapshot->objects);
+	json_put_number(json, "bytes", snapshot->bytes);
+	json_put_number(json, "classes",
+	                class_histogram_of(&analysis->histogram, snapshot)->rows.count);
+	json_put_number(json, "references", snapshot->references);
+	json_put_number(json, "roots", snapshot->roots);
 }
 
-static void put_subject(struct out *out, const char *key, const struct loaded_snapshot *loaded)
+static void put_loaded(struct json_writer *json, const char *key,
+                       const struct loaded_snapshot *loaded)
 {
-	put_key(out, ",\n", key);
-	put_snapshot(out, loaded->analysis, loaded->snapshot);
-	put_number(out, ",", "unrooted_count", loaded->heap.unrooted_objects);
-	put_number(out, ",", "unrooted_bytes", loaded->heap.unrooted_bytes);
-	out_char(out, '}');
+	json_open_line(json, key, '{');
+	put_snapshot(json, loaded->analysis, loaded->snapshot);
+	json_put_number(json, "unrooted_count", loaded->heap.unrooted_objects);
+	json_put_number(json, "unrooted_bytes", loaded->heap.unrooted_bytes);
+	json_close(json);
 }
 
-static void put_holding(struct out *out, const char *lead, const struct class_sizes *holding)
+static void put_sizes(struct json_writer *json, const struct class_sizes *sizes)
 {
-	put_number(out, lead, "count", holding->count);
-	put_number(out, ",", "bytes", holding->bytes);
-	put_number(out, ",", "retained_bytes", holding->retained);
-	put_number(out, ",", "unrooted_count", holding->unrooted);
+	json_put_number(json, "count", sizes->count);
+	json_put_number(json, "bytes", sizes->bytes);
+	json_put_number(json, "retained_bytes", sizes->retained);
+	json_put_number(json, "unrooted_count", sizes->unrooted);
 }
 
-static void put_classes(const struct heap_query *f, struct out *out)
+static void put_classes(struct json_writer *json, const struct heap_query *query)
 {
-	if (f->base.snapshot)
-		put_subject(out, "base", &f->base);
-	put_key(out, ",\n", "classes");
-	out_char(out, '[');
-	for (size_t i = 0; i < heap_query_shown(f, f->classes.rows.count); i++) {
-		const struct class_row *row = &f->classes.rows.items[i];
+	if (query->base.snapshot)
+		put_loaded(json, "base", &query->base);
+	json_open_line(json, "classes", '[');
+	for (size_t i = 0; i < heap_query_shown(query, query->classes.rows.count); i++) {
+		const struct class_row *row = &query->classes.rows.items[i];
 
-		begin_item(out, i);
-		put_name(f, out, "{", "class", row->label);
-		put_holding(out, ",", &row->now);
-		if (f->base.snapshot) {
-			put_key(out, ",", "base");
-			put_holding(out, "{", &row->base);
-			out_char(out, '}');
+		json_open_line(json, NULL, '{');
+		json_put_string(json, "class", labels_text(query->labels, row->label)->text);
+		put_sizes(json, &row->now);
+		if (query->base.snapshot) {
+			json_open(json, "base", '{');
+			put_sizes(json, &row->base);
+			json_close(json);
 		}
-		out_char(out, '}');
+		json_close(json);
 	}
-	out_char(out, ']');
+	json_close(json);
 }
 
-static void put_path(const struct heap_query *f, struct out *out, const struct path_tree *tree,
-                     uint32_t end)
+static void put_path(struct json_writer *json, const char *key, const struct labels *labels,
+                     const struct path_tree *tree, uint32_t end)
 {
 	const struct node *nodes = tree->tree.nodes.items;
 	uint32_t steps[PATH_TREE_MAX_DEPTH];
 	size_t count = path_tree_list(tree, end, steps);
 
-	put_number(out, "{", "count", nodes[end].count);
-	put_number(out, ",", "bytes", nodes[end].amount);
-	put_name(f, out, ",", "root", nodes[steps[0]].frame);
-	put_key(out, ",", "steps");
-	out_char(out, '[');
+	json_open(json, key, '{');
+	json_put_number(json, "count", nodes[end].count);
+	json_put_number(json, "bytes", nodes[end].amount);
+	json_put_string(json, "root", labels_text(labels, nodes[steps[0]].frame)->text);
+	json_open(json, "steps", '[');
 	for (size_t i = 1; i < count; i++) {
-		put_name(f, out, i > 1 ? ",{" : "{", "class", nodes[steps[i]].frame);
-		put_number(out, ",", "count", nodes[steps[i]].count);
-		put_number(out, ",", "repeats", tree->all.items[steps[i]].loop);
-		out_char(out, '}');
+		json_open(json, NULL, '{');
+		json_put_string(json, "class", labels_text(labels, nodes[steps[i]].frame)->text);
+		json_put_number(json, "count", nodes[steps[i]].count);
+		json_put_number(json, "repeats", tree->all.items[steps[i]].loop);
+		json_close(json);
 	}
-	out_text(out, "]}");
+	json_close(json);
+	json_close(json);
 }
 
-static void put_paths(const struct heap_query *f, struct out *out)
+static void put_paths(struct json_writer *json, const struct heap_query *query)
 {
-	put_key(out, ",\n", "paths");
-	out_char(out, '[');
-	for (size_t i = 0; i < heap_query_shown(f, f->paths.ends.count); i++) {
-		begin_item(out, i);
-		put_path(f, out, &f->paths.tree, f->paths.ends.items[i]);
+	json_open_line(json, "paths", '[');
+	for (size_t i = 0; i < heap_query_shown(query, query->paths.ends.count); i++) {
+		json->new_line = true;
+		put_path(json, NULL, query->labels, &query->paths.tree, query->paths.ends.items[i]);
 	}
-	out_char(out, ']');
+	json_close(json);
 }
 
-static void put_series(const struct heap_query *f, struct out *out, uint32_t label, bool of_bytes)
+static void put_series(struct json_writer *json, const struct heap_query *query, uint32_t label,
+                       bool of_bytes)
 {
-	put_key(out, ",", of_bytes ? "bytes" : "counts");
-	for (size_t i = 0; i < f->leaks.snapshots.count; i++) {
-		const struct class_histogram_row *row =
-			class_histogram_find(class_histogram_of(&f->now.analysis->histogram,
-		                                                f->leaks.snapshots.items[i]),
-		                             label);
+	json_open(json, of_bytes ? "bytes" : "counts", '[');
+	vec_each(snapshot, &query->leaks.snapshots) {
+		const struct class_histogram_row *row = class_histogram_find(
+			class_histogram_of(&query->now.analysis->histogram, *snapshot), label);
 
-		out_char(out, i ? ',' : '[');
-		out_unsigned(out, !row ? 0 : of_bytes ? row->bytes : row->count);
+		json_put_number(json, NULL, !row ? 0 : of_bytes ? row->bytes : row->count);
 	}
-	out_char(out, ']');
+	json_close(json);
 }
 
-static void put_leaks(const struct heap_query *f, struct out *out)
+static void put_leaks(struct json_writer *json, const struct heap_query *query)
 {
-	put_key(out, ",\n", "compared");
-	for (size_t i = 0; i < f->leaks.snapshots.count; i++) {
-		out_char(out, i ? ',' : '[');
-		out_unsigned(out,
-		             heap_analysis_number(f->now.analysis, f->leaks.snapshots.items[i]));
-	}
-	put_key(out, "],\n", "leaks");
-	out_char(out, '[');
-	for (size_t i = 0; i < heap_query_shown(f, f->leaks.all.count); i++) {
-		const struct leak *leak = &f->leaks.all.items[i];
+	json_open_line(json, "compared", '[');
+	vec_each(snapshot, &query->leaks.snapshots)
+		json_put_number(json, NULL, heap_analysis_number(query->now.analysis, *snapshot));
+	json_close(json);
+	json_open_line(json, "leaks", '[');
+	for (size_t i = 0; i < heap_query_shown(query, query->leaks.all.count); i++) {
+		const struct leak *leak = &query->leaks.all.items[i];
 
-		begin_item(out, i);
-		put_name(f, out, "{", "class", leak->label);
-		put_series(f, out, leak->label, false);
-		put_series(f, out, leak->label, true);
-		put_number(out, ",", "grew", leak->grew);
-		put_number(out, ",", "shrank", leak->shrank);
-		put_key(out, ",", "path");
-		put_path(f, out, &f->leaks.paths.tree, leak->way);
-		out_char(out, '}');
+		json_open_line(json, NULL, '{');
+		json_put_string(json, "class", labels_text(query->labels, leak->label)->text);
+		put_series(json, query, leak->label, false);
+		put_series(json, query, leak->label, true);
+		json_put_number(json, "grew", leak->grew);
+		json_put_number(json, "shrank", leak->shrank);
+		put_path(json, "path", query->labels, &query->leaks.paths.tree, leak->way);
+		json_close(json);
 	}
-	out_char(out, ']');
+	json_close(json);
 }
 
-static void put_list(const struct heap_analysis *analysis, struct out *out)
+static void put_list(struct json_writer *json, const struct heap_analysis *analysis)
 {
-	put_key(out, ",\n", "snapshots");
-	out_char(out, '[');
+	json_open_line(json, "snapshots", '[');
 	vec_each(snapshot, &analysis->histogram.snapshots.all) {
-		begin_item(out, heap_analysis_number(analysis, snapshot));
-		put_snapshot(out, analysis, snapshot);
-		out_char(out, '}');
+		json_open_line(json, NULL, '{');
+		put_snapshot(json, analysis, snapshot);
+		json_close(json);
 	}
-	out_char(out, ']');
+	json_close(json);
 }
 
 int heap_query_write_json(const struct heap_query *query, struct out *out, struct mlpd_error *error)
 {
+	struct json_writer json = {.out = out};
+
 	(void)error;
-	put_number(out, "{", "schema", SCHEMA_VERSION);
+	json_open(&json, NULL, '{');
+	json_put_number(&json, "schema", SCHEMA_VERSION);
 	if (query->question == QUESTION_LIST)
-		put_list(query->now.analysis, out);
+		put_list(&json, query->now.analysis);
 	else
-		put_subject(out, "snapshot", &query->now);
+		put_loaded(&json, "snapshot", &query->now);
 	if (query->question == QUESTION_CLASSES)
-		put_classes(query, out);
+		put_classes(&json, query);
 	else if (query->question == QUESTION_LEAKS)
-		put_leaks(query, out);
+		put_leaks(&json, query);
 	else if (query->question == QUESTION_PATHS)
-		put_paths(query, out);
-	out_text(out, "}\n");
+		put_paths(&json, query);
+	json_close(&json);
+	out_char(out, '\n');
 	return 0;
 }

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/json_writer.h"
 
 #define NODE_FIELDS 5
 #define ARRAY_HEADER_WORDS 4
@@ -33,8 +34,7 @@ struct heapsnapshot_writer {
 	const struct heap *heap;
 	const struct labels *labels;
 	uint32_t pointer_size;
-	struct out *out;
-	bool at_start;          /* of a list */
+	struct json_writer json;
 	TABLE(uint32_t) fields; /* by offset */
 };
 
@@ -45,13 +45,10 @@ static uint32_t node_at(const struct heapsnapshot_writer *s, uint32_t position)
 
 static void put_record(struct heapsnapshot_writer *s, const uint64_t *numbers, size_t count)
 {
-	out_text(s->out, s->at_start ? "" : "\n,");
-	s->at_start = false;
-	for (size_t i = 0; i < count; i++) {
-		if (i)
-			out_char(s->out, ',');
-		out_unsigned(s->out, numbers[i]);
-	}
+	if (s->json.needs_comma)
+		out_char(s->json.out, '\n');
+	for (size_t i = 0; i < count; i++)
+		json_put_number(&s->json, NULL, numbers[i]);
 }
 
 static void put_node(struct heapsnapshot_writer *s, uint32_t position)
@@ -105,45 +102,47 @@ static bool put_edges(struct heapsnapshot_writer *s, uint32_t node)
 
 static void put_strings(struct heapsnapshot_writer *s)
 {
+	json_open_line(&s->json, "strings", '[');
 	for (size_t label = 0; label < s->labels->kinds.count; label++) {
-		out_text(s->out, label ? ",\n" : "");
-		out_quoted(s->out, labels_text(s->labels, label)->text);
+		json_put_string(&s->json, NULL, labels_text(s->labels, label)->text);
+		s->json.new_line = true;
 	}
 	vec_each(offset, &s->fields) {
-		out_text(s->out, ",\n\"+");
-		out_unsigned(s->out, *offset);
-		out_char(s->out, '"');
+		out_format(json_put(&s->json, NULL), "\"+%u\"", *offset);
+		s->json.new_line = true;
 	}
-}
-
-static void begin_list(struct heapsnapshot_writer *s, const char *text)
-{
-	out_text(s->out, text);
-	s->at_start = true;
+	json_close(&s->json);
 }
 
 int heap_query_write_heapsnapshot(const struct heap_query *query, struct out *out,
                                   struct mlpd_error *error)
 {
-	struct heapsnapshot_writer s = {&query->now.heap, query->labels,
-	                                query->now.analysis->process->header.pointer_size,
-	                                .out = out};
+	struct heapsnapshot_writer s = {.heap = &query->now.heap,
+	                                .labels = query->labels,
+	                                .pointer_size =
+	                                        query->now.analysis->process->header.pointer_size,
+	                                .json.out = out};
 	uint32_t count = graph_nodes(&s.heap->graph);
 	bool ok = true;
 
-	out_text(out, "{\"snapshot\":{\"meta\":" META ",\n\"node_count\":");
-	out_unsigned(out, count);
-	out_text(out, ",\"edge_count\":");
-	out_unsigned(out, s.heap->graph.targets.count);
-	begin_list(&s, "},\n\"nodes\":[");
+	json_open(&s.json, NULL, '{');
+	json_open(&s.json, "snapshot", '{');
+	out_text(json_put(&s.json, "meta"), META);
+	s.json.new_line = true;
+	json_put_number(&s.json, "node_count", count);
+	json_put_number(&s.json, "edge_count", s.heap->graph.targets.count);
+	json_close(&s.json);
+	json_open_line(&s.json, "nodes", '[');
 	for (uint32_t position = 0; position < count && !out->errnum; position++)
 		put_node(&s, position);
-	begin_list(&s, "],\n\"edges\":[");
+	json_close(&s.json);
+	json_open_line(&s.json, "edges", '[');
 	for (uint32_t position = 0; ok && position < count && !out->errnum; position++)
 		ok = put_edges(&s, node_at(&s, position));
-	begin_list(&s, "],\n\"strings\":[");
+	json_close(&s.json);
 	put_strings(&s);
-	out_text(out, "]}\n");
+	json_close(&s.json);
+	out_char(out, '\n');
 	table_free(&s.fields);
 	return ok ? 0 : error_memory(error);
 }

@@ -6,30 +6,26 @@
 #include "formats/speedscope.h"
 
 #include "base/error.h"
+#include "base/json_writer.h"
 #include "formats/flame.h"
 #include "profile/flame_layout.h"
 
-struct lists {
-	struct out *out;
-	const char *separator;
-	struct out stack;   /* ",3,1,4": the names of the open boxes */
-	struct out weights; /* likewise, those of the samples so far */
+struct thread_writer {
+	struct json_writer *json;
+	struct out stack;   /* ",3,1,4": the frames of the open boxes, formatted only once */
+	struct out weights; /* the weights of the samples so far, in the same form */
 };
 
-static bool write_event(struct lists *lists, char type, uint32_t name, uint64_t at)
+static bool write_event(struct thread_writer *writer, char type, uint32_t name, uint64_t at)
 {
-	struct out *out = lists->out;
+	struct json_writer *json = writer->json;
 
-	out_text(out, lists->separator);
-	out_text(out, "{\"type\":\"");
-	out_char(out, type);
-	out_text(out, "\",\"frame\":");
-	out_unsigned(out, name);
-	out_text(out, ",\"at\":");
-	out_unsigned(out, at);
-	out_char(out, '}');
-	lists->separator = ",\n";
-	return !out->errnum;
+	json_open_line(json, NULL, '{');
+	out_bytes(json_put(json, "type"), (char[]){'"', type, '"'}, 3);
+	json_put_number(json, "frame", name);
+	json_put_number(json, "at", at);
+	json_close(json);
+	return !json->out->errnum;
 }
 
 static bool open_event(void *lists, const struct box *box)
@@ -44,7 +40,7 @@ static bool close_event(void *lists, const struct box *box)
 
 static bool push_frame(void *context, const struct box *box)
 {
-	struct lists *lists = context;
+	struct thread_writer *lists = context;
 
 	out_char(&lists->stack, ',');
 	out_unsigned(&lists->stack, box->name);
@@ -53,21 +49,19 @@ static bool push_frame(void *context, const struct box *box)
 
 static bool pop_frame(void *context, const struct box *box)
 {
-	struct lists *lists = context;
+	struct thread_writer *lists = context;
 	struct out *stack = &lists->stack;
 
 	if (box->self.after) {
-		out_text(lists->out, lists->separator);
-		out_char(lists->out, '[');
-		out_bytes(lists->out, stack->data + 1, stack->length - 1);
-		out_char(lists->out, ']');
+		json_open_line(lists->json, NULL, '[');
+		out_bytes(lists->json->out, stack->data + 1, stack->length - 1);
+		json_close(lists->json);
 		out_char(&lists->weights, ',');
 		out_unsigned(&lists->weights, box->self.after);
-		lists->separator = ",\n";
 	}
 	while (stack->data[--stack->length] != ',')
 		continue;
-	return !lists->out->errnum && !lists->weights.errnum;
+	return !lists->json->out->errnum && !lists->weights.errnum;
 }
 
 static const char *unit_of(const struct weight *weight)
@@ -78,10 +72,10 @@ static const char *unit_of(const struct weight *weight)
 }
 
 static bool write_thread(const struct view *view, const struct sorted_tree *tree, uint32_t thread,
-                         struct out *out)
+                         struct json_writer *json)
 {
 	const struct sorted_tree_row *row = &tree->rows.items[thread];
-	struct lists lists = {out, .separator = "\n"};
+	struct thread_writer lists = {.json = json};
 	struct flame_layout boxes = {.tree = tree,
 	                             .top = thread,
 	                             .with_top = view->by_thread,
@@ -90,72 +84,82 @@ static bool write_thread(const struct view *view, const struct sorted_tree *tree
 	                             .leave = view->reverse ? pop_frame : close_event,
 	                             .context = &lists};
 
-	out_text(out, view->reverse ? "{\"type\":\"sampled\"" : "{\"type\":\"evented\"");
-	out_text(out, ",\"name\":");
-	out_quoted(out, tree->names.items[row->name].text);
-	out_text(out, ",\"unit\":");
-	out_quoted(out, unit_of(view->profile->weight));
-	out_text(out, ",\"startValue\":0,\"endValue\":");
-	out_unsigned(out, row->total.after);
-	out_text(out, view->reverse ? ",\"samples\":[" : ",\"events\":[");
+	json_open_line(json, NULL, '{');
+	json_put_string(json, "type", view->reverse ? "sampled" : "evented");
+	json_put_string(json, "name", tree->names.items[row->name].text);
+	json_put_string(json, "unit", unit_of(view->profile->weight));
+	json_put_number(json, "startValue", 0);
+	json_put_number(json, "endValue", row->total.after);
+	json_open(json, view->reverse ? "samples" : "events", '[');
 
 	bool ok = flame_layout_walk(&boxes);
-	if (view->reverse)
-		out_text(out, "],\n\"weights\":[");
-	if (lists.weights.length)
-		out_bytes(out, lists.weights.data + 1, lists.weights.length - 1);
-	out_text(out, "]}");
+	json_close(json);
+	if (view->reverse) {
+		json_open_line(json, "weights", '[');
+		if (lists.weights.length)
+			out_bytes(json->out, lists.weights.data + 1, lists.weights.length - 1);
+		json_close(json);
+	}
+	json_close(json);
 	out_free(&lists.stack);
 	out_free(&lists.weights);
 	return ok;
 }
 
 /* The heaviest thread is the one that speedscope opens. */
-static bool write_threads(const struct view *view, const struct sorted_tree *tree, struct out *out)
+static bool write_threads(const struct view *view, const struct sorted_tree *tree,
+                          struct json_writer *json)
 {
 	const struct sorted_tree_row *rows = tree->rows.items;
 	uint64_t most = 0;
 	size_t count = 0, heaviest = 0;
 
-	out_text(out, "\"profiles\":[");
+	json_open_line(json, "profiles", '[');
 	for (uint32_t row = 1; row < tree->rows.count; row = rows[row].end, count++) {
 		if (rows[row].total.after > most) {
 			most = rows[row].total.after;
 			heaviest = count;
 		}
-		out_text(out, count ? ",\n" : "\n");
-		if (!write_thread(view, tree, row, out))
+		if (!write_thread(view, tree, row, json))
 			return false;
 	}
-	out_text(out, "],\n\"activeProfileIndex\":");
-	out_unsigned(out, heaviest);
+	json_close(json);
+	json->new_line = true;
+	json_put_number(json, "activeProfileIndex", heaviest);
 	return true;
 }
 
-static void write_head(const struct view *view, const struct sorted_tree *tree, struct out *out)
+static void write_head(const struct view *view, const struct sorted_tree *tree,
+                       struct json_writer *json)
 {
-	out_text(out, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\",\n"
-	              "\"exporter\":\"mlpd-stack\",\"name\":");
-	out_quoted(out, flame_title(view));
-	out_text(out, ",\n\"shared\":{\"frames\":[");
+	json_put_string(json, "$schema", "https://www.speedscope.app/file-format-schema.json");
+	json->new_line = true;
+	json_put_string(json, "exporter", "mlpd-stack");
+	json_put_string(json, "name", flame_title(view));
+	json_open_line(json, "shared", '{');
+	json_open(json, "frames", '[');
 	vec_each(name, &tree->names) {
-		out_text(out, name == tree->names.items ? "\n{\"name\":" : ",\n{\"name\":");
-		out_quoted(out, name->text);
-		out_char(out, '}');
+		json_open_line(json, NULL, '{');
+		json_put_string(json, "name", name->text);
+		json_close(json);
 	}
-	out_text(out, "]},\n");
+	json_close(json);
+	json_close(json);
 }
 
 int speedscope_write(const struct view *view, struct out *out, struct mlpd_error *error)
 {
+	struct json_writer json = {.out = out};
 	struct sorted_tree tree;
 	int result = sorted_tree_init(&tree, view, error);
 
 	if (result == 0) {
-		write_head(view, &tree, out);
-		if (!write_threads(view, &tree, out) && !out->errnum)
+		json_open(&json, NULL, '{');
+		write_head(view, &tree, &json);
+		if (!write_threads(view, &tree, &json) && !out->errnum)
 			result = error_memory(error);
-		out_text(out, "}\n");
+		json_close(&json);
+		out_char(out, '\n');
 	}
 	sorted_tree_free(&tree);
 	return result;
