@@ -3,6 +3,7 @@
 
 #include "cli/input.h"
 #include "cli/output.h"
+#include "cli/values.h"
 #include "convert/convert.h"
 #include "formats/event_text.h"
 #include "stream/steps.h"

@@ -5,6 +5,7 @@
 #include "bin/heap_metrics.h"
 #include "cli/load_profile.h"
 #include "cli/output.h"
+#include "cli/values.h"
 #include "cli/warn.h"
 #include "formats/heap.h"
 

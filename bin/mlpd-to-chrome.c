@@ -3,6 +3,7 @@
 
 #include "cli/input.h"
 #include "cli/output.h"
+#include "cli/values.h"
 #include "cli/warn.h"
 #include "formats/chrome.h"
 #include "trace/advice.h"

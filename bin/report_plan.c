@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "cli/values.h"
 #include "report/metrics.h"
 #include "runtime/settings.h"
 

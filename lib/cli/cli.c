@@ -246,26 +246,6 @@ void cli_start_command(struct cli *cli, const struct tool *tool, const struct op
 	      argc, argv);
 }
 
-uint32_t cli_data_version(struct cli *cli, const char *text)
-{
-	uint64_t version;
-
-	if (!options_read_number(text, 10, &version) || version < MLPD_MIN_DATA_VERSION ||
-	    version > MLPD_MAX_DATA_VERSION)
-		cli_misuse(cli, "--data-version takes a number from %d to %d, not '%s'",
-		           MLPD_MIN_DATA_VERSION, MLPD_MAX_DATA_VERSION, text);
-	return (uint32_t)version;
-}
-
-size_t cli_top(struct cli *cli, const char *text)
-{
-	uint64_t top;
-
-	if (!options_read_number(text, 10, &top))
-		cli_misuse(cli, "--top takes a number of rows, or 0 for all, not '%s'", text);
-	return top && top < SIZE_MAX ? (size_t)top : SIZE_MAX;
-}
-
 void cli_check_bases(struct cli *cli, const struct strvec *bases)
 {
 	if (options_has_word(bases, "-") && options_has_word(&cli->files, "-"))

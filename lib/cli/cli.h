@@ -75,15 +75,6 @@ void cli_start_command(struct cli *cli, const struct tool *tool, const struct op
 	"  -q, --quiet        no notes and no progress line\n" \
 	"  -h, --help         show this help; --version shows the version\n"
 
-/* Nanoseconds from "1.5", "200ms" and the like. Wrong usage ends the program. */
-int64_t cli_duration(struct cli *cli, const char *option, const char *text);
-
-/* The value of --data-version. Wrong usage ends the program. */
-uint32_t cli_data_version(struct cli *cli, const char *text);
-
-/* The value of --top; its 0 is SIZE_MAX. Wrong usage ends the program. */
-size_t cli_top(struct cli *cli, const char *text);
-
 /* Looks at the values of --diff. Wrong usage ends the program. */
 void cli_check_bases(struct cli *cli, const struct strvec *bases);
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "cli/cli.h"
+#include "cli/values.h"
 #include "trace/kind_set.h"
 
 static const char *group_at(const void *table, size_t index)

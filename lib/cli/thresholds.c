@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/values.h"
 #include "runtime/settings.h"
 
 #define MILLION 1000000
@@ -41,57 +42,35 @@ static noreturn void list_metrics(struct cli *cli, const struct metric *metrics)
 	cli_end_printing(cli);
 }
 
-static const char *behind_decimal(const char *text)
+static bool read_size(const char *text, const char *unit_name, uint64_t *bytes)
 {
-	const char *point = text + strspn(text, DIGITS);
-
-	return *point == '.' && point > text ? point + 1 + strspn(point + 1, DIGITS) : point;
-}
-
-/* The decimal at the start of the text times the unit, rounded down. */
-static bool read_decimal(const char *text, uint64_t unit, uint64_t *value)
-{
-	const char *point = text + strspn(text, DIGITS), *end = behind_decimal(text);
-	uint64_t part = 0;
-
-	*value = 0;
-	for (const char *digit = text; digit < point; digit++)
-		if (__builtin_mul_overflow(*value, 10, value) ||
-		    __builtin_add_overflow(*value, (uint64_t)(*digit - '0') * unit, value))
-			return false;
-	while (--end > point)
-		part = (part + (uint64_t)(*end - '0') * unit) / 10;
-	return point > text && !__builtin_add_overflow(*value, part, value);
-}
-
-static bool read_size(const char *text, uint64_t *bytes)
-{
-	const char *name = behind_decimal(text);
 	char one[TEXT_BYTES];
 	uint64_t unit;
 
-	snprintf(one, sizeof(one), "1%s", name + (*name == ' '));
-	return !strpbrk(name, DIGITS) && settings_read_size(one, &unit) &&
-	       read_decimal(text, unit, bytes);
+	snprintf(one, sizeof(one), "1%s", *unit_name == ' ' ? unit_name + 1 : unit_name);
+	if (strpbrk(unit_name, DIGITS) || !settings_read_size(one, &unit))
+		return false;
+	return decimal_parse(text, unit, bytes);
 }
 
 static void read_amount(struct cli *cli, struct limit *limit, const char *text)
 {
-	const char *unit = behind_decimal(text), *wanted = NULL;
+	/* Only a duration may begin with its point. */
+	const char *unit = *text == '.' ? text : decimal_end(text), *wanted = NULL;
 
 	if (strchr(text, ','))
 		cli_misuse(cli, "--fail-above %s: write a point, not a comma, and %s", limit->text,
 		           "repeat the option for more limits");
 	if (strcmp(unit, "%") == 0) {
 		if (limit->kind == LIMIT_PLAIN ||
-		    !read_decimal(text, MILLION / 100, &limit->amount))
+		    !decimal_parse(text, MILLION / 100, &limit->amount))
 			wanted = "a growth over the base, with its plus, such as +5%";
 		limit->kind = LIMIT_SHARE_OF_BASE;
 	} else if (limit->metric->unit == METRIC_BYTES) {
-		if (!read_size(text, &limit->amount))
+		if (!read_size(text, unit, &limit->amount))
 			wanted = "a size such as 4096, 512k or 1.5MiB";
 	} else if (limit->metric->unit == METRIC_COUNT) {
-		if (text[strspn(text, DIGITS)] || !read_decimal(text, 1, &limit->amount))
+		if (text[strspn(text, DIGITS)] || !decimal_parse(text, 1, &limit->amount))
 			wanted = "a whole number";
 	} else if (*text == '-') {
 		wanted = "a duration that is not negative";

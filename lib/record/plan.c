@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/units.h"
+#include "cli/values.h"
 #include "wire/dialect.h"
 
 #define DEFAULT_HZ "100" /* as in the agent, and in Mono's profiler */
