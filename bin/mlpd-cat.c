@@ -16,9 +16,9 @@ enum {
 };
 
 static const struct format formats[] = {
-	[JSONL] = {"jsonl", {"json", "ndjson"}, false},
-	[TEXT] = {"text", {"txt"}, false},
-	[MLPD] = {"mlpd", {0}, true},
+	[JSONL] = {.name = "jsonl", .extensions = {"json", "ndjson"}},
+	[TEXT] = {.name = "text", .extensions = {"txt"}},
+	[MLPD] = {.name = "mlpd", .binary = true},
 	{0},
 };
 
@@ -143,9 +143,9 @@ int main(int argc, char **argv)
 	bool resolve = false, follow = false;
 	const char *data_version = NULL;
 	const struct option options[] = {
-		{"data-version", .text = &data_version},
-		{"resolve", .flag = &resolve},
-		{"follow", .flag = &follow},
+		{.name = "data-version", .text = &data_version},
+		{.name = "resolve", .flag = &resolve},
+		{.name = "follow", .flag = &follow},
 		{0},
 	};
 	struct mlpd_writer *writer = NULL;

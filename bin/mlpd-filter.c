@@ -8,8 +8,8 @@ enum {
 };
 
 static const struct format formats[] = {
-	[MLPD] = {"mlpd", {0}, true},
-	[JSONL] = {"jsonl", {"json", "ndjson"}, false},
+	[MLPD] = {.name = "mlpd", .binary = true},
+	[JSONL] = {.name = "jsonl", .extensions = {"json", "ndjson"}},
 	{0},
 };
 

@@ -21,12 +21,12 @@ enum {
 };
 
 static const struct format formats[] = {
-	[TEXT] = {"text", {"txt"}, false},
-	[JSON] = {"json", {0}, false},
-	[FOLDED] = {"folded", {0}, false},
-	[SVG] = {"svg", {0}, false},
-	[HTML] = {"html", {"htm"}, false},
-	[HEAPSNAPSHOT] = {"heapsnapshot", {0}, false},
+	[TEXT] = {.name = "text", .extensions = {"txt"}},
+	[JSON] = {.name = "json"},
+	[FOLDED] = {.name = "folded"},
+	[SVG] = {.name = "svg"},
+	[HTML] = {.name = "html", .extensions = {"htm"}},
+	[HEAPSNAPSHOT] = {.name = "heapsnapshot"},
 	{0},
 };
 
@@ -35,6 +35,8 @@ static int (*const writers[])(const struct heap_query *, struct out *, struct ml
 	[FOLDED] = heap_query_write_folded, [SVG] = heap_query_write_svg,
 	[HTML] = heap_query_write_html,     [HEAPSNAPSHOT] = heap_query_write_heapsnapshot,
 };
+
+_Static_assert(COUNT_OF(writers) == COUNT_OF(formats) - 1, "each format has a writer");
 
 static const struct tool tool = {
 	"mlpd-heap",
@@ -84,7 +86,7 @@ static void check_question(struct cli *cli, const struct heap_request *r)
 			cli_misuse(cli,
 			           "a snapshot has no stacks; --stack and --not-stack work with "
 			           "mlpd-stack --of live-bytes");
-	if (r->list + r->leaks + (r->paths.count > 0) > 1)
+	if ((r->list && r->leaks) || ((r->list || r->leaks) && r->paths.count))
 		cli_misuse(cli, "give only one of --list, --leaks and --paths");
 	if (r->list && (compares || r->snapshot || r->classes.count || r->top))
 		cli_misuse(cli,
@@ -153,7 +155,8 @@ static void warn_of_roots(struct cli *cli, const struct heap_query *f)
 {
 	struct missing_data missing = {.rootless_snapshots = snapshot_lacks_roots(f->now.snapshot)};
 
-	missing.rootless_snapshots += f->base.snapshot && snapshot_lacks_roots(f->base.snapshot);
+	if (f->base.snapshot && snapshot_lacks_roots(f->base.snapshot))
+		missing.rootless_snapshots++;
 	warn_of_doubts(cli, &missing);
 }
 
@@ -187,17 +190,17 @@ int main(int argc, char **argv)
 	struct heap_query query = {.labels = &labels};
 	struct heap_request r = {0};
 	const struct option options[] = {
-		{"list", .flag = &r.list},
-		{"snapshot", .text = &r.snapshot},
-		{"leaks", .flag = &r.leaks},
-		{"paths", .list = &r.paths},
-		{"base-snapshot", .text = &r.base_snapshot},
-		{"diff", .is_path = true, .list = &r.bases},
-		{"class", .list = &r.classes},
-		{"top", 'n', .text = &r.top},
-		{"short-names", .flag = &labels.short_names},
-		{"reverse", .flag = &query.reverse},
-		{"title", .text = &query.title},
+		{.name = "list", .flag = &r.list},
+		{.name = "snapshot", .text = &r.snapshot},
+		{.name = "leaks", .flag = &r.leaks},
+		{.name = "paths", .list = &r.paths},
+		{.name = "base-snapshot", .text = &r.base_snapshot},
+		{.name = "diff", .is_path = true, .list = &r.bases},
+		{.name = "class", .list = &r.classes},
+		{.name = "top", .letter = 'n', .text = &r.top},
+		{.name = "short-names", .flag = &labels.short_names},
+		{.name = "reverse", .flag = &query.reverse},
+		{.name = "title", .text = &query.title},
 		{0},
 	};
 	struct mlpd_error error;

@@ -8,9 +8,9 @@
 #include "report/saved.h"
 
 static const struct format formats[] = {
-	[REPORT_TEXT] = {"text", {"txt"}, false},
-	[REPORT_JSON] = {"json", {0}, false},
-	[REPORT_LCOV] = {"lcov", {"info"}, false},
+	[REPORT_TEXT] = {.name = "text", .extensions = {"txt"}},
+	[REPORT_JSON] = {.name = "json"},
+	[REPORT_LCOV] = {.name = "lcov", .extensions = {"info"}},
 	{0},
 };
 
@@ -147,8 +147,7 @@ int main(int argc, char **argv)
 	if (plan.bases.count) {
 		results.base = report_read_base(&cli, &plan);
 		compare_describe(&results.report.doc, results.root, results.base);
-		if (results.report.doc.failed)
-			cli_fail(&cli, "out of memory");
+		cli_check_memory(&cli, !results.report.doc.failed);
 	}
 	check_results(&cli, &plan, &results);
 

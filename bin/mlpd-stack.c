@@ -16,10 +16,10 @@ enum {
 };
 
 static const struct format formats[] = {
-	[FOLDED] = {"folded", {"txt"}, false},
-	[SVG] = {"svg", {0}, false},
-	[HTML] = {"html", {"htm"}, false},
-	[SPEEDSCOPE] = {"speedscope", {"json"}, false},
+	[FOLDED] = {.name = "folded", .extensions = {"txt"}},
+	[SVG] = {.name = "svg"},
+	[HTML] = {.name = "html", .extensions = {"htm"}},
+	[SPEEDSCOPE] = {.name = "speedscope", .extensions = {"json"}},
 	{0},
 };
 
@@ -28,11 +28,13 @@ static const struct writer {
 	int (*write)(const struct view *view, struct out *out, struct mlpd_error *error);
 	bool needs_threads;
 } writers[] = {
-	[FOLDED] = {folded_spell, folded_write, false},
-	[SVG] = {out_printable, flame_write_svg, false},
-	[HTML] = {out_printable, flame_write_html, true},
-	[SPEEDSCOPE] = {out_printable, speedscope_write, true},
+	[FOLDED] = {.spell = folded_spell, .write = folded_write},
+	[SVG] = {.spell = out_printable, .write = flame_write_svg},
+	[HTML] = {.spell = out_printable, .write = flame_write_html, .needs_threads = true},
+	[SPEEDSCOPE] = {.spell = out_printable, .write = speedscope_write, .needs_threads = true},
 };
+
+_Static_assert(COUNT_OF(writers) == COUNT_OF(formats) - 1, "each format has a writer");
 
 static const struct tool tool = {
 	"mlpd-stack",
@@ -106,17 +108,17 @@ int main(int argc, char **argv)
 	const char *weight = NULL, *snapshot = NULL;
 	bool normalize = false;
 	const struct option options[] = {
-		{"of", .text = &weight, .choices = gather_weights},
-		{"snapshot", .text = &snapshot},
-		{"idle", .flag = &wanted.idle},
-		{"wrappers", .flag = &wanted.wrappers},
-		{"by-thread", .flag = &view.by_thread},
-		{"reverse", .flag = &view.reverse},
-		{"short-names", .flag = &wanted.short_names},
-		{"offsets", .flag = &wanted.offsets},
-		{"diff", .is_path = true, .list = &bases},
-		{"normalize", .flag = &normalize},
-		{"title", .text = &view.title},
+		{.name = "of", .text = &weight, .choices = gather_weights},
+		{.name = "snapshot", .text = &snapshot},
+		{.name = "idle", .flag = &wanted.idle},
+		{.name = "wrappers", .flag = &wanted.wrappers},
+		{.name = "by-thread", .flag = &view.by_thread},
+		{.name = "reverse", .flag = &view.reverse},
+		{.name = "short-names", .flag = &wanted.short_names},
+		{.name = "offsets", .flag = &wanted.offsets},
+		{.name = "diff", .is_path = true, .list = &bases},
+		{.name = "normalize", .flag = &normalize},
+		{.name = "title", .text = &view.title},
 		{0},
 	};
 	struct mlpd_error error;

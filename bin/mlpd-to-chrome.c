@@ -10,7 +10,7 @@
 
 #define RECORDING_ADVICE "record with mlpd-record --cpu or --calls, or mono --profile=log:sample"
 
-static const struct format formats[] = {{"chrome", {"json"}, false}, {0}};
+static const struct format formats[] = {{.name = "chrome", .extensions = {"json"}}, {0}};
 
 /* clang-format off */
 static const struct tool tool = {
@@ -41,6 +41,8 @@ struct watch {
 	struct chrome chrome;
 	struct cli *cli;
 };
+
+_Static_assert(offsetof(struct watch, sink) == 0, "the sink is cast to its watch");
 
 static int watch_take(struct timeline_sink *sink, const struct timeline_item *item,
                       struct mlpd_error *error)
@@ -124,15 +126,15 @@ static void tell_remarks(struct cli *cli, const struct timeline_remarks *remarks
 int main(int argc, char **argv)
 {
 	struct cli cli;
-	struct watch watch = {{watch_take}, .cli = &cli};
+	struct watch watch = {.sink = {watch_take}, .cli = &cli};
 	struct timeline timeline = {.sink = &watch.sink};
 	const char *shortest = NULL;
 	const struct option options[] = {
-		{"min-duration", .text = &shortest},
-		{"idle", .flag = &timeline.options.idle},
-		{"wrappers", .flag = &timeline.options.wrappers},
-		{"short-names", .flag = &timeline.options.short_names},
-		{"all-counters", .flag = &timeline.options.all_counters},
+		{.name = "min-duration", .text = &shortest},
+		{.name = "idle", .flag = &timeline.options.idle},
+		{.name = "wrappers", .flag = &timeline.options.wrappers},
+		{.name = "short-names", .flag = &timeline.options.short_names},
+		{.name = "all-counters", .flag = &timeline.options.all_counters},
 		{0},
 	};
 	struct mlpd_error error;

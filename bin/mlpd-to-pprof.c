@@ -3,7 +3,8 @@
 #include "cli/output.h"
 #include "formats/pprof.h"
 
-static const struct format formats[] = {{"pprof", {"pb"}, true}, {0}};
+static const struct format formats[] = {{.name = "pprof", .extensions = {"pb"}, .binary = true},
+                                        {0}};
 
 static const struct tool tool = {
 	"mlpd-to-pprof",
@@ -24,11 +25,11 @@ int main(int argc, char **argv)
 	struct profile_options wanted = {.by_thread = true, .spell = out_printable};
 	const char *weight = NULL, *snapshot = NULL;
 	const struct option options[] = {
-		{"of", .text = &weight, .choices = gather_weights},
-		{"snapshot", .text = &snapshot},
-		{"idle", .flag = &wanted.idle},
-		{"wrappers", .flag = &wanted.wrappers},
-		{"short-names", .flag = &wanted.short_names},
+		{.name = "of", .text = &weight, .choices = gather_weights},
+		{.name = "snapshot", .text = &snapshot},
+		{.name = "idle", .flag = &wanted.idle},
+		{.name = "wrappers", .flag = &wanted.wrappers},
+		{.name = "short-names", .flag = &wanted.short_names},
 		{0},
 	};
 	struct mlpd_error error;

@@ -18,12 +18,6 @@ struct typed {
 	const char *max_frames, *top, *method_sort, *alloc_sort, *counters_sort;
 };
 
-static void check_memory(struct cli *cli, bool ok)
-{
-	if (!ok)
-		cli_fail(cli, "out of memory");
-}
-
 /* Without a text, 0. */
 static size_t pick_order(struct cli *cli, const char *option, const char *text,
                          const char *const *orders)
@@ -40,7 +34,7 @@ static void each_item(struct report_plan *plan, struct cli *cli, const struct st
 	for (size_t i = 0; i < lists->count; i++) {
 		char *list = strdup(lists->all[i]), *rest = list, *item;
 
-		check_memory(cli, list);
+		cli_check_memory(cli, list);
 		if (!list[strspn(list, ", ")])
 			take(plan, cli, list);
 		while ((item = strtok_r(rest, ", ", &rest)))
@@ -59,7 +53,8 @@ static bool has_section(const struct report_plan *plan, const struct section *wa
 
 static void add_section(struct report_plan *plan, struct cli *cli, const struct section *section)
 {
-	check_memory(cli, has_section(plan, section) || vec_push(&plan->options.sections, section));
+	if (!has_section(plan, section))
+		cli_check_memory(cli, vec_push(&plan->options.sections, section));
 }
 
 static const char *section_at(const void *table, size_t index)
@@ -83,7 +78,7 @@ static void take_address(struct report_plan *plan, struct cli *cli, const char *
 
 	if (!options_read_number(text, 0, &address))
 		cli_misuse(cli, "--track takes addresses such as 0x7f12a0001428, not '%s'", text);
-	check_memory(cli, vec_push(&plan->options.tracked, address));
+	cli_check_memory(cli, vec_push(&plan->options.tracked, address));
 }
 
 static void read_find(struct report_options *options, struct cli *cli, const char *text)
@@ -117,9 +112,10 @@ static void read_values(struct report_plan *plan, struct cli *cli, const struct 
 	for (size_t i = 0; i < typed->finds.count; i++)
 		read_find(options, cli, typed->finds.all[i]);
 	for (size_t i = 0; i < typed->methods.count; i++) {
-		struct pattern pattern = {typed->methods.all[i], TARGET_METHOD, INCLUDED, false};
+		struct pattern pattern = {
+			.text = typed->methods.all[i], .target = TARGET_METHOD, .match = INCLUDED};
 
-		check_memory(cli, vec_push(&plan->methods.patterns, pattern));
+		cli_check_memory(cli, vec_push(&plan->methods.patterns, pattern));
 	}
 }
 
@@ -166,25 +162,28 @@ void report_plan_read(struct report_plan *plan, struct cli *cli, const struct to
 	struct report_options *options = &plan->options;
 	struct typed typed = {0};
 	const struct option own[] = {
-		{"reports", .list = &typed.reports, .choices = reports},
-		{"traces", .flag = &options->traces},
-		{"maxframes", .text = &typed.max_frames},
-		{"method-sort", .text = &typed.method_sort,
+		{.name = "reports", .list = &typed.reports, .choices = reports},
+		{.name = "traces", .flag = &options->traces},
+		{.name = "maxframes", .text = &typed.max_frames},
+		{.name = "method-sort",
+	         .text = &typed.method_sort,
 	         .choices = choices_of_words(method_orders)},
-		{"alloc-sort", .text = &typed.alloc_sort,
+		{.name = "alloc-sort",
+	         .text = &typed.alloc_sort,
 	         .choices = choices_of_words(class_orders)},
-		{"counters-sort", .text = &typed.counters_sort,
+		{.name = "counters-sort",
+	         .text = &typed.counters_sort,
 	         .choices = choices_of_words(counter_orders)},
-		{"track", .list = &typed.tracks},
-		{"find", .list = &typed.finds},
-		{"verbose", .flag = &options->verbose},
-		{"out", .is_path = true, .hidden = true, .text = &cli->output},
-		{"top", 'n', .text = &typed.top},
-		{"method", .list = &typed.methods},
-		{"idle", .flag = &options->idle},
-		{"wrappers", .flag = &options->wrappers},
-		{"short-names", .flag = &options->short_names},
-		{"diff", .is_path = true, .list = &plan->bases},
+		{.name = "track", .list = &typed.tracks},
+		{.name = "find", .list = &typed.finds},
+		{.name = "verbose", .flag = &options->verbose},
+		{.name = "out", .is_path = true, .hidden = true, .text = &cli->output},
+		{.name = "top", .letter = 'n', .text = &typed.top},
+		{.name = "method", .list = &typed.methods},
+		{.name = "idle", .flag = &options->idle},
+		{.name = "wrappers", .flag = &options->wrappers},
+		{.name = "short-names", .flag = &options->short_names},
+		{.name = "diff", .is_path = true, .list = &plan->bases},
 		{0},
 	};
 

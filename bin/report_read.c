@@ -43,8 +43,7 @@ static json_t *describe(struct cli *cli, struct report *report)
 {
 	json_t *root = report_describe(report);
 
-	if (!root)
-		cli_fail(cli, "out of memory");
+	cli_check_memory(cli, root);
 	warn_of_doubts(cli, &report->missing);
 	return root;
 }
@@ -96,7 +95,8 @@ static json_t *add_base(struct cli *cli, struct report *report, const char *path
 		int copy = copy_to_scratch(cli, fd, name);
 
 		close(fd);
-		snprintf(copy_path, sizeof(copy_path), "/dev/fd/%d", fd = copy);
+		fd = copy;
+		snprintf(copy_path, sizeof(copy_path), "/dev/fd/%d", fd);
 		path = copy_path;
 	}
 	if (!S_ISDIR(status.st_mode) && saved_read(fd, &saved, &error) < 0)
@@ -120,8 +120,8 @@ json_t *report_read_base(struct cli *cli, const struct report_plan *plan)
 	options.traces = options.verbose = options.list_classes = false;
 	options.methods = &all_methods;
 	vec_each(section, &plan->options.sections)
-		if (metrics_use(*section) && !vec_push(&options.sections, *section))
-			cli_fail(cli, "out of memory");
+		if (metrics_use(*section))
+			cli_check_memory(cli, vec_push(&options.sections, *section));
 	speaker.name = "mlpd-report: --diff";
 	cli->tool = &speaker;
 	start(cli, &report, &options);

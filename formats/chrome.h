@@ -2,6 +2,8 @@
 #ifndef FORMATS_CHROME_H
 #define FORMATS_CHROME_H
 
+#include <stddef.h>
+
 #include "base/json_writer.h"
 #include "timeline/timeline.h"
 
@@ -18,6 +20,7 @@ struct chrome {
 	struct json_writer json;
 	uint64_t bytes; /* written so far */
 };
+_Static_assert(offsetof(struct chrome, sink) == 0, "the sink is cast to its writer");
 
 /* Nothing is written before the sink's first item. */
 void chrome_open(struct chrome *chrome, struct out *out);

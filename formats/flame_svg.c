@@ -100,10 +100,11 @@ static void put_text(struct out *out, const char *text, size_t columns)
 static void put_weight(const struct picture *p, uint64_t value)
 {
 	const char *unit = p->view->profile->weight->unit;
+	bool singular = value == 1 && strcmp(unit, "ns") != 0;
 
 	out_grouped(p->out, value);
 	out_char(p->out, ' ');
-	out_bytes(p->out, unit, strlen(unit) - (value == 1 && strcmp(unit, "ns") != 0));
+	out_bytes(p->out, unit, strlen(unit) - (singular ? 1 : 0));
 }
 
 /* "10 samples before, 15 after: +5, +50.00%". */
@@ -200,7 +201,7 @@ static void put_label(struct picture *p, const struct sorted_tree_name *name, si
 	}
 
 	bool cut = count_columns(text) > columns;
-	put_text(p->out, text, columns - cut);
+	put_text(p->out, text, cut ? columns - 1 : columns);
 	out_text(p->out, cut ? ELLIPSIS : "");
 }
 
@@ -255,7 +256,7 @@ static void remark_on_native(const struct picture *p)
 	uint64_t bare = 0;
 
 	vec_each(row, &p->tree.rows)
-		if (row->depth == 1U + p->view->by_thread &&
+		if (row->depth == (p->view->by_thread ? 2 : 1) &&
 		    p->tree.names.items[row->name].kind == LABEL_NATIVE)
 			bare += row->self.after;
 	if (bare > p->total.after / 10)

@@ -123,13 +123,17 @@ static bool group_entries(struct folded_writer *walk)
 	uint32_t *ends = walk->ends = calloc(count, sizeof(*ends));
 	uint32_t *sizes = calloc(count, sizeof(*sizes));
 
-	for (uint32_t i = count - 1; ends && sizes && i; i--)
+	if (!ends || !sizes) {
+		free(sizes);
+		return false;
+	}
+	for (uint32_t i = count - 1; i; i--)
 		sizes[nodes[i].parent] += (sizes[i] ? 1U : 0U) + (has_line(view, i) ? 1U : 0U);
-	for (uint32_t i = 0; ends && sizes && i < count; i++) {
+	for (uint32_t i = 0; i < count; i++) {
 		ends[i] = total;
 		total += sizes[i];
 	}
-	walk->entries = ends && sizes ? calloc(total + 1U, sizeof(*walk->entries)) : NULL;
+	walk->entries = calloc(total + 1U, sizeof(*walk->entries));
 	for (uint32_t i = 1; walk->entries && i < count; i++) {
 		if (has_line(view, i))
 			walk->entries[ends[nodes[i].parent]++] =

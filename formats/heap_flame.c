@@ -10,7 +10,8 @@
 
 typedef int view_writer(const struct view *view, struct out *out, struct mlpd_error *error);
 
-static const struct weight retained = {"retained-bytes", NULL, MEASURE_LIVE, false, "bytes"};
+static const struct weight retained = {
+	.name = "retained-bytes", .measure = MEASURE_LIVE, .unit = "bytes"};
 
 static uint32_t add_frame(struct profile *profile, uint32_t parent, enum label_kind kind,
                           const char *text)
@@ -27,9 +28,10 @@ static bool add_chains(struct profile *profile, const struct path_tree *tree,
 	uint32_t *nodes = calloc(count, sizeof(*nodes));
 	bool ok = nodes;
 
-	if (ok && profile->options.by_thread)
-		ok = (nodes[CALLTREE_ROOT] =
-		              add_frame(profile, CALLTREE_ROOT, LABEL_THREAD, "[all]"));
+	if (ok && profile->options.by_thread) {
+		nodes[CALLTREE_ROOT] = add_frame(profile, CALLTREE_ROOT, LABEL_THREAD, "[all]");
+		ok = nodes[CALLTREE_ROOT];
+	}
 	for (size_t i = 1; ok && i < count; i++) {
 		const struct node *node = &tree->tree.nodes.items[i];
 
@@ -62,16 +64,18 @@ static int write_tree(const struct heap_query *query, struct profile_options opt
                       view_writer *write, struct out *out, struct mlpd_error *error)
 {
 	struct profile profile = {0}, base = {0};
-	struct view view = {&profile, query->title ? query->title : "Retained bytes",
-	                    query->reverse, .of_heap = true};
+	struct view view = {.profile = &profile,
+	                    .title = query->title ? query->title : "Retained bytes",
+	                    .reverse = query->reverse,
+	                    .of_heap = true};
 
 	options.weight = &retained;
 
 	int result = fill_profile(&profile, &options, &query->now, error);
-	if (result == 0 && query->base.snapshot &&
-	    (fill_profile(&base, &options, &query->base, error) < 0 ||
-	     diff_merge(&view, &profile, &base, error) < 0))
-		result = -1;
+	if (result == 0 && query->base.snapshot)
+		result = fill_profile(&base, &options, &query->base, error);
+	if (result == 0 && query->base.snapshot)
+		result = diff_merge(&view, &profile, &base, error);
 	if (result == 0 && !profile_total(&profile) && !profile_total(&base))
 		result = error_set(
 			error, MLPD_ERROR_INVALID, 0,

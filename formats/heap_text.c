@@ -266,7 +266,7 @@ static void put_leaks(struct text_page *p)
 
 int heap_query_write_text(const struct heap_query *query, struct out *out, struct mlpd_error *error)
 {
-	struct text_page page = {query, .out = out};
+	struct text_page page = {.query = query, .out = out};
 
 	if (query->question == QUESTION_LIST)
 		put_list(&page);

@@ -21,7 +21,7 @@ static void write_methods(const json_t *file, struct out *out)
 	doc_each(method, file, "methods") {
 		out_format(out, "FNDA:%" PRIu64 ",", number_at(method, "hits"));
 		write_name(method, out);
-		hit += number_at(method, "hits") != 0;
+		hit += number_at(method, "hits") ? 1 : 0;
 	}
 	out_format(out, "FNF:%zu\nFNH:%zu\n", length_at(file, "methods"), hit);
 }
@@ -33,7 +33,7 @@ static void write_lines(const json_t *file, struct out *out)
 	doc_each(line, file, "lines") {
 		out_format(out, "DA:%" PRIu64 ",%" PRIu64 "\n", number_at(line, "line"),
 		           number_at(line, "hits"));
-		hit += number_at(line, "hits") != 0;
+		hit += number_at(line, "hits") ? 1 : 0;
 	}
 	out_format(out, "LF:%zu\nLH:%zu\n", length_at(file, "lines"), hit);
 }

@@ -261,7 +261,9 @@ int pprof_write(const struct profile *profile, bool damaged, struct out *out,
 	const struct weight *weight = profile->weight;
 	bool timed = weight->measure == MEASURE_SAMPLES && !weight->counts;
 	const struct schema *sample_time = profile->runs.on_wall ? &wall_time : &cpu_time;
-	struct pprof p = {profile, timed ? sample_time : &schemas[weight->measure], out,
+	struct pprof p = {.profile = profile,
+	                  .schema = timed ? sample_time : &schemas[weight->measure],
+	                  .out = out,
 	                  .ids = calloc(profile->labels.kinds.count, sizeof(*p.ids))};
 
 	if (!p.ids)

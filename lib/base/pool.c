@@ -16,10 +16,10 @@ unsigned pool_cores(void)
 
 void pool_init(struct pool *pool, unsigned jobs)
 {
+	if (jobs > POOL_MAX_JOBS)
+		jobs = POOL_MAX_JOBS;
 	*pool = (struct pool){
-		.jobs = jobs < 1               ? 1
-	                : jobs > POOL_MAX_JOBS ? POOL_MAX_JOBS
-	                                       : jobs,
+		.jobs = jobs ? jobs : 1,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.given = PTHREAD_COND_INITIALIZER,
 		.done = PTHREAD_COND_INITIALIZER,
@@ -83,7 +83,11 @@ void pool_give(struct pool *pool, struct pool_task *task)
 	task->next = NULL;
 	task->done = false;
 	pthread_mutex_lock(&pool->lock);
-	*(pool->count++ ? &pool->newest->next : &pool->oldest) = task;
+	if (pool->count)
+		pool->newest->next = task;
+	else
+		pool->oldest = task;
+	pool->count++;
 	pool->newest = task;
 	if (!pool->unstarted)
 		pool->unstarted = task;

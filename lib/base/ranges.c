@@ -137,10 +137,13 @@ const struct range *ranges_pick(const struct overlap *overlap, uint64_t time_ns)
 
 	for (size_t i = 0; i < overlap->count; i++) {
 		const struct range *range = overlap->items[i];
+		bool better = !best;
 
-		if (!best || (best->time_ns > time_ns ? range->time_ns < best->time_ns
-		                                      : range->time_ns > best->time_ns &&
-		                                                range->time_ns <= time_ns))
+		if (best && best->time_ns > time_ns)
+			better = range->time_ns < best->time_ns;
+		else if (best)
+			better = range->time_ns > best->time_ns && range->time_ns <= time_ns;
+		if (better)
 			best = range;
 	}
 	return best;

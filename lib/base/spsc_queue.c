@@ -43,7 +43,9 @@ static void destroy(struct spsc_queue *queue)
 
 bool spsc_queue_start(struct spsc_queue *queue, spsc_queue_fill *fill, void *context, bool steady)
 {
-	*queue = (struct spsc_queue){fill, context, .steady = steady,
+	*queue = (struct spsc_queue){.fill = fill,
+	                             .context = context,
+	                             .steady = steady,
 	                             .lock = PTHREAD_MUTEX_INITIALIZER,
 	                             .changed = PTHREAD_COND_INITIALIZER};
 	if (pool_start_thread(&queue->thread, run, queue))

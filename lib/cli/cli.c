@@ -102,7 +102,8 @@ static bool find_format(struct cli *cli, const char *text, size_t length)
 		for (size_t i = 0; i < COUNT_OF(names) && names[i]; i++) {
 			if (strncasecmp(names[i], text, length) == 0 && !names[i][length]) {
 				cli->format = (size_t)(format - cli->tool->formats);
-				return cli->format_given = true;
+				cli->format_given = true;
+				return true;
 			}
 		}
 	}
@@ -148,11 +149,11 @@ static void parse(struct cli *cli, const struct option *const kind[2],
 {
 	bool help = false, version = false;
 	const struct option common[] = {
-		{"output", 'o', .is_path = true, .text = &cli->output},
-		{"gzip", 'z', .flag = &cli->gzip},
-		{"quiet", 'q', .flag = &cli->quiet},
-		{"help", 'h', .flag = &help},
-		{"version", .flag = &version},
+		{.name = "output", .letter = 'o', .is_path = true, .text = &cli->output},
+		{.name = "gzip", .letter = 'z', .flag = &cli->gzip},
+		{.name = "quiet", .letter = 'q', .flag = &cli->quiet},
+		{.name = "help", .letter = 'h', .flag = &help},
+		{.name = "version", .flag = &version},
 		{0},
 	};
 	const struct option_tables all = {(const struct option *[]){common, kind[0], kind[1], NULL},
@@ -217,9 +218,10 @@ void cli_start(struct cli *cli, const struct tool *tool, const struct option *co
 {
 	const char *format = NULL, *jobs = NULL;
 	const struct choices formats = {format_at, tool->formats};
-	const struct option reading[] = {{"format", 'f', .text = &format, .choices = formats},
-	                                 {"jobs", 'j', .text = &jobs},
-	                                 {0}};
+	const struct option reading[] = {
+		{.name = "format", .letter = 'f', .text = &format, .choices = formats},
+		{.name = "jobs", .letter = 'j', .text = &jobs},
+		{0}};
 	struct select select;
 
 	*cli = (struct cli){.tool = tool};

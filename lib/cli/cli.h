@@ -84,6 +84,12 @@ void cli_error(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
 noreturn void cli_fail(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
 noreturn void cli_misuse(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
 
+static inline void cli_check_memory(struct cli *cli, bool ok)
+{
+	if (!ok)
+		cli_fail(cli, "out of memory");
+}
+
 /* For an option that only prints to stdout, such as --help. */
 noreturn void cli_end_printing(struct cli *cli);
 

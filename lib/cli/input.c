@@ -99,7 +99,11 @@ static int next(struct event_source *source, const struct mlpd_event **events, s
 		if (result > 0 || !error_is_passable(error))
 			return result;
 		input->cli->status = STATUS_DAMAGED;
-		if (++input->faults > input->faults_told && ++input->faults_told <= MAX_FAULTS_TOLD)
+		input->faults++;
+		if (input->faults <= input->faults_told)
+			continue;
+		input->faults_told = input->faults;
+		if (input->faults <= MAX_FAULTS_TOLD)
 			tell(input, error);
 	}
 	cli_clear_progress(input->cli);
@@ -159,7 +163,7 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 	struct mlpd_error error;
 	struct stat status;
 
-	*input = (struct input){{next, rewind_input},
+	*input = (struct input){.file = {.next = next, .rewind = rewind_input},
 	                        .cli = cli,
 	                        .name = standard ? "standard input" : path,
 	                        .due_ms = monotonic_ms() + FIRST_PROGRESS_MS};

@@ -2,6 +2,8 @@
 #ifndef CLI_INPUT_H
 #define CLI_INPUT_H
 
+#include <stddef.h>
+
 #include "cli/cli.h"
 #include "filter/filter.h"
 #include "trace/native_events.h"
@@ -32,6 +34,8 @@ struct input {
 	unsigned passes, batches;
 	uint64_t size, due_ms;
 };
+
+_Static_assert(offsetof(struct input, file) == 0, "the file's event source is cast to its input");
 
 /* A failure ends the program. */
 void input_open(struct input *input, struct cli *cli, const char *path, enum input_mode mode);

@@ -162,8 +162,7 @@ void load_profile(struct cli *cli, const struct strvec *files,
 	uint64_t *kinds = calloc(files->count, sizeof(*kinds)), all_kinds = 0;
 	struct mlpd_error error;
 
-	if (!kinds || profile_init(profile, options, &error) < 0)
-		cli_fail(cli, "out of memory");
+	cli_check_memory(cli, kinds && profile_init(profile, options, &error) >= 0);
 	cli->takes_steps = true;
 	for (size_t i = 0; i < files->count; i++) {
 		struct input input;
@@ -173,7 +172,8 @@ void load_profile(struct cli *cli, const struct strvec *files,
 		input_check(&input, profile_add(profile, input.source, &error), &error);
 		profile->unselected = NULL;
 		input_close(&input);
-		all_kinds |= kinds[i] = profile->kinds;
+		kinds[i] = profile->kinds;
+		all_kinds |= kinds[i];
 	}
 
 	uint64_t total = profile_total(profile);

@@ -21,8 +21,7 @@ void options_add_word(struct cli *cli, struct strvec *words, const char *word)
 {
 	const char **all = reallocarray(words->all, words->count + 1, sizeof(*all));
 
-	if (!all)
-		cli_fail(cli, "out of memory");
+	cli_check_memory(cli, all);
 	all[words->count++] = word;
 	words->all = all;
 }
@@ -177,7 +176,8 @@ static void parse_letters(struct option_parser *parser, const char *letters)
 
 void options_parse(struct cli *cli, const struct option_tables *tables, int argc, char **argv)
 {
-	struct option_parser parser = {cli, tables, argv + (argc > 0)};
+	struct option_parser parser = {
+		.cli = cli, .tables = tables, .next = argc ? argv + 1 : argv};
 	bool only_files = false;
 
 	while (*parser.next) {

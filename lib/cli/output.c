@@ -98,10 +98,10 @@ static void refuse_inputs(struct output *output, const struct stat *written)
 	for (size_t i = 0; S_ISREG(written->st_mode) && i < output->cli->files.count; i++) {
 		const char *path = output->cli->files.all[i];
 		struct stat read;
+		int result =
+			strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &read) : stat(path, &read);
 
-		if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &read) : stat(path, &read)) ==
-		            0 &&
-		    same_file(&read, written))
+		if (result == 0 && same_file(&read, written))
 			cli_fail(output->cli, "%s: the input is also the output", path);
 	}
 }
@@ -133,7 +133,8 @@ void output_open(struct output *output, struct cli *cli, bool direct)
 {
 	struct stat standard;
 
-	*output = (struct output){cli, cli->output ? cli->output : "standard output",
+	*output = (struct output){.cli = cli,
+	                          .name = cli->output ? cli->output : "standard output",
 	                          .fd = STDOUT_FILENO};
 	if (cli->output)
 		open_file(output, direct);
@@ -164,8 +165,9 @@ struct out *output_stream(struct output *output)
 
 struct mlpd_writer *output_writer(struct output *output, bool jsonl)
 {
-	struct mlpd_writer_options options = {sizeof(options), jsonl ? MLPD_WRITE_JSONL : 0,
-	                                      output->cli->jobs};
+	struct mlpd_writer_options options = {.size = sizeof(options),
+	                                      .flags = jsonl ? MLPD_WRITE_JSONL : 0,
+	                                      .jobs = output->cli->jobs};
 	struct mlpd_error error;
 
 	if (output->cli->gzip)

@@ -15,16 +15,16 @@ const struct option *select_init(struct select *s)
 {
 	*s = (struct select){
 		.options = {
-			{"thread", .list = &s->threads},
-			{"not-thread", .list = &s->not_threads},
-			{"stack", .list = &s->stacks},
-			{"not-stack", .list = &s->not_stacks},
-			{"type", .list = &s->types, .choices = {group_at, NULL}},
-			{"not-type", .list = &s->not_types, .choices = {group_at, NULL}},
-			{"class", .list = &s->classes},
-			{"from", .text = &s->from},
-			{"to", .text = &s->to},
-			{"time", .text = &s->time},
+			{.name = "thread", .list = &s->threads},
+			{.name = "not-thread", .list = &s->not_threads},
+			{.name = "stack", .list = &s->stacks},
+			{.name = "not-stack", .list = &s->not_stacks},
+			{.name = "type", .list = &s->types, .choices = {group_at, NULL}},
+			{.name = "not-type", .list = &s->not_types, .choices = {group_at, NULL}},
+			{.name = "class", .list = &s->classes},
+			{.name = "from", .text = &s->from},
+			{.name = "to", .text = &s->to},
+			{.name = "time", .text = &s->time},
 		}};
 	return s->options;
 }
@@ -33,21 +33,11 @@ static void add_patterns(struct cli *cli, struct selection *selection, struct st
                          enum target target, enum match_result match)
 {
 	for (size_t i = 0; i < words->count; i++) {
-		struct pattern pattern = {words->all[i], target, match, false};
+		struct pattern pattern = {.text = words->all[i], .target = target, .match = match};
 
-		if (!vec_push(&selection->patterns, pattern))
-			cli_fail(cli, "out of memory");
+		cli_check_memory(cli, vec_push(&selection->patterns, pattern));
 	}
 	free(words->all);
-}
-
-static char *copy_of(struct cli *cli, const char *text)
-{
-	char *copy = strdup(text);
-
-	if (!copy)
-		cli_fail(cli, "out of memory");
-	return copy;
 }
 
 static noreturn void unknown_type(struct cli *cli, const char *name)
@@ -66,8 +56,9 @@ static uint64_t read_types(struct cli *cli, struct strvec *words)
 	uint64_t types = 0;
 
 	for (size_t i = 0; i < words->count; i++) {
-		char *list = copy_of(cli, words->all[i]), *rest = list, *name;
+		char *list = strdup(words->all[i]), *rest = list, *name;
 
+		cli_check_memory(cli, list);
 		if (!list[strspn(list, ", ")])
 			unknown_type(cli, list);
 		while ((name = strtok_r(rest, ", ", &rest))) {
@@ -84,8 +75,11 @@ static uint64_t read_types(struct cli *cli, struct strvec *words)
 /* FROM-TO, where either may be left out. A dash at the start is a sign only if another follows. */
 static void read_range(struct cli *cli, const char *range, struct selection *selection)
 {
-	char *from = copy_of(cli, range), *dash = strchr(from + 1, '-');
+	char *from = strdup(range);
 
+	cli_check_memory(cli, from);
+
+	char *dash = strchr(from + 1, '-');
 	if (!dash && *from != '-')
 		cli_misuse(cli, "--time %s: write FROM-TO, as in 2-3.5", range);
 	if (!dash)

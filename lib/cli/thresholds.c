@@ -21,8 +21,10 @@ const struct option *thresholds_init(struct thresholds *thresholds, const struct
 	*thresholds = (struct thresholds){
 		.metrics = metrics,
 		.options = {
-			{"fail-above", .list = &thresholds->words, .choices = {metric_at, metrics}},
-			{"list-metrics", .flag = &thresholds->list, .needs_no_file = true},
+			{.name = "fail-above",
+	                 .list = &thresholds->words,
+	                 .choices = {metric_at, metrics}},
+			{.name = "list-metrics", .flag = &thresholds->list, .needs_no_file = true},
 		}};
 	return thresholds->options;
 }
@@ -96,12 +98,11 @@ static void read_limit(struct cli *cli, const struct metric *metrics, struct lim
 			cli_misuse(cli, "--fail-above %s: %s takes no class; see --list-metrics",
 			           text, limit->metric->name);
 		limit->klass = strndup(colon + 1, (size_t)(equals - colon - 1));
-		if (!limit->klass)
-			cli_fail(cli, "out of memory");
+		cli_check_memory(cli, limit->klass);
 	}
 	if (equals[1] == '+')
 		limit->kind = LIMIT_OVER_BASE;
-	read_amount(cli, limit, equals + 1 + (equals[1] == '+'));
+	read_amount(cli, limit, limit->kind == LIMIT_OVER_BASE ? equals + 2 : equals + 1);
 }
 
 void thresholds_read(struct thresholds *thresholds, struct cli *cli, const char *base_option)
@@ -109,15 +110,13 @@ void thresholds_read(struct thresholds *thresholds, struct cli *cli, const char 
 	if (thresholds->list)
 		list_metrics(cli, thresholds->metrics);
 	for (size_t i = 0; i < thresholds->words.count; i++) {
-		if (!vec_push(&thresholds->limits,
-		              ((struct limit){.text = thresholds->words.all[i]})))
-			cli_fail(cli, "out of memory");
+		struct limit limit = {.text = thresholds->words.all[i]};
 
-		struct limit *limit = &thresholds->limits.items[i];
-		read_limit(cli, thresholds->metrics, limit);
-		if (limit->kind != LIMIT_PLAIN && base_option)
+		read_limit(cli, thresholds->metrics, &limit);
+		cli_check_memory(cli, vec_push(&thresholds->limits, limit));
+		if (limit.kind != LIMIT_PLAIN && base_option)
 			cli_misuse(cli, "--fail-above %s: a limit with a plus needs a base; add %s",
-			           limit->text, base_option);
+			           limit.text, base_option);
 	}
 }
 

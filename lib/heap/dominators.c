@@ -144,8 +144,8 @@ static void find_parents(struct dominator_search *job)
 static bool build_tree(struct dominators *tree, const struct graph *graph, uint32_t top)
 {
 	size_t count = graph_nodes(graph);
-	struct dominator_search job = {graph,
-	                               tree,
+	struct dominator_search job = {.graph = graph,
+	                               .tree = tree,
 	                               .places = new_array(count),
 	                               .firsts = new_array(count),
 	                               .sources = new_array(graph->targets.count),

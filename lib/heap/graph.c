@@ -86,8 +86,11 @@ static bool note_roots(struct graph *graph, const struct mlpd_roots *roots)
 {
 	for (size_t i = 0; i < roots->count; i++) {
 		const struct mlpd_root *root = &roots->items[i];
-		struct graph_root copy = {root->object, root->address, root->kind, root->flags,
-		                          NO_NODE};
+		struct graph_root copy = {.object = root->object,
+		                          .address = root->address,
+		                          .kind = root->kind,
+		                          .flags = root->flags,
+		                          .node = NO_NODE};
 
 		if (!vec_push(&graph->roots, copy))
 			return false;
@@ -154,8 +157,9 @@ static bool index_init(struct index *index, const struct graph *graph)
 
 	while (count / 2 <= graph->objects)
 		count *= 2;
-	*index = (struct index){array_new(count, sizeof(uint32_t)), count - 1,
-	                        graph->addresses.items};
+	*index = (struct index){.slots = array_new(count, sizeof(uint32_t)),
+	                        .mask = count - 1,
+	                        .addresses = graph->addresses.items};
 	for (uint32_t node = 0; index->slots && node < graph->objects; node++) {
 		uint32_t *slot = slot_of(index, index->addresses[node]);
 
@@ -177,11 +181,12 @@ static bool link_references(struct graph *graph, const struct index *index)
 		for (; next < graph->firsts.items[node + 1]; next++) {
 			uint32_t target = node_at(index, graph->references.items[next]);
 
-			if (total - next > AHEAD)
+			if (total - next > AHEAD) {
+				uint64_t later = graph->references.items[next + AHEAD];
+
 				__builtin_prefetch(
-					&index->slots[home_of(index, graph->references
-				                                             .items[next + AHEAD]) &
-				                      index->mask]);
+					&index->slots[home_of(index, later) & index->mask]);
+			}
 			if (target == NO_NODE)
 				continue;
 			if (graph->with_offsets)

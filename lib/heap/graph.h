@@ -6,6 +6,7 @@
 #include "trace/moves.h"
 
 #define NO_NODE UINT32_MAX
+_Static_assert(NO_NODE == (uint32_t)-1, "an empty slot and memset with 0xff both give NO_NODE");
 
 struct graph_root {
 	uint64_t object, address; /* as in struct mlpd_root */

@@ -16,6 +16,8 @@ enum reach_mark {
 	HELD
 };
 
+_Static_assert(UNSEEN == false && ROOTED == true, "the marks end up as booleans");
+
 struct hold {
 	enum root_rank rank;
 	uint32_t label, node;
@@ -104,9 +106,11 @@ static bool list_unrooted(struct heap_builder *job, uint32_t label)
 		}
 	}
 	while (ok && starts.count) {
-		struct hold hold = {RANK_NONE, label, starts.items[--starts.count]};
+		struct hold hold = {
+			.rank = RANK_NONE, .label = label, .node = starts.items[--starts.count]};
 
-		ok = heap->rooted[hold.node] == HELD || vec_push(&job->holds, hold);
+		if (heap->rooted[hold.node] != HELD)
+			ok = vec_push(&job->holds, hold);
 		flood(job, hold.node, SEEN, HELD);
 	}
 	free(starts.items);
@@ -131,9 +135,10 @@ static int add_holders(struct heap_builder *job, uint32_t top_label)
 
 			if (hold->rank != rank)
 				break;
-			if (((next == first || hold->label != hold[-1].label) &&
-			     graph_add_node(graph, hold->label, job->error) < 0) ||
-			    graph_add_edge(graph, hold->node, job->error) < 0)
+			if ((next == first || hold->label != hold[-1].label) &&
+			    graph_add_node(graph, hold->label, job->error) < 0)
+				return -1;
+			if (graph_add_edge(graph, hold->node, job->error) < 0)
 				return -1;
 		}
 		job->heap->rank_ends[rank] = graph_nodes(graph);
@@ -150,8 +155,10 @@ int heap_attach(struct heap *heap, struct roots *roots, struct labels *labels,
                 struct process *process, struct mlpd_error *error)
 {
 	size_t count = heap->graph.objects;
-	struct heap_builder job = {heap, &heap->graph,
-	                           .pending = array_new(count, sizeof(uint32_t)), .error = error};
+	struct heap_builder job = {.heap = heap,
+	                           .graph = &heap->graph,
+	                           .pending = array_new(count, sizeof(uint32_t)),
+	                           .error = error};
 	uint32_t top_label = labels_add(labels, LABEL_REMARK, TOP_LABEL);
 
 	heap->rooted = array_new(count, sizeof(*heap->rooted));

@@ -64,7 +64,7 @@ static void count_roots(struct snapshot_histogram *counts, const struct graph *g
 		struct class_histogram_row *row =
 			&counts->rows.items[graph->classes.items[root->node]];
 		row->roots++;
-		row->pinning_roots += (root->flags & MLPD_ROOT_PINNING) != 0;
+		row->pinning_roots += root->flags & MLPD_ROOT_PINNING ? 1 : 0;
 	}
 }
 
@@ -100,7 +100,7 @@ static int end_round(struct class_histogram *histogram, struct class_histogram_r
 		count_roots(counts, &round->graph);
 	}
 	graph_free(&round->graph);
-	*round = (struct class_histogram_round){round->round, .done = true};
+	*round = (struct class_histogram_round){.round = round->round, .done = true};
 	return 0;
 }
 
@@ -118,7 +118,7 @@ static int note_graph(struct class_histogram *histogram, const struct gc_thread 
 		if (end_round(histogram, round, error) < 0)
 			return -1;
 		*round = (struct class_histogram_round){
-			collector->round, .graph.with_offsets = histogram->with_offsets};
+			.round = collector->round, .graph.with_offsets = histogram->with_offsets};
 	}
 	if (round->done)
 		return 0;

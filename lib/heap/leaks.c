@@ -9,15 +9,19 @@ static void take_step(struct leak *all, const struct snapshot_histogram *before,
                       const struct snapshot_histogram *after)
 {
 	vec_each(row, &before->rows)
-		all[row->label].shrank += !class_histogram_find(after, row->label);
+		if (!class_histogram_find(after, row->label))
+			all[row->label].shrank++;
 	vec_each(row, &after->rows) {
 		const struct class_histogram_row *old = class_histogram_find(before, row->label);
 		uint64_t old_bytes = old ? old->bytes : 0;
 		struct leak *leak = &all[row->label];
 
-		leak->shrank += row->bytes < old_bytes;
-		leak->grew += row->bytes > old_bytes;
-		if (row->bytes > old_bytes && row->bytes - old_bytes > leak->largest)
+		if (row->bytes < old_bytes)
+			leak->shrank++;
+		if (row->bytes <= old_bytes)
+			continue;
+		leak->grew++;
+		if (row->bytes - old_bytes > leak->largest)
 			leak->largest = row->bytes - old_bytes;
 	}
 }

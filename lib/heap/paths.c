@@ -95,7 +95,8 @@ int paths_find(struct paths *paths, const struct heap *heap, const struct map *s
                struct labels *labels, struct mlpd_error *error)
 {
 	size_t count = graph_nodes(&heap->graph);
-	struct path_search search = {heap, .queue = array_new(count, sizeof(uint32_t)),
+	struct path_search search = {.heap = heap,
+	                             .queue = array_new(count, sizeof(uint32_t)),
 	                             .parents = array_new(count, sizeof(uint32_t)),
 	                             .ends = array_new(count, sizeof(uint32_t))};
 
@@ -103,9 +104,12 @@ int paths_find(struct paths *paths, const struct heap *heap, const struct map *s
 
 	bool ok = search.queue && search.parents && search.ends &&
 	          path_tree_init(&paths->tree, labels);
-	if (ok)
+	if (ok) {
 		reach_all(&search);
-	ok = ok && merge_ways(&search, set, &paths->tree) && rank_ends(paths, set);
+		ok = merge_ways(&search, set, &paths->tree);
+	}
+	if (ok)
+		ok = rank_ends(paths, set);
 	free(search.queue);
 	free(search.parents);
 	free(search.ends);

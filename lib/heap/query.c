@@ -27,9 +27,10 @@ int heap_query_answer(struct heap_query *query, const struct map *set, struct ml
 	switch (query->question) {
 	case QUESTION_CLASSES:
 		if (retained_tabulate(&query->classes, &now->heap, &now->dominators, false, error) <
-		            0 ||
-		    (base->snapshot && retained_tabulate(&query->classes, &base->heap,
-		                                         &base->dominators, true, error) < 0))
+		    0)
+			return -1;
+		if (base->snapshot && retained_tabulate(&query->classes, &base->heap,
+		                                        &base->dominators, true, error) < 0)
 			return -1;
 		retained_rank(&query->classes, query->labels, set, base->snapshot);
 		return 0;

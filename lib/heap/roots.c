@@ -9,8 +9,9 @@ bool roots_note(struct roots *roots, const struct mlpd_event *event)
 	if (event->kind == MLPD_ROOT_RANGE_REMOVE)
 		return time_map_add(&roots->by_start, range.address, event->time_ns, 0);
 	range.name = intern_text(&roots->text, range.name);
-	return range.name && vec_push(&roots->all, range) &&
-	       time_map_add(&roots->by_start, range.address, event->time_ns, roots->all.count);
+	if (!range.name || !vec_push(&roots->all, range))
+		return false;
+	return time_map_add(&roots->by_start, range.address, event->time_ns, roots->all.count);
 }
 
 bool roots_turn_to(struct roots *roots, uint64_t time_ns)
@@ -21,12 +22,13 @@ bool roots_turn_to(struct roots *roots, uint64_t time_ns)
 		const struct mlpd_root_range *range = &roots->all.items[i];
 		const struct time_map_entry *fact =
 			time_map_at(&roots->by_start, range->address, time_ns);
-
 		/* The stand-ins for the collector's own lists have no size. */
-		if (fact->value == i + 1 && fact->time_ns <= time_ns &&
-		    !ranges_add(&roots->current,
-		                (struct range){range->address, range->size ? range->size : 1,
-		                               .value = i}))
+		struct range current = {
+			.start = range->address, .size = range->size ? range->size : 1, .value = i};
+
+		if (fact->value != i + 1 || fact->time_ns > time_ns)
+			continue;
+		if (!ranges_add(&roots->current, current))
 			return false;
 	}
 	return true;

@@ -109,10 +109,12 @@ static bool resync(struct framer *framer, struct input_window *input, size_t ski
 
 		input_window_skip(input,
 		                  magic ? (size_t)(magic - input_window_bytes(input)) : available);
-		if (magic && !(skip = bytes_to_skip(framer, input)))
+		if (!magic)
+			continue;
+		skip = bytes_to_skip(framer, input);
+		if (!skip)
 			return true;
-		if (magic)
-			input_window_skip(input, skip);
+		input_window_skip(input, skip);
 	}
 	return false;
 }
@@ -206,7 +208,10 @@ static enum probe_result look_ahead(struct framer *framer, struct input_window *
 	     at += BUFFER_HEADER_BYTES + bytes_left(payload)) {
 		enum probe_result verdict = judge(framer, payload);
 
-		lead += (verdict == VERDICT_VARIANT) - (verdict == VERDICT_PLAIN);
+		if (verdict == VERDICT_VARIANT)
+			lead++;
+		else if (verdict == VERDICT_PLAIN)
+			lead--;
 		if (abs(lead) == LOOKAHEAD_LEAD)
 			break;
 		if (verdict != VERDICT_NONE)

@@ -42,8 +42,10 @@ static bool next_member(struct gunzip *gunzip)
 		in->available--;
 	}
 	fill_packed(gunzip, 2);
-	return in->available && !gunzip->failure.code &&
-	       memcmp(in->next, GZIP_MAGIC, in->available < 2 ? 1 : 2) == 0 && inflater_begin(in);
+	if (!in->available || gunzip->failure.code ||
+	    memcmp(in->next, GZIP_MAGIC, in->available < 2 ? 1 : 2) != 0)
+		return false;
+	return inflater_begin(in);
 }
 
 static size_t inflate_some(struct gunzip *gunzip, uint8_t *bytes)
@@ -75,7 +77,8 @@ bool gunzip_begin(struct gunzip *gunzip, struct raw_input *raw, const uint8_t *b
 	gunzip->raw = raw;
 	gunzip->position = raw->position;
 	gunzip->failure.code = 0;
-	return gunzip->active = true;
+	gunzip->active = true;
+	return true;
 }
 
 static bool fill_block(void *context, size_t slot)

@@ -25,6 +25,8 @@ struct deflate_block {
 	uint8_t packed[BLOCK_BYTES + BLOCK_BYTES / 64]; /* more than zlib's bound and a flush */
 };
 
+_Static_assert(offsetof(struct deflate_block, task) == 0, "the task is cast to its block");
+
 struct gzipper {
 	const int *fd;
 	int level;
@@ -76,19 +78,19 @@ struct gzipper *gzipper_open(const int *fd, int level, unsigned jobs)
 	gzipper->fd = fd;
 	gzipper->level = level;
 	gzipper->capacity = jobs <= 1 ? 1 : jobs < MAX_BLOCKS / 2 ? 2 * jobs : MAX_BLOCKS;
-	pool_init(&gzipper->pool, jobs ? jobs : 1);
+	pool_init(&gzipper->pool, jobs);
 	return gzipper;
 }
 
 static int write_oldest(struct gzipper *gzipper)
 {
 	const struct deflate_block *block = (struct deflate_block *)pool_take(&gzipper->pool);
-	int errnum = gzipper->begun
-	                     ? 0
-	                     : sink_write_all(*gzipper->fd, member_header, sizeof(member_header));
+	int errnum = 0;
 
-	if (!gzipper->begun)
+	if (!gzipper->begun) {
+		errnum = sink_write_all(*gzipper->fd, member_header, sizeof(member_header));
 		gzipper->crc = gzipper->size = 0;
+	}
 	gzipper->begun = !block->last;
 	gzipper->crc = crc32_combine(gzipper->crc, block->crc, (z_off_t)block->length);
 	gzipper->size += (uint32_t)block->length;
@@ -143,10 +145,10 @@ int gzipper_write(struct gzipper *gzipper, const void *bytes, size_t length)
 
 int gzipper_flush(struct gzipper *gzipper, bool ends_member)
 {
-	int errnum = ends_member || gzipper->blocks[gzipper->current]->length
-	                     ? pass_on(gzipper, ends_member)
-	                     : 0;
+	int errnum = 0;
 
+	if (ends_member || gzipper->blocks[gzipper->current]->length)
+		errnum = pass_on(gzipper, ends_member);
 	while (!errnum && gzipper->pool.count)
 		errnum = write_oldest(gzipper);
 	return errnum;

@@ -60,8 +60,9 @@ size_t input_window_fill(struct input_window *input, size_t wanted)
 bool input_window_allows_thread(const struct input_window *input)
 {
 	const struct mlpd_reader_options *options = &input->raw.options;
+	unsigned running = 1 + (input->on_thread ? 1U : 0U) + (input->gunzip.thread ? 1U : 0U);
 
-	return !options->wait && options->jobs > 1U + input->on_thread + !!input->gunzip.thread;
+	return !options->wait && options->jobs > running;
 }
 
 bool input_window_enter_gzip(struct input_window *input)

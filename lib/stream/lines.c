@@ -88,7 +88,7 @@ int lines_next(struct lines *lines, struct input_window *input, struct mlpd_even
 			   *line = trim(raw, &trimmed);
 		lines->number++;
 		lines->after_cr = complete && raw[length] == '\r';
-		input_window_skip(input, length + complete);
+		input_window_skip(input, complete ? length + 1 : length);
 		if (length > MLPD_MAX_BUFFER_BYTES)
 			result = error_set(error, MLPD_ERROR_LIMIT, 0,
 			                   "the line is past the limit of 256 MiB");

@@ -3,6 +3,7 @@
 #define STREAM_OPTIONS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -12,6 +13,11 @@ struct options_lead {
 	size_t size;
 	uint64_t flags;
 };
+
+_Static_assert(offsetof(struct mlpd_reader_options, flags) == offsetof(struct options_lead, flags),
+               "reader options begin with the common fields");
+_Static_assert(offsetof(struct mlpd_writer_options, flags) == offsetof(struct options_lead, flags),
+               "writer options begin with the common fields");
 
 /*
  * Copies the caller's options, which may be NULL, shorter or longer than ours. Those of a later

@@ -61,7 +61,7 @@ void raw_input_open_memory(struct raw_input *raw, const void *data, size_t size,
                            const struct mlpd_reader_options *options)
 {
 	*raw = (struct raw_input){.fd = -1,
-	                          data,
+	                          .memory = data,
 	                          .options.jobs = options->jobs,
 	                          .size = size,
 	                          .spool = -1,

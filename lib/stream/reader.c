@@ -121,8 +121,9 @@ static int read_in_form(struct mlpd_reader *reader, struct mlpd_error *error)
 		return read_mlpd(reader, error);
 	reader->count = 1;
 
-	int result = reader->form ? lines_next(&reader->lines, &reader->input, reader->batch, error)
-	                          : -1;
+	int result = -1;
+	if (reader->form)
+		result = lines_next(&reader->lines, &reader->input, reader->batch, error);
 	return result < 0 ? input_window_blame(&reader->input, error) : result;
 }
 

@@ -39,9 +39,9 @@ int sink_open(struct sink *sink, int fd, enum gzip_level level, unsigned jobs,
               struct mlpd_error *error)
 {
 	*sink = (struct sink){.out.drain = drain, .fd = fd};
-	return level && !(sink->gzipper = gzipper_open(&sink->fd, (int)level, jobs))
-	               ? error_memory(error)
-	               : 0;
+	if (level)
+		sink->gzipper = gzipper_open(&sink->fd, (int)level, jobs);
+	return level && !sink->gzipper ? error_memory(error) : 0;
 }
 
 void sink_put(struct sink *sink, const void *bytes, size_t length)

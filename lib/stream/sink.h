@@ -2,6 +2,8 @@
 #ifndef STREAM_SINK_H
 #define STREAM_SINK_H
 
+#include <stddef.h>
+
 #include "base/out.h"
 #include "mlpd.h"
 
@@ -11,6 +13,8 @@ struct sink {
 	int fd;
 	struct gzipper *gzipper; /* NULL: none */
 };
+
+_Static_assert(offsetof(struct sink, out) == 0, "the buffer is cast to its sink");
 
 /* zlib's levels. */
 enum gzip_level {
