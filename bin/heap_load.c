@@ -1,3 +1,4 @@
+/* Loads the snapshots of mlpd-heap, and explains missing or incomplete snapshots. */
 #include "bin/heap_load.h"
 
 #include <inttypes.h>

@@ -1,11 +1,11 @@
-/* For mlpd-heap: the reading of its traces, with what there is to say about their snapshots. */
+/* Reads the traces of mlpd-heap, and prints the messages about their snapshots. */
 #ifndef BIN_HEAP_LOAD_H
 #define BIN_HEAP_LOAD_H
 
 #include "cli/input.h"
 #include "heap/query.h"
 
-/* How much of a snapshot is wanted. Each includes those before it. */
+/* How much of a snapshot to load. Each level includes the levels before it. */
 enum heap_need {
 	NEED_CENSUS,
 	NEED_GRAPH,

@@ -1,3 +1,4 @@
+/* Measures the metrics of mlpd-heap's --fail-above. */
 #include "bin/heap_metrics.h"
 
 enum {

@@ -7,10 +7,10 @@
 
 extern const struct metric heap_metrics[];
 
-/* Whether a limit needs the dominators, which must then be there for heap_metrics_measure. */
+/* Whether any limit needs the dominators to be loaded for heap_metrics_measure. */
 bool heap_metrics_needs_dominators(const struct thresholds *thresholds);
 
-/* A thresholds_measure, whose context is the findings. */
+/* A thresholds_measure, whose context is a struct heap_query. */
 bool heap_metrics_measure(void *context, const struct limit *limit, bool of_base, uint64_t *value,
                           struct out *why);
 

@@ -115,7 +115,7 @@ static void tell_report(const struct input *input, uint32_t version,
 			input->name, version);
 }
 
-/* Without a writer the events are printed with names. Version 0 is each trace's own. */
+/* Without a writer, prints the events with names. Version 0 keeps each trace's own version. */
 static void cat(struct input *input, struct output *output, struct mlpd_writer *writer,
                 uint32_t version, bool follow)
 {
@@ -168,7 +168,7 @@ int main(int argc, char **argv)
 	cli.no_progress = output.is_terminal;
 
 	bool named = resolve || cli.format == TEXT;
-	/* They make the first reading, for names, much quicker. */
+	/* Steps make the first pass, which collects names, much faster. */
 	cli.takes_steps = named && !version && !follow;
 	if (!named)
 		writer = output_writer(&output, cli.format == JSONL);

@@ -1,4 +1,4 @@
-/* mlpd-heap: what is in the heap snapshots of a trace, and what keeps it alive. */
+/* mlpd-heap: shows the objects in the heap snapshots of a trace, and what keeps them alive. */
 #include <stdlib.h>
 
 #include "bin/heap_load.h"
@@ -66,7 +66,7 @@ static const struct tool tool = {
 	formats,
 };
 
-/* As typed. */
+/* The values of the options, as typed. */
 struct heap_request {
 	bool list, leaks;
 	struct strvec paths, classes, bases;
@@ -114,7 +114,7 @@ static void check_format(struct cli *cli, const struct heap_request *r, const st
 		cli_misuse(cli, "--reverse works with -f folded, svg and html");
 }
 
-/* Reads the trace into studies[0], and that of --diff into studies[1]. */
+/* Reads the trace into analyses[0], and the trace of --diff into analyses[1]. */
 static void load(struct cli *cli, const struct heap_request *r, const struct thresholds *thresholds,
                  struct heap_analysis studies[static 2], struct heap_query *f)
 {

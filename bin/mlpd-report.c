@@ -1,4 +1,4 @@
-/* mlpd-report: the summaries of mprof-report and more, comparisons, and a gate for CI. */
+/* mlpd-report: prints the summaries of mprof-report and more, compares them, and checks limits. */
 #include "bin/report_read.h"
 #include "cli/load_profile.h"
 #include "cli/output.h"
@@ -63,7 +63,7 @@ static bool measure(void *context, const struct limit *limit, bool of_base, uint
 	return figures;
 }
 
-/* Fails if none of the sections that the user has named was recorded; else notes those. */
+/* Warns of the sections that the user has named and the trace lacks; fails if it lacks them all. */
 static void check_recorded(struct cli *cli, const struct report_plan *plan,
                            const struct results *results)
 {
@@ -88,7 +88,7 @@ static void check_recorded(struct cli *cli, const struct report_plan *plan,
 	out_free(&contents);
 }
 
-/* The slowest section would show its pauses all the same. */
+/* Without this check, --method on a trace without calls would show only the slowest pauses. */
 static void check_calls(struct cli *cli, const struct report_plan *plan, uint64_t kinds)
 {
 	if (!plan->methods.patterns.count || (kinds | cli->kinds_before) & KIND_BIT(MLPD_ENTER))

@@ -72,7 +72,7 @@ static void check_usage(struct cli *cli, const struct view *view, const struct s
 		                "--title works with -f svg, html and speedscope");
 }
 
-/* The base gets the weight that the profile ended up with, and messages that say whose they are. */
+/* Loads the base with the profile's weight. Messages meanwhile are prefixed with "--diff". */
 static void gather_base(struct cli *cli, const struct strvec *files, const struct profile *profile,
                         struct profile *base)
 {

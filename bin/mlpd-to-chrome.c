@@ -35,7 +35,7 @@ static const struct tool tool = {
 };
 /* clang-format on */
 
-/* Passes items on, and speaks up while there is time to stop a file that nobody can open. */
+/* Forwards items, and warns as soon as the file is too large to open, so the user can stop. */
 struct watch {
 	struct timeline_sink sink;
 	struct chrome chrome;

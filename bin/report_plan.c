@@ -1,3 +1,4 @@
+/* Parses the options of mlpd-report, and chooses the sections to compute. */
 #include "bin/report_plan.h"
 
 #include <stdlib.h>
@@ -12,13 +13,13 @@ static const char *const method_orders[] = {"total", "self", "calls", NULL};
 static const char *const class_orders[] = {"bytes", "count", NULL};
 static const char *const counter_orders[] = {"time", "category", NULL};
 
-/* As typed. */
+/* The values of the options, as typed. */
 struct typed {
 	struct strvec reports, tracks, finds, methods;
 	const char *max_frames, *top, *method_sort, *alloc_sort, *counters_sort;
 };
 
-/* Without a text, 0. */
+/* Returns the index of the sort order, or 0 if `text` is NULL. */
 static size_t pick_order(struct cli *cli, const char *option, const char *text,
                          const char *const *orders)
 {
@@ -27,7 +28,7 @@ static size_t pick_order(struct cli *cli, const char *option, const char *text,
 	            : 0;
 }
 
-/* Calls `take` for each item of each list with commas. */
+/* Calls `add` for each item of each comma-separated list. */
 static void each_item(struct report_plan *plan, struct cli *cli, const struct strvec *lists,
                       void (*take)(struct report_plan *plan, struct cli *cli, const char *item))
 {

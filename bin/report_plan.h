@@ -13,7 +13,7 @@ enum report_format {
 
 struct report_plan {
 	struct report_options options;
-	size_t shown; /* of its sections; the rest are only for the limits */
+	size_t shown; /* how many sections to print; the rest are only for the limits */
 	bool named;   /* the user has chosen the sections */
 	struct strvec bases;
 	struct thresholds thresholds;

@@ -1,3 +1,4 @@
+/* Reads the traces and the base of mlpd-report into report documents. */
 #include "bin/report_read.h"
 
 #include <errno.h>
@@ -76,8 +77,8 @@ static int copy_to_scratch(struct cli *cli, int fd, const char *name)
 }
 
 /*
- * Returns the saved report, or adds the trace to `report` and returns NULL. Only its bytes tell
- * which it is, so a pipe is copied first.
+ * Returns the saved report, or adds the trace to `report` and returns NULL. Only the contents show
+ * which of the two a file is, so a pipe is copied first.
  */
 static json_t *add_base(struct cli *cli, struct report *report, const char *path)
 {

@@ -4,10 +4,10 @@
 
 #include "bin/report_plan.h"
 
-/* Adds the traces up, and returns the document. The caller frees both. */
+/* Adds the traces up, and returns the document. The caller frees the document and `report`. */
 json_t *report_read(struct cli *cli, const struct report_plan *plan, struct report *report);
 
-/* The document of --diff: that of traces, or a saved one. */
+/* Returns the document for --diff: computed from traces, or read from a saved report. */
 json_t *report_read_base(struct cli *cli, const struct report_plan *plan);
 
 #endif

@@ -1,7 +1,8 @@
 /*
- * One event a line. What the viewers ask for beyond the format: an end repeats its name, slices
- * have no arguments, which speedscope would add to their names, and an instant is "I", not "i".
- * DevTools pairs begins with ends on one stack for all threads, so tracks must not be interleaved.
+ * Writes Trace Event JSON, one event a line. The viewers need more than the format asks: an end
+ * event repeats its name, slices have no arguments, which speedscope would add to their names, and
+ * an instant is "I", not "i". DevTools pairs begins with ends on one stack for all threads, so
+ * tracks must not be interleaved.
  */
 #include "formats/chrome.h"
 

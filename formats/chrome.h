@@ -7,10 +7,10 @@
 #include "base/json_writer.h"
 #include "timeline/timeline.h"
 
-/* DevTools reads a file as one string, and this is the longest that V8 has. */
+/* DevTools reads a file as one string, and this is the length of V8's longest string. */
 #define CHROME_MAX_BYTES 536870888U
 
-/* From about here speedscope needs over a minute. */
+/* From about this many slices, speedscope needs over a minute to open a file. */
 #define CHROME_MANY_SLICES 200000U
 
 struct chrome {
@@ -25,7 +25,7 @@ _Static_assert(offsetof(struct chrome, sink) == 0, "the sink is cast to its writ
 /* Nothing is written before the sink's first item. */
 void chrome_open(struct chrome *chrome, struct out *out);
 
-/* Ends the document, if it has begun, and frees the rest. */
+/* Ends the document, if any item was written, and frees the buffer. */
 void chrome_close(struct chrome *chrome);
 
 #endif

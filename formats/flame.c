@@ -1,3 +1,4 @@
+/* The titles, legend texts and short names that the SVG and HTML flame graphs share. */
 #include "formats/flame.h"
 
 #include "runtime/method_name.h"

@@ -1,4 +1,4 @@
-/* Flame graphs: a picture (flame_svg.c), a page (flame_html.c), and the words that both use. */
+/* Writes flame graphs, as an SVG picture (flame_svg.c) or an HTML page (flame_html.c). */
 #ifndef FORMATS_FLAME_H
 #define FORMATS_FLAME_H
 
@@ -7,7 +7,7 @@
 /* An SVG with no script. */
 int flame_write_svg(const struct view *view, struct out *out, struct mlpd_error *error);
 
-/* A page that needs no other file. The view's profile must have been gathered by thread. */
+/* A self-contained page. The view's profile must have been built with `by_thread`. */
 int flame_write_html(const struct view *view, struct out *out, struct mlpd_error *error);
 
 #define FLAME_KINDS (LABEL_REMARK + 1)
@@ -27,7 +27,7 @@ enum label_kind flame_kind(const struct sorted_tree_name *name);
 
 const char *flame_title(const struct view *view);
 
-/* Appends what a narrow box shows of a name: no namespace, signature, or tag that colour tells. */
+/* Appends a name for a narrow box: no namespace, no signature, no tag that the colour shows. */
 void flame_brief(const struct sorted_tree_name *name, struct out *out);
 
 #endif

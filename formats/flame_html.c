@@ -1,4 +1,4 @@
-/* The page is in flame/. This fills in its data, which flame/tree.js describes. */
+/* Writes the HTML flame graph: the page in flame/, with the data that flame/tree.js describes. */
 #include "formats/flame.h"
 
 #include "base/error.h"

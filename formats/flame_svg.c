@@ -1,4 +1,4 @@
-/* The picture is one flat list of shapes with plain attributes, which any viewer can show. */
+/* Writes the SVG flame graph as a flat list of shapes with plain attributes, for any viewer. */
 #include "formats/flame.h"
 
 #include <stdarg.h>
@@ -17,9 +17,9 @@
 #define FOOT 40
 #define ROW 18
 #define PADDING 3
-#define COLUMN 6.65 /* of the frames' font, which is monospace so that what fits is known */
+#define COLUMN 6.65 /* a character's width; the frames' font is monospace, so that is known */
 
-#define FINEST 10000 /* a box under this part of the whole would be too narrow to see */
+#define FINEST 10000 /* a box under 1/FINEST of the total would be too narrow to see */
 #define DEEPEST 1000 /* see reversed_depth */
 #define ELLIPSIS "\xe2\x80\xa6"
 
@@ -29,7 +29,7 @@
 #define GROWN 0xf4685c
 #define SHRUNK 0x5b9bf0
 
-/* A frame's colour lies between these two, by its name, so that neighbours differ. */
+/* A hash of a frame's name picks its colour between these two, so that neighbours differ. */
 static const uint32_t palette[FLAME_KINDS][2] = {
 	[LABEL_METHOD] = {0xf7a05f, 0xfbd07f}, [LABEL_WRAPPER] = {0xc3aeea, 0xd6c6f2},
 	[LABEL_HELPER] = {0x74cfc0, 0x9adfd2}, [LABEL_NATIVE] = {0x86b9ec, 0xa9d0f4},
@@ -46,7 +46,7 @@ struct picture {
 	uint32_t depth;
 };
 
-/* For markup and numbers only, which are short. */
+/* As out_format, without allocating. Only for markup and numbers, which are short. */
 static PRINTF_LIKE(2, 3) void put(struct out *out, const char *format, ...)
 {
 	char text[320];
@@ -136,7 +136,7 @@ static void put_figures(const struct picture *p, const struct box *box)
 	put_weight(p, box->total.after);
 	put(p->out, ", %.2f%%", percent(box->total.after, p->total.after));
 
-	/* In a reversed graph the first row is what has self weight. */
+	/* In a reversed graph, the self weights are the first row. */
 	if (box->self.after && !p->view->reverse) {
 		out_text(p->out, "; self ");
 		out_grouped(p->out, box->self.after);
@@ -155,9 +155,7 @@ static uint32_t blend(uint32_t from, uint32_t to, double share)
 	return colour;
 }
 
-/*
- * Full red for what is new, and full blue for what is gone. Small changes get more than their due.
- */
+/* Full red for a new frame and full blue for a vanished one. Small changes are exaggerated. */
 static uint32_t change_colour(struct diff_value sides)
 {
 	bool grew = sides.after > sides.before;
@@ -177,7 +175,7 @@ static uint32_t name_colour(const struct sorted_tree_name *name)
 	return blend(range[0], range[1], hash / 250.0);
 }
 
-/* What does not fit loses its namespace and signature, then its class, and last its own end. */
+/* A name that is too long loses its namespace and signature, then its class, then its end. */
 static void put_label(struct picture *p, const struct sorted_tree_name *name, size_t columns)
 {
 	if (count_columns(name->text) <= columns) {
@@ -250,7 +248,7 @@ static unsigned height_of(const struct picture *p)
 	return HEAD + ROW * (p->depth + 1) + FOOT;
 }
 
-/* A program that embeds Mono can spend most of its time outside it, which looks like a fault. */
+/* A program that embeds Mono can spend most of its time outside Mono, which looks like a bug. */
 static void remark_on_native(const struct picture *p)
 {
 	uint64_t bare = 0;
@@ -312,7 +310,7 @@ static void put_head(const struct picture *p)
 	out_text(out, "</text>\n");
 }
 
-/* Returns where the next key goes. */
+/* Writes one entry of the legend, and returns the x of the next entry. */
 static unsigned put_key(const struct picture *p, unsigned x, uint32_t colour, const char *words)
 {
 	unsigned y = height_of(p) - FOOT + 14;
@@ -340,7 +338,7 @@ static void put_change_keys(const struct picture *p)
 		x = put_key(p, x, change_colour(changes[i].sides), changes[i].words);
 }
 
-/* The kinds that are there, each with its share of the leaves unless one has them all. */
+/* Lists the kinds in use, each with its share of the self weight unless that is 0 or 100%. */
 static void put_kind_keys(const struct picture *p)
 {
 	uint64_t self[FLAME_KINDS] = {0};
@@ -381,7 +379,10 @@ static void put_legend(const struct picture *p, const struct flame_layout *boxes
 		    boxes->cut ? " or past the last row" : "");
 }
 
-/* Reversing takes a step for each frame of each stack, which for deep recursion is too many. */
+/*
+ * Returns a depth limit, or 0 for none. Reversing visits each frame of each stack, which takes too
+ * long with deep recursion.
+ */
 static uint32_t reversed_depth(const struct sorted_tree *tree)
 {
 	uint64_t steps = 0;

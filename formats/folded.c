@@ -1,3 +1,4 @@
+/* Writes folded stacks in byte order, straight from the call tree. */
 #include "formats/folded.h"
 
 #include <inttypes.h>
@@ -28,9 +29,10 @@ void folded_spell(struct out *out, const char *text)
 }
 
 /*
- * Lines are sorted without ever being in memory together, since they are many times the size of
- * the tree. A node's own line goes on "LABEL 12" and those of its children "LABEL;", and a
- * sibling's lines can fall between the two. So each is an entry of its own among the siblings.
+ * Lines are sorted without ever being in memory together, since they are many times the size of the
+ * tree. A node's own line continues with "LABEL 12" and its children's lines with "LABEL;", and a
+ * sibling's lines can sort between the two. So the own line and the children are separate entries
+ * among the siblings.
  */
 struct entry {
 	uint32_t node : 31;
@@ -40,7 +42,7 @@ struct entry {
 struct folded_writer {
 	const struct view *view;
 	struct entry *entries; /* grouped by parent */
-	uint32_t *ends;        /* of each node's group */
+	uint32_t *ends;        /* by node: where the entries of its children end */
 	struct out line;
 };
 
@@ -61,7 +63,7 @@ static bool has_line(const struct view *view, uint32_t node)
 	return weight.before || weight.after;
 }
 
-/* A label with what follows it on its line: ";", or the weights. */
+/* A label and the text after it on the line: ";", or the weights. */
 struct piece {
 	const struct interned *label;
 	uint32_t weighed; /* the node whose weights end the line; 0 if more frames follow */
@@ -165,7 +167,7 @@ static void end_line(const struct view *view, uint32_t node, struct out *out)
 
 static bool write_root_first(struct folded_writer *walk, struct out *out)
 {
-	VEC(uint32_t) resume = {0}; /* the entry to go on with in each group above */
+	VEC(uint32_t) resume = {0}; /* the next entry of each ancestor's group */
 	uint32_t parent = CALLTREE_ROOT, next = 0;
 	bool ok = group_entries(walk);
 

@@ -4,10 +4,10 @@
 
 #include "profile/view.h"
 
-/* The profile's `spell`. The format has no escapes, so what would break a line is replaced. */
+/* Escapes a label for the profile. The format has no escapes, so unsafe bytes are replaced. */
 void folded_spell(struct out *out, const char *text);
 
-/* Writes the stacks that have a weight, in byte order. With a base, its weight comes first. */
+/* Writes the stacks that have a weight, in byte order. A base's weight comes first on a line. */
 int folded_write(const struct view *view, struct out *out, struct mlpd_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* The dominator tree as a profile, for the writers of stacks. */
+/* Turns the dominator tree into a profile, so that the writers of stacks can draw it. */
 #include "formats/heap.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* mlpd-heap(1) has the schema. */
+/* Writes the answers of mlpd-heap as JSON, with the schema that mlpd-heap(1) describes. */
 #include "formats/heap.h"
 
 #include "base/json_writer.h"

@@ -1,4 +1,4 @@
-/* Tables for people. A name is always the last thing on its line, since it can be of any length. */
+/* Writes the answers of mlpd-heap as tables. Names can be of any length, so they come last. */
 #include "formats/heap.h"
 
 #include "base/error.h"
@@ -190,7 +190,7 @@ static void put_changes(struct text_page *p)
 	put_rest(p, f->classes.rows.count, "more class", "more classes");
 }
 
-/* Each step has the number of its objects, and a mark if the way goes round through it. */
+/* Prints each step with its object count, and with "linked" if the step is part of a loop. */
 static void put_way(struct text_page *p, const struct path_tree *tree, uint32_t end)
 {
 	const struct node *nodes = tree->tree.nodes.items;

@@ -1,6 +1,7 @@
 /*
- * V8's heap snapshot: JSON whose nodes and edges are flat lists of numbers. DevTools reads it as a
- * stream, so the keys must keep their order. It wants the top first, and finds dominators itself.
+ * Writes V8's heap snapshot format: JSON whose nodes and edges are flat lists of numbers. DevTools
+ * reads the file as a stream, so the keys must keep their order. DevTools wants the top node first,
+ * and finds dominators itself.
  */
 #include "formats/heap.h"
 
@@ -29,7 +30,7 @@ enum {
 	"\"edge_types\":[[\"context\",\"element\",\"property\",\"internal\",\"hidden\"," \
 	"\"shortcut\",\"weak\"],\"string_or_number\",\"node\"]}"
 
-/* The strings are the labels, and then the names of fields, which are their offsets. */
+/* The string table has the labels, and then the field names, which are offsets such as "+16". */
 struct heapsnapshot_writer {
 	const struct heap *heap;
 	const struct labels *labels;

@@ -1,3 +1,4 @@
+/* Writes an lcov tracefile from the coverage section of a report. */
 #include "formats/lcov.h"
 
 #include <inttypes.h>

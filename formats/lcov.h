@@ -4,7 +4,7 @@
 
 #include "report/doc.h"
 
-/* Takes the figures of a report's coverage section. */
+/* `coverage` is the coverage section of a report's document. */
 void lcov_write(const json_t *coverage, struct out *out);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * Each node with a weight is a sample, and each label a function with one location. Samples are
- * written as they are met; the tables that they refer to follow.
+ * Writes pprof's profile.proto. Each node with a weight is a sample, and each label is a function
+ * with one location. The samples come first, and the tables that they refer to follow.
  */
 #include "formats/pprof.h"
 
@@ -28,7 +28,7 @@ enum {
 	SAMPLE_LOCATION_ID = 1,
 	SAMPLE_VALUE = 2,
 	SAMPLE_LABEL = 3,
-	TAG_KEY = 1, /* of a Label, which is a tag here as it is in pprof's options */
+	TAG_KEY = 1, /* of a Label message, which pprof's options call a tag */
 	TAG_STR = 2,
 	MAPPING_ID = 1,
 	MAPPING_FILENAME = 5,
@@ -41,7 +41,7 @@ enum {
 	FUNCTION_NAME = 2
 };
 
-/* pprof's -hide matches the names of mappings too, so one for the classes takes them all off. */
+/* pprof's -hide also matches mapping names, so a mapping for classes lets users hide them all. */
 enum mapping {
 	MAPPING_CODE = 1,
 	MAPPING_CLASSES
@@ -51,7 +51,7 @@ struct value_type {
 	const char *type, *unit;
 };
 
-/* pprof merges only profiles that agree in all three, so these depend on the weight alone. */
+/* pprof merges only profiles that agree in all three types, so the weight alone decides them. */
 struct schema {
 	struct value_type count, amount, period;
 };
@@ -89,9 +89,9 @@ struct pprof {
 	const struct profile *profile;
 	const struct schema *schema;
 	struct out *out;
-	struct out message, inner; /* a field of the profile in the making, and a field of that */
+	struct out message, inner; /* the field of the profile being built, and a field inside it */
 	struct intern strings;
-	uint32_t *ids; /* of each label's function and location; 0 while no sample has it */
+	uint32_t *ids;           /* by label: the id of its function and location; 0 while unused */
 	VEC(uint32_t) functions; /* their labels, in order of id */
 	bool out_of_memory;
 };
@@ -149,7 +149,7 @@ static void put_summary(struct pprof *p)
 	protobuf_number(p->out, PROFILE_DURATION_NANOS, clamped(runs->duration_ns));
 }
 
-/* They hold no figures, so that a merge of many profiles shows each comment once. */
+/* Comments hold no figures, so that a merge of many profiles shows each comment once. */
 static void put_comments(struct pprof *p, bool damaged)
 {
 	const struct profile *profile = p->profile;

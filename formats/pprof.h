@@ -1,13 +1,13 @@
-/* profile.proto, as pprof reads it. */
+/* Writes a profile as the profile.proto message that pprof reads. */
 #ifndef FORMATS_PPROF_H
 #define FORMATS_PPROF_H
 
 #include "profile/profile.h"
 
 /*
- * Writes the message, uncompressed. The profile must have a weight, and be gathered `by_thread`
- * and spelt by out_printable, since pprof prints names as they are. With `damaged`, a comment says
- * that it lacks a part of the input.
+ * Writes the message, uncompressed. The profile must have a weight, be built with `by_thread`, and
+ * have its labels escaped by out_printable, since pprof prints names as they are. With `damaged`, a
+ * comment says that the profile lacks a part of the input.
  */
 int pprof_write(const struct profile *profile, bool damaged, struct out *out,
                 struct mlpd_error *error);

@@ -1,3 +1,4 @@
+/* Encodes the fields of Protocol Buffers messages. */
 #include "formats/protobuf.h"
 
 enum wire_type {

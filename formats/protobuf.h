@@ -1,4 +1,4 @@
-/* Writing the wire format of Protocol Buffers. Failures stay in `out`, as with any write to it. */
+/* Writes the wire format of Protocol Buffers. Write errors stay in `out`. */
 #ifndef FORMATS_PROTOBUF_H
 #define FORMATS_PROTOBUF_H
 
@@ -12,12 +12,12 @@ static inline void protobuf_varint(struct out *out, uint64_t value)
 		out->length += leb128_write((uint8_t *)out->data + out->length, value);
 }
 
-/* A field of any unsigned type. 0 is what a missing field means, so it is left out. */
+/* Writes a field of any unsigned type. A missing field means 0, so a 0 is left out. */
 void protobuf_number(struct out *out, unsigned field, uint64_t value);
 
 void protobuf_bytes(struct out *out, unsigned field, const void *bytes, size_t length);
 
-/* Moves a message or a packed list from a buffer in memory, which is left empty, into a field. */
+/* Writes the message or packed list in `inner` as a field of `out`, and empties `inner`. */
 void protobuf_nest(struct out *out, unsigned field, struct out *inner);
 
 #endif

@@ -1,7 +1,7 @@
 /*
- * An "evented" profile, with weight in the place of time, takes two events for each box, and a
- * "sampled" one spells out every stack. The first is the smaller by far, except for a reversed
- * tree, whose stacks share few boxes.
+ * Writes speedscope's JSON. An "evented" profile, with weight in the place of time, needs two
+ * events for each box, and a "sampled" profile lists every stack in full. The evented form is far
+ * smaller, except for a reversed tree, whose stacks share few boxes.
  */
 #include "formats/speedscope.h"
 
@@ -106,7 +106,7 @@ static bool write_thread(const struct view *view, const struct sorted_tree *tree
 	return ok;
 }
 
-/* The heaviest thread is the one that speedscope opens. */
+/* speedscope opens the active profile first, so the heaviest thread is made active. */
 static bool write_threads(const struct view *view, const struct sorted_tree *tree,
                           struct json_writer *json)
 {

@@ -4,7 +4,7 @@
 
 #include "profile/view.h"
 
-/* The view's profile must have been gathered by thread. The format has no place for a base. */
+/* The view's profile must have been built with `by_thread`. The format cannot show a base. */
 int speedscope_write(const struct view *view, struct out *out, struct mlpd_error *error);
 
 #endif

@@ -1,3 +1,4 @@
+/* An arena allocator: a list of blocks, each half as large again as the block before. */
 #include "base/arena.h"
 
 #include <stdint.h>

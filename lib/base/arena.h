@@ -12,7 +12,7 @@ struct arena {
 /* Aligned for 64-bit fields and not cleared. NULL when memory runs out. */
 void *arena_alloc(struct arena *arena, size_t count, size_t size);
 
-/* Gives back the end of the latest allocation: a multiple of 8 bytes. */
+/* Gives back the last `bytes` of the latest allocation. `bytes` must be a multiple of 8. */
 static inline void arena_trim(struct arena *arena, size_t bytes)
 {
 	arena->used -= bytes;

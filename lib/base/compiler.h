@@ -1,4 +1,4 @@
-/* Hints to gcc and clang, and the one macro that every C program needs. */
+/* Hints to gcc and clang, and two small general macros. */
 #ifndef BASE_COMPILER_H
 #define BASE_COMPILER_H
 

@@ -1,3 +1,4 @@
+/* The table of hexadecimal digit pairs for digits.h. */
 #include "base/digits.h"
 
 /* clang-format off */

@@ -1,4 +1,4 @@
-/* Numbers as text, several digits at a time. Each call returns the end, and may write past it. */
+/* Formats numbers several digits at a time. Each call returns the end, and may write past it. */
 #ifndef BASE_DIGITS_H
 #define BASE_DIGITS_H
 
@@ -8,15 +8,13 @@
 
 #include "base/compiler.h"
 
-/* The room that any of these needs. */
+/* The buffer space that any function here needs. */
 #define DIGITS_ROOM 32
 
 #define DIGITS_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 #define DIGITS_GROUP 100000000U
 
-/*
- * The decimal digits of a number under DIGITS_GROUP, one in each byte and the first in the lowest.
- */
+/* Splits a number under DIGITS_GROUP into one digit a byte, the first in the lowest byte. */
 static ALWAYS_INLINE uint64_t digits_split(uint64_t value)
 {
 	uint64_t fours = value / 10000 | value % 10000 << 32;
@@ -41,7 +39,7 @@ static ALWAYS_INLINE char *digits_group(char *at, uint64_t value)
 	return digits_store(at, digits_split(value) + DIGITS_EACH_BYTE('0'), 0);
 }
 
-/* The length is not taken from the digits, so that what follows need not wait for them. */
+/* The length comes from the value, not the digits, so later stores need not wait for them. */
 static ALWAYS_INLINE char *digits_first_group(char *at, uint64_t value)
 {
 	if (value < 10) {
@@ -68,9 +66,9 @@ static ALWAYS_INLINE char *digits_decimal(char *at, uint64_t value)
 	return digits_group(at, value % DIGITS_GROUP);
 }
 
-/* The leading digits of the last number, which times in a row mostly share. All zero is fresh. */
+/* Caches the leading digits, which successive timestamps mostly share. All zero is empty. */
 struct digits_memo {
-	uint64_t lowest; /* that has them */
+	uint64_t lowest; /* the lowest number with these leading digits */
 	size_t length;
 	char text[DIGITS_ROOM];
 };

@@ -1,3 +1,4 @@
+/* Formats the messages of struct mlpd_error. */
 #include "base/error.h"
 
 #include <errno.h>

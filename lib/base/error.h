@@ -1,4 +1,4 @@
-/* Filling a struct mlpd_error. Each call accepts NULL and returns -1, for `return error_...`. */
+/* Fills in a struct mlpd_error. Each call accepts NULL and returns -1, for `return error_...`. */
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
@@ -16,10 +16,10 @@ int error_system(struct mlpd_error *error, int errnum, const char *what);
 
 int error_memory(struct mlpd_error *error);
 
-/* A later reading has not found what the first did. */
+/* For a later pass over a file that finds other events than the first pass did. */
 int error_changed(struct mlpd_error *error);
 
-/* Whether reading can go on after it. */
+/* Whether reading can continue after this error. */
 static inline bool error_is_passable(const struct mlpd_error *error)
 {
 	return error->code == MLPD_ERROR_CUT || error->code == MLPD_ERROR_DAMAGED;

@@ -1,4 +1,4 @@
-/* The hash behind every table. */
+/* The hash function of every hash table. */
 #ifndef BASE_HASH_H
 #define BASE_HASH_H
 

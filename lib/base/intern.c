@@ -1,3 +1,4 @@
+/* Interns strings in an arena, and finds them again through a hash table. */
 #include "base/intern.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* Counts durations in buckets of logarithmic width, and finds their quantiles. */
 #include "base/log_histogram.h"
 
 #include <stddef.h>

@@ -1,4 +1,4 @@
-/* The times between one thread's samples, which tell a rate where the header does not. */
+/* A histogram of durations, such as the gaps between samples, which show the sampling rate. */
 #ifndef BASE_LOG_HISTOGRAM_H
 #define BASE_LOG_HISTOGRAM_H
 
@@ -6,7 +6,7 @@
 
 #define LOG_HISTOGRAM_STEP_BITS 3
 
-/* A histogram with eight classes to each power of two. All zero is empty. */
+/* There are eight buckets for each power of two. All zero is empty. */
 struct log_histogram {
 	struct gap_class {
 		uint64_t count, sum_ns;
@@ -15,10 +15,10 @@ struct log_histogram {
 
 void log_histogram_add(struct log_histogram *gaps, uint64_t gap_ns);
 
-/* How many are about that long or longer. */
+/* Counts the durations in the buckets whose mean is at least `least_ns`. */
 uint64_t log_histogram_count(const struct log_histogram *gaps, uint64_t least_ns);
 
-/* About how long the gap of that rank is, counting from 0 among those; 0 if there is none. */
+/* Returns the bucket mean at `rank`, from 0, among those durations; 0 if there are too few. */
 uint64_t log_histogram_at(const struct log_histogram *gaps, uint64_t least_ns, uint64_t rank);
 
 #endif

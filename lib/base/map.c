@@ -1,3 +1,4 @@
+/* A hash table with open addressing and linear probing. */
 #include "base/map.h"
 
 #include <stdlib.h>
@@ -50,7 +51,7 @@ bool map_set(struct map *map, uint64_t key, uint64_t value)
 	return true;
 }
 
-/* What follows the gap moves back if it may, so that no search ends early. */
+/* Later entries move back into the gap where they may, so that no search ends early. */
 void map_remove(struct map *map, uint64_t key)
 {
 	if (!map_get(map, key))

@@ -1,4 +1,4 @@
-/* The clock that never goes back, for deadlines. */
+/* Reads and waits on the monotonic clock, for deadlines. */
 #ifndef BASE_MONOTONIC_H
 #define BASE_MONOTONIC_H
 
@@ -21,15 +21,15 @@ static inline uint64_t monotonic_ms(void)
 	return monotonic_ns() / NS_PER_MS;
 }
 
-/* For a time on that clock, or a duration. */
+/* Converts a monotonic time or a duration. */
 static inline struct timespec monotonic_timespec(uint64_t ns)
 {
 	return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
 }
 
 /*
- * As sem_clockwait, until that time on this clock. Only glibc has that, from 2.30. Elsewhere the
- * wait is on the calendar clock, so setting the date meanwhile makes it longer or shorter.
+ * As sem_clockwait on the monotonic clock, which only glibc has, from 2.30. Elsewhere the wait is
+ * on the calendar clock, so setting the date meanwhile makes the wait longer or shorter.
  */
 static inline int monotonic_wait(sem_t *semaphore, uint64_t due_ns)
 {

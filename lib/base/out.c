@@ -1,3 +1,4 @@
+/* Grows and drains output buffers, and formats numbers and quoted text into them. */
 #include "base/out.h"
 
 #include <errno.h>

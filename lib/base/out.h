@@ -15,19 +15,19 @@ struct out {
 	char *data;
 	size_t length, capacity;
 	int errnum;
-	/* If set, takes the bytes away when the buffer is full. Returns 0 or an errno value. */
+	/* If set, writes the bytes out when the buffer is full. Returns 0 or an errno value. */
 	int (*drain)(struct out *out);
 };
 
 bool out_make_room(struct out *out, size_t bytes);
 
-/* True if that many bytes can be stored at data + length. */
+/* True if `bytes` bytes can be stored at data + length. */
 static inline bool out_room(struct out *out, size_t bytes)
 {
 	return bytes < out->capacity - out->length || out_make_room(out, bytes);
 }
 
-/* For writing several things behind one check: where they go, or NULL; then out_end. */
+/* Reserves room for several writes at once; NULL on failure. Call out_end after the writes. */
 static inline char *out_begin(struct out *out, size_t most_bytes)
 {
 	return out_room(out, most_bytes) ? out->data + out->length : NULL;
@@ -68,10 +68,10 @@ void out_grouped(struct out *out, uint64_t value);
 /* "0x" and lower-case digits. */
 void out_hex(struct out *out, uint64_t value);
 
-/* Just two such digits. */
+/* Two lower-case hexadecimal digits, without "0x". */
 void out_hex_byte(struct out *out, uint8_t byte);
 
-/* How much of the text is ASCII that the next two leave as it is. */
+/* The length of the leading ASCII that out_quoted and out_printable copy unchanged. */
 size_t out_plain_length(const char *text);
 
 /* A JSON string that is also safe on a terminal. False if bad UTF-8 had to become U+FFFD. */

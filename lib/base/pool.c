@@ -1,3 +1,4 @@
+/* A thread pool that returns its tasks in order. */
 #include "base/pool.h"
 
 #include <sched.h>
@@ -7,7 +8,7 @@ unsigned pool_cores(void)
 {
 	cpu_set_t allowed;
 
-	/* It fails where there are more processors than the set can hold. */
+	/* The call fails where there are more processors than the set can hold. */
 	if (sched_getaffinity(0, sizeof(allowed), &allowed) < 0 ||
 	    CPU_COUNT(&allowed) > POOL_MAX_JOBS)
 		return POOL_MAX_JOBS;
@@ -26,7 +27,7 @@ void pool_init(struct pool *pool, unsigned jobs)
 	};
 }
 
-/* Called with the lock held, and lets go of it meanwhile. */
+/* Must be called with the lock held. Releases the lock while the task runs. */
 static void work_on_next(struct pool *pool)
 {
 	struct pool_task *task = pool->unstarted;

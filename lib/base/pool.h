@@ -1,7 +1,7 @@
 /*
- * Threads that work on tasks at the same time and hand them back in the order given. One thread,
- * the owner, makes all the calls. It counts as one of the jobs and works while it waits, so nothing
- * here can fail: with one job, or if no thread can be started, the owner does it all.
+ * A thread pool that runs tasks in parallel and returns them in the order given. One thread, the
+ * owner, makes all the calls. The owner counts as a job and works while it waits, so no call can
+ * fail: with one job, or if no thread can be started, the owner runs every task.
  */
 #ifndef BASE_POOL_H
 #define BASE_POOL_H
@@ -12,7 +12,7 @@
 
 #define POOL_MAX_JOBS 64
 
-/* The first member of the owner's own struct, which it must leave alone from give to take. */
+/* The first member of the owner's struct, which is the pool's from pool_give to pool_take. */
 struct pool_task {
 	void (*work)(struct pool_task *task);
 	struct pool_task *next;
@@ -21,7 +21,7 @@ struct pool_task {
 
 struct pool {
 	unsigned jobs;
-	size_t count; /* of tasks given and not yet taken; the owner bounds it */
+	size_t count; /* of tasks given and not yet taken; the owner must limit them */
 
 	pthread_mutex_t lock;
 	pthread_cond_t given, done;
@@ -34,7 +34,7 @@ struct pool {
 /* How many processors this process may run on, up to POOL_MAX_JOBS. */
 unsigned pool_cores(void);
 
-/* As pthread_create, but the thread takes no signals. False on failure. */
+/* As pthread_create, but the thread has all signals blocked. False on failure. */
 bool pool_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* The pool must not move afterwards. Threads start when tasks need them. */
@@ -46,7 +46,7 @@ void pool_give(struct pool *pool, struct pool_task *task);
 /* Waits for the oldest task. NULL if there is none. */
 struct pool_task *pool_take(struct pool *pool);
 
-/* Waits for the tasks that have begun, and forgets the others. All zero is fine. */
+/* Waits for the running tasks, and drops the unstarted tasks. An all-zero pool is allowed. */
 void pool_free(struct pool *pool);
 
 #endif

@@ -1,3 +1,4 @@
+/* Searches overlapping address ranges in an array that is sorted on demand. */
 #include "base/ranges.h"
 
 #include <stdlib.h>
@@ -26,7 +27,10 @@ static int by_start(const void *left, const void *right)
 	                                : COMPARE(a->order, b->order);
 }
 
-/* As in a Fenwick tree, the first `count` ranges end in a span as long as its lowest bit. */
+/*
+ * As in a Fenwick tree, the first `count` ranges end in a span as long as the lowest set bit of
+ * `count`. Returns how many ranges come before that span.
+ */
 static size_t before_span(size_t count)
 {
 	return count & (count - 1);
@@ -51,7 +55,7 @@ static bool holds(const struct range *range, uint64_t address)
 	return address - range->start < range->size;
 }
 
-/* The last of the first `count` ranges that holds the address. None of them may start after it. */
+/* The last of the first `count` ranges that holds the address. All must start at or below it. */
 static const struct range *last_holder(const struct ranges *ranges, size_t count, uint64_t address)
 {
 	while (count) {
@@ -64,7 +68,7 @@ static const struct range *last_holder(const struct ranges *ranges, size_t count
 	return NULL;
 }
 
-/* Those that start before the address, and those that start at it by that time. */
+/* Counts the ranges that start below the address, or at the address no later than `time_ns`. */
 static size_t count_starting_by(struct ranges *ranges, uint64_t address, uint64_t time_ns)
 {
 	size_t low = 0, high = ranges->all.count;
@@ -89,7 +93,7 @@ const struct range *ranges_find(struct ranges *ranges, uint64_t address)
 	return last_holder(ranges, count_starting_by(ranges, address, UINT64_MAX), address);
 }
 
-/* Adds the ranges with that start from around that time. Returns how many start before it. */
+/* Adds the ranges at `start` from around `time_ns`. Returns how many ranges start lower. */
 static size_t sample_crowd(struct ranges *ranges, uint64_t start, uint64_t address,
                            uint64_t time_ns, struct overlap *overlap)
 {

@@ -1,4 +1,4 @@
-/* Address ranges that may overlap, and the search for those that hold an address. */
+/* Finds the address ranges, which may overlap, that hold an address. */
 #ifndef BASE_RANGES_H
 #define BASE_RANGES_H
 
@@ -14,7 +14,7 @@ struct range {
 	uint64_t value;
 	const char *name;
 	size_t order;   /* of arrival */
-	uint64_t reach; /* the last address of this and some ranges before it: see before_span */
+	uint64_t reach; /* the highest address in this range's span: see before_span */
 };
 
 /* All zero is empty. */
@@ -23,7 +23,7 @@ struct ranges {
 	bool unsorted;
 };
 
-/* Takes the first five fields, and ignores an empty range. False when memory runs out. */
+/* Ignores an empty range, and sets `order` and `reach` itself. False when memory runs out. */
 bool ranges_add(struct ranges *ranges, struct range range);
 
 /* Of the ranges that hold the address, the one that starts last; NULL if there is none. */
@@ -35,13 +35,14 @@ struct overlap {
 };
 
 /*
- * The ranges that hold the address, from the one that starts last. So that no file can make this
- * slow, it stops at MAX_OVERLAP, and of many with one start takes those from around that time.
+ * Collects the ranges that hold the address, the highest start first. So that no file can make the
+ * search slow, it stops at MAX_OVERLAP, and of many ranges with one start it collects only the few
+ * around `time_ns`.
  */
 void ranges_gather(struct ranges *ranges, uint64_t address, uint64_t time_ns,
                    struct overlap *overlap);
 
-/* The latest at or before that time, else the earliest, else NULL: code memory is reused. */
+/* Code memory is reused: picks the latest range up to `time_ns`, else the earliest, or NULL. */
 const struct range *ranges_pick(const struct overlap *overlap, uint64_t time_ns);
 
 /* How far the address is from the nearest range; UINT64_MAX if there are none. */

@@ -1,3 +1,4 @@
+/* Creates temporary files and unlinks them at once. */
 #include "base/scratch.h"
 
 #include <fcntl.h>

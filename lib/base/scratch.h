@@ -10,7 +10,7 @@ const char *scratch_folder(void);
 /* A descriptor, or -1 with errno set. `flags` are those of open(2), such as O_APPEND. */
 int scratch_open(int flags);
 
-/* The same in the folder that the first `length` bytes name; none is the current one. */
+/* As scratch_open, in the folder named by the first `length` bytes; 0 is the current folder. */
 int scratch_open_in(const char *folder, size_t length, int flags);
 
 #endif

@@ -1,11 +1,12 @@
+/* A single-producer, single-consumer queue that runs its own producer thread. */
 #include "base/spsc_queue.h"
 
 #include "base/pool.h"
 
-/* To wake the other thread takes time, so it is left asleep until it has this much to do. */
+/* Waking the other thread is slow, so it sleeps until this many slots are ready for it. */
 #define WAKING_SLOTS (SPSC_QUEUE_SLOTS / 2)
 
-/* The slot taken last is still in use. */
+/* The consumer is still using the slot that it popped last. */
 static size_t free_slots(const struct spsc_queue *queue)
 {
 	return SPSC_QUEUE_SLOTS - 1 - (queue->filled - queue->taken);

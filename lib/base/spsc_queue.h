@@ -1,6 +1,6 @@
 /*
- * A thread that fills a ring of slots one after another, ahead of the thread that uses them. It is
- * for work that cannot be split, such as inflating; pool.h is for work that can.
+ * A queue whose producer thread fills a ring of slots in turn, ahead of the consumer. Use the queue
+ * for serial work, such as inflating, and pool.h for work that can be split.
  */
 #ifndef BASE_SPSC_QUEUE_H
 #define BASE_SPSC_QUEUE_H
@@ -11,7 +11,7 @@
 
 #define SPSC_QUEUE_SLOTS 8
 
-/* Returns false if that slot is the last. */
+/* Fills a slot, and returns false if the slot is the last. */
 typedef bool spsc_queue_fill(void *context, size_t slot);
 
 struct spsc_queue {
@@ -25,15 +25,15 @@ struct spsc_queue {
 };
 
 /*
- * False if the thread cannot be started. The relay must not move afterwards. `steady` promises that
+ * False if the thread cannot be started. The queue must not move afterwards. `steady` promises that
  * `fill` never waits for long, so that slots may be handed over a few at a time.
  */
 bool spsc_queue_start(struct spsc_queue *queue, spsc_queue_fill *fill, void *context, bool steady);
 
-/* Gives back the slot taken before, which must not have been the last, and waits for the next. */
+/* Releases the previous slot, which must not have been the last, and waits for the next. */
 size_t spsc_queue_pop(struct spsc_queue *queue);
 
-/* Waits for the slot that is being filled. */
+/* Waits for the slot that is being filled, and ends the thread. */
 void spsc_queue_stop(struct spsc_queue *queue);
 
 #endif

@@ -22,7 +22,7 @@
 		found_ ? &(t)->items[found_ - 1] : NULL; \
 	})
 
-/* The same, but adds the last argument as the item if there is none. NULL when memory runs out. */
+/* As table_find, but adds the last argument as a missing item. NULL when memory runs out. */
 #define table_get(t, key, ...) \
 	({ \
 		uint64_t key_ = (key), number_ = map_get(&(t)->by_key, key_); \
@@ -34,7 +34,7 @@
 		number_ ? &(t)->items[number_ - 1] : NULL; \
 	})
 
-/* Leaves it empty. */
+/* Leaves the table empty and usable. */
 #define table_free(t) (free((t)->items), map_free(&(t)->by_key), *(t) = (__typeof__(*(t))){0})
 
 #endif

@@ -1,3 +1,4 @@
+/* Keeps a list of values for each id, sorted by time on demand. */
 #include "base/time_map.h"
 
 #include <stdlib.h>

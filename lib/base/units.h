@@ -1,4 +1,4 @@
-/* Times are nanoseconds everywhere, and shares are shown in per cent. */
+/* Units of time, which is kept in nanoseconds everywhere, and percentages. */
 #ifndef BASE_UNITS_H
 #define BASE_UNITS_H
 

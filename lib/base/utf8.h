@@ -1,4 +1,4 @@
-/* Names in a trace are bytes that are usually UTF-8. */
+/* Decodes the names in a trace, which are bytes that are usually UTF-8. */
 #ifndef BASE_UTF8_H
 #define BASE_UTF8_H
 
@@ -10,10 +10,10 @@
 #define UTF8_REPLACEMENT "\xef\xbf\xbd"
 #define UTF8_BOM "\xef\xbb\xbf"
 
-/* Reads one character and returns its length. A byte that begins none is UTF8_BAD, of length 1. */
+/* Decodes one character and returns its length. An invalid byte is UTF8_BAD, of length 1. */
 size_t utf8_next(const char *text, uint32_t *character);
 
-/* False for what could break a line, an XML file or a terminal, and for UTF8_BAD. */
+/* False for UTF8_BAD and for a character that could break a line, an XML file or a terminal. */
 bool utf8_is_printable(uint32_t character);
 
 /* Overwrites each byte of an unprintable character with a question mark. */

@@ -1,3 +1,4 @@
+/* Grows the arrays of vec.h. */
 #include "base/vec.h"
 
 #include <stdlib.h>

@@ -12,7 +12,7 @@
 		size_t count, capacity; \
 	}
 
-/* These two are false when memory runs out, and then change nothing. */
+/* vec_reserve and vec_push return false when memory runs out, and then change nothing. */
 #define vec_reserve(v, wanted) \
 	((wanted) <= (v)->capacity || \
 	 vec_grow(&(v)->items, &(v)->capacity, (wanted), sizeof(__typeof__(*(v)->items))))

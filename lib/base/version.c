@@ -1,3 +1,4 @@
+/* Reports the version of the library at run time. */
 #include "mlpd.h"
 
 const char *mlpd_version(void)

@@ -1,3 +1,4 @@
+/* Looks an option's value up in a list of choices, and refuses unknown values. */
 #include "cli/choices.h"
 
 #include "cli/cli.h"

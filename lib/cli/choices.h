@@ -8,18 +8,18 @@
 struct cli;
 
 struct choices {
-	const char *(*at)(const void *table, size_t index); /* NULL just behind the last */
+	const char *(*at)(const void *table, size_t index); /* returns NULL after the last choice */
 	const void *table;
 };
 
-/* Of a list that ends with NULL. */
+/* `words` ends with NULL. */
 struct choices choices_of_words(const char *const *words);
 
 /* Ends the program with "unknown NOUN 'TEXT'; --OPTION takes A, B, C". */
 noreturn void choices_refuse(struct choices choices, struct cli *cli, const char *option,
                              const char *noun, const char *text, size_t length);
 
-/* The index of the first `length` bytes of the text, in any letter case. Refuses any other. */
+/* Returns the index of the choice, in any letter case, or else calls choices_refuse. */
 size_t choices_pick(struct choices choices, struct cli *cli, const char *option, const char *noun,
                     const char *text, size_t length);
 

@@ -1,3 +1,4 @@
+/* Starts a tool, reads the options that all tools have, and prints messages. */
 #include "cli/cli.h"
 
 #include <errno.h>
@@ -93,7 +94,7 @@ static const char *format_at(const void *formats, size_t index)
 	return ((const struct format *)formats)[index].name;
 }
 
-/* By the first `length` bytes of the text, which may be its name or one of its extensions. */
+/* Selects the format that has the first `length` bytes of `text` as its name or extension. */
 static bool find_format(struct cli *cli, const char *text, size_t length)
 {
 	for (const struct format *format = cli->tool->formats; format->name; format++) {
@@ -110,7 +111,7 @@ static bool find_format(struct cli *cli, const char *text, size_t length)
 	return false;
 }
 
-/* Where a tool has one format any name will do, but for these, which promise another. */
+/* A tool with one format accepts any extension silently, except these of other formats. */
 static bool is_well_known(const char *extension, size_t length)
 {
 	static const char *const known[] = {"html", "htm",   "svg", "png", "pdf",
@@ -143,7 +144,7 @@ static void pick_format(struct cli *cli, struct choices formats, const char *nam
 		         (int)length, dot + 1, format_at(formats.table, 0));
 }
 
-/* Reads the options that all tools have, those of the tool's kind, and its own. */
+/* Parses the options of all tools, those of the tool's kind, and the tool's own options. */
 static void parse(struct cli *cli, const struct option *const kind[2],
                   const struct option *const *tables, int argc, char **argv)
 {

@@ -21,22 +21,22 @@ enum status {
 };
 
 struct format {
-	const char *name;          /* also an extension that picks it */
-	const char *extensions[2]; /* others that do, and names for -f */
+	const char *name;          /* also a file extension that selects the format */
+	const char *extensions[2]; /* more extensions, which -f accepts too */
 	bool binary;
 };
 
 struct tool {
 	const char *name;
-	const char *help;             /* its first line is the usage */
+	const char *help;             /* the first line is the usage */
 	const struct format *formats; /* the default first; ends with a NULL name */
 };
 
 struct cli {
 	const struct tool *tool;
 	struct strvec files;                 /* at least one; "-" is standard input */
-	const char *last_value, *last_taker; /* the last word that an option took, and its name */
-	bool needs_no_file;                  /* an option has asked for something else */
+	const char *last_value, *last_taker; /* the last word used as a value, and its option */
+	bool needs_no_file;                  /* an option prints something in place of reading */
 	bool runs_command;  /* in place of reading files; such a tool has no formats */
 	char **command;     /* ends with NULL; NULL if none was given */
 	const char *output; /* NULL is standard output */
@@ -45,9 +45,9 @@ struct cli {
 	bool gzip, quiet;
 	unsigned jobs; /* how many threads may work at once: 1 to POOL_MAX_JOBS */
 	struct selection selection;
-	bool copies_events; /* set by a tool that wants them as in the file: see trace/native.h */
-	bool selected;      /* it has left something of a file */
-	uint64_t kinds_before; /* of event in the files that it was applied to */
+	bool copies_events;    /* the tool wants events as in the file: see trace/native_events.h */
+	bool selected;         /* the selection has kept something of some file */
+	uint64_t kinds_before; /* the event kinds in the files, before the selection */
 	bool takes_steps;      /* set by a tool that can deal with MLPD_HAS_STEPS */
 	bool no_progress;      /* set by a tool that prints to the terminal as it reads */
 	bool progress_shown;
@@ -61,7 +61,7 @@ struct cli {
 void cli_start(struct cli *cli, const struct tool *tool, const struct option *const *tables,
                int argc, char **argv);
 
-/* The same for a tool that runs a command. Without -o, the output is `output`. */
+/* As cli_start, for a tool that runs a command. Without -o, the output is `output`. */
 void cli_start_command(struct cli *cli, const struct tool *tool, const struct option *options,
                        const char *output, int argc, char **argv);
 
@@ -75,7 +75,7 @@ void cli_start_command(struct cli *cli, const struct tool *tool, const struct op
 	"  -q, --quiet        no notes and no progress line\n" \
 	"  -h, --help         show this help; --version shows the version\n"
 
-/* Looks at the values of --diff. Wrong usage ends the program. */
+/* Refuses standard input on both sides of --diff, and then ends the program. */
 void cli_check_bases(struct cli *cli, const struct strvec *bases);
 
 /* Each writes one line to standard error, led by the tool's name and safe on a terminal. */
@@ -90,13 +90,13 @@ static inline void cli_check_memory(struct cli *cli, bool ok)
 		cli_fail(cli, "out of memory");
 }
 
-/* For an option that only prints to stdout, such as --help. */
+/* Flushes stdout and ends the program, after an option that only prints, such as --help. */
 noreturn void cli_end_printing(struct cli *cli);
 
-/* For a command line that names nothing to work on. */
+/* Ends the program with the usage line, for a command line that names nothing to work on. */
 noreturn void cli_show_usage(const struct cli *cli);
 
-/* Takes the progress line off the terminal, if it is there. */
+/* Erases the progress line, if one is shown. */
 void cli_clear_progress(struct cli *cli);
 
 /* Frees the command line and returns the exit status. */

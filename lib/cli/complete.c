@@ -1,3 +1,4 @@
+/* Prints the completions of a partial command line. */
 #include "cli/complete.h"
 
 #include <stdio.h>
@@ -23,7 +24,7 @@ static void print_values(const struct option *option)
 		puts(name);
 }
 
-/* The option in the word that takes the next word as its value, or NULL. */
+/* Returns the option in `word` whose value is the next word, or NULL. */
 static const struct option *awaiting(const struct option_tables *tables, const char *word)
 {
 	const struct option *option = NULL;

@@ -1,10 +1,10 @@
-/* TOOL --complete WORD...: what completion.bash and completion.zsh ask. mlpd(7) has the answers. */
+/* Answers TOOL --complete WORD... for completion.bash and completion.zsh; see mlpd(7). */
 #ifndef CLI_COMPLETE_H
 #define CLI_COMPLETE_H
 
 #include "cli/options.h"
 
-/* Prints what the last of the words, a list that ends with NULL, may become. */
+/* Prints the completions of the last word. `words` ends with NULL. */
 void complete_print(const struct option_tables *tables, bool runs_command, char **words);
 
 #endif

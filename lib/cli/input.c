@@ -1,3 +1,4 @@
+/* Opens an input file, stacks its event sources, and reports progress and damage. */
 #include "cli/input.h"
 
 #include <inttypes.h>
@@ -91,7 +92,7 @@ static int next(struct event_source *source, const struct mlpd_event **events, s
 	if (input->wants_progress)
 		show_progress(input);
 	while (!stopped && (result = mlpd_reader_next_batch(input->reader, events, count, error))) {
-		/* A file that is being followed is stopped in mid-buffer as often as not. */
+		/* A signal often stops --follow in mid-buffer, which is not damage. */
 		if (result < 0 && stopped)
 			break;
 		if (result > 0)

@@ -1,4 +1,4 @@
-/* One FILE of the command line as a feed, with its progress line and its messages about damage. */
+/* One FILE of the command line as an event source, with a progress line and damage messages. */
 #ifndef CLI_INPUT_H
 #define CLI_INPUT_H
 
@@ -20,14 +20,14 @@ struct input {
 	struct windows_clock_source repaired;
 	struct native_source native, plain;
 	struct event_source *whole;
-	struct event_source *source; /* what the options select of it: read this one */
+	struct event_source *source; /* the selected events, which the tool reads */
 	struct cli *cli;
 	const char *name; /* for messages */
 	struct mlpd_reader *reader;
 	struct filter filter;
 	bool selects;
-	bool is_last; /* of the files, so a selection that has found nothing by now never will */
-	uint64_t faults, faults_told;   /* in this pass, and in the longest */
+	bool is_last; /* of the files, so a selection that is still empty is an error */
+	uint64_t faults, faults_told;   /* in this pass, and the most in any pass */
 	uint64_t dropped, most_dropped; /* events that the agent had no room for, likewise */
 	/* The progress line. */
 	bool wants_progress;
@@ -40,10 +40,10 @@ _Static_assert(offsetof(struct input, file) == 0, "the file's event source is ca
 /* A failure ends the program. */
 void input_open(struct input *input, struct cli *cli, const char *path, enum input_mode mode);
 
-/* Ends the program if `result` is negative, with the error as one of this input. */
+/* If `result` is negative, prints the error with the input's name and ends the program. */
 int input_check(struct input *input, int result, const struct mlpd_error *error);
 
-/* The next batch of the feed; false at its end. A failure ends the program. */
+/* Gives the next batch of events; false at the end. A failure ends the program. */
 bool input_next(struct input *input, const struct mlpd_event **events, size_t *count);
 
 void input_close(struct input *input);

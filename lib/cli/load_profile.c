@@ -1,3 +1,4 @@
+/* Reads traces into a profile, and explains an empty or incomplete result. */
 #include "cli/load_profile.h"
 
 #include <inttypes.h>
@@ -51,7 +52,7 @@ void profile_options(struct cli *cli, const char *weight, const char *snapshot,
 	if (snapshot && !live)
 		cli_misuse(cli, "--snapshot goes with --of live-bytes or live-count, not %s",
 		           weight);
-	/* A choice of methods or classes would otherwise leave no snapshot. */
+	/* Selecting by method or class would otherwise drop the snapshots. */
 	if (live && selection->patterns.count && !selection->types)
 		selection->types = KINDS_ALL;
 }

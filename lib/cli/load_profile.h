@@ -1,4 +1,4 @@
-/* For the tools that show stacks: their options, and the reading of files into a profile. */
+/* The options and the loading of a profile, for the tools that show stacks. */
 #ifndef CLI_LOAD_PROFILE_H
 #define CLI_LOAD_PROFILE_H
 
@@ -12,20 +12,20 @@
 	"                     by default the first that the trace has\n" \
 	"      --snapshot N   the heap snapshot for live-*, from 0; by default the last\n"
 
-/* What --of takes. */
+/* The values of --of. */
 extern const struct choices gather_weights;
 
-/* Takes the values of --of and --snapshot, which may be NULL. Wrong usage ends the program. */
+/* Parses the values of --of and --snapshot, which may be NULL. Wrong usage ends the program. */
 void profile_options(struct cli *cli, const char *weight, const char *snapshot,
                      struct profile_options *options);
 
 /* A snapshot's number, or SNAPSHOTS_LAST for "last" and NULL. Wrong usage ends the program. */
 size_t parse_snapshot_number(struct cli *cli, const char *option, const char *text);
 
-/* "calls (--of call-time), throws (--of throws), counters"; or without the options. */
+/* Lists what a trace holds, such as "throws (--of throws), counters". The options are optional. */
 const char *describe_contents(uint64_t kinds, bool with_options, struct out *out);
 
-/* Adds the files up and tells what was left out. Ends the program if there is nothing to show. */
+/* Adds the files up and reports what was left out. An empty profile ends the program. */
 void load_profile(struct cli *cli, const struct strvec *files,
                   const struct profile_options *options, struct profile *profile);
 

@@ -1,3 +1,4 @@
+/* Parses options by their tables, and suggests the right name for a mistyped option. */
 #include "cli/options.h"
 
 #include <errno.h>
@@ -8,7 +9,7 @@
 #include "cli/cli.h"
 #include "runtime/name_match.h"
 
-/* A name must be this long for each slip, or it could have been meant as anything. */
+/* Each typo needs this many letters in the name, or a short name would resemble any option. */
 #define LETTERS_PER_SLIP 4
 
 struct option_parser {
@@ -43,7 +44,7 @@ bool options_read_number(const char *text, int base, uint64_t *number)
 	return *text >= '0' && *text <= '9' && !*end && !errno;
 }
 
-/* Unless `whole`, the name may be only the start of the option's. */
+/* Unless `whole`, `name` may be a prefix of the option's name. */
 static const struct option *find_in(const struct option *const *tables, char letter,
                                     const char *name, size_t length, bool whole)
 {
@@ -81,7 +82,7 @@ static void refuse_loose_value(const struct option_parser *parser, const struct 
 		           option->name, option->name, word);
 }
 
-/* Without a value of its own, an option that needs one takes the next word. */
+/* If `value` is NULL and the option needs a value, the next word is the value. */
 static void store(struct option_parser *parser, const struct option *option, const char *value)
 {
 	if (option->flag) {
@@ -124,7 +125,7 @@ static void find_nearer(const struct option *const *tables, const char *typed,
 	}
 }
 
-/* The option that begins so, or else one that is a slip or two away; or NULL. */
+/* Returns the option that begins with `name`, else an option one or two typos away, or NULL. */
 static const struct option *find_meant(const struct option_tables *tables, const char *name,
                                        size_t length)
 {

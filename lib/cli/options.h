@@ -1,4 +1,4 @@
-/* The command line. Unlike getopt_long it takes no abbreviations, which new options can break. */
+/* Parses the command line. Unlike getopt_long, it refuses abbreviations: new options break them. */
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
@@ -16,25 +16,25 @@ struct strvec {
 	size_t count;
 };
 
-/* A table ends with a NULL name. Set one of the three places for the value. */
+/* A table of options ends with a NULL name. Set exactly one of `flag`, `text` and `list`. */
 struct option {
 	const char *name;
 	char letter;
 	bool needs_no_file; /* a flag that prints something by itself */
-	bool is_path;       /* its value completes as a file */
-	bool hidden;        /* it is not offered for completion */
+	bool is_path;       /* the shell completes the value as a file name */
+	bool hidden;        /* not offered in completions and suggestions */
 	bool *flag;
 	const char **text;   /* the last value counts */
 	struct strvec *list; /* every value counts */
 	/*
-	 * Set if the value may be left out, which stores "". Tells whether the next word was meant
-	 * as the value, and only lacks its "=".
+	 * Set if the value may be left out, which stores "". Returns whether the next word looks
+	 * like a value that only lacks its "=".
 	 */
 	bool (*optional)(const char *word);
 	struct choices choices; /* the values to offer, if there is a list */
 };
 
-/* Each is a list of tables that ends with NULL. A tool's own option hides a common one. */
+/* Two NULL-terminated lists of tables. A tool's own option hides a common option of its name. */
 struct option_tables {
 	const struct option *const *common, *const *own;
 };
@@ -42,7 +42,7 @@ struct option_tables {
 /* Fills in the options, and cli->files or cli->command. Wrong usage ends the program. */
 void options_parse(struct cli *cli, const struct option_tables *tables, int argc, char **argv);
 
-/* By letter if that is not 0, else by the first `length` bytes of `name`. NULL if there is none. */
+/* Finds an option by `letter`, or if that is 0 by `length` bytes of `name`. NULL if unknown. */
 const struct option *options_find(const struct option_tables *tables, char letter, const char *name,
                                   size_t length);
 

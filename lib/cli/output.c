@@ -1,3 +1,4 @@
+/* Opens a tool's output, and replaces an existing file through a temporary file. */
 #include "cli/output.h"
 
 #include <errno.h>
@@ -113,7 +114,10 @@ static void open_file(struct output *output, bool direct)
 
 	if (!exists && errno != ENOENT)
 		fail(output, "cannot create");
-	/* As /dev/stdout is. The shell has opened that file, perhaps to append. */
+	/*
+	 * The path names standard output, as /dev/stdout does. The shell may have opened that file
+	 * to append, so do not open it again.
+	 */
 	if (exists && fstat(STDOUT_FILENO, &standard) == 0 && same_file(&old, &standard)) {
 		refuse_inputs(output, &old);
 		return;

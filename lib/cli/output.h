@@ -5,19 +5,19 @@
 #include "cli/cli.h"
 #include "stream/sink.h"
 
-/* A program has one. A failure in any of these calls ends it. */
+/* A program has only one output. A failure in any call below ends the program. */
 struct output {
 	struct cli *cli;
 	const char *name; /* for messages */
 	int fd;
 	bool is_terminal;
-	char *target; /* what the temporary file will replace; NULL if there is none */
+	char *target; /* the path that the temporary file will replace, or NULL */
 	struct sink sink;
 	bool has_sink;
 	struct mlpd_writer *writer;
 };
 
-/* With `direct`, a file is emptied now and grows where others can see it. */
+/* With `direct`, the file is emptied at once and written in place, so others can watch it grow. */
 void output_open(struct output *output, struct cli *cli, bool direct);
 
 /* The two ways to write: bytes or events. Both buffer and compress, and output_close ends them. */
@@ -29,10 +29,10 @@ void output_check(struct output *output, int result, const struct mlpd_error *er
 
 void output_close(struct output *output);
 
-/* Ends the program with "NAME: WHAT: " and what errno says of that output. */
+/* Ends the program with "NAME: WHAT: " and the text of errno. */
 noreturn void output_fail(struct cli *cli, const char *name, const char *what);
 
-/* The file that a path stands for, so that a link stays one. It need not exist yet. Free it. */
+/* Resolves links, so that replacing the file keeps them. It need not exist. Free the result. */
 char *output_follow_links(const char *path);
 
 #endif

@@ -1,3 +1,4 @@
+/* Turns the selection options into a struct selection. */
 #include "cli/select.h"
 
 #include <stdlib.h>
@@ -72,7 +73,7 @@ static uint64_t read_types(struct cli *cli, struct strvec *words)
 	return types;
 }
 
-/* FROM-TO, where either may be left out. A dash at the start is a sign only if another follows. */
+/* Parses FROM-TO; either may be left out. A leading dash is a sign only if another follows. */
 static void read_range(struct cli *cli, const char *range, struct selection *selection)
 {
 	char *from = strdup(range);

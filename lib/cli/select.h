@@ -7,7 +7,7 @@
 
 #define SELECT_OPTIONS 10
 
-/* As typed. */
+/* The values of the options, as typed. */
 struct select {
 	struct strvec threads, not_threads, stacks, not_stacks, classes, types, not_types;
 	const char *from, *to, *time;

@@ -1,3 +1,4 @@
+/* Parses the limits of --fail-above, and checks figures against them. */
 #include "cli/thresholds.h"
 
 #include <errno.h>
@@ -120,7 +121,7 @@ void thresholds_read(struct thresholds *thresholds, struct cli *cli, const char 
 	}
 }
 
-/* Exact, so that a figure just past its limit does not look equal to it. */
+/* Formats exactly, so that a figure just past its limit does not look equal to the limit. */
 static const char *spell(enum metric_unit unit, uint64_t value, char text[TEXT_BYTES])
 {
 	if (unit == METRIC_NS)
@@ -132,7 +133,7 @@ static const char *spell(enum metric_unit unit, uint64_t value, char text[TEXT_B
 	return text;
 }
 
-/* The most that passes. */
+/* Returns the highest value that passes. */
 static uint64_t ceiling(const struct limit *limit, uint64_t base)
 {
 	uint64_t more = limit->amount, whole, rest, most;

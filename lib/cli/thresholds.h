@@ -27,8 +27,9 @@ struct thresholds {
 };
 
 /*
- * Gives the limit's figure, from the base if `of_base`. If there is none, returns false and tells
- * `why` what is missing and how to record it. Otherwise `why` may get a remark for the verdict.
+ * Measures the limit's metric, in the base if `of_base`. If the figure is missing, returns false
+ * and writes to `why` what is missing and how to record it. Otherwise `why` may get a remark for
+ * the result line.
  */
 typedef bool thresholds_measure(void *context, const struct limit *limit, bool of_base,
                                 uint64_t *value, struct out *why);
@@ -48,8 +49,8 @@ const struct option *thresholds_init(struct thresholds *thresholds, const struct
 void thresholds_read(struct thresholds *thresholds, struct cli *cli, const char *base_option);
 
 /*
- * Tells each figure and its verdict on standard error, and sets the status: 1 if a figure is
- * missing, else 4 if a limit was passed.
+ * Prints each figure and its result on standard error, and sets the status: 1 if a figure is
+ * missing, else 4 if a limit was exceeded.
  */
 void thresholds_check(const struct thresholds *thresholds, struct cli *cli,
                       thresholds_measure *measure, void *context);

@@ -1,3 +1,4 @@
+/* Warns of the data that a trace lacks, and says how to record it. */
 #include "cli/warn.h"
 
 #include <inttypes.h>

@@ -5,7 +5,7 @@
 #include "cli/cli.h"
 #include "trace/missing_data.h"
 
-/* They are notes: neither the output nor the status changes. */
+/* The warnings are notes: neither the output nor the status changes. */
 void warn_of_doubts(struct cli *cli, const struct missing_data *missing);
 
 #endif

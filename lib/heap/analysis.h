@@ -1,4 +1,4 @@
-/* The snapshots of a trace: one reading counts them all, and each further one loads a heap. */
+/* Finds the heap snapshots of a trace in one pass, and loads each wanted heap in another. */
 #ifndef HEAP_ANALYSIS_H
 #define HEAP_ANALYSIS_H
 
@@ -6,31 +6,31 @@
 #include "heap/histogram.h"
 #include "trace/trace_index.h"
 
-/* Set the first three and clear the rest. */
+/* Set `labels`, `keeps_last` and `with_offsets`, and clear the rest. */
 struct heap_analysis {
-	struct labels *labels; /* stays the caller's, and may serve several studies */
-	bool keeps_last;   /* so that the last snapshot can be loaded, once, without another reading
-	                    */
-	bool with_offsets; /* as in struct graph */
+	struct labels *labels; /* stays the caller's, and may serve several analyses */
+	bool keeps_last;       /* the last snapshot can be loaded, once, without a second pass */
+	bool with_offsets;     /* as in struct graph */
 	struct trace_index index;
 	struct class_histogram histogram;
 	struct roots roots;
-	size_t process_index;    /* that has the snapshots */
-	struct process *process; /* of that process; NULL if none has any */
+	size_t process_index;    /* of the process that has the snapshots */
+	struct process *process; /* that process; NULL if no process has snapshots */
 };
 
 /* Fails if more than one process has snapshots. */
 int heap_analysis_read(struct heap_analysis *analysis, struct event_source *source,
                        struct mlpd_error *error);
 
-/* Fills an empty heap. Rewinds the feed, unless the snapshot was kept. */
+/* Fills an empty heap. Rewinds the source, unless the snapshot was kept. */
 int heap_analysis_load(struct heap_analysis *analysis, struct event_source *source,
                        const struct snapshot *snapshot, struct heap *heap,
                        struct mlpd_error *error);
 
 /*
- * Adds the labels of the classes that match as keys of `set`, whether or not they have objects.
- * Returns how many, or -1 when memory runs out. If none does, tells `why` the nearest names.
+ * Adds the labels of the matching classes as keys of `set`, whether or not they have objects.
+ * Returns how many, or -1 when memory runs out. If no class matches, writes the nearest names to
+ * `why`.
  */
 int64_t heap_analysis_match(struct heap_analysis *analysis, const char *pattern, struct map *set,
                             struct out *why);

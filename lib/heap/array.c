@@ -1,3 +1,4 @@
+/* Allocates large arrays on huge pages. */
 #include "heap/array.h"
 
 #include <stdint.h>

@@ -5,8 +5,8 @@
 #include <stddef.h>
 
 /*
- * As calloc, with one item to spare. References lead all over such an array, so it asks for huge
- * pages, whose addresses the processor can keep at hand.
+ * As calloc, with one item to spare. Such arrays are accessed at random, so huge pages are
+ * requested, to save TLB misses.
  */
 void *array_new(size_t count, size_t size);
 

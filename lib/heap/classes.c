@@ -1,3 +1,4 @@
+/* Numbers the class ids of a snapshot, and later turns the numbers into labels. */
 #include "heap/classes.h"
 
 #include <stdlib.h>

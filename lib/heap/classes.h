@@ -14,12 +14,12 @@ struct class_id {
 /* All zero is empty. */
 struct class_ids {
 	TABLE(struct class_id) all; /* by id */
-	uint32_t recent;            /* the latest answer */
+	uint32_t recent;            /* the number that was returned last */
 };
 
 uint32_t classes_look_up(struct class_ids *ids, struct class_id id);
 
-/* Counted from 0 in order of arrival. NO_CLASS when memory runs out. */
+/* Numbers the object's class, from 0 in order of arrival. NO_CLASS when memory runs out. */
 static inline uint32_t classes_number(struct class_ids *ids, const struct mlpd_heap_object *object)
 {
 	struct class_id id = {object->vtable ? object->vtable : object->klass,
@@ -29,7 +29,7 @@ static inline uint32_t classes_number(struct class_ids *ids, const struct mlpd_h
 	                                                                 : classes_look_up(ids, id);
 }
 
-/* The label of each number, as of that time. Free the array. NULL when memory runs out. */
+/* Returns each number's label as of `time_ns`, or NULL when memory runs out. Free the array. */
 uint32_t *classes_label(const struct class_ids *ids, struct labels *labels, struct process *process,
                         uint64_t time_ns);
 

@@ -1,7 +1,8 @@
 /*
- * Lengauer and Tarjan's algorithm with path compression, and with loops in place of recursion.
- * Nodes go by their place in a depth-first search. The semidominator of a place is the earliest
- * place with a way to it that passes only later ones.
+ * Finds dominators by Lengauer and Tarjan's algorithm with path compression, and with loops in
+ * place of recursion. A node's "place" is its preorder number in a depth-first search. The
+ * semidominator of a place P is the earliest place with a path to P that passes only places later
+ * than P.
  */
 #include "heap/dominators.h"
 
@@ -10,13 +11,13 @@
 #include "base/error.h"
 #include "heap/array.h"
 
-#define AHEAD 16 /* edges whose links are on their way from memory */
+#define AHEAD 16 /* how many edges ahead the links are prefetched */
 
-/* From a place up to an ancestor: at first its parent in the search, later one further up. */
+/* Links a place to an ancestor: at first its parent in the search, later a higher ancestor. */
 struct link {
 	uint32_t ancestor;
-	uint32_t best,
-		semi; /* the place before the ancestor with the earliest semidominator, and that */
+	uint32_t best; /* the place with the earliest semidominator, on the path to the ancestor */
+	uint32_t semi; /* the semidominator of `best` */
 };
 
 struct dominator_search {
@@ -39,7 +40,7 @@ static uint32_t *new_array(size_t count)
 static void search(struct dominator_search *job, uint32_t top)
 {
 	const uint32_t *firsts = job->graph->firsts.items, *targets = job->graph->targets.items;
-	uint32_t *nodes = job->tree->nodes, *edges = job->semis; /* the next one of each place */
+	uint32_t *nodes = job->tree->nodes, *edges = job->semis; /* the next edge of each place */
 	uint32_t count = 1, place = 0;
 
 	nodes[0] = top;
@@ -79,7 +80,7 @@ static void reverse_edges(struct dominator_search *job)
 				place;
 }
 
-/* Stretches the link of a place after `current` over all its ancestors that are after it too. */
+/* Path compression: moves the link of `place` past all its ancestors later than `current`. */
 static inline const struct link *stretch(struct dominator_search *job, uint32_t place,
                                          uint32_t current)
 {
@@ -100,7 +101,7 @@ static inline const struct link *stretch(struct dominator_search *job, uint32_t 
 	return &links[place];
 }
 
-/* Each gets its dominator, or else an earlier place that has the same one. */
+/* Gives each place in the bucket its dominator, or an earlier place with the same dominator. */
 static void serve_waiting(struct dominator_search *job, uint32_t current)
 {
 	uint32_t *parents = job->tree->parents;
@@ -157,7 +158,7 @@ static bool build_tree(struct dominators *tree, const struct graph *graph, uint3
 	if (ok) {
 		search(&job, top);
 		reverse_edges(&job);
-		job.trail = job.places; /* which has served */
+		job.trail = job.places; /* `places` is no longer needed */
 		find_parents(&job);
 	}
 	free(job.places);

@@ -1,17 +1,17 @@
 /*
- * The dominator tree. A node dominates another if every way from the top to that one leads through
- * it; what it retains is itself and all that it dominates, which would be freed with it.
+ * The dominator tree. Node A dominates node B if every path from the top to B leads through A. A
+ * node retains itself and all nodes that it dominates, which would be freed with it.
  */
 #ifndef HEAP_DOMINATORS_H
 #define HEAP_DOMINATORS_H
 
 #include "heap/graph.h"
 
-/* The arrays go by place, in an order that has the top first and each node after its dominator. */
+/* The arrays are indexed by place: the top comes first, and each node after its dominator. */
 struct dominators {
 	uint32_t count; /* of the nodes that the top reaches */
 	uint32_t *nodes;
-	uint32_t *parents; /* the place of the nearest dominator; the top has its own */
+	uint32_t *parents; /* the place of the immediate dominator; the top is its own parent */
 	uint64_t *retained;
 };
 

@@ -1,3 +1,4 @@
+/* Builds the object graph of a snapshot from heap events. */
 #include "heap/graph.h"
 
 #include <stdlib.h>
@@ -12,9 +13,9 @@
 #define NEAR_BITS 9
 #define OBJECT_BITS 4
 
-#define AHEAD 32 /* references whose slots are on their way from memory */
+#define AHEAD 32 /* how many references ahead the slots are prefetched */
 
-/* From addresses to nodes. */
+/* A hash table from addresses to nodes. */
 struct index {
 	uint32_t *slots; /* 1 + a node; 0 is free */
 	size_t mask;

@@ -18,14 +18,14 @@ struct graph_root {
 struct graph {
 	VEC(uint64_t) addresses, sizes;
 	VEC(uint32_t) classes; /* numbers in `ids`, until graph_label makes them labels */
-	VEC(uint32_t) firsts;  /* where its edges begin; graph_link adds where the last one's end */
+	VEC(uint32_t) firsts;  /* each node's first edge; graph_link appends the total */
 
 	VEC(uint32_t) targets;
 	VEC(uint32_t) offsets; /* of each edge's field in its object, if `with_offsets` is set */
 	bool with_offsets;
 	VEC(struct graph_root) roots;
 	struct class_ids ids;
-	uint32_t objects;  /* the first nodes; heap.h adds more */
+	uint32_t objects;  /* how many nodes are objects; they come first, and heap.h adds more */
 	uint64_t dangling; /* references that were left out, as they lead to no object */
 
 	/* Only until graph_link. */
@@ -33,22 +33,21 @@ struct graph {
 	struct moves moves;
 };
 
-/* Takes the events of the snapshot's round (see trace/snapshots.h), and ignores what is no part of
- * one. */
+/* Adds an event of the snapshot's GC cycle (see trace/snapshots.h). Ignores unrelated kinds. */
 int graph_note(struct graph *graph, const struct dialect *dialect, const struct mlpd_event *event,
                struct mlpd_error *error);
 
-/* The same, but faster, for events that are all objects. */
+/* The fast path of graph_note, for events that are all heap objects. */
 int graph_note_objects(struct graph *graph, const struct mlpd_event *events, size_t count,
                        struct mlpd_error *error);
 
-/* Gives a graph without objects the room of another, which is freed. Neither may be linked. */
+/* Moves the arrays of `old` to a graph without objects, and frees `old`. Neither may be linked. */
 void graph_reuse(struct graph *graph, struct graph *old);
 
 /* Turns addresses into nodes. Of two objects at one address, the first gets the references. */
 int graph_link(struct graph *graph, struct mlpd_error *error);
 
-/* Gives each object the label of its class, so that classes of one name become one. */
+/* Gives each object the label of its class, so that classes with the same name are merged. */
 int graph_label(struct graph *graph, struct labels *labels, struct process *process,
                 uint64_t time_ns, struct mlpd_error *error);
 

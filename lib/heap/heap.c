@@ -1,3 +1,4 @@
+/* Attaches the roots to an object graph, and finds the objects that no root reaches. */
 #include "heap/heap.h"
 
 #include <stdlib.h>
@@ -12,7 +13,7 @@
 enum reach_mark {
 	UNSEEN,
 	ROOTED,
-	SEEN, /* in the first search for what no root reaches */
+	SEEN, /* by the first search of the unrooted objects */
 	HELD
 };
 
@@ -31,7 +32,7 @@ struct heap_builder {
 	struct mlpd_error *error;
 };
 
-/* Changes the mark of all that the object reaches through objects with the old mark. */
+/* Gives `mark` to every object that `object` reaches through objects with the `old` mark. */
 static void flood(struct heap_builder *job, uint32_t object, enum reach_mark old,
                   enum reach_mark mark)
 {
@@ -62,7 +63,7 @@ static int by_holder(const void *left, const void *right)
 	return a->label != b->label ? COMPARE(a->label, b->label) : COMPARE(a->node, b->node);
 }
 
-/* Leaves each hold once, in order. */
+/* Fills the list of root edges, sorted and without duplicates, and marks what they reach. */
 static bool list_rooted(struct heap_builder *job, struct roots *roots, struct labels *labels,
                         struct process *process)
 {
@@ -90,8 +91,9 @@ static bool list_rooted(struct heap_builder *job, struct roots *roots, struct la
 }
 
 /*
- * No search of the first round reaches the start of a later one. So in reverse, a start that is
- * not yet held has nothing above it but its own cycle.
+ * Picks entry points for the unrooted objects. No search of the first loop reaches the start of a
+ * later search. So in reverse order, a start that is still not held is reachable only from its own
+ * cycle.
  */
 static bool list_unrooted(struct heap_builder *job, uint32_t label)
 {

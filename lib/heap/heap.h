@@ -1,6 +1,7 @@
 /*
- * A snapshot in which every object has a holder. After the objects, its graph has a node for all
- * the roots of one name, by rank, and last a top node that leads to each of those.
+ * A snapshot in which every object is reachable from a top node. After the objects, the graph has a
+ * holder node for all the roots of each name, in order of rank, and last the top node, which leads
+ * to each holder.
  */
 #ifndef HEAP_HEAP_H
 #define HEAP_HEAP_H
@@ -12,14 +13,14 @@ struct heap {
 	struct graph graph;
 	uint32_t rank_ends[RANK_COUNT]; /* the node after the last holder of each rank */
 	uint32_t top;
-	uint8_t *rooted; /* by object: whether a recorded root reaches it */
+	uint8_t *rooted; /* by object: whether a recorded root reaches the object */
 	uint64_t unrooted_objects, unrooted_bytes;
 };
 
 /*
- * Completes a graph that is linked and labelled. A weak root holds only what no other reaches.
- * What none reaches is alive all the same: a holder of RANK_NONE leads to as few objects as reach
- * it all.
+ * Completes a graph that is linked and labelled. A weak root holds only objects that no other root
+ * reaches. Objects that no root reaches are alive all the same, so a holder of RANK_NONE leads to
+ * the fewest objects from which all of them can be reached.
  */
 int heap_attach(struct heap *heap, struct roots *roots, struct labels *labels,
                 struct process *process, struct mlpd_error *error);

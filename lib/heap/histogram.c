@@ -1,3 +1,4 @@
+/* Counts the objects, references and roots of each class in each snapshot. */
 #include "heap/histogram.h"
 
 #include <stdlib.h>
@@ -25,7 +26,7 @@ static inline bool count_object(struct snapshot_histogram *counts,
 	return true;
 }
 
-/* The graph has met the classes in the same order as the sheet, so their numbers agree. */
+/* The graph has met the classes in the same order as `counts`, so their numbers agree. */
 static bool count_links(struct snapshot_histogram *counts, const struct graph *graph)
 {
 	const uint32_t *classes = graph->classes.items;
@@ -125,15 +126,15 @@ static int note_graph(struct class_histogram *histogram, const struct gc_thread 
 	if (unlikely(round->snapshot != collector->snapshot))
 		graph_reuse(&round->graph, &histogram->spare);
 	round->snapshot = collector->snapshot;
-	/* Older versions have moves to come, which their roots need. */
+	/* In older versions, moves that the roots need are still to come. */
 	if (collector->ended && dialect_has(dialect, HAS_MOVED_ROOTS))
 		return end_round(histogram, round, error);
 	return graph_note(&round->graph, dialect, event, error);
 }
 
 /*
- * A short cut through the objects that follow one of the same thread, which are most of any large
- * trace. Returns how many it has taken, or -1.
+ * The fast path for a run of objects from the same thread, which make up most of any large trace.
+ * Returns how many events it has consumed, or -1.
  */
 static int64_t note_run(struct class_histogram *histogram, const struct gc_thread *collector,
                         const struct mlpd_event *events, const struct mlpd_event *end,

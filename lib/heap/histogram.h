@@ -1,15 +1,14 @@
 /*
- * The objects of every snapshot of one process, counted by class in a single reading. It keeps a
- * few words for each class of a snapshot, and nothing for an object unless it is asked for links or
- * for a graph.
+ * The class histogram of every snapshot of one process, counted in a single pass. It keeps a few
+ * words for each class of a snapshot, and nothing for an object unless links or a graph are wanted.
  *
- *	struct class_histogram census = {.with_links = ...};
- *	class_histogram_add(&census, events, count, error);    for each batch, the header first
- *	class_histogram_finish(&census, &labels, names, error);
- *	vec_each(shot, &census.shots.all)              in time order; see trace/shots.h
- *		vec_each(row, &class_histogram_of(&census, shot)->rows)
+ *	struct class_histogram histogram = {.with_links = ...};
+ *	class_histogram_add(&histogram, events, count, error);    for each batch, the header first
+ *	class_histogram_finish(&histogram, &labels, process, error);
+ *	vec_each(snapshot, &histogram.snapshots.all)              in time order
+ *		vec_each(row, &class_histogram_of(&histogram, snapshot)->rows)
  *			labels_text(&labels, row->label)->text ...
- *	class_histogram_free(&census);
+ *	class_histogram_free(&histogram);
  */
 #ifndef HEAP_HISTOGRAM_H
 #define HEAP_HISTOGRAM_H
@@ -21,7 +20,7 @@
 struct class_histogram_row {
 	uint32_t label;
 	uint64_t count, bytes;
-	/* With links: the roots that are objects of this class, and those of them that pin. */
+	/* With links: how many roots point to objects of this class, and how many of them pin. */
 	uint64_t roots, pinning_roots;
 };
 
@@ -34,11 +33,10 @@ struct class_histogram_link {
 struct snapshot_histogram {
 	VEC(struct class_histogram_row) rows;   /* by label */
 	VEC(struct class_histogram_link) links; /* by `to`, then by `from` */
-	struct class_ids
-		ids; /* until class_histogram_finish, which makes labels of their numbers */
+	struct class_ids ids; /* until class_histogram_finish turns the numbers into labels */
 };
 
-/* The round that a collecting thread is in. */
+/* The GC cycle that a collecting thread is in. */
 struct class_histogram_round {
 	uint64_t round;
 	size_t snapshot; /* as in struct gc_thread */
@@ -50,23 +48,23 @@ struct class_histogram_round {
 struct class_histogram {
 	bool with_links; /* costs the time and memory of a graph, for one snapshot after another */
 	bool keeps_last, with_offsets;
-	/* If kept: the graph of what snapshots_pick takes for the last, not yet linked. */
+	/* With `keeps_last`: the unlinked graph of the snapshot that snapshots_pick calls last. */
 	struct graph last;
 	struct snapshot last_snapshot;
 	struct graph spare;
 	struct snapshots snapshots;
 	VEC(struct snapshot_histogram) snapshot_counts; /* by the order of the snapshots */
-	VEC(struct class_histogram_round) rounds;       /* by the number of the collector */
+	VEC(struct class_histogram_round) rounds;       /* by the number of the GC thread */
 };
 
-/* Takes a batch of any events. Another process needs another census. */
+/* Adds a batch of events of any kinds. Each process needs a histogram of its own. */
 int class_histogram_add(struct class_histogram *histogram, const struct mlpd_event *events,
                         size_t count, struct mlpd_error *error);
 
 /*
  * Call once, after the last batch. `labels` is the caller's and gains the names of the classes;
- * censuses that share it have equal labels for equal names. After a failure of either call, the
- * census can only be freed.
+ * histograms that share `labels` have equal labels for equal names. After a failure of either call,
+ * the histogram can only be freed.
  */
 int class_histogram_finish(struct class_histogram *histogram, struct labels *labels,
                            struct process *process, struct mlpd_error *error);

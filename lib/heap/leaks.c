@@ -1,10 +1,11 @@
+/* Scores classes by their growth across snapshots, and finds their retention paths. */
 #include "heap/leaks.h"
 
 #include <stdlib.h>
 
 #include "base/error.h"
 
-/* `all` goes by label here. */
+/* Compares two successive snapshots. `all` is still indexed by label here. */
 static void take_step(struct leak *all, const struct snapshot_histogram *before,
                       const struct snapshot_histogram *after)
 {
@@ -73,7 +74,7 @@ int leaks_find(struct leaks *leaks, const struct class_histogram *histogram,
 		          class_histogram_of(histogram, snapshots[i + 1]));
 	vec_each(row, &class_histogram_of(histogram, snapshots[0])->rows)
 		all[row->label].first = *row;
-	/* The rows are by label, so a leak never takes the place of one that is still to come. */
+	/* The rows are sorted by label, so no leak overwrites an entry that is still to be read. */
 	vec_each(row, &class_histogram_of(histogram, snapshots[steps])->rows) {
 		struct leak leak = all[row->label];
 

@@ -1,3 +1,4 @@
+/* Merges retention paths into a tree, folding loops and shortening very long paths. */
 #include "heap/path_tree.h"
 
 #include <stdlib.h>
@@ -19,7 +20,7 @@ static uint32_t child_of(struct path_tree *tree, uint32_t parent, uint32_t label
 	return node < tree->all.count || vec_push(&tree->all, chain) ? node : 0;
 }
 
-/* If this step ends the second of two equal runs, returns the end of the first; else 0. */
+/* If this step ends the second of two equal runs, returns the end of the first run; else 0. */
 static uint32_t close_loop(struct path_tree *tree, uint32_t from, uint32_t label)
 {
 	const struct node *nodes = tree->tree.nodes.items;

@@ -1,6 +1,6 @@
 /*
- * Ways through the heap, told by their classes alone, so that like ways become one. A way that
- * repeats its last steps, as along a linked list, comes back to where it was.
+ * Retention paths, merged by their sequence of classes. A path that repeats its last steps, as
+ * along a linked list, returns to the same node.
  */
 #ifndef HEAP_PATH_TREE_H
 #define HEAP_PATH_TREE_H
@@ -10,28 +10,28 @@
 
 #define PATH_TREE_MAX_LOOP 8
 
-/* A longer way keeps its first steps, then one that stands for the gap, then its last. */
+/* A longer path keeps its first steps, then a step that stands for the gap, then its last step. */
 #define PATH_TREE_MAX_DEPTH 128
 
 struct path_node {
 	uint32_t depth;
-	uint32_t loop; /* how many steps, ending with this one, some way has repeated; or 0 */
+	uint32_t loop; /* how many steps, ending with this step, some path has repeated; or 0 */
 };
 
 struct path_tree {
-	struct calltree tree;      /* of labels. Its weights are the caller's */
+	struct calltree tree;      /* of labels; the caller sets the weights */
 	VEC(struct path_node) all; /* by node */
-	struct map steps;          /* the answers so far */
+	struct map steps;          /* caches the results of path_tree_step */
 	uint32_t gap_label;
 };
 
 /* False when memory runs out. Call path_tree_free in any case. */
 bool path_tree_init(struct path_tree *tree, struct labels *labels);
 
-/* Where one more step leads; the first is from CALLTREE_ROOT. 0 when memory runs out. */
+/* Returns the node one step on; a path starts at CALLTREE_ROOT. 0 when memory runs out. */
 uint32_t path_tree_step(struct path_tree *tree, uint32_t from, uint32_t label);
 
-/* Gives the nodes of a way, first step first, and returns how many. */
+/* Lists the nodes of the path to `node`, first step first, and returns how many. */
 size_t path_tree_list(const struct path_tree *tree, uint32_t node,
                       uint32_t steps[static PATH_TREE_MAX_DEPTH]);
 

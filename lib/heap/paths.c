@@ -1,3 +1,4 @@
+/* Finds the shortest retention paths by a breadth-first search from the roots. */
 #include "heap/paths.h"
 
 #include <stdlib.h>
@@ -5,13 +6,12 @@
 #include "base/error.h"
 #include "heap/array.h"
 
-/* A breadth-first search. */
 struct path_search {
 	const struct heap *heap;
 	uint32_t *queue;
 	uint32_t count;
-	uint32_t *parents; /* by node; NO_NODE until it is reached */
-	uint32_t *ends;    /* by node: first whether it is on a way, and then its chain */
+	uint32_t *parents; /* by node; NO_NODE until the node is reached */
+	uint32_t *ends; /* by node: first whether a path uses it, then its node in the path tree */
 };
 
 static void reach_all(struct path_search *s)
@@ -62,9 +62,7 @@ static bool merge_ways(struct path_search *s, const struct map *set, struct path
 	return true;
 }
 
-/*
- * Of equal ones, that which the search met first, since it has the better root or the fewer steps.
- */
+/* Ties go to the path that the search met first, which has the better root or fewer steps. */
 static int by_bytes(const void *left, const void *right, void *all)
 {
 	const uint32_t *a = left, *b = right;

@@ -1,3 +1,4 @@
+/* Runs the heap analysis that a question needs. */
 #include "heap/query.h"
 
 #include <stdlib.h>

@@ -23,14 +23,14 @@ struct loaded_snapshot {
 
 struct heap_query {
 	enum question question;
-	struct labels *labels; /* of both studies */
+	struct labels *labels; /* shared by both analyses */
 	struct loaded_snapshot now;
-	struct loaded_snapshot base; /* without a shot if nothing is compared */
+	struct loaded_snapshot base; /* its `snapshot` is NULL if nothing is compared */
 	size_t top;                  /* rows to show */
 	const char *title;           /* of a flame graph, or NULL */
-	bool reverse;                /* likewise */
+	bool reverse;                /* puts the leaves of a flame graph first */
 
-	/* Each is filled in for its question. */
+	/* Only the answer to `question` is filled in. */
 	struct class_table classes;
 	struct leaks leaks;
 	struct paths paths;
@@ -46,13 +46,13 @@ int64_t heap_query_match(const struct heap_query *query, const char *pattern, st
                          struct out *why);
 
 /*
- * Every question but the list needs the heap of `now`, and that of classes needs the dominators of
- * both subjects. `set` has the labels of the wanted classes as keys; paths need one, and otherwise
- * NULL is all.
+ * Every question but QUESTION_LIST needs the heap of `now`, and QUESTION_CLASSES needs the
+ * dominators of both snapshots. `set` has the labels of the wanted classes as keys. NULL means all
+ * classes, and is not allowed for QUESTION_PATHS.
  */
 int heap_query_answer(struct heap_query *query, const struct map *set, struct mlpd_error *error);
 
-/* Leaves the labels and the studies. */
+/* Does not free the labels and the analyses. */
 void heap_query_free(struct heap_query *query);
 
 #endif

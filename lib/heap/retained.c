@@ -1,3 +1,4 @@
+/* Adds retained sizes up by class, from the dominator tree. */
 #include "heap/retained.h"
 
 #include <stdlib.h>
@@ -32,10 +33,7 @@ static bool count_objects(struct class_table *table, const struct heap *heap, bo
 	return true;
 }
 
-/*
- * Lists the places so that each is followed by all that it dominates, and tells how many those
- * are.
- */
+/* Lists the places in preorder of the dominator tree, and counts the descendants of each. */
 static void line_up(const struct dominators *tree, uint32_t *line, uint32_t *sizes, uint32_t *next)
 {
 	for (uint32_t place = tree->count - 1; place; place--)
@@ -59,7 +57,7 @@ int retained_tabulate(struct class_table *table, const struct heap *heap,
 	uint32_t *line = array_new(dominators->count, sizeof(*line));
 	uint32_t *sizes = array_new(dominators->count, sizeof(*sizes));
 	uint32_t *next = array_new(dominators->count, sizeof(*next));
-	/* By label: how far the line is under an object of that class. */
+	/* By label: the preorder position up to which an object of the class dominates. */
 	uint32_t *covered = calloc(table->rows.count + 1, sizeof(*covered));
 	bool ok = line && sizes && next && covered;
 

@@ -1,3 +1,4 @@
+/* Tracks the registered root ranges, and names and ranks each root. */
 #include "heap/roots.h"
 
 #include <stdlib.h>
@@ -34,7 +35,7 @@ bool roots_turn_to(struct roots *roots, uint64_t time_ns)
 	return true;
 }
 
-/* Up to version 14. */
+/* Names a root of data version 14 or older, which has a kind and no address. */
 static enum root_rank spell_kind(const struct graph_root *root, struct out *name)
 {
 	if (root->flags & MLPD_ROOT_WEAK) {

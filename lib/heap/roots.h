@@ -24,7 +24,7 @@ struct roots {
 	struct out name;
 };
 
-/* Takes a range's addition or removal. False when memory runs out, here and below. */
+/* Adds an event that registers or removes a range. Both calls are false when memory runs out. */
 bool roots_note(struct roots *roots, const struct mlpd_event *event);
 
 /* Sets the time that roots_label answers for. */

@@ -1,3 +1,4 @@
+/* Splits MLPD input into headers and buffers, detects layout variants, and skips damage. */
 #include "stream/framer.h"
 
 #include <inttypes.h>
@@ -7,10 +8,10 @@
 #include "stream/sniff.h"
 #include "wire/probe.h"
 
-/* How far to look behind a header for buffers that tell the variant. */
+/* How far to look past a header for buffers that reveal the layout variant. */
 #define LOOKAHEAD_BYTES (1U << 20)
 
-/* The lead in such buffers that ends the search. One alone could be damaged. */
+/* Stop probing once one layout leads by this many buffers. A single buffer could be damaged. */
 #define LOOKAHEAD_LEAD 3
 
 /* How far before the point of failure the next buffer can begin: junk may decode for a while. */
@@ -18,7 +19,7 @@
 
 #define NO_BUFFER "no buffer begins where one should"
 
-/* How JSON Lines that was joined on begins. Any less could be a program's own output. */
+/* The start of an appended JSON Lines trace. A shorter prefix could be a program's own output. */
 #define JSON_MAGIC "{\"type\":\"header\""
 
 static bool magic_at(struct input_window *input, size_t at, const char *magic)
@@ -35,7 +36,7 @@ static bool other_file_at(struct input_window *input, size_t at)
 	       magic_at(input, at, JSON_MAGIC);
 }
 
-/* Brings the whole buffer at that place into the window. False if it is cut or past the limit. */
+/* Loads the whole buffer at offset `at` into the window. False if it is cut short or too large. */
 static bool load_buffer(struct input_window *input, size_t at, struct mlpd_event *buffer,
                         struct cursor *payload)
 {
@@ -62,7 +63,7 @@ static enum probe_result judge(struct framer *framer, struct cursor payload)
 	return probe_variant(&framer->decoder, payload, &framer->no_memory);
 }
 
-/* Like decode_header, but reads as much as it needs; 0 means that the input ends first. */
+/* As decode_header, but reads more input as needed. Returns 0 if the input ends first. */
 static int load_header(struct input_window *input, struct mlpd_header *header,
                        struct mlpd_error *error)
 {
@@ -97,7 +98,7 @@ static size_t bytes_to_skip(struct framer *framer, struct input_window *input)
 	return good > LOOKBACK_BYTES ? good - LOOKBACK_BYTES : 1;
 }
 
-/* Skips that many bytes, and then up to the next good place. False if there is none. */
+/* Skips `skip` bytes, and then up to the next good header or buffer. False if there is none. */
 static bool resync(struct framer *framer, struct input_window *input, size_t skip)
 {
 	size_t available;
@@ -154,7 +155,7 @@ static int skip_bad_event(struct framer *framer, struct input_window *input,
 	return skip_damage(framer, input, at, cause.message, error);
 }
 
-/* The input ends inside the buffer or header that begins here, unless its length is wrong. */
+/* The input ends inside the buffer or header that begins here, or else a length is wrong. */
 static int skip_cut(struct framer *framer, struct input_window *input, struct mlpd_error *error)
 {
 	uint64_t offset = input->offset;
@@ -174,7 +175,7 @@ static int skip_cut(struct framer *framer, struct input_window *input, struct ml
 
 /* ---- Headers ---- */
 
-/* Should the first buffer's magic be damaged, its time is still the best guess. */
+/* Time zero is the first buffer's time, which is the best guess even if its magic is damaged. */
 static void find_zero(struct mlpd_header *header, struct input_window *input)
 {
 	struct mlpd_event buffer;
@@ -199,7 +200,7 @@ static void take_verdict(struct framer *framer, enum probe_result verdict, uint3
 static enum probe_result look_ahead(struct framer *framer, struct input_window *input)
 {
 	enum probe_result last = VERDICT_NONE;
-	int lead = 0; /* of the variant */
+	int lead = 0; /* buffers for the variant, less buffers against */
 	struct mlpd_event buffer;
 	struct cursor payload;
 
@@ -264,7 +265,9 @@ static int read_header(struct framer *framer, struct input_window *input, struct
 	decoder_init(&framer->decoder, &dialect, header->zero_ns);
 	framer->started = true;
 	framer->variant_open = dialect.other_variant;
-	/* Whoever follows a growing file wants events now, and learns the variant from a buffer. */
+	/*
+	 * A caller that follows a growing file cannot wait, and learns the variant from a buffer.
+	 */
 	if (framer->variant_open && !input->raw.options.wait)
 		take_verdict(framer, look_ahead(framer, input), &header->variant);
 	*event = (struct mlpd_event){
@@ -308,9 +311,7 @@ static int read_frame(struct framer *framer, struct input_window *input, struct 
 	return magic_at(input, 0, JSON_MAGIC) ? 0 : skip_damage(framer, input, 0, NO_BUFFER, error);
 }
 
-/*
- * A buffer that was cut near its end can be completed by the header of a trace that was joined on.
- */
+/* Checks what follows the buffer, since an appended trace can fill up a buffer that was cut. */
 static int close_buffer(struct framer *framer, struct input_window *input, struct mlpd_error *error)
 {
 	size_t end = framer->buffer_bytes;

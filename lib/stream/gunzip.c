@@ -1,3 +1,4 @@
+/* Inflates gzip members one after another, on the caller's thread or on a thread of its own. */
 #include "stream/gunzip.h"
 
 #include <string.h>
@@ -15,7 +16,7 @@ struct gunzip_thread {
 	} blocks[SPSC_QUEUE_SLOTS];
 };
 
-/* Tops up the inflater's input to `wanted` bytes. False if there are not that many. */
+/* Tops up the inflater's input to `wanted` bytes. False if fewer are left. */
 static bool fill_packed(struct gunzip *gunzip, size_t wanted)
 {
 	struct inflater *in = &gunzip->inflater;

@@ -1,4 +1,4 @@
-/* What a row of gzip members in the origin holds, perhaps inflated on a thread of its own. */
+/* Reads the contents of consecutive gzip members from a raw input. */
 #ifndef STREAM_GUNZIP_H
 #define STREAM_GUNZIP_H
 
@@ -10,11 +10,11 @@
 
 /* All zero is idle. */
 struct gunzip {
-	bool active;       /* until the members end or fail; the origin is then free again */
-	uint64_t position; /* of the origin, as of the latest read */
+	bool active;       /* until the members end or fail, which frees the raw input */
+	uint64_t position; /* of the raw input, as of the latest read */
 	struct gunzip_thread *thread;
 
-	/* While there is a thread, the rest is its own. */
+	/* While the thread runs, only the thread may use the fields below. */
 	struct raw_input *raw;
 	VEC(uint8_t) packed; /* read but not inflated; the inflater's input points here */
 	struct inflater inflater;
@@ -22,17 +22,17 @@ struct gunzip {
 	struct mlpd_error failure;
 };
 
-/* The first member begins with those bytes, which were read already. False when memory runs out. */
+/* `bytes` is the start of the first member, already read. False when memory runs out. */
 bool gunzip_begin(struct gunzip *gunzip, struct raw_input *raw, const uint8_t *bytes,
                   size_t length);
 
 /* Moves the work to a thread, if one can be started. */
 void gunzip_run_ahead(struct gunzip *gunzip);
 
-/* Returns up to READ_BYTES, and none only at the end. A failure sets the error's code. */
+/* Returns up to READ_BYTES bytes, and 0 only at the end. A failure sets the error's code. */
 size_t gunzip_read(struct gunzip *gunzip, uint8_t *bytes, struct mlpd_error *error);
 
-/* After the end: returns up to READ_BYTES of what was read beyond the last member. */
+/* After the end, returns up to READ_BYTES of the bytes that were read beyond the last member. */
 size_t gunzip_give_back(struct gunzip *gunzip, uint8_t *bytes);
 
 void gunzip_free(struct gunzip *gunzip);

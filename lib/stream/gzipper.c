@@ -1,3 +1,4 @@
+/* Deflates blocks on a thread pool, and joins them into a gzip member. */
 #include "stream/gzipper.h"
 
 #include <endian.h>
@@ -19,7 +20,7 @@ struct deflate_block {
 	struct pool_task task;
 	z_stream zlib;
 	bool last;
-	size_t known, length; /* of the text before it, and of its own */
+	size_t known, length; /* of the dictionary from earlier blocks, and of the new text */
 	uLong crc;
 	uint8_t text[WINDOW_BYTES + BLOCK_BYTES];
 	uint8_t packed[BLOCK_BYTES + BLOCK_BYTES / 64]; /* more than zlib's bound and a flush */
@@ -33,7 +34,7 @@ struct gzipper {
 	struct pool pool;
 	struct deflate_block *blocks[MAX_BLOCKS]; /* a ring, each made at its first use */
 	size_t capacity, current;
-	/* The member, as far as it is written. */
+	/* The state of the member that is being written. */
 	bool begun;
 	uLong crc;
 	uint32_t size;

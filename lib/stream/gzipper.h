@@ -1,7 +1,7 @@
 /*
- * Compresses on several threads. Each block is deflated by itself, knowing the end of the one
- * before, and they join into one gzip member: browsers and speedscope read only the first. The
- * bytes do not depend on the number of jobs.
+ * Compresses on several threads. Each block is deflated separately, with the end of the previous
+ * block as its dictionary. The blocks join into one gzip member, since browsers and speedscope read
+ * only the first member. The bytes do not depend on the number of jobs.
  */
 #ifndef STREAM_GZIPPER_H
 #define STREAM_GZIPPER_H
@@ -11,15 +11,13 @@
 
 struct gzipper;
 
-/*
- * NULL when memory runs out. With one job it allocates nothing after this. `fd` may be set later.
- */
+/* NULL when memory runs out. With one job, no later call allocates. `*fd` may be set later. */
 struct gzipper *gzipper_open(const int *fd, int level, unsigned jobs);
 
-/* These return 0 or an errno value. */
+/* gzipper_write and gzipper_flush return 0 or an errno value. */
 int gzipper_write(struct gzipper *gzipper, const void *bytes, size_t length);
 
-/* Writes all out. What comes after the end of a member begins another. */
+/* Writes all pending blocks. After the end of a member, the next write begins a new member. */
 int gzipper_flush(struct gzipper *gzipper, bool ends_member);
 
 /* NULL is fine. */

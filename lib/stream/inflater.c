@@ -1,3 +1,4 @@
+/* The two implementations of inflater.h: ISA-L and zlib. */
 #include "stream/inflater.h"
 
 #include <stdlib.h>
@@ -18,9 +19,9 @@ static void fail(struct mlpd_error *error, bool checksum)
 
 struct inflater_state {
 	struct inflate_state isal, before;
-	struct isal_gzip_header header; /* left to itself, ISA-L forgets this between calls */
+	struct isal_gzip_header header; /* ISA-L would otherwise forget a partial header */
 	bool past_header;
-	bool wary; /* bad data is near */
+	bool wary; /* bad data is near, so input is fed a byte at a time */
 };
 
 bool inflater_begin(struct inflater *inflater)
@@ -35,8 +36,9 @@ bool inflater_begin(struct inflater *inflater)
 }
 
 /*
- * At bad data ISA-L gives some bytes too many or too few, depending on how its input was split,
- * unless it takes a byte at a time. So the call that meets it is undone, and the rest is done so.
+ * At bad data ISA-L gives a few bytes too many or too few, depending on how its input was split,
+ * unless it is fed a byte at a time. So the call that meets bad data is undone, and the rest of the
+ * input is fed byte by byte.
  */
 static int inflate_exactly(struct inflater_state *state)
 {

@@ -11,15 +11,13 @@ struct inflater {
 	struct inflater_state *state;
 	uint8_t *next; /* the input, which the caller tops up */
 	size_t available;
-	bool ended; /* the member has, with a good checksum */
+	bool ended; /* the member has ended, with a good checksum */
 };
 
-/* Makes ready for a member. False when memory runs out. */
+/* Prepares for a new member. False when memory runs out. */
 bool inflater_begin(struct inflater *inflater);
 
-/*
- * Returns how many bytes it has put out: perhaps none. A failure sets the error's code.
- */
+/* Returns the number of bytes produced, which may be 0. A failure sets the error's code. */
 size_t inflater_run(struct inflater *inflater, uint8_t *bytes, size_t capacity,
                     struct mlpd_error *error);
 

@@ -1,3 +1,4 @@
+/* Refills the input window from plain or gzipped input. */
 #include "stream/input_window.h"
 
 #include <stdlib.h>
@@ -29,7 +30,7 @@ static size_t read_plain(struct input_window *input, uint8_t *bytes)
 	return input->ended ? 0 : (size_t)got;
 }
 
-/* Adds some bytes to the window, or perhaps none. */
+/* Reads into the space after the window's bytes, and returns how many: perhaps 0. */
 static size_t read_more(struct input_window *input)
 {
 	/* Moving no more than was skipped keeps the cost linear, however far callers look ahead. */
@@ -71,7 +72,7 @@ bool input_window_enter_gzip(struct input_window *input)
 	    input->failure.code)
 		return false;
 
-	/* What is in the window was taken for plain bytes: give it back. */
+	/* The window's bytes were read as plain input, so hand them to the inflater. */
 	if (!gunzip_begin(&input->gunzip, &input->raw, input_window_bytes(input),
 	                  input_window_available(input)))
 		return end_without_memory(input);

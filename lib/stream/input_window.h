@@ -6,23 +6,23 @@
 
 #include "stream/gunzip.h"
 
-/* All zero but for the origin is a source at its start. */
+/* To start reading, open `raw` and clear the rest. */
 struct input_window {
 	struct raw_input raw;
 	VEC(uint8_t) bytes;
-	size_t start;    /* in the window, of the bytes not yet skipped */
+	size_t start;    /* the index of the first byte not yet skipped */
 	uint64_t offset; /* of that byte in the stream */
 	bool ended;
-	bool on_thread;            /* it is being read by one that the reader has started */
-	struct mlpd_error failure; /* if the code is set, why it ended early */
+	bool on_thread;            /* the readahead thread is reading this input */
+	struct mlpd_error failure; /* if the code is set, why the input ended early */
 
 	struct gunzip gunzip;
 	uint64_t inflated_end; /* the offset up to which bytes came out of gzip */
 };
 
 /*
- * Returns how many bytes are in the window: fewer than wanted only at the end. It may move them,
- * but never waits for more than were wanted.
+ * Returns how many bytes are in the window: fewer than `wanted` only at the end. The bytes may
+ * move. The call never waits for more than `wanted` bytes.
  */
 size_t input_window_fill(struct input_window *input, size_t wanted);
 
@@ -50,22 +50,22 @@ static inline bool input_window_begins(struct input_window *input, const char *t
 	       memcmp(input_window_bytes(input), text, length) == 0;
 }
 
-/* How far the origin has been read. */
+/* How far the raw input has been read. */
 static inline uint64_t input_window_position(const struct input_window *input)
 {
 	return input->gunzip.active ? input->gunzip.position : input->raw.position;
 }
 
-/* Whether the options leave room for a thread beside the caller's and those running. */
+/* Whether the `jobs` option allows one more thread beside those that are running. */
 bool input_window_allows_thread(const struct input_window *input);
 
 /* If gzip begins here, outside any other gzip, inflates from now on and returns true. */
 bool input_window_enter_gzip(struct input_window *input);
 
-/* Hands over the reason for an early end, once. Returns -1, or 0 if there is none. */
+/* Moves the reason for an early end into `error` and returns -1, or returns 0 without one. */
 int input_window_take_failure(struct input_window *input, struct mlpd_error *error);
 
-/* Input that stopped for want of memory only seems to be bad: mends such an error. Returns -1. */
+/* Reports out-of-memory in place of the parse error that it caused. Returns -1. */
 int input_window_blame(const struct input_window *input, struct mlpd_error *error);
 
 int input_window_rewind(struct input_window *input, struct mlpd_error *error);

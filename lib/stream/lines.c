@@ -1,3 +1,4 @@
+/* Splits JSON Lines input into lines, and hands them to the parser. */
 #include "stream/lines.h"
 
 #include "base/error.h"

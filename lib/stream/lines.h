@@ -1,4 +1,4 @@
-/* Reading JSON Lines: the source's bytes to lines, and those to events. */
+/* Reads events from JSON Lines input. */
 #ifndef STREAM_LINES_H
 #define STREAM_LINES_H
 

@@ -1,4 +1,4 @@
-/* Options structs lead with their size, so that they can grow without breaking old callers. */
+/* Copies the public options structs, which begin with their size so that they can grow. */
 #ifndef STREAM_OPTIONS_H
 #define STREAM_OPTIONS_H
 
@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 
-/* How all of them begin. */
+/* The first fields of every options struct. */
 struct options_lead {
 	size_t size;
 	uint64_t flags;
@@ -20,8 +20,8 @@ _Static_assert(offsetof(struct mlpd_writer_options, flags) == offsetof(struct op
                "writer options begin with the common fields");
 
 /*
- * Copies the caller's options, which may be NULL, shorter or longer than ours. Those of a later
- * release are refused if they ask for anything unknown here.
+ * Copies the caller's options, which may be NULL, or shorter or longer than this library's. Options
+ * from a later release are refused if they set any field or flag that is unknown here.
  */
 static inline int options_copy(void *ours, size_t our_size, uint64_t known_flags,
                                const void *theirs, struct mlpd_error *error)

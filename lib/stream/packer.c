@@ -1,3 +1,4 @@
+/* Packs encoded events into MLPD buffers. */
 #include "stream/packer.h"
 
 #include "base/error.h"
@@ -10,7 +11,7 @@
 static void write_buffer(struct packer *packer, struct out *out, const struct encoder *encoder,
                          size_t length)
 {
-	/* Time zero is the first buffer's time, so an empty one can stand in for it. */
+	/* Time zero is the first buffer's time, so an empty first buffer can set time zero. */
 	if (packer->needs_zero && encoder->start_ns != encoder->zero_ns) {
 		struct encoder empty = *encoder;
 
@@ -43,7 +44,7 @@ static int write_header(struct packer *packer, struct out *out, const struct mlp
 	return 0;
 }
 
-/* Up to version 12 such an event takes the time of the one before, or of its buffer. */
+/* Up to version 12, some kinds have the time of the previous event, or of their buffer. */
 static bool inherits_time(const struct dialect *dialect, uint32_t kind)
 {
 	return !dialect_has(dialect, kinds[kind].timed) && !legacy_time_applies(dialect, kind);

@@ -1,4 +1,4 @@
-/* Writing MLPD: gathers events into buffers, and begins one wherever the caller did not. */
+/* Writes MLPD: groups events into buffers, and begins a buffer wherever the caller did not. */
 #ifndef STREAM_PACKER_H
 #define STREAM_PACKER_H
 
@@ -8,15 +8,15 @@
 struct packer {
 	struct encoder encoder;
 	struct out payload;
-	bool open;  /* a buffer */
-	bool given; /* the open buffer came as an event, so its extent is the caller's choice */
+	bool open;       /* a buffer is open */
+	bool given;      /* the open buffer came as an event, so the caller decides its end */
 	bool needs_zero; /* no buffer has set the trace's time zero yet */
 };
 
 int packer_write(struct packer *packer, struct out *out, const struct mlpd_event *event,
                  struct mlpd_error *error);
 
-/* A short cut: as packer_write, for as many calls at the start as it can. Returns how many. */
+/* The fast path of packer_write, for the calls at the start. Returns how many were written. */
 size_t packer_write_calls(struct packer *packer, const struct mlpd_event *events, size_t count);
 
 /* Writes the open buffer, if there is one. */

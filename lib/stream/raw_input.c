@@ -1,3 +1,4 @@
+/* Reads a descriptor or memory, and spools a pipe to a temporary file for a second pass. */
 #include "stream/raw_input.h"
 
 #include <errno.h>
@@ -16,7 +17,7 @@
 
 #define PIPE_BYTES (1 << 20)
 
-/* Most runs never rewind, so a failure here is kept until one does. */
+/* Most runs never rewind, so a failure here is reported only by a rewind. */
 static void open_spool(struct raw_input *raw)
 {
 	raw->spool = scratch_open(0);
@@ -47,9 +48,7 @@ int raw_input_open_fd(struct raw_input *raw, int fd, const struct mlpd_reader_op
 		return error_set(error, MLPD_ERROR_NOT_A_TRACE, 0, "is a directory, not a trace");
 	raw->start = S_ISREG(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
 	raw->regular = raw->start >= 0;
-	/*
-	 * Fewer, larger reads, and the writer waits less. If the system refuses, all still works.
-	 */
+	/* A larger pipe means fewer reads, and less waiting for the writer. Failure is harmless. */
 	if (S_ISFIFO(status.st_mode) && fcntl(fd, F_GETPIPE_SZ) < PIPE_BYTES)
 		fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
 	if (!raw->regular && options->flags & MLPD_READ_REWINDABLE)

@@ -1,4 +1,4 @@
-/* The bytes of a descriptor or of memory as they are, with a way to read them twice. */
+/* Reads the unprocessed bytes of a descriptor or of memory, and can rewind them. */
 #ifndef STREAM_RAW_INPUT_H
 #define STREAM_RAW_INPUT_H
 
@@ -7,7 +7,7 @@
 
 #include "mlpd.h"
 
-#define READ_BYTES (128U << 10) /* what is best asked for at a time */
+#define READ_BYTES (128U << 10) /* the best size for one read */
 
 struct raw_input {
 	int fd; /* -1: memory */
@@ -18,7 +18,7 @@ struct raw_input {
 	uint64_t position; /* from the start */
 	uint64_t size;     /* UINT64_MAX until the end is known */
 	int spool;         /* the copy of input that cannot seek, or -1 */
-	int spool_errnum;  /* why there is none */
+	int spool_errnum;  /* why there is no spool */
 	uint64_t spooled;
 	int cancel; /* an eventfd that ends the wait for input, or -1 */
 };
@@ -28,7 +28,7 @@ int raw_input_open_fd(struct raw_input *raw, int fd, const struct mlpd_reader_op
 void raw_input_open_memory(struct raw_input *raw, const void *data, size_t size,
                            const struct mlpd_reader_options *options);
 
-/* As a pipe can, for any length of time. */
+/* Whether a read can block for any length of time, as on a pipe. */
 static inline bool raw_input_can_wait(const struct raw_input *raw)
 {
 	return raw->fd >= 0 && !raw->regular;
@@ -38,13 +38,13 @@ static inline bool raw_input_can_wait(const struct raw_input *raw)
 ssize_t raw_input_read(struct raw_input *raw, void *bytes, size_t capacity,
                        struct mlpd_error *error);
 
-/* Makes ready for raw_input_cancel. False on failure. */
+/* Prepares for raw_input_cancel. False on failure. */
 bool raw_input_allow_cancel(struct raw_input *raw);
 
-/* While this is on, a read that could wait fails instead. Any thread may call it. */
+/* While cancelling is on, a read that could block fails instead. Any thread may call this. */
 void raw_input_cancel(const struct raw_input *raw, bool on);
 
-/* Fails if the origin was not opened to be read twice. Any thread may call it. */
+/* Fails if the input was not opened to be read twice. Any thread may call this. */
 int raw_input_check_rewind(const struct raw_input *raw, struct mlpd_error *error);
 
 int raw_input_rewind(struct raw_input *raw, struct mlpd_error *error);

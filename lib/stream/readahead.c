@@ -1,3 +1,4 @@
+/* Decodes groups of batches on a thread, and passes them to the reader through a queue. */
 #include "stream/readahead.h"
 
 #include <stdlib.h>
@@ -8,10 +9,10 @@
 #define PARCEL_BATCHES 32
 #define PARCEL_EVENTS ((size_t)16 * BATCH_EVENTS)
 
-/* What goes from thread to thread at a time: some batches, and perhaps what came after them. */
+/* One slot of the queue: some batches, and perhaps the end or the error that followed them. */
 struct batch_group {
 	size_t batches, counts[PARCEL_BATCHES];
-	int result; /* of the last call */
+	int result; /* of the last call to framer_next */
 	struct mlpd_error error;
 	uint64_t position;
 	struct arena arena;
@@ -23,14 +24,14 @@ struct readahead {
 	struct input_window *input;
 	struct spsc_queue queue;
 	struct batch_group groups[SPSC_QUEUE_SLOTS];
-	/* What has been handed out. */
+	/* The consumer's position. */
 	const struct batch_group *group;
 	size_t batches, events;
 	uint64_t position;
 	bool ended;
 };
 
-/* A parcel ends before more is read, since a pipe may keep what it has waiting for a long time. */
+/* A group ends before the next read, which on a pipe could hold its batches back for long. */
 static bool fill(void *context, size_t slot)
 {
 	struct readahead *ahead = context;
@@ -101,7 +102,7 @@ void readahead_stop(struct readahead *ahead)
 {
 	if (!ahead)
 		return;
-	/* After the end of the MLPD, another thread may be reading on for what follows. */
+	/* After the end of the MLPD data, the gunzip thread may still be reading what follows. */
 	if (!ahead->ended)
 		raw_input_cancel(&ahead->input->raw, true);
 	spsc_queue_stop(&ahead->queue);

@@ -14,16 +14,16 @@
 struct mlpd_reader {
 	struct input_window input;
 	bool owns_fd, gives_steps;
-	bool lacks_threads; /* one could not be started */
+	bool lacks_threads; /* a thread could not be started */
 	enum form form;
 	bool failed;
 	struct framer framer;
 	struct lines lines;
-	struct readahead *ahead; /* while it is there, the source and the framer are its own */
-	struct arena arena;      /* otherwise a batch is read into these two */
+	struct readahead *ahead; /* if set, owns the input and the framer */
+	struct arena arena;      /* without readahead, holds the data of `batch` */
 	struct mlpd_event batch[BATCH_EVENTS];
 	struct steps steps;
-	const struct mlpd_event *events; /* those not yet taken */
+	const struct mlpd_event *events; /* not yet handed to the caller */
 	size_t count;
 };
 
@@ -134,7 +134,7 @@ static void forget_form(struct mlpd_reader *reader)
 	reader->form = FORM_UNKNOWN;
 }
 
-/* Each form ends before the input does if a trace in the other was joined on. */
+/* MLPD can be followed by an appended JSON Lines trace, and JSON Lines by MLPD. */
 static int read_batch(struct mlpd_reader *reader, struct mlpd_error *error)
 {
 	int result;
@@ -144,7 +144,7 @@ static int read_batch(struct mlpd_reader *reader, struct mlpd_error *error)
 	return result;
 }
 
-/* Returns 1 once there are events that have not been taken. */
+/* Returns 1 once there are events to hand to the caller. */
 static int refill(struct mlpd_reader *reader, struct mlpd_error *error)
 {
 	struct mlpd_error failure;

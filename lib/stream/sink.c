@@ -1,3 +1,4 @@
+/* Drains an output buffer to a descriptor, directly or through the gzipper. */
 #include "stream/sink.h"
 
 #include <errno.h>

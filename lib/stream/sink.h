@@ -33,10 +33,10 @@ void sink_put(struct sink *sink, const void *bytes, size_t length);
 /* Returns -1 if any write so far has failed. */
 int sink_check(const struct sink *sink, struct mlpd_error *error);
 
-/* Makes all that was written readable by whoever is at the other end. */
+/* Writes out everything buffered, so that a reader at the other end can decode all of it. */
 int sink_flush(struct sink *sink, struct mlpd_error *error);
 
-/* The same, and ends the gzip member. */
+/* As sink_flush, and ends the gzip member. */
 int sink_finish(struct sink *sink, struct mlpd_error *error);
 
 /* Drops what is still buffered, and leaves the descriptor open. */

@@ -1,3 +1,4 @@
+/* Recognises traces, and the files that are often mistaken for traces, by their first bytes. */
 #include "stream/sniff.h"
 
 #include "base/error.h"
@@ -53,7 +54,7 @@ int sniff_no_header(struct input_window *input, struct mlpd_error *error)
 	return -1;
 }
 
-/* Looks past a byte order mark and white space. Blank text counts, to be refused as that. */
+/* Skips a byte order mark and white space. Blank text counts as JSON, for a better message. */
 static bool is_json(struct input_window *input)
 {
 	size_t i = input_window_begins(input, UTF8_BOM) ? strlen(UTF8_BOM) : 0;

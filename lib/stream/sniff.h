@@ -1,4 +1,4 @@
-/* Telling from its first bytes what an input is. */
+/* Detects the format of an input from its first bytes. */
 #ifndef STREAM_SNIFF_H
 #define STREAM_SNIFF_H
 
@@ -10,7 +10,7 @@ enum form {
 	FORM_JSONL
 };
 
-/* Enters gzip if there is any. With FORM_UNKNOWN the error tells what the input is instead. */
+/* Starts inflating if the input is gzip. With FORM_UNKNOWN, the error says what the input is. */
 enum form sniff_form(struct input_window *input, struct mlpd_error *error);
 
 /* Turns the reason why the input ended before a whole header into the error. Returns -1. */

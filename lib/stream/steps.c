@@ -1,3 +1,4 @@
+/* Expands the compact steps of calls into enter, leave and unwind events. */
 #include "stream/steps.h"
 
 static size_t spell_out(struct steps *steps, size_t count)

@@ -1,5 +1,4 @@
-/* Turns the steps of a batch into events, for the writer and for callers without MLPD_READ_STEPS.
- */
+/* Expands a batch's steps into events, for the writer and callers without MLPD_READ_STEPS. */
 #ifndef STREAM_STEPS_H
 #define STREAM_STEPS_H
 
@@ -8,7 +7,7 @@
 /* All zero has nothing left. */
 struct steps {
 	const struct mlpd_event *next, *end; /* of the batch */
-	const struct mlpd_step *step, *last; /* what is left of the event before `next` */
+	const struct mlpd_step *step, *last; /* the remaining steps of the event before `next` */
 	uint64_t time_ns;
 	struct mlpd_event events[BATCH_EVENTS];
 };

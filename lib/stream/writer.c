@@ -19,7 +19,7 @@ struct mlpd_writer {
 	bool owns_fd, jsonl;
 	struct packer packer;
 	struct printer printer;
-	struct out lines; /* from which a bad one can be taken back */
+	struct out lines; /* a buffer, so that a bad line can be taken back */
 	struct steps steps;
 };
 
@@ -47,7 +47,7 @@ struct mlpd_writer *mlpd_writer_open_fd(int fd, const struct mlpd_writer_options
 struct mlpd_writer *mlpd_writer_open(const char *path, const struct mlpd_writer_options *options,
                                      struct mlpd_error *error)
 {
-	/* The file comes last, so that bad options do not empty it. */
+	/* The file is opened last, so that bad options do not empty it. */
 	struct mlpd_writer *writer = mlpd_writer_open_fd(-1, options, error);
 
 	if (!writer)
@@ -95,7 +95,7 @@ static int write_event(struct mlpd_writer *writer, const struct mlpd_event *even
 
 	int result = writer->jsonl ? write_line(writer, event, error)
 	                           : packer_write(&writer->packer, &writer->sink.out, event, error);
-	/* An event lost for want of memory leaves the output less than whole. */
+	/* An event that was lost for lack of memory leaves the output incomplete. */
 	if (writer->lines.errnum || writer->packer.payload.errnum)
 		writer->sink.out.errnum = ENOMEM;
 	return result < 0 ? -1 : sink_check(&writer->sink, error);
