@@ -6,7 +6,7 @@
 #include "cli/load_profile.h"
 #include "trace/advice.h"
 
-void heap_load_study(struct heap_analysis *analysis, struct input *input)
+void heap_load_analysis(struct heap_analysis *analysis, struct input *input)
 {
 	struct mlpd_error error;
 	struct out contents = {0};
@@ -49,7 +49,7 @@ void heap_load_pick(struct loaded_snapshot *loaded, struct heap_analysis *analys
 	}
 }
 
-void heap_load_subject(struct loaded_snapshot *loaded, struct input *input, enum heap_need need)
+void heap_load_snapshot(struct loaded_snapshot *loaded, struct input *input, enum heap_need need)
 {
 	struct heap *heap = &loaded->heap;
 	struct mlpd_error error;

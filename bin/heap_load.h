@@ -7,18 +7,18 @@
 
 /* How much of a snapshot to load. Each level includes the levels before it. */
 enum heap_need {
-	NEED_CENSUS,
+	NEED_HISTOGRAM,
 	NEED_GRAPH,
 	NEED_DOMINATORS
 };
 
 /* A failure in any of these calls ends the program, and so does a trace without snapshots. */
-void heap_load_study(struct heap_analysis *analysis, struct input *input);
+void heap_load_analysis(struct heap_analysis *analysis, struct input *input);
 
 /* `number` is as for snapshots_pick. */
 void heap_load_pick(struct loaded_snapshot *loaded, struct heap_analysis *analysis,
                     struct input *input, size_t number);
 
-void heap_load_subject(struct loaded_snapshot *loaded, struct input *input, enum heap_need need);
+void heap_load_snapshot(struct loaded_snapshot *loaded, struct input *input, enum heap_need need);
 
 #endif

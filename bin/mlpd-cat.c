@@ -86,22 +86,22 @@ static void print_with_names(struct input *input, struct output *output, bool te
 	resolver_free(&resolver);
 }
 
-static void tell_loss(const struct input *input, uint32_t version, const char *part, uint64_t count,
-                      const char *noun, const char *suffix)
+static void print_loss(const struct input *input, uint32_t version, const char *part,
+                       uint64_t count, const char *noun, const char *suffix)
 {
 	if (count)
 		cli_note(input->cli, "%s: lost in version %u: %s%" PRIu64 " %s%s%s", input->name,
 		         version, part, count, noun, suffix, count == 1 ? "" : "s");
 }
 
-static void tell_report(const struct input *input, uint32_t version,
-                        const struct convert_report *report)
+static void print_losses(const struct input *input, uint32_t version,
+                         const struct convert_report *report)
 {
 	for (uint32_t kind = 0; kind < KIND_COUNT; kind++)
-		tell_loss(input, version, "", report->dropped[kind], kinds[kind].name, " event");
+		print_loss(input, version, "", report->dropped[kind], kinds[kind].name, " event");
 	for (size_t loss = 0; loss < LOSS_COUNT; loss++)
-		tell_loss(input, version, loss_words[loss].part, report->lost[loss],
-		          loss_words[loss].noun, "");
+		print_loss(input, version, loss_words[loss].part, report->lost[loss],
+		           loss_words[loss].noun, "");
 	if (report->measured_hz)
 		cli_note(input->cli,
 		         "%s: the sampling rate was not recorded; the header now says %" PRIu64
@@ -133,7 +133,7 @@ static void cat(struct input *input, struct output *output, struct mlpd_writer *
 	else
 		print_with_names(input, output, input->cli->format == TEXT, follow);
 	if (convert)
-		tell_report(input, version, convert_report(convert));
+		print_losses(input, version, convert_report(convert));
 	input->source = selected;
 	convert_close(convert);
 }
@@ -169,7 +169,7 @@ int main(int argc, char **argv)
 
 	bool named = resolve || cli.format == TEXT;
 	/* Steps make the first pass, which collects names, much faster. */
-	cli.takes_steps = named && !version && !follow;
+	cli.accepts_steps = named && !version && !follow;
 	if (!named)
 		writer = output_writer(&output, cli.format == JSONL);
 	for (size_t i = 0; i < cli.files.count; i++) {

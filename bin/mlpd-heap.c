@@ -99,85 +99,88 @@ static void check_question(struct cli *cli, const struct heap_request *r)
 		                "use --base-snapshot N for where to start, or --diff alone");
 }
 
-static void check_format(struct cli *cli, const struct heap_request *r, const struct heap_query *f)
+static void check_format(struct cli *cli, const struct heap_request *r,
+                         const struct heap_query *query)
 {
-	if (cli->format > JSON && (f->question != QUESTION_CLASSES || r->classes.count || r->top))
+	if (cli->format > JSON &&
+	    (query->question != QUESTION_CLASSES || r->classes.count || r->top))
 		cli_misuse(cli,
 		           "-f %s shows the whole heap; --list, --leaks, --paths, --class and "
 		           "--top work with -f text and json",
 		           formats[cli->format].name);
 	if (cli->format == HEAPSNAPSHOT && (r->bases.count || r->base_snapshot))
 		cli_misuse(cli, "-f heapsnapshot cannot show a comparison; the other formats can");
-	if (f->title && cli->format != SVG && cli->format != HTML)
+	if (query->title && cli->format != SVG && cli->format != HTML)
 		cli_misuse(cli, "--title works with -f svg and html");
-	if (f->reverse && (cli->format <= JSON || cli->format == HEAPSNAPSHOT))
+	if (query->reverse && (cli->format <= JSON || cli->format == HEAPSNAPSHOT))
 		cli_misuse(cli, "--reverse works with -f folded, svg and html");
 }
 
 /* Reads the trace into analyses[0], and the trace of --diff into analyses[1]. */
 static void load(struct cli *cli, const struct heap_request *r, const struct thresholds *thresholds,
-                 struct heap_analysis studies[static 2], struct heap_query *f)
+                 struct heap_analysis analyses[static 2], struct heap_query *query)
 {
 	size_t number = parse_snapshot_number(cli, "snapshot", r->snapshot);
 	size_t base_number = parse_snapshot_number(cli, "base-snapshot", r->base_snapshot);
-	bool retains = (f->question == QUESTION_CLASSES && cli->format != HEAPSNAPSHOT) ||
+	bool retains = (query->question == QUESTION_CLASSES && cli->format != HEAPSNAPSHOT) ||
 	               heap_metrics_needs_dominators(thresholds);
 	bool own_base = r->base_snapshot && !r->bases.count;
-	enum heap_need need = retains ? NEED_DOMINATORS : r->list ? NEED_CENSUS : NEED_GRAPH;
+	enum heap_need need = retains ? NEED_DOMINATORS : r->list ? NEED_HISTOGRAM : NEED_GRAPH;
 	struct input input;
 
-	studies[0].keeps_last = need && number == SNAPSHOTS_LAST;
-	studies[0].with_offsets = cli->format == HEAPSNAPSHOT;
-	studies[1].keeps_last = base_number == SNAPSHOTS_LAST;
-	cli->takes_steps = true;
+	analyses[0].keeps_last = need && number == SNAPSHOTS_LAST;
+	analyses[0].with_offsets = cli->format == HEAPSNAPSHOT;
+	analyses[1].keeps_last = base_number == SNAPSHOTS_LAST;
+	cli->accepts_steps = true;
 
-	bool again = (need && !studies[0].keeps_last) || (own_base && retains);
+	bool again = (need && !analyses[0].keeps_last) || (own_base && retains);
 	input_open(&input, cli, cli->files.all[0], again ? INPUT_REWINDABLE : INPUT_ONCE);
-	heap_load_study(&studies[0], &input);
-	heap_load_pick(&f->now, &studies[0], &input, number);
+	heap_load_analysis(&analyses[0], &input);
+	heap_load_pick(&query->now, &analyses[0], &input, number);
 	if (own_base)
-		heap_load_pick(&f->base, &studies[0], &input, base_number);
-	heap_load_subject(&f->now, &input, need);
+		heap_load_pick(&query->base, &analyses[0], &input, base_number);
+	heap_load_snapshot(&query->now, &input, need);
 	if (own_base && retains)
-		heap_load_subject(&f->base, &input, need);
+		heap_load_snapshot(&query->base, &input, need);
 	input_close(&input);
 	if (!r->bases.count)
 		return;
 	input_open(&input, cli, r->bases.all[0],
-	           studies[1].keeps_last ? INPUT_ONCE : INPUT_REWINDABLE);
-	heap_load_study(&studies[1], &input);
-	heap_load_pick(&f->base, &studies[1], &input, base_number);
-	heap_load_subject(&f->base, &input, need);
+	           analyses[1].keeps_last ? INPUT_ONCE : INPUT_REWINDABLE);
+	heap_load_analysis(&analyses[1], &input);
+	heap_load_pick(&query->base, &analyses[1], &input, base_number);
+	heap_load_snapshot(&query->base, &input, need);
 	input_close(&input);
 }
 
-static void warn_of_roots(struct cli *cli, const struct heap_query *f)
+static void warn_of_roots(struct cli *cli, const struct heap_query *query)
 {
-	struct missing_data missing = {.rootless_snapshots = snapshot_lacks_roots(f->now.snapshot)};
+	struct missing_data missing = {.rootless_snapshots =
+	                                       snapshot_lacks_roots(query->now.snapshot)};
 
-	if (f->base.snapshot && snapshot_lacks_roots(f->base.snapshot))
+	if (query->base.snapshot && snapshot_lacks_roots(query->base.snapshot))
 		missing.rootless_snapshots++;
-	warn_of_doubts(cli, &missing);
+	warn_of_missing_data(cli, &missing);
 }
 
-static void answer(struct cli *cli, const struct strvec *patterns, struct heap_query *f)
+static void answer(struct cli *cli, const struct strvec *patterns, struct heap_query *query)
 {
 	struct mlpd_error error;
 	struct map set = {0};
 	struct out why = {0};
 
 	for (size_t i = 0; i < patterns->count; i++) {
-		int64_t matches = heap_query_match(f, patterns->all[i], &set, &why);
+		int64_t matches = heap_query_match(query, patterns->all[i], &set, &why);
 
 		if (matches <= 0)
 			cli_fail(cli, "%s", matches ? "out of memory" : out_string(&why));
 	}
-	if (heap_query_answer(f, patterns->count ? &set : NULL, &error) < 0)
+	if (heap_query_answer(query, patterns->count ? &set : NULL, &error) < 0)
 		cli_fail(cli, "%s", error.message);
-	if (f->question == QUESTION_PATHS && !f->paths.count)
+	if (query->question == QUESTION_PATHS && !query->paths.count)
 		cli_fail(cli, "snapshot %zu has no object of that class; --snapshot picks another",
-		         heap_analysis_number(f->now.analysis, f->now.snapshot));
-	if (f->question == QUESTION_PATHS && !f->now.snapshot->roots)
+		         heap_analysis_number(query->now.analysis, query->now.snapshot));
+	if (query->question == QUESTION_PATHS && !query->now.snapshot->roots)
 		cli_note(cli, "without roots, the paths start at objects that nothing refers to");
 	map_free(&set);
 	out_free(&why);
@@ -186,7 +189,7 @@ static void answer(struct cli *cli, const struct strvec *patterns, struct heap_q
 int main(int argc, char **argv)
 {
 	struct labels labels = {.spell = out_text};
-	struct heap_analysis studies[] = {{.labels = &labels}, {.labels = &labels}};
+	struct heap_analysis analyses[] = {{.labels = &labels}, {.labels = &labels}};
 	struct heap_query query = {.labels = &labels};
 	struct heap_request r = {0};
 	const struct option options[] = {
@@ -223,7 +226,7 @@ int main(int argc, char **argv)
 	check_format(&cli, &r, &query);
 	query.top = r.top ? cli_top(&cli, r.top) : cli.format == TEXT ? TEXT_ROWS : SIZE_MAX;
 	output_open(&output, &cli, false);
-	load(&cli, &r, &thresholds, studies, &query);
+	load(&cli, &r, &thresholds, analyses, &query);
 	warn_of_roots(&cli, &query);
 	if (cli.format <= JSON)
 		answer(&cli, r.paths.count ? &r.paths : &r.classes, &query);
@@ -233,8 +236,8 @@ int main(int argc, char **argv)
 
 	thresholds_free(&thresholds);
 	heap_query_free(&query);
-	heap_analysis_free(&studies[0]);
-	heap_analysis_free(&studies[1]);
+	heap_analysis_free(&analyses[0]);
+	heap_analysis_free(&analyses[1]);
 	labels_free(&labels);
 	free(r.paths.all);
 	free(r.classes.all);

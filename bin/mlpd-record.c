@@ -39,7 +39,7 @@ static const struct tool tool = {
 
 int main(int argc, char **argv)
 {
-	struct record_children others;
+	struct record_children children;
 	struct record_plan plan;
 	struct record_file file;
 	struct mlpd_error error;
@@ -53,13 +53,13 @@ int main(int argc, char **argv)
 	if (!ring)
 		cli_fail(&cli, "%s", error.message);
 	ring->paused = plan.paused;
-	record_children_name(&others, &file, ring);
+	record_children_name(&children, &file, ring);
 	record_environment_prepare(&cli, &plan, ring_id);
 	record_process_start(&cli, &plan, ring, ring_id, file.is_stdout);
 
 	bool whole = record_session_run(&file, ring);
-	whole &= record_children_finish(&others, &file);
-	record_children_free(&others);
+	whole &= record_children_finish(&children, &file);
+	record_children_free(&children);
 	record_file_free(&file);
 	record_plan_free(&plan);
 

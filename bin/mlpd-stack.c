@@ -24,14 +24,14 @@ static const struct format formats[] = {
 };
 
 static const struct writer {
-	void (*spell)(struct out *out, const char *text);
+	void (*escape)(struct out *out, const char *text);
 	int (*write)(const struct view *view, struct out *out, struct mlpd_error *error);
 	bool needs_threads;
 } writers[] = {
-	[FOLDED] = {.spell = folded_spell, .write = folded_write},
-	[SVG] = {.spell = out_printable, .write = flame_write_svg},
-	[HTML] = {.spell = out_printable, .write = flame_write_html, .needs_threads = true},
-	[SPEEDSCOPE] = {.spell = out_printable, .write = speedscope_write, .needs_threads = true},
+	[FOLDED] = {.escape = folded_escape, .write = folded_write},
+	[SVG] = {.escape = out_printable, .write = flame_write_svg},
+	[HTML] = {.escape = out_printable, .write = flame_write_html, .needs_threads = true},
+	[SPEEDSCOPE] = {.escape = out_printable, .write = speedscope_write, .needs_threads = true},
 };
 
 _Static_assert(COUNT_OF(writers) == COUNT_OF(formats) - 1, "each format has a writer");
@@ -73,15 +73,15 @@ static void check_usage(struct cli *cli, const struct view *view, const struct s
 }
 
 /* Loads the base with the profile's weight. Messages meanwhile are prefixed with "--diff". */
-static void gather_base(struct cli *cli, const struct strvec *files, const struct profile *profile,
-                        struct profile *base)
+static void load_base(struct cli *cli, const struct strvec *files, const struct profile *profile,
+                      struct profile *base)
 {
 	struct profile_options options = profile->options;
-	struct tool speaker = tool;
+	struct tool base_tool = tool;
 
 	options.weight = profile->weight;
-	speaker.name = "mlpd-stack: --diff";
-	cli->tool = &speaker;
+	base_tool.name = "mlpd-stack: --diff";
+	cli->tool = &base_tool;
 	load_profile(cli, files, &options, base);
 	cli->tool = &tool;
 }
@@ -92,7 +92,7 @@ static void compare(struct cli *cli, const struct strvec *files, bool normalize,
 	struct mlpd_error error;
 	struct profile base;
 
-	gather_base(cli, files, profile, &base);
+	load_base(cli, files, profile, &base);
 	if (diff_merge(view, profile, &base, &error) < 0 ||
 	    (normalize && diff_normalize(view, &error) < 0))
 		cli_fail(cli, "%s", error.message);
@@ -108,7 +108,7 @@ int main(int argc, char **argv)
 	const char *weight = NULL, *snapshot = NULL;
 	bool normalize = false;
 	const struct option options[] = {
-		{.name = "of", .text = &weight, .choices = gather_weights},
+		{.name = "of", .text = &weight, .choices = weight_choices},
 		{.name = "snapshot", .text = &snapshot},
 		{.name = "idle", .flag = &wanted.idle},
 		{.name = "wrappers", .flag = &wanted.wrappers},
@@ -129,8 +129,8 @@ int main(int argc, char **argv)
 	check_usage(&cli, &view, &bases, normalize);
 
 	const struct writer *writer = &writers[cli.format];
-	profile_options(&cli, weight, snapshot, &wanted);
-	wanted.spell = writer->spell;
+	parse_profile_options(&cli, weight, snapshot, &wanted);
+	wanted.spell = writer->escape;
 	wanted.by_thread = view.by_thread || writer->needs_threads;
 	output_open(&output, &cli, false);
 	load_profile(&cli, &cli.files, &wanted, &profile);

@@ -36,18 +36,18 @@ static const struct tool tool = {
 /* clang-format on */
 
 /* Forwards items, and warns as soon as the file is too large to open, so the user can stop. */
-struct watch {
+struct size_watch {
 	struct timeline_sink sink;
 	struct chrome chrome;
 	struct cli *cli;
 };
 
-_Static_assert(offsetof(struct watch, sink) == 0, "the sink is cast to its watch");
+_Static_assert(offsetof(struct size_watch, sink) == 0, "the sink is cast to its watch");
 
-static int watch_take(struct timeline_sink *sink, const struct timeline_item *item,
-                      struct mlpd_error *error)
+static int forward_item(struct timeline_sink *sink, const struct timeline_item *item,
+                        struct mlpd_error *error)
 {
-	struct watch *watch = (struct watch *)sink;
+	struct size_watch *watch = (struct size_watch *)sink;
 	bool fitted = watch->chrome.bytes <= CHROME_MAX_BYTES;
 	int result = watch->chrome.sink.take(&watch->chrome.sink, item, error);
 
@@ -83,7 +83,7 @@ static noreturn void fail_empty(struct cli *cli, const struct timeline_remarks *
 	                 : "no events");
 }
 
-static void tell_size(struct cli *cli, const struct timeline_remarks *remarks, uint64_t bytes)
+static void warn_of_size(struct cli *cli, const struct timeline_remarks *remarks, uint64_t bytes)
 {
 	static const char *const durations[TIMELINE_DECADES] = {"1ns",   "10ns",  "100ns", "1us",
 	                                                        "10us",  "100us", "1ms",   "10ms",
@@ -104,7 +104,7 @@ static void tell_size(struct cli *cli, const struct timeline_remarks *remarks, u
 		"to make it smaller, use --min-duration, --from and --to, --thread or --short-names");
 }
 
-static void tell_remarks(struct cli *cli, const struct timeline_remarks *remarks)
+static void print_remarks(struct cli *cli, const struct timeline_remarks *remarks)
 {
 	if (!(remarks->kinds & (KIND_BIT(MLPD_ENTER) | KIND_BIT(MLPD_SAMPLE))))
 		cli_note(cli, "no calls or samples, so no stacks; " RECORDING_ADVICE);
@@ -120,13 +120,13 @@ static void tell_remarks(struct cli *cli, const struct timeline_remarks *remarks
 		         remarks->threadless_samples);
 	if (remarks->mixed_threads)
 		cli_note(cli, MIXED_THREADS_NOTE);
-	warn_of_doubts(cli, &remarks->missing);
+	warn_of_missing_data(cli, &remarks->missing);
 }
 
 int main(int argc, char **argv)
 {
 	struct cli cli;
-	struct watch watch = {.sink = {watch_take}, .cli = &cli};
+	struct size_watch watch = {.sink = {forward_item}, .cli = &cli};
 	struct timeline timeline = {.sink = &watch.sink};
 	const char *shortest = NULL;
 	const struct option options[] = {
@@ -162,8 +162,8 @@ int main(int argc, char **argv)
 	if (!timeline.processes.count)
 		fail_empty(&cli, &timeline.remarks);
 	output_close(&output);
-	tell_remarks(&cli, &timeline.remarks);
-	tell_size(&cli, &timeline.remarks, watch.chrome.bytes);
+	print_remarks(&cli, &timeline.remarks);
+	warn_of_size(&cli, &timeline.remarks, watch.chrome.bytes);
 	timeline_free(&timeline);
 	return cli_finish(&cli);
 }

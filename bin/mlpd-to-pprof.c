@@ -25,7 +25,7 @@ int main(int argc, char **argv)
 	struct profile_options wanted = {.by_thread = true, .spell = out_printable};
 	const char *weight = NULL, *snapshot = NULL;
 	const struct option options[] = {
-		{.name = "of", .text = &weight, .choices = gather_weights},
+		{.name = "of", .text = &weight, .choices = weight_choices},
 		{.name = "snapshot", .text = &snapshot},
 		{.name = "idle", .flag = &wanted.idle},
 		{.name = "wrappers", .flag = &wanted.wrappers},
@@ -39,7 +39,7 @@ int main(int argc, char **argv)
 
 	cli_start(&cli, &tool, (const struct option *[]){options, NULL}, argc, argv);
 	cli.gzip = true;
-	profile_options(&cli, weight, snapshot, &wanted);
+	parse_profile_options(&cli, weight, snapshot, &wanted);
 	output_open(&output, &cli, false);
 	load_profile(&cli, &cli.files, &wanted, &profile);
 

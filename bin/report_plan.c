@@ -14,7 +14,7 @@ static const char *const class_orders[] = {"bytes", "count", NULL};
 static const char *const counter_orders[] = {"time", "category", NULL};
 
 /* The values of the options, as typed. */
-struct typed {
+struct report_arguments {
 	struct strvec reports, tracks, finds, methods;
 	const char *max_frames, *top, *method_sort, *alloc_sort, *counters_sort;
 };
@@ -30,16 +30,16 @@ static size_t pick_order(struct cli *cli, const char *option, const char *text,
 
 /* Calls `add` for each item of each comma-separated list. */
 static void each_item(struct report_plan *plan, struct cli *cli, const struct strvec *lists,
-                      void (*take)(struct report_plan *plan, struct cli *cli, const char *item))
+                      void (*add)(struct report_plan *plan, struct cli *cli, const char *item))
 {
 	for (size_t i = 0; i < lists->count; i++) {
 		char *list = strdup(lists->all[i]), *rest = list, *item;
 
 		cli_check_memory(cli, list);
 		if (!list[strspn(list, ", ")])
-			take(plan, cli, list);
+			add(plan, cli, list);
 		while ((item = strtok_r(rest, ", ", &rest)))
-			take(plan, cli, item);
+			add(plan, cli, item);
 		free(list);
 	}
 }
@@ -67,13 +67,13 @@ static const char *section_at(const void *table, size_t index)
 
 static const struct choices reports = {section_at, sections};
 
-static void take_report(struct report_plan *plan, struct cli *cli, const char *name)
+static void add_named_section(struct report_plan *plan, struct cli *cli, const char *name)
 {
 	add_section(plan, cli,
 	            sections[choices_pick(reports, cli, "reports", "report", name, strlen(name))]);
 }
 
-static void take_address(struct report_plan *plan, struct cli *cli, const char *text)
+static void add_address(struct report_plan *plan, struct cli *cli, const char *text)
 {
 	uint64_t address;
 
@@ -94,27 +94,30 @@ static void read_find(struct report_options *options, struct cli *cli, const cha
 		           text);
 }
 
-static void read_values(struct report_plan *plan, struct cli *cli, const struct typed *typed)
+static void read_values(struct report_plan *plan, struct cli *cli,
+                        const struct report_arguments *arguments)
 {
 	static const char *const method_keys[] = {"total_ns", "self_ns", "calls"};
 	struct report_options *options = &plan->options;
 
 	options->method_rank =
-		method_keys[pick_order(cli, "method-sort", typed->method_sort, method_orders)];
+		method_keys[pick_order(cli, "method-sort", arguments->method_sort, method_orders)];
 	options->class_rank =
-		class_orders[pick_order(cli, "alloc-sort", typed->alloc_sort, class_orders)];
+		class_orders[pick_order(cli, "alloc-sort", arguments->alloc_sort, class_orders)];
 	options->counters_by_category =
-		pick_order(cli, "counters-sort", typed->counters_sort, counter_orders);
-	if (typed->max_frames && !options_read_number(typed->max_frames, 10, &options->max_frames))
-		cli_misuse(cli, "--maxframes takes a number, not '%s'", typed->max_frames);
-	if (typed->top)
-		options->top = cli_top(cli, typed->top);
-	each_item(plan, cli, &typed->tracks, take_address);
-	for (size_t i = 0; i < typed->finds.count; i++)
-		read_find(options, cli, typed->finds.all[i]);
-	for (size_t i = 0; i < typed->methods.count; i++) {
-		struct pattern pattern = {
-			.text = typed->methods.all[i], .target = TARGET_METHOD, .match = INCLUDED};
+		pick_order(cli, "counters-sort", arguments->counters_sort, counter_orders);
+	if (arguments->max_frames &&
+	    !options_read_number(arguments->max_frames, 10, &options->max_frames))
+		cli_misuse(cli, "--maxframes takes a number, not '%s'", arguments->max_frames);
+	if (arguments->top)
+		options->top = cli_top(cli, arguments->top);
+	each_item(plan, cli, &arguments->tracks, add_address);
+	for (size_t i = 0; i < arguments->finds.count; i++)
+		read_find(options, cli, arguments->finds.all[i]);
+	for (size_t i = 0; i < arguments->methods.count; i++) {
+		struct pattern pattern = {.text = arguments->methods.all[i],
+		                          .target = TARGET_METHOD,
+		                          .match = INCLUDED};
 
 		cli_check_memory(cli, vec_push(&plan->methods.patterns, pattern));
 	}
@@ -129,25 +132,27 @@ static void add_usual_sections(struct report_plan *plan, struct cli *cli)
 			add_section(plan, cli, *section);
 }
 
-static void choose_sections(struct report_plan *plan, struct cli *cli, const struct typed *typed)
+static void choose_sections(struct report_plan *plan, struct cli *cli,
+                            const struct report_arguments *arguments)
 {
-	bool tracks = typed->tracks.count || typed->finds.count;
+	bool tracks = arguments->tracks.count || arguments->finds.count;
 
-	if (cli->format == REPORT_LCOV && (typed->reports.count || plan->bases.count || tracks))
+	if (cli->format == REPORT_LCOV && (arguments->reports.count || plan->bases.count || tracks))
 		cli_misuse(cli, "lcov holds only coverage; --reports, --diff, --track and --find "
 		                "work with -f text and json");
 	if (tracks)
 		add_section(plan, cli, &section_track);
-	plan->named = typed->reports.count || typed->methods.count || cli->format == REPORT_LCOV;
+	plan->named =
+		arguments->reports.count || arguments->methods.count || cli->format == REPORT_LCOV;
 	if (cli->format == REPORT_LCOV)
 		add_section(plan, cli, &section_coverage);
-	else if (typed->reports.count)
-		each_item(plan, cli, &typed->reports, take_report);
-	else if (typed->methods.count)
+	else if (arguments->reports.count)
+		each_item(plan, cli, &arguments->reports, add_named_section);
+	else if (arguments->methods.count)
 		add_section(plan, cli, &section_slowest);
 	else if (!tracks)
 		add_usual_sections(plan, cli);
-	if (typed->methods.count && !has_section(plan, &section_slowest))
+	if (arguments->methods.count && !has_section(plan, &section_slowest))
 		cli_misuse(cli, "--method picks the calls of --reports=slowest; "
 		                "--stack picks what happened under a method");
 	plan->shown = plan->options.sections.count;
@@ -161,26 +166,26 @@ void report_plan_read(struct report_plan *plan, struct cli *cli, const struct to
                       char **argv)
 {
 	struct report_options *options = &plan->options;
-	struct typed typed = {0};
+	struct report_arguments arguments = {0};
 	const struct option own[] = {
-		{.name = "reports", .list = &typed.reports, .choices = reports},
+		{.name = "reports", .list = &arguments.reports, .choices = reports},
 		{.name = "traces", .flag = &options->traces},
-		{.name = "maxframes", .text = &typed.max_frames},
+		{.name = "maxframes", .text = &arguments.max_frames},
 		{.name = "method-sort",
-	         .text = &typed.method_sort,
+	         .text = &arguments.method_sort,
 	         .choices = choices_of_words(method_orders)},
 		{.name = "alloc-sort",
-	         .text = &typed.alloc_sort,
+	         .text = &arguments.alloc_sort,
 	         .choices = choices_of_words(class_orders)},
 		{.name = "counters-sort",
-	         .text = &typed.counters_sort,
+	         .text = &arguments.counters_sort,
 	         .choices = choices_of_words(counter_orders)},
-		{.name = "track", .list = &typed.tracks},
-		{.name = "find", .list = &typed.finds},
+		{.name = "track", .list = &arguments.tracks},
+		{.name = "find", .list = &arguments.finds},
 		{.name = "verbose", .flag = &options->verbose},
 		{.name = "out", .is_path = true, .hidden = true, .text = &cli->output},
-		{.name = "top", .letter = 'n', .text = &typed.top},
-		{.name = "method", .list = &typed.methods},
+		{.name = "top", .letter = 'n', .text = &arguments.top},
+		{.name = "method", .list = &arguments.methods},
 		{.name = "idle", .flag = &options->idle},
 		{.name = "wrappers", .flag = &options->wrappers},
 		{.name = "short-names", .flag = &options->short_names},
@@ -195,13 +200,13 @@ void report_plan_read(struct report_plan *plan, struct cli *cli, const struct to
 	                                    NULL},
 	          argc, argv);
 	thresholds_read(&plan->thresholds, cli, plan->bases.count ? NULL : "--diff BASE");
-	read_values(plan, cli, &typed);
-	choose_sections(plan, cli, &typed);
+	read_values(plan, cli, &arguments);
+	choose_sections(plan, cli, &arguments);
 	cli_check_bases(cli, &plan->bases);
-	free(typed.reports.all);
-	free(typed.tracks.all);
-	free(typed.finds.all);
-	free(typed.methods.all);
+	free(arguments.reports.all);
+	free(arguments.tracks.all);
+	free(arguments.finds.all);
+	free(arguments.methods.all);
 }
 
 void report_plan_free(struct report_plan *plan)

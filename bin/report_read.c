@@ -22,7 +22,7 @@ static void add_trace(struct cli *cli, struct report *report, const char *path, 
 	struct mlpd_error error;
 	struct input input;
 
-	cli->takes_steps = true;
+	cli->accepts_steps = true;
 	input_open(&input, cli, path, INPUT_REWINDABLE);
 	if (name)
 		input.name = name;
@@ -45,7 +45,7 @@ static json_t *describe(struct cli *cli, struct report *report)
 	json_t *root = report_describe(report);
 
 	cli_check_memory(cli, root);
-	warn_of_doubts(cli, &report->missing);
+	warn_of_missing_data(cli, &report->missing);
 	return root;
 }
 
@@ -112,7 +112,7 @@ json_t *report_read_base(struct cli *cli, const struct report_plan *plan)
 {
 	struct report_options options = plan->options;
 	const struct tool *tool = cli->tool;
-	struct tool speaker = *tool;
+	struct tool base_tool = *tool;
 	struct selection all_methods = {0};
 	struct report report;
 	json_t *root = NULL;
@@ -123,8 +123,8 @@ json_t *report_read_base(struct cli *cli, const struct report_plan *plan)
 	vec_each(section, &plan->options.sections)
 		if (metrics_use(*section))
 			cli_check_memory(cli, vec_push(&options.sections, *section));
-	speaker.name = "mlpd-report: --diff";
-	cli->tool = &speaker;
+	base_tool.name = "mlpd-report: --diff";
+	cli->tool = &base_tool;
 	start(cli, &report, &options);
 	for (size_t i = 0; i < plan->bases.count; i++)
 		if ((root = add_base(cli, &report, plan->bases.all[i])) && plan->bases.count > 1)

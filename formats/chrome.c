@@ -86,8 +86,8 @@ static void put_counter(struct json_writer *json, const struct timeline_item *it
 	json_close(json);
 }
 
-static int take(struct timeline_sink *sink, const struct timeline_item *item,
-                struct mlpd_error *error)
+static int write_item(struct timeline_sink *sink, const struct timeline_item *item,
+                      struct mlpd_error *error)
 {
 	struct chrome *chrome = (struct chrome *)sink;
 	struct json_writer *json = &chrome->json;
@@ -122,7 +122,7 @@ static int take(struct timeline_sink *sink, const struct timeline_item *item,
 
 void chrome_open(struct chrome *chrome, struct out *out)
 {
-	*chrome = (struct chrome){.sink = {take}, .out = out, .json.out = &chrome->line};
+	*chrome = (struct chrome){.sink = {write_item}, .out = out, .json.out = &chrome->line};
 	json_open(&chrome->json, NULL, '{');
 	json_open(&chrome->json, "traceEvents", '[');
 }

@@ -13,11 +13,11 @@ const struct flame_kind flame_kinds[FLAME_KINDS] = {
 	[LABEL_REMARK] = {"other", "Other"},
 };
 
-const char *flame_words(const struct view *view, size_t kind)
+const char *flame_legend(const struct view *view, size_t kind)
 {
 	if (view->of_heap)
 		return kind == LABEL_CLASS ? "Objects of a class" : "Root";
-	return flame_kinds[kind].words;
+	return flame_kinds[kind].legend;
 }
 
 /* A profile keeps a P/Invoke as the program's own method, but the code that runs is a wrapper. */

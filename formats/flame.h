@@ -13,14 +13,14 @@ int flame_write_html(const struct view *view, struct out *out, struct mlpd_error
 #define FLAME_KINDS (LABEL_REMARK + 1)
 
 struct flame_kind {
-	const char *key;   /* names its colour in flame/page.css */
-	const char *words; /* for the legend */
+	const char *key;    /* names its colour in flame/page.css */
+	const char *legend; /* for the legend */
 };
 
 extern const struct flame_kind flame_kinds[FLAME_KINDS];
 
 /* What the legend calls a kind. */
-const char *flame_words(const struct view *view, size_t kind);
+const char *flame_legend(const struct view *view, size_t kind);
 
 /* The kind that a frame is coloured as. */
 enum label_kind flame_kind(const struct sorted_tree_name *name);

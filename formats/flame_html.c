@@ -49,7 +49,7 @@ static void write_settings(struct html_page *page)
 	for (size_t i = 0; i < FLAME_KINDS; i++) {
 		json_open(json, NULL, '[');
 		write_string(page, NULL, flame_kinds[i].key);
-		write_string(page, NULL, flame_words(view, i));
+		write_string(page, NULL, flame_legend(view, i));
 		json_close(json);
 	}
 	json_close(json);

@@ -108,23 +108,23 @@ static void put_weight(const struct picture *p, uint64_t value)
 }
 
 /* "10 samples before, 15 after: +5, +50.00%". */
-static void put_change(const struct picture *p, struct diff_value sides)
+static void put_change(const struct picture *p, struct diff_value value)
 {
 	struct out *out = p->out;
-	bool grew = sides.after > sides.before;
-	uint64_t change = grew ? sides.after - sides.before : sides.before - sides.after;
+	bool grew = value.after > value.before;
+	uint64_t change = grew ? value.after - value.before : value.before - value.after;
 
-	put_weight(p, sides.before);
+	put_weight(p, value.before);
 	out_text(out, " before, ");
-	out_grouped(out, sides.after);
+	out_grouped(out, value.after);
 	out_text(out, " after: ");
-	if (!change || !sides.before || !sides.after) {
+	if (!change || !value.before || !value.after) {
 		out_text(out, !change ? "no change" : grew ? "new" : "gone");
 		return;
 	}
 	out_char(out, grew ? '+' : '-');
 	out_grouped(out, change);
-	put(out, ", %c%.2f%%", grew ? '+' : '-', percent(change, sides.before));
+	put(out, ", %c%.2f%%", grew ? '+' : '-', percent(change, value.before));
 }
 
 static void put_figures(const struct picture *p, const struct box *box)
@@ -156,11 +156,11 @@ static uint32_t blend(uint32_t from, uint32_t to, double share)
 }
 
 /* Full red for a new frame and full blue for a vanished one. Small changes are exaggerated. */
-static uint32_t change_colour(struct diff_value sides)
+static uint32_t change_colour(struct diff_value value)
 {
-	bool grew = sides.after > sides.before;
-	double kept = grew ? (double)sides.before / (double)sides.after
-	                   : (double)sides.after / (double)sides.before;
+	bool grew = value.after > value.before;
+	double kept = grew ? (double)value.before / (double)value.after
+	                   : (double)value.after / (double)value.before;
 
 	return blend(UNCHANGED, grew ? GROWN : SHRUNK, 3 * (1 - kept) / (3 - 2 * kept));
 }
@@ -234,7 +234,7 @@ static bool draw_box(void *picture, const struct box *box)
 	return !p->out->errnum;
 }
 
-static bool trace_index_box(void *picture, const struct box *box)
+static bool measure_depth(void *picture, const struct box *box)
 {
 	struct picture *p = picture;
 
@@ -311,22 +311,23 @@ static void put_head(const struct picture *p)
 }
 
 /* Writes one entry of the legend, and returns the x of the next entry. */
-static unsigned put_key(const struct picture *p, unsigned x, uint32_t colour, const char *words)
+static unsigned put_legend_entry(const struct picture *p, unsigned x, uint32_t colour,
+                                 const char *legend)
 {
 	unsigned y = height_of(p) - FOOT + 14;
 
 	put(p->out,
 	    "<rect x=\"%u\" y=\"%u\" width=\"12\" height=\"12\" rx=\"2\" fill=\"#%06x\"/>"
 	    "<text x=\"%u\" y=\"%u\">%s</text>\n",
-	    x, y, colour, x + 17, y + 10, words);
-	return x + 38 + 7 * (unsigned)strlen(words);
+	    x, y, colour, x + 17, y + 10, legend);
+	return x + 38 + 7 * (unsigned)strlen(legend);
 }
 
-static void put_change_keys(const struct picture *p)
+static void put_change_legend(const struct picture *p)
 {
 	static const struct {
-		struct diff_value sides;
-		const char *words;
+		struct diff_value value;
+		const char *legend;
 	} changes[] = {{{1, 0}, "Gone"},
 	               {{2, 1}, "Halved"},
 	               {{1, 1}, "Same"},
@@ -335,11 +336,11 @@ static void put_change_keys(const struct picture *p)
 	unsigned x = MARGIN;
 
 	for (size_t i = 0; i < COUNT_OF(changes); i++)
-		x = put_key(p, x, change_colour(changes[i].sides), changes[i].words);
+		x = put_legend_entry(p, x, change_colour(changes[i].value), changes[i].legend);
 }
 
 /* Lists the kinds in use, each with its share of the self weight unless that is 0 or 100%. */
-static void put_kind_keys(const struct picture *p)
+static void put_kind_legend(const struct picture *p)
 {
 	uint64_t self[FLAME_KINDS] = {0};
 	bool used[FLAME_KINDS] = {0};
@@ -353,30 +354,31 @@ static void put_kind_keys(const struct picture *p)
 		used[kind] = true;
 	}
 	for (size_t i = 0; i < FLAME_KINDS; i++) {
-		char words[64];
+		char legend[64];
 
 		if (self[i] && self[i] < p->total.after)
-			snprintf(words, sizeof(words), "%s %.2f%%", flame_words(p->view, i),
+			snprintf(legend, sizeof(legend), "%s %.2f%%", flame_legend(p->view, i),
 			         percent(self[i], p->total.after));
 		else
-			snprintf(words, sizeof(words), "%s", flame_words(p->view, i));
+			snprintf(legend, sizeof(legend), "%s", flame_legend(p->view, i));
 		if (used[i])
-			x = put_key(p, x, blend(palette[i][0], palette[i][1], 0.5), words);
+			x = put_legend_entry(p, x, blend(palette[i][0], palette[i][1], 0.5),
+			                     legend);
 	}
 }
 
-static void put_legend(const struct picture *p, const struct flame_layout *boxes)
+static void put_legend(const struct picture *p, const struct flame_layout *layout)
 {
 	if (p->view->base)
-		put_change_keys(p);
+		put_change_legend(p);
 	else
-		put_kind_keys(p);
-	if (boxes->left_out || boxes->cut)
+		put_kind_legend(p);
+	if (layout->left_out || layout->cut)
 		put(p->out,
 		    "<text x=\"%d\" y=\"%u\" text-anchor=\"end\" fill=\"#%06x\">"
 		    "Frames under %g%%%s are counted but not drawn</text>\n",
 		    WIDTH - MARGIN, height_of(p) - FOOT + 24, FAINT_INK, 100.0 / FINEST,
-		    boxes->cut ? " or past the last row" : "");
+		    layout->cut ? " or past the last row" : "");
 }
 
 /*
@@ -396,26 +398,26 @@ static uint32_t reversed_depth(const struct sorted_tree *tree)
 static bool draw(struct picture *p)
 {
 	static const struct sorted_tree_name all = {.text = "all", .kind = LABEL_REMARK};
-	struct flame_layout boxes = {.tree = &p->tree,
-	                             .top = SORTED_TREE_ROOT,
-	                             .reverse = p->view->reverse,
-	                             .enter = trace_index_box,
-	                             .context = p};
+	struct flame_layout layout = {.tree = &p->tree,
+	                              .top = SORTED_TREE_ROOT,
+	                              .reverse = p->view->reverse,
+	                              .enter = measure_depth,
+	                              .context = p};
 
 	p->total = p->tree.rows.items[SORTED_TREE_ROOT].total;
-	boxes.min_width = diff_value_width(p->total) / FINEST;
-	boxes.max_depth = boxes.reverse ? reversed_depth(&p->tree) : 0;
-	if (!flame_layout_walk(&boxes))
+	layout.min_width = diff_value_width(p->total) / FINEST;
+	layout.max_depth = layout.reverse ? reversed_depth(&p->tree) : 0;
+	if (!flame_layout_walk(&layout))
 		return false;
 	put_head(p);
 	out_text(p->out, "<g font-family=\"DejaVu Sans Mono, Menlo, Consolas, monospace\" "
 	                 "font-size=\"11\">\n");
 	put_box(p, &(struct box){.total = p->total}, &all);
-	boxes.enter = draw_box;
-	if (!flame_layout_walk(&boxes))
+	layout.enter = draw_box;
+	if (!flame_layout_walk(&layout))
 		return false;
 	out_text(p->out, "</g>\n");
-	put_legend(p, &boxes);
+	put_legend(p, &layout);
 	out_text(p->out, "</svg>\n");
 	return !p->brief.errnum;
 }

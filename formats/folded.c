@@ -9,7 +9,7 @@
 
 #define TAIL_SIZE sizeof(" 18446744073709551615 18446744073709551615")
 
-void folded_spell(struct out *out, const char *text)
+void folded_escape(struct out *out, const char *text)
 {
 	size_t start = out->length, end = strlen(text);
 
@@ -34,15 +34,15 @@ void folded_spell(struct out *out, const char *text)
  * sibling's lines can sort between the two. So the own line and the children are separate entries
  * among the siblings.
  */
-struct entry {
+struct folded_entry {
 	uint32_t node : 31;
 	uint32_t descends : 1;
 };
 
 struct folded_writer {
 	const struct view *view;
-	struct entry *entries; /* grouped by parent */
-	uint32_t *ends;        /* by node: where the entries of its children end */
+	struct folded_entry *entries; /* grouped by parent */
+	uint32_t *ends;               /* by node: where the entries of its children end */
 	struct out line;
 };
 
@@ -66,14 +66,14 @@ static bool has_line(const struct view *view, uint32_t node)
 /* A label and the text after it on the line: ";", or the weights. */
 struct piece {
 	const struct interned *label;
-	uint32_t weighed; /* the node whose weights end the line; 0 if more frames follow */
+	uint32_t leaf; /* the node whose weights end the line; 0 if more frames follow */
 };
 
-static void spell_tail(const struct view *view, struct piece piece, char tail[static TAIL_SIZE])
+static void format_tail(const struct view *view, struct piece piece, char tail[static TAIL_SIZE])
 {
-	struct diff_value weight = view_weight(view, piece.weighed);
+	struct diff_value weight = view_weight(view, piece.leaf);
 
-	if (!piece.weighed)
+	if (!piece.leaf)
 		memcpy(tail, ";", 2);
 	else if (view->base)
 		snprintf(tail, TAIL_SIZE, " %" PRIu64 " %" PRIu64, weight.before, weight.after);
@@ -89,10 +89,10 @@ static int compare_pieces(const struct view *view, struct piece a, struct piece 
 
 	if (order)
 		return order;
-	if (a.label == b.label && !(a.weighed && b.weighed))
-		return COMPARE(!a.weighed, !b.weighed);
-	spell_tail(view, a, a_tail);
-	spell_tail(view, b, b_tail);
+	if (a.label == b.label && !(a.leaf && b.leaf))
+		return COMPARE(!a.leaf, !b.leaf);
+	format_tail(view, a, a_tail);
+	format_tail(view, b, b_tail);
 	for (size_t i = shared;; i++) {
 		const char *x =
 			i < a.label->length ? a.label->text + i : a_tail + (i - a.label->length);
@@ -104,25 +104,25 @@ static int compare_pieces(const struct view *view, struct piece a, struct piece 
 	}
 }
 
-static struct piece piece_of(const struct view *view, uint32_t node, uint32_t weighed)
+static struct piece piece_of(const struct view *view, uint32_t node, uint32_t leaf)
 {
-	return (struct piece){text_of(view, node), weighed};
+	return (struct piece){text_of(view, node), leaf};
 }
 
 static int compare_entries(const void *left, const void *right, void *view)
 {
-	const struct entry *a = left, *b = right;
+	const struct folded_entry *a = left, *b = right;
 
 	return compare_pieces(view, piece_of(view, a->node, a->descends ? 0 : a->node),
 	                      piece_of(view, b->node, b->descends ? 0 : b->node));
 }
 
-static bool group_entries(struct folded_writer *walk)
+static bool group_entries(struct folded_writer *writer)
 {
-	const struct view *view = walk->view;
+	const struct view *view = writer->view;
 	const struct node *nodes = nodes_of(view);
 	uint32_t count = (uint32_t)view->profile->tree.nodes.count, total = 0;
-	uint32_t *ends = walk->ends = calloc(count, sizeof(*ends));
+	uint32_t *ends = writer->ends = calloc(count, sizeof(*ends));
 	uint32_t *sizes = calloc(count, sizeof(*sizes));
 
 	if (!ends || !sizes) {
@@ -135,21 +135,21 @@ static bool group_entries(struct folded_writer *walk)
 		ends[i] = total;
 		total += sizes[i];
 	}
-	walk->entries = calloc(total + 1U, sizeof(*walk->entries));
-	for (uint32_t i = 1; walk->entries && i < count; i++) {
+	writer->entries = calloc(total + 1U, sizeof(*writer->entries));
+	for (uint32_t i = 1; writer->entries && i < count; i++) {
 		if (has_line(view, i))
-			walk->entries[ends[nodes[i].parent]++] =
-				(struct entry){i & INT32_MAX, false};
+			writer->entries[ends[nodes[i].parent]++] =
+				(struct folded_entry){i & INT32_MAX, false};
 		if (sizes[i])
-			walk->entries[ends[nodes[i].parent]++] =
-				(struct entry){i & INT32_MAX, true};
+			writer->entries[ends[nodes[i].parent]++] =
+				(struct folded_entry){i & INT32_MAX, true};
 	}
-	for (uint32_t i = 0; walk->entries && i < count; i++)
+	for (uint32_t i = 0; writer->entries && i < count; i++)
 		if (sizes[i] > 1)
-			qsort_r(walk->entries + ends[i] - sizes[i], sizes[i], sizeof(struct entry),
-			        compare_entries, (void *)view);
+			qsort_r(writer->entries + ends[i] - sizes[i], sizes[i],
+			        sizeof(struct folded_entry), compare_entries, (void *)view);
 	free(sizes);
-	return walk->entries;
+	return writer->entries;
 }
 
 static void end_line(const struct view *view, uint32_t node, struct out *out)
@@ -165,45 +165,46 @@ static void end_line(const struct view *view, uint32_t node, struct out *out)
 	out_char(out, '\n');
 }
 
-static bool write_root_first(struct folded_writer *walk, struct out *out)
+static bool write_root_first(struct folded_writer *writer, struct out *out)
 {
 	VEC(uint32_t) resume = {0}; /* the next entry of each ancestor's group */
 	uint32_t parent = CALLTREE_ROOT, next = 0;
-	bool ok = group_entries(walk);
+	bool ok = group_entries(writer);
 
-	while (ok && !out->errnum && !walk->line.errnum) {
-		if (next == walk->ends[parent]) {
+	while (ok && !out->errnum && !writer->line.errnum) {
+		if (next == writer->ends[parent]) {
 			if (!resume.count)
 				break;
-			walk->line.length -= text_of(walk->view, parent)->length + 1;
-			parent = nodes_of(walk->view)[parent].parent;
+			writer->line.length -= text_of(writer->view, parent)->length + 1;
+			parent = nodes_of(writer->view)[parent].parent;
 			next = resume.items[--resume.count];
 			continue;
 		}
 
-		struct entry entry = walk->entries[next++];
-		const struct interned *label = text_of(walk->view, entry.node);
+		struct folded_entry entry = writer->entries[next++];
+		const struct interned *label = text_of(writer->view, entry.node);
 		if (entry.descends) {
-			out_bytes(&walk->line, label->text, label->length);
-			out_char(&walk->line, ';');
+			out_bytes(&writer->line, label->text, label->length);
+			out_char(&writer->line, ';');
 			ok = vec_push(&resume, next);
 			parent = entry.node;
-			next = walk->ends[parent - 1];
+			next = writer->ends[parent - 1];
 		} else {
-			out_bytes(out, out_string(&walk->line), walk->line.length);
+			out_bytes(out, out_string(&writer->line), writer->line.length);
 			out_bytes(out, label->text, label->length);
-			end_line(walk->view, entry.node, out);
+			end_line(writer->view, entry.node, out);
 		}
 	}
 	free(resume.items);
-	return ok && !walk->line.errnum;
+	return ok && !writer->line.errnum;
 }
 
 static int compare_reversed(const void *left, const void *right, void *context)
 {
 	const struct view *view = context;
 	const struct node *nodes = nodes_of(view);
-	uint32_t a = ((const struct entry *)left)->node, b = ((const struct entry *)right)->node;
+	uint32_t a = ((const struct folded_entry *)left)->node,
+		 b = ((const struct folded_entry *)right)->node;
 	uint32_t a_leaf = a, b_leaf = b;
 
 	for (; nodes[a].frame == nodes[b].frame && nodes[a].parent && nodes[b].parent;
@@ -213,37 +214,38 @@ static int compare_reversed(const void *left, const void *right, void *context)
 	                      piece_of(view, b, nodes[b].parent ? 0 : b_leaf));
 }
 
-static bool write_leaf_first(struct folded_writer *walk, struct out *out)
+static bool write_leaf_first(struct folded_writer *writer, struct out *out)
 {
-	const struct view *view = walk->view;
+	const struct view *view = writer->view;
 	const struct node *nodes = nodes_of(view);
 	size_t count = 0;
 
-	walk->entries = calloc(view->profile->tree.nodes.count, sizeof(*walk->entries));
-	if (!walk->entries)
+	writer->entries = calloc(view->profile->tree.nodes.count, sizeof(*writer->entries));
+	if (!writer->entries)
 		return false;
 	for (uint32_t i = 1; i < view->profile->tree.nodes.count; i++)
 		if (has_line(view, i))
-			walk->entries[count++].node = i & INT32_MAX;
-	qsort_r(walk->entries, count, sizeof(struct entry), compare_reversed, (void *)view);
+			writer->entries[count++].node = i & INT32_MAX;
+	qsort_r(writer->entries, count, sizeof(struct folded_entry), compare_reversed,
+	        (void *)view);
 	for (size_t i = 0; i < count && !out->errnum; i++) {
-		for (uint32_t node = walk->entries[i].node; node; node = nodes[node].parent) {
+		for (uint32_t node = writer->entries[i].node; node; node = nodes[node].parent) {
 			out_bytes(out, text_of(view, node)->text, text_of(view, node)->length);
 			if (nodes[node].parent)
 				out_char(out, ';');
 		}
-		end_line(view, walk->entries[i].node, out);
+		end_line(view, writer->entries[i].node, out);
 	}
 	return true;
 }
 
 int folded_write(const struct view *view, struct out *out, struct mlpd_error *error)
 {
-	struct folded_writer walk = {.view = view};
-	bool ok = view->reverse ? write_leaf_first(&walk, out) : write_root_first(&walk, out);
+	struct folded_writer writer = {.view = view};
+	bool ok = view->reverse ? write_leaf_first(&writer, out) : write_root_first(&writer, out);
 
-	free(walk.entries);
-	free(walk.ends);
-	out_free(&walk.line);
+	free(writer.entries);
+	free(writer.ends);
+	out_free(&writer.line);
 	return ok ? 0 : error_memory(error);
 }

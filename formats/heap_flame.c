@@ -21,8 +21,8 @@ static uint32_t add_frame(struct profile *profile, uint32_t parent, enum label_k
 	return label != NO_LABEL ? calltree_child(&profile->tree, parent, NODE_LABEL, label) : 0;
 }
 
-static bool add_chains(struct profile *profile, const struct path_tree *tree,
-                       const struct labels *labels)
+static bool add_paths(struct profile *profile, const struct path_tree *tree,
+                      const struct labels *labels)
 {
 	size_t count = tree->tree.nodes.count;
 	uint32_t *nodes = calloc(count, sizeof(*nodes));
@@ -53,8 +53,9 @@ static int fill_profile(struct profile *profile, const struct profile_options *o
 	                                           : error_memory(error);
 
 	if (result == 0)
-		result = retained_chains(&tree, &loaded->heap, &loaded->dominators, labels, error);
-	if (result == 0 && !add_chains(profile, &tree, labels))
+		result = retained_path_tree(&tree, &loaded->heap, &loaded->dominators, labels,
+		                            error);
+	if (result == 0 && !add_paths(profile, &tree, labels))
 		result = error_memory(error);
 	path_tree_free(&tree);
 	return result;
@@ -91,8 +92,8 @@ static int write_tree(const struct heap_query *query, struct profile_options opt
 int heap_query_write_folded(const struct heap_query *query, struct out *out,
                             struct mlpd_error *error)
 {
-	return write_tree(query, (struct profile_options){.spell = folded_spell}, folded_write, out,
-	                  error);
+	return write_tree(query, (struct profile_options){.spell = folded_escape}, folded_write,
+	                  out, error);
 }
 
 int heap_query_write_svg(const struct heap_query *query, struct out *out, struct mlpd_error *error)

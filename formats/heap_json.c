@@ -120,7 +120,7 @@ static void put_leaks(struct json_writer *json, const struct heap_query *query)
 		put_series(json, query, leak->label, true);
 		json_put_number(json, "grew", leak->grew);
 		json_put_number(json, "shrank", leak->shrank);
-		put_path(json, "path", query->labels, &query->leaks.paths.tree, leak->way);
+		put_path(json, "path", query->labels, &query->leaks.paths.tree, leak->path);
 		json_close(json);
 	}
 	json_close(json);

@@ -36,7 +36,7 @@ static void put_figure(struct text_page *p, uint64_t value, size_t width)
 	end_cell(p, width);
 }
 
-static void spell_change(struct out *out, uint64_t before, uint64_t after)
+static void format_change(struct out *out, uint64_t before, uint64_t after)
 {
 	out_text(out, after > before ? "+" : after < before ? "-" : "");
 	out_grouped(out, after > before ? after - before : before - after);
@@ -44,17 +44,17 @@ static void spell_change(struct out *out, uint64_t before, uint64_t after)
 
 static void put_change(struct text_page *p, uint64_t before, uint64_t after, size_t width)
 {
-	spell_change(&p->cell, before, after);
+	format_change(&p->cell, before, after);
 	end_cell(p, width);
 }
 
-static void spell_share(struct out *out, uint64_t part, uint64_t whole)
+static void format_share(struct out *out, uint64_t part, uint64_t whole)
 {
 	out_format(out, "%.1f%%", percent(part, whole));
 }
 
-static void spell_time(struct out *out, const struct heap_analysis *analysis,
-                       const struct snapshot *snapshot)
+static void format_time(struct out *out, const struct heap_analysis *analysis,
+                        const struct snapshot *snapshot)
 {
 	out_format(out, "%.3f s", (double)heap_analysis_time_ns(analysis, snapshot) / 1e9);
 }
@@ -94,7 +94,7 @@ static void put_snapshot(struct text_page *p, const char *lead,
 	out_text(p->out, lead);
 	out_unsigned(p->out, heap_analysis_number(analysis, snapshot));
 	out_text(p->out, " at ");
-	spell_time(p->out, analysis, snapshot);
+	format_time(p->out, analysis, snapshot);
 	out_text(p->out, ": ");
 	put_objects(p, snapshot->objects, snapshot->bytes);
 	out_text(p->out, snapshot->whole ? "\n" : " (incomplete)\n");
@@ -126,7 +126,7 @@ static void put_list(struct text_page *p)
 
 		out_unsigned(&p->cell, number);
 		end_cell(p, SHARE_WIDTH);
-		spell_time(&p->cell, analysis, snapshot);
+		format_time(&p->cell, analysis, snapshot);
 		end_cell(p, COUNT_WIDTH);
 		put_figure(p, snapshot->objects, COUNT_WIDTH);
 		put_figure(p, snapshot->bytes, BYTES_WIDTH);
@@ -143,16 +143,16 @@ static void put_list(struct text_page *p)
 
 static void put_classes(struct text_page *p)
 {
-	const struct heap_query *f = p->query;
-	bool unrooted = f->now.heap.unrooted_objects && f->now.snapshot->roots;
+	const struct heap_query *query = p->query;
+	bool unrooted = query->now.heap.unrooted_objects && query->now.snapshot->roots;
 
 	out_text(p->out, "\n       Retained   Share      Own bytes     Objects");
 	out_text(p->out, unrooted ? "    Unrooted  Class\n" : "  Class\n");
-	for (size_t i = 0; i < heap_query_shown(f, f->classes.rows.count); i++) {
-		const struct class_row *row = &f->classes.rows.items[i];
+	for (size_t i = 0; i < heap_query_shown(query, query->classes.rows.count); i++) {
+		const struct class_row *row = &query->classes.rows.items[i];
 
 		put_figure(p, row->now.retained, BYTES_WIDTH);
-		spell_share(&p->cell, row->now.retained, f->now.snapshot->bytes);
+		format_share(&p->cell, row->now.retained, query->now.snapshot->bytes);
 		end_cell(p, SHARE_WIDTH);
 		put_figure(p, row->now.bytes, BYTES_WIDTH);
 		put_figure(p, row->now.count, COUNT_WIDTH);
@@ -161,24 +161,24 @@ static void put_classes(struct text_page *p)
 		put_name(p, "  ", row->label);
 		out_char(p->out, '\n');
 	}
-	put_rest(p, f->classes.rows.count, "more class", "more classes");
+	put_rest(p, query->classes.rows.count, "more class", "more classes");
 }
 
 static void put_changes(struct text_page *p)
 {
-	const struct heap_query *f = p->query;
+	const struct heap_query *query = p->query;
 
 	put_snapshot(p,
-	             f->base.analysis == f->now.analysis ? "Against snapshot "
-	                                                 : "Against the base's snapshot ",
-	             f->base.analysis, f->base.snapshot);
-	if (!f->classes.rows.count) {
+	             query->base.analysis == query->now.analysis ? "Against snapshot "
+	                                                         : "Against the base's snapshot ",
+	             query->base.analysis, query->base.snapshot);
+	if (!query->classes.rows.count) {
 		out_text(p->out, "\nNo class has changed.\n");
 		return;
 	}
 	out_text(p->out, "\n      Own bytes     Objects       Retained Objects now  Class\n");
-	for (size_t i = 0; i < heap_query_shown(f, f->classes.rows.count); i++) {
-		const struct class_row *row = &f->classes.rows.items[i];
+	for (size_t i = 0; i < heap_query_shown(query, query->classes.rows.count); i++) {
+		const struct class_row *row = &query->classes.rows.items[i];
 
 		put_change(p, row->base.bytes, row->now.bytes, BYTES_WIDTH);
 		put_change(p, row->base.count, row->now.count, COUNT_WIDTH);
@@ -187,11 +187,11 @@ static void put_changes(struct text_page *p)
 		put_name(p, "  ", row->label);
 		out_char(p->out, '\n');
 	}
-	put_rest(p, f->classes.rows.count, "more class", "more classes");
+	put_rest(p, query->classes.rows.count, "more class", "more classes");
 }
 
 /* Prints each step with its object count, and with "linked" if the step is part of a loop. */
-static void put_way(struct text_page *p, const struct path_tree *tree, uint32_t end)
+static void put_path(struct text_page *p, const struct path_tree *tree, uint32_t end)
 {
 	const struct node *nodes = tree->tree.nodes.items;
 	uint32_t steps[PATH_TREE_MAX_DEPTH];
@@ -224,9 +224,9 @@ static void put_paths(struct text_page *p)
 		out_char(p->out, '\n');
 		put_objects(p, end->count, end->amount);
 		out_text(p->out, " (");
-		spell_share(p->out, end->amount, paths->bytes);
+		format_share(p->out, end->amount, paths->bytes);
 		out_text(p->out, "):\n");
-		put_way(p, &paths->tree, paths->ends.items[i]);
+		put_path(p, &paths->tree, paths->ends.items[i]);
 	}
 	put_rest(p, paths->ends.count, "more path", "more paths");
 }
@@ -235,7 +235,7 @@ static void put_leak(struct text_page *p, const struct leaks *leaks, const struc
 {
 	put_name(p, "\n", leak->label);
 	out_text(p->out, "\n  ");
-	spell_change(p->out, leak->first.bytes, leak->last.bytes);
+	format_change(p->out, leak->first.bytes, leak->last.bytes);
 	out_text(p->out, " bytes; from ");
 	out_grouped(p->out, leak->first.count);
 	out_text(p->out, " to ");
@@ -244,9 +244,10 @@ static void put_leak(struct text_page *p, const struct leaks *leaks, const struc
 	out_text(p->out, " of ");
 	put_amount(p, leaks->snapshots.count - 1, "step", "steps");
 	out_text(p->out, ". ");
-	spell_share(p->out, leaks->paths.tree.tree.nodes.items[leak->way].amount, leak->last.bytes);
+	format_share(p->out, leaks->paths.tree.tree.nodes.items[leak->path].amount,
+	             leak->last.bytes);
 	out_text(p->out, " is held by:\n");
-	put_way(p, &leaks->paths.tree, leak->way);
+	put_path(p, &leaks->paths.tree, leak->path);
 }
 
 static void put_leaks(struct text_page *p)

@@ -39,44 +39,44 @@ struct heapsnapshot_writer {
 	TABLE(uint32_t) fields; /* by offset */
 };
 
-static uint32_t node_at(const struct heapsnapshot_writer *s, uint32_t position)
+static uint32_t node_at(const struct heapsnapshot_writer *writer, uint32_t position)
 {
-	return position ? position - 1 : s->heap->top;
+	return position ? position - 1 : writer->heap->top;
 }
 
-static void put_record(struct heapsnapshot_writer *s, const uint64_t *numbers, size_t count)
+static void put_record(struct heapsnapshot_writer *writer, const uint64_t *numbers, size_t count)
 {
-	if (s->json.needs_comma)
-		out_char(s->json.out, '\n');
+	if (writer->json.needs_comma)
+		out_char(writer->json.out, '\n');
 	for (size_t i = 0; i < count; i++)
-		json_put_number(&s->json, NULL, numbers[i]);
+		json_put_number(&writer->json, NULL, numbers[i]);
 }
 
-static void put_node(struct heapsnapshot_writer *s, uint32_t position)
+static void put_node(struct heapsnapshot_writer *writer, uint32_t position)
 {
-	const struct graph *graph = &s->heap->graph;
-	uint32_t node = node_at(s, position);
+	const struct graph *graph = &writer->heap->graph;
+	uint32_t node = node_at(writer, position);
 	uint64_t size = graph->sizes.items[node];
 	const uint64_t numbers[NODE_FIELDS] = {
 		node < graph->objects ? NODE_OBJECT : NODE_SYNTHETIC, graph->classes.items[node],
 		2 * (uint64_t)position + 1, size < UINT32_MAX ? size : UINT32_MAX,
 		graph->firsts.items[node + 1] - graph->firsts.items[node]};
 
-	put_record(s, numbers, NODE_FIELDS);
+	put_record(writer, numbers, NODE_FIELDS);
 }
 
 /* Returns 0 when memory runs out. */
-static uint64_t field_name(struct heapsnapshot_writer *s, uint32_t offset)
+static uint64_t field_name(struct heapsnapshot_writer *writer, uint32_t offset)
 {
-	const uint32_t *field = table_get(&s->fields, offset, offset);
+	const uint32_t *field = table_get(&writer->fields, offset, offset);
 
-	return field ? s->labels->kinds.count + (size_t)(field - s->fields.items) : 0;
+	return field ? writer->labels->kinds.count + (size_t)(field - writer->fields.items) : 0;
 }
 
-static bool put_edges(struct heapsnapshot_writer *s, uint32_t node)
+static bool put_edges(struct heapsnapshot_writer *writer, uint32_t node)
 {
-	const struct graph *graph = &s->heap->graph;
-	const struct interned *name = labels_text(s->labels, graph->classes.items[node]);
+	const struct graph *graph = &writer->heap->graph;
+	const struct interned *name = labels_text(writer->labels, graph->classes.items[node]);
 	bool is_array = name->length && name->text[name->length - 1] == ']';
 
 	graph_each_edge(edge, graph, node) {
@@ -85,65 +85,65 @@ static bool put_edges(struct heapsnapshot_writer *s, uint32_t node)
 
 		if (node < graph->objects) {
 			uint32_t offset = graph->offsets.items[edge],
-				 word = offset / s->pointer_size;
+				 word = offset / writer->pointer_size;
 
 			if (is_array && word >= ARRAY_HEADER_WORDS) {
 				numbers[1] = word - ARRAY_HEADER_WORDS;
 			} else {
 				numbers[0] = EDGE_PROPERTY;
-				numbers[1] = field_name(s, offset);
+				numbers[1] = field_name(writer, offset);
 				if (!numbers[1])
 					return false;
 			}
 		}
-		put_record(s, numbers, COUNT_OF(numbers));
+		put_record(writer, numbers, COUNT_OF(numbers));
 	}
 	return true;
 }
 
-static void put_strings(struct heapsnapshot_writer *s)
+static void put_strings(struct heapsnapshot_writer *writer)
 {
-	json_open_line(&s->json, "strings", '[');
-	for (size_t label = 0; label < s->labels->kinds.count; label++) {
-		json_put_string(&s->json, NULL, labels_text(s->labels, label)->text);
-		s->json.new_line = true;
+	json_open_line(&writer->json, "strings", '[');
+	for (size_t label = 0; label < writer->labels->kinds.count; label++) {
+		json_put_string(&writer->json, NULL, labels_text(writer->labels, label)->text);
+		writer->json.new_line = true;
 	}
-	vec_each(offset, &s->fields) {
-		out_format(json_put(&s->json, NULL), "\"+%u\"", *offset);
-		s->json.new_line = true;
+	vec_each(offset, &writer->fields) {
+		out_format(json_put(&writer->json, NULL), "\"+%u\"", *offset);
+		writer->json.new_line = true;
 	}
-	json_close(&s->json);
+	json_close(&writer->json);
 }
 
 int heap_query_write_heapsnapshot(const struct heap_query *query, struct out *out,
                                   struct mlpd_error *error)
 {
-	struct heapsnapshot_writer s = {.heap = &query->now.heap,
-	                                .labels = query->labels,
-	                                .pointer_size =
-	                                        query->now.analysis->process->header.pointer_size,
-	                                .json.out = out};
-	uint32_t count = graph_nodes(&s.heap->graph);
+	struct heapsnapshot_writer writer = {
+		.heap = &query->now.heap,
+		.labels = query->labels,
+		.pointer_size = query->now.analysis->process->header.pointer_size,
+		.json.out = out};
+	uint32_t count = graph_nodes(&writer.heap->graph);
 	bool ok = true;
 
-	json_open(&s.json, NULL, '{');
-	json_open(&s.json, "snapshot", '{');
-	out_text(json_put(&s.json, "meta"), META);
-	s.json.new_line = true;
-	json_put_number(&s.json, "node_count", count);
-	json_put_number(&s.json, "edge_count", s.heap->graph.targets.count);
-	json_close(&s.json);
-	json_open_line(&s.json, "nodes", '[');
+	json_open(&writer.json, NULL, '{');
+	json_open(&writer.json, "snapshot", '{');
+	out_text(json_put(&writer.json, "meta"), META);
+	writer.json.new_line = true;
+	json_put_number(&writer.json, "node_count", count);
+	json_put_number(&writer.json, "edge_count", writer.heap->graph.targets.count);
+	json_close(&writer.json);
+	json_open_line(&writer.json, "nodes", '[');
 	for (uint32_t position = 0; position < count && !out->errnum; position++)
-		put_node(&s, position);
-	json_close(&s.json);
-	json_open_line(&s.json, "edges", '[');
+		put_node(&writer, position);
+	json_close(&writer.json);
+	json_open_line(&writer.json, "edges", '[');
 	for (uint32_t position = 0; ok && position < count && !out->errnum; position++)
-		ok = put_edges(&s, node_at(&s, position));
-	json_close(&s.json);
-	put_strings(&s);
-	json_close(&s.json);
+		ok = put_edges(&writer, node_at(&writer, position));
+	json_close(&writer.json);
+	put_strings(&writer);
+	json_close(&writer.json);
 	out_char(out, '\n');
-	table_free(&s.fields);
+	table_free(&writer.fields);
 	return ok ? 0 : error_memory(error);
 }

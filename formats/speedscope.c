@@ -28,40 +28,40 @@ static bool write_event(struct thread_writer *writer, char type, uint32_t name, 
 	return !json->out->errnum;
 }
 
-static bool open_event(void *lists, const struct box *box)
+static bool open_event(void *context, const struct box *box)
 {
-	return write_event(lists, 'O', box->name, box->start);
+	return write_event(context, 'O', box->name, box->start);
 }
 
-static bool close_event(void *lists, const struct box *box)
+static bool close_event(void *context, const struct box *box)
 {
-	return write_event(lists, 'C', box->name, box->start + box->total.after);
+	return write_event(context, 'C', box->name, box->start + box->total.after);
 }
 
 static bool push_frame(void *context, const struct box *box)
 {
-	struct thread_writer *lists = context;
+	struct thread_writer *writer = context;
 
-	out_char(&lists->stack, ',');
-	out_unsigned(&lists->stack, box->name);
-	return !lists->stack.errnum;
+	out_char(&writer->stack, ',');
+	out_unsigned(&writer->stack, box->name);
+	return !writer->stack.errnum;
 }
 
 static bool pop_frame(void *context, const struct box *box)
 {
-	struct thread_writer *lists = context;
-	struct out *stack = &lists->stack;
+	struct thread_writer *writer = context;
+	struct out *stack = &writer->stack;
 
 	if (box->self.after) {
-		json_open_line(lists->json, NULL, '[');
-		out_bytes(lists->json->out, stack->data + 1, stack->length - 1);
-		json_close(lists->json);
-		out_char(&lists->weights, ',');
-		out_unsigned(&lists->weights, box->self.after);
+		json_open_line(writer->json, NULL, '[');
+		out_bytes(writer->json->out, stack->data + 1, stack->length - 1);
+		json_close(writer->json);
+		out_char(&writer->weights, ',');
+		out_unsigned(&writer->weights, box->self.after);
 	}
 	while (stack->data[--stack->length] != ',')
 		continue;
-	return !lists->json->out->errnum && !lists->weights.errnum;
+	return !writer->json->out->errnum && !writer->weights.errnum;
 }
 
 static const char *unit_of(const struct weight *weight)
@@ -75,14 +75,14 @@ static bool write_thread(const struct view *view, const struct sorted_tree *tree
                          struct json_writer *json)
 {
 	const struct sorted_tree_row *row = &tree->rows.items[thread];
-	struct thread_writer lists = {.json = json};
-	struct flame_layout boxes = {.tree = tree,
-	                             .top = thread,
-	                             .with_top = view->by_thread,
-	                             .reverse = view->reverse,
-	                             .enter = view->reverse ? push_frame : open_event,
-	                             .leave = view->reverse ? pop_frame : close_event,
-	                             .context = &lists};
+	struct thread_writer writer = {.json = json};
+	struct flame_layout layout = {.tree = tree,
+	                              .top = thread,
+	                              .with_top = view->by_thread,
+	                              .reverse = view->reverse,
+	                              .enter = view->reverse ? push_frame : open_event,
+	                              .leave = view->reverse ? pop_frame : close_event,
+	                              .context = &writer};
 
 	json_open_line(json, NULL, '{');
 	json_put_string(json, "type", view->reverse ? "sampled" : "evented");
@@ -92,17 +92,17 @@ static bool write_thread(const struct view *view, const struct sorted_tree *tree
 	json_put_number(json, "endValue", row->total.after);
 	json_open(json, view->reverse ? "samples" : "events", '[');
 
-	bool ok = flame_layout_walk(&boxes);
+	bool ok = flame_layout_walk(&layout);
 	json_close(json);
 	if (view->reverse) {
 		json_open_line(json, "weights", '[');
-		if (lists.weights.length)
-			out_bytes(json->out, lists.weights.data + 1, lists.weights.length - 1);
+		if (writer.weights.length)
+			out_bytes(json->out, writer.weights.data + 1, writer.weights.length - 1);
 		json_close(json);
 	}
 	json_close(json);
-	out_free(&lists.stack);
-	out_free(&lists.weights);
+	out_free(&writer.stack);
+	out_free(&writer.weights);
 	return ok;
 }
 

@@ -6,7 +6,7 @@
 #include "base/compiler.h"
 
 /* More ranges than this with one start are searched by time. */
-#define CROWD 8
+#define MAX_SAME_START 8
 
 bool ranges_add(struct ranges *ranges, struct range range)
 {
@@ -56,7 +56,7 @@ static bool holds(const struct range *range, uint64_t address)
 }
 
 /* The last of the first `count` ranges that holds the address. All must start at or below it. */
-static const struct range *last_holder(const struct ranges *ranges, size_t count, uint64_t address)
+static const struct range *last_holding(const struct ranges *ranges, size_t count, uint64_t address)
 {
 	while (count) {
 		const struct range *range = &ranges->all.items[count - 1];
@@ -90,17 +90,18 @@ static size_t count_starting_by(struct ranges *ranges, uint64_t address, uint64_
 
 const struct range *ranges_find(struct ranges *ranges, uint64_t address)
 {
-	return last_holder(ranges, count_starting_by(ranges, address, UINT64_MAX), address);
+	return last_holding(ranges, count_starting_by(ranges, address, UINT64_MAX), address);
 }
 
 /* Adds the ranges at `start` from around `time_ns`. Returns how many ranges start lower. */
-static size_t sample_crowd(struct ranges *ranges, uint64_t start, uint64_t address,
-                           uint64_t time_ns, struct overlap *overlap)
+static size_t add_near_time(struct ranges *ranges, uint64_t start, uint64_t address,
+                            uint64_t time_ns, struct overlap *overlap)
 {
 	size_t first = start ? count_starting_by(ranges, start - 1, UINT64_MAX) : 0;
 	size_t end = count_starting_by(ranges, start, time_ns) + 1;
 
-	for (size_t i = end; i > first && end - i < CROWD && overlap->count < MAX_OVERLAP; i--)
+	for (size_t i = end; i > first && end - i < MAX_SAME_START && overlap->count < MAX_OVERLAP;
+	     i--)
 		if (i <= ranges->all.count && holds(&ranges->all.items[i - 1], address))
 			overlap->items[overlap->count++] = &ranges->all.items[i - 1];
 	return first;
@@ -115,9 +116,9 @@ void ranges_gather(struct ranges *ranges, uint64_t address, uint64_t time_ns,
 		size_t before = (size_t)(range - ranges->all.items);
 
 		overlap->items[overlap->count++] = range;
-		if (before >= CROWD && range[-CROWD].start == range->start)
-			before = sample_crowd(ranges, range->start, address, time_ns, overlap);
-		range = last_holder(ranges, before, address);
+		if (before >= MAX_SAME_START && range[-MAX_SAME_START].start == range->start)
+			before = add_near_time(ranges, range->start, address, time_ns, overlap);
+		range = last_holding(ranges, before, address);
 	}
 }
 

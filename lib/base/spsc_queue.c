@@ -9,7 +9,7 @@
 /* The consumer is still using the slot that it popped last. */
 static size_t free_slots(const struct spsc_queue *queue)
 {
-	return SPSC_QUEUE_SLOTS - 1 - (queue->filled - queue->taken);
+	return SPSC_QUEUE_SLOTS - 1 - (queue->filled - queue->popped);
 }
 
 static void *run(void *argument)
@@ -22,7 +22,7 @@ static void *run(void *argument)
 		pthread_mutex_lock(&queue->lock);
 
 		bool wake =
-			++queue->filled - queue->taken >= WAKING_SLOTS || !more || !queue->steady;
+			++queue->filled - queue->popped >= WAKING_SLOTS || !more || !queue->steady;
 		pthread_mutex_unlock(&queue->lock);
 		if (wake)
 			pthread_cond_signal(&queue->changed);
@@ -58,10 +58,10 @@ bool spsc_queue_start(struct spsc_queue *queue, spsc_queue_fill *fill, void *con
 size_t spsc_queue_pop(struct spsc_queue *queue)
 {
 	pthread_mutex_lock(&queue->lock);
-	while (queue->taken == queue->filled)
+	while (queue->popped == queue->filled)
 		pthread_cond_wait(&queue->changed, &queue->lock);
 
-	size_t slot = queue->taken++ % SPSC_QUEUE_SLOTS;
+	size_t slot = queue->popped++ % SPSC_QUEUE_SLOTS;
 	bool wake = free_slots(queue) == WAKING_SLOTS;
 	pthread_mutex_unlock(&queue->lock);
 	if (wake)

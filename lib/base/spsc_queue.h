@@ -20,7 +20,7 @@ struct spsc_queue {
 	pthread_t thread;
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
-	size_t filled, taken; /* since the start */
+	size_t filled, popped; /* since the start */
 	bool steady, stopping;
 };
 

@@ -5,17 +5,16 @@
 
 #include "base/compiler.h"
 
-bool time_map_add(struct time_map *history, uint64_t id, uint64_t time_ns, uint64_t value)
+bool time_map_add(struct time_map *map, uint64_t id, uint64_t time_ns, uint64_t value)
 {
-	struct time_map_entries *entries =
-		table_get(&history->lists, id, (struct time_map_entries){0});
+	struct time_map_entries *entries = table_get(&map->lists, id, (struct time_map_entries){0});
 
 	if (!entries)
 		return false;
 	if (entries->all.count) {
 		const struct time_map_entry *last = &entries->all.items[entries->all.count - 1];
 
-		history->varies |= last->value != value;
+		map->varies |= last->value != value;
 		entries->unsorted |= last->time_ns > time_ns;
 	}
 
@@ -31,9 +30,9 @@ static int by_time(const void *left, const void *right)
 	                                : COMPARE(a->order, b->order);
 }
 
-const struct time_map_entries *time_map_of(struct time_map *history, uint64_t id)
+const struct time_map_entries *time_map_of(struct time_map *map, uint64_t id)
 {
-	struct time_map_entries *entries = table_find(&history->lists, id);
+	struct time_map_entries *entries = table_find(&map->lists, id);
 
 	if (!entries)
 		return NULL;
@@ -43,9 +42,9 @@ const struct time_map_entries *time_map_of(struct time_map *history, uint64_t id
 	return entries->all.count ? entries : NULL;
 }
 
-const struct time_map_entry *time_map_at(struct time_map *history, uint64_t id, uint64_t time_ns)
+const struct time_map_entry *time_map_at(struct time_map *map, uint64_t id, uint64_t time_ns)
 {
-	const struct time_map_entries *entries = time_map_of(history, id);
+	const struct time_map_entries *entries = time_map_of(map, id);
 
 	if (!entries)
 		return NULL;
@@ -62,25 +61,25 @@ const struct time_map_entry *time_map_at(struct time_map *history, uint64_t id, 
 	return &entries->all.items[low];
 }
 
-void time_map_span(struct time_map *history, uint64_t id, uint64_t time_ns, uint64_t *first_ns,
+void time_map_span(struct time_map *map, uint64_t id, uint64_t time_ns, uint64_t *first_ns,
                    uint64_t *last_ns)
 {
-	const struct time_map_entries *entries = time_map_of(history, id);
+	const struct time_map_entries *entries = time_map_of(map, id);
 
 	if (!entries)
 		return;
 
-	const struct time_map_entry *entry = time_map_at(history, id, time_ns), *next = entry + 1;
+	const struct time_map_entry *entry = time_map_at(map, id, time_ns), *next = entry + 1;
 	if (entry > entries->all.items && entry->time_ns > *first_ns)
 		*first_ns = entry->time_ns;
 	if (next < entries->all.items + entries->all.count && next->time_ns - 1 < *last_ns)
 		*last_ns = next->time_ns - 1;
 }
 
-void time_map_free(struct time_map *history)
+void time_map_free(struct time_map *map)
 {
-	vec_each(entries, &history->lists)
+	vec_each(entries, &map->lists)
 		free(entries->all.items);
-	table_free(&history->lists);
-	*history = (struct time_map){0};
+	table_free(&map->lists);
+	*map = (struct time_map){0};
 }

@@ -23,7 +23,7 @@ void cli_clear_progress(struct cli *cli)
 	cli->progress_shown = false;
 }
 
-static PRINTF_LIKE(2, 0) void say(struct cli *cli, const char *format, va_list arguments)
+static PRINTF_LIKE(2, 0) void print_message(struct cli *cli, const char *format, va_list arguments)
 {
 	struct out line = {0};
 	char *text;
@@ -38,28 +38,28 @@ static PRINTF_LIKE(2, 0) void say(struct cli *cli, const char *format, va_list a
 	out_free(&line);
 }
 
-#define SAY(cli, format) \
+#define PRINT_MESSAGE(cli, format) \
 	do { \
 		va_list arguments; \
 		va_start(arguments, format); \
-		say(cli, format, arguments); \
+		print_message(cli, format, arguments); \
 		va_end(arguments); \
 	} while (0)
 
 void cli_note(struct cli *cli, const char *format, ...)
 {
 	if (!cli->quiet)
-		SAY(cli, format);
+		PRINT_MESSAGE(cli, format);
 }
 
 void cli_error(struct cli *cli, const char *format, ...)
 {
-	SAY(cli, format);
+	PRINT_MESSAGE(cli, format);
 }
 
 void cli_fail(struct cli *cli, const char *format, ...)
 {
-	SAY(cli, format);
+	PRINT_MESSAGE(cli, format);
 	exit(cli->runs_command ? STATUS_OWN_FAILURE : STATUS_FAILED);
 }
 
@@ -71,7 +71,7 @@ static noreturn void point_to_help(const struct cli *cli)
 
 void cli_misuse(struct cli *cli, const char *format, ...)
 {
-	SAY(cli, format);
+	PRINT_MESSAGE(cli, format);
 	point_to_help(cli);
 }
 
@@ -190,7 +190,7 @@ static noreturn void refuse_no_file(struct cli *cli)
 {
 	if (cli->last_value && access(cli->last_value, F_OK) == 0)
 		cli_error(cli, "no FILE is given, as '%s' is the value of --%s", cli->last_value,
-		          cli->last_taker);
+		          cli->last_option);
 	cli_show_usage(cli);
 }
 

@@ -34,9 +34,9 @@ struct tool {
 
 struct cli {
 	const struct tool *tool;
-	struct strvec files;                 /* at least one; "-" is standard input */
-	const char *last_value, *last_taker; /* the last word used as a value, and its option */
-	bool needs_no_file;                  /* an option prints something in place of reading */
+	struct strvec files;                  /* at least one; "-" is standard input */
+	const char *last_value, *last_option; /* the last word used as a value, and its option */
+	bool needs_no_file;                   /* an option prints something in place of reading */
 	bool runs_command;  /* in place of reading files; such a tool has no formats */
 	char **command;     /* ends with NULL; NULL if none was given */
 	const char *output; /* NULL is standard output */
@@ -48,7 +48,7 @@ struct cli {
 	bool copies_events;    /* the tool wants events as in the file: see trace/native_events.h */
 	bool selected;         /* the selection has kept something of some file */
 	uint64_t kinds_before; /* the event kinds in the files, before the selection */
-	bool takes_steps;      /* set by a tool that can deal with MLPD_HAS_STEPS */
+	bool accepts_steps;    /* set by a tool that can deal with MLPD_HAS_STEPS */
 	bool no_progress;      /* set by a tool that prints to the terminal as it reads */
 	bool progress_shown;
 	enum status status;

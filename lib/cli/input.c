@@ -13,7 +13,7 @@
 #include "base/monotonic.h"
 #include "runtime/annotations.h"
 
-#define MAX_FAULTS_TOLD 5
+#define MAX_FAULTS_SHOWN 5
 #define FIRST_PROGRESS_MS 1000
 #define NEXT_PROGRESS_MS 200
 #define BATCHES_PER_CLOCK 64
@@ -35,7 +35,7 @@ static int wait_for_more(void *context)
 	return !stopped;
 }
 
-static void tell(struct input *input, const struct mlpd_error *error)
+static void print_error(struct input *input, const struct mlpd_error *error)
 {
 	if (error->line)
 		cli_error(input->cli, "%s: line %" PRIu64 ": %s", input->name, error->line,
@@ -51,7 +51,7 @@ int input_check(struct input *input, int result, const struct mlpd_error *error)
 {
 	if (result >= 0)
 		return result;
-	tell(input, error);
+	print_error(input, error);
 	exit(STATUS_FAILED);
 }
 
@@ -101,11 +101,11 @@ static int next(struct event_source *source, const struct mlpd_event **events, s
 			return result;
 		input->cli->status = STATUS_DAMAGED;
 		input->faults++;
-		if (input->faults <= input->faults_told)
+		if (input->faults <= input->most_faults)
 			continue;
-		input->faults_told = input->faults;
-		if (input->faults <= MAX_FAULTS_TOLD)
-			tell(input, error);
+		input->most_faults = input->faults;
+		if (input->faults <= MAX_FAULTS_SHOWN)
+			print_error(input, error);
 	}
 	cli_clear_progress(input->cli);
 	return 0;
@@ -182,7 +182,7 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 	input->is_last = path == cli->files.all[cli->files.count - 1];
 	if (rewinds)
 		options.flags = MLPD_READ_REWINDABLE;
-	if (cli->takes_steps || selects)
+	if (cli->accepts_steps || selects)
 		options.flags |= MLPD_READ_STEPS;
 	if (mode == INPUT_FOLLOW)
 		options.wait = wait_for_more;
@@ -215,9 +215,9 @@ bool input_next(struct input *input, const struct mlpd_event **events, size_t *c
 
 void input_close(struct input *input)
 {
-	if (input->faults_told > MAX_FAULTS_TOLD)
+	if (input->most_faults > MAX_FAULTS_SHOWN)
 		cli_error(input->cli, "%s: damaged in %" PRIu64 " more places", input->name,
-		          input->faults_told - MAX_FAULTS_TOLD);
+		          input->most_faults - MAX_FAULTS_SHOWN);
 	if (input->most_dropped)
 		cli_note(input->cli,
 		         "%s: the agent had to drop %" PRIu64 " event%s while recording",

@@ -27,7 +27,7 @@ struct input {
 	struct filter filter;
 	bool selects;
 	bool is_last; /* of the files, so a selection that is still empty is an error */
-	uint64_t faults, faults_told;   /* in this pass, and the most in any pass */
+	uint64_t faults, most_faults;   /* in this pass, and the most in any pass */
 	uint64_t dropped, most_dropped; /* events that the agent had no room for, likewise */
 	/* The progress line. */
 	bool wants_progress;

@@ -15,14 +15,14 @@ static const char *weight_at(const void *table, size_t index)
 	return ((const struct weight *)table)[index].name;
 }
 
-const struct choices gather_weights = {weight_at, weights};
+const struct choices weight_choices = {weight_at, weights};
 
 static const struct weight *find_weight(struct cli *cli, const char *name)
 {
 	const struct weight *weight = name ? weights_find(name) : NULL;
 
 	if (name && !weight)
-		choices_refuse(gather_weights, cli, "of", "weight", name, strlen(name));
+		choices_refuse(weight_choices, cli, "of", "weight", name, strlen(name));
 	return weight;
 }
 
@@ -40,8 +40,8 @@ size_t parse_snapshot_number(struct cli *cli, const char *option, const char *te
 	return (size_t)number;
 }
 
-void profile_options(struct cli *cli, const char *weight, const char *snapshot,
-                     struct profile_options *options)
+void parse_profile_options(struct cli *cli, const char *weight, const char *snapshot,
+                           struct profile_options *options)
 {
 	struct selection *selection = &cli->selection;
 
@@ -134,7 +134,7 @@ static noreturn void fail_empty(struct cli *cli, const struct profile *profile, 
 	         weight->measure == MEASURE_CALLS && weight->counts ? " without --wrappers" : "");
 }
 
-static void tell_remarks(struct cli *cli, const struct profile *profile)
+static void print_remarks(struct cli *cli, const struct profile *profile)
 {
 	const struct profile_remarks *remarks = &profile->remarks;
 
@@ -164,7 +164,7 @@ void load_profile(struct cli *cli, const struct strvec *files,
 	struct mlpd_error error;
 
 	cli_check_memory(cli, kinds && profile_init(profile, options, &error) >= 0);
-	cli->takes_steps = true;
+	cli->accepts_steps = true;
 	for (size_t i = 0; i < files->count; i++) {
 		struct input input;
 
@@ -186,8 +186,8 @@ void load_profile(struct cli *cli, const struct strvec *files,
 			         measure->events);
 	}
 	free(kinds);
-	warn_of_doubts(cli, &profile->remarks.missing);
+	warn_of_missing_data(cli, &profile->remarks.missing);
 	if (!total)
 		fail_empty(cli, profile, all_kinds);
-	tell_remarks(cli, profile);
+	print_remarks(cli, profile);
 }

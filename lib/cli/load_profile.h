@@ -13,11 +13,11 @@
 	"      --snapshot N   the heap snapshot for live-*, from 0; by default the last\n"
 
 /* The values of --of. */
-extern const struct choices gather_weights;
+extern const struct choices weight_choices;
 
 /* Parses the values of --of and --snapshot, which may be NULL. Wrong usage ends the program. */
-void profile_options(struct cli *cli, const char *weight, const char *snapshot,
-                     struct profile_options *options);
+void parse_profile_options(struct cli *cli, const char *weight, const char *snapshot,
+                           struct profile_options *options);
 
 /* A snapshot's number, or SNAPSHOTS_LAST for "last" and NULL. Wrong usage ends the program. */
 size_t parse_snapshot_number(struct cli *cli, const char *option, const char *text);

@@ -10,7 +10,7 @@
 #include "runtime/name_match.h"
 
 /* Each typo needs this many letters in the name, or a short name would resemble any option. */
-#define LETTERS_PER_SLIP 4
+#define LETTERS_PER_TYPO 4
 
 struct option_parser {
 	struct cli *cli;
@@ -98,7 +98,7 @@ static void store(struct option_parser *parser, const struct option *option, con
 	} else {
 		if (!value && *parser->next) {
 			value = parser->cli->last_value = *parser->next++;
-			parser->cli->last_taker = option->name;
+			parser->cli->last_option = option->name;
 		}
 		if (!value || !*value)
 			cli_misuse(parser->cli, "--%s needs a value", option->name);
@@ -126,15 +126,15 @@ static void find_nearer(const struct option *const *tables, const char *typed,
 }
 
 /* Returns the option that begins with `name`, else an option one or two typos away, or NULL. */
-static const struct option *find_meant(const struct option_tables *tables, const char *name,
-                                       size_t length)
+static const struct option *find_suggestion(const struct option_tables *tables, const char *name,
+                                            size_t length)
 {
 	const struct option *best = length ? find(tables, 0, name, length, false) : NULL;
-	size_t slips = length / LETTERS_PER_SLIP > 1 ? 2 : 1;
-	size_t distance = slips * MATCH_EDIT + 2; /* with a letter left out too */
+	size_t typos = length / LETTERS_PER_TYPO > 1 ? 2 : 1;
+	size_t distance = typos * MATCH_EDIT + 2; /* with a letter left out too */
 	char typed[32];
 
-	if (best || length < LETTERS_PER_SLIP)
+	if (best || length < LETTERS_PER_TYPO)
 		return best;
 	snprintf(typed, sizeof(typed), "%.*s", (int)length, name);
 	find_nearer(tables->own, typed, &best, &distance);
@@ -151,7 +151,7 @@ static void parse_long(struct option_parser *parser, const char *name)
 		store(parser, option, name[length] ? name + length + 1 : NULL);
 		return;
 	}
-	option = find_meant(parser->tables, name, length);
+	option = find_suggestion(parser->tables, name, length);
 	if (option)
 		cli_misuse(parser->cli, "unknown option '--%.*s'; did you mean '--%s'?",
 		           (int)length, name, option->name);

@@ -52,7 +52,7 @@ static noreturn void unknown_type(struct cli *cli, const char *name)
 		name, out_string(&groups));
 }
 
-static uint64_t read_types(struct cli *cli, struct strvec *words)
+static uint64_t parse_types(struct cli *cli, struct strvec *words)
 {
 	uint64_t types = 0;
 
@@ -74,7 +74,7 @@ static uint64_t read_types(struct cli *cli, struct strvec *words)
 }
 
 /* Parses FROM-TO; either may be left out. A leading dash is a sign only if another follows. */
-static void read_range(struct cli *cli, const char *range, struct selection *selection)
+static void parse_range(struct cli *cli, const char *range, struct selection *selection)
 {
 	char *from = strdup(range);
 
@@ -99,15 +99,15 @@ void select_finish(struct cli *cli, struct select *s, struct selection *selectio
 	if (s->time && (s->from || s->to))
 		cli_misuse(cli, "give either --time or --from and --to");
 	if (s->time)
-		read_range(cli, s->time, selection);
+		parse_range(cli, s->time, selection);
 	if (s->from)
 		selection->from_ns = cli_duration(cli, "from", s->from);
 	if (s->to)
 		selection->to_ns = cli_duration(cli, "to", s->to);
 	if (selection->from_ns >= selection->to_ns)
 		cli_misuse(cli, "the window must end after it starts");
-	selection->types = read_types(cli, &s->types);
-	selection->not_types = read_types(cli, &s->not_types);
+	selection->types = parse_types(cli, &s->types);
+	selection->not_types = parse_types(cli, &s->not_types);
 	add_patterns(cli, selection, &s->threads, TARGET_THREAD, INCLUDED);
 	add_patterns(cli, selection, &s->not_threads, TARGET_THREAD, EXCLUDED);
 	add_patterns(cli, selection, &s->stacks, TARGET_METHOD, INCLUDED);

@@ -45,7 +45,7 @@ static noreturn void list_metrics(struct cli *cli, const struct metric *metrics)
 	cli_end_printing(cli);
 }
 
-static bool read_size(const char *text, const char *unit_name, uint64_t *bytes)
+static bool parse_size(const char *text, const char *unit_name, uint64_t *bytes)
 {
 	char one[TEXT_BYTES];
 	uint64_t unit;
@@ -56,7 +56,7 @@ static bool read_size(const char *text, const char *unit_name, uint64_t *bytes)
 	return decimal_parse(text, unit, bytes);
 }
 
-static void read_amount(struct cli *cli, struct limit *limit, const char *text)
+static void parse_amount(struct cli *cli, struct limit *limit, const char *text)
 {
 	/* Only a duration may begin with its point. */
 	const char *unit = *text == '.' ? text : decimal_end(text), *wanted = NULL;
@@ -70,7 +70,7 @@ static void read_amount(struct cli *cli, struct limit *limit, const char *text)
 			wanted = "a growth over the base, with its plus, such as +5%";
 		limit->kind = LIMIT_SHARE_OF_BASE;
 	} else if (limit->metric->unit == METRIC_BYTES) {
-		if (!read_size(text, unit, &limit->amount))
+		if (!parse_size(text, unit, &limit->amount))
 			wanted = "a size such as 4096, 512k or 1.5MiB";
 	} else if (limit->metric->unit == METRIC_COUNT) {
 		if (text[strspn(text, DIGITS)] || !decimal_parse(text, 1, &limit->amount))
@@ -84,7 +84,7 @@ static void read_amount(struct cli *cli, struct limit *limit, const char *text)
 		cli_misuse(cli, "--fail-above %s: the limit must be %s", limit->text, wanted);
 }
 
-static void read_limit(struct cli *cli, const struct metric *metrics, struct limit *limit)
+static void parse_limit(struct cli *cli, const struct metric *metrics, struct limit *limit)
 {
 	const char *text = limit->text, *equals = strrchr(text, '=');
 	const char *colon = text + strcspn(text, ":=");
@@ -103,7 +103,7 @@ static void read_limit(struct cli *cli, const struct metric *metrics, struct lim
 	}
 	if (equals[1] == '+')
 		limit->kind = LIMIT_OVER_BASE;
-	read_amount(cli, limit, limit->kind == LIMIT_OVER_BASE ? equals + 2 : equals + 1);
+	parse_amount(cli, limit, limit->kind == LIMIT_OVER_BASE ? equals + 2 : equals + 1);
 }
 
 void thresholds_read(struct thresholds *thresholds, struct cli *cli, const char *base_option)
@@ -113,7 +113,7 @@ void thresholds_read(struct thresholds *thresholds, struct cli *cli, const char 
 	for (size_t i = 0; i < thresholds->words.count; i++) {
 		struct limit limit = {.text = thresholds->words.all[i]};
 
-		read_limit(cli, thresholds->metrics, &limit);
+		parse_limit(cli, thresholds->metrics, &limit);
 		cli_check_memory(cli, vec_push(&thresholds->limits, limit));
 		if (limit.kind != LIMIT_PLAIN && base_option)
 			cli_misuse(cli, "--fail-above %s: a limit with a plus needs a base; add %s",
@@ -122,7 +122,7 @@ void thresholds_read(struct thresholds *thresholds, struct cli *cli, const char 
 }
 
 /* Formats exactly, so that a figure just past its limit does not look equal to the limit. */
-static const char *spell(enum metric_unit unit, uint64_t value, char text[TEXT_BYTES])
+static const char *format_value(enum metric_unit unit, uint64_t value, char text[TEXT_BYTES])
 {
 	if (unit == METRIC_NS)
 		snprintf(text, TEXT_BYTES, "%" PRIu64 ".%06" PRIu64 " ms", value / MILLION,
@@ -146,7 +146,7 @@ static uint64_t ceiling(const struct limit *limit, uint64_t base)
 	return __builtin_add_overflow(base, more, &most) ? UINT64_MAX : most;
 }
 
-static enum status tell_verdict(struct cli *cli, const struct limit *limit, uint64_t value,
+static enum status print_result(struct cli *cli, const struct limit *limit, uint64_t value,
                                 uint64_t base, const char *remark)
 {
 	enum metric_unit unit = limit->metric->unit;
@@ -154,16 +154,16 @@ static enum status tell_verdict(struct cli *cli, const struct limit *limit, uint
 	uint64_t most = ceiling(limit, base);
 	bool over = value > most, plain = limit->kind == LIMIT_PLAIN;
 
-	(over ? cli_error
-	      : cli_note)(cli, "%s %s: %s is %s the limit of %s%s%s%s%s", over ? "FAIL" : "ok",
-	                  limit->text, spell(unit, value, texts[0]), over ? "above" : "within",
-	                  spell(unit, most, texts[1]), plain ? "" : "; the base has ",
-	                  plain ? "" : spell(unit, base, texts[2]), *remark ? "; " : "", remark);
+	(over ? cli_error : cli_note)(
+		cli, "%s %s: %s is %s the limit of %s%s%s%s%s", over ? "FAIL" : "ok", limit->text,
+		format_value(unit, value, texts[0]), over ? "above" : "within",
+		format_value(unit, most, texts[1]), plain ? "" : "; the base has ",
+		plain ? "" : format_value(unit, base, texts[2]), *remark ? "; " : "", remark);
 	return over ? STATUS_OVER_LIMIT : STATUS_DONE;
 }
 
-static enum status judge(struct cli *cli, const struct limit *limit, thresholds_measure *measure,
-                         void *context)
+static enum status check_limit(struct cli *cli, const struct limit *limit,
+                               thresholds_measure *measure, void *context)
 {
 	enum status status = STATUS_FAILED;
 	uint64_t value = 0, base = 0;
@@ -174,7 +174,7 @@ static enum status judge(struct cli *cli, const struct limit *limit, thresholds_
 	else if (limit->kind != LIMIT_PLAIN && !measure(context, limit, true, &base, &base_why))
 		cli_error(cli, "UNKNOWN %s: in the base, %s", limit->text, out_string(&base_why));
 	else
-		status = tell_verdict(cli, limit, value, base, out_string(&why));
+		status = print_result(cli, limit, value, base, out_string(&why));
 	out_free(&why);
 	out_free(&base_why);
 	return status;
@@ -184,7 +184,7 @@ void thresholds_check(const struct thresholds *thresholds, struct cli *cli,
                       thresholds_measure *measure, void *context)
 {
 	vec_each(limit, &thresholds->limits) {
-		enum status status = judge(cli, limit, measure, context);
+		enum status status = check_limit(cli, limit, measure, context);
 
 		if (status != STATUS_DONE && cli->status != STATUS_FAILED)
 			cli->status = status;

@@ -19,7 +19,7 @@ static void warn_of_samples(struct cli *cli, const struct missing_data *missing)
 	                 : "Mono records one only from data version 6");
 }
 
-void warn_of_doubts(struct cli *cli, const struct missing_data *missing)
+void warn_of_missing_data(struct cli *cli, const struct missing_data *missing)
 {
 	warn_of_samples(cli, missing);
 	if (missing->rootless_snapshots)

@@ -6,6 +6,6 @@
 #include "trace/missing_data.h"
 
 /* The warnings are notes: neither the output nor the status changes. */
-void warn_of_doubts(struct cli *cli, const struct missing_data *missing);
+void warn_of_missing_data(struct cli *cli, const struct missing_data *missing);
 
 #endif

@@ -29,7 +29,7 @@ static int note_batch(struct heap_analysis *analysis, const struct mlpd_event *e
 	}
 	for (const struct mlpd_event *e = events; e < events + count; e++)
 		if (unlikely(e->kind == MLPD_ROOT_RANGE_ADD || e->kind == MLPD_ROOT_RANGE_REMOVE) &&
-		    !roots_note(&analysis->roots, e))
+		    !roots_add_event(&analysis->roots, e))
 			return error_memory(error);
 	return class_histogram_add(&analysis->histogram, events, count, error);
 }
@@ -74,7 +74,8 @@ static int load_batch(struct loader *loader, const struct mlpd_event *events, si
 			return error_memory(error);
 		if (collector->round == loader->round) {
 			loader->collector = collector->number + 1;
-			if (graph_note(loader->graph, &loader->snapshots.dialect, e, error) < 0)
+			if (graph_add_event(loader->graph, &loader->snapshots.dialect, e, error) <
+			    0)
 				return -1;
 		} else if (collector->number + 1 == loader->collector) {
 			return 0;

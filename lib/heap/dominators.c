@@ -28,8 +28,8 @@ struct dominator_search {
 	struct link *links;
 	uint32_t *semis;
 
-	uint32_t *waiting; /* lists of places by semidominator, linked through tree->parents */
-	uint32_t *trail;
+	uint32_t *buckets; /* lists of places by semidominator, linked through tree->parents */
+	uint32_t *stack;
 };
 
 static uint32_t *new_array(size_t count)
@@ -37,60 +37,63 @@ static uint32_t *new_array(size_t count)
 	return array_new(count, sizeof(uint32_t));
 }
 
-static void search(struct dominator_search *job, uint32_t top)
+static void number_nodes(struct dominator_search *search, uint32_t top)
 {
-	const uint32_t *firsts = job->graph->firsts.items, *targets = job->graph->targets.items;
-	uint32_t *nodes = job->tree->nodes, *edges = job->semis; /* the next edge of each place */
+	const uint32_t *firsts = search->graph->firsts.items,
+		       *targets = search->graph->targets.items;
+	uint32_t *nodes = search->tree->nodes,
+		 *edges = search->semis; /* the next edge of each place */
 	uint32_t count = 1, place = 0;
 
 	nodes[0] = top;
 	edges[0] = firsts[top];
-	job->places[top] = 1;
+	search->places[top] = 1;
 	while (place || edges[0] < firsts[top + 1]) {
 		if (edges[place] == firsts[nodes[place] + 1]) {
-			place = job->links[place].ancestor;
+			place = search->links[place].ancestor;
 			continue;
 		}
 
 		uint32_t node = targets[edges[place]++];
-		if (job->places[node])
+		if (search->places[node])
 			continue;
-		job->links[count].ancestor = place;
+		search->links[count].ancestor = place;
 		place = count++;
-		job->places[node] = count;
+		search->places[node] = count;
 		nodes[place] = node;
 		edges[place] = firsts[node];
 	}
-	job->tree->count = count;
+	search->tree->count = count;
 }
 
-static void reverse_edges(struct dominator_search *job)
+static void reverse_edges(struct dominator_search *search)
 {
-	const struct graph *graph = job->graph;
-	uint32_t count = job->tree->count;
+	const struct graph *graph = search->graph;
+	uint32_t count = search->tree->count;
 
 	for (uint32_t place = 0; place < count; place++)
-		graph_each_edge(edge, graph, job->tree->nodes[place])
-			job->firsts[job->places[graph->targets.items[edge]] - 1]++;
+		graph_each_edge(edge, graph, search->tree->nodes[place])
+			search->firsts[search->places[graph->targets.items[edge]] - 1]++;
 	for (uint32_t place = 0; place < count; place++)
-		job->firsts[place + 1] += job->firsts[place];
+		search->firsts[place + 1] += search->firsts[place];
 	for (uint32_t place = 0; place < count; place++)
-		graph_each_edge(edge, graph, job->tree->nodes[place])
-			job->sources[--job->firsts[job->places[graph->targets.items[edge]] - 1]] =
+		graph_each_edge(edge, graph, search->tree->nodes[place])
+			search->sources
+				[--search->firsts[search->places[graph->targets.items[edge]] - 1]] =
 				place;
 }
 
 /* Path compression: moves the link of `place` past all its ancestors later than `current`. */
-static inline const struct link *stretch(struct dominator_search *job, uint32_t place,
-                                         uint32_t current)
+static inline const struct link *compress_path(struct dominator_search *search, uint32_t place,
+                                               uint32_t current)
 {
-	struct link *links = job->links;
+	struct link *links = search->links;
 	size_t depth = 0;
 
 	for (uint32_t at = place; links[at].ancestor > current; at = links[at].ancestor)
-		job->trail[depth++] = at;
+		search->stack[depth++] = at;
 	while (depth) {
-		struct link *link = &links[job->trail[--depth]];
+		struct link *link = &links[search->stack[--depth]];
 		const struct link *above = &links[link->ancestor];
 
 		if (above->semi < link->semi)
@@ -102,41 +105,43 @@ static inline const struct link *stretch(struct dominator_search *job, uint32_t 
 }
 
 /* Gives each place in the bucket its dominator, or an earlier place with the same dominator. */
-static void serve_waiting(struct dominator_search *job, uint32_t current)
+static void resolve_bucket(struct dominator_search *search, uint32_t current)
 {
-	uint32_t *parents = job->tree->parents;
+	uint32_t *parents = search->tree->parents;
 
-	for (uint32_t place = job->waiting[current], next; place; place = next) {
-		const struct link *link = stretch(job, place, current);
+	for (uint32_t place = search->buckets[current], next; place; place = next) {
+		const struct link *link = compress_path(search, place, current);
 
 		next = parents[place];
 		parents[place] = link->semi < current ? link->best : current;
 	}
 }
 
-static void find_parents(struct dominator_search *job)
+static void find_parents(struct dominator_search *search)
 {
-	uint32_t count = job->tree->count, *semis = job->semis, *parents = job->tree->parents;
+	uint32_t count = search->tree->count, *semis = search->semis,
+		 *parents = search->tree->parents;
 
 	for (uint32_t current = count - 1; current; current--) {
-		serve_waiting(job, current);
+		resolve_bucket(search, current);
 		semis[current] = current;
-		for (uint32_t i = job->firsts[current]; i < job->firsts[current + 1]; i++) {
-			uint32_t source = job->sources[i];
-			uint32_t semi =
-				source > current ? stretch(job, source, current)->semi : source;
+		for (uint32_t i = search->firsts[current]; i < search->firsts[current + 1]; i++) {
+			uint32_t source = search->sources[i];
+			uint32_t semi = source > current
+			                        ? compress_path(search, source, current)->semi
+			                        : source;
 
 			if (i >= AHEAD)
-				__builtin_prefetch(&job->links[job->sources[i - AHEAD]]);
+				__builtin_prefetch(&search->links[search->sources[i - AHEAD]]);
 			if (semi < semis[current])
 				semis[current] = semi;
 		}
-		job->links[current].best = current;
-		job->links[current].semi = semis[current];
-		parents[current] = job->waiting[semis[current]];
-		job->waiting[semis[current]] = current;
+		search->links[current].best = current;
+		search->links[current].semi = semis[current];
+		parents[current] = search->buckets[semis[current]];
+		search->buckets[semis[current]] = current;
 	}
-	serve_waiting(job, 0);
+	resolve_bucket(search, 0);
 	for (uint32_t place = 1; place < count; place++)
 		if (parents[place] != semis[place])
 			parents[place] = parents[parents[place]];
@@ -145,28 +150,29 @@ static void find_parents(struct dominator_search *job)
 static bool build_tree(struct dominators *tree, const struct graph *graph, uint32_t top)
 {
 	size_t count = graph_nodes(graph);
-	struct dominator_search job = {.graph = graph,
-	                               .tree = tree,
-	                               .places = new_array(count),
-	                               .firsts = new_array(count),
-	                               .sources = new_array(graph->targets.count),
-	                               .links = array_new(count, sizeof(struct link)),
-	                               .semis = new_array(count),
-	                               .waiting = new_array(count)};
-	bool ok = job.places && job.firsts && job.sources && job.links && job.semis && job.waiting;
+	struct dominator_search search = {.graph = graph,
+	                                  .tree = tree,
+	                                  .places = new_array(count),
+	                                  .firsts = new_array(count),
+	                                  .sources = new_array(graph->targets.count),
+	                                  .links = array_new(count, sizeof(struct link)),
+	                                  .semis = new_array(count),
+	                                  .buckets = new_array(count)};
+	bool ok = search.places && search.firsts && search.sources && search.links &&
+	          search.semis && search.buckets;
 
 	if (ok) {
-		search(&job, top);
-		reverse_edges(&job);
-		job.trail = job.places; /* `places` is no longer needed */
-		find_parents(&job);
+		number_nodes(&search, top);
+		reverse_edges(&search);
+		search.stack = search.places; /* `places` is no longer needed */
+		find_parents(&search);
 	}
-	free(job.places);
-	free(job.firsts);
-	free(job.sources);
-	free(job.links);
-	free(job.semis);
-	free(job.waiting);
+	free(search.places);
+	free(search.firsts);
+	free(search.sources);
+	free(search.links);
+	free(search.semis);
+	free(search.buckets);
 	return ok;
 }
 

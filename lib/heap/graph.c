@@ -16,7 +16,7 @@
 #define AHEAD 32 /* how many references ahead the slots are prefetched */
 
 /* A hash table from addresses to nodes. */
-struct index {
+struct address_index {
 	uint32_t *slots; /* 1 + a node; 0 is free */
 	size_t mask;
 	const uint64_t *addresses;
@@ -46,8 +46,8 @@ static int make_room(struct graph *graph, const struct mlpd_event *events, size_
 	return 0;
 }
 
-int graph_note_objects(struct graph *graph, const struct mlpd_event *events, size_t count,
-                       struct mlpd_error *error)
+int graph_add_objects(struct graph *graph, const struct mlpd_event *events, size_t count,
+                      struct mlpd_error *error)
 {
 	uint32_t node = graph->objects, edge = (uint32_t)graph->references.count;
 
@@ -83,7 +83,7 @@ int graph_note_objects(struct graph *graph, const struct mlpd_event *events, siz
 	return 0;
 }
 
-static bool note_roots(struct graph *graph, const struct mlpd_roots *roots)
+static bool add_roots(struct graph *graph, const struct mlpd_roots *roots)
 {
 	for (size_t i = 0; i < roots->count; i++) {
 		const struct mlpd_root *root = &roots->items[i];
@@ -99,15 +99,15 @@ static bool note_roots(struct graph *graph, const struct mlpd_roots *roots)
 	return true;
 }
 
-int graph_note(struct graph *graph, const struct dialect *dialect, const struct mlpd_event *event,
-               struct mlpd_error *error)
+int graph_add_event(struct graph *graph, const struct dialect *dialect,
+                    const struct mlpd_event *event, struct mlpd_error *error)
 {
 	bool ok = true;
 
 	if (event->kind == MLPD_HEAP_OBJECT)
-		return graph_note_objects(graph, event, 1, error);
+		return graph_add_objects(graph, event, 1, error);
 	if (event->kind == MLPD_ROOTS)
-		ok = note_roots(graph, &event->roots);
+		ok = add_roots(graph, &event->roots);
 	else if (event->kind == MLPD_GC_MOVES && !dialect_has(dialect, HAS_MOVED_ROOTS))
 		ok = moves_add(&graph->moves, event->moves.items, event->moves.count);
 	return ok ? 0 : error_memory(error);
@@ -115,29 +115,29 @@ int graph_note(struct graph *graph, const struct dialect *dialect, const struct 
 
 void graph_reuse(struct graph *graph, struct graph *old)
 {
-#define TAKE(field) \
+#define SWAP_EMPTIED(field) \
 	do { \
 		__typeof__(graph->field) own = graph->field; \
 		graph->field = old->field; \
 		graph->field.count = 0; \
 		old->field = own; \
 	} while (0)
-	TAKE(addresses);
-	TAKE(sizes);
-	TAKE(classes);
-	TAKE(firsts);
-	TAKE(offsets);
-	TAKE(references);
-#undef TAKE
+	SWAP_EMPTIED(addresses);
+	SWAP_EMPTIED(sizes);
+	SWAP_EMPTIED(classes);
+	SWAP_EMPTIED(firsts);
+	SWAP_EMPTIED(offsets);
+	SWAP_EMPTIED(references);
+#undef SWAP_EMPTIED
 	graph_free(old);
 }
 
-static inline uint64_t home_of(const struct index *index, uint64_t address)
+static inline uint64_t home_of(const struct address_index *index, uint64_t address)
 {
 	return hash_mix((uintptr_t)index->slots, address >> NEAR_BITS) + (address >> OBJECT_BITS);
 }
 
-static inline uint32_t *slot_of(const struct index *index, uint64_t address)
+static inline uint32_t *slot_of(const struct address_index *index, uint64_t address)
 {
 	for (uint64_t i = home_of(index, address);; i++) {
 		uint32_t *slot = &index->slots[i & index->mask];
@@ -147,20 +147,20 @@ static inline uint32_t *slot_of(const struct index *index, uint64_t address)
 	}
 }
 
-static inline uint32_t node_at(const struct index *index, uint64_t address)
+static inline uint32_t node_at(const struct address_index *index, uint64_t address)
 {
 	return *slot_of(index, address) - 1;
 }
 
-static bool index_init(struct index *index, const struct graph *graph)
+static bool index_init(struct address_index *index, const struct graph *graph)
 {
 	size_t count = 1;
 
 	while (count / 2 <= graph->objects)
 		count *= 2;
-	*index = (struct index){.slots = array_new(count, sizeof(uint32_t)),
-	                        .mask = count - 1,
-	                        .addresses = graph->addresses.items};
+	*index = (struct address_index){.slots = array_new(count, sizeof(uint32_t)),
+	                                .mask = count - 1,
+	                                .addresses = graph->addresses.items};
 	for (uint32_t node = 0; index->slots && node < graph->objects; node++) {
 		uint32_t *slot = slot_of(index, index->addresses[node]);
 
@@ -170,7 +170,7 @@ static bool index_init(struct index *index, const struct graph *graph)
 	return index->slots;
 }
 
-static bool link_references(struct graph *graph, const struct index *index)
+static bool link_references(struct graph *graph, const struct address_index *index)
 {
 	uint32_t total = (uint32_t)graph->references.count, kept = 0, next = 0;
 
@@ -201,7 +201,7 @@ static bool link_references(struct graph *graph, const struct index *index)
 	return true;
 }
 
-static bool link_roots(struct graph *graph, const struct index *index)
+static bool link_roots(struct graph *graph, const struct address_index *index)
 {
 	struct map ends = {0};
 	bool ok = !graph->roots.count || moves_link(&ends, &graph->moves, true);
@@ -214,7 +214,7 @@ static bool link_roots(struct graph *graph, const struct index *index)
 
 int graph_link(struct graph *graph, struct mlpd_error *error)
 {
-	struct index index;
+	struct address_index index;
 	bool ok = index_init(&index, graph) && link_references(graph, &index) &&
 	          link_roots(graph, &index);
 

@@ -34,12 +34,12 @@ struct graph {
 };
 
 /* Adds an event of the snapshot's GC cycle (see trace/snapshots.h). Ignores unrelated kinds. */
-int graph_note(struct graph *graph, const struct dialect *dialect, const struct mlpd_event *event,
-               struct mlpd_error *error);
+int graph_add_event(struct graph *graph, const struct dialect *dialect,
+                    const struct mlpd_event *event, struct mlpd_error *error);
 
-/* The fast path of graph_note, for events that are all heap objects. */
-int graph_note_objects(struct graph *graph, const struct mlpd_event *events, size_t count,
-                       struct mlpd_error *error);
+/* The fast path of graph_add_event, for events that are all heap objects. */
+int graph_add_objects(struct graph *graph, const struct mlpd_event *events, size_t count,
+                      struct mlpd_error *error);
 
 /* Moves the arrays of `old` to a graph without objects, and frees `old`. Neither may be linked. */
 void graph_reuse(struct graph *graph, struct graph *old);

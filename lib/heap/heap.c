@@ -19,7 +19,7 @@ enum reach_mark {
 
 _Static_assert(UNSEEN == false && ROOTED == true, "the marks end up as booleans");
 
-struct hold {
+struct root_edge {
 	enum root_rank rank;
 	uint32_t label, node;
 };
@@ -27,36 +27,36 @@ struct hold {
 struct heap_builder {
 	struct heap *heap;
 	struct graph *graph;
-	VEC(struct hold) holds;
+	VEC(struct root_edge) root_edges;
 	uint32_t *pending; /* has room for every object */
 	struct mlpd_error *error;
 };
 
 /* Gives `mark` to every object that `object` reaches through objects with the `old` mark. */
-static void flood(struct heap_builder *job, uint32_t object, enum reach_mark old,
-                  enum reach_mark mark)
+static void mark_reachable(struct heap_builder *builder, uint32_t object, enum reach_mark old,
+                           enum reach_mark mark)
 {
-	uint8_t *marks = job->heap->rooted;
+	uint8_t *marks = builder->heap->rooted;
 	size_t count = 0;
 
 	if (marks[object] != old)
 		return;
-	marks[job->pending[count++] = object] = (uint8_t)mark;
+	marks[builder->pending[count++] = object] = (uint8_t)mark;
 	for (size_t done = 0; done < count; done++) {
-		uint32_t node = job->pending[done];
+		uint32_t node = builder->pending[done];
 
-		graph_each_edge(edge, job->graph, node) {
-			uint32_t target = job->graph->targets.items[edge];
+		graph_each_edge(edge, builder->graph, node) {
+			uint32_t target = builder->graph->targets.items[edge];
 
 			if (marks[target] == old)
-				marks[job->pending[count++] = target] = (uint8_t)mark;
+				marks[builder->pending[count++] = target] = (uint8_t)mark;
 		}
 	}
 }
 
 static int by_holder(const void *left, const void *right)
 {
-	const struct hold *a = left, *b = right;
+	const struct root_edge *a = left, *b = right;
 
 	if (a->rank != b->rank)
 		return COMPARE(a->rank, b->rank);
@@ -64,29 +64,29 @@ static int by_holder(const void *left, const void *right)
 }
 
 /* Fills the list of root edges, sorted and without duplicates, and marks what they reach. */
-static bool list_rooted(struct heap_builder *job, struct roots *roots, struct labels *labels,
+static bool list_rooted(struct heap_builder *builder, struct roots *roots, struct labels *labels,
                         struct process *process)
 {
 	size_t kept = 0;
 
-	vec_each(root, &job->graph->roots) {
-		struct hold hold = {.node = root->node};
+	vec_each(root, &builder->graph->roots) {
+		struct root_edge held = {.node = root->node};
 
 		if (root->node == NO_NODE)
 			continue;
-		hold.label = roots_label(roots, root, labels, process, &hold.rank);
-		if (hold.label == NO_LABEL || !vec_push(&job->holds, hold))
+		held.label = roots_label(roots, root, labels, process, &held.rank);
+		if (held.label == NO_LABEL || !vec_push(&builder->root_edges, held))
 			return false;
 	}
-	vec_sort(&job->holds, by_holder);
-	vec_each(hold, &job->holds) {
-		if ((kept && !by_holder(hold, &job->holds.items[kept - 1])) ||
-		    (hold->rank == RANK_WEAK && job->heap->rooted[hold->node]))
+	vec_sort(&builder->root_edges, by_holder);
+	vec_each(held, &builder->root_edges) {
+		if ((kept && !by_holder(held, &builder->root_edges.items[kept - 1])) ||
+		    (held->rank == RANK_WEAK && builder->heap->rooted[held->node]))
 			continue;
-		flood(job, hold->node, UNSEEN, ROOTED);
-		job->holds.items[kept++] = *hold;
+		mark_reachable(builder, held->node, UNSEEN, ROOTED);
+		builder->root_edges.items[kept++] = *held;
 	}
-	job->holds.count = kept;
+	builder->root_edges.count = kept;
 	return true;
 }
 
@@ -95,61 +95,61 @@ static bool list_rooted(struct heap_builder *job, struct roots *roots, struct la
  * later search. So in reverse order, a start that is still not held is reachable only from its own
  * cycle.
  */
-static bool list_unrooted(struct heap_builder *job, uint32_t label)
+static bool list_unrooted(struct heap_builder *builder, uint32_t label)
 {
-	struct heap *heap = job->heap;
+	struct heap *heap = builder->heap;
 	VEC(uint32_t) starts = {0};
 	bool ok = label != NO_LABEL;
 
-	for (uint32_t node = 0; ok && node < job->graph->objects; node++) {
+	for (uint32_t node = 0; ok && node < builder->graph->objects; node++) {
 		if (heap->rooted[node] == UNSEEN) {
 			ok = vec_push(&starts, node);
-			flood(job, node, UNSEEN, SEEN);
+			mark_reachable(builder, node, UNSEEN, SEEN);
 		}
 	}
 	while (ok && starts.count) {
-		struct hold hold = {
+		struct root_edge held = {
 			.rank = RANK_NONE, .label = label, .node = starts.items[--starts.count]};
 
-		if (heap->rooted[hold.node] != HELD)
-			ok = vec_push(&job->holds, hold);
-		flood(job, hold.node, SEEN, HELD);
+		if (heap->rooted[held.node] != HELD)
+			ok = vec_push(&builder->root_edges, held);
+		mark_reachable(builder, held.node, SEEN, HELD);
 	}
 	free(starts.items);
-	for (uint32_t node = 0; node < job->graph->objects; node++) {
+	for (uint32_t node = 0; node < builder->graph->objects; node++) {
 		if (heap->rooted[node] != ROOTED) {
 			heap->rooted[node] = false;
 			heap->unrooted_objects++;
-			heap->unrooted_bytes += job->graph->sizes.items[node];
+			heap->unrooted_bytes += builder->graph->sizes.items[node];
 		}
 	}
 	return ok;
 }
 
-static int add_holders(struct heap_builder *job, uint32_t top_label)
+static int add_holders(struct heap_builder *builder, uint32_t top_label)
 {
-	struct graph *graph = job->graph;
+	struct graph *graph = builder->graph;
 	size_t next = 0;
 
 	for (enum root_rank rank = 0; rank < RANK_COUNT; rank++) {
-		for (size_t first = next; next < job->holds.count; next++) {
-			const struct hold *hold = &job->holds.items[next];
+		for (size_t first = next; next < builder->root_edges.count; next++) {
+			const struct root_edge *held = &builder->root_edges.items[next];
 
-			if (hold->rank != rank)
+			if (held->rank != rank)
 				break;
-			if ((next == first || hold->label != hold[-1].label) &&
-			    graph_add_node(graph, hold->label, job->error) < 0)
+			if ((next == first || held->label != held[-1].label) &&
+			    graph_add_node(graph, held->label, builder->error) < 0)
 				return -1;
-			if (graph_add_edge(graph, hold->node, job->error) < 0)
+			if (graph_add_edge(graph, held->node, builder->error) < 0)
 				return -1;
 		}
-		job->heap->rank_ends[rank] = graph_nodes(graph);
+		builder->heap->rank_ends[rank] = graph_nodes(graph);
 	}
-	job->heap->top = graph_nodes(graph);
+	builder->heap->top = graph_nodes(graph);
 
-	int result = graph_add_node(graph, top_label, job->error);
-	for (uint32_t node = graph->objects; result == 0 && node < job->heap->top; node++)
-		result = graph_add_edge(graph, node, job->error);
+	int result = graph_add_node(graph, top_label, builder->error);
+	for (uint32_t node = graph->objects; result == 0 && node < builder->heap->top; node++)
+		result = graph_add_edge(graph, node, builder->error);
 	return result;
 }
 
@@ -157,20 +157,20 @@ int heap_attach(struct heap *heap, struct roots *roots, struct labels *labels,
                 struct process *process, struct mlpd_error *error)
 {
 	size_t count = heap->graph.objects;
-	struct heap_builder job = {.heap = heap,
-	                           .graph = &heap->graph,
-	                           .pending = array_new(count, sizeof(uint32_t)),
-	                           .error = error};
+	struct heap_builder builder = {.heap = heap,
+	                               .graph = &heap->graph,
+	                               .pending = array_new(count, sizeof(uint32_t)),
+	                               .error = error};
 	uint32_t top_label = labels_add(labels, LABEL_REMARK, TOP_LABEL);
 
 	heap->rooted = array_new(count, sizeof(*heap->rooted));
 
-	bool ok = heap->rooted && job.pending && top_label != NO_LABEL &&
-	          list_rooted(&job, roots, labels, process) &&
-	          list_unrooted(&job, labels_add(labels, LABEL_REMARK, NO_ROOT_LABEL));
-	int result = ok ? add_holders(&job, top_label) : error_memory(error);
-	free(job.holds.items);
-	free(job.pending);
+	bool ok = heap->rooted && builder.pending && top_label != NO_LABEL &&
+	          list_rooted(&builder, roots, labels, process) &&
+	          list_unrooted(&builder, labels_add(labels, LABEL_REMARK, NO_ROOT_LABEL));
+	int result = ok ? add_holders(&builder, top_label) : error_memory(error);
+	free(builder.root_edges.items);
+	free(builder.pending);
 	return result;
 }
 

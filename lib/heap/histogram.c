@@ -84,76 +84,75 @@ static void keep_if_last(struct class_histogram *histogram, const struct snapsho
 	*graph = (struct graph){0};
 }
 
-static int end_round(struct class_histogram *histogram, struct class_histogram_round *round,
+static int end_cycle(struct class_histogram *histogram, struct cycle_graph *cycle,
                      struct mlpd_error *error)
 {
-	if (round->snapshot && histogram->keeps_last) {
-		keep_if_last(histogram, &histogram->snapshots.all.items[round->snapshot - 1],
-		             &round->graph);
-	} else if (round->snapshot) {
+	if (cycle->snapshot && histogram->keeps_last) {
+		keep_if_last(histogram, &histogram->snapshots.all.items[cycle->snapshot - 1],
+		             &cycle->graph);
+	} else if (cycle->snapshot) {
 		struct snapshot_histogram *counts =
-			&histogram->snapshot_counts.items[round->snapshot - 1];
+			&histogram->snapshot_counts.items[cycle->snapshot - 1];
 
-		if (graph_link(&round->graph, error) < 0)
+		if (graph_link(&cycle->graph, error) < 0)
 			return -1;
-		if (!count_links(counts, &round->graph))
+		if (!count_links(counts, &cycle->graph))
 			return error_memory(error);
-		count_roots(counts, &round->graph);
+		count_roots(counts, &cycle->graph);
 	}
-	graph_free(&round->graph);
-	*round = (struct class_histogram_round){.round = round->round, .done = true};
+	graph_free(&cycle->graph);
+	*cycle = (struct cycle_graph){.gc_cycle = cycle->gc_cycle, .done = true};
 	return 0;
 }
 
-static int note_graph(struct class_histogram *histogram, const struct gc_thread *collector,
-                      const struct mlpd_event *event, struct mlpd_error *error)
+static int add_to_graph(struct class_histogram *histogram, const struct gc_thread *thread,
+                        const struct mlpd_event *event, struct mlpd_error *error)
 {
 	const struct dialect *dialect = &histogram->snapshots.dialect;
 
-	if (collector->number == histogram->rounds.count &&
-	    !vec_push(&histogram->rounds, (struct class_histogram_round){0}))
+	if (thread->number == histogram->cycles.count &&
+	    !vec_push(&histogram->cycles, (struct cycle_graph){0}))
 		return error_memory(error);
 
-	struct class_histogram_round *round = &histogram->rounds.items[collector->number];
-	if (unlikely(round->round != collector->round)) {
-		if (end_round(histogram, round, error) < 0)
+	struct cycle_graph *cycle = &histogram->cycles.items[thread->number];
+	if (unlikely(cycle->gc_cycle != thread->round)) {
+		if (end_cycle(histogram, cycle, error) < 0)
 			return -1;
-		*round = (struct class_histogram_round){
-			.round = collector->round, .graph.with_offsets = histogram->with_offsets};
+		*cycle = (struct cycle_graph){.gc_cycle = thread->round,
+		                              .graph.with_offsets = histogram->with_offsets};
 	}
-	if (round->done)
+	if (cycle->done)
 		return 0;
-	if (unlikely(round->snapshot != collector->snapshot))
-		graph_reuse(&round->graph, &histogram->spare);
-	round->snapshot = collector->snapshot;
+	if (unlikely(cycle->snapshot != thread->snapshot))
+		graph_reuse(&cycle->graph, &histogram->spare);
+	cycle->snapshot = thread->snapshot;
 	/* In older versions, moves that the roots need are still to come. */
-	if (collector->ended && dialect_has(dialect, HAS_MOVED_ROOTS))
-		return end_round(histogram, round, error);
-	return graph_note(&round->graph, dialect, event, error);
+	if (thread->ended && dialect_has(dialect, HAS_MOVED_ROOTS))
+		return end_cycle(histogram, cycle, error);
+	return graph_add_event(&cycle->graph, dialect, event, error);
 }
 
 /*
  * The fast path for a run of objects from the same thread, which make up most of any large trace.
  * Returns how many events it has consumed, or -1.
  */
-static int64_t note_run(struct class_histogram *histogram, const struct gc_thread *collector,
-                        const struct mlpd_event *events, const struct mlpd_event *end,
-                        struct mlpd_error *error)
+static int64_t add_object_run(struct class_histogram *histogram, const struct gc_thread *thread,
+                              const struct mlpd_event *events, const struct mlpd_event *end,
+                              struct mlpd_error *error)
 {
-	struct snapshot_histogram *counts =
-		&histogram->snapshot_counts.items[collector->snapshot - 1];
-	struct snapshot snapshot = histogram->snapshots.all.items[collector->snapshot - 1];
+	struct snapshot_histogram *counts = &histogram->snapshot_counts.items[thread->snapshot - 1];
+	struct snapshot snapshot = histogram->snapshots.all.items[thread->snapshot - 1];
 	const struct mlpd_event *e = events;
 
-	for (; e < end && e->kind == MLPD_HEAP_OBJECT && e->thread == collector->thread; e++) {
+	for (; e < end && e->kind == MLPD_HEAP_OBJECT && e->thread == thread->thread; e++) {
 		snapshot_count(&snapshot, &e->heap_object);
 		if (!count_object(counts, &e->heap_object))
 			return error_memory(error);
 	}
-	histogram->snapshots.all.items[collector->snapshot - 1] = snapshot;
+	histogram->snapshots.all.items[thread->snapshot - 1] = snapshot;
 	if (wants_graphs(histogram) &&
-	    graph_note_objects(&histogram->rounds.items[collector->number].graph, events,
-	                       (size_t)(e - events), error) < 0)
+	    graph_add_objects(&histogram->cycles.items[thread->number].graph, events,
+	                      (size_t)(e - events), error) < 0)
 		return -1;
 	return e - events;
 }
@@ -165,23 +164,23 @@ int class_histogram_add(struct class_histogram *histogram, const struct mlpd_eve
 		if (!(KIND_BIT(e->kind) & SNAPSHOTS_KINDS))
 			continue;
 
-		const struct gc_thread *collector = snapshots_add(&histogram->snapshots, e);
-		if (!collector ||
-		    (collector->snapshot > histogram->snapshot_counts.count &&
+		const struct gc_thread *thread = snapshots_add(&histogram->snapshots, e);
+		if (!thread ||
+		    (thread->snapshot > histogram->snapshot_counts.count &&
 		     !vec_push(&histogram->snapshot_counts, (struct snapshot_histogram){0})))
 			return error_memory(error);
-		if (wants_graphs(histogram) && note_graph(histogram, collector, e, error) < 0)
+		if (wants_graphs(histogram) && add_to_graph(histogram, thread, e, error) < 0)
 			return -1;
 		if (e->kind != MLPD_HEAP_OBJECT)
 			continue;
-		if (!count_object(&histogram->snapshot_counts.items[collector->snapshot - 1],
+		if (!count_object(&histogram->snapshot_counts.items[thread->snapshot - 1],
 		                  &e->heap_object))
 			return error_memory(error);
 
-		int64_t taken = note_run(histogram, collector, e + 1, events + count, error);
-		if (taken < 0)
+		int64_t consumed = add_object_run(histogram, thread, e + 1, events + count, error);
+		if (consumed < 0)
 			return -1;
-		e += taken;
+		e += consumed;
 	}
 	return 0;
 }
@@ -244,8 +243,8 @@ static void merge_links(struct snapshot_histogram *counts, const uint32_t *label
 int class_histogram_finish(struct class_histogram *histogram, struct labels *labels,
                            struct process *process, struct mlpd_error *error)
 {
-	vec_each(round, &histogram->rounds)
-		if (end_round(histogram, round, error) < 0)
+	vec_each(cycle, &histogram->cycles)
+		if (end_cycle(histogram, cycle, error) < 0)
 			return -1;
 	graph_free(&histogram->spare);
 	snapshots_finish(&histogram->snapshots);
@@ -283,12 +282,12 @@ void class_histogram_free(struct class_histogram *histogram)
 		free(counts->links.items);
 		classes_free(&counts->ids);
 	}
-	vec_each(round, &histogram->rounds)
-		graph_free(&round->graph);
+	vec_each(cycle, &histogram->cycles)
+		graph_free(&cycle->graph);
 	graph_free(&histogram->last);
 	graph_free(&histogram->spare);
 	free(histogram->snapshot_counts.items);
-	free(histogram->rounds.items);
+	free(histogram->cycles.items);
 	snapshots_free(&histogram->snapshots);
 	*histogram = (struct class_histogram){0};
 }

@@ -37,8 +37,8 @@ struct snapshot_histogram {
 };
 
 /* The GC cycle that a collecting thread is in. */
-struct class_histogram_round {
-	uint64_t round;
+struct cycle_graph {
+	uint64_t gc_cycle;
 	size_t snapshot; /* as in struct gc_thread */
 	bool done;
 	struct graph graph;
@@ -54,7 +54,7 @@ struct class_histogram {
 	struct graph spare;
 	struct snapshots snapshots;
 	VEC(struct snapshot_histogram) snapshot_counts; /* by the order of the snapshots */
-	VEC(struct class_histogram_round) rounds;       /* by the number of the GC thread */
+	VEC(struct cycle_graph) cycles;                 /* by the number of the GC thread */
 };
 
 /* Adds a batch of events of any kinds. Each process needs a histogram of its own. */

@@ -6,8 +6,8 @@
 #include "base/error.h"
 
 /* Compares two successive snapshots. `all` is still indexed by label here. */
-static void take_step(struct leak *all, const struct snapshot_histogram *before,
-                      const struct snapshot_histogram *after)
+static void compare_snapshots(struct leak *all, const struct snapshot_histogram *before,
+                              const struct snapshot_histogram *after)
 {
 	vec_each(row, &before->rows)
 		if (!class_histogram_find(after, row->label))
@@ -70,8 +70,8 @@ int leaks_find(struct leaks *leaks, const struct class_histogram *histogram,
 	if (!all)
 		return error_memory(error);
 	for (size_t i = 0; i < steps; i++)
-		take_step(all, class_histogram_of(histogram, snapshots[i]),
-		          class_histogram_of(histogram, snapshots[i + 1]));
+		compare_snapshots(all, class_histogram_of(histogram, snapshots[i]),
+		                  class_histogram_of(histogram, snapshots[i + 1]));
 	vec_each(row, &class_histogram_of(histogram, snapshots[0])->rows)
 		all[row->label].first = *row;
 	/* The rows are sorted by label, so no leak overwrites an entry that is still to be read. */
@@ -103,7 +103,7 @@ int leaks_explain(struct leaks *leaks, const struct heap *heap, struct labels *l
 		uint32_t end = leaks->paths.ends.items[i];
 
 		leaks->all.items[map_get(&set, leaks->paths.tree.tree.nodes.items[end].frame) - 1]
-			.way = end;
+			.path = end;
 	}
 	map_free(&set);
 	return result;

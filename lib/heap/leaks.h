@@ -11,7 +11,7 @@ struct leak {
 	size_t grew, shrank; /* in how many of the steps between snapshots its bytes did so */
 	uint64_t largest;    /* growth in one step */
 	double score;
-	uint32_t way; /* the node of `paths` that holds most of the class's bytes */
+	uint32_t path; /* the node of `paths` that holds most of the class's bytes */
 };
 
 /* All zero is empty. */

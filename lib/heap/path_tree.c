@@ -15,9 +15,9 @@ bool path_tree_init(struct path_tree *tree, struct labels *labels)
 static uint32_t child_of(struct path_tree *tree, uint32_t parent, uint32_t label)
 {
 	uint32_t node = calltree_child(&tree->tree, parent, NODE_LABEL, label);
-	struct path_node chain = {tree->all.items[parent].depth + 1, 0};
+	struct path_node step = {tree->all.items[parent].depth + 1, 0};
 
-	return node < tree->all.count || vec_push(&tree->all, chain) ? node : 0;
+	return node < tree->all.count || vec_push(&tree->all, step) ? node : 0;
 }
 
 /* If this step ends the second of two equal runs, returns the end of the first run; else 0. */
@@ -33,9 +33,9 @@ static uint32_t close_loop(struct path_tree *tree, uint32_t from, uint32_t label
 	}
 	for (uint32_t length = 1; length <= count / 2; length++) {
 		if (memcmp(labels, labels + length, length * sizeof(*labels)) == 0) {
-			struct path_node *chain = &tree->all.items[ends[length]];
+			struct path_node *step = &tree->all.items[ends[length]];
 
-			chain->loop = length > chain->loop ? length : chain->loop;
+			step->loop = length > step->loop ? length : step->loop;
 			return ends[length];
 		}
 	}

@@ -36,7 +36,7 @@ static void reach_all(struct path_search *s)
 	}
 }
 
-static bool merge_ways(struct path_search *s, const struct map *set, struct path_tree *tree)
+static bool merge_paths(struct path_search *s, const struct map *set, struct path_tree *tree)
 {
 	const struct graph *graph = &s->heap->graph;
 
@@ -104,7 +104,7 @@ int paths_find(struct paths *paths, const struct heap *heap, const struct map *s
 	          path_tree_init(&paths->tree, labels);
 	if (ok) {
 		reach_all(&search);
-		ok = merge_ways(&search, set, &paths->tree);
+		ok = merge_paths(&search, set, &paths->tree);
 	}
 	if (ok)
 		ok = rank_ends(paths, set);

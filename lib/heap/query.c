@@ -10,10 +10,10 @@ int64_t heap_query_match(const struct heap_query *query, const char *pattern, st
 	int64_t count = heap_analysis_match(query->now.analysis, pattern, set, why), more = 0;
 
 	if (count >= 0 && base && base != query->now.analysis) {
-		struct out unsaid = {0};
+		struct out ignored = {0};
 
-		more = heap_analysis_match(base, pattern, set, &unsaid);
-		out_free(&unsaid);
+		more = heap_analysis_match(base, pattern, set, &ignored);
+		out_free(&ignored);
 	}
 	if (more)
 		why->length = 0;
@@ -48,7 +48,7 @@ int heap_query_answer(struct heap_query *query, const struct map *set, struct ml
 	}
 }
 
-static void free_subject(struct loaded_snapshot *loaded)
+static void free_loaded(struct loaded_snapshot *loaded)
 {
 	heap_free(&loaded->heap);
 	dominators_free(&loaded->dominators);
@@ -56,8 +56,8 @@ static void free_subject(struct loaded_snapshot *loaded)
 
 void heap_query_free(struct heap_query *query)
 {
-	free_subject(&query->now);
-	free_subject(&query->base);
+	free_loaded(&query->now);
+	free_loaded(&query->base);
 	free(query->classes.rows.items);
 	leaks_free(&query->leaks);
 	paths_free(&query->paths);

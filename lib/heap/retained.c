@@ -8,7 +8,7 @@
 
 #define SHARED_LABEL "[several roots]"
 
-static struct class_sizes *holding_of(struct class_table *table, uint32_t label, bool as_base)
+static struct class_sizes *sizes_of(struct class_table *table, uint32_t label, bool as_base)
 {
 	return as_base ? &table->rows.items[label].base : &table->rows.items[label].now;
 }
@@ -25,16 +25,17 @@ static bool count_objects(struct class_table *table, const struct heap *heap, bo
 				return false;
 		}
 
-		struct class_sizes *holding = holding_of(table, label, as_base);
-		holding->count++;
-		holding->bytes += heap->graph.sizes.items[node];
-		holding->unrooted += !heap->rooted[node];
+		struct class_sizes *sizes = sizes_of(table, label, as_base);
+		sizes->count++;
+		sizes->bytes += heap->graph.sizes.items[node];
+		sizes->unrooted += !heap->rooted[node];
 	}
 	return true;
 }
 
 /* Lists the places in preorder of the dominator tree, and counts the descendants of each. */
-static void line_up(const struct dominators *tree, uint32_t *line, uint32_t *sizes, uint32_t *next)
+static void list_preorder(const struct dominators *tree, uint32_t *preorder, uint32_t *sizes,
+                          uint32_t *next)
 {
 	for (uint32_t place = tree->count - 1; place; place--)
 		sizes[tree->parents[place]] += sizes[place] + 1;
@@ -44,7 +45,7 @@ static void line_up(const struct dominators *tree, uint32_t *line, uint32_t *siz
 
 		next[tree->parents[place]] += sizes[place] + 1;
 		next[place] = at + 1;
-		line[at] = place;
+		preorder[at] = place;
 	}
 }
 
@@ -54,25 +55,25 @@ int retained_tabulate(struct class_table *table, const struct heap *heap,
 	if (!count_objects(table, heap, as_base))
 		return error_memory(error);
 
-	uint32_t *line = array_new(dominators->count, sizeof(*line));
+	uint32_t *preorder = array_new(dominators->count, sizeof(*preorder));
 	uint32_t *sizes = array_new(dominators->count, sizeof(*sizes));
 	uint32_t *next = array_new(dominators->count, sizeof(*next));
 	/* By label: the preorder position up to which an object of the class dominates. */
 	uint32_t *covered = calloc(table->rows.count + 1, sizeof(*covered));
-	bool ok = line && sizes && next && covered;
+	bool ok = preorder && sizes && next && covered;
 
 	if (ok)
-		line_up(dominators, line, sizes, next);
+		list_preorder(dominators, preorder, sizes, next);
 	for (uint32_t at = 1; ok && at < dominators->count; at++) {
-		uint32_t place = line[at], node = dominators->nodes[place];
+		uint32_t place = preorder[at], node = dominators->nodes[place];
 		uint32_t label = heap->graph.classes.items[node];
 
 		if (node < heap->graph.objects && at > covered[label]) {
-			holding_of(table, label, as_base)->retained += dominators->retained[place];
+			sizes_of(table, label, as_base)->retained += dominators->retained[place];
 			covered[label] = at + sizes[place];
 		}
 	}
-	free(line);
+	free(preorder);
 	free(sizes);
 	free(next);
 	free(covered);
@@ -140,9 +141,9 @@ int retained_by_set(const struct heap *heap, const struct dominators *dominators
 	return 0;
 }
 
-int retained_chains(struct path_tree *tree, const struct heap *heap,
-                    const struct dominators *dominators, struct labels *labels,
-                    struct mlpd_error *error)
+int retained_path_tree(struct path_tree *tree, const struct heap *heap,
+                       const struct dominators *dominators, struct labels *labels,
+                       struct mlpd_error *error)
 {
 	const struct graph *graph = &heap->graph;
 	uint32_t label = labels_add(labels, LABEL_REMARK, SHARED_LABEL);

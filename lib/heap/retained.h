@@ -38,8 +38,8 @@ int retained_by_set(const struct heap *heap, const struct dominators *dominators
                     const struct map *set, uint64_t *bytes, struct mlpd_error *error);
 
 /* Merges the dominator tree by class, with objects and their own bytes as the weights. */
-int retained_chains(struct path_tree *tree, const struct heap *heap,
-                    const struct dominators *dominators, struct labels *labels,
-                    struct mlpd_error *error);
+int retained_path_tree(struct path_tree *tree, const struct heap *heap,
+                       const struct dominators *dominators, struct labels *labels,
+                       struct mlpd_error *error);
 
 #endif

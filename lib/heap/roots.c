@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-bool roots_note(struct roots *roots, const struct mlpd_event *event)
+bool roots_add_event(struct roots *roots, const struct mlpd_event *event)
 {
 	struct mlpd_root_range range = event->root_range;
 
@@ -21,13 +21,13 @@ bool roots_turn_to(struct roots *roots, uint64_t time_ns)
 	roots->current.all.count = 0;
 	for (size_t i = 0; i < roots->all.count; i++) {
 		const struct mlpd_root_range *range = &roots->all.items[i];
-		const struct time_map_entry *fact =
+		const struct time_map_entry *entry =
 			time_map_at(&roots->by_start, range->address, time_ns);
 		/* The stand-ins for the collector's own lists have no size. */
 		struct range current = {
 			.start = range->address, .size = range->size ? range->size : 1, .value = i};
 
-		if (fact->value != i + 1 || fact->time_ns > time_ns)
+		if (entry->value != i + 1 || entry->time_ns > time_ns)
 			continue;
 		if (!ranges_add(&roots->current, current))
 			return false;
@@ -36,7 +36,7 @@ bool roots_turn_to(struct roots *roots, uint64_t time_ns)
 }
 
 /* Names a root of data version 14 or older, which has a kind and no address. */
-static enum root_rank spell_kind(const struct graph_root *root, struct out *name)
+static enum root_rank format_kind(const struct graph_root *root, struct out *name)
 {
 	if (root->flags & MLPD_ROOT_WEAK) {
 		out_text(name, "weak reference");
@@ -55,8 +55,8 @@ static enum root_rank spell_kind(const struct graph_root *root, struct out *name
 	return RANK_LASTING;
 }
 
-static void spell_thread(struct roots *roots, const char *what, struct process *process,
-                         uint64_t id)
+static void format_thread(struct roots *roots, const char *what, struct process *process,
+                          uint64_t id)
 {
 	struct thread thread = threads_at(&process->threads, id, roots->time_ns);
 
@@ -64,8 +64,8 @@ static void spell_thread(struct roots *roots, const char *what, struct process *
 	thread_spell(&thread, &roots->name);
 }
 
-static bool spell_static(struct roots *roots, uint64_t vtable, struct labels *labels,
-                         struct process *process)
+static bool format_static(struct roots *roots, uint64_t vtable, struct labels *labels,
+                          struct process *process)
 {
 	uint32_t label = labels_class(labels, process, ROLE_VTABLE, vtable, roots->time_ns);
 
@@ -76,16 +76,16 @@ static bool spell_static(struct roots *roots, uint64_t vtable, struct labels *la
 	return true;
 }
 
-static enum root_rank spell_range(struct roots *roots, const struct mlpd_root_range *range,
-                                  struct process *process)
+static enum root_rank format_range(struct roots *roots, const struct mlpd_root_range *range,
+                                   struct process *process)
 {
 	switch (range->source) {
 	case MLPD_SOURCE_STACK:
 	case MLPD_SOURCE_HANDLE_STACK:
-		spell_thread(roots, "stack of ", process, range->key);
+		format_thread(roots, "stack of ", process, range->key);
 		return RANK_STACK;
 	case MLPD_SOURCE_THREAD_STATIC:
-		spell_thread(roots, "thread-static field of ", process, range->key);
+		format_thread(roots, "thread-static field of ", process, range->key);
 		return RANK_LASTING;
 	case MLPD_SOURCE_GC_HANDLE:
 		out_text(&roots->name,
@@ -116,12 +116,12 @@ uint32_t roots_label(struct roots *roots, const struct graph_root *root, struct 
 	out_char(name, '[');
 	*rank = RANK_LASTING;
 	if (!root->address)
-		*rank = spell_kind(root, name);
+		*rank = format_kind(root, name);
 	else if (!range)
 		out_text(name, "unnamed root");
 	else if (range->source != MLPD_SOURCE_STATIC)
-		*rank = spell_range(roots, range, process);
-	else if (!spell_static(roots, range->key, labels, process))
+		*rank = format_range(roots, range, process);
+	else if (!format_static(roots, range->key, labels, process))
 		return NO_LABEL;
 	out_char(name, ']');
 

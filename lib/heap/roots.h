@@ -25,7 +25,7 @@ struct roots {
 };
 
 /* Adds an event that registers or removes a range. Both calls are false when memory runs out. */
-bool roots_note(struct roots *roots, const struct mlpd_event *event);
+bool roots_add_event(struct roots *roots, const struct mlpd_event *event);
 
 /* Sets the time that roots_label answers for. */
 bool roots_turn_to(struct roots *roots, uint64_t time_ns);

@@ -58,7 +58,7 @@ static size_t bytes_left(struct cursor cursor)
 	return (size_t)(cursor.end - cursor.at);
 }
 
-static enum probe_result judge(struct framer *framer, struct cursor payload)
+static enum probe_result probe_buffer(struct framer *framer, struct cursor payload)
 {
 	return probe_variant(&framer->decoder, payload, &framer->no_memory);
 }
@@ -93,7 +93,7 @@ static size_t bytes_to_skip(struct framer *framer, struct input_window *input)
 
 	size_t good = probe_decode(&framer->decoder, payload, &framer->no_memory);
 	if (good == bytes_left(payload) ||
-	    (framer->variant_open && judge(framer, payload) == VERDICT_VARIANT))
+	    (framer->variant_open && probe_buffer(framer, payload) == VERDICT_VARIANT))
 		return 0;
 	return good > LOOKBACK_BYTES ? good - LOOKBACK_BYTES : 1;
 }
@@ -188,10 +188,10 @@ static void find_zero(struct mlpd_header *header, struct input_window *input)
 	header->zero_ns = buffer.time_ns;
 }
 
-static void take_verdict(struct framer *framer, enum probe_result verdict, uint32_t *variant)
+static void apply_probe(struct framer *framer, enum probe_result result, uint32_t *variant)
 {
-	framer->variant_open = verdict == VERDICT_NONE;
-	if (verdict == VERDICT_VARIANT || verdict == VERDICT_LIKELY_VARIANT) {
+	framer->variant_open = result == VERDICT_NONE;
+	if (result == VERDICT_VARIANT || result == VERDICT_LIKELY_VARIANT) {
 		*variant = framer->decoder.dialect.other_variant;
 		decoder_set_variant(&framer->decoder, *variant);
 	}
@@ -207,16 +207,16 @@ static enum probe_result look_ahead(struct framer *framer, struct input_window *
 	for (size_t at = 0; at < LOOKAHEAD_BYTES && magic_at(input, at, BUFFER_MAGIC) &&
 	                    load_buffer(input, at, &buffer, &payload);
 	     at += BUFFER_HEADER_BYTES + bytes_left(payload)) {
-		enum probe_result verdict = judge(framer, payload);
+		enum probe_result result = probe_buffer(framer, payload);
 
-		if (verdict == VERDICT_VARIANT)
+		if (result == VERDICT_VARIANT)
 			lead++;
-		else if (verdict == VERDICT_PLAIN)
+		else if (result == VERDICT_PLAIN)
 			lead--;
 		if (abs(lead) == LOOKAHEAD_LEAD)
 			break;
-		if (verdict != VERDICT_NONE)
-			last = verdict;
+		if (result != VERDICT_NONE)
+			last = result;
 	}
 	if (lead)
 		return lead > 0 ? VERDICT_VARIANT : VERDICT_PLAIN;
@@ -269,7 +269,7 @@ static int read_header(struct framer *framer, struct input_window *input, struct
 	 * A caller that follows a growing file cannot wait, and learns the variant from a buffer.
 	 */
 	if (framer->variant_open && !input->raw.options.wait)
-		take_verdict(framer, look_ahead(framer, input), &header->variant);
+		apply_probe(framer, look_ahead(framer, input), &header->variant);
 	*event = (struct mlpd_event){
 		.kind = MLPD_HEADER, .time_ns = header->zero_ns, .header = header};
 	return 1;
@@ -283,7 +283,8 @@ static int read_buffer(struct framer *framer, struct input_window *input, struct
 	if (load_buffer(input, 0, event, &framer->cursor)) {
 		framer->buffer_bytes = BUFFER_HEADER_BYTES + bytes_left(framer->cursor);
 		if (framer->variant_open)
-			take_verdict(framer, judge(framer, framer->cursor), &event->buffer.variant);
+			apply_probe(framer, probe_buffer(framer, framer->cursor),
+			            &event->buffer.variant);
 		return 1;
 	}
 	if (input_window_fill(input, 0) >= BUFFER_HEADER_BYTES &&
@@ -354,7 +355,7 @@ int framer_next(struct framer *framer, struct input_window *input, struct arena 
 
 	if (framer->no_memory)
 		return error_memory(error);
-	return result < 0 ? input_window_blame(input, error) : result;
+	return result < 0 ? input_window_check_memory(input, error) : result;
 }
 
 bool framer_has_more(const struct framer *framer, const struct input_window *input)

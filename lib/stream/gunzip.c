@@ -135,7 +135,7 @@ size_t gunzip_read(struct gunzip *gunzip, uint8_t *bytes, struct mlpd_error *err
 	return got;
 }
 
-size_t gunzip_give_back(struct gunzip *gunzip, uint8_t *bytes)
+size_t gunzip_read_trailing(struct gunzip *gunzip, uint8_t *bytes)
 {
 	struct inflater *in = &gunzip->inflater;
 	size_t got = in->available < READ_BYTES ? in->available : READ_BYTES;

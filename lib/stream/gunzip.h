@@ -33,7 +33,7 @@ void gunzip_run_ahead(struct gunzip *gunzip);
 size_t gunzip_read(struct gunzip *gunzip, uint8_t *bytes, struct mlpd_error *error);
 
 /* After the end, returns up to READ_BYTES of the bytes that were read beyond the last member. */
-size_t gunzip_give_back(struct gunzip *gunzip, uint8_t *bytes);
+size_t gunzip_read_trailing(struct gunzip *gunzip, uint8_t *bytes);
 
 void gunzip_free(struct gunzip *gunzip);
 

@@ -20,7 +20,8 @@ struct deflate_block {
 	struct pool_task task;
 	z_stream zlib;
 	bool last;
-	size_t known, length; /* of the dictionary from earlier blocks, and of the new text */
+	size_t dictionary_length,
+		length; /* of the dictionary from earlier blocks, and of the new text */
 	uLong crc;
 	uint8_t text[WINDOW_BYTES + BLOCK_BYTES];
 	uint8_t packed[BLOCK_BYTES + BLOCK_BYTES / 64]; /* more than zlib's bound and a flush */
@@ -46,8 +47,8 @@ static void pack(struct pool_task *task)
 	z_stream *zlib = &block->zlib;
 
 	deflateReset(zlib);
-	deflateSetDictionary(zlib, block->text, (uInt)block->known);
-	zlib->next_in = block->text + block->known;
+	deflateSetDictionary(zlib, block->text, (uInt)block->dictionary_length);
+	zlib->next_in = block->text + block->dictionary_length;
 	zlib->avail_in = (uInt)block->length;
 	zlib->next_out = block->packed;
 	zlib->avail_out = sizeof(block->packed);
@@ -105,11 +106,11 @@ static int write_oldest(struct gzipper *gzipper)
 }
 
 /* Hands the current block to the pool, and readies the next. */
-static int pass_on(struct gzipper *gzipper, bool last)
+static int submit_block(struct gzipper *gzipper, bool last)
 {
 	struct deflate_block *block = gzipper->blocks[gzipper->current];
 	size_t next = (gzipper->current + 1) % gzipper->capacity,
-	       end = block->known + block->length;
+	       end = block->dictionary_length + block->length;
 
 	if (!gzipper->blocks[next] && !(gzipper->blocks[next] = make_block(gzipper->level)))
 		return ENOMEM;
@@ -117,10 +118,11 @@ static int pass_on(struct gzipper *gzipper, bool last)
 	pool_give(&gzipper->pool, &block->task);
 
 	int errnum = gzipper->pool.count == gzipper->capacity ? write_oldest(gzipper) : 0;
-	size_t known = last ? 0 : end < WINDOW_BYTES ? end : WINDOW_BYTES;
+	size_t dictionary_length = last ? 0 : end < WINDOW_BYTES ? end : WINDOW_BYTES;
 	gzipper->current = next;
-	memmove(gzipper->blocks[next]->text, block->text + end - known, known);
-	gzipper->blocks[next]->known = known;
+	memmove(gzipper->blocks[next]->text, block->text + end - dictionary_length,
+	        dictionary_length);
+	gzipper->blocks[next]->dictionary_length = dictionary_length;
 	gzipper->blocks[next]->length = 0;
 	return errnum;
 }
@@ -134,12 +136,12 @@ int gzipper_write(struct gzipper *gzipper, const void *bytes, size_t length)
 		size_t room = BLOCK_BYTES - block->length,
 		       part = length - done < room ? length - done : room;
 
-		memcpy(block->text + block->known + block->length, (const char *)bytes + done,
-		       part);
+		memcpy(block->text + block->dictionary_length + block->length,
+		       (const char *)bytes + done, part);
 		block->length += part;
 		done += part;
 		if (part == room)
-			errnum = pass_on(gzipper, false);
+			errnum = submit_block(gzipper, false);
 	}
 	return errnum;
 }
@@ -149,7 +151,7 @@ int gzipper_flush(struct gzipper *gzipper, bool ends_member)
 	int errnum = 0;
 
 	if (ends_member || gzipper->blocks[gzipper->current]->length)
-		errnum = pass_on(gzipper, ends_member);
+		errnum = submit_block(gzipper, ends_member);
 	while (!errnum && gzipper->pool.count)
 		errnum = write_oldest(gzipper);
 	return errnum;

@@ -21,7 +21,7 @@ struct inflater_state {
 	struct inflate_state isal, before;
 	struct isal_gzip_header header; /* ISA-L would otherwise forget a partial header */
 	bool past_header;
-	bool wary; /* bad data is near, so input is fed a byte at a time */
+	bool bytewise; /* bad data is near, so input is fed a byte at a time */
 };
 
 bool inflater_begin(struct inflater *inflater)
@@ -31,7 +31,7 @@ bool inflater_begin(struct inflater *inflater)
 	isal_inflate_init(&inflater->state->isal);
 	isal_gzip_header_init(&inflater->state->header);
 	inflater->state->isal.crc_flag = ISAL_GZIP_NO_HDR_VER;
-	inflater->state->past_header = inflater->state->wary = inflater->ended = false;
+	inflater->state->past_header = inflater->state->bytewise = inflater->ended = false;
 	return true;
 }
 
@@ -42,14 +42,14 @@ bool inflater_begin(struct inflater *inflater)
  */
 static int inflate_exactly(struct inflater_state *state)
 {
-	if (!state->wary) {
+	if (!state->bytewise) {
 		state->before = state->isal;
 
 		int status = isal_inflate(&state->isal);
 		if (status >= 0 || status == ISAL_INCORRECT_CHECKSUM)
 			return status;
 		state->isal = state->before;
-		state->wary = true;
+		state->bytewise = true;
 	}
 	state->isal.avail_in = state->isal.avail_in > 0;
 	return isal_inflate(&state->isal);

@@ -22,7 +22,7 @@ static size_t read_gzip(struct input_window *input, uint8_t *bytes)
 
 static size_t read_plain(struct input_window *input, uint8_t *bytes)
 {
-	ssize_t got = (ssize_t)gunzip_give_back(&input->gunzip, bytes);
+	ssize_t got = (ssize_t)gunzip_read_trailing(&input->gunzip, bytes);
 
 	if (!got)
 		got = raw_input_read(&input->raw, bytes, READ_BYTES, &input->failure);
@@ -95,7 +95,7 @@ int input_window_take_failure(struct input_window *input, struct mlpd_error *err
 	return -1;
 }
 
-int input_window_blame(const struct input_window *input, struct mlpd_error *error)
+int input_window_check_memory(const struct input_window *input, struct mlpd_error *error)
 {
 	return input->failure.code == MLPD_ERROR_MEMORY ? error_memory(error) : -1;
 }

@@ -66,7 +66,7 @@ bool input_window_enter_gzip(struct input_window *input);
 int input_window_take_failure(struct input_window *input, struct mlpd_error *error);
 
 /* Reports out-of-memory in place of the parse error that it caused. Returns -1. */
-int input_window_blame(const struct input_window *input, struct mlpd_error *error);
+int input_window_check_memory(const struct input_window *input, struct mlpd_error *error);
 
 int input_window_rewind(struct input_window *input, struct mlpd_error *error);
 void input_window_close(struct input_window *input);

@@ -6,17 +6,17 @@
 #include "base/error.h"
 #include "base/spsc_queue.h"
 
-#define PARCEL_BATCHES 32
-#define PARCEL_EVENTS ((size_t)16 * BATCH_EVENTS)
+#define GROUP_BATCHES 32
+#define GROUP_EVENTS ((size_t)16 * BATCH_EVENTS)
 
 /* One slot of the queue: some batches, and perhaps the end or the error that followed them. */
 struct batch_group {
-	size_t batches, counts[PARCEL_BATCHES];
+	size_t batches, counts[GROUP_BATCHES];
 	int result; /* of the last call to framer_next */
 	struct mlpd_error error;
 	uint64_t position;
 	struct arena arena;
-	struct mlpd_event events[PARCEL_EVENTS];
+	struct mlpd_event events[GROUP_EVENTS];
 };
 
 struct readahead {
@@ -47,7 +47,7 @@ static bool fill(void *context, size_t slot)
 			break;
 		group->counts[group->batches++] = count;
 		events += count;
-	} while (group->batches < PARCEL_BATCHES && events + BATCH_EVENTS <= PARCEL_EVENTS &&
+	} while (group->batches < GROUP_BATCHES && events + BATCH_EVENTS <= GROUP_EVENTS &&
 	         framer_has_more(ahead->framer, ahead->input));
 	group->position = input_window_position(ahead->input);
 	return group->result < 0 ? error_is_passable(&group->error) : group->result;

@@ -124,7 +124,7 @@ static int read_in_form(struct mlpd_reader *reader, struct mlpd_error *error)
 	int result = -1;
 	if (reader->form)
 		result = lines_next(&reader->lines, &reader->input, reader->batch, error);
-	return result < 0 ? input_window_blame(&reader->input, error) : result;
+	return result < 0 ? input_window_check_memory(&reader->input, error) : result;
 }
 
 static void forget_form(struct mlpd_reader *reader)

@@ -25,7 +25,7 @@ int sink_write_all(int fd, const void *bytes, size_t length)
 	return 0;
 }
 
-static int pass_on(struct sink *sink, const void *bytes, size_t length)
+static int write_through(struct sink *sink, const void *bytes, size_t length)
 {
 	return sink->gzipper ? gzipper_write(sink->gzipper, bytes, length)
 	                     : sink_write_all(sink->fd, bytes, length);
@@ -33,7 +33,7 @@ static int pass_on(struct sink *sink, const void *bytes, size_t length)
 
 static int drain(struct out *out)
 {
-	return pass_on((struct sink *)out, out->data, out->length);
+	return write_through((struct sink *)out, out->data, out->length);
 }
 
 int sink_open(struct sink *sink, int fd, enum gzip_level level, unsigned jobs,
@@ -56,7 +56,7 @@ void sink_put(struct sink *sink, const void *bytes, size_t length)
 	}
 	out_drain(out);
 	if (!out->errnum)
-		out->errnum = pass_on(sink, bytes, length);
+		out->errnum = write_through(sink, bytes, length);
 }
 
 int sink_check(const struct sink *sink, struct mlpd_error *error)

@@ -1,7 +1,7 @@
 /* Expands the compact steps of calls into enter, leave and unwind events. */
 #include "stream/steps.h"
 
-static size_t spell_out(struct steps *steps, size_t count)
+static size_t expand_steps(struct steps *steps, size_t count)
 {
 	const struct mlpd_step *step = steps->step, *last = steps->last;
 	uint64_t time_ns = steps->time_ns, thread = steps->next[-1].thread;
@@ -35,7 +35,7 @@ size_t steps_next(struct steps *steps, const struct mlpd_event **events)
 	}
 
 	*events = steps->events;
-	while ((count = steps->step == steps->last ? count : spell_out(steps, count)) <
+	while ((count = steps->step == steps->last ? count : expand_steps(steps, count)) <
 	               BATCH_EVENTS &&
 	       steps->next != steps->end) {
 		struct mlpd_event *event = &steps->events[count++];

@@ -61,7 +61,7 @@ struct mlpd_writer *mlpd_writer_open(const char *path, const struct mlpd_writer_
 	return NULL;
 }
 
-static void pass_lines_on(struct mlpd_writer *writer)
+static void flush_lines(struct mlpd_writer *writer)
 {
 	sink_put(&writer->sink, writer->lines.data, writer->lines.length);
 	writer->lines.length = 0;
@@ -83,7 +83,7 @@ static int write_line(struct mlpd_writer *writer, const struct mlpd_event *event
 	if (result < 0)
 		lines->length = before;
 	else if (lines->length >= LINES_BYTES)
-		pass_lines_on(writer);
+		flush_lines(writer);
 	return result;
 }
 
@@ -114,7 +114,7 @@ static int write_events(struct mlpd_writer *writer, const struct mlpd_event *eve
 		if (!calls && write_event(writer, &events[i], error) < 0)
 			return -1;
 		if (writer->lines.length >= LINES_BYTES)
-			pass_lines_on(writer);
+			flush_lines(writer);
 		i += calls ? calls : 1;
 	}
 	return sink_check(&writer->sink, error);
@@ -169,7 +169,7 @@ int mlpd_writer_write_batch(struct mlpd_writer *writer, const struct mlpd_event 
 
 int mlpd_writer_flush(struct mlpd_writer *writer, struct mlpd_error *error)
 {
-	pass_lines_on(writer);
+	flush_lines(writer);
 	packer_end_buffer(&writer->packer, &writer->sink.out);
 	return sink_flush(&writer->sink, error);
 }
@@ -178,7 +178,7 @@ int mlpd_writer_close(struct mlpd_writer *writer, struct mlpd_error *error)
 {
 	if (!writer)
 		return 0;
-	pass_lines_on(writer);
+	flush_lines(writer);
 	packer_end_buffer(&writer->packer, &writer->sink.out);
 
 	int result = sink_finish(&writer->sink, error);

@@ -46,7 +46,7 @@ static void add_object(struct made *m, uint32_t klass, uint64_t size, const uint
 
 	for (size_t i = 0; i < count; i++)
 		references[i].object = address_of(targets[i]);
-	CHECK(graph_note(&m->heap.graph, &m->names->dialect, &event, NULL) == 0);
+	CHECK(graph_add_event(&m->heap.graph, &m->names->dialect, &event, NULL) == 0);
 }
 
 static void add_root(struct made *m, uint32_t node, enum mlpd_root_kind kind)
@@ -54,7 +54,7 @@ static void add_root(struct made *m, uint32_t node, enum mlpd_root_kind kind)
 	struct mlpd_root root = {address_of(node), .kind = kind};
 	struct mlpd_event event = {MLPD_ROOTS, .roots = {&root, 1, 0}};
 
-	CHECK(graph_note(&m->heap.graph, &m->names->dialect, &event, NULL) == 0);
+	CHECK(graph_add_event(&m->heap.graph, &m->names->dialect, &event, NULL) == 0);
 }
 
 static void finish(struct made *m)
