@@ -23,7 +23,7 @@ struct slice {
 
 struct player {
 	struct timeline_builder *builder;
-	uint64_t raw_input_ns; /* on the trace's clock */
+	uint64_t origin_ns; /* on the trace's clock */
 	struct period period;
 	uint64_t rate_step_ns;
 	VEC(uint32_t) path;
@@ -51,7 +51,7 @@ static uint64_t earlier(uint64_t a, uint64_t b)
 /* A time on the trace's clock, which may be UINT64_MAX for never. */
 static uint64_t since_origin(const struct player *player, uint64_t time_ns)
 {
-	return time_ns == UINT64_MAX ? time_ns : time_ns - player->raw_input_ns;
+	return time_ns == UINT64_MAX ? time_ns : time_ns - player->origin_ns;
 }
 
 /* ---- Slices and instants ---- */
@@ -260,7 +260,7 @@ static uint64_t rate_step(uint64_t length_ns)
 
 static void play_record(struct player *player, const struct record *record)
 {
-	uint64_t time_ns = record->time_ns - player->raw_input_ns;
+	uint64_t time_ns = record->time_ns - player->origin_ns;
 
 	if (record->kind == RECORD_BEGIN)
 		play_begin(player, record->label, time_ns);
@@ -339,7 +339,7 @@ void builder_replay(struct timeline_builder *builder)
 			first_ns = earlier(first_ns, track->first_ns);
 	if (first_ns == UINT64_MAX)
 		return;
-	player.raw_input_ns = choose_origin(builder, first_ns);
+	player.origin_ns = choose_origin(builder, first_ns);
 	player.period = period_from_gaps(&builder->gaps, builder->process->sampling);
 	player.rate_step_ns = rate_step(later(builder->last_ns, first_ns) - first_ns);
 	builder->failed = builder->failed || sorter_finish(&builder->sorter, builder->error) < 0;

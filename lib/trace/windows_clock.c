@@ -145,8 +145,8 @@ static int find_overflows(struct windows_clock_source *overflow, struct mlpd_err
 static int64_t unwrap(const struct overflow *clock, int64_t latest_ns, int64_t time_ns)
 {
 	int64_t period_ns = clock->period_ns;
-	int64_t readahead_ns = period_ns / (clock->punctual ? 2 : 4);
-	int64_t last_ns = latest_ns + readahead_ns;
+	int64_t ahead_ns = period_ns / (clock->punctual ? 2 : 4);
+	int64_t last_ns = latest_ns + ahead_ns;
 	int64_t before_ns = ((last_ns - time_ns) % period_ns + period_ns) % period_ns;
 
 	time_ns = last_ns - before_ns;
