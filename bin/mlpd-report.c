@@ -89,9 +89,9 @@ static void check_recorded(struct cli *cli, const struct report_plan *plan,
 }
 
 /* Without this check, --method on a trace without calls would show only the slowest pauses. */
-static void check_calls(struct cli *cli, const struct report_plan *plan, uint64_t kinds)
+static void check_calls(struct cli *cli, const struct report_plan *plan, uint64_t kind_set)
 {
-	if (!plan->methods.patterns.count || (kinds | cli->kinds_before) & KIND_BIT(MLPD_ENTER))
+	if (!plan->methods.patterns.count || (kind_set | cli->kinds_before) & KIND_BIT(MLPD_ENTER))
 		return;
 	(plan->shown > 1 ? cli_note : cli_fail)(
 		cli, "--method needs calls, and the trace has none; record with " TO_RECORD_CALLS

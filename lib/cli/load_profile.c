@@ -57,7 +57,7 @@ void parse_profile_options(struct cli *cli, const char *weight, const char *snap
 		selection->types = KINDS_ALL;
 }
 
-const char *describe_contents(uint64_t kinds, bool with_options, struct out *out)
+const char *describe_contents(uint64_t kind_set, bool with_options, struct out *out)
 {
 	static const struct {
 		enum mlpd_kind kind;
@@ -69,7 +69,7 @@ const char *describe_contents(uint64_t kinds, bool with_options, struct out *out
 	              {MLPD_JIT, "the names of methods"}};
 
 	for (enum measure i = 0; i <= MEASURE_NATIVE; i++) {
-		if (weights_allow(kinds, i)) {
+		if (weights_allow(kind_set, i)) {
 			const struct weight *weight = weights;
 
 			while (weight->measure != i)
@@ -81,17 +81,17 @@ const char *describe_contents(uint64_t kinds, bool with_options, struct out *out
 		}
 	}
 	for (size_t i = 0; i < COUNT_OF(others); i++) {
-		if (kinds & KIND_BIT(others[i].kind)) {
+		if (kind_set & KIND_BIT(others[i].kind)) {
 			out_text(out, out->length ? ", " : "");
 			out_text(out, others[i].words);
 		}
 	}
 	if (!out->length)
-		out_text(out, kinds & ~KIND_BIT(MLPD_BUFFER) ? "only metadata" : "no events");
+		out_text(out, kind_set & ~KIND_BIT(MLPD_BUFFER) ? "only metadata" : "no events");
 	return out_string(out);
 }
 
-static noreturn void fail_empty(struct cli *cli, const struct profile *profile, uint64_t kinds)
+static noreturn void fail_empty(struct cli *cli, const struct profile *profile, uint64_t kind_set)
 {
 	const struct weight *weight = profile->weight;
 	const char *where = selection_is_everything(&cli->selection) ? "trace" : "selected part";
@@ -99,27 +99,27 @@ static noreturn void fail_empty(struct cli *cli, const struct profile *profile, 
 	const struct weight *unselected = weight ? weight : weights_first(cli->kinds_before);
 
 	if (unselected && weights_allow(cli->kinds_before, unselected->measure) &&
-	    !weights_allow(kinds, unselected->measure))
+	    !weights_allow(kind_set, unselected->measure))
 		cli_fail(
 			cli,
 			"no %s: the selected part holds %s; the trace has some elsewhere, so select more",
 			measures[unselected->measure].events,
-			describe_contents(kinds, true, &contents));
+			describe_contents(kind_set, true, &contents));
 	if (!weight)
 		cli_fail(
 			cli,
 			"no stacks: the %s holds %s; record with mlpd-record --cpu, --calls or --alloc, "
 			"or mono --profile=log:sample; %s shows what is there",
-			where, describe_contents(kinds, true, &contents),
-			kinds & KIND_BIT(MLPD_HEAP_OBJECT) ? "mlpd-heap" : "mlpd-report");
+			where, describe_contents(kind_set, true, &contents),
+			kind_set & KIND_BIT(MLPD_HEAP_OBJECT) ? "mlpd-heap" : "mlpd-report");
 
 	const struct measure_info *measure = &measures[weight->measure];
 	if (profile->remarks.idle_samples)
 		cli_fail(cli, "all %" PRIu64 " samples are of idle threads; --idle shows them",
 		         profile->remarks.idle_samples);
-	if (!weights_allow(kinds, weight->measure))
+	if (!weights_allow(kind_set, weight->measure))
 		cli_fail(cli, "no %s: the %s holds %s; record with %s", measure->events, where,
-		         describe_contents(kinds, true, &contents), measure->recording);
+		         describe_contents(kind_set, true, &contents), measure->recording);
 	if (weight->measure == MEASURE_LIVE)
 		cli_fail(
 			cli,
@@ -160,10 +160,10 @@ static void print_remarks(struct cli *cli, const struct profile *profile)
 void load_profile(struct cli *cli, const struct strvec *files,
                   const struct profile_options *options, struct profile *profile)
 {
-	uint64_t *kinds = calloc(files->count, sizeof(*kinds)), all_kinds = 0;
+	uint64_t *kind_set = calloc(files->count, sizeof(*kind_set)), all_kinds = 0;
 	struct mlpd_error error;
 
-	cli_check_memory(cli, kinds && profile_init(profile, options, &error) >= 0);
+	cli_check_memory(cli, kind_set && profile_init(profile, options, &error) >= 0);
 	cli->accepts_steps = true;
 	for (size_t i = 0; i < files->count; i++) {
 		struct input input;
@@ -173,19 +173,19 @@ void load_profile(struct cli *cli, const struct strvec *files,
 		input_check(&input, profile_add(profile, input.source, &error), &error);
 		profile->unselected = NULL;
 		input_close(&input);
-		kinds[i] = profile->kinds;
-		all_kinds |= kinds[i];
+		kind_set[i] = profile->kinds;
+		all_kinds |= kind_set[i];
 	}
 
 	uint64_t total = profile_total(profile);
 	for (size_t i = 0; total && i < files->count; i++) {
 		const struct measure_info *measure = &measures[profile->weight->measure];
 
-		if (!weights_allow(kinds[i], profile->weight->measure))
+		if (!weights_allow(kind_set[i], profile->weight->measure))
 			cli_note(cli, "%s: has no %s, so adds nothing", files->all[i],
 			         measure->events);
 	}
-	free(kinds);
+	free(kind_set);
 	warn_of_missing_data(cli, &profile->remarks.missing);
 	if (!total)
 		fail_empty(cli, profile, all_kinds);

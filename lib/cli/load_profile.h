@@ -23,7 +23,7 @@ void parse_profile_options(struct cli *cli, const char *weight, const char *snap
 size_t parse_snapshot_number(struct cli *cli, const char *option, const char *text);
 
 /* Lists what a trace holds, such as "throws (--of throws), counters". The options are optional. */
-const char *describe_contents(uint64_t kinds, bool with_options, struct out *out);
+const char *describe_contents(uint64_t kind_set, bool with_options, struct out *out);
 
 /* Adds the files up and reports what was left out. An empty profile ends the program. */
 void load_profile(struct cli *cli, const struct strvec *files,

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "convert/plan.h"
+#include "trace/pass.h"
 #include "trace/sampling.h"
 
 struct convert {
@@ -21,13 +22,15 @@ struct convert {
 
 /* ---- The first pass ---- */
 
-static int begin_plan(struct convert *convert, const struct mlpd_header *header,
+static int begin_plan(void *context, size_t number, const struct mlpd_header *header,
                       struct mlpd_error *error)
 {
+	struct convert *convert = context;
 	struct plan *plan = calloc(1, sizeof(*plan));
 	struct mlpd_header target;
 	struct sampling sampling;
 
+	(void)number;
 	if (!plan || !vec_push(&convert->plans, plan)) {
 		free(plan);
 		return error_memory(error);
@@ -79,28 +82,29 @@ static bool note(struct plan *plan, const struct mlpd_event *event)
 	}
 }
 
-static int draw_up_plans(struct convert *convert, struct mlpd_error *error)
+static int plan_batch(void *context, const struct mlpd_event *events, size_t count,
+                      struct mlpd_error *error)
 {
-	const struct mlpd_event *events;
-	size_t count;
-	int result;
+	struct convert *convert = context;
+	struct plan *plan = convert->plans.items[convert->plans.count - 1];
 
-	while ((result = convert->upstream->next(convert->upstream, &events, &count, error)) > 0) {
-		if (events->kind == MLPD_HEADER && begin_plan(convert, events->header, error) < 0)
-			return -1;
-		for (size_t i = 0, plans = convert->plans.count; plans && i < count; i++) {
-			struct plan *plan = convert->plans.items[plans - 1];
-
-			if (events[i].kind == MLPD_ALLOC && plan->hides_sampling)
-				return error_set(
-					error, MLPD_ERROR_INVALID, 0,
-					"its allocations are sampled, and below data version 13 the "
-					"header cannot say so");
-			if (!note(plan, &events[i]))
-				return error_memory(error);
-		}
+	for (const struct mlpd_event *e = events; e < events + count; e++) {
+		if (e->kind == MLPD_ALLOC && plan->hides_sampling)
+			return error_set(
+				error, MLPD_ERROR_INVALID, 0,
+				"its allocations are sampled, and below data version 13 the "
+				"header cannot say so");
+		if (!note(plan, e))
+			return error_memory(error);
 	}
-	if (result < 0)
+	return 0;
+}
+
+static int make_plans(struct convert *convert, struct mlpd_error *error)
+{
+	struct pass first = {.begin = begin_plan, .batch = plan_batch, .context = convert};
+
+	if (pass_run(convert->upstream, first, error) < 0)
 		return -1;
 	vec_each(plan, &convert->plans)
 		if (!threads_finish(&(*plan)->threads.threads))
@@ -130,7 +134,7 @@ static void end_run(struct conversion *run)
 {
 	map_free(&run->announced);
 	convert_heap_free(run);
-	stacks_free(&run->stacks);
+	callstacks_free(&run->stacks);
 	*run = (struct conversion){0};
 }
 
@@ -143,6 +147,7 @@ static int begin_run(struct convert *convert, const struct mlpd_event *header,
 	convert->run = (struct conversion){.plan = convert->plans.items[convert->headers_seen++],
 	                                   .report = &convert->report,
 	                                   .batch = &convert->batch,
+	                                   .stacks.stack_size = sizeof(struct callstack),
 	                                   .time_ns = header->time_ns};
 	return convert_header(&convert->run, header) ? 0 : error_memory(error);
 }
@@ -239,7 +244,7 @@ struct convert *convert_open(struct event_source *upstream, uint32_t data_versio
 	convert->source = (struct event_source){.next = next, .rewind = rewind_source};
 	convert->upstream = upstream;
 	convert->data_version = data_version;
-	if (draw_up_plans(convert, error) == 0)
+	if (make_plans(convert, error) == 0)
 		return convert;
 	convert_close(convert);
 	return NULL;

@@ -78,7 +78,7 @@ struct conversion {
 	struct map announced; /* vtables: classes, or indexes into the plan's loads */
 	uint64_t vtable_loads, snapshots, major_collections;
 	TABLE(struct collection) collections; /* by thread */
-	struct stacks stacks;
+	struct callstacks stacks;
 };
 
 static inline bool plan_loses(const struct plan *plan, enum feature feature)

@@ -49,7 +49,7 @@ static bool name_to_lifetime(struct conversion *run, const struct mlpd_event *ev
 {
 	struct thread thread =
 		threads_at(&run->plan->threads.threads, event->thread, event->time_ns);
-	struct stack *stack = stacks_at(&run->stacks, event->thread, event->time_ns);
+	struct callstack *stack = callstacks_at(&run->stacks, event->thread, event->time_ns);
 
 	if (!stack)
 		return false;
@@ -93,7 +93,7 @@ static bool lifetime_to_name(struct conversion *run, const struct mlpd_event *ev
 		       convert_emit(run, event);
 
 	struct mlpd_event named = {MLPD_THREAD_NAME, 0, start_ns, thread.id, .thread_name = {name}};
-	return stacks_start(&run->stacks, event->thread, event->time_ns) &&
+	return callstacks_start(&run->stacks, event->thread, event->time_ns) &&
 	       convert_emit(run, event) &&
 	       (!name || event->time_ns != start_ns || convert_emit(run, &named));
 }
@@ -101,18 +101,20 @@ static bool lifetime_to_name(struct conversion *run, const struct mlpd_event *ev
 /* Without its end, the frames that a thread leaves open would pass to the id's next holder. */
 static bool unwind(struct conversion *run, const struct mlpd_event *end)
 {
-	struct stack *stack = stacks_at(&run->stacks, end->thread, end->time_ns);
+	struct callstack *stack = callstacks_at(&run->stacks, end->thread, end->time_ns);
 	struct mlpd_event leave = {
 		.kind = MLPD_UNWIND, .time_ns = end->time_ns, .thread = end->thread};
 
 	if (!stack)
 		return false;
-	while (stack->frames.count) {
-		leave.call.method = stack->frames.items[--stack->frames.count].method;
+	for (size_t depth = stack->frames.count; depth--;) {
+		leave.call.method = stack->frames.items[depth].method;
 		if (!convert_emit(run, &leave))
 			return false;
 	}
-	stacks_end(&run->stacks, stack);
+
+	struct stack_change change = callstack_prepare(stack, end);
+	callstacks_commit(&run->stacks, stack, end, &change, NULL);
 	return convert_emit(run, end);
 }
 
@@ -120,14 +122,14 @@ static bool unwind(struct conversion *run, const struct mlpd_event *end)
 
 static bool follow_call(struct conversion *run, const struct mlpd_event *event)
 {
-	struct stack *stack = stacks_at(&run->stacks, event->thread, event->time_ns);
+	struct callstack *stack = callstacks_at(&run->stacks, event->thread, event->time_ns);
 
 	if (!stack)
 		return false;
-	if (event->kind != MLPD_ENTER)
-		stack->frames.count = stack_depth_after_leave(stack, event->call.method);
-	else if (stack->frames.count < MLPD_MAX_FRAMES &&
-	         stack_enter(stack, event->call.method, event->time_ns, NULL) < 0)
+
+	struct stack_change change = callstack_prepare(stack, event);
+	bool is_too_deep = change.action == STACK_PUSH && stack->frames.count == MLPD_MAX_FRAMES;
+	if (!is_too_deep && callstacks_commit(&run->stacks, stack, event, &change, NULL) < 0)
 		return false;
 	return convert_emit(run, event);
 }

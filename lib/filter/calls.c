@@ -8,11 +8,23 @@
 #include <stdlib.h>
 
 #include "trace/kind_set.h"
-#include "trace/lock_waits.h"
-#include "wire/kinds.h"
+#include "trace/site.h"
 
-/* A frame's `node` holds the verdicts of it and its callers, and this once its call is counted. */
-#define COUNTED 4U
+struct filter_thread {
+	struct callstack stack;
+	bool is_shown;   /* the stack's frames are open in the output too */
+	bool keeps_wait; /* the start of the open lock wait is in the output */
+	/* How many frames from the root have been in the output, so that their calls are counted.
+	 */
+	size_t counted;
+	/* The depth of the stack at the first frame that matches a pattern, or 0 if none does. */
+	size_t included_depth, excluded_depth;
+};
+
+struct filter_state filter_state_create(void)
+{
+	return (struct filter_state){.stacks.stack_size = sizeof(struct filter_thread)};
+}
 
 void filter_state_keep(struct filter_state *state, const struct mlpd_event *event)
 {
@@ -61,25 +73,37 @@ static uint32_t method_match(struct filter_state *state, uint64_t method, uint64
 	                        process_name(state->process, ROLE_METHOD, method, time_ns));
 }
 
-static uint32_t backtrace_match(struct filter_state *state, const struct mlpd_stack *backtrace,
+static uint32_t backtrace_match(struct filter_state *state, const uint64_t *methods, size_t depth,
                                 uint64_t time_ns)
 {
 	uint32_t match = 0;
 
-	for (size_t i = 0; state->matches.given[TARGET_METHOD] && i < backtrace->depth; i++)
-		match |= method_match(state, backtrace->methods[i], time_ns);
+	for (size_t i = 0; state->matches.given[TARGET_METHOD] && i < depth; i++)
+		match |= method_match(state, methods[i], time_ns);
 	return match;
 }
 
-static uint32_t stack_match(const struct stack *stack)
+/* What the patterns say about that many frames from the root. */
+static uint32_t frames_match(const struct filter_thread *thread, size_t depth)
 {
-	return stack->frames.count ? stack->frames.items[stack->frames.count - 1].node & ~COUNTED
-	                           : 0;
+	uint32_t match = 0;
+
+	if (thread->included_depth && thread->included_depth <= depth)
+		match |= INCLUDED;
+	if (thread->excluded_depth && thread->excluded_depth <= depth)
+		match |= EXCLUDED;
+	return match;
+}
+
+static uint32_t stack_match(const struct filter_thread *thread)
+{
+	return frames_match(thread, thread->stack.frames.count);
 }
 
 bool filter_state_keeps_sampled(struct filter_state *state, const struct mlpd_event *e)
 {
-	uint32_t match = backtrace_match(state, &e->sample.stack, e->time_ns);
+	uint32_t match =
+		backtrace_match(state, e->sample.stack.methods, e->sample.stack.depth, e->time_ns);
 
 	if (state->matches.given[TARGET_METHOD] && e->sample.count) {
 		struct code_location place = code_map_locate_sample(state->process, e);
@@ -89,8 +113,8 @@ bool filter_state_keeps_sampled(struct filter_state *state, const struct mlpd_ev
 	return name_matches_keep(&state->matches, TARGET_METHOD, match);
 }
 
-static void keep_call(struct filter_state *state, const struct stack *stack, enum mlpd_kind kind,
-                      size_t depth, uint64_t time_ns)
+static void keep_call(struct filter_state *state, const struct callstack *stack,
+                      enum mlpd_kind kind, size_t depth, uint64_t time_ns)
 {
 	struct mlpd_event event = {.kind = kind, .time_ns = time_ns, .thread = stack->thread};
 
@@ -99,42 +123,40 @@ static void keep_call(struct filter_state *state, const struct stack *stack, enu
 }
 
 /* A frame that is only context, or is back after a gap, must not count as another call. */
-static void show_stack(struct filter_state *state, struct stack *stack, uint64_t time_ns)
+static void show_stack(struct filter_state *state, struct filter_thread *thread, uint64_t time_ns)
 {
+	const struct callstack *stack = &thread->stack;
 	struct mlpd_event now = {.time_ns = time_ns, .thread = stack->thread};
-	size_t context = 0;
+	size_t context = thread->counted;
 
-	for (size_t depth = 0; depth < stack->frames.count; depth++) {
-		uint32_t bits = stack->frames.items[depth].node;
-
-		if (bits & COUNTED || !name_matches_keep(&state->matches, TARGET_METHOD, bits))
-			context = depth + 1;
-	}
+	for (size_t depth = context + 1; depth <= stack->frames.count; depth++)
+		if (!name_matches_keep(&state->matches, TARGET_METHOD, frames_match(thread, depth)))
+			context = depth;
 	for (size_t depth = 0; depth < stack->frames.count; depth++) {
 		keep_call(state, stack, MLPD_ENTER, depth, time_ns);
-		stack->frames.items[depth].node |= COUNTED;
 		if (depth + 1 == context)
 			filter_state_annotate(state, &now,
 			                      (struct annotation){ANNOTATION_AGAIN, 0});
 	}
-	stack->shown = state->selected = true;
+	thread->counted = stack->frames.count;
+	thread->is_shown = state->selected = true;
 }
 
-static void leave_above(struct filter_state *state, const struct stack *stack, size_t depth,
-                        uint64_t time_ns)
+static void leave_above(struct filter_state *state, const struct filter_thread *thread,
+                        size_t depth, uint64_t time_ns)
 {
-	for (size_t top = stack->frames.count; stack->shown && top > depth; top--)
-		keep_call(state, stack, MLPD_LEAVE, top - 1, time_ns);
+	for (size_t top = thread->stack.frames.count; thread->is_shown && top > depth; top--)
+		keep_call(state, &thread->stack, MLPD_LEAVE, top - 1, time_ns);
 }
 
-static void hide_stack(struct filter_state *state, struct stack *stack, uint64_t time_ns)
+static void hide_stack(struct filter_state *state, struct filter_thread *thread, uint64_t time_ns)
 {
-	leave_above(state, stack, 0, time_ns);
-	stack->shown = false;
+	leave_above(state, thread, 0, time_ns);
+	thread->is_shown = false;
 }
 
 /* Whether the calls of a stack with that verdict are wanted at that time, but for the window. */
-static bool wants_calls(struct filter_state *state, const struct stack *stack, uint32_t match,
+static bool wants_calls(struct filter_state *state, const struct callstack *stack, uint32_t match,
                         uint64_t time_ns)
 {
 	return state->types & KINDS_CALL &&
@@ -142,180 +164,208 @@ static bool wants_calls(struct filter_state *state, const struct stack *stack, u
 	       filter_state_keeps_thread(state, stack->thread, time_ns);
 }
 
-/* Deals with the time between the thread's last event and this one. */
-static void pass_time(struct filter_state *state, struct stack *stack, uint64_t time_ns)
+/* Deals with the time between the thread's previous event and this one. */
+static void pass_time(struct filter_state *state, struct filter_thread *thread,
+                      uint64_t previous_ns, uint64_t time_ns)
 {
-	uint64_t last_ns = stack->last_ns;
+	const struct callstack *stack = &thread->stack;
 
-	if (time_ns > last_ns)
-		stack->last_ns = time_ns;
-	if (!stack->frames.count || stack->last_ns < state->from_ns || last_ns >= state->to_ns)
+	if (!stack->frames.count || stack->last_ns < state->from_ns || previous_ns >= state->to_ns)
 		return;
-	if (!wants_calls(state, stack, stack_match(stack), time_ns))
-		hide_stack(state, stack, last_ns);
-	else if (!stack->shown)
-		show_stack(state, stack, last_ns > state->from_ns ? last_ns : state->from_ns);
+	if (!wants_calls(state, stack, stack_match(thread), time_ns))
+		hide_stack(state, thread, previous_ns);
+	else if (!thread->is_shown)
+		show_stack(state, thread,
+		           previous_ns > state->from_ns ? previous_ns : state->from_ns);
 	if (time_ns >= state->to_ns)
-		hide_stack(state, stack, state->to_ns);
+		hide_stack(state, thread, state->to_ns);
 }
 
-static int enter(struct filter_state *state, struct stack *stack, const struct mlpd_event *e,
-                 struct mlpd_error *error)
+static void on_enter(struct filter_state *state, struct filter_thread *thread,
+                     const struct mlpd_event *e)
 {
-	uint32_t match = stack_match(stack) | method_match(state, e->call.method, e->time_ns);
-	bool kept = filter_state_in_window(state, stack->last_ns) &&
-	            wants_calls(state, stack, match, e->time_ns);
+	const struct callstack *stack = &thread->stack;
+	size_t depth = stack->frames.count + 1;
+	uint32_t match = stack_match(thread) | method_match(state, e->call.method, e->time_ns);
 
-	if (!kept)
-		hide_stack(state, stack, stack->last_ns);
-	else if (!stack->shown)
-		show_stack(state, stack, stack->last_ns);
-	if (stack_enter(stack, e->call.method, e->time_ns, error) < 0)
-		return -1;
-	stack->frames.items[stack->frames.count - 1].node = match | (kept ? COUNTED : 0);
-	if (kept)
-		filter_state_keep(state, e);
-	return 0;
-}
-
-/* The output has no stray leave, and none that closes more than one frame. */
-static void leave(struct filter_state *state, struct stack *stack, const struct mlpd_event *e)
-{
-	size_t depth = stack_depth_after_leave(stack, e->call.method);
-
-	if (depth == stack->frames.count)
+	if (match & INCLUDED && !thread->included_depth)
+		thread->included_depth = depth;
+	if (match & EXCLUDED && !thread->excluded_depth)
+		thread->excluded_depth = depth;
+	if (!filter_state_in_window(state, stack->last_ns) ||
+	    !wants_calls(state, stack, match, e->time_ns)) {
+		hide_stack(state, thread, stack->last_ns);
 		return;
-	leave_above(state, stack, depth + 1, e->time_ns);
-	if (stack->shown)
+	}
+	if (!thread->is_shown)
+		show_stack(state, thread, stack->last_ns);
+	thread->counted = depth;
+	filter_state_keep(state, e);
+}
+
+/* The output has no stray leave, and no leave that closes more than one frame. */
+static void on_leave(struct filter_state *state, struct filter_thread *thread,
+                     const struct mlpd_event *e, size_t depth)
+{
+	if (depth == thread->stack.frames.count)
+		return;
+	leave_above(state, thread, depth + 1, e->time_ns);
+	if (thread->is_shown)
 		filter_state_keep(state, e);
-	stack->frames.count = depth;
 	if (!depth)
-		stack->shown = false;
+		thread->is_shown = false;
+	if (thread->counted > depth)
+		thread->counted = depth;
+	if (thread->included_depth > depth)
+		thread->included_depth = 0;
+	if (thread->excluded_depth > depth)
+		thread->excluded_depth = 0;
 }
 
 static bool keeps_class(struct filter_state *state, const struct mlpd_event *e)
 {
-	bool vtable = e->alloc.vtable;
-	const char *name = process_name(state->process, vtable ? ROLE_VTABLE : ROLE_CLASS,
-	                                vtable ? e->alloc.vtable : e->alloc.klass, e->time_ns);
+	struct class_id klass = class_id_of(e->alloc.klass, e->alloc.vtable);
+	const char *name = process_name(state->process, klass.role, klass.id, e->time_ns);
 
 	return name_matches_keep(&state->matches, TARGET_CLASS,
 	                         name_matches_get(&state->matches, TARGET_CLASS, name));
 }
 
-bool filter_state_keeps_event(struct filter_state *state, const struct stack *stack,
-                             const struct mlpd_event *e)
+bool filter_state_keeps_event(struct filter_state *state, uint32_t open_frames_match,
+                              const struct mlpd_event *e)
 {
-	const struct mlpd_stack *backtrace = kind_stack(e);
-	uint32_t match = stack_match(stack);
-
 	if (!(state->types & KIND_BIT(e->kind)) || !filter_state_in_window(state, e->time_ns) ||
 	    !filter_state_keeps_thread(state, e->thread, e->time_ns))
 		return false;
 	if (native_plain_kind(e->kind) == MLPD_ALLOC && state->matches.given[TARGET_CLASS] &&
 	    !keeps_class(state, e))
 		return false;
-	if (backtrace && backtrace->depth)
-		match = backtrace_match(state, backtrace, e->time_ns);
+
+	struct stack_view backtrace = site_stack(NULL, e);
+	uint32_t match = open_frames_match;
+	if (backtrace.depth)
+		match = backtrace_match(state, backtrace.methods, backtrace.depth, e->time_ns);
 	else if (e->kind == MLPD_CLAUSE)
 		match |= method_match(state, e->clause.method, e->time_ns);
 	return name_matches_keep(&state->matches, TARGET_METHOD, match);
 }
 
-/* Keeps the event, with the open frames as its backtrace if the output does not have them. */
-static void keep_stack_event(struct filter_state *state, const struct stack *stack,
-                             const struct mlpd_event *e, bool needs_stack)
+static void keep_selected(struct filter_state *state, const struct mlpd_event *e)
 {
-	const struct mlpd_stack *own = kind_stack(e);
-	size_t depth = stack->frames.count;
-	struct mlpd_event copy = *e;
-
-	if (needs_stack && depth && !stack->shown && !(own && own->depth) &&
-	    kind_takes_stack(&state->process->dialect, e->kind)) {
-		uint64_t *methods = arena_alloc(&state->arena, depth, sizeof(*methods));
-
-		state->failed |= !methods;
-		for (size_t i = 0; methods && i < depth; i++)
-			methods[i] = stack->frames.items[i].method;
-		copy.flags |= MLPD_HAS_STACK;
-		*(struct mlpd_stack *)kind_stack(&copy) = (struct mlpd_stack){methods, NULL, depth};
-	}
 	state->selected = true;
-	filter_state_keep(state, &copy);
+	filter_state_keep(state, e);
 }
 
-/* A wait for a lock stays whole, where it began. `wait_node` holds the verdict on that. */
-static void stack_event(struct filter_state *state, struct stack *stack, const struct mlpd_event *e)
+/* Keeps the event, with the open frames as its backtrace if the output does not have them. */
+static void keep_with_stack(struct filter_state *state, const struct filter_thread *thread,
+                            const struct mlpd_event *e)
 {
-	bool monitor = e->kind == MLPD_MONITOR;
-	bool ends_wait = monitor && e->monitor.phase != MLPD_MONITOR_CONTENTION;
-	bool kept = ends_wait && stack->wait_node ? stack->wait_node == INCLUDED
-	                                          : filter_state_keeps_event(state, stack, e);
+	struct stack_view view = site_stack(&thread->stack, e);
+	struct mlpd_event copy = *e;
 
-	if (monitor) {
-		stack->wait_node = ends_wait ? 0 : kept ? INCLUDED : EXCLUDED;
-		stack->wait_ns = e->time_ns;
-		stack->wait_object = e->monitor.object;
+	if (view.frames && view.depth && !thread->is_shown &&
+	    kind_takes_stack(&state->process->dialect, e->kind)) {
+		uint64_t *methods = arena_alloc(&state->arena, view.depth, sizeof(*methods));
+
+		state->failed |= !methods;
+		for (size_t i = 0; methods && i < view.depth; i++)
+			methods[i] = view.frames[i].method;
+		copy.flags |= MLPD_HAS_STACK;
+		*(struct mlpd_stack *)kind_stack(&copy) =
+			(struct mlpd_stack){.methods = methods, .depth = view.depth};
 	}
-	if (kept)
-		keep_stack_event(state, stack, e, !ends_wait);
+	keep_selected(state, &copy);
 }
 
 /*
  * The thread has no more events. If the end of its wait was lost, the events that show this may
  * have been dropped, so the wait gets an end at its start. True if a kept wait is still on.
  */
-static bool end_stack(struct filter_state *state, struct stack *stack)
+static bool end_thread(struct filter_state *state, struct filter_thread *thread)
 {
+	const struct callstack *stack = &thread->stack;
 	struct mlpd_event end = {
-		MLPD_MONITOR, .time_ns = stack->wait_ns, stack->thread,
-		.monitor = {.phase = MLPD_MONITOR_ACQUIRED, .object = stack->wait_object}};
+		.kind = MLPD_MONITOR,
+		.time_ns = stack->wait.start_ns,
+		.thread = stack->thread,
+		.monitor = {.phase = MLPD_MONITOR_ACQUIRED, .object = stack->wait.object}};
 
-	hide_stack(state, stack, stack->last_ns);
-	if (stack->wait_node == INCLUDED && stack->ran_on)
+	hide_stack(state, thread, stack->last_ns);
+	if (!stack->wait.is_open || !thread->keeps_wait)
+		return false;
+	if (stack->wait.has_run_on)
 		filter_state_keep(state, &end);
-	return stack->wait_node == INCLUDED && !stack->ran_on;
+	return !stack->wait.has_run_on;
+}
+
+/* A wait for a lock is kept or dropped whole, by where it began. */
+static void follow_change(struct filter_state *state, struct filter_thread *thread,
+                          const struct mlpd_event *e, const struct stack_change *change)
+{
+	switch (change->action) {
+	case STACK_PUSH:
+		on_enter(state, thread, e);
+		break;
+	case STACK_POP:
+		on_leave(state, thread, e, change->depth);
+		break;
+	case STACK_BEGIN_WAIT:
+		thread->keeps_wait = filter_state_keeps_event(state, stack_match(thread), e);
+		if (thread->keeps_wait)
+			keep_with_stack(state, thread, e);
+		break;
+	case STACK_END_WAIT:
+		if (thread->stack.wait.is_open
+		            ? thread->keeps_wait
+		            : filter_state_keeps_event(state, stack_match(thread), e))
+			keep_selected(state, e);
+		break;
+	case STACK_END_THREAD:
+		end_thread(state, thread);
+		break;
+	case STACK_MARK_CONTEXT:
+		thread->counted = thread->stack.frames.count;
+		if (thread->is_shown)
+			filter_state_keep(state, e);
+		break;
+	case STACK_STAY:
+		if (e->kind != MLPD_GC_PHASE && !(KIND_BIT(e->kind) & KINDS_NATIVE) &&
+		    filter_state_keeps_event(state, stack_match(thread), e))
+			keep_with_stack(state, thread, e);
+		break;
+	}
 }
 
 int filter_state_thread_event(struct filter_state *state, const struct mlpd_event *e,
                               struct mlpd_error *error)
 {
-	if (e->kind == MLPD_THREAD_START) {
-		state->failed |= !stacks_start(&state->stacks, e->thread, e->time_ns);
-		return 0;
-	}
+	struct callstack *stack;
 
-	struct stack *stack = stacks_at(&state->stacks, e->thread, e->time_ns);
-	state->failed |= !stack;
+	state->failed |= !callstacks_select(&state->stacks, e, &stack);
 	if (!stack)
 		return 0;
-	pass_time(state, stack, e->time_ns);
-	lock_wait_on_event(stack, e);
-	if (e->kind == MLPD_ENTER)
-		return enter(state, stack, e, error);
-	if (e->kind == MLPD_LEAVE || e->kind == MLPD_UNWIND) {
-		leave(state, stack, e);
-	} else if (e->kind == MLPD_THREAD_END) {
-		end_stack(state, stack);
-		stacks_end(&state->stacks, stack);
-	} else if (e->kind != MLPD_GC_PHASE && !(KIND_BIT(e->kind) & KINDS_NATIVE)) {
-		stack_event(state, stack, e);
-	}
-	return 0;
+
+	struct filter_thread *thread = (struct filter_thread *)stack;
+	struct stack_change change = callstack_prepare(stack, e);
+	if (change.action != STACK_MARK_CONTEXT)
+		pass_time(state, thread, change.previous_ns, e->time_ns);
+	follow_change(state, thread, e, &change);
+	return callstacks_commit(&state->stacks, stack, e, &change, error);
 }
 
 /* Follows calls that nest well and come before `until_ns`. */
-static void follow_steps(struct stack *stack, struct filter_state_steps *steps,
+static void follow_steps(struct filter_thread *thread, struct filter_state_steps *steps,
                          const struct mlpd_step *end, uint64_t until_ns)
 {
+	struct callstack *stack = &thread->stack;
 	struct frame *frames = stack->frames.items;
-	size_t depth = stack->frames.count, capacity = stack->frames.capacity;
+	size_t depth = stack->frames.count, capacity = stack->frames.capacity,
+	       counted = thread->counted;
 	const struct mlpd_step *step = steps->next;
-	uint64_t left_ns = until_ns > steps->time_ns ? until_ns - steps->time_ns : 0,
-		 all_ns = left_ns;
-	uint32_t bits = stack->shown ? COUNTED : 0;
+	uint64_t all_ns = until_ns > steps->time_ns ? until_ns - steps->time_ns : 0,
+		 left_ns = all_ns;
 
-	/* Without a branch on the kind, which no processor could predict. */
+	/* There is no branch on the kind of the step, which no processor could predict. */
 	for (; step < end && depth - 1 < capacity - 1 && step->elapsed_ns < left_ns; step++) {
 		uint64_t enters = step->kind == MLPD_ENTER;
 
@@ -323,11 +373,11 @@ static void follow_steps(struct stack *stack, struct filter_state_steps *steps,
 		             (enters - 1)))
 			break;
 		left_ns -= step->elapsed_ns;
-		frames[depth].method = step->method;
-		frames[depth].node = bits;
-		frames[depth].note = 0;
+		frames[depth] = (struct frame){.method = step->method};
 		depth += 2 * (size_t)enters - 1;
+		counted = depth < counted ? depth : counted;
 	}
+	thread->counted = thread->is_shown ? depth : counted;
 	stack->frames.count = depth;
 	stack->last_ns = steps->time_ns += all_ns - left_ns;
 	steps->next = step;
@@ -350,43 +400,30 @@ static void keep_steps(struct filter_state *state, struct filter_state_steps ste
 
 void filter_state_steps(struct filter_state *state, struct filter_state_steps *steps)
 {
-	struct stack *stack = state->stacks.recent;
+	struct callstack *stack = state->stacks.recent;
+	struct filter_thread *thread = (struct filter_thread *)stack;
 	struct filter_state_steps before = *steps;
 
 	if (!stack || stack->thread != steps->thread || stack->last_ns != steps->time_ns ||
 	    stack->last_ns < stack->first_ns || state->matches.given[TARGET_METHOD])
 		return;
-	if (stack->last_ns >= state->to_ns && !stack->shown) {
+	if (stack->last_ns >= state->to_ns && !thread->is_shown) {
 		/* Past the window nothing needs the stack. */
 		steps->next = steps->end;
 	} else if (stack->last_ns < state->from_ns) {
-		follow_steps(stack, steps, steps->end, state->from_ns);
-	} else if (wants_calls(state, stack, 0, stack->last_ns) == stack->shown &&
-	           !(stack->shown && state->buffer.kind)) {
+		follow_steps(thread, steps, steps->end, state->from_ns);
+	} else if (wants_calls(state, stack, 0, stack->last_ns) == thread->is_shown &&
+	           !(thread->is_shown && state->buffer.kind)) {
 		bool thread_ends = state->thread_known && state->thread.last_ns < state->to_ns;
 
-		follow_steps(stack, steps,
+		follow_steps(thread, steps,
 		             steps->end - steps->next > KIND_MAX_RUN ? steps->next + KIND_MAX_RUN
 		                                                     : steps->end,
 		             thread_ends ? state->thread.last_ns : state->to_ns);
 		before.end = steps->next;
-		if (stack->shown)
+		if (thread->is_shown)
 			keep_steps(state, before);
 	}
-}
-
-void filter_state_again(struct filter_state *state, const struct mlpd_event *annotation)
-{
-	struct stack *stack = stacks_at(&state->stacks, annotation->thread, annotation->time_ns);
-
-	state->failed |= !stack;
-	if (!stack)
-		return;
-	for (size_t depth = stack->frames.count;
-	     depth-- && !(stack->frames.items[depth].node & COUNTED);)
-		stack->frames.items[depth].node |= COUNTED;
-	if (stack->shown)
-		filter_state_keep(state, annotation);
 }
 
 void filter_state_end_process(struct filter_state *state)
@@ -394,21 +431,20 @@ void filter_state_end_process(struct filter_state *state)
 	bool waiting = false;
 
 	state->buffer.kind = 0;
-	vec_each(newest, &state->stacks.newest)
-		for (struct stack *stack = *newest; stack; stack = stack->older)
-			waiting |= end_stack(state, stack);
+	callstacks_each(stack, &state->stacks)
+		waiting |= end_thread(state, (struct filter_thread *)stack);
 	/* Such a wait lasts to the end of the trace, so an empty buffer keeps that time. */
 	if (waiting)
 		filter_state_keep(state,
 		                  &(struct mlpd_event){MLPD_BUFFER, .time_ns = state->last_ns});
-	stacks_free(&state->stacks);
+	callstacks_free(&state->stacks);
 	state->thread_known = false;
 }
 
 void filter_state_free(struct filter_state *state)
 {
 	name_matches_free(&state->matches);
-	stacks_free(&state->stacks);
+	callstacks_free(&state->stacks);
 	free(state->events.items);
 	arena_free(&state->arena);
 }

@@ -13,7 +13,7 @@ struct filter_state {
 	struct process *process;
 	uint64_t from_ns, to_ns;
 	uint64_t last_ns; /* of all its events */
-	struct stacks stacks;
+	struct callstacks stacks;
 	struct thread thread; /* the latest one judged, if thread_known */
 	bool thread_known, thread_kept;
 	struct mlpd_event buffer; /* held back until something in it is kept; else of kind 0 */
@@ -23,6 +23,8 @@ struct filter_state {
 	bool failed;   /* memory ran out */
 	bool selected; /* some event was kept for its own sake */
 };
+
+struct filter_state filter_state_create(void);
 
 static inline bool filter_state_in_window(const struct filter_state *state, uint64_t time_ns)
 {
@@ -40,11 +42,12 @@ bool filter_state_keeps_thread(struct filter_state *state, uint64_t id, uint64_t
 /* Whether the patterns let the sample's stack pass. */
 bool filter_state_keeps_sampled(struct filter_state *state, const struct mlpd_event *sample);
 
-/* Whether an allocation, throw or the like is wanted, on a thread with that stack. */
-bool filter_state_keeps_event(struct filter_state *state, const struct stack *stack,
-                             const struct mlpd_event *event);
+/* Whether an allocation, a throw or the like is wanted, given the match of its thread's frames. */
+bool filter_state_keeps_event(struct filter_state *state, uint32_t open_frames_match,
+                              const struct mlpd_event *event);
 
-/* Takes what a thread did itself, its start and its end. Fails only past the limit of a stack. */
+/* Call with every event. It keeps calls and what happens under them, and fails on too deep a stack.
+ */
 int filter_state_thread_event(struct filter_state *state, const struct mlpd_event *event,
                               struct mlpd_error *error);
 
@@ -56,9 +59,6 @@ struct filter_state_steps {
 
 /* A short cut: takes the first steps, as long as they all stay or all go. It may take none. */
 void filter_state_steps(struct filter_state *state, struct filter_state_steps *steps);
-
-/* Takes a ANNOTATION_AGAIN that an earlier filter left. */
-void filter_state_again(struct filter_state *state, const struct mlpd_event *annotation);
 
 /* Closes the frames that are still open, and forgets the process. */
 void filter_state_end_process(struct filter_state *state);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "trace/pass.h"
 #include "wire/kinds.h"
 
 #define KEPT_EVENTS 192 /* make a batch */
@@ -20,53 +21,38 @@ static uint64_t edge(uint64_t zero_ns, int64_t since_ns)
 
 /* ---- The first reading ---- */
 
-static bool look_at(struct filter *filter, const struct mlpd_event *events, size_t count,
-                    struct map *thread_ids)
+static int plan_batch(void *context, const struct mlpd_event *events, size_t count,
+                      struct mlpd_error *error)
 {
+	struct filter *filter = context;
+
 	if (events->kind == MLPD_HEADER)
-		return vec_push(&filter->plans, (struct filter_plan){0});
+		return vec_push(&filter->plans, (struct filter_plan){0}) ? 0 : error_memory(error);
 
 	struct filter_plan *plan = &filter->plans.items[filter->plans.count - 1];
-	uint64_t zero_ns =
-		filter->index.processes.items[filter->plans.count - 1]->header.zero_ns;
+	uint64_t zero_ns = filter->index.processes.items[filter->plans.count - 1]->header.zero_ns;
 	int64_t first_ns = filter->first_ns, last_ns = filter->last_ns;
 	for (const struct mlpd_event *e = events; e < events + count; e++) {
 		int64_t since_ns = (int64_t)(e->time_ns - zero_ns);
-		struct pause pause;
+		struct gc_step gc;
 
 		first_ns = since_ns < first_ns ? since_ns : first_ns;
 		if (e->flags & MLPD_HAS_STEPS)
 			since_ns = (int64_t)(e->call.last_ns - zero_ns);
 		last_ns = since_ns > last_ns ? since_ns : last_ns;
 		if ((e == events || e->thread != e[-1].thread) &&
-		    !map_set(thread_ids, e->thread, 1))
-			return false;
-		if (KIND_BIT(e->kind) & PAUSES_KINDS &&
-		    !pauses_step(&plan->pauses, e, &pause))
-			return false;
+		    !map_set(&filter->thread_ids, e->thread, 1))
+			return error_memory(error);
+		if (KIND_BIT(e->kind) & GC_CYCLE_KINDS && !gc_cycles_add(&plan->gc_cycles, e, &gc))
+			return error_memory(error);
 		if (e->kind == MLPD_COUNTER_VALUES &&
 		    !counter_baseline_add(&plan->baseline, e,
 		                          edge(zero_ns, filter->selection->from_ns)))
-			return false;
+			return error_memory(error);
 	}
 	filter->first_ns = first_ns;
 	filter->last_ns = last_ns;
-	return true;
-}
-
-static int look_ahead(struct filter *filter, struct map *thread_ids, struct mlpd_error *error)
-{
-	const struct mlpd_event *events;
-	size_t count;
-	int result;
-
-	while ((result = filter->upstream->next(filter->upstream, &events, &count, error)) > 0) {
-		if (trace_index_add(&filter->index, events, count, error) < 0)
-			return -1;
-		if (!look_at(filter, events, count, thread_ids))
-			return error_memory(error);
-	}
-	return result < 0 ? -1 : trace_index_finish(&filter->index, error);
+	return 0;
 }
 
 /* Without --type, a choice of classes or methods is one of allocations or of what has a stack. */
@@ -81,48 +67,46 @@ static uint64_t wanted_types(const struct selection *selection, const struct nam
 	return types & ~selection->not_types;
 }
 
-/* Sets the sieve to the process of the next header. */
-static int next_process(struct filter *filter, struct mlpd_error *error)
+static void enter_process(struct filter *filter, size_t number)
 {
 	struct filter_state *state = &filter->state;
 
-	state->process = trace_index_next_process(&filter->index, &filter->headers_seen, error);
-	if (!state->process)
-		return -1;
+	state->process = filter->index.processes.items[number];
 	state->from_ns = edge(state->process->header.zero_ns, filter->selection->from_ns);
 	state->to_ns = edge(state->process->header.zero_ns, filter->selection->to_ns);
-	state->last_ns = filter->index.summaries.items[filter->headers_seen - 1].last_ns;
+	state->last_ns = filter->index.summaries.items[number].last_ns;
 	state->thread_known = false;
-	filter->plan = &filter->plans.items[filter->headers_seen - 1];
+	filter->plan = &filter->plans.items[number];
+}
+
+/* ---- A further reading, for the native heap ---- */
+
+static int begin_blocks(void *filter, size_t number, const struct mlpd_header *header,
+                        struct mlpd_error *error)
+{
+	(void)header;
+	(void)error;
+	enter_process(filter, number);
 	return 0;
 }
 
-static int settle_blocks(struct filter *filter, struct mlpd_error *error)
+static int plan_blocks(void *context, const struct mlpd_event *events, size_t count,
+                       struct mlpd_error *error)
 {
-	return filter->plan
-	               ? native_filter_finish(&filter->plan->blocks, &filter->state, error)
-	               : 0;
+	struct filter *filter = context;
+
+	for (const struct mlpd_event *e = events; e < events + count; e++)
+		if (KIND_BIT(e->kind) & KINDS_NATIVE &&
+		    native_filter_plan(&filter->plan->blocks, &filter->state, e, error) < 0)
+			return -1;
+	return 0;
 }
 
-static int plan_blocks(struct filter *filter, struct mlpd_error *error)
+static int end_blocks(void *context, struct mlpd_error *error)
 {
-	const struct mlpd_event *events;
-	size_t count;
-	int result;
+	struct filter *filter = context;
 
-	if (filter->upstream->rewind(filter->upstream, error) < 0)
-		return -1;
-	while ((result = filter->upstream->next(filter->upstream, &events, &count, error)) > 0) {
-		if (events->kind == MLPD_HEADER &&
-		    (settle_blocks(filter, error) < 0 || next_process(filter, error) < 0))
-			return -1;
-		for (size_t i = 0; i < count; i++)
-			if (KIND_BIT(events[i].kind) & KINDS_NATIVE &&
-			    native_filter_plan(&filter->plan->blocks, &filter->state,
-			                       &events[i], error) < 0)
-				return -1;
-	}
-	return result < 0 ? -1 : settle_blocks(filter, error);
+	return native_filter_finish(&filter->plan->blocks, &filter->state, error);
 }
 
 /* ---- Each later reading ---- */
@@ -180,21 +164,20 @@ static void take_sample(struct filter *filter, const struct mlpd_event *e)
 }
 
 /* A pause stops every thread, so it is no one thread's. */
-static void take_paused(struct filter *filter, const struct mlpd_event *e)
+static void on_gc_event(struct filter *filter, const struct mlpd_event *e)
 {
 	struct filter_state *state = &filter->state;
 	uint64_t types = state->types;
-	struct pause pause = {0};
+	struct gc_step gc = {0};
 
-	state->failed |= !pauses_step(&filter->plan->pauses, e, &pause);
-	if (pause.has_snapshot && types & KINDS_SNAPSHOT) {
+	state->failed |= !gc_cycles_add(&filter->plan->gc_cycles, e, &gc);
+	if (gc.has_snapshot && types & KINDS_SNAPSHOT) {
 		types |= KIND_BIT(MLPD_ROOTS) | KIND_BIT(MLPD_GC_MOVES);
 		/* Older roots are found through the moves, up to the last phase of the pause. */
 		if (!dialect_has(&state->process->dialect, HAS_ROOT_RANGES))
 			types |= KIND_BIT(MLPD_GC_PHASE);
 	}
-	keep_if(state, e,
-	        types & KIND_BIT(e->kind) && filter_state_in_window(state, pause.time_ns));
+	keep_if(state, e, types & KIND_BIT(e->kind) && filter_state_in_window(state, gc.cycle_ns));
 }
 
 static void take_name(struct filter *filter, const struct mlpd_event *e)
@@ -204,8 +187,8 @@ static void take_name(struct filter *filter, const struct mlpd_event *e)
 	struct annotation annotation = annotation_read(e);
 
 	if (annotation.kind == ANNOTATION_AGAIN)
-		filter_state_again(state, e);
-	else if (annotation.kind || bit & (state->types | filter->naming_types))
+		return;
+	if (annotation.kind || bit & (state->types | filter->naming_types))
 		filter_state_keep(state, e);
 	state->selected |=
 		bit & state->types && !annotation.kind && filter_state_in_window(state, e->time_ns);
@@ -228,25 +211,21 @@ static int take(struct filter *filter, const struct mlpd_event *e, struct mlpd_e
 	if (unlikely(filter->needs_marks))
 		keep_marks(filter, e);
 	filter->needs_marks = false;
-	if (kinds[e->kind].owner == OWNER_THREAD ||
-	    bit & KIND_RANGE(MLPD_THREAD_START, MLPD_THREAD_END)) {
-		if (filter_state_thread_event(state, e, error) < 0)
-			return -1;
-		if (bit & KINDS_NATIVE)
-			native_filter_on_event(&filter->plan->blocks, state, e);
-		if (!(bit & (KINDS_NAMING | PAUSES_KINDS)))
-			return 0;
-	}
+	if (filter_state_thread_event(state, e, error) < 0)
+		return -1;
+	if (bit & KINDS_NATIVE)
+		native_filter_on_event(&filter->plan->blocks, state, e);
+	if (kinds[e->kind].owner == OWNER_THREAD && !(bit & (KINDS_NAMING | GC_CYCLE_KINDS)))
+		return 0;
 
 	struct mlpd_event copy = *e;
 	if (e->kind == MLPD_COUNTER_VALUES)
-		state->failed |=
-			!counter_baseline_apply(&filter->plan->baseline,
-		                                &state->process->counters, &copy, &state->arena);
+		state->failed |= !counter_baseline_apply(
+			&filter->plan->baseline, &state->process->counters, &copy, &state->arena);
 	if (bit & KINDS_NAMING)
 		take_name(filter, e);
-	else if (bit & PAUSES_KINDS)
-		take_paused(filter, e);
+	else if (bit & GC_CYCLE_KINDS)
+		on_gc_event(filter, e);
 	else if (e->kind == MLPD_SAMPLE)
 		take_sample(filter, e);
 	else if (bit & KINDS_COVERAGE &&
@@ -290,11 +269,12 @@ static int take_next(struct filter *filter, struct mlpd_error *error)
 
 static int begin_process(struct filter *filter, struct mlpd_error *error)
 {
-	if (next_process(filter, error) < 0)
-		return -1;
+	if (filter->headers_seen == filter->plans.count)
+		return error_changed(error);
+	enter_process(filter, filter->headers_seen++);
 	native_filter_rewind(&filter->plan->blocks);
 	filter->plan->baseline.count = 0;
-	pauses_rewind(&filter->plan->pauses);
+	gc_cycles_rewind(&filter->plan->gc_cycles);
 	filter->needs_marks = true;
 	filter_state_keep(&filter->state, filter->next++);
 	return 0;
@@ -358,26 +338,30 @@ int filter_open(struct filter *filter, struct event_source *upstream, struct sel
                 struct mlpd_error *error)
 {
 	struct filter_state *state = &filter->state;
-	struct map thread_ids = {0};
+	struct pass first = {.batch = plan_batch, .context = filter};
+	struct pass blocks = {begin_blocks, plan_blocks, end_blocks, filter};
 
-	*filter = (struct filter){{next, rewind_filter}, upstream, selection, .plan = NULL};
+	*filter = (struct filter){.source = {next, rewind_filter},
+	                          .upstream = upstream,
+	                          .selection = selection,
+	                          .state = filter_state_create()};
 
-	int result = look_ahead(filter, &thread_ids, error);
+	int result = pass_first(upstream, &filter->index, first, error);
 	if (result == 0 &&
-	    !selection_match(selection, &filter->index, &thread_ids, &state->matches))
+	    !selection_match(selection, &filter->index, &filter->thread_ids, &state->matches))
 		result = error_memory(error);
-	map_free(&thread_ids);
+	map_free(&filter->thread_ids);
 	state->types = wanted_types(selection, &state->matches);
 	filter->naming_types = kind_set_needed_by(state->types & filter->index.kinds);
 	if (result == 0 && state->types & filter->index.kinds & KINDS_NATIVE)
-		result = plan_blocks(filter, error);
+		result = pass_again(upstream, filter->plans.count, blocks, error);
 	return result < 0 ? -1 : rewind_filter(&filter->source, error);
 }
 
 void filter_free(struct filter *filter)
 {
 	vec_each(plan, &filter->plans) {
-		pauses_free(&plan->pauses);
+		gc_cycles_free(&plan->gc_cycles);
 		counter_baseline_free(&plan->baseline);
 		native_filter_free(&plan->blocks);
 	}

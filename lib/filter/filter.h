@@ -5,11 +5,11 @@
 #include "filter/counters.h"
 #include "filter/native.h"
 #include "filter/selection.h"
-#include "trace/pauses.h"
+#include "trace/gc_cycles.h"
 
 /* What the first reading found out about a process, beyond its names. */
 struct filter_plan {
-	struct pauses pauses;
+	struct gc_cycles gc_cycles;
 	struct counter_baseline baseline;
 	struct native_filter blocks;
 };
@@ -20,6 +20,7 @@ struct filter {
 	const struct selection *selection;
 	struct trace_index index;
 	VEC(struct filter_plan) plans;
+	struct map thread_ids;     /* that occur, as keys; only until the patterns are matched */
 	int64_t first_ns, last_ns; /* of all events, since their time zero */
 	uint64_t naming_types;     /* that stay for the sake of others */
 	struct filter_state state;

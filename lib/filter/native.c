@@ -31,8 +31,7 @@ int native_filter_plan(struct native_filter *blocks, struct filter_state *state,
                        const struct mlpd_event *e, struct mlpd_error *error)
 {
 	uint64_t event = blocks->native_heap.events;
-	bool stays =
-		e->kind == KIND_MALLOC && filter_state_keeps_event(state, &(struct stack){0}, e);
+	bool stays = e->kind == KIND_MALLOC && filter_state_keeps_event(state, 0, e);
 
 	if (event % EVENTS_PER_BYTE == 0 && !vec_push(&blocks->plan, 0))
 		return error_memory(error);

@@ -4,21 +4,32 @@
 
 #include "base/error.h"
 #include "runtime/name_match.h"
+#include "trace/pass.h"
 
-static int note_batch(struct heap_analysis *analysis, const struct mlpd_event *events, size_t count,
-                      struct mlpd_error *error)
+/* The analysis is of the first process that has snapshots. */
+static int begin_process(void *context, size_t number, const struct mlpd_header *header,
+                         struct mlpd_error *error)
 {
-	if (events->kind == MLPD_HEADER && !analysis->histogram.snapshots.all.count) {
-		class_histogram_free(&analysis->histogram);
-		roots_free(&analysis->roots);
-		analysis->histogram.keeps_last = analysis->keeps_last;
-		analysis->histogram.with_offsets = analysis->with_offsets;
-		analysis->process_index = analysis->index.processes.count;
-	}
-	if (trace_index_add(&analysis->index, events, count, error) < 0)
-		return -1;
+	struct heap_analysis *analysis = context;
 
+	(void)header;
+	(void)error;
+	if (analysis->histogram.snapshots.all.count)
+		return 0;
+	class_histogram_free(&analysis->histogram);
+	roots_free(&analysis->roots);
+	analysis->histogram.keeps_last = analysis->keeps_last;
+	analysis->histogram.with_offsets = analysis->with_offsets;
+	analysis->process_index = number;
+	return 0;
+}
+
+static int count_batch(void *context, const struct mlpd_event *events, size_t count,
+                       struct mlpd_error *error)
+{
+	struct heap_analysis *analysis = context;
 	size_t process_index = analysis->index.processes.count - 1;
+
 	if (process_index != analysis->process_index) {
 		if (!(analysis->index.summaries.items[process_index].kinds &
 		      KIND_BIT(MLPD_HEAP_OBJECT)))
@@ -37,14 +48,9 @@ static int note_batch(struct heap_analysis *analysis, const struct mlpd_event *e
 int heap_analysis_read(struct heap_analysis *analysis, struct event_source *source,
                        struct mlpd_error *error)
 {
-	const struct mlpd_event *events;
-	size_t count;
-	int result;
+	struct pass first = {.begin = begin_process, .batch = count_batch, .context = analysis};
 
-	while ((result = source->next(source, &events, &count, error)) > 0)
-		if (note_batch(analysis, events, count, error) < 0)
-			return -1;
-	if (result < 0 || trace_index_finish(&analysis->index, error) < 0)
+	if (pass_first(source, &analysis->index, first, error) < 0)
 		return -1;
 	if (!analysis->histogram.snapshots.all.count)
 		return 0;
@@ -56,15 +62,21 @@ int heap_analysis_read(struct heap_analysis *analysis, struct event_source *sour
 /* The search for one round of a process. */
 struct loader {
 	struct snapshots snapshots;
+	size_t process_index, headers_seen;
 	uint64_t round;
 	size_t collector; /* 1 + the number of the one that has begun it */
 	struct graph *graph;
 };
 
-/* Returns 1 while more of the round may come. */
-static int load_batch(struct loader *loader, const struct mlpd_event *events, size_t count,
+static int load_batch(void *context, const struct mlpd_event *events, size_t count,
                       struct mlpd_error *error)
 {
+	struct loader *loader = context;
+
+	if (events->kind == MLPD_HEADER)
+		loader->headers_seen++;
+	if (loader->headers_seen != loader->process_index + 1)
+		return 0;
 	for (const struct mlpd_event *e = events; e < events + count; e++) {
 		if (!(KIND_BIT(e->kind) & SNAPSHOTS_KINDS))
 			continue;
@@ -78,24 +90,18 @@ static int load_batch(struct loader *loader, const struct mlpd_event *events, si
 			    0)
 				return -1;
 		} else if (collector->number + 1 == loader->collector) {
-			return 0;
+			return PASS_STOP;
 		}
 	}
-	return 1;
+	return 0;
 }
 
 static int load_round(const struct heap_analysis *analysis, struct event_source *source,
                       struct loader *loader, struct mlpd_error *error)
 {
-	const struct mlpd_event *events;
-	size_t count, headers = 0;
-	int result = source->rewind(source, error) < 0 ? -1 : 1;
+	struct pass pass = {.batch = load_batch, .context = loader};
+	int result = pass_again(source, analysis->index.processes.count, pass, error);
 
-	while (result > 0 && (result = source->next(source, &events, &count, error)) > 0) {
-		headers += events->kind == MLPD_HEADER;
-		if (headers == analysis->process_index + 1)
-			result = load_batch(loader, events, count, error);
-	}
 	snapshots_free(&loader->snapshots);
 	return result;
 }
@@ -103,7 +109,9 @@ static int load_round(const struct heap_analysis *analysis, struct event_source 
 int heap_analysis_load(struct heap_analysis *analysis, struct event_source *source,
                        const struct snapshot *snapshot, struct heap *heap, struct mlpd_error *error)
 {
-	struct loader loader = {.round = snapshot->round, .graph = &heap->graph};
+	struct loader loader = {.process_index = analysis->process_index,
+	                        .round = snapshot->round,
+	                        .graph = &heap->graph};
 
 	heap->graph.with_offsets = analysis->with_offsets;
 	if (snapshot->round == analysis->histogram.last_snapshot.round) {

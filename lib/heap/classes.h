@@ -6,11 +6,6 @@
 
 #define NO_CLASS UINT32_MAX
 
-struct class_id {
-	uint64_t id;
-	enum role role; /* ROLE_CLASS or ROLE_VTABLE */
-};
-
 /* All zero is empty. */
 struct class_ids {
 	TABLE(struct class_id) all; /* by id */
@@ -22,8 +17,7 @@ uint32_t classes_look_up(struct class_ids *ids, struct class_id id);
 /* Numbers the object's class, from 0 in order of arrival. NO_CLASS when memory runs out. */
 static inline uint32_t classes_number(struct class_ids *ids, const struct mlpd_heap_object *object)
 {
-	struct class_id id = {object->vtable ? object->vtable : object->klass,
-	                      object->vtable ? ROLE_VTABLE : ROLE_CLASS};
+	struct class_id id = class_id_of(object->klass, object->vtable);
 
 	return ids->all.count && ids->all.items[ids->recent].id == id.id ? ids->recent
 	                                                                 : classes_look_up(ids, id);

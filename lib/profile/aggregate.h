@@ -10,7 +10,6 @@
 #include "trace/native_heap.h"
 #include "trace/trace_index.h"
 
-/* Set the first two and clear the rest. */
 struct aggregator {
 	struct profile *profile;
 	const struct trace_index *index; /* of all events that it has been given, at least */
@@ -19,12 +18,14 @@ struct aggregator {
 	uint32_t process_node;           /* the node that all others go under */
 	uint64_t alloc_mean;             /* of that process */
 	struct live *live;               /* likewise, after aggregator_begin_live */
-	struct stacks stacks;
+	struct callstacks stacks;
 	struct thread_roots thread_roots; /* with `by_thread`, of a first pass */
 	struct stack_cache backtraces;    /* their nodes, by the node that they go under */
 	struct process *process_names;    /* on a first pass too */
 	struct native_heap native_heap;   /* its sites are nodes, counted from `process_node` */
 };
+
+struct aggregator aggregator_create(struct profile *profile, const struct trace_index *index);
 
 /* Begins the process of that number in the survey, with empty stacks. */
 int aggregator_begin(struct aggregator *aggregator, size_t process_index, bool first_pass,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "trace/pass.h"
 
 #define VACANT UINT64_MAX /* in by_address, which must keep its keys for sort_stays */
 
@@ -58,45 +59,60 @@ static bool begin_stay(struct live *live, struct live_stay stay)
 static bool add_object(struct live *live, const struct mlpd_heap_object *object)
 {
 	struct live_stay stay = {object->object, 0, live->snapshot->walk_ns, live->objects.count};
-	struct live_object added = {object->vtable ? object->vtable : object->klass,
+	struct live_object added = {.id = class_id_of(object->klass, object->vtable).id,
 	                            .size = object->size};
 
 	live->has_vtables = object->vtable;
 	return vec_push(&live->objects, added) && begin_stay(live, stay);
 }
 
-static int read_objects(struct live_objects *live_objects, struct event_source *source,
-                        struct mlpd_error *error)
-{
-	const struct mlpd_event *events;
-	struct snapshots snapshots = {0};
-	size_t count, headers = 0;
-	int result = source->rewind(source, error);
+/* The state of a further pass over the source. */
+struct live_reader {
+	struct live_objects *all;
+	struct live *live; /* of the process that is being read */
+	struct snapshots snapshots;
+};
 
-	while (result >= 0 && (result = source->next(source, &events, &count, error)) > 0) {
-		if (events->kind == MLPD_HEADER) {
-			snapshots_free(&snapshots);
-			headers++;
-		}
-		if (headers > live_objects->processes.count)
+static int begin_process(void *context, size_t number, const struct mlpd_header *header,
+                         struct mlpd_error *error)
+{
+	struct live_reader *reader = context;
+
+	(void)header;
+	(void)error;
+	reader->live = &reader->all->processes.items[number];
+	snapshots_free(&reader->snapshots);
+	return 0;
+}
+
+static int read_again(struct live_objects *live_objects, struct event_source *source,
+                      pass_batch *batch, struct mlpd_error *error)
+{
+	struct live_reader reader = {.all = live_objects};
+	struct pass pass = {.begin = begin_process, .batch = batch, .context = &reader};
+	int result = pass_again(source, live_objects->processes.count, pass, error);
+
+	snapshots_free(&reader.snapshots);
+	return result;
+}
+
+static int add_objects(void *context, const struct mlpd_event *events, size_t count,
+                       struct mlpd_error *error)
+{
+	struct live_reader *reader = context;
+	struct live *live = reader->live;
+
+	for (const struct mlpd_event *e = events; live->snapshot && e < events + count; e++) {
+		if (!(KIND_BIT(e->kind) & SNAPSHOTS_KINDS))
 			continue;
 
-		struct live *live = &live_objects->processes.items[headers - 1];
-		for (const struct mlpd_event *e = events; live->snapshot && e < events + count;
-		     e++) {
-			if (!(KIND_BIT(e->kind) & SNAPSHOTS_KINDS))
-				continue;
-
-			const struct gc_thread *collector = snapshots_add(&snapshots, e);
-			if (!collector ||
-			    (e->kind == MLPD_HEAP_OBJECT &&
-			     collector->round == live->snapshot->round && e->heap_object.size &&
-			     !add_object(live, &e->heap_object)))
-				result = error_memory(error);
-		}
+		const struct gc_thread *collector = snapshots_add(&reader->snapshots, e);
+		if (!collector ||
+		    (e->kind == MLPD_HEAP_OBJECT && collector->round == live->snapshot->round &&
+		     e->heap_object.size && !add_object(live, &e->heap_object)))
+			return error_memory(error);
 	}
-	snapshots_free(&snapshots);
-	return result;
+	return 0;
 }
 
 /* `since_ns` is the earliest that an object which makes these moves can have come to be. */
@@ -173,7 +189,7 @@ int live_objects_trace(struct live_objects *live_objects, struct event_source *s
 		    !(live->snapshot = snapshots_pick(&live->snapshots, number, error)))
 			return -1;
 	}
-	if (read_objects(live_objects, source, error) < 0)
+	if (read_again(live_objects, source, add_objects, error) < 0)
 		return -1;
 	vec_each(live, &live_objects->processes) {
 		if (live->snapshot && !undo_moves(live))
@@ -215,20 +231,22 @@ struct live_object *live_match(struct live *live, const struct mlpd_event *alloc
 	return object;
 }
 
+static int match_allocations(void *context, const struct mlpd_event *events, size_t count,
+                             struct mlpd_error *error)
+{
+	struct live_reader *reader = context;
+
+	(void)error;
+	for (const struct mlpd_event *e = events; e < events + count; e++)
+		if (e->kind == MLPD_ALLOC)
+			live_match(reader->live, e);
+	return 0;
+}
+
 int live_objects_preview(struct live_objects *live_objects, struct event_source *source,
                          struct mlpd_error *error)
 {
-	const struct mlpd_event *events;
-	size_t count, headers = 0;
-	int result = source->rewind(source, error);
-
-	while (result >= 0 && (result = source->next(source, &events, &count, error)) > 0) {
-		headers += events->kind == MLPD_HEADER;
-		for (size_t i = 0; headers <= live_objects->processes.count && i < count; i++)
-			if (events[i].kind == MLPD_ALLOC)
-				live_match(&live_objects->processes.items[headers - 1], &events[i]);
-	}
-	return result;
+	return read_again(live_objects, source, match_allocations, error);
 }
 
 /* Only SGen takes snapshots, and nearly every collection of its moves something. */

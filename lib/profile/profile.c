@@ -11,13 +11,14 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "profile/aggregate.h"
-#include "trace/trace_index.h"
+#include "trace/pass.h"
 
 /* The work on one feed. */
 struct profile_job {
 	struct profile *profile;
 	struct event_source *source;
 	struct trace_index index;
+	struct aggregator aggregator;
 	struct live_objects live_objects;
 	size_t first; /* of the nodes that come from this feed */
 	struct profile_remarks earlier;
@@ -74,33 +75,39 @@ static bool has_reused_ids(const struct profile_job *job)
 	return false;
 }
 
-static int first_pass(struct profile_job *job, struct aggregator *aggregator)
+static int begin_first(void *context, size_t number, const struct mlpd_header *header,
+                       struct mlpd_error *error)
 {
-	const struct mlpd_event *events;
-	size_t count;
-	int result;
+	struct profile_job *job = context;
 
-	while ((result = job->source->next(job->source, &events, &count, job->error)) > 0) {
-		if (trace_index_add(&job->index, events, count, job->error) < 0 ||
-		    (is_live(job) &&
-		     live_objects_add(&job->live_objects, events, count, job->error) < 0))
-			return -1;
+	(void)header;
+	return aggregator_begin(&job->aggregator, number, true, error);
+}
 
-		size_t process_index = job->index.processes.count - 1;
-		if (events->kind == MLPD_HEADER && aggregator_end(aggregator, job->error) < 0)
-			return -1;
-		if ((take_better_weight(job, aggregator) || events->kind == MLPD_HEADER) &&
-		    aggregator_begin(aggregator, process_index, true, job->error) < 0)
-			return -1;
-		if (job->profile->weight && !needs_names_first(job) &&
-		    aggregator_add_batch(aggregator, events, count, job->error) < 0)
-			return -1;
-		job->needs_threads |=
-			thread_roots_are_too_many(&aggregator->thread_roots, &job->profile->tree);
-	}
-	return result < 0 || aggregator_end(aggregator, job->error) < 0
-	               ? -1
-	               : trace_index_finish(&job->index, job->error);
+static int add_first(void *context, const struct mlpd_event *events, size_t count,
+                     struct mlpd_error *error)
+{
+	struct profile_job *job = context;
+	struct aggregator *aggregator = &job->aggregator;
+
+	if (is_live(job) && live_objects_add(&job->live_objects, events, count, error) < 0)
+		return -1;
+	if (take_better_weight(job, aggregator) &&
+	    aggregator_begin(aggregator, aggregator->process_number, true, error) < 0)
+		return -1;
+	if (job->profile->weight && !needs_names_first(job) &&
+	    aggregator_add_batch(aggregator, events, count, error) < 0)
+		return -1;
+	job->needs_threads |=
+		thread_roots_are_too_many(&aggregator->thread_roots, &job->profile->tree);
+	return 0;
+}
+
+static int end_process(void *context, struct mlpd_error *error)
+{
+	struct profile_job *job = context;
+
+	return aggregator_end(&job->aggregator, error);
 }
 
 static int trace_lives(struct profile_job *job)
@@ -123,39 +130,45 @@ static int trace_lives(struct profile_job *job)
 	return 0;
 }
 
-static int second_pass(struct profile_job *job, struct aggregator *aggregator)
+static int begin_second(void *context, size_t number, const struct mlpd_header *header,
+                        struct mlpd_error *error)
 {
-	const struct mlpd_event *events;
-	size_t count, headers = 0;
-	int result;
+	struct profile_job *job = context;
+
+	(void)header;
+	if (aggregator_begin(&job->aggregator, number, false, error) < 0)
+		return -1;
+	return is_live(job)
+	               ? aggregator_begin_live(&job->aggregator,
+	                                       &job->live_objects.processes.items[number], error)
+	               : 0;
+}
+
+static int add_second(void *context, const struct mlpd_event *events, size_t count,
+                      struct mlpd_error *error)
+{
+	struct profile_job *job = context;
+
+	return aggregator_add_batch(&job->aggregator, events, count, error);
+}
+
+static int second_pass(struct profile_job *job)
+{
+	struct pass pass = {begin_second, add_second, end_process, job};
 
 	job->profile->remarks = job->earlier;
-	aggregator_truncate(aggregator, job->first);
+	aggregator_truncate(&job->aggregator, job->first);
 	if ((is_live(job) && trace_lives(job) < 0) ||
-	    job->source->rewind(job->source, job->error) < 0)
+	    pass_again(job->source, job->index.processes.count, pass, job->error) < 0)
 		return -1;
-	while ((result = job->source->next(job->source, &events, &count, job->error)) > 0) {
-		if (events->kind == MLPD_HEADER) {
-			if (!trace_index_next_process(&job->index, &headers, job->error) ||
-			    aggregator_end(aggregator, job->error) < 0 ||
-			    aggregator_begin(aggregator, headers - 1, false, job->error) < 0 ||
-			    (is_live(job) &&
-			     aggregator_begin_live(aggregator,
-			                           &job->live_objects.processes.items[headers - 1],
-			                           job->error) < 0))
-				return -1;
-		} else if (aggregator_add_batch(aggregator, events, count, job->error) < 0) {
-			return -1;
-		}
-	}
-	for (size_t i = 0; result == 0 && i < job->live_objects.processes.count; i++)
+	for (size_t i = 0; i < job->live_objects.processes.count; i++)
 		live_add_missing(&job->live_objects.processes.items[i],
 		                 job->index.processes.items[i], &job->profile->remarks.missing);
-	return result < 0 ? -1 : aggregator_end(aggregator, job->error);
+	return 0;
 }
 
 /* Does what the first pass could not. */
-static int complete(struct profile_job *job, struct aggregator *aggregator)
+static int complete(struct profile_job *job)
 {
 	struct profile *profile = job->profile;
 
@@ -166,11 +179,11 @@ static int complete(struct profile_job *job, struct aggregator *aggregator)
 
 	int labelled = needs_names_first(job) || has_reused_ids(job)
 	                       ? 0
-	                       : thread_roots_label(&aggregator->thread_roots, &profile->tree,
+	                       : thread_roots_label(&job->aggregator.thread_roots, &profile->tree,
 	                                            &profile->labels);
 	if (labelled < 0)
 		return error_memory(job->error);
-	return labelled ? 0 : second_pass(job, aggregator);
+	return labelled ? 0 : second_pass(job);
 }
 
 static bool agree(const struct sampling *a, const struct sampling *b, enum measure measure)
@@ -260,9 +273,9 @@ static uint32_t file_node(struct profile *profile, const struct node *old, uint3
                           uint32_t parent, uint32_t runtime)
 {
 	struct calltree *tree = &profile->tree;
-	const uint8_t *kinds = profile->labels.kinds.items;
+	const uint8_t *label_kinds = profile->labels.kinds.items;
 	const struct node *above = &tree->nodes.items[parent];
-	bool folded = kinds[label] == LABEL_WRAPPER && !profile->options.wrappers;
+	bool folded = label_kinds[label] == LABEL_WRAPPER && !profile->options.wrappers;
 	/* Not by its label, since a thread may be called "runtime". */
 	bool outermost = (profile->options.by_thread ? above->parent : parent) == CALLTREE_ROOT;
 	uint32_t target = parent;
@@ -270,7 +283,7 @@ static uint32_t file_node(struct profile *profile, const struct node *old, uint3
 	/* "[runtime]" stands in for wrappers with no caller, until a method comes. */
 	if (folded && outermost)
 		target = calltree_child(tree, parent, NODE_LABEL, runtime);
-	else if (kinds[label] == LABEL_METHOD && !outermost && above->frame == runtime)
+	else if (label_kinds[label] == LABEL_METHOD && !outermost && above->frame == runtime)
 		target = calltree_child(tree, above->parent, NODE_LABEL, label);
 	else if (!folded)
 		target = calltree_child(tree, parent, NODE_LABEL, label);
@@ -316,18 +329,22 @@ static int label_nodes(struct profile_job *job)
 
 int profile_add(struct profile *profile, struct event_source *source, struct mlpd_error *error)
 {
-	struct profile_job job = {profile, source, .first = profile->tree.nodes.count,
-	                          .earlier = profile->remarks, .error = error};
-	struct aggregator aggregator = {.profile = profile, .index = &job.index};
-	int result = first_pass(&job, &aggregator);
+	struct profile_job job = {.profile = profile,
+	                          .source = source,
+	                          .aggregator = aggregator_create(profile, &job.index),
+	                          .first = profile->tree.nodes.count,
+	                          .earlier = profile->remarks,
+	                          .error = error};
+	struct pass first = {begin_first, add_first, end_process, &job};
+	int result = pass_first(source, &job.index, first, error);
 
 	profile->kinds = job.index.kinds;
 	profile->labels.mixed = profile->weight && measure_is_native(profile->weight->measure);
 	if (result == 0 && profile->weight)
 		result = add_runs(&job);
 	if (result == 0 && profile->weight)
-		result = complete(&job, &aggregator);
-	aggregator_free(&aggregator);
+		result = complete(&job);
+	aggregator_free(&job.aggregator);
 	if (result == 0)
 		result = label_nodes(&job);
 	labels_forget_names(&profile->labels);

@@ -16,13 +16,13 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 
 	if (!report->names_known ||
 	    !(report->options->traces || process->classes.varies || process->vtables.varies)) {
-		tally_add(&allocs->ids, report, alloc->vtable ? alloc->vtable : alloc->klass,
+		tally_add(&allocs->ids, report, class_id_of(alloc->klass, alloc->vtable).id,
 		          allocated.objects, allocated.bytes)
 			->extra = alloc->vtable;
 		return;
 	}
 
-	uint32_t label = report_class(report, alloc->klass, alloc->vtable, e->time_ns);
+	uint32_t label = report_class(report, class_id_of(alloc->klass, alloc->vtable), e->time_ns);
 	tally_add(&allocs->classes, report, label, allocated.objects, allocated.bytes);
 	tally_trace(&allocs->classes, report, label, e, allocated.bytes);
 }
@@ -38,8 +38,9 @@ static void end(void *state, struct report *report)
 
 	allocs->estimated |= report->process->sampling.alloc_mean != 0;
 	vec_each(row, &allocs->ids.rows)
-		tally_add(&allocs->classes, report, report_class(report, row->key, row->extra, 0),
-		          row->count, row->amount);
+		tally_add(&allocs->classes, report,
+		          report_class(report, class_id_of(row->key, row->extra), 0), row->count,
+		          row->amount);
 	forget(allocs);
 }
 

@@ -14,42 +14,37 @@ static bool wants_returns(const struct report_options *options)
 	return options->traces;
 }
 
-/* 0 until the frame, or one above it, returns. */
-static uint32_t trace_of(const struct frame *frame)
-{
-	return frame->note & ~FRAME_UNCOUNTED;
-}
-
-/* The frames below must have theirs. 0 when memory runs out. */
+/* A frame's `path_node` is its trace, which the frames below must have. 0 when memory runs out. */
 static uint32_t find_trace(struct calls *calls, struct report *report, size_t depth)
 {
 	const struct frame *frames = report->walk.stack->frames.items, *frame = &frames[depth];
 	uint32_t sequel =
-		calltree_child(&calls->sequels, depth ? trace_of(frame - 1) : 0, NODE_METHOD,
+		calltree_child(&calls->sequels, depth ? frame[-1].path_node : 0, NODE_METHOD,
 	                       report->walk.tree.nodes.items[frame->node].frame);
 	uint64_t *trace = &calls->sequels.nodes.items[sequel].amount;
 
 	if (unlikely(!*trace) && report_check(report, sequel))
 		*trace = tally_find_trace(&calls->methods, report,
 		                          report_method(report, frame->method, frame->time_ns),
-		                          (struct stack_view){.frames = frames, depth});
+		                          (struct stack_view){.frames = frames, .depth = depth});
 	return (uint32_t)*trace;
 }
 
 static void returns(void *state, struct report *report, const struct frame *frame)
 {
 	struct calls *calls = state;
-	struct stack *stack = report->walk.stack;
+	struct callstack *stack = report->walk.stack;
 	size_t depth = stack->frames.count;
 
-	if (frame->note & FRAME_UNCOUNTED || depth == 1 || report->doc.failed ||
+	if (frame->is_context || depth == 1 || report->doc.failed ||
 	    !report_check(report, calls->sequels.slots || calltree_init(&calls->sequels)))
 		return;
-	while (depth && !trace_of(&stack->frames.items[depth - 1]))
+	while (depth && !stack->frames.items[depth - 1].path_node)
 		depth--;
 	for (; depth < stack->frames.count; depth++)
-		stack->frames.items[depth].note |= find_trace(calls, report, depth);
-	tally_add_trace(&calls->methods, trace_of(frame), 1);
+		stack->frames.items[depth].path_node =
+			find_trace(calls, report, depth) & CALLTREE_MAX;
+	tally_add_trace(&calls->methods, frame->path_node, 1);
 }
 
 static void end(void *state, struct report *report)

@@ -1,17 +1,42 @@
 /* The exception section: throws by class and by site, and the clauses that ran. */
-#include "report/thrown.h"
+#include "report/tally.h"
+#include "trace/thrown_classes.h"
 #include "wire/enum_names.h"
 
 #define USUAL_ROWS 20
 
 struct exceptions {
-	struct thrown thrown;
-	struct tally sites, clauses;
+	struct thrown_classes thrown;
+	struct tally classes, sites, clauses;
+	uint64_t unknown; /* throws whose class the trace does not tell */
+	struct report *report;
 };
 
 static void preview(void *state, struct report *report, const struct mlpd_event *e)
 {
-	thrown_preview(&((struct exceptions *)state)->thrown, report, e);
+	struct exceptions *x = state;
+
+	report_check(report, thrown_classes_preview(&x->thrown, e));
+}
+
+static void begin(void *state, struct report *report)
+{
+	struct exceptions *x = state;
+
+	x->report = report;
+	thrown_classes_begin(&x->thrown, report->process, &report->summary);
+}
+
+static void on_throw(struct exceptions *x, struct report *report, const struct mlpd_event *e)
+{
+	tally_add(&x->sites, report, report_site(report, e), 1, 0);
+	tally_trace(&x->sites, report, 0, e, 1);
+	if (!x->thrown.is_knowable)
+		x->unknown++;
+	else if (!report->doc.failed)
+		report_check(report,
+		             thrown_classes_add_throw(&x->thrown, e, (struct throw_context){0},
+		                                      &report->error) == 0);
 }
 
 static void take(void *state, struct report *report, const struct mlpd_event *e)
@@ -20,17 +45,31 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 
 	if (e->kind == MLPD_CLAUSE)
 		tally_add(&x->clauses, report, e->clause.kind, 1, 0);
+	else if (e->kind == MLPD_THROW)
+		on_throw(x, report, e);
+	else if (x->thrown.is_knowable && !report->doc.failed)
+		report_check(report,
+		             thrown_classes_add_objects(&x->thrown, e, &report->error) == 0);
+}
+
+static void count_class(void *state, const struct throw_context *context, struct class_id klass,
+                        uint64_t named_ns)
+{
+	struct exceptions *x = state;
+
+	(void)context;
+	if (klass.id)
+		tally_add(&x->classes, x->report, report_class(x->report, klass, named_ns), 1, 0);
 	else
-		thrown_take(&x->thrown, report, e);
-	if (e->kind == MLPD_THROW) {
-		tally_add(&x->sites, report, report_site(report, e), 1, 0);
-		tally_trace(&x->sites, report, 0, e, 1);
-	}
+		x->unknown++;
 }
 
 static void end(void *state, struct report *report)
 {
-	thrown_settle(&((struct exceptions *)state)->thrown, report);
+	struct exceptions *x = state;
+
+	report_check(report,
+	             thrown_classes_finish(&x->thrown, count_class, x, &report->error) == 0);
 }
 
 static void describe_throws(const struct tally *tally, struct report *report, json_t *list)
@@ -46,8 +85,8 @@ static void describe(void *state, struct report *report, json_t *figures)
 	struct doc *doc = &report->doc;
 
 	doc_number(doc, figures, "throws", tally_total(&x->sites).count);
-	doc_number(doc, figures, "unknown_class", x->thrown.unknown);
-	describe_throws(&x->thrown.classes, report, doc_list(doc, figures, "classes"));
+	doc_number(doc, figures, "unknown_class", x->unknown);
+	describe_throws(&x->classes, report, doc_list(doc, figures, "classes"));
 	describe_throws(&x->sites, report, doc_list(doc, figures, "sites"));
 	tally_describe_traces(&x->sites, report, 0, figures, "traces");
 
@@ -92,7 +131,8 @@ static void release(void *state)
 {
 	struct exceptions *x = state;
 
-	thrown_free(&x->thrown);
+	thrown_classes_free(&x->thrown);
+	tally_free(&x->classes);
 	tally_free(&x->sites);
 	tally_free(&x->clauses);
 }
@@ -108,6 +148,7 @@ const struct section section_exception = {
 	.walks = true,
 	.previews = KIND_BIT(MLPD_THROW),
 	.preview = preview,
+	.begin = begin,
 	.take = take,
 	.end = end,
 	.describe = describe,

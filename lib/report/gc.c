@@ -1,8 +1,8 @@
 /* The gc section: collections, pauses, the size of the heap, and handles. */
 #include <stdlib.h>
 
-#include "report/stops.h"
-#include "trace/external_sort.h"
+#include "base/external_sort.h"
+#include "report/tally.h"
 
 #define HANDLE_KINDS (MLPD_HANDLE_PINNED + 1)
 
@@ -13,14 +13,19 @@ struct handles {
 	uint64_t created, destroyed, most;
 };
 
+/* The creation or the end of a handle. Its key's group is the kind of the handle. */
+struct handle_change {
+	struct sort_key key;
+	bool destroys;
+};
+
 struct gc {
 	uint64_t resizes, most_bytes, moves;
 	struct tally generations;
-	struct tally running; /* by generation: whether it is being collected, and since when */
-	struct stops stops;
+	struct gc_cycles cycles;
 	VEC(uint64_t) pauses;
 	struct handles handles[HANDLE_KINDS];
-	struct sorter changes; /* of this process's handles, on a track for each kind */
+	struct sorter changes; /* of this process's handles */
 	struct tally traces;
 };
 
@@ -34,34 +39,30 @@ static const struct {
 
 static void take_phase(struct gc *gc, struct report *report, const struct mlpd_event *e)
 {
-	struct row *running = tally_row(&gc->running, report, e->gc.generation);
-	struct stop stop;
+	struct gc_step step;
 
-	if (e->gc.phase == MLPD_GC_START) {
+	if (!report_check(report, gc_cycles_add(&gc->cycles, e, &step)))
+		return;
+	if (step.interval == GC_COLLECTION && step.begins)
 		tally_add(&gc->generations, report, e->gc.generation, 1, 0);
-		running->count = 1;
-		running->amount = e->time_ns;
-	} else if (e->gc.phase == MLPD_GC_END) {
-		if (running->count && e->time_ns >= running->amount)
-			tally_time(&gc->generations, report, e->gc.generation,
-			           e->time_ns - running->amount);
-		running->count = 0;
-	}
-	if (stops_step(&gc->stops, report, e, &stop))
-		report_check(report, vec_push(&gc->pauses, stop.end_ns - stop.start_ns));
+	else if (step.interval == GC_COLLECTION && step.completes)
+		tally_time(&gc->generations, report, e->gc.generation, e->time_ns - step.start_ns);
+	else if (step.completes)
+		report_check(report, vec_push(&gc->pauses, e->time_ns - step.start_ns));
 }
 
 static void take_handle(struct gc *gc, struct report *report, const struct mlpd_event *e)
 {
 	struct handles *handles = &gc->handles[e->handle.kind];
 	bool destroys = e->kind == MLPD_HANDLE_DESTROY;
-	struct record change = {e->time_ns, .track = e->handle.kind,
-	                        .kind = destroys ? RECORD_END : RECORD_BEGIN};
+	struct handle_change change = {.key = {.time_ns = e->time_ns, .group = e->handle.kind},
+	                               .destroys = destroys};
 
 	handles->created += !destroys;
 	handles->destroyed += destroys;
 	if (!report->doc.failed)
-		report_check(report, sorter_add(&gc->changes, &change, &report->error) == 0);
+		report_check(report, sorter_add(&gc->changes, &change.key, sizeof(change),
+		                                &report->error) == 0);
 	tally_trace(&gc->traces, report, e->handle.kind + (destroys ? DESTROYED : 0), e, 1);
 }
 
@@ -85,18 +86,18 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 static void count_most(struct gc *gc, struct report *report)
 {
 	uint64_t lives[HANDLE_KINDS] = {0};
-	struct record change;
+	struct handle_change change;
 	int result = sorter_finish(&gc->changes, &report->error);
 
 	while (result >= 0 && (result = sorter_next(&gc->changes, &change, &report->error)) > 0) {
-		uint64_t *live = &lives[change.track], *most = &gc->handles[change.track].most;
+		uint64_t *live = &lives[change.key.group],
+			 *most = &gc->handles[change.key.group].most;
 
-		*live = change.kind == RECORD_END ? *live - (*live > 0) : *live + 1;
+		*live = change.destroys ? *live - (*live > 0) : *live + 1;
 		*most = *live > *most ? *live : *most;
 	}
 	report_check(report, result == 0);
 	sorter_free(&gc->changes);
-	gc->changes = (struct sorter){0};
 }
 
 static void end(void *state, struct report *report)
@@ -104,8 +105,7 @@ static void end(void *state, struct report *report)
 	struct gc *gc = state;
 
 	count_most(gc, report);
-	tally_free(&gc->running);
-	stops_free(&gc->stops);
+	gc_cycles_free(&gc->cycles);
 }
 
 static int by_length(const void *left, const void *right)
@@ -222,8 +222,7 @@ static void release(void *state)
 	struct gc *gc = state;
 
 	tally_free(&gc->generations);
-	tally_free(&gc->running);
-	stops_free(&gc->stops);
+	gc_cycles_free(&gc->cycles);
 	free(gc->pauses.items);
 	sorter_free(&gc->changes);
 	tally_free(&gc->traces);

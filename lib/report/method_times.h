@@ -5,8 +5,7 @@
 #ifndef REPORT_METHOD_TIMES_H
 #define REPORT_METHOD_TIMES_H
 
-#include "trace/calltree.h"
-#include "trace/lock_waits.h"
+#include "trace/site.h"
 
 struct report;
 
@@ -30,22 +29,12 @@ struct method_times {
 	void (*on_wait)(struct report *report, const struct wait *wait);
 	bool by_label;      /* ids are reused, so nodes have labels in their place */
 	bool mixed_threads; /* there were calls of thread 0, as Mono 4.6 writes those of all */
-	struct stacks stacks;
-	/* Nodes, by a stack's `root_node` less 1. The next thread takes over from one that ended.
-	 */
-	VEC(uint32_t) lanes;
-	VEC(uint32_t) free_lanes;
-	struct calltree tree; /* a node for each lane, and under it one for each method */
+	struct callstacks stacks;
+	size_t lane_count;
+	VEC(uint32_t) free_lanes; /* of threads that have ended, for the next ones to take over */
+	struct calltree tree;     /* a node for each lane, and under it one for each method */
 	VEC(struct method_totals) spent;
-	struct stack *stack; /* of the latest event; its `wait_node` is 1 + the site of a wait */
-};
-
-/* The stack of an event: its backtrace, or else the thread's open frames. */
-struct stack_view {
-	const uint64_t *methods;
-	const struct frame *frames;
-	size_t depth;
-	uint64_t time_ns;
+	struct callstack *stack; /* of the latest event, or NULL */
 };
 
 /* False when memory runs out. */
@@ -65,18 +54,6 @@ const struct mlpd_step *method_times_run(struct method_times *walk, const struct
 
 /* Closes the frames and the waits that are still open. */
 void method_times_end(struct method_times *walk);
-
-/* For the event of the latest step. */
-struct stack_view method_times_trail(const struct method_times *walk,
-                                     const struct mlpd_event *event);
-
-/* Counted from the innermost. */
-static inline struct frame stack_view_frame(const struct stack_view *trail, size_t index)
-{
-	index = trail->depth - 1 - index;
-	return trail->frames ? trail->frames[index]
-	                     : (struct frame){.method = trail->methods[index], trail->time_ns};
-}
 
 void method_times_free(struct method_times *walk);
 

@@ -10,11 +10,11 @@
 #include "base/error.h"
 #include "report/recorded.h"
 #include "report/section.h"
+#include "trace/pass.h"
 
 /* The work on one feed. */
 struct report_job {
 	struct report *report;
-	struct event_source *source;
 	const struct filter *filter;
 	struct mlpd_error *error;
 	struct trace_index index;
@@ -108,6 +108,9 @@ static void begin_process(struct report_job *job, size_t process_index, bool nam
 	report->names_known = names_known;
 	report->summary = job->index.summaries.items[process_index];
 	note_selection(job);
+	vec_each(part, &report->parts)
+		if (part->section->begin)
+			part->section->begin(part->state, report);
 	if (job->walks)
 		report_check(report, method_times_begin(&report->walk, report,
 		                                        job->returns ? on_return : NULL, on_wait));
@@ -131,14 +134,14 @@ static void finish_process(struct report_job *job)
 {
 	struct report *report = job->report;
 	const struct trace_index *whole = job->filter ? &job->filter->index : &job->index;
-	uint64_t kinds = whole->summaries.items[job->process_index].kinds;
+	uint64_t kind_set = whole->summaries.items[job->process_index].kinds;
 
-	report_check(report, recorded_kinds(report->process, &kinds));
-	kinds &= ~report->process->dropped_kinds;
+	report_check(report, recorded_kinds(report->process, &kind_set));
+	kind_set &= ~report->process->dropped_kinds;
 	if (job->filter)
-		kinds &= job->filter->state.types;
+		kind_set &= job->filter->state.types;
 	vec_each(part, &report->parts) {
-		part->recorded += !part->section->needs || kinds & part->section->needs;
+		part->recorded += !part->section->needs || kind_set & part->section->needs;
 		if (part->section->end)
 			part->section->end(part->state, report);
 	}
@@ -159,7 +162,7 @@ static bool must_read_again(const struct report_job *job)
 	        (job->kinds && (process->classes.varies || process->vtables.varies)));
 }
 
-static void end_process(struct report_job *job)
+static void close_process(struct report_job *job)
 {
 	struct report *report = job->report;
 
@@ -230,45 +233,46 @@ static void preview(struct report_job *job, const struct mlpd_event *e,
 	}
 }
 
-static int fail(struct report_job *job)
+/* Returns -1 with the error set if a section has failed, and else 0. */
+static int check(const struct report *report, struct mlpd_error *error)
 {
-	if (!job->report->error.code)
-		return error_memory(job->error);
-	*job->error = job->report->error;
+	if (!report->doc.failed)
+		return 0;
+	if (!report->error.code)
+		return error_memory(error);
+	*error = report->error;
 	return -1;
 }
 
-/* As the feed's own, but ends once a section has failed. */
-static int next(struct report_job *job, const struct mlpd_event **events, size_t *count)
+static int end_process(void *context, struct mlpd_error *error)
 {
-	int result = job->source->next(job->source, events, count, job->error);
+	struct report_job *job = context;
 
-	return result >= 0 && job->report->doc.failed ? fail(job) : result;
+	close_process(job);
+	return check(job->report, error);
 }
 
-static int first_pass(struct report_job *job)
+static int begin_first(void *context, size_t number, const struct mlpd_header *header,
+                       struct mlpd_error *error)
 {
-	const struct mlpd_event *events;
-	size_t count;
-	int result;
+	struct report_job *job = context;
 
-	while ((result = next(job, &events, &count)) > 0) {
-		if (trace_index_add(&job->index, events, count, job->error) < 0)
-			return -1;
-		if (events->kind == MLPD_HEADER) {
-			end_process(job);
-			if (report_check(job->report, vec_push(&job->done, false)) && job->by_ids)
-				begin_process(job, job->done.count - 1, false);
-		} else if (job->open && take(job, events, events + count) < 0) {
-			return -1;
-		}
-		if (job->previews)
-			preview(job, events, events + count);
-	}
-	if (result < 0)
+	(void)header;
+	if (report_check(job->report, vec_push(&job->done, false)) && job->by_ids)
+		begin_process(job, number, false);
+	return check(job->report, error);
+}
+
+static int add_first(void *context, const struct mlpd_event *events, size_t count,
+                     struct mlpd_error *error)
+{
+	struct report_job *job = context;
+
+	if (job->open && events->kind != MLPD_HEADER && take(job, events, events + count) < 0)
 		return -1;
-	end_process(job);
-	return trace_index_finish(&job->index, job->error);
+	if (job->previews)
+		preview(job, events, events + count);
+	return check(job->report, error);
 }
 
 static void match_methods(struct report_job *job)
@@ -282,41 +286,41 @@ static void match_methods(struct report_job *job)
 		selection_complain(methods, &job->index, &report->complaint);
 }
 
-static int second_pass(struct report_job *job)
+static int begin_second(void *context, size_t number, const struct mlpd_header *header,
+                        struct mlpd_error *error)
 {
-	const struct mlpd_event *events;
-	size_t count, headers = 0;
-	int result;
+	struct report_job *job = context;
 
-	match_methods(job);
-	if (job->source->rewind(job->source, job->error) < 0)
+	(void)header;
+	if (!job->done.items[number])
+		begin_process(job, number, true);
+	return check(job->report, error);
+}
+
+static int add_second(void *context, const struct mlpd_event *events, size_t count,
+                      struct mlpd_error *error)
+{
+	struct report_job *job = context;
+
+	if (job->open && take(job, events, events + count) < 0)
 		return -1;
-	while ((result = next(job, &events, &count)) > 0) {
-		if (events->kind == MLPD_HEADER) {
-			end_process(job);
-			if (!trace_index_next_process(&job->index, &headers, job->error))
-				return -1;
-			if (!job->done.items[headers - 1])
-				begin_process(job, headers - 1, true);
-		}
-		if (job->open && !job->report->doc.failed && take(job, events, events + count) < 0)
-			return -1;
-	}
-	if (result == 0)
-		end_process(job);
-	return result;
+	return check(job->report, error);
 }
 
 int report_add(struct report *report, struct event_source *source, const struct filter *filter,
                struct mlpd_error *error)
 {
-	struct report_job job = {report, source, filter, .error = error};
+	struct report_job job = {.report = report, .filter = filter, .error = error};
+	struct pass first = {begin_first, add_first, end_process, &job};
+	struct pass second = {begin_second, add_second, end_process, &job};
 
 	plan(&job);
 
-	int result = first_pass(&job);
-	if (result == 0 && job.done.count && !job.done.items[job.done.count - 1])
-		result = second_pass(&job);
+	int result = pass_first(source, &job.index, first, error);
+	if (result == 0 && job.done.count && !job.done.items[job.done.count - 1]) {
+		match_methods(&job);
+		result = pass_again(source, job.done.count, second, error);
+	}
 	report->kinds |= job.index.kinds;
 	report->process = NULL;
 	name_matches_free(&report->methods);
@@ -324,7 +328,7 @@ int report_add(struct report *report, struct event_source *source, const struct 
 	labels_forget_names(&report->labels);
 	trace_index_free(&job.index);
 	free(job.done.items);
-	return result == 0 && report->doc.failed ? fail(&job) : result;
+	return result < 0 ? -1 : check(report, error);
 }
 
 json_t *report_describe(struct report *report)

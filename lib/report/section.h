@@ -28,6 +28,7 @@ struct section {
 	uint64_t previews;
 	void (*preview)(void *state, struct report *report, const struct mlpd_event *event);
 
+	void (*begin)(void *state, struct report *report); /* of a process; may be NULL */
 	void (*take)(void *state, struct report *report, const struct mlpd_event *event);
 	/* If wanted: the top frame of report->walk.stack is about to be closed, at its last_ns. */
 	bool (*wants_returns)(const struct report_options *options);
@@ -84,7 +85,7 @@ static inline int64_t report_time(const struct report *report, uint64_t time_ns)
 
 /* These give labels. When memory runs out, it is that of the empty text. */
 uint32_t report_label(struct report *report, uint32_t label);
-uint32_t report_class(struct report *report, uint64_t klass, uint64_t vtable, uint64_t time_ns);
+uint32_t report_class(struct report *report, struct class_id klass, uint64_t time_ns);
 
 uint32_t report_thread(struct report *report, uint64_t id, uint64_t time_ns);
 

@@ -1,9 +1,5 @@
 /* The list of sections, and what they all ask of a report. */
 #include "report/section.h"
-#include "runtime/method_name.h"
-
-/* No real stack has more of the runtime's frames on top. */
-#define MAX_SITE_DEPTH 16
 
 const struct section *const sections[] = {
 	&section_header,
@@ -65,35 +61,23 @@ uint32_t report_look_up(struct report *report, uint64_t method, uint64_t time_ns
 	return label;
 }
 
-uint32_t report_class(struct report *report, uint64_t klass, uint64_t vtable, uint64_t time_ns)
+uint32_t report_class(struct report *report, struct class_id klass, uint64_t time_ns)
 {
-	enum role role = vtable ? ROLE_VTABLE : ROLE_CLASS;
-	uint64_t id = vtable ? vtable : klass;
-	const char *name = process_name(report->process, role, id, time_ns);
+	const char *name = process_name(report->process, klass.role, klass.id, time_ns);
 
 	/* A method's label is remembered, and a class is spelt no differently. */
-	return report_label(
-		report, name ? labels_method(&report->labels, name, id)
-			     : labels_class(&report->labels, report->process, role, id, time_ns));
-}
-
-static bool is_site(const char *name)
-{
-	return !name || (!method_is_wrapper(name) && !method_native_target(name) &&
-	                 strncmp(name, METHOD_MONITOR_CLASS, strlen(METHOD_MONITOR_CLASS)) != 0);
+	return report_label(report, name ? labels_method(&report->labels, name, klass.id)
+	                                 : labels_class(&report->labels, report->process,
+	                                                klass.role, klass.id, time_ns));
 }
 
 uint32_t report_site(struct report *report, const struct mlpd_event *event)
 {
-	struct stack_view trail = method_times_trail(&report->walk, event);
+	struct stack_view trail = site_stack(report->walk.stack, event);
+	struct frame site;
 
-	for (size_t i = 0; i < trail.depth && i < MAX_SITE_DEPTH; i++) {
-		struct frame frame = stack_view_frame(&trail, i);
-
-		if (is_site(process_name(report->process, ROLE_METHOD, frame.method,
-		                         frame.time_ns)))
-			return report_method(report, frame.method, frame.time_ns);
-	}
+	if (site_find(report->process, &trail, &site))
+		return report_method(report, site.method, site.time_ns);
 	return report_label(report, labels_add(&report->labels, LABEL_REMARK,
 	                                       trail.depth ? RUNTIME_LABEL : NO_STACK_LABEL));
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/units.h"
-#include "report/stops.h"
+#include "report/section.h"
 
 #define USUAL_SPANS 10
 
@@ -11,6 +11,11 @@ enum {
 	PAUSES,
 	WAITS,
 	LIST_COUNT
+};
+
+struct interval {
+	uint64_t start_ns, end_ns;
+	uint64_t first_ns; /* where a filter's window must begin to hold the whole interval */
 };
 
 struct span {
@@ -29,7 +34,7 @@ struct spans {
 
 struct slowest {
 	struct spans lists[LIST_COUNT];
-	struct stops stops;
+	struct gc_cycles cycles;
 };
 
 static const struct {
@@ -60,13 +65,13 @@ static void trim(struct spans *spans, size_t count)
 }
 
 /* A window leaves out its end, so it reaches a nanosecond past the last event. */
-static void offer(struct slowest *slowest, struct report *report, size_t list, struct stop stop,
-                  uint64_t thread, uint32_t label, bool still_waiting)
+static void offer(struct slowest *slowest, struct report *report, size_t list,
+                  struct interval interval, uint64_t thread, uint32_t label, bool still_waiting)
 {
 	struct spans *spans = &slowest->lists[list];
-	struct span span = {stop.end_ns - stop.start_ns,
-	                    report_time(report, stop.first_ns),
-	                    report_time(report, stop.end_ns + 1),
+	struct span span = {interval.end_ns - interval.start_ns,
+	                    report_time(report, interval.first_ns),
+	                    report_time(report, interval.end_ns + 1),
 	                    report->processes,
 	                    spans->offered++,
 	                    label,
@@ -75,7 +80,7 @@ static void offer(struct slowest *slowest, struct report *report, size_t list, s
 
 	if (span.ns < spans->floor_ns)
 		return;
-	span.thread = report_thread(report, thread, stop.start_ns);
+	span.thread = report_thread(report, thread, interval.start_ns);
 	report_check(report, vec_push(&spans->all, span));
 	if (spans->all.count / 2 >= wanted(report))
 		trim(spans, wanted(report));
@@ -90,10 +95,9 @@ static bool wants_returns(const struct report_options *options)
 static void returns(void *state, struct report *report, const struct frame *frame)
 {
 	struct slowest *slowest = state;
-	const struct stack *stack = report->walk.stack;
+	const struct callstack *stack = report->walk.stack;
 
-	if (stack->last_ns - frame->time_ns < slowest->lists[CALLS].floor_ns ||
-	    frame->note & FRAME_UNCOUNTED)
+	if (stack->last_ns - frame->time_ns < slowest->lists[CALLS].floor_ns || frame->is_context)
 		return;
 
 	uint32_t label = report_method(report, frame->method, frame->time_ns);
@@ -103,30 +107,35 @@ static void returns(void *state, struct report *report, const struct frame *fram
 	            ? name_matches_get(&report->methods, TARGET_METHOD, name)
 	            : report_kind(report, label) != LABEL_WRAPPER || report->options->wrappers)
 		offer(slowest, report, CALLS,
-		      (struct stop){frame->time_ns, stack->last_ns, frame->time_ns}, stack->thread,
-		      label, false);
+		      (struct interval){frame->time_ns, stack->last_ns, frame->time_ns},
+		      stack->thread, label, false);
 }
 
 static void waited(void *state, struct report *report, const struct wait *wait)
 {
 	offer(state, report, WAITS,
-	      (struct stop){wait->start_ns, wait->end.time_ns, wait->start_ns}, wait->thread,
+	      (struct interval){wait->start_ns, wait->end.time_ns, wait->start_ns}, wait->thread,
 	      wait->site, wait->end.outcome == WAIT_STILL_ON);
 }
 
 static void take(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct slowest *slowest = state;
-	struct stop stop;
+	struct gc_step step;
 
-	if (stops_step(&slowest->stops, report, e, &stop))
-		offer(slowest, report, PAUSES, stop, e->thread, 0, false);
+	if (!report_check(report, gc_cycles_add(&slowest->cycles, e, &step)) ||
+	    step.interval != GC_PAUSE || !step.completes)
+		return;
+
+	uint64_t first_ns = step.cycle_ns < step.start_ns ? step.cycle_ns : step.start_ns;
+	offer(slowest, report, PAUSES, (struct interval){step.start_ns, e->time_ns, first_ns},
+	      e->thread, 0, false);
 }
 
 static void end(void *state, struct report *report)
 {
 	(void)report;
-	stops_free(&((struct slowest *)state)->stops);
+	gc_cycles_free(&((struct slowest *)state)->cycles);
 }
 
 static void describe(void *state, struct report *report, json_t *figures)
@@ -189,7 +198,7 @@ static void release(void *state)
 
 	for (size_t i = 0; i < LIST_COUNT; i++)
 		free(slowest->lists[i].all.items);
-	stops_free(&slowest->stops);
+	gc_cycles_free(&slowest->cycles);
 }
 
 const struct section section_slowest = {

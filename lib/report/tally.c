@@ -62,7 +62,7 @@ uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t k
 void tally_trace(struct tally *tally, struct report *report, uint64_t key,
                  const struct mlpd_event *event, uint64_t weight)
 {
-	struct stack_view trail = report->options->traces ? method_times_trail(&report->walk, event)
+	struct stack_view trail = report->options->traces ? site_stack(report->walk.stack, event)
 	                                                  : (struct stack_view){0};
 
 	if (trail.depth)

@@ -46,7 +46,8 @@ static bool is_found(struct report *report, const struct mlpd_event *e)
 	if (!options->find_name || e->alloc.size < options->find_size)
 		return false;
 
-	uint32_t label = report_class(report, e->alloc.klass, e->alloc.vtable, e->time_ns);
+	uint32_t label =
+		report_class(report, class_id_of(e->alloc.klass, e->alloc.vtable), e->time_ns);
 	return strstr(report_text(report, label), options->find_name);
 }
 
@@ -61,14 +62,14 @@ static void take_alloc(struct tracked_object *track, struct report *report,
 		return;
 
 	json_t *event = add_event(track, report, e, alloc->object, "created");
-	doc_text(
-		doc, event, "class",
-		report_text(report, report_class(report, alloc->klass, alloc->vtable, e->time_ns)));
+	doc_text(doc, event, "class",
+	         report_text(report, report_class(report, class_id_of(alloc->klass, alloc->vtable),
+	                                          e->time_ns)));
 	doc_number(doc, event, "bytes", alloc->size);
 	if (!report->options->traces)
 		return;
 
-	struct stack_view trail = method_times_trail(&report->walk, e);
+	struct stack_view trail = site_stack(report->walk.stack, e);
 	uint64_t most = report->options->max_frames;
 	json_t *frames = doc_list(doc, event, "frames");
 	for (size_t i = trail.depth < most ? trail.depth : most; i--;) {
@@ -105,7 +106,8 @@ static void take_holder(struct tracked_object *track, struct report *report,
 
 		json_t *event = add_event(track, report, e, holder->references[i].object,
 		                          "referenced from");
-		uint32_t label = report_class(report, holder->klass, holder->vtable, e->time_ns);
+		uint32_t label = report_class(report, class_id_of(holder->klass, holder->vtable),
+		                              e->time_ns);
 		doc_address(&report->doc, event, "other", holder->object);
 		doc_text(&report->doc, event, "class", report_text(report, label));
 	}

@@ -41,6 +41,7 @@ struct timeline_builder *builder_create(struct timeline *timeline, struct proces
 	builder->error = error;
 	builder->labels.short_names = timeline->options.short_names;
 	builder->labels.spell = out_text;
+	builder_begin_threads(builder);
 	return builder;
 }
 
@@ -74,27 +75,37 @@ uint32_t builder_track(struct timeline_builder *builder, enum lane lane, const c
 	return (uint32_t)builder->tracks.count - 1;
 }
 
-void builder_add(struct timeline_builder *builder, struct record record)
+void builder_add(struct timeline_builder *builder, uint32_t index, uint64_t time_ns,
+                 struct record record)
 {
 	if (!builder_check(builder, record.label != NO_LABEL))
 		return;
 
-	struct track *track = &builder->tracks.items[record.track];
+	struct track *track = &builder->tracks.items[index];
 	/* An idle sample only ends slices, and an end alone is nothing to see. */
 	if (record.kind == RECORD_SAMPLE ? record.node : record.kind != RECORD_END) {
-		if (!track->used || record.time_ns < track->first_ns)
-			track->first_ns = record.time_ns;
+		if (!track->used || time_ns < track->first_ns)
+			track->first_ns = time_ns;
 		track->used = true;
 	}
-	builder->failed = sorter_add(&builder->sorter, &record, builder->error) < 0;
+	record.key = (struct sort_key){.time_ns = time_ns, .group = index};
+	builder->failed =
+		sorter_add(&builder->sorter, &record.key, sizeof(record), builder->error) < 0;
+}
+
+void builder_add_value(struct timeline_builder *builder, uint32_t track, uint64_t time_ns,
+                       double value)
+{
+	builder_add(builder, track, time_ns, (struct record){.kind = RECORD_VALUE, .value = value});
 }
 
 void builder_span(struct timeline_builder *builder, uint32_t track, uint32_t label,
                   uint64_t begin_ns, uint64_t end_ns)
 {
-	builder_add(builder, (struct record){begin_ns, .track = track, label, RECORD_BEGIN});
-	builder_add(builder, (struct record){end_ns > begin_ns ? end_ns : begin_ns, .track = track,
-	                                     label, RECORD_END});
+	builder_add(builder, track, begin_ns,
+	            (struct record){.kind = RECORD_BEGIN, .label = label});
+	builder_add(builder, track, end_ns > begin_ns ? end_ns : begin_ns,
+	            (struct record){.kind = RECORD_END, .label = label});
 }
 
 void builder_free(struct timeline_builder *builder)
@@ -102,12 +113,13 @@ void builder_free(struct timeline_builder *builder)
 	if (!builder)
 		return;
 	sorter_free(&builder->sorter);
+	gc_cycles_free(&builder->gc_cycles);
 	native_heap_free(&builder->native_heap);
 	free(builder->tracks.items);
 	labels_free(&builder->labels);
 	calltree_free(&builder->tree);
 	out_free(&builder->text);
-	stacks_free(&builder->stacks);
+	callstacks_free(&builder->stacks);
 	intern_free(&builder->thread_keys);
 	free(builder->thread_tracks.items);
 	map_free(&builder->counter_tracks);

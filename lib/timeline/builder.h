@@ -1,18 +1,20 @@
 /*
  * The timeline of one process while it is being made; private to the timeline files. Events become
  * records in file order (threads.c, runtime.c), which are sorted
- * (trace/external_sort.c) and then played to the sink (replay.c, emit.c).
+ * (base/external_sort.c) and then played to the sink (replay.c, emit.c).
  */
 #ifndef TIMELINE_BUILDER_H
 #define TIMELINE_BUILDER_H
 
+#include "base/external_sort.h"
 #include "base/units.h"
 #include "timeline/period.h"
 #include "timeline/timeline.h"
-#include "trace/callstack.h"
-#include "trace/external_sort.h"
+#include "trace/gc_cycles.h"
 #include "trace/labels.h"
 #include "trace/native_heap.h"
+#include "trace/site.h"
+#include "trace/thrown_classes.h"
 
 /* Allocations within this time make one record. */
 #define ALLOC_STEP_NS NS_PER_MS
@@ -60,9 +62,23 @@ struct snapshot_span {
 	bool open;
 };
 
-/* An allocation that may be of an exception: a throw tells only the address. */
-struct recent_alloc {
-	uint64_t object, thread, klass, vtable;
+enum record_kind {
+	RECORD_BEGIN,
+	RECORD_END,
+	RECORD_INSTANT,
+	RECORD_SAMPLE,
+	RECORD_VALUE
+};
+
+/* One point on a track. The key's group is the track. */
+struct record {
+	struct sort_key key;
+	enum record_kind kind;
+	uint32_t label;
+	union {
+		uint32_t node; /* the stack of a sample or an instant, or 0 */
+		double value;
+	};
 };
 
 struct timeline_builder {
@@ -80,14 +96,16 @@ struct timeline_builder {
 	uint64_t end_ns;      /* of the trace, even past a filter's window */
 	uint32_t pid;         /* 0 until the sink has been told of it */
 	/* threads.c */
-	struct stacks stacks;
+	struct callstacks stacks;
 	struct intern thread_keys;
 	VEC(uint32_t) thread_tracks; /* the first of each thread, by the number of its key */
 	struct log_histogram gaps;
-	struct record allocated; /* not added yet */
-	struct recent_alloc recent_allocs[1024];
+	uint64_t allocated_ns; /* the time of the first allocation that is in no record yet */
+	double allocated;      /* the bytes of those allocations */
+	struct thrown_classes *thrown;
 	/* runtime.c */
 	const char *program;
+	struct gc_cycles gc_cycles;
 	struct map counter_tracks; /* by index */
 	TABLE(struct snapshot_span)
 	snapshots; /* by thread, as another's can come between its buffers */
@@ -108,7 +126,10 @@ uint32_t builder_label(struct timeline_builder *builder);
 /* Adds a track named by draft->text and returns its index. Check draft->failed. */
 uint32_t builder_track(struct timeline_builder *builder, enum lane lane, const char *category);
 
-void builder_add(struct timeline_builder *builder, struct record record);
+void builder_add(struct timeline_builder *builder, uint32_t index, uint64_t time_ns,
+                 struct record record);
+void builder_add_value(struct timeline_builder *builder, uint32_t track, uint64_t time_ns,
+                       double value);
 void builder_span(struct timeline_builder *builder, uint32_t track, uint32_t label,
                   uint64_t begin_ns, uint64_t end_ns);
 
@@ -130,6 +151,9 @@ void builder_runtime_event(struct timeline_builder *builder, const struct mlpd_e
 /* Takes a KIND_MALLOC or KIND_FREE; the other adds the counter once all are there. */
 void builder_native_event(struct timeline_builder *builder, const struct mlpd_event *event);
 void builder_end_native(struct timeline_builder *builder);
+
+/* Prepares `stacks`. */
+void builder_begin_threads(struct timeline_builder *builder);
 
 /* Ends what the threads have left open. */
 void builder_end_threads(struct timeline_builder *builder);

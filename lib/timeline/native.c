@@ -4,16 +4,20 @@
 /* Of the levels within a step, the highest and the last are shown. */
 struct native_step {
 	struct timeline_builder *builder;
-	struct record highest, last;
+	struct {
+		uint64_t time_ns, bytes;
+	} highest, last;
 	bool begun;
 };
 
 static void end_step(struct native_step *step)
 {
 	if (step->begun)
-		builder_add(step->builder, step->highest);
+		builder_add_value(step->builder, TRACK_NATIVE_BYTES, step->highest.time_ns,
+		                  (double)step->highest.bytes);
 	if (step->begun && step->last.time_ns != step->highest.time_ns)
-		builder_add(step->builder, step->last);
+		builder_add_value(step->builder, TRACK_NATIVE_BYTES, step->last.time_ns,
+		                  (double)step->last.bytes);
 	step->begun = false;
 }
 
@@ -25,9 +29,9 @@ static void on_level(void *context, uint64_t time_ns, uint64_t bytes)
 		return;
 	if (time_ns / ALLOC_STEP_NS != step->last.time_ns / ALLOC_STEP_NS)
 		end_step(step);
-	step->last =
-		(struct record){time_ns, (double)bytes, TRACK_NATIVE_BYTES, .kind = RECORD_VALUE};
-	if (!step->begun || step->last.value > step->highest.value)
+	step->last.time_ns = time_ns;
+	step->last.bytes = bytes;
+	if (!step->begun || bytes > step->highest.bytes)
 		step->highest = step->last;
 	step->begun = true;
 }

@@ -260,7 +260,7 @@ static uint64_t rate_step(uint64_t length_ns)
 
 static void play_record(struct player *player, const struct record *record)
 {
-	uint64_t time_ns = record->time_ns - player->origin_ns;
+	uint64_t time_ns = record->key.time_ns - player->origin_ns;
 
 	if (record->kind == RECORD_BEGIN)
 		play_begin(player, record->label, time_ns);
@@ -304,8 +304,8 @@ static uint64_t choose_origin(struct timeline_builder *builder, uint64_t first_n
 	if (first_ns >= zero_ns)
 		return zero_ns;
 	out_text(&builder->text, "time zero");
-	builder_add(builder, (struct record){zero_ns, .track = TRACK_RUNTIME,
-	                                     builder_label(builder), RECORD_INSTANT});
+	builder_add(builder, TRACK_RUNTIME, zero_ns,
+	            (struct record){.kind = RECORD_INSTANT, .label = builder_label(builder)});
 	return zero_ns - ((zero_ns - first_ns) / NS_PER_MS + 1) * NS_PER_MS;
 }
 
@@ -317,9 +317,9 @@ static void play_records(struct player *player)
 
 	while (!builder->failed &&
 	       (result = sorter_next(&builder->sorter, &record, builder->error)) > 0) {
-		struct track *track = &builder->tracks.items[record.track];
+		struct track *track = &builder->tracks.items[record.key.group];
 
-		if (!track->used || record.time_ns < track->first_ns)
+		if (!track->used || record.key.time_ns < track->first_ns)
 			continue;
 		if (track != player->track)
 			change_track(player, track);

@@ -19,25 +19,22 @@ static const struct usual_counter {
 	{"Page Faults", NULL},          {"Compiled methods", NULL},
 };
 
-static void add_value(struct timeline_builder *builder, uint32_t track, uint64_t time_ns,
-                      double value)
-{
-	builder_add(builder, (struct record){time_ns, value, track, .kind = RECORD_VALUE});
-}
-
+/* An interval whose end is missing lasts to the end of the trace. */
 static void take_phase(struct timeline_builder *builder, const struct mlpd_event *e)
 {
-	bool pause = e->gc.phase == MLPD_GC_STOPPING || e->gc.phase == MLPD_GC_RESTARTED;
-	bool begin = e->gc.phase == MLPD_GC_STOPPING || e->gc.phase == MLPD_GC_START;
+	struct gc_step step;
 
-	if (!pause && !begin && e->gc.phase != MLPD_GC_END)
+	if (!builder_check(builder, gc_cycles_add(&builder->gc_cycles, e, &step)) ||
+	    step.interval == GC_NO_INTERVAL)
 		return;
-	out_text(&builder->text, pause ? "GC pause" : "GC gen ");
-	if (!pause)
-		out_unsigned(&builder->text, e->gc.generation);
-	builder_add(builder,
-	            (struct record){e->time_ns, .track = pause ? TRACK_PAUSES : TRACK_COLLECTIONS,
-	                            builder_label(builder), begin ? RECORD_BEGIN : RECORD_END});
+	if (step.interval == GC_PAUSE)
+		out_text(&builder->text, "GC pause");
+	else
+		out_format(&builder->text, "GC gen %u", e->gc.generation);
+	builder_add(builder, step.interval == GC_PAUSE ? TRACK_PAUSES : TRACK_COLLECTIONS,
+	            e->time_ns,
+	            (struct record){.kind = step.begins ? RECORD_BEGIN : RECORD_END,
+	                            .label = builder_label(builder)});
 }
 
 static void end_snapshot(struct timeline_builder *builder, const struct snapshot_span *snapshot,
@@ -52,7 +49,7 @@ static void end_snapshot(struct timeline_builder *builder, const struct snapshot
 	out_unsigned(&builder->text, snapshot->bytes);
 	out_text(&builder->text, " bytes)");
 	builder_span(builder, TRACK_SNAPSHOTS, builder_label(builder), snapshot->time_ns, time_ns);
-	add_value(builder, TRACK_LIVE_BYTES, time_ns, (double)snapshot->bytes);
+	builder_add_value(builder, TRACK_LIVE_BYTES, time_ns, (double)snapshot->bytes);
 }
 
 static void take_heap(struct timeline_builder *builder, const struct mlpd_event *e)
@@ -146,7 +143,7 @@ static void take_reading(struct timeline_builder *builder, uint64_t time_ns,
 	if (builder->tracks.items[track].lane == LANE_CPU)
 		value *= TICK_NS;
 	if (isfinite(value) && builder_shows(builder, time_ns))
-		add_value(builder, track, time_ns, value);
+		builder_add_value(builder, track, time_ns, value);
 }
 
 /* A trace may be from Windows. */
@@ -173,7 +170,8 @@ static void note_program(struct timeline_builder *builder, const char *path)
 static void add_instant(struct timeline_builder *builder, uint32_t track, uint32_t label,
                         uint64_t time_ns)
 {
-	builder_add(builder, (struct record){time_ns, .track = track, label, RECORD_INSTANT});
+	builder_add(builder, track, time_ns,
+	            (struct record){.kind = RECORD_INSTANT, .label = label});
 }
 
 /* The text may have been begun. */
@@ -216,7 +214,7 @@ static void take_moment(struct timeline_builder *builder, const struct mlpd_even
 {
 	switch (e->kind) {
 	case MLPD_GC_RESIZE:
-		add_value(builder, TRACK_HEAP_SIZE, e->time_ns, (double)e->resize.size);
+		builder_add_value(builder, TRACK_HEAP_SIZE, e->time_ns, (double)e->resize.size);
 		break;
 	case MLPD_JIT:
 		take_jit(builder, e);

@@ -1,13 +1,25 @@
-/*
- * What threads did: calls, samples, lock waits, throws, finalizers and allocations. In a stack,
- * root_node is its thread's first track, wait_node is 1 + the label of a wait, and a frame's node
- * is 1 + its label once its slice has begun.
- */
-#include "base/hash.h"
-#include "runtime/method_name.h"
+/* What threads did: calls, samples, lock waits, throws, finalizers and allocations. */
 #include "timeline/builder.h"
-#include "trace/lock_waits.h"
-#include "wire/kinds.h"
+
+struct timeline_thread {
+	struct callstack stack;
+	uint32_t first_track;   /* 0 until the stack is tied to a thread instance */
+	uint64_t limit_ns;      /* when that instance ends */
+	VEC(uint32_t) slices;   /* the labels of the frames whose slices have begun, root first */
+	uint32_t wait_label;    /* of the open lock wait */
+	uint64_t wait_slice_ns; /* where that wait's slice begins */
+};
+
+static void free_thread(struct callstack *stack)
+{
+	free(((struct timeline_thread *)stack)->slices.items);
+}
+
+void builder_begin_threads(struct timeline_builder *builder)
+{
+	builder->stacks = (struct callstacks){.stack_size = sizeof(struct timeline_thread),
+	                                      .free_stack = free_thread};
+}
 
 /* The first of the thread's tracks. Check draft->failed. */
 static uint32_t thread_track(struct timeline_builder *builder, const struct thread *thread)
@@ -45,56 +57,45 @@ static bool is_hidden(const struct timeline_builder *builder, uint32_t label)
 
 /* ---- Calls ---- */
 
-static void add_edge(struct timeline_builder *builder, const struct stack *stack,
-                     const struct frame *frame, enum record_kind kind, uint64_t time_ns)
+static void add_edge(struct timeline_builder *builder, const struct timeline_thread *thread,
+                     uint32_t label, enum record_kind kind, uint64_t time_ns)
 {
-	if (!is_hidden(builder, frame->node - 1))
-		builder_add(builder,
-		            (struct record){time_ns, .track = stack->root_node + LANE_CALLS,
-		                            frame->node - 1, kind & 7});
+	if (!is_hidden(builder, label))
+		builder_add(builder, thread->first_track + LANE_CALLS, time_ns,
+		            (struct record){.kind = kind, .label = label});
 }
 
-/* A slice begins only when it or one within it has proved long enough. */
-static void begin_frames(struct timeline_builder *builder, struct stack *stack, size_t depth)
+/* A slice begins only when it, or a slice within it, has proved long enough. */
+static bool begin_slices(struct timeline_builder *builder, struct timeline_thread *thread,
+                         size_t depth)
 {
-	struct frame *frames = stack->frames.items;
-	size_t begun = depth;
+	while (thread->slices.count < depth) {
+		const struct frame *frame = &thread->stack.frames.items[thread->slices.count];
+		uint32_t label = method_label(builder, frame->method, frame->time_ns);
 
-	while (begun && !frames[begun - 1].node)
-		begun--;
-	for (struct frame *frame = frames + begun; frame < frames + depth; frame++) {
-		frame->node = method_label(builder, frame->method, frame->time_ns) + 1;
-		add_edge(builder, stack, frame, RECORD_BEGIN, frame->time_ns);
+		if (!builder_check(builder, vec_push(&thread->slices, label)))
+			return false;
+		add_edge(builder, thread, label, RECORD_BEGIN, frame->time_ns);
 	}
+	return true;
 }
 
 /* Ends the slices of the frames above that depth, at the thread's latest event. */
-static void end_frames(struct timeline_builder *builder, struct stack *stack, size_t depth)
+static void end_slices(struct timeline_builder *builder, struct timeline_thread *thread,
+                       size_t depth)
 {
+	const struct callstack *stack = &thread->stack;
+
 	for (size_t top = stack->frames.count; top > depth; top--) {
-		const struct frame *frame = &stack->frames.items[top - 1];
-
-		if (stack->last_ns - frame->time_ns < builder->timeline->options.min_duration_ns) {
+		if (stack->last_ns - stack->frames.items[top - 1].time_ns <
+		    builder->timeline->options.min_duration_ns)
 			builder->timeline->remarks.short_slices++;
-			continue;
-		}
-		begin_frames(builder, stack, top);
-		add_edge(builder, stack, frame, RECORD_END, stack->last_ns);
+		else if (begin_slices(builder, thread, top))
+			add_edge(builder, thread, thread->slices.items[top - 1], RECORD_END,
+			         stack->last_ns);
 	}
-}
-
-static void enter(struct timeline_builder *builder, struct stack *stack, const struct mlpd_event *e)
-{
-	builder->timeline->remarks.mixed_threads |= !e->thread;
-	builder->failed = stack_enter(stack, e->call.method, stack->last_ns, builder->error) < 0;
-}
-
-static void leave(struct timeline_builder *builder, struct stack *stack, uint64_t method)
-{
-	size_t depth = stack_depth_after_leave(stack, method);
-
-	end_frames(builder, stack, depth);
-	stack->frames.count = depth;
+	if (thread->slices.count > depth)
+		thread->slices.count = depth;
 }
 
 /* ---- Stacks as nodes ---- */
@@ -121,22 +122,6 @@ static uint32_t backtrace_node(struct timeline_builder *builder, const struct ml
 	for (size_t i = 0; i < backtrace->depth; i++)
 		node = push(builder, node, method_label(builder, backtrace->methods[i], time_ns));
 	return node;
-}
-
-/* The stack of an event is its backtrace or else the open frames. */
-static size_t site_depth(const struct stack *stack, const struct mlpd_event *e)
-{
-	const struct mlpd_stack *backtrace = kind_stack(e);
-
-	return backtrace && backtrace->depth ? backtrace->depth : stack->frames.count;
-}
-
-static uint64_t site_method(const struct stack *stack, const struct mlpd_event *e, size_t index)
-{
-	const struct mlpd_stack *backtrace = kind_stack(e);
-
-	return backtrace && backtrace->depth ? backtrace->methods[index]
-	                                     : stack->frames.items[index].method;
 }
 
 /* ---- Samples ---- */
@@ -172,8 +157,8 @@ static void add_thread_sample(struct timeline_builder *builder, const struct mlp
 	if (track->sample_ns && e->time_ns > track->sample_ns)
 		log_histogram_add(&builder->gaps, e->time_ns - track->sample_ns);
 	track->sample_ns = e->time_ns;
-	builder_add(builder, (struct record){e->time_ns, .track = index, .kind = RECORD_SAMPLE,
-	                                     node & CALLTREE_MAX});
+	builder_add(builder, index, e->time_ns,
+	            (struct record){.kind = RECORD_SAMPLE, .node = node});
 }
 
 static void take_sample(struct timeline_builder *builder, const struct mlpd_event *e)
@@ -192,230 +177,216 @@ static void take_sample(struct timeline_builder *builder, const struct mlpd_even
 		add_thread_sample(builder, e, node);
 	} else if (node) {
 		remarks->threadless_samples++;
-		builder_add(builder,
-		            (struct record){e->time_ns, .track = TRACK_THREADLESS,
-		                            (uint32_t)builder->tree.nodes.items[node].frame,
-		                            RECORD_INSTANT, node & CALLTREE_MAX});
+		builder_add(
+			builder, TRACK_THREADLESS, e->time_ns,
+			(struct record){.kind = RECORD_INSTANT,
+		                        .label = (uint32_t)builder->tree.nodes.items[node].frame,
+		                        .node = node});
 	}
 }
 
 /* ---- Allocations and throws ---- */
 
-static struct recent_alloc *recent_alloc_at(struct timeline_builder *builder, uint64_t object)
+static void flush_allocated(struct timeline_builder *builder)
 {
-	return &builder->recent_allocs[hash_mix(0, object) % COUNT_OF(builder->recent_allocs)];
+	if (builder->allocated > 0)
+		builder_add_value(builder, TRACK_ALLOCATION, builder->allocated_ns,
+		                  builder->allocated);
 }
 
-static void add_allocated(struct timeline_builder *builder)
-{
-	if (builder->allocated.value > 0)
-		builder_add(builder, builder->allocated);
-}
-
-static void take_alloc(struct timeline_builder *builder, const struct mlpd_event *e)
+static void on_alloc(struct timeline_builder *builder, const struct mlpd_event *e)
 {
 	int64_t since_zero = (int64_t)(e->time_ns - builder->process->header.zero_ns);
 	int64_t into_step = (since_zero % ALLOC_STEP_NS + ALLOC_STEP_NS) % ALLOC_STEP_NS;
 	uint64_t step_ns = e->time_ns - (uint64_t)into_step;
 
-	if (builder->allocated.value <= 0 ||
-	    builder->allocated.time_ns - step_ns >= ALLOC_STEP_NS) {
-		add_allocated(builder);
-		builder->allocated = (struct record){e->time_ns, .track = TRACK_ALLOCATION,
-		                                     .kind = RECORD_VALUE};
+	if (builder->allocated <= 0 || builder->allocated_ns - step_ns >= ALLOC_STEP_NS) {
+		flush_allocated(builder);
+		builder->allocated_ns = e->time_ns;
+		builder->allocated = 0;
 	}
-	builder->allocated.value +=
+	builder->allocated +=
 		(double)sampling_allocated(builder->process->sampling.alloc_mean, e).bytes;
-	*recent_alloc_at(builder, e->alloc.object) =
-		(struct recent_alloc){e->alloc.object, e->thread, e->alloc.klass, e->alloc.vtable};
 }
 
-/* Appends " in METHOD", for the innermost frame that is neither glue nor the lock itself. */
-static void spell_site(struct timeline_builder *builder, const struct stack *stack,
-                       const struct mlpd_event *e)
+/* Appends " in METHOD" to the next label, if the stack has a method to blame. */
+static void format_site(struct timeline_builder *builder, const struct stack_view *view)
 {
-	for (size_t i = site_depth(stack, e); i--;) {
-		uint64_t method = site_method(stack, e, i);
-		const char *name = process_name(builder->process, ROLE_METHOD, method, e->time_ns);
+	struct frame site;
 
-		if (name && (method_is_wrapper(name) || strstr(name, METHOD_MONITOR_CLASS)))
-			continue;
-
-		uint32_t label = labels_method(&builder->labels, name, method);
-		builder_check(builder, label != NO_LABEL);
-		out_text(&builder->text, " in ");
-		out_text(&builder->text, builder_format(builder, label));
+	if (!site_find(builder->process, view, &site))
 		return;
-	}
+
+	uint32_t label = method_label(builder, site.method, site.time_ns);
+	builder_check(builder, label != NO_LABEL);
+	out_text(&builder->text, " in ");
+	out_text(&builder->text, builder_format(builder, label));
 }
 
-static void take_throw(struct timeline_builder *builder, const struct stack *stack,
-                       const struct mlpd_event *e)
+/* A thrown_callback. The context's label is the text of format_site. */
+static void add_throw(void *client, const struct throw_context *context, struct class_id klass,
+                      uint64_t named_ns)
 {
-	const struct recent_alloc *born = recent_alloc_at(builder, e->thrown.object);
-	uint32_t node = CALLTREE_ROOT;
+	struct timeline_builder *builder = client;
 
-	for (size_t i = 0, depth = site_depth(stack, e); i < depth; i++)
-		node = push(builder, node,
-		            method_label(builder, site_method(stack, e, i), e->time_ns));
 	out_text(&builder->text, "throw");
-	if (born->object && born->object == e->thrown.object && born->thread == e->thread) {
-		uint32_t label = labels_class(
-			&builder->labels, builder->process, born->vtable ? ROLE_VTABLE : ROLE_CLASS,
-			born->vtable ? born->vtable : born->klass, e->time_ns);
+	if (klass.id) {
+		uint32_t label = labels_class(&builder->labels, builder->process, klass.role,
+		                              klass.id, named_ns);
 
 		builder_check(builder, label != NO_LABEL);
 		out_char(&builder->text, ' ');
 		out_text(&builder->text, builder_format(builder, label));
 	}
-	spell_site(builder, stack, e);
-	builder_add(builder,
-	            (struct record){stack->last_ns, .track = stack->root_node + LANE_EVENTS,
-	                            builder_label(builder), RECORD_INSTANT, node & CALLTREE_MAX});
+	out_text(&builder->text, builder_format(builder, context->label));
+	builder_add(builder, context->track, context->time_ns,
+	            (struct record){.kind = RECORD_INSTANT,
+	                            .label = builder_label(builder),
+	                            .node = context->node});
+}
+
+static void on_throw(struct timeline_builder *builder, const struct timeline_thread *thread,
+                     const struct mlpd_event *e)
+{
+	struct stack_view view = site_stack(&thread->stack, e);
+	struct throw_context context = {.time_ns = thread->stack.last_ns,
+	                                .track = thread->first_track + LANE_EVENTS,
+	                                .node = CALLTREE_ROOT};
+
+	for (size_t i = view.depth; i--;) {
+		struct frame frame = stack_view_frame(&view, i);
+
+		context.node = push(builder, context.node,
+		                    method_label(builder, frame.method, frame.time_ns));
+	}
+	format_site(builder, &view);
+	context.label = builder_label(builder);
+	if (!builder_check(builder, context.label != NO_LABEL))
+		return;
+	if (builder->thrown->is_knowable)
+		builder->failed =
+			thrown_classes_add_throw(builder->thrown, e, context, builder->error) < 0;
+	else
+		add_throw(builder, &context, (struct class_id){0}, 0);
 }
 
 /* ---- Locks and finalizers ---- */
 
-static void end_wait(struct timeline_builder *builder, struct stack *stack, const char *outcome,
-                     uint64_t time_ns)
+static void begin_wait(struct timeline_builder *builder, struct timeline_thread *thread,
+                       const struct mlpd_event *e)
 {
-	if (!stack->wait_node)
-		return;
-	out_text(&builder->text, builder_format(builder, stack->wait_node - 1));
-	out_text(&builder->text, outcome);
-	builder_span(builder, stack->root_node + LANE_EVENTS, builder_label(builder),
-	             stack->wait_ns, time_ns);
-	stack->wait_node = 0;
+	struct stack_view view = site_stack(&thread->stack, e);
+
+	out_text(&builder->text, "lock wait");
+	format_site(builder, &view);
+	thread->wait_slice_ns = thread->stack.last_ns;
+	thread->wait_label = builder_label(builder);
+	builder_check(builder, thread->wait_label != NO_LABEL);
 }
 
-/* For a wait that has no end of its own. */
-static void cut_wait(struct timeline_builder *builder, struct stack *stack, struct wait_end end)
+static void end_wait(struct timeline_builder *builder, const struct timeline_thread *thread,
+                     struct wait_end end)
 {
-	static const char *const outcomes[] = {[WAIT_END_LOST] = " (end not recorded)",
+	static const char *const suffixes[] = {[WAIT_ACQUIRED] = "",
+	                                       [WAIT_GAVE_UP] = " (gave up)",
+	                                       [WAIT_END_LOST] = " (end not recorded)",
 	                                       [WAIT_THREAD_ENDED] = " (thread ended)",
 	                                       [WAIT_STILL_ON] = (" (" STILL_WAITING ")")};
 
-	end_wait(builder, stack, outcomes[end.outcome], end.time_ns);
-}
-
-/* A thread waits for one lock at a time, and its object may move meanwhile. */
-static void take_monitor(struct timeline_builder *builder, struct stack *stack,
-                         const struct mlpd_event *e)
-{
-	if (e->monitor.phase != MLPD_MONITOR_CONTENTION) {
-		end_wait(builder, stack,
-		         e->monitor.phase == MLPD_MONITOR_FAILED ? " (gave up)" : "",
-		         e->time_ns > stack->wait_ns ? e->time_ns : stack->wait_ns);
+	if (end.outcome == WAIT_NONE)
 		return;
-	}
-	cut_wait(builder, stack, (struct wait_end){WAIT_END_LOST, stack->wait_ns});
-	out_text(&builder->text, "lock wait");
-	spell_site(builder, stack, e);
-	stack->wait_ns = stack->last_ns;
-	stack->wait_node = builder_label(builder) + 1;
-	builder_check(builder, stack->wait_node);
+	out_text(&builder->text, builder_format(builder, thread->wait_label));
+	out_text(&builder->text, suffixes[end.outcome]);
+	builder_span(builder, thread->first_track + LANE_EVENTS, builder_label(builder),
+	             thread->wait_slice_ns, end.time_ns);
 }
 
-static void take_finalizers(struct timeline_builder *builder, const struct stack *stack, bool begin)
+static void on_finalizers(struct timeline_builder *builder, const struct timeline_thread *thread,
+                          enum record_kind kind)
 {
 	out_text(&builder->text, "finalizers");
-	builder_add(builder,
-	            (struct record){stack->last_ns, .track = stack->root_node + LANE_EVENTS,
-	                            builder_label(builder), begin ? RECORD_BEGIN : RECORD_END});
+	builder_add(builder, thread->first_track + LANE_EVENTS, thread->stack.last_ns,
+	            (struct record){.kind = kind, .label = builder_label(builder)});
 }
 
 /* ---- Threads ---- */
 
-/* The thread has no more events: it has ended, or else the trace has. */
-static void end_slices(struct timeline_builder *builder, struct stack *stack)
+/* For a thread instance whose end is not in the trace. */
+static void cut_thread(struct timeline_builder *builder, struct timeline_thread *thread)
 {
-	end_frames(builder, stack, 0);
-	if (stack->wait_node)
-		cut_wait(builder, stack,
-		         lock_wait_end_with_trace(stack, &builder->process->threads,
-		                                  builder->end_ns));
+	end_slices(builder, thread, 0);
+	end_wait(builder, thread,
+	         callstack_cut_wait(&thread->stack, &builder->process->threads, builder->end_ns));
 }
 
-/* Up to version 10 an id can change hands with frames open, which go on as the new thread's. */
-static void change_thread(struct timeline_builder *builder, struct stack *stack, uint64_t time_ns)
-{
-	struct thread thread = threads_at(&builder->process->threads, stack->thread, time_ns);
-
-	builder->failed =
-		builder->failed || stacks_hand_over(&builder->stacks, stack, builder->error) < 0;
-	end_slices(builder, stack);
-	vec_each(frame, &stack->frames)
-		*frame = (struct frame){.method = frame->method, .time_ns = time_ns};
-	stack->root_node = thread_track(builder, &thread);
-	stack->root_last_ns = thread.last_ns;
-}
-
-/*
- * The event's stack, whose last_ns is then the event's time and never goes back. NULL on failure.
+/* Up to version 10 an id can pass to a new thread with frames open, which go on as that thread's.
  */
-static struct stack *stack_at(struct timeline_builder *builder, const struct mlpd_event *e)
+static void change_instance(struct timeline_builder *builder, struct timeline_thread *thread,
+                            uint64_t time_ns)
 {
-	struct stack *stack = stacks_at(&builder->stacks, e->thread, e->time_ns);
+	struct thread instance =
+		threads_at(&builder->process->threads, thread->stack.thread, time_ns);
 
-	if (!stack) {
-		builder_check(builder, false);
-		return NULL;
-	}
-	if (!stack->root_node || e->time_ns > stack->root_last_ns)
-		change_thread(builder, stack, e->time_ns);
-	if (e->time_ns > stack->last_ns)
-		stack->last_ns = e->time_ns;
-	return builder->failed ? NULL : stack;
+	if (!builder->failed)
+		builder->failed =
+			callstacks_hand_over(&builder->stacks, &thread->stack, builder->error) < 0;
+	cut_thread(builder, thread);
+	vec_each(frame, &thread->stack.frames)
+		frame->time_ns = time_ns;
+	thread->first_track = thread_track(builder, &instance);
+	thread->limit_ns = instance.last_ns;
+}
+
+static void follow_stack(struct timeline_builder *builder, struct timeline_thread *thread,
+                         const struct mlpd_event *e)
+{
+	struct stack_change change = callstack_prepare(&thread->stack, e);
+
+	end_wait(builder, thread, change.wait_end);
+	if (change.action == STACK_PUSH)
+		builder->timeline->remarks.mixed_threads |= !e->thread;
+	else if (change.action == STACK_POP || change.action == STACK_END_THREAD)
+		end_slices(builder, thread, change.depth);
+	else if (change.action == STACK_BEGIN_WAIT)
+		begin_wait(builder, thread, e);
+	else if (e->kind == MLPD_ALLOC)
+		on_alloc(builder, e);
+	else if (e->kind == MLPD_THROW)
+		on_throw(builder, thread, e);
+	else if (e->kind == MLPD_FINALIZERS_START || e->kind == MLPD_FINALIZERS_END)
+		on_finalizers(builder, thread,
+		              e->kind == MLPD_FINALIZERS_START ? RECORD_BEGIN : RECORD_END);
+	if (!builder->failed)
+		builder->failed = callstacks_commit(&builder->stacks, &thread->stack, e, &change,
+		                                    builder->error) < 0;
 }
 
 void builder_thread_event(struct timeline_builder *builder, const struct mlpd_event *e)
 {
+	struct callstack *stack;
+
 	if (e->kind == MLPD_SAMPLE)
 		take_sample(builder, e);
-	if (e->kind == MLPD_THREAD_START)
-		builder_check(builder, stacks_start(&builder->stacks, e->thread, e->time_ns));
-	if (kinds[e->kind].owner != OWNER_THREAD && e->kind != MLPD_THREAD_END)
+	else if ((e->kind == MLPD_ALLOC || e->kind == MLPD_GC_MOVES) &&
+	         builder->thrown->is_knowable)
+		builder->failed =
+			thrown_classes_add_objects(builder->thrown, e, builder->error) < 0;
+	if (!builder_check(builder, callstacks_select(&builder->stacks, e, &stack)) || !stack)
 		return;
 
-	struct stack *stack = stack_at(builder, e);
-	if (!stack)
-		return;
-	lock_wait_on_event(stack, e);
-	switch (e->kind) {
-	case MLPD_ENTER:
-		enter(builder, stack, e);
-		break;
-	case MLPD_LEAVE:
-	case MLPD_UNWIND:
-		leave(builder, stack, e->call.method);
-		break;
-	case MLPD_ALLOC:
-		take_alloc(builder, e);
-		break;
-	case MLPD_THROW:
-		take_throw(builder, stack, e);
-		break;
-	case MLPD_MONITOR:
-		take_monitor(builder, stack, e);
-		break;
-	case MLPD_FINALIZERS_START:
-	case MLPD_FINALIZERS_END:
-		take_finalizers(builder, stack, e->kind == MLPD_FINALIZERS_START);
-		break;
-	case MLPD_THREAD_END:
-		cut_wait(builder, stack, lock_wait_end_with_thread(stack, e->time_ns));
-		end_slices(builder, stack);
-		stacks_end(&builder->stacks, stack);
-		break;
-	default:
-		break;
-	}
+	struct timeline_thread *thread = (struct timeline_thread *)stack;
+	if (!thread->first_track || e->time_ns > thread->limit_ns)
+		change_instance(builder, thread, e->time_ns);
+	if (!builder->failed)
+		follow_stack(builder, thread, e);
 }
 
 void builder_end_threads(struct timeline_builder *builder)
 {
-	vec_each(newest, &builder->stacks.newest)
-		for (struct stack *stack = *newest; stack; stack = stack->older)
-			end_slices(builder, stack);
-	add_allocated(builder);
+	callstacks_each(stack, &builder->stacks)
+		cut_thread(builder, (struct timeline_thread *)stack);
+	flush_allocated(builder);
+	if (!builder->failed &&
+	    thrown_classes_finish(builder->thrown, add_throw, builder, builder->error) < 0)
+		builder->failed = true;
 }

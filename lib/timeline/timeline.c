@@ -1,12 +1,56 @@
+/* Drives the two passes of a timeline: the first learns the names, and the second builds. */
 #include "timeline/timeline.h"
 
+#include "base/error.h"
 #include "timeline/builder.h"
 #include "trace/native_events.h"
-#include "trace/trace_index.h"
+#include "trace/pass.h"
 
-static int take_events(struct timeline_builder *builder, const struct mlpd_event *events,
-                       size_t count)
+struct timeline_job {
+	struct timeline *timeline;
+	struct trace_index index;
+	struct thrown_classes thrown;
+	struct timeline_builder *builder; /* of the current process, or NULL */
+};
+
+static int preview_throws(void *context, const struct mlpd_event *events, size_t count,
+                          struct mlpd_error *error)
 {
+	struct timeline_job *job = context;
+
+	for (const struct mlpd_event *e = events; e < events + count; e++)
+		if (e->kind == MLPD_THROW && !thrown_classes_preview(&job->thrown, e))
+			return error_memory(error);
+	return 0;
+}
+
+static int begin_process(void *context, size_t number, const struct mlpd_header *header,
+                         struct mlpd_error *error)
+{
+	struct timeline_job *job = context;
+	struct process *process = job->index.processes.items[number];
+	const struct process_summary *summary = &job->index.summaries.items[number];
+
+	(void)header;
+	builder_free(job->builder);
+	job->builder = builder_create(job->timeline, process, error);
+	if (!job->builder)
+		return -1;
+	job->builder->end_ns = summary->last_ns;
+	job->builder->thrown = &job->thrown;
+	thrown_classes_begin(&job->thrown, process, summary);
+	return 0;
+}
+
+/* The builder has the error already. */
+static int add_events(void *context, const struct mlpd_event *events, size_t count,
+                      struct mlpd_error *error)
+{
+	struct timeline_builder *builder = ((struct timeline_job *)context)->builder;
+
+	(void)error;
+	if (events->kind == MLPD_HEADER)
+		return 0;
 	for (const struct mlpd_event *e = events; e < events + count && !builder->failed; e++) {
 		if (e->time_ns > builder->last_ns && e->kind != MLPD_BUFFER &&
 		    e->time_ns <= builder->process->to_ns)
@@ -19,55 +63,30 @@ static int take_events(struct timeline_builder *builder, const struct mlpd_event
 	return builder->failed ? -1 : 0;
 }
 
-/* The draft is NULL before the first process. */
-static int end_process(struct timeline_builder *builder)
+static int end_process(void *context, struct mlpd_error *error)
 {
-	if (!builder)
-		return 0;
+	struct timeline_builder *builder = ((struct timeline_job *)context)->builder;
+
+	(void)error;
 	builder_end_threads(builder);
 	builder_end_native(builder);
 	builder_replay(builder);
 	return builder->failed ? -1 : 0;
 }
 
-static int second_pass(struct timeline *timeline, struct event_source *source,
-                       const struct trace_index *index, struct timeline_builder **builder,
-                       struct mlpd_error *error)
-{
-	const struct mlpd_event *events;
-	size_t count, headers = 0;
-	int result;
-
-	while ((result = source->next(source, &events, &count, error)) > 0) {
-		if (*builder && events->kind != MLPD_HEADER) {
-			if (take_events(*builder, events, count) < 0)
-				return -1;
-			continue;
-		}
-
-		struct process *process = trace_index_next_process(index, &headers, error);
-		if (!process || end_process(*builder) < 0)
-			return -1;
-		builder_free(*builder);
-		*builder = builder_create(timeline, process, error);
-		if (!*builder)
-			return -1;
-		(*builder)->end_ns = index->summaries.items[headers - 1].last_ns;
-	}
-	return result < 0 ? -1 : end_process(*builder);
-}
-
 int timeline_add(struct timeline *timeline, struct event_source *source, struct mlpd_error *error)
 {
-	struct trace_index index = {0};
-	struct timeline_builder *builder = NULL;
-	int result = trace_index_read(&index, source, error);
+	struct timeline_job job = {.timeline = timeline};
+	struct pass first = {.batch = preview_throws, .context = &job};
+	struct pass second = {begin_process, add_events, end_process, &job};
+	int result = pass_first(source, &job.index, first, error);
 
-	timeline->remarks.kinds |= index.kinds;
+	timeline->remarks.kinds |= job.index.kinds;
 	if (result == 0)
-		result = second_pass(timeline, source, &index, &builder, error);
-	builder_free(builder);
-	trace_index_free(&index);
+		result = pass_again(source, job.index.processes.count, second, error);
+	builder_free(job.builder);
+	thrown_classes_free(&job.thrown);
+	trace_index_free(&job.index);
 	return result;
 }
 

@@ -6,8 +6,13 @@
 #include "trace/native_events.h"
 #include "wire/kinds.h"
 
-/* A record's `value` is a double. No real block comes near this. */
-#define MAX_SIZE (UINT64_C(1) << 53)
+/* An allocation or a free, as it is sorted by time. */
+struct block_event {
+	struct sort_key key;
+	uint64_t address, size;
+	uint64_t number : 63, allocates : 1; /* the number counts the events in file order */
+	uint32_t site, thread;
+};
 
 struct live_block {
 	struct allocated weight;
@@ -39,8 +44,6 @@ int native_heap_add(struct native_heap *native_heap, const struct mlpd_event *e,
 {
 	uint64_t thread = map_get(&native_heap->threads, e->thread);
 	bool allocates = e->kind == KIND_MALLOC;
-	struct record record = {e->time_ns, .kind = allocates ? RECORD_BEGIN : RECORD_END,
-	                        .address = allocates ? e->alloc.object : e->finalize.object};
 
 	if (!thread &&
 	    !map_set(&native_heap->threads, e->thread, thread = native_heap->threads.count + 1))
@@ -48,12 +51,15 @@ int native_heap_add(struct native_heap *native_heap, const struct mlpd_event *e,
 	while (allocates && native_heap->sites.count <= site)
 		if (!vec_push(&native_heap->sites, (struct native_heap_site){0}))
 			return error_memory(error);
-	record.label = (uint32_t)(thread - 1);
-	record.node = site & ((1U << CALLTREE_BITS) - 1);
-	record.value =
-		allocates ? (double)(e->alloc.size < MAX_SIZE ? e->alloc.size : MAX_SIZE) : 0;
-	record.number = native_heap->events++;
-	return sorter_add(&native_heap->sorter, &record, error);
+
+	struct block_event record = {.key.time_ns = e->time_ns,
+	                             .address = allocates ? e->alloc.object : e->finalize.object,
+	                             .size = allocates ? e->alloc.size : 0,
+	                             .number = native_heap->events++ & INT64_MAX,
+	                             .allocates = allocates,
+	                             .site = site,
+	                             .thread = (uint32_t)(thread - 1)};
+	return sorter_add(&native_heap->sorter, &record.key, sizeof(record), error);
 }
 
 static void add(struct allocated *sum, struct allocated weight)
@@ -63,7 +69,7 @@ static void add(struct allocated *sum, struct allocated weight)
 }
 
 /* What a site has live is what it had at the latest peak, until its first change after that. */
-static struct allocated *fates_of(const struct replay *replay, struct native_heap_site *site)
+static struct allocated *categories_of(const struct replay *replay, struct native_heap_site *site)
 {
 	if (site->peaks_seen != replay->peaks)
 		site->categories[CATEGORY_PEAK] = site->categories[CATEGORY_LEAKED];
@@ -88,7 +94,7 @@ static void pass_time(struct replay *replay, uint64_t next_ns)
 	replay->time_ns = next_ns;
 }
 
-static bool release(struct replay *replay, const struct record *record)
+static bool release(struct replay *replay, const struct block_event *record)
 {
 	struct native_heap *native_heap = replay->native_heap;
 	size_t number =
@@ -98,7 +104,8 @@ static bool release(struct replay *replay, const struct record *record)
 		return true;
 
 	const struct live_block *block = &replay->blocks.items[number - 1];
-	struct allocated *categories = fates_of(replay, &native_heap->sites.items[block->site]);
+	struct allocated *categories =
+		categories_of(replay, &native_heap->sites.items[block->site]);
 	add(&categories[CATEGORY_LEAKED],
 	    (struct allocated){-block->weight.objects, -block->weight.bytes});
 	if (replay->latest[block->thread] == record->address)
@@ -110,15 +117,14 @@ static bool release(struct replay *replay, const struct record *record)
 	return vec_push(&replay->spare, number);
 }
 
-static bool allocate(struct replay *replay, const struct record *record)
+static bool allocate(struct replay *replay, const struct block_event *record)
 {
-	struct mlpd_event e = {
-		.time_ns = record->time_ns,
-		.alloc = {.object = record->address, .size = (uint64_t)record->value}};
+	struct mlpd_event e = {.time_ns = record->key.time_ns,
+	                       .alloc = {.object = record->address, .size = record->size}};
 	struct live_block block = {sampling_allocated(replay->process->sampling.native_mean, &e),
-	                           record->node, record->label};
+	                           record->site, record->thread};
 	struct allocated *categories =
-		fates_of(replay, &replay->native_heap->sites.items[block.site]);
+		categories_of(replay, &replay->native_heap->sites.items[block.site]);
 
 	add(&categories[CATEGORY_ANY], block.weight);
 	add(&categories[CATEGORY_LEAKED], block.weight);
@@ -133,16 +139,16 @@ static bool allocate(struct replay *replay, const struct record *record)
 }
 
 /* An allocation at a live address tells that a free was missed, as in a pause of the recording. */
-static bool play(struct replay *replay, const struct record *record)
+static bool play(struct replay *replay, const struct block_event *record)
 {
-	bool allocates = record->kind == RECORD_BEGIN;
+	bool allocates = record->allocates;
 
-	if (record->time_ns != replay->time_ns)
-		pass_time(replay, record->time_ns);
+	if (record->key.time_ns != replay->time_ns)
+		pass_time(replay, record->key.time_ns);
 	if (record->address != NATIVE_UNSEEN && !release(replay, record))
 		return false;
 	if (allocates || record->address == NATIVE_UNSEEN)
-		replay->latest[record->label] = record->address;
+		replay->latest[record->thread] = record->address;
 	return !allocates || allocate(replay, record);
 }
 
@@ -152,7 +158,7 @@ int native_heap_finish(struct native_heap *native_heap, const struct process *pr
 	struct replay replay = {
 		native_heap, process,
 		.latest = calloc(native_heap->threads.count + 1, sizeof(*replay.latest))};
-	struct record record;
+	struct block_event record;
 	int result =
 		replay.latest ? sorter_finish(&native_heap->sorter, error) : error_memory(error);
 
@@ -162,7 +168,7 @@ int native_heap_finish(struct native_heap *native_heap, const struct process *pr
 			result = error_memory(error);
 	pass_time(&replay, UINT64_MAX);
 	vec_each(site, &native_heap->sites)
-		fates_of(&replay, site);
+		categories_of(&replay, site);
 	map_free(&replay.by_address);
 	free(replay.blocks.items);
 	free(replay.spare.items);

@@ -5,7 +5,7 @@
 #ifndef TRACE_NATIVE_HEAP_H
 #define TRACE_NATIVE_HEAP_H
 
-#include "trace/external_sort.h"
+#include "base/external_sort.h"
 #include "trace/process.h"
 
 enum block_category {

@@ -50,6 +50,19 @@ const char *process_name(struct process *process, enum role role, uint64_t id, u
 void process_name_span(struct process *process, enum role role, uint64_t id, uint64_t time_ns,
                        uint64_t *first_ns, uint64_t *last_ns);
 
+/* An allocation or a heap object names its class by a vtable from data version 15, else directly.
+ */
+struct class_id {
+	uint64_t id;
+	enum role role; /* ROLE_VTABLE or ROLE_CLASS */
+};
+
+static inline struct class_id class_id_of(uint64_t klass, uint64_t vtable)
+{
+	return vtable ? (struct class_id){vtable, ROLE_VTABLE}
+	              : (struct class_id){klass, ROLE_CLASS};
+}
+
 /* The class of a vtable, or 0. */
 uint64_t process_vtable_class(struct process *process, uint64_t vtable, uint64_t time_ns);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "trace/pass.h"
 
 static int begin_process(struct trace_index *index, const struct mlpd_header *header,
                          struct mlpd_error *error)
@@ -57,15 +58,9 @@ int trace_index_finish(struct trace_index *index, struct mlpd_error *error)
 int trace_index_read(struct trace_index *index, struct event_source *source,
                      struct mlpd_error *error)
 {
-	const struct mlpd_event *events;
-	size_t count;
-	int result;
-
-	while ((result = source->next(source, &events, &count, error)) > 0)
-		if (trace_index_add(index, events, count, error) < 0)
-			return -1;
-	return result < 0 || trace_index_finish(index, error) < 0 ? -1
-	                                                          : source->rewind(source, error);
+	return pass_first(source, index, (struct pass){0}, error) < 0
+	               ? -1
+	               : source->rewind(source, error);
 }
 
 struct process *trace_index_next_process(const struct trace_index *index, size_t *headers_seen,

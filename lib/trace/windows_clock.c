@@ -5,6 +5,7 @@
 #include "base/compiler.h"
 #include "base/error.h"
 #include "base/units.h"
+#include "trace/pass.h"
 #include "wire/dialect.h"
 
 #define SECONDS(count) ((count) * (int64_t)NS_PER_SECOND)
@@ -117,23 +118,27 @@ static void note_events(struct overflow *clock, const struct mlpd_event *events,
 		find_period(clock);
 }
 
+static int scan_batch(void *context, const struct mlpd_event *events, size_t count,
+                      struct mlpd_error *error)
+{
+	struct windows_clock_source *overflow = context;
+
+	if (events->kind == MLPD_HEADER)
+		return vec_push(&overflow->clocks, clock_of(events->header)) ? 0
+		                                                             : error_memory(error);
+	note_events(&overflow->clocks.items[overflow->clocks.count - 1], events, count);
+	return 0;
+}
+
 /* Reads the whole source for the clocks of all processes, and rewinds it. */
 static int find_overflows(struct windows_clock_source *overflow, struct mlpd_error *error)
 {
-	struct event_source *upstream = overflow->upstream;
-	const struct mlpd_event *events;
-	size_t count;
-	int result = upstream->rewind(upstream, error);
+	struct pass pass = {.batch = scan_batch, .context = overflow};
 
 	overflow->surveyed = true;
 	overflow->clocks.count = 0;
-	while (result >= 0 && (result = upstream->next(upstream, &events, &count, error)) > 0) {
-		if (events->kind != MLPD_HEADER)
-			note_events(&overflow->clocks.items[overflow->clocks.count - 1], events,
-			            count);
-		else if (!vec_push(&overflow->clocks, clock_of(events->header)))
-			return error_memory(error);
-	}
+
+	int result = pass_again(overflow->upstream, SIZE_MAX, pass, error);
 	vec_each(clock, &overflow->clocks)
 		clock->shifts = clock->near_zero && clock->lowest_ns < 0 && clock->highest_ns >= 0;
 	return result < 0 ? -1 : overflow->source.rewind(&overflow->source, error);

@@ -1,10 +1,13 @@
-#include "trace/external_sort.h"
+/* Sorts runs of records in memory, spills them to a temporary file, and merges the runs. */
+#include "base/external_sort.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "base/compiler.h"
 #include "base/error.h"
 #include "base/scratch.h"
 
@@ -25,17 +28,14 @@ static int open_file(struct sorter *sorter, struct mlpd_error *error)
 	return sorter->has_file ? 0 : file_error(error, errno);
 }
 
-/* Writes or reads `count` records at that position in the file. */
-static int transfer(struct sorter *sorter, bool write, struct record *records, size_t count,
-                    uint64_t first, struct mlpd_error *error)
+/* Writes or reads `size` bytes at that offset in the file. */
+static int transfer(struct sorter *sorter, bool write, char *bytes, size_t size, uint64_t offset,
+                    struct mlpd_error *error)
 {
-	size_t size = count * sizeof(*records);
-
 	for (size_t done = 0; done < size;) {
-		char *bytes = (char *)records + done;
-		off_t offset = (off_t)(first * sizeof(*records) + done);
-		ssize_t length = write ? pwrite(sorter->fd, bytes, size - done, offset)
-		                       : pread(sorter->fd, bytes, size - done, offset);
+		off_t at = (off_t)(offset + done);
+		ssize_t length = write ? pwrite(sorter->fd, bytes + done, size - done, at)
+		                       : pread(sorter->fd, bytes + done, size - done, at);
 
 		if (length > 0)
 			done += (size_t)length;
@@ -45,73 +45,81 @@ static int transfer(struct sorter *sorter, bool write, struct record *records, s
 	return 0;
 }
 
-static int by_place(const struct record *a, const struct record *b)
+static int by_group_and_time(const void *left, const void *right)
 {
-	return a->track != b->track ? COMPARE(a->track, b->track) : COMPARE(a->time_ns, b->time_ns);
+	const struct sort_key *a = left, *b = right;
+
+	return a->group != b->group ? COMPARE(a->group, b->group) : COMPARE(a->time_ns, b->time_ns);
 }
 
-static int by_place_and_arrival(const void *left, const void *right)
+static int by_key(const void *left, const void *right)
 {
-	const struct record *a = left, *b = right;
-	int order = by_place(a, b);
+	const struct sort_key *a = left, *b = right;
+	int order = by_group_and_time(a, b);
 
-	return order ? order : COMPARE(a->order, b->order);
+	return order ? order : COMPARE(a->arrival, b->arrival);
 }
 
 static void sort_records(struct sorter *sorter)
 {
-	struct record *records = sorter->records.items;
-	size_t sorted = 1;
+	char *records = sorter->records.items;
+	size_t size = sorter->record_size, sorted = size;
 
 	/* One busy thread fills whole runs with calls, which are in order already. */
 	while (sorted < sorter->records.count &&
-	       by_place(&records[sorted - 1], &records[sorted]) <= 0)
-		sorted++;
+	       by_group_and_time(records + sorted - size, records + sorted) <= 0)
+		sorted += size;
 	if (sorted < sorter->records.count)
-		qsort(records, sorter->records.count, sizeof(*records), by_place_and_arrival);
+		qsort(records, sorter->run_length, size, by_key);
 }
 
 static int spill(struct sorter *sorter, struct mlpd_error *error)
 {
-	size_t count = sorter->records.count;
-	struct sorted_run run = {.first = sorter->spilled, .left = count};
+	size_t size = sorter->records.count;
+	struct sorted_run run = {.offset = sorter->file_size, .left = size};
 
 	sort_records(sorter);
 	if ((!sorter->has_file && open_file(sorter, error) < 0) ||
-	    transfer(sorter, true, sorter->records.items, count, run.first, error) < 0)
+	    transfer(sorter, true, sorter->records.items, size, run.offset, error) < 0)
 		return -1;
-	sorter->spilled += count;
-	sorter->records.count = 0;
+	sorter->file_size += size;
+	sorter->records.count = sorter->run_length = 0;
 	return vec_push(&sorter->runs, run) ? 0 : error_memory(error);
 }
 
-int sorter_add(struct sorter *sorter, const struct record *record, struct mlpd_error *error)
+int sorter_add(struct sorter *sorter, const struct sort_key *key, size_t record_size,
+               struct mlpd_error *error)
 {
-	if (sorter->records.count == RUN_RECORDS && spill(sorter, error) < 0)
+	sorter->record_size = record_size;
+	if (sorter->run_length == RUN_RECORDS && spill(sorter, error) < 0)
 		return -1;
-	if (!vec_push(&sorter->records, *record))
+	if (!vec_reserve(&sorter->records, sorter->records.count + record_size))
 		return error_memory(error);
-	sorter->records.items[sorter->records.count - 1].order = (uint32_t)sorter->records.count;
+
+	struct sort_key *copy =
+		memcpy(sorter->records.items + sorter->records.count, key, record_size);
+	copy->arrival = sorter->run_length++;
+	sorter->records.count += record_size;
 	return 0;
 }
 
 static int refill(struct sorter *sorter, struct sorted_run *run, struct mlpd_error *error)
 {
-	size_t count = run->left < sorter->window_size ? (size_t)run->left : sorter->window_size;
+	size_t size = run->left < sorter->window_size ? (size_t)run->left : sorter->window_size;
 
-	if (transfer(sorter, false, run->window, count, run->first, error) < 0)
+	if (transfer(sorter, false, run->window, size, run->offset, error) < 0)
 		return -1;
 	run->next = run->window;
-	run->end = run->window + count;
-	run->first += count;
-	run->left -= count;
+	run->end = run->window + size;
+	run->offset += size;
+	run->left -= size;
 	return 0;
 }
 
-/* An earlier run has a lower window. */
+/* The window of an earlier run has a lower address, which keeps the order of arrival. */
 static bool comes_first(const struct sorted_run *a, const struct sorted_run *b)
 {
-	int order = by_place(a->next, b->next);
+	int order = by_group_and_time(a->next, b->next);
 
 	return order ? order < 0 : a->window < b->window;
 }
@@ -147,7 +155,7 @@ int sorter_finish(struct sorter *sorter, struct mlpd_error *error)
 		return -1;
 
 	size_t count = sorter->runs.count;
-	sorter->window_size = count < RUN_RECORDS ? RUN_RECORDS / count : 1;
+	sorter->window_size = (count < RUN_RECORDS ? RUN_RECORDS / count : 1) * sorter->record_size;
 	if (!vec_reserve(&sorter->records, count * sorter->window_size))
 		return error_memory(error);
 	for (size_t i = count; i--;) {
@@ -159,13 +167,14 @@ int sorter_finish(struct sorter *sorter, struct mlpd_error *error)
 	return 0;
 }
 
-int sorter_next(struct sorter *sorter, struct record *record, struct mlpd_error *error)
+int sorter_next(struct sorter *sorter, void *record, struct mlpd_error *error)
 {
 	struct sorted_run *run = sorter->runs.items;
 
 	if (!sorter->runs.count)
 		return 0;
-	*record = *run->next++;
+	memcpy(record, run->next, sorter->record_size);
+	run->next += sorter->record_size;
 	if (run->next == run->end) {
 		if (!run->left)
 			*run = sorter->runs.items[--sorter->runs.count];
@@ -182,4 +191,5 @@ void sorter_free(struct sorter *sorter)
 		close(sorter->fd);
 	free(sorter->records.items);
 	free(sorter->runs.items);
+	*sorter = (struct sorter){0};
 }

@@ -1,0 +1,43 @@
+/* Where an allocation, a throw or a lock wait happened: its stack, and the method to blame. */
+#ifndef TRACE_SITE_H
+#define TRACE_SITE_H
+
+#include "trace/callstack.h"
+#include "trace/process.h"
+
+/* A stack that is either a backtrace or a thread's open frames. */
+struct stack_view {
+	const uint64_t *methods; /* of a backtrace, root first; or NULL */
+	const struct frame *frames;
+	size_t depth;
+	uint64_t time_ns; /* of a backtrace */
+};
+
+/* The stack of an event is its backtrace, or else the open frames of `stack`, which may be NULL. */
+static inline struct stack_view site_stack(const struct callstack *stack,
+                                           const struct mlpd_event *event)
+{
+	const struct mlpd_stack *backtrace = kind_stack(event);
+
+	if (backtrace && backtrace->depth)
+		return (struct stack_view){.methods = backtrace->methods,
+		                           .depth = backtrace->depth,
+		                           .time_ns = event->time_ns};
+	if (!stack)
+		return (struct stack_view){0};
+	return (struct stack_view){.frames = stack->frames.items, .depth = stack->frames.count};
+}
+
+/* The innermost frame has the index 0. */
+static inline struct frame stack_view_frame(const struct stack_view *view, size_t index)
+{
+	index = view->depth - 1 - index;
+	if (view->frames)
+		return view->frames[index];
+	return (struct frame){.method = view->methods[index], .time_ns = view->time_ns};
+}
+
+/* Finds the innermost frame that is not a wrapper, a P/Invoke or Monitor's. False if none is. */
+bool site_find(struct process *process, const struct stack_view *view, struct frame *site);
+
+#endif

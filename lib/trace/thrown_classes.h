@@ -1,0 +1,50 @@
+/*
+ * Finds the class of each exception. A throw gives only an address, so its class is that of the
+ * object that was last allocated or moved there. Memory does not grow with the number of events.
+ */
+#ifndef TRACE_THROWN_CLASSES_H
+#define TRACE_THROWN_CLASSES_H
+
+#include "base/external_sort.h"
+#include "trace/trace_index.h"
+
+/* What a client wants to have back with a throw's class. */
+struct throw_context {
+	uint64_t time_ns;
+	uint32_t track, label, node;
+};
+
+/* `klass` has the id 0 if the trace does not tell the class. Its name is as of `named_ns`. */
+typedef void thrown_callback(void *client, const struct throw_context *context,
+                             struct class_id klass, uint64_t named_ns);
+
+/* All zero is empty. */
+struct thrown_classes {
+	uint64_t *addresses; /* a Bloom filter of all addresses that were thrown */
+	struct sorter
+		sorter;   /* the process's throws, and the objects that came to those addresses */
+	bool is_knowable; /* the process has every allocation */
+	bool has_moves;
+};
+
+/* Call for each throw of a first pass. False when memory runs out. */
+bool thrown_classes_preview(struct thrown_classes *thrown, const struct mlpd_event *event);
+
+/* Call as a process begins in a later pass. Unless `is_knowable` is then set, call no more. */
+void thrown_classes_begin(struct thrown_classes *thrown, const struct process *process,
+                          const struct process_summary *summary);
+
+/* Call for each allocation and each batch of moves. */
+int thrown_classes_add_objects(struct thrown_classes *thrown, const struct mlpd_event *event,
+                               struct mlpd_error *error);
+
+int thrown_classes_add_throw(struct thrown_classes *thrown, const struct mlpd_event *event,
+                             struct throw_context context, struct mlpd_error *error);
+
+/* After the last event of a process: calls back for each of its throws, in no useful order. */
+int thrown_classes_finish(struct thrown_classes *thrown, thrown_callback *callback, void *client,
+                          struct mlpd_error *error);
+
+void thrown_classes_free(struct thrown_classes *thrown);
+
+#endif
