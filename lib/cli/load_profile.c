@@ -7,7 +7,7 @@
 #include "cli/input.h"
 #include "cli/warn.h"
 #include "trace/advice.h"
-#include "trace/lock_waits.h"
+#include "trace/callstack.h"
 #include "trace/snapshots.h"
 
 static const char *weight_at(const void *table, size_t index)
