@@ -11,29 +11,37 @@
 #include "base/error.h"
 
 /* Writes microseconds, without trailing zeros. */
-static void put_time(struct out *line, uint64_t time_ns)
+static ALWAYS_INLINE void put_time(struct json_writer *json, uint64_t time_ns)
 {
 	unsigned fraction = (unsigned)(time_ns % 1000);
+	char *at = json_begin(json, "ts", DIGITS_ROOM);
 
-	out_unsigned(line, time_ns / 1000);
+	if (!at)
+		return;
+	at = digits_format(at, time_ns / 1000);
 	if (fraction)
-		out_char(line, '.');
+		*at++ = '.';
 	for (; fraction; fraction = fraction % 100 * 10)
-		out_char(line, (char)('0' + fraction / 100));
+		*at++ = (char)('0' + fraction / 100);
+	out_end(json->out, at);
 }
 
 /* Writes all of an event but its arguments, and leaves the object open. */
-static void open_event(struct json_writer *json, char phase, const struct timeline_item *item)
+static void open_event(struct json_writer *writer, char phase, const struct timeline_item *item)
 {
-	json_open_line(json, NULL, '{');
-	out_bytes(json_put(json, "ph"), (char[]){'"', phase, '"'}, 3);
-	json_put_number(json, "pid", item->process);
-	json_put_number(json, "tid", item->track);
-	put_time(json_put(json, "ts"), item->time_ns);
-	out_char(json_put(json, "cat"), '"'); /* a category needs no escapes */
-	out_text(json->out, item->category);
-	out_char(json->out, '"');
-	json_put_string(json, "name", item->name);
+	struct json_writer json =
+		*writer; /* in a local copy, the commas are decided at compile time */
+
+	json_open_line(&json, NULL, '{');
+	out_bytes(json_put(&json, "ph"), (char[]){'"', phase, '"'}, 3);
+	json_put_number(&json, "pid", item->process);
+	json_put_number(&json, "tid", item->track);
+	put_time(&json, item->time_ns);
+	out_char(json_put(&json, "cat"), '"'); /* a category needs no escapes */
+	out_text(json.out, item->category);
+	out_char(json.out, '"');
+	json_put_string(&json, "name", item->name);
+	*writer = json;
 }
 
 /* Leaves the event and its arguments open. */

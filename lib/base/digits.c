@@ -1,4 +1,4 @@
-/* The table of hexadecimal digit pairs for digits.h. */
+/* The parts of digits.h that are not inlined. */
 #include "base/digits.h"
 
 /* clang-format off */
@@ -8,3 +8,8 @@ const char digits_pairs[] =
 	ROW("0") ROW("1") ROW("2") ROW("3") ROW("4") ROW("5") ROW("6") ROW("7")
 	ROW("8") ROW("9") ROW("a") ROW("b") ROW("c") ROW("d") ROW("e") ROW("f");
 /* clang-format on */
+
+char *digits_format(char *at, uint64_t value)
+{
+	return digits_decimal(at, value);
+}

@@ -66,6 +66,9 @@ static ALWAYS_INLINE char *digits_decimal(char *at, uint64_t value)
 	return digits_group(at, value % DIGITS_GROUP);
 }
 
+/* As digits_decimal, but not inlined, for code with many numbers. */
+char *digits_format(char *at, uint64_t value);
+
 /* Caches the leading digits, which successive timestamps mostly share. All zero is empty. */
 struct digits_memo {
 	uint64_t lowest; /* the lowest number with these leading digits */

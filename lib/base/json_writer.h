@@ -5,6 +5,7 @@
 #ifndef BASE_JSON_WRITER_H
 #define BASE_JSON_WRITER_H
 
+#include "base/digits.h"
 #include "base/out.h"
 
 /* Set `out` and clear the rest. Write errors stay in `out`. */
@@ -15,27 +16,41 @@ struct json_writer {
 	bool new_line; /* set by the caller to start the next value on a new line */
 };
 
-/* Starts a value, and returns the stream to which the caller must write the value's text. */
-static ALWAYS_INLINE struct out *json_put(struct json_writer *json, const char *key)
+/* Starts a value, and reserves `bytes` for its text. Returns where the text goes, or NULL. */
+static ALWAYS_INLINE char *json_begin(struct json_writer *json, const char *key, size_t bytes)
 {
-	struct json_writer before = *json;
 	size_t length = key ? strlen(key) : 0;
-	char *at = out_begin(before.out, length + strlen(",\n\"\":"));
+	char *at = out_begin(json->out, strlen(",\n\"\":") + length + bytes);
 
-	json->needs_comma = true;
-	json->new_line = false;
-	if (!at)
-		return before.out;
-	if (before.needs_comma)
+	if (at && json->needs_comma)
 		*at++ = ',';
-	if (before.new_line)
+	if (at && json->new_line)
 		*at++ = '\n';
-	if (key) {
+	if (at && key) {
 		*at++ = '"';
 		at = mempcpy(mempcpy(at, key, length), "\":", 2);
 	}
-	out_end(before.out, at);
-	return before.out;
+	json->needs_comma = true;
+	json->new_line = false;
+	return at;
+}
+
+/* Starts a value, and returns the stream to which the caller must write the value's text. */
+static ALWAYS_INLINE struct out *json_put(struct json_writer *json, const char *key)
+{
+	char *at = json_begin(json, key, 0);
+
+	if (at)
+		out_end(json->out, at);
+	return json->out;
+}
+
+static ALWAYS_INLINE void json_put_number(struct json_writer *json, const char *key, uint64_t value)
+{
+	char *at = json_begin(json, key, DIGITS_ROOM);
+
+	if (at)
+		out_end(json->out, digits_format(at, value));
 }
 
 /* Opens an object or an array: `bracket` is '{' or '['. */
@@ -61,7 +76,6 @@ static ALWAYS_INLINE void json_open_line(struct json_writer *json, const char *k
 	json_open(json, key, bracket);
 }
 
-#define json_put_number(json, key, value) out_unsigned(json_put(json, key), value)
 #define json_put_string(json, key, text) out_quoted(json_put(json, key), text)
 #define json_put_bool(json, key, value) out_text(json_put(json, key), (value) ? "true" : "false")
 
