@@ -53,7 +53,7 @@ HAS_MONO = $(wildcard $(MONO_INCLUDE)/mono/metadata/profiler.h)
 sources = $(wildcard $(1:%=lib/%/*.c))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 TOOL_SOURCES := $(wildcard bin/mlpd-*.c)
-PUBLIC_OBJECTS := $(call objects,$(call sources,base wire json stream))
+PUBLIC_OBJECTS := $(call objects,$(call sources,base wire json stream runtime trace api))
 AGENT_SOURCES := $(call sources,agent coverage sampler unwind)
 ALL_OBJECTS := $(call objects,$(filter-out $(TOOL_SOURCES) $(AGENT_SOURCES) lib/loader/%, \
 	$(wildcard lib/*/*.c formats/*.c bin/*.c))) \

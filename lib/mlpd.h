@@ -24,7 +24,7 @@ extern "C" {
 #define MLPD_API
 #endif
 
-#define MLPD_VERSION "0.1.0"
+#define MLPD_VERSION "0.2.0"
 
 #define MLPD_MIN_DATA_VERSION 2
 #define MLPD_MAX_DATA_VERSION 17
@@ -131,6 +131,49 @@ MLPD_API uint64_t mlpd_reader_position(const struct mlpd_reader *reader);
 
 /* Frees the reader, which may be NULL. */
 MLPD_API void mlpd_reader_close(struct mlpd_reader *reader);
+
+/* ---- Reading with names and stacks ---- */
+
+struct mlpd_trace;
+
+/*
+ * These read the whole input once, since a name can come after its use. A pipe is copied to an
+ * unlinked file in TMPDIR. The descriptor stays the caller's. They return NULL on failure.
+ */
+MLPD_API struct mlpd_trace *mlpd_trace_open(const char *path, struct mlpd_error *error);
+MLPD_API struct mlpd_trace *mlpd_trace_open_fd(int fd, struct mlpd_error *error);
+
+/* As mlpd_reader_next. The event becomes the current event, and its process the current process. */
+MLPD_API int mlpd_trace_next(struct mlpd_trace *trace, const struct mlpd_event **event,
+                             struct mlpd_error *error);
+
+/*
+ * What an id of the current process stood for at that time, or NULL if the trace does not say.
+ * A name is valid until the trace is closed. A class is found by `vtable` unless that is 0.
+ */
+MLPD_API const char *mlpd_trace_method_name(struct mlpd_trace *trace, uint64_t method,
+                                            uint64_t time_ns);
+MLPD_API const char *mlpd_trace_class_name(struct mlpd_trace *trace, uint64_t klass,
+                                           uint64_t vtable, uint64_t time_ns);
+MLPD_API const char *mlpd_trace_thread_name(struct mlpd_trace *trace, uint64_t thread,
+                                            uint64_t time_ns);
+MLPD_API const char *mlpd_trace_address_name(struct mlpd_trace *trace, uint64_t address,
+                                             uint64_t time_ns);
+
+/*
+ * The current event's backtrace, or else the calls that its thread has open. The stack may be
+ * empty, and is valid until mlpd_trace_next. NULL if memory runs out.
+ */
+MLPD_API const struct mlpd_stack *mlpd_trace_stack(struct mlpd_trace *trace);
+
+/* 1 if the current event is a malloc (an MLPD_ALLOC) or a free (an MLPD_FINALIZE_END), else 0. */
+MLPD_API int mlpd_trace_is_native(struct mlpd_trace *trace);
+
+/* 1 if the current event is a sample of a thread that sleeps or waits, else 0. */
+MLPD_API int mlpd_trace_is_idle(struct mlpd_trace *trace);
+
+/* Frees the trace, which may be NULL. */
+MLPD_API void mlpd_trace_close(struct mlpd_trace *trace);
 
 /* ---- Writing ---- */
 

@@ -160,6 +160,13 @@ static void parse(struct cli *cli, const struct option *const kind[2],
 	const struct option_tables all = {(const struct option *[]){common, kind[0], kind[1], NULL},
 	                                  tables};
 
+	/* A tool has private parts of libmlpd built in, which fit only their own release. */
+	if (strcmp(mlpd_version(), MLPD_VERSION) != 0)
+		cli_fail(
+			cli,
+			"is of release " MLPD_VERSION
+			" but has loaded libmlpd %s; install the two together, or check LD_LIBRARY_PATH",
+			mlpd_version());
 	/* Only for the widths of characters; the user's locale changes nothing. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 	if (argc > 1 && strcmp(argv[1], "--complete") == 0) {

@@ -83,6 +83,9 @@ examples_work() {
 		./summary "$DATA/$trace.mlpd.gz" >printed
 		same "$(cat printed)" "$(summary_of "$trace")"
 	done
+	compile hottest "$@"
+	./hottest <"$DATA/v17-sample.mlpd.gz" >printed
+	same "$(wc -l <printed) $(head -n 1 printed | xargs)" '8 136 Work.Cpu:AlphaLeaf (int)'
 	compile onecall "$@"
 	./onecall >onecall.mlpd
 	same "$("$USUAL/bin/mlpd-stack" -q onecall.mlpd)" 'Demo:Main () 500'
