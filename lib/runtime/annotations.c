@@ -1,3 +1,4 @@
+/* The one table, reader and writer of annotations. */
 #include "runtime/annotations.h"
 
 #include <inttypes.h>
@@ -7,12 +8,15 @@
 
 #include "base/compiler.h"
 
+/* A hexadecimal value follows each prefix that ends in "=". */
 static const char *const prefixes[] = {
 	[ANNOTATION_FROM] = "mlpd:from=",  [ANNOTATION_TO] = "mlpd:to=",
 	[ANNOTATION_IDLE] = "mlpd:idle=",  [ANNOTATION_DROPPED] = "mlpd:dropped=",
 	[ANNOTATION_PEAK] = "mlpd:peak=",  [ANNOTATION_WITHOUT] = "mlpd:without=",
 	[ANNOTATION_AGAIN] = "mlpd:again",
 };
+
+_Static_assert(COUNT_OF(prefixes) == ANNOTATION_KINDS, "each annotation has a prefix");
 
 struct annotation annotation_read(const struct mlpd_event *event)
 {
@@ -33,7 +37,7 @@ bool annotation_write(struct mlpd_event *event, struct annotation annotation, st
 	const char *name = prefixes[annotation.kind];
 	char text[40];
 
-	if (annotation.kind != ANNOTATION_AGAIN) {
+	if (strchr(name, '=')) {
 		snprintf(text, sizeof(text), "%s0x%" PRIx64, name, annotation.value);
 		name = arena_copy(arena, text, strlen(text));
 	}
