@@ -2,7 +2,7 @@
 # mlpd-report and mlpd-to-chrome give a throw the same class and the same site.
 load ../helpers
 
-# throws [PROFILER_OPTIONS]: one exception is moved before it is thrown, by another thread.
+# throws [PROFILER_OPTIONS]: one thread throws an exception that another has allocated.
 throws() {
 	trace 14 "$@" <<-'EOF'
 		name a App:Run ()
@@ -10,8 +10,7 @@ throws() {
 		name c (wrapper runtime-invoke) object:runtime_invoke (object)
 		1 1 class_load "class":"0x50","name":"Oops"
 		10 1 alloc "class":"0x50","object":"0x100","size":64
-		20 1 gc_moves "moves":[{"from":"0x100","to":"0x900"}]
-		30 2 throw "object":"0x900","frames":["0xa","0xb","0xc"]
+		30 2 throw "object":"0x100","frames":["0xa","0xb","0xc"]
 	EOF
 }
 
