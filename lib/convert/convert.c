@@ -1,3 +1,4 @@
+/* Drives the two passes of a conversion, and routes each event to its rule. */
 #include "convert/convert.h"
 
 #include <stdlib.h>
@@ -13,7 +14,7 @@ struct convert {
 	uint32_t data_version;
 	VEC(struct plan *) plans;
 	size_t headers_seen;
-	const struct mlpd_event *header; /* read, but its turn comes after what was held back */
+	const struct mlpd_event *header; /* read, but waiting for the held-back events */
 	bool ended;
 	struct conversion run;
 	struct batch batch;
@@ -128,7 +129,7 @@ static void free_plan(struct plan *plan)
 	free(plan);
 }
 
-/* ---- The second ---- */
+/* ---- The second pass ---- */
 
 static void end_run(struct conversion *run)
 {

@@ -1,4 +1,4 @@
-/* A feed that gives the events of another in a chosen data version. mlpd-cat(1) has the rules. */
+/* An event source that converts another to a chosen data version. mlpd-cat(1) has the rules. */
 #ifndef CONVERT_CONVERT_H
 #define CONVERT_CONVERT_H
 
@@ -7,7 +7,7 @@
 #include "trace/event_source.h"
 #include "wire/kinds.h"
 
-/* What can be lost besides all events of a kind. */
+/* What a conversion can lose, apart from all events of a kind. */
 enum loss {
 	LOSS_ARGS,
 	LOSS_MARK_PHASE,
@@ -36,12 +36,12 @@ enum loss {
 	LOSS_COUNT
 };
 
-/* Of the events given since the last rewind. */
+/* The losses among the events returned since the last rewind. */
 struct convert_report {
 	uint64_t dropped[KIND_COUNT];
 	uint64_t lost[LOSS_COUNT];
 	uint64_t measured_hz; /* a sampling rate that was put in a header, or 0 */
-	bool kept_variant;    /* a trace had the number asked for, but its unreleased layout */
+	bool kept_variant;    /* a trace had the target version, but in its unreleased layout */
 };
 
 /* A loss in words: "the frames of" 12 "sample"s. */
@@ -53,7 +53,7 @@ extern const struct loss_words loss_words[LOSS_COUNT];
 
 struct convert;
 
-/* Reads the source once and rewinds it; it must outlive the result. NULL on failure. */
+/* Reads `upstream` once and rewinds it. `upstream` must outlive the result. NULL on failure. */
 struct convert *convert_open(struct event_source *upstream, uint32_t data_version,
                              struct mlpd_error *error);
 
@@ -61,7 +61,7 @@ struct event_source *convert_source(struct convert *convert);
 
 const struct convert_report *convert_report(const struct convert *convert);
 
-/* Takes NULL too. */
+/* Accepts NULL. */
 void convert_close(struct convert *convert);
 
 #endif

@@ -1,4 +1,4 @@
-/* What concerns one event alone: whether the target has it, and which of its fields. */
+/* Converts single events: drops the events and fields that the target version lacks. */
 #include "base/units.h"
 #include "convert/plan.h"
 #include "runtime/annotations.h"
@@ -65,7 +65,7 @@ static void fit_sample(struct conversion *run, struct mlpd_event *e)
 	struct mlpd_sample *sample = &e->sample;
 	bool by_perf = e->time_ns - sample->stamp == run->header.zero_ns;
 
-	/* A stamp of perf's is also the only sign that the thread means nothing. */
+	/* A perf timestamp is also the only sign that the thread id means nothing. */
 	if (e->flags & MLPD_HAS_STAMP && !(by_perf && lacks(run, HAS_ALL_TIMES))) {
 		e->flags &= ~(uint32_t)MLPD_HAS_STAMP;
 		e->thread = sample->stamp = 0;
@@ -153,7 +153,7 @@ static enum field_rule fit_counter_values(struct conversion *run, struct mlpd_ev
 
 static enum field_rule fit_phase(struct conversion *run, uint32_t phase)
 {
-	/* Between two versions that both lack a phase, one that is there all the same may stay. */
+	/* If both versions lack mark phases, a mark phase that occurs anyway is kept. */
 	const struct dialect *from = &run->plan->from;
 	bool marks = phase >= MLPD_GC_MARK_START && phase <= MLPD_GC_RECLAIM_END;
 	bool locks = phase == MLPD_GC_STOPPING_LOCKED || phase == MLPD_GC_RESTARTED_UNLOCKED;
@@ -176,7 +176,7 @@ static void fit_root(struct conversion *run, struct mlpd_root *root)
 	} else if (plan_loses(plan, HAS_ROOT_RANGES)) {
 		root->kind = MLPD_ROOT_OTHER;
 	} else if (root->kind >= MLPD_ROOT_UNKNOWN) {
-		/* Its number could mean something else in the target. */
+		/* An unknown kind's number could mean something else in the target. */
 		run->report->lost[LOSS_ROOT_KIND]++;
 		root->kind = MLPD_ROOT_OTHER;
 	}
@@ -200,7 +200,7 @@ static enum field_rule fit_roots(struct conversion *run, struct mlpd_roots *root
 
 /*
  * Differences of 4-byte pointers wrap, but a 64-bit mprof-report adds them up without wrapping.
- * From one base for all buffers it at least arrives at the same id each time.
+ * With one base for all buffers, mprof-report at least computes the same id each time.
  */
 static void fit_buffer(const struct plan *plan, struct mlpd_buffer *buffer)
 {
@@ -211,7 +211,7 @@ static void fit_buffer(const struct plan *plan, struct mlpd_buffer *buffer)
 
 static enum field_rule fit_helper(struct conversion *run, uint32_t kind)
 {
-	/* The shifted numbers have none for "unknown", and reach one higher. */
+	/* The shifted numbering has no "unknown" kind, and reaches one higher. */
 	bool fits =
 		lacks(run, HAS_SHIFTED_HELPERS) ? kind <= INT8_MAX : kind != MLPD_HELPER_UNKNOWN;
 
@@ -227,14 +227,14 @@ static enum field_rule fit_monitor(struct conversion *run, struct mlpd_event *e)
 	if (loses(run, phase < MLPD_MONITOR_CONTENTION || phase > MLPD_MONITOR_FAILED,
 	          HAS_MONITOR_BYTE, LOSS_OUT_OF_RANGE))
 		return DROPPED;
-	/* The tag has room for such a backtrace, but the readers of the day do not look for it. */
+	/* Old tags allow a backtrace in any phase; old readers expect one only on contention. */
 	if (loses(run, e->flags & MLPD_HAS_STACK && phase != MLPD_MONITOR_CONTENTION,
 	          HAS_MONITOR_BYTE, LOSS_MONITOR_STACK))
 		e->flags &= ~(uint32_t)MLPD_HAS_STACK;
 	return KEPT;
 }
 
-/* A field that the target lacks is not written, so most need only be counted. */
+/* The encoder skips a field that the target lacks, so most losses need only be counted. */
 static enum field_rule fit(struct conversion *run, struct mlpd_event *e)
 {
 	switch (e->kind) {
@@ -286,8 +286,8 @@ static enum field_rule fit(struct conversion *run, struct mlpd_event *e)
 }
 
 /*
- * An event that the target stores without a time gets the running time of its buffer; to keep its
- * own would take a buffer for each. A filter's marks are few, and worth that.
+ * An event that the target stores without a time gets the running time of its buffer, since keeping
+ * its own time takes a new buffer. A filter's annotations are few, and worth that cost.
  */
 static void fit_time(struct conversion *run, struct mlpd_event *e)
 {

@@ -1,4 +1,4 @@
-/* The header of a converted trace, with the sampling rate that old ones leave unsaid. */
+/* Builds the header of a converted trace, and measures the sampling rate that old headers omit. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -6,10 +6,10 @@
 #include "base/units.h"
 #include "convert/plan.h"
 
-/* Closer samples are of one tick: Mono can signal a thread twice, and some name no thread. */
+/* Closer samples belong to one tick: Mono can signal a thread twice, and some have no thread. */
 #define SAME_TICK_NS 200000U
 
-/* Fewer gaps than this tell no rate. */
+/* Fewer gaps than this are too few to measure a rate. */
 #define MIN_GAPS 8
 
 bool convert_rate_note(struct rate_plan *rate, const struct mlpd_event *sample)
@@ -28,13 +28,13 @@ bool convert_rate_note(struct rate_plan *rate, const struct mlpd_event *sample)
 	return !sample->time_ns || map_set(&rate->last_ns, thread, sample->time_ns);
 }
 
-/* From the median gap, to two digits; 0 if it cannot be told. */
+/* The rate from the median gap, to two digits; 0 if it cannot be measured. */
 static uint64_t measure_hz(const struct rate_plan *rate)
 {
 	uint64_t count = log_histogram_count(&rate->gaps, 0), scale = 1;
 	uint64_t gap_ns = log_histogram_at(&rate->gaps, 0, count / 2);
 
-	/* The second holds for a rate so high that its ticks run together. */
+	/* The second condition catches a rate so high that its ticks run together. */
 	if (count < MIN_GAPS || rate->within_ticks_ns > rate->between_ticks_ns)
 		return 0;
 
@@ -69,7 +69,7 @@ static bool fill_header(struct conversion *run, const struct mlpd_header *from)
 	to->port = from->port;
 	to->zero_ns = from->zero_ns;
 
-	/* The wall clock is tied to start_ns where there is one, and else to time zero. */
+	/* The wall clock is tied to start_ns if the header has it, and else to time zero. */
 	uint64_t anchor_ns = dialect_header_has_start_ns(from) ? from->start_ns : from->zero_ns;
 	to->start_ms = from->start_ms;
 	if (dialect_header_has_start_ns(to))

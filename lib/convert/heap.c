@@ -1,10 +1,9 @@
 /*
- * Roots and snapshots. Versions differ in whether a root has its address from before or after the
- * collection, and in whether it comes before the snapshot or inside it. So the roots of a pause are
- * held back until its first heap object or its end, and then given in the target's way.
- *
- * Each collecting thread is followed apart: the end of one thread's pause can reach the file after
- * all of another's.
+ * Converts roots and snapshots. Versions differ in whether a root has its address from before or
+ * after the collection, and in whether it comes before the snapshot or inside it. So the roots of a
+ * pause are held back until its first heap object or its end, and then emitted in the target's way.
+ * Each collecting thread is followed separately: the end of one thread's pause can reach the file
+ * after the whole of another thread's.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +15,7 @@
 
 /* A thread's progress is the number of the snapshot in its pause, or 0, above these two bits. */
 enum {
-	KNOWN = 1, /* always, as a map holds no 0 */
+	KNOWN = 1, /* always set, as a map cannot hold 0 */
 	FILLED = 2 /* objects have come, so any move from now on is late */
 };
 
@@ -39,7 +38,7 @@ bool convert_heap_note(struct heap_plan *heap, const struct mlpd_event *event)
 	return late && moves_add(late, event->moves.items, event->moves.count);
 }
 
-/* ---- The second ---- */
+/* ---- The second pass ---- */
 
 static bool changes_addresses(const struct plan *plan)
 {

@@ -1,7 +1,7 @@
 /*
- * The steps of a conversion, private to convert*.c. A first pass draws up a plan for each process,
- * with what the second must know before the file tells it. Every function that returns a bool is
- * false when memory runs out.
+ * The private state and functions of lib/convert. A first pass makes a plan for each process, with
+ * what the second pass must know ahead of its place in the file. Every function that returns a bool
+ * returns false when memory runs out.
  */
 #ifndef CONVERT_PLAN_H
 #define CONVERT_PLAN_H
@@ -21,7 +21,7 @@ struct heap_plan {
 	bool has_roots;
 	uint64_t snapshots;
 	struct map progress;      /* of each thread through its snapshot */
-	TABLE(struct moves) late; /* by snapshot: the last few of its collection, which follow it */
+	TABLE(struct moves) late; /* by snapshot: the moves that follow its objects */
 };
 
 struct thread_plan {
@@ -38,9 +38,9 @@ struct rate_plan {
 
 struct plan {
 	struct dialect from, to;
-	bool same;              /* in version, so that nothing changes */
+	bool same;              /* the versions are equal, so nothing changes */
 	bool hides_sampling;    /* allocations are sampled, and the target's header cannot say so */
-	struct map performance; /* the indexes of those counters */
+	struct map performance; /* the set of performance counters' indexes */
 	uint64_t some_method;
 	struct vtable_plan vtables;
 	struct heap_plan heap;
@@ -48,21 +48,21 @@ struct plan {
 	struct rate_plan rate;
 };
 
-/* One thread's stop of the world. */
+/* The state of one thread's current GC pause. */
 struct collection {
 	uint64_t thread;
 	VEC(struct mlpd_event) roots; /* held back until the moves are known */
-	struct arena arena;           /* for their lists */
+	struct arena arena;           /* for the items of `roots` */
 	struct moves moves;
-	uint64_t time_ns;    /* of its latest event */
-	uint64_t snapshot;   /* its number from 1, or 0 before it starts */
+	uint64_t time_ns;    /* of the pause's latest event */
+	uint64_t snapshot;   /* numbered from 1; 0 before a snapshot starts */
 	bool open;           /* the snapshot has started and not ended */
 	bool start_held;     /* until an object shows that there is a snapshot */
 	bool filled;         /* the snapshot's objects have begun */
-	bool moves_advanced; /* the late ones have been given already */
+	bool moves_advanced; /* the late moves have been emitted already */
 };
 
-/* What the feed gives next. */
+/* The next batch of output. */
 struct batch {
 	VEC(struct mlpd_event) events;
 	struct arena arena;
@@ -104,14 +104,14 @@ bool convert_vtables_load(struct conversion *run, const struct mlpd_event *event
 /* For an allocation or a heap object. */
 bool convert_vtables_use(struct conversion *run, const struct mlpd_event *event);
 
-/* For phases, moves, sync points and the events of a snapshot; the second also for roots. */
+/* For phases, moves, sync points and snapshot events. convert_heap also handles roots. */
 bool convert_heap_note(struct heap_plan *heap, const struct mlpd_event *event);
 bool convert_heap(struct conversion *run, const struct mlpd_event *event);
-/* Gives what is still held back at the end of a process. */
+/* Emits the events that are still held back at the end of a process. */
 bool convert_heap_finish(struct conversion *run);
 void convert_heap_free(struct conversion *run);
 
-/* For a thread's start, end or name; the second also for calls. */
+/* For a thread's start, end or name. convert_threads also handles calls. */
 bool convert_threads_note(struct thread_plan *threads, const struct mlpd_event *event);
 bool convert_threads(struct conversion *run, const struct mlpd_event *event);
 

@@ -1,6 +1,6 @@
 /*
- * The system hands the id of a thread that has ended to the next one. New versions say so with
- * starts and ends; in old ones the only sign is a second name.
+ * Converts the signs that a thread id was reused. New versions have thread starts and ends; in old
+ * versions the only sign is a second name.
  */
 #include <string.h>
 
@@ -21,7 +21,7 @@ bool convert_threads_note(struct thread_plan *threads, const struct mlpd_event *
 	       time_map_add(&threads->names, event->thread, event->time_ns, (uint64_t)number);
 }
 
-/* The earliest fact within the thread's lifetime, or NULL. */
+/* The earliest entry within the thread's lifetime, or NULL. */
 static const struct time_map_entry *first_of(struct time_map *history, const struct thread *thread)
 {
 	const struct time_map_entry *fact = time_map_at(history, thread->id, thread->first_ns - 1);
@@ -43,7 +43,7 @@ static bool emit_about(struct conversion *run, uint32_t kind, const struct mlpd_
 	                                              .thread = cause->thread});
 }
 
-/* ---- Going up ---- */
+/* ---- To a version with lifetimes ---- */
 
 static bool name_to_lifetime(struct conversion *run, const struct mlpd_event *event)
 {
@@ -61,9 +61,9 @@ static bool name_to_lifetime(struct conversion *run, const struct mlpd_event *ev
 	return convert_emit(run, event);
 }
 
-/* ---- Going down ---- */
+/* ---- To a version without lifetimes ---- */
 
-/* The name that takes the place of the thread's start, or NULL. It is empty if there is none. */
+/* The name to emit in place of the thread's start, or NULL. It is "" for a nameless thread. */
 static const char *name_at_start(struct thread_plan *plan, const struct thread *thread,
                                  uint64_t *start_ns, uint64_t *name_ns)
 {
@@ -98,7 +98,7 @@ static bool lifetime_to_name(struct conversion *run, const struct mlpd_event *ev
 	       (!name || event->time_ns != start_ns || convert_emit(run, &named));
 }
 
-/* Without its end, the frames that a thread leaves open would pass to the id's next holder. */
+/* Closes an ending thread's frames, which would otherwise pass to the id's next thread. */
 static bool unwind(struct conversion *run, const struct mlpd_event *end)
 {
 	struct callstack *stack = callstacks_at(&run->stacks, end->thread, end->time_ns);

@@ -1,4 +1,4 @@
-/* Objects name their class in old versions, and in new ones a vtable that names the class. */
+/* Converts between the class ids of objects in old versions and the vtable ids of new versions. */
 #include "convert/plan.h"
 
 bool convert_vtables_note(struct vtable_plan *vtables, const struct mlpd_event *load)
@@ -8,7 +8,7 @@ bool convert_vtables_note(struct vtable_plan *vtables, const struct mlpd_event *
 	       vec_push(&vtables->loads, load->vtable);
 }
 
-/* mprof-report never names a vtable that it has met before its load, so a use brings that on. */
+/* Emits a vtable's load by its first use, as mprof-report never names a vtable that loads late. */
 static bool announce(struct conversion *run, uint64_t key, const struct mlpd_vtable *vtable,
                      uint64_t time_ns, uint64_t thread)
 {
@@ -19,7 +19,7 @@ static bool announce(struct conversion *run, uint64_t key, const struct mlpd_vta
 	return map_set(&run->announced, key, 1) && convert_emit(run, &load);
 }
 
-/* The class's own address serves as that of its vtable. */
+/* Invents a vtable for a class, with the class's own address as its id. */
 static bool invent(struct conversion *run, uint64_t klass, const struct mlpd_event *event)
 {
 	return announce(run, klass, &(struct mlpd_vtable){.id = klass, .klass = klass},

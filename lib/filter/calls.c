@@ -1,7 +1,7 @@
 /*
- * A thread's real stack is either shown whole in the output or not at all. Whenever that changes,
- * at the edge of a window or of a chosen method, all its frames are entered or left at that time.
- * So each moment keeps its stack, and no time falls to a frame that did not have it.
+ * Filters calls and the events under them. The output shows a thread's stack whole or not at all:
+ * at the edge of a window or of a chosen method, all its frames are entered or left at once. So
+ * each moment keeps its stack, and no frame is charged with time that it did not have.
  */
 #include "filter/calls.h"
 
@@ -83,7 +83,7 @@ static uint32_t backtrace_match(struct filter_state *state, const uint64_t *meth
 	return match;
 }
 
-/* What the patterns say about that many frames from the root. */
+/* The match bits of the outermost `depth` frames. */
 static uint32_t frames_match(const struct filter_thread *thread, size_t depth)
 {
 	uint32_t match = 0;
@@ -155,7 +155,7 @@ static void hide_stack(struct filter_state *state, struct filter_thread *thread,
 	thread->is_shown = false;
 }
 
-/* Whether the calls of a stack with that verdict are wanted at that time, but for the window. */
+/* Whether the calls of a stack with those match bits are selected, ignoring the window. */
 static bool wants_calls(struct filter_state *state, const struct callstack *stack, uint32_t match,
                         uint64_t time_ns)
 {
@@ -164,7 +164,7 @@ static bool wants_calls(struct filter_state *state, const struct callstack *stac
 	       filter_state_keeps_thread(state, stack->thread, time_ns);
 }
 
-/* Deals with the time between the thread's previous event and this one. */
+/* Shows or hides the stack for the time between the thread's previous event and `time_ns`. */
 static void pass_time(struct filter_state *state, struct filter_thread *thread,
                       uint64_t previous_ns, uint64_t time_ns)
 {
@@ -256,7 +256,7 @@ static void keep_selected(struct filter_state *state, const struct mlpd_event *e
 	filter_state_keep(state, e);
 }
 
-/* Keeps the event, with the open frames as its backtrace if the output does not have them. */
+/* Keeps the event. If the output hides the open frames, they become the event's backtrace. */
 static void keep_with_stack(struct filter_state *state, const struct filter_thread *thread,
                             const struct mlpd_event *e)
 {
@@ -278,8 +278,8 @@ static void keep_with_stack(struct filter_state *state, const struct filter_thre
 }
 
 /*
- * The thread has no more events. If the end of its wait was lost, the events that show this may
- * have been dropped, so the wait gets an end at its start. True if a kept wait is still on.
+ * Call after a thread's last event. If the end of its wait was lost, the events that show the loss
+ * may have been dropped, so end the wait at its start. True if a kept wait is still on.
  */
 static bool end_thread(struct filter_state *state, struct filter_thread *thread)
 {
@@ -298,7 +298,7 @@ static bool end_thread(struct filter_state *state, struct filter_thread *thread)
 	return !stack->wait.has_run_on;
 }
 
-/* A wait for a lock is kept or dropped whole, by where it began. */
+/* A lock wait is kept or dropped whole, according to where it began. */
 static void follow_change(struct filter_state *state, struct filter_thread *thread,
                           const struct mlpd_event *e, const struct stack_change *change)
 {
@@ -433,7 +433,7 @@ void filter_state_end_process(struct filter_state *state)
 	state->buffer.kind = 0;
 	callstacks_each(stack, &state->stacks)
 		waiting |= end_thread(state, (struct filter_thread *)stack);
-	/* Such a wait lasts to the end of the trace, so an empty buffer keeps that time. */
+	/* An open wait lasts to the end of the trace, so an empty buffer preserves that time. */
 	if (waiting)
 		filter_state_keep(state,
 		                  &(struct mlpd_event){MLPD_BUFFER, .time_ns = state->last_ns});

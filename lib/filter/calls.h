@@ -1,4 +1,4 @@
-/* The inner half of filter.c: judges the events of one process, and collects those that stay. */
+/* The inner half of filter.c: decides on each event of a process, and collects the kept events. */
 #ifndef FILTER_CALLS_H
 #define FILTER_CALLS_H
 
@@ -8,20 +8,20 @@
 
 struct filter_state {
 	struct name_matches matches;
-	uint64_t types; /* that are wanted for their own sake */
-	/* The process. */
+	uint64_t types; /* the kinds selected, as opposed to those kept for their names */
+	/* The current process. */
 	struct process *process;
 	uint64_t from_ns, to_ns;
-	uint64_t last_ns; /* of all its events */
+	uint64_t last_ns; /* the time of its last event */
 	struct callstacks stacks;
-	struct thread thread; /* the latest one judged, if thread_known */
+	struct thread thread; /* the thread last looked up, if thread_known */
 	bool thread_known, thread_kept;
-	struct mlpd_event buffer; /* held back until something in it is kept; else of kind 0 */
-	/* What is kept. */
+	struct mlpd_event buffer; /* held back until one of its events is kept; else kind 0 */
+	/* The output. */
 	VEC(struct mlpd_event) events;
 	struct arena arena;
 	bool failed;   /* memory ran out */
-	bool selected; /* some event was kept for its own sake */
+	bool selected; /* some event matched the selection */
 };
 
 struct filter_state filter_state_create(void);
@@ -33,7 +33,7 @@ static inline bool filter_state_in_window(const struct filter_state *state, uint
 
 void filter_state_keep(struct filter_state *state, const struct mlpd_event *event);
 
-/* Keeps a mark with the time and thread of `like`, if the version can hold one. */
+/* Outputs an annotation with the time and thread of `like`, if the version can hold it. */
 void filter_state_annotate(struct filter_state *state, const struct mlpd_event *like,
                            struct annotation annotation);
 
@@ -46,18 +46,17 @@ bool filter_state_keeps_sampled(struct filter_state *state, const struct mlpd_ev
 bool filter_state_keeps_event(struct filter_state *state, uint32_t open_frames_match,
                               const struct mlpd_event *event);
 
-/* Call with every event. It keeps calls and what happens under them, and fails on too deep a stack.
- */
+/* Call with every event. Keeps calls and the events under them; fails on too deep a stack. */
 int filter_state_thread_event(struct filter_state *state, const struct mlpd_event *event,
                               struct mlpd_error *error);
 
-/* What is left of an event's steps. */
+/* The steps of an event that are still to be filtered. */
 struct filter_state_steps {
 	const struct mlpd_step *next, *end;
 	uint64_t thread, time_ns; /* of the call before `next` */
 };
 
-/* A short cut: takes the first steps, as long as they all stay or all go. It may take none. */
+/* A fast path: consumes leading steps while all are kept or all dropped. May consume none. */
 void filter_state_steps(struct filter_state *state, struct filter_state_steps *steps);
 
 /* Closes the frames that are still open, and forgets the process. */

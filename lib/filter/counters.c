@@ -1,3 +1,4 @@
+/* Sums the counter readings that a window drops, and adds them to the first it keeps. */
 #include "filter/counters.h"
 
 #include <stdlib.h>
@@ -45,7 +46,7 @@ bool counter_baseline_apply(struct counter_baseline *baseline, const struct coun
 	if (++baseline->count != baseline->first_in_window || !count)
 		return true;
 
-	/* Whether a counter's readings add up is known only now, since it can be described late. */
+	/* Only now is it known which readings add up, as a description can come late. */
 	struct mlpd_counter_value *items =
 		arena_alloc(arena, count + values->count, sizeof(*items));
 	if (!items)

@@ -1,4 +1,4 @@
-/* Folds the counter readings before a window into the first one inside it. */
+/* Folds the counter readings before a window into the first event of readings inside it. */
 #ifndef FILTER_COUNTERS_H
 #define FILTER_COUNTERS_H
 
@@ -15,17 +15,17 @@ struct counter_baseline {
 	TABLE(struct baseline_value) all; /* by index */
 	struct intern text;
 	uint64_t first_in_window,
-		first_in_window_ns; /* the earliest event not before the window, counted from 1 */
+		first_in_window_ns; /* the earliest event from the window on; from 1 */
 	uint64_t count;
 };
 
-/* The first pass: takes every event of counter values. False when memory runs out. */
+/* Call in the first pass with every event of counter values. False when memory runs out. */
 bool counter_baseline_add(struct counter_baseline *baseline, const struct mlpd_event *event,
                           uint64_t from_ns);
 
 /*
- * A later pass, which starts with `count` set to 0: takes copies of the same events, and changes
- * the one that inherits. False when memory runs out.
+ * Call in a later pass, after setting `count` to 0, with copies of the same events. Adds the
+ * baseline to the first event in the window. False when memory runs out.
  */
 bool counter_baseline_apply(struct counter_baseline *baseline, const struct counters *counters,
                             struct mlpd_event *event, struct arena *arena);

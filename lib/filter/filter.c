@@ -1,3 +1,4 @@
+/* Plans a filter in one or two passes, then routes each event to the rule for its kind. */
 #include "filter/filter.h"
 
 #include <stdlib.h>
@@ -6,9 +7,9 @@
 #include "trace/pass.h"
 #include "wire/kinds.h"
 
-#define KEPT_EVENTS 192 /* make a batch */
+#define KEPT_EVENTS 192 /* per output batch */
 
-/* A time since zero on the trace's own clock. */
+/* Converts a time since time zero to the trace's own clock, saturating. */
 static uint64_t edge(uint64_t zero_ns, int64_t since_ns)
 {
 	uint64_t time_ns;
@@ -19,7 +20,7 @@ static uint64_t edge(uint64_t zero_ns, int64_t since_ns)
 	return time_ns;
 }
 
-/* ---- The first reading ---- */
+/* ---- The first pass ---- */
 
 static int plan_batch(void *context, const struct mlpd_event *events, size_t count,
                       struct mlpd_error *error)
@@ -55,7 +56,7 @@ static int plan_batch(void *context, const struct mlpd_event *events, size_t cou
 	return 0;
 }
 
-/* Without --type, a choice of classes or methods is one of allocations or of what has a stack. */
+/* Without --type, class patterns select allocations, and method patterns events with a stack. */
 static uint64_t wanted_types(const struct selection *selection, const struct name_matches *matches)
 {
 	uint64_t types = selection->types;
@@ -79,7 +80,7 @@ static void enter_process(struct filter *filter, size_t number)
 	filter->plan = &filter->plans.items[number];
 }
 
-/* ---- A further reading, for the native heap ---- */
+/* ---- An extra pass, for the native heap ---- */
 
 static int begin_blocks(void *filter, size_t number, const struct mlpd_header *header,
                         struct mlpd_error *error)
@@ -109,7 +110,7 @@ static int end_blocks(void *context, struct mlpd_error *error)
 	return native_filter_finish(&filter->plan->blocks, &filter->state, error);
 }
 
-/* ---- Each later reading ---- */
+/* ---- The output passes ---- */
 
 static void keep_marks(struct filter *filter, const struct mlpd_event *like)
 {
@@ -129,7 +130,7 @@ static void keep_marks(struct filter *filter, const struct mlpd_event *like)
 			state, like,
 			(struct annotation){ANNOTATION_PEAK, filter->plan->blocks.peak_ns});
 
-	/* Else a limit on what was dropped would pass, as a recorded zero. */
+	/* Without this annotation, a limit on a dropped kind would pass as a recorded zero. */
 	uint64_t dropped =
 		filter->index.kinds & KINDS_ALL & ~(state->types | KINDS_NAMING | KINDS_NATIVE);
 	if (dropped)
@@ -163,7 +164,7 @@ static void take_sample(struct filter *filter, const struct mlpd_event *e)
 		filter->threadless_samples++;
 }
 
-/* A pause stops every thread, so it is no one thread's. */
+/* A pause stops every thread, so thread patterns do not apply to GC events. */
 static void on_gc_event(struct filter *filter, const struct mlpd_event *e)
 {
 	struct filter_state *state = &filter->state;
@@ -200,7 +201,7 @@ static int take(struct filter *filter, const struct mlpd_event *e, struct mlpd_e
 	uint64_t bit = KIND_BIT(e->kind);
 
 	if (e->kind == MLPD_BUFFER) {
-		/* Nothing may hide the change to another layout. */
+		/* A buffer that switches to another layout variant is always kept. */
 		state->buffer = *e;
 		if (e->buffer.variant) {
 			state->buffer.kind = 0;
@@ -228,8 +229,7 @@ static int take(struct filter *filter, const struct mlpd_event *e, struct mlpd_e
 		on_gc_event(filter, e);
 	else if (e->kind == MLPD_SAMPLE)
 		take_sample(filter, e);
-	else if (bit & KINDS_COVERAGE &&
-	         state->types & bit) /* of the whole run, whenever written */
+	else if (bit & KINDS_COVERAGE && state->types & bit)
 		filter_state_keep(state, e);
 	else
 		keep_if(state, &copy,
@@ -280,7 +280,7 @@ static int begin_process(struct filter *filter, struct mlpd_error *error)
 	return 0;
 }
 
-/* Takes some of the source's batch, which must outlive what is kept of it. 0 at the end. */
+/* Filters part of an upstream batch, which must outlive the kept events. 0 at the end. */
 static int step(struct filter *filter, struct mlpd_error *error)
 {
 	size_t count = 0;

@@ -1,4 +1,4 @@
-/* A feed of the selected part of another, in which what is kept still means what it meant. */
+/* An event source with the selected part of another source, whose events keep their meaning. */
 #ifndef FILTER_FILTER_H
 #define FILTER_FILTER_H
 
@@ -7,7 +7,7 @@
 #include "filter/selection.h"
 #include "trace/gc_cycles.h"
 
-/* What the first reading found out about a process, beyond its names. */
+/* What the first pass found out about a process, beyond its names. */
 struct filter_plan {
 	struct gc_cycles gc_cycles;
 	struct counter_baseline baseline;
@@ -20,22 +20,22 @@ struct filter {
 	const struct selection *selection;
 	struct trace_index index;
 	VEC(struct filter_plan) plans;
-	struct map thread_ids;     /* that occur, as keys; only until the patterns are matched */
+	struct map thread_ids;     /* a set of all ids, until the patterns are matched */
 	int64_t first_ns, last_ns; /* of all events, since their time zero */
-	uint64_t naming_types;     /* that stay for the sake of others */
+	uint64_t naming_types;     /* kinds kept because selected events refer to them */
 	struct filter_state state;
-	/* How far this pass has come. */
+	/* The progress of the current pass. */
 	const struct mlpd_event *next, *end;
 	struct filter_state_steps steps; /* of the event before `next` */
 	size_t headers_seen;
 	struct filter_plan *plan; /* NULL between processes */
 	bool needs_marks;
-	uint64_t threadless_samples; /* that a choice of threads has dropped */
+	uint64_t threadless_samples; /* samples that a choice of threads has dropped */
 };
 
 /*
- * Reads the source, and matches the selection's patterns. The source may have steps; the filter
- * gives none. Free the filter even if this fails.
+ * Reads `upstream`, and matches the selection's patterns. `upstream` may have steps; the filter's
+ * output has none. Free the filter even if this call fails.
  */
 int filter_open(struct filter *filter, struct event_source *upstream, struct selection *selection,
                 struct mlpd_error *error);

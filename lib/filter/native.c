@@ -1,3 +1,4 @@
+/* Plans which native allocations and frees to keep, and applies the plan. */
 #include "filter/native.h"
 
 #include <stdlib.h>
@@ -9,8 +10,8 @@
 #define EVENTS_PER_BYTE 4
 
 enum {
-	STAYS = 1,     /* it is an allocation that is wanted */
-	FREES_KEPT = 2 /* it is the end of such a block */
+	STAYS = 1,     /* the event is a selected allocation */
+	FREES_KEPT = 2 /* the event frees a selected block */
 };
 
 static void note(struct native_filter *blocks, uint64_t event, unsigned bits)

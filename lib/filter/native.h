@@ -1,7 +1,7 @@
 /*
- * The filter's work on the native heap. A block that stays keeps its fate: its free stays too, from
- * whichever thread or time, and so do the time of the peak and the trace of a next allocation.
- * That takes a reading of its own, since a free can come before its allocation in the file.
+ * Filters native heap events so that a kept block keeps its category. The output also needs the
+ * block's free, from any thread or time, the time of the peak, and a sign of the thread's next
+ * allocation. That takes an extra pass, since a free can precede its allocation in the file.
  */
 #ifndef FILTER_NATIVE_H
 #define FILTER_NATIVE_H
@@ -9,17 +9,17 @@
 #include "filter/calls.h"
 #include "trace/native_heap.h"
 
-/* Of one process. All zero is empty. */
+/* For one process. All zero is empty. */
 struct native_filter {
 	struct native_heap native_heap;
 	VEC(uint8_t) plan; /* two bits for each event */
 	uint64_t peak_ns;
-	/* In a later reading. */
+	/* The state of an output pass. */
 	uint64_t events;
 	struct map shown; /* the threads whose latest allocation is in the output */
 };
 
-/* Give it each event of the native heap, and then settle. The sieve must be set to the process. */
+/* Call with each native heap event, then native_filter_finish. `state` must be at the process. */
 int native_filter_plan(struct native_filter *blocks, struct filter_state *state,
                        const struct mlpd_event *event, struct mlpd_error *error);
 int native_filter_finish(struct native_filter *blocks, const struct filter_state *state,
@@ -27,7 +27,7 @@ int native_filter_finish(struct native_filter *blocks, const struct filter_state
 
 void native_filter_rewind(struct native_filter *blocks);
 
-/* Takes the same events again, and keeps what the plan says. */
+/* Call with the same events in an output pass. Keeps the events that the plan says to keep. */
 void native_filter_on_event(struct native_filter *blocks, struct filter_state *state,
                             const struct mlpd_event *event);
 

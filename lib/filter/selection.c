@@ -1,3 +1,4 @@
+/* Matches the patterns of a selection against the names in a trace index. */
 #include "filter/selection.h"
 
 #include <stdlib.h>

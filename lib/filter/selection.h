@@ -1,4 +1,4 @@
-/* Which part of a trace the user wants, and what that comes to for the names of one feed. */
+/* The part of a trace that the user selects, and the names in one trace that match. */
 #ifndef FILTER_SELECTION_H
 #define FILTER_SELECTION_H
 
@@ -11,7 +11,7 @@ enum target {
 	TARGET_COUNT
 };
 
-/* What the patterns say about a name: neither, either or both. */
+/* Match bits: a name can match an including pattern, an excluding pattern, both or neither. */
 enum match_result {
 	INCLUDED = 1,
 	EXCLUDED = 2
@@ -21,13 +21,13 @@ struct pattern {
 	const char *text;
 	enum target target;
 	enum match_result match;
-	bool matched; /* in any feed so far */
+	bool matched; /* in any trace so far */
 };
 
 struct selection {
 	VEC(struct pattern) patterns;
 	int64_t from_ns, to_ns;    /* since time zero; INT64_MIN and INT64_MAX are no limit */
-	uint64_t types, not_types; /* as KIND_BITs; no types is all of them */
+	uint64_t types, not_types; /* as KIND_BITs; `types` of 0 means all kinds */
 };
 
 bool selection_is_everything(const struct selection *selection);
@@ -36,14 +36,14 @@ bool selection_is_everything(const struct selection *selection);
 struct name_matches {
 	struct map by_name[TARGET_COUNT]; /* by the address of the name */
 	struct map by_thread_id;
-	uint32_t given[TARGET_COUNT]; /* the verdicts that the target has patterns for */
+	uint32_t given[TARGET_COUNT]; /* the match bits that the target has patterns for */
 };
 
-/* Matches the patterns. `thread_ids` has those that occur as keys. False when memory runs out. */
+/* Matches the patterns. `thread_ids` is the set of ids that occur. False when memory runs out. */
 bool selection_match(struct selection *selection, const struct trace_index *index,
                      const struct map *thread_ids, struct name_matches *matches);
 
-/* If a pattern has matched nothing, says so, lists the nearest names, and returns true. */
+/* If a pattern has matched nothing, appends a message with the nearest names and returns true. */
 bool selection_complain(const struct selection *selection, const struct trace_index *index,
                         struct out *out);
 
@@ -53,7 +53,7 @@ static inline uint32_t name_matches_get(const struct name_matches *matches, enum
 	return (uint32_t)map_get(&matches->by_name[target], (uintptr_t)name);
 }
 
-/* Whether something with that verdict stays. */
+/* Whether an item with those match bits is kept. */
 static inline bool name_matches_keep(const struct name_matches *matches, enum target target,
                                      uint32_t match)
 {

@@ -1,3 +1,4 @@
+/* Drives the passes of mlpd-heap: class histograms first, then one snapshot's graph. */
 #include "heap/analysis.h"
 
 #include <stdlib.h>
@@ -6,7 +7,7 @@
 #include "runtime/name_match.h"
 #include "trace/pass.h"
 
-/* The analysis is of the first process that has snapshots. */
+/* The analysis covers the first process that has snapshots. */
 static int begin_process(void *context, size_t number, const struct mlpd_header *header,
                          struct mlpd_error *error)
 {
@@ -59,12 +60,12 @@ int heap_analysis_read(struct heap_analysis *analysis, struct event_source *sour
 	                              error);
 }
 
-/* The search for one round of a process. */
+/* The state of a pass that loads the graph of one snapshot's GC round. */
 struct loader {
 	struct snapshots snapshots;
 	size_t process_index, headers_seen;
 	uint64_t round;
-	size_t collector; /* 1 + the number of the one that has begun it */
+	size_t collector; /* 1 + the number of the GC thread that has begun the round */
 	struct graph *graph;
 };
 
@@ -132,7 +133,7 @@ int heap_analysis_load(struct heap_analysis *analysis, struct event_source *sour
 	return heap_attach(heap, &analysis->roots, analysis->labels, analysis->process, error);
 }
 
-/* Every class that was loaded, and those with objects that were never named. */
+/* Lists every class that was loaded, and the nameless classes that have objects. */
 static bool list_classes(const struct heap_analysis *analysis, struct candidates *candidates)
 {
 	const struct labels *labels = analysis->labels;

@@ -1,4 +1,4 @@
-/* The functions here that return a node return 0 when memory runs out, and pass a 0 on. */
+/* Adds the weights of events to a call tree. Node 0 means out of memory, and propagates. */
 #include "profile/aggregate.h"
 
 #include "base/error.h"
@@ -9,7 +9,7 @@
 
 struct profile_thread {
 	struct callstack stack;
-	uint32_t root_node;                   /* that the thread's stacks go under, or 0 */
+	uint32_t root_node;                   /* the parent of the thread's stacks, or 0 */
 	uint64_t root_first_ns, root_last_ns; /* the times for which `root_node` holds */
 	uint32_t wait_node;                   /* where the open lock wait began */
 };
@@ -68,7 +68,7 @@ static inline void record_root_time(struct aggregator *aggregator,
 		                 time_ns);
 }
 
-/* Hangs the stack under the node of whichever thread has its id at that time. */
+/* Roots the stack at the node of the thread instance that has its id at that time. */
 static void find_root(struct aggregator *aggregator, struct profile_thread *thread,
                       uint64_t time_ns)
 {
@@ -240,7 +240,7 @@ static inline bool weigh_alloc(struct aggregator *aggregator, struct profile_thr
 	           allocated.objects, allocated.bytes);
 }
 
-/* Takes the object off the stack that had it, if any. */
+/* Moves the object's weight to `node`, from the node that had it, if any. */
 static bool place_object(struct aggregator *aggregator, struct live_object *object, uint32_t node,
                          struct allocated weight)
 {
@@ -283,7 +283,7 @@ static int weigh_block(struct aggregator *aggregator, enum measure measure,
 	return 0;
 }
 
-/* The wait was counted when it began, so this adds its length. */
+/* The wait was counted when it began, so add only its length. */
 static bool end_wait(struct aggregator *aggregator, const struct profile_thread *thread,
                      struct wait_end end)
 {
@@ -374,8 +374,8 @@ static ALWAYS_INLINE int weigh_event(struct aggregator *aggregator, enum measure
 }
 
 /*
- * A short cut through the steps of a thread, which are most of any large trace. Moves *time_ns on,
- * and returns the first step that it leaves to weigh_event.
+ * A fast path for the steps of a thread, which are most of any large trace. Advances *time_ns, and
+ * returns the first step that it leaves to aggregate_event.
  */
 static const struct mlpd_step *weigh_calls(struct aggregator *aggregator,
                                            struct profile_thread *thread,
@@ -414,7 +414,7 @@ static const struct mlpd_step *weigh_calls(struct aggregator *aggregator,
 	return step;
 }
 
-/* The stack that has taken the latest call, if the short cut is open to it up to `last_ns`. */
+/* The thread of the latest call, if the fast path can handle its steps up to `last_ns`. */
 static struct profile_thread *short_cut_thread(struct aggregator *aggregator, enum measure measure,
                                                const struct mlpd_event *enter, uint64_t time_ns)
 {
@@ -425,7 +425,7 @@ static struct profile_thread *short_cut_thread(struct aggregator *aggregator, en
 	    thread->stack.thread != enter->thread || thread->stack.last_ns != time_ns ||
 	    thread->root_last_ns < enter->call.last_ns || !thread->stack.frames.count)
 		return NULL;
-	/* If the top frame has a node, all have. */
+	/* If the top frame has a node, all frames have nodes. */
 	return thread->stack.frames.items[thread->stack.frames.count - 1].node ? thread : NULL;
 }
 
@@ -490,7 +490,7 @@ int aggregator_begin(struct aggregator *aggregator, size_t process_index, bool f
 	return aggregator->process_node ? 0 : error_memory(error);
 }
 
-/* Each object waits under a remark until its allocation comes, so that none is lost. */
+/* Each object is filed under NO_ALLOC_LABEL until its allocation comes, so that none is lost. */
 int aggregator_begin_live(struct aggregator *aggregator, struct live *live,
                           struct mlpd_error *error)
 {

@@ -1,4 +1,4 @@
-/* Finds the stack of each event, and puts the event's weight on it. The inner half of profile.c. */
+/* The inner half of profile.c: finds the stack of each event, and adds the event's weight to it. */
 #ifndef PROFILE_AGGREGATE_H
 #define PROFILE_AGGREGATE_H
 
@@ -12,22 +12,22 @@
 
 struct aggregator {
 	struct profile *profile;
-	const struct trace_index *index; /* of all events that it has been given, at least */
-	size_t process_number;           /* in the survey */
+	const struct trace_index *index; /* covers at least the events added so far */
+	size_t process_number;           /* in the index */
 	struct process *process;         /* NULL on a first pass */
-	uint32_t process_node;           /* the node that all others go under */
-	uint64_t alloc_mean;             /* of that process */
-	struct live *live;               /* likewise, after aggregator_begin_live */
+	uint32_t process_node;           /* the parent of all nodes of the current process */
+	uint64_t alloc_mean;             /* of the current process */
+	struct live *live;               /* of the current process, after aggregator_begin_live */
 	struct callstacks stacks;
-	struct thread_roots thread_roots; /* with `by_thread`, of a first pass */
-	struct stack_cache backtraces;    /* their nodes, by the node that they go under */
-	struct process *process_names;    /* on a first pass too */
+	struct thread_roots thread_roots; /* with `by_thread`, in a first pass */
+	struct stack_cache backtraces;    /* their nodes, keyed by root node and methods */
+	struct process *process_names;    /* as `process`, but set in a first pass too */
 	struct native_heap native_heap;   /* its sites are nodes, counted from `process_node` */
 };
 
 struct aggregator aggregator_create(struct profile *profile, const struct trace_index *index);
 
-/* Begins the process of that number in the survey, with empty stacks. */
+/* Begins the process of that number in the index, with empty stacks. */
 int aggregator_begin(struct aggregator *aggregator, size_t process_index, bool first_pass,
                      struct mlpd_error *error);
 
@@ -38,7 +38,7 @@ int aggregator_begin_live(struct aggregator *aggregator, struct live *live,
 int aggregator_add_batch(struct aggregator *aggregator, const struct mlpd_event *events,
                          size_t count, struct mlpd_error *error);
 
-/* Call after the last event of each process, if it has been weighed. */
+/* Call after the last event of each process that was aggregated. */
 int aggregator_end(struct aggregator *aggregator, struct mlpd_error *error);
 
 /* Drops all but the first `count` nodes of the profile. Call aggregator_begin before more events.

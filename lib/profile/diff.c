@@ -1,3 +1,4 @@
+/* Merges a base profile into a view, and scales the base. */
 #include "profile/diff.h"
 
 #include <stdlib.h>
@@ -5,7 +6,7 @@
 #include "base/error.h"
 #include "profile/sorted_tree.h"
 
-/* Finds each label of the base among those of the profile. Spelling twice changes nothing. */
+/* Maps each label of the base to a label of the profile. Escaping twice changes nothing. */
 static bool match_labels(struct labels *labels, const struct labels *base, uint32_t *matches)
 {
 	for (size_t i = 0; i < base->kinds.count; i++) {
@@ -42,7 +43,7 @@ int diff_merge(struct view *view, struct profile *profile, const struct profile 
 	return ok ? 0 : error_memory(error);
 }
 
-/* Adds to a number below the modulus one that is at most the modulus. Returns the carry. */
+/* Adds `more` <= modulus to *sum < modulus, and reduces the result. Returns the carry. */
 static bool add_modulo(uint64_t *sum, uint64_t more, uint64_t modulus)
 {
 	bool carry = *sum >= modulus - more;
@@ -65,8 +66,8 @@ static uint64_t scale_share(uint64_t part, uint64_t whole, uint64_t scale)
 }
 
 /*
- * It is the running sum that is rounded, and not each weight. The stacks under a frame are
- * neighbours in the outline, so however many they are, its total is off by less than one.
+ * Rounds the running sum, not each weight. The stacks under a frame are neighbours in the sorted
+ * tree, so the frame's total is off by less than one however many there are.
  */
 int diff_normalize(struct view *view, struct mlpd_error *error)
 {

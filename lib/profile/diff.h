@@ -1,12 +1,12 @@
-/* Two profiles side by side, matched by the names of their frames. */
+/* Compares two profiles, whose stacks are matched by the names of their frames. */
 #ifndef PROFILE_DIFF_H
 #define PROFILE_DIFF_H
 
 #include "profile/view.h"
 
 /*
- * Makes the view one of `profile` against `base`, which was gathered with the same options and
- * weight and may be freed afterwards. Stacks that only the base has join `profile`, with no weight.
+ * Makes `view` compare `profile` with `base`, which was built with the same options and weight and
+ * may be freed afterwards. Stacks that only the base has join `profile`, with no weight.
  */
 int diff_merge(struct view *view, struct profile *profile, const struct profile *base,
                struct mlpd_error *error);

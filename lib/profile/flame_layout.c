@@ -1,7 +1,7 @@
 /*
- * A reversed tree shares few of its nodes, and can be a hundred times the size of the outline. So
- * it is never built: each stack has a cursor that climbs from its leaf, and a box is a run of
- * cursors that have met the same names.
+ * Walks the boxes of a flame graph. A reversed tree shares few nodes and can be a hundred times the
+ * size of the sorted tree, so it is never built: each stack has a cursor that climbs from its leaf,
+ * and a box is a run of cursors that have met the same names.
  */
 #include "profile/flame_layout.h"
 
@@ -11,7 +11,7 @@ struct box_cursor {
 	uint32_t leaf, row, name;
 };
 
-/* An open box, and the rows or cursors of those that it carries and that are still to come. */
+/* An open box, and the range of rows or cursors of the children that are still to come. */
 struct level {
 	struct box box;
 	uint32_t next, end;
@@ -55,7 +55,7 @@ static int compare_cursors(const void *left, const void *right)
 	return COMPARE(a->name, b->name);
 }
 
-/* Moves the level's cursors to their callers. Those that have none make up its own weight. */
+/* Moves the level's cursors to their callers. Cursors with no caller give the self weight. */
 static void climb(struct layout_state *walk, struct level *level)
 {
 	const struct flame_layout *boxes = walk->boxes;

@@ -1,4 +1,4 @@
-/* An outline laid out as the boxes of a flame graph, from its roots or from its leaves. */
+/* Lays out a sorted tree as the boxes of a flame graph, from its roots or from its leaves. */
 #ifndef PROFILE_FLAME_LAYOUT_H
 #define PROFILE_FLAME_LAYOUT_H
 
@@ -14,18 +14,18 @@ struct box {
 struct flame_layout {
 	const struct sorted_tree *tree;
 	uint32_t top;       /* the row whose stacks are wanted */
-	bool with_top;      /* whether that row is itself a frame of theirs; never the root */
+	bool with_top;      /* whether `top` itself gets a box; never set for the root */
 	bool reverse;       /* leaves come first */
-	uint64_t min_width; /* a narrower box is left out, with all that it carries */
-	uint32_t max_depth; /* so is a deeper one, unless this is 0 */
+	uint64_t min_width; /* a narrower box is left out, with its descendants */
+	uint32_t max_depth; /* a deeper box is left out too; 0 is no limit */
 
-	/* For each box, before and after those that it carries. Returning false ends the walk. */
+	/* Called before and after each box's children. Returning false ends the walk. */
 	bool (*enter)(void *context, const struct box *box);
 	bool (*leave)(void *context, const struct box *box); /* may be NULL */
 	void *context;
 
 	bool left_out; /* set if a box was too narrow */
-	bool cut;      /* set if one was too deep */
+	bool cut;      /* set if a box was too deep */
 };
 
 /* False when memory runs out or a callback ends the walk. */

@@ -1,3 +1,4 @@
+/* Traces a snapshot's objects back through their moves, and matches allocations. */
 #include "profile/live_objects.h"
 
 #include <stdlib.h>
@@ -7,8 +8,7 @@
 
 #define VACANT UINT64_MAX /* in by_address, which must keep its keys for sort_stays */
 
-/* A tenth of a snapshot may be untraced without cause for doubt, as may this much of an estimate.
- */
+/* Warn only if over a tenth of a snapshot is untraced, and over 3 deviations of an estimate. */
 #define USUAL_UNTRACED_PART 10
 #define CHANCE_DEVIATIONS 3
 
@@ -45,7 +45,7 @@ int live_objects_add(struct live_objects *live_objects, const struct mlpd_event 
 	return 0;
 }
 
-/* Going back in time, an object comes to an address. Whatever was there did not exist yet. */
+/* Going back in time, an object arrives at an address. The later occupant did not exist yet. */
 static bool begin_stay(struct live *live, struct live_stay stay)
 {
 	uint64_t number = map_get(&live->by_address, stay.address);
@@ -115,7 +115,7 @@ static int add_objects(void *context, const struct mlpd_event *events, size_t co
 	return 0;
 }
 
-/* `since_ns` is the earliest that an object which makes these moves can have come to be. */
+/* `since_ns` is the earliest time at which the moved objects can have been allocated. */
 static bool undo_batch(struct live *live, const struct live_batch *batch, uint64_t since_ns)
 {
 	for (size_t i = batch->count; i--;) {
@@ -146,7 +146,7 @@ static int by_time(const void *left, const void *right)
 static bool undo_moves(struct live *live)
 {
 	const struct live_batch *batches = live->batches.items;
-	size_t count = live->batches.count, first = count; /* of the round at hand */
+	size_t count = live->batches.count, first = count; /* the first batch of the round */
 
 	vec_sort(&live->batches, by_time);
 	for (size_t i = count; i--;) {
@@ -199,7 +199,7 @@ int live_objects_trace(struct live_objects *live_objects, struct event_source *s
 	return 0;
 }
 
-/* The first stay at that address that lasts until that time or longer. */
+/* The first stay at `address` that lasts until `time_ns` or longer. */
 static const struct live_stay *find_stay(const struct live *live, uint64_t address,
                                          uint64_t time_ns)
 {
@@ -249,7 +249,7 @@ int live_objects_preview(struct live_objects *live_objects, struct event_source 
 	return read_again(live_objects, source, match_allocations, error);
 }
 
-/* Only SGen takes snapshots, and nearly every collection of its moves something. */
+/* Only SGen takes snapshots, and nearly every SGen collection moves something. */
 static bool lacks_moves(const struct live *live, const struct process *process)
 {
 	vec_each(start, &live->starts)

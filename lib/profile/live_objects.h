@@ -1,6 +1,6 @@
 /*
- * Which allocation made each object of a snapshot. An allocation can reach the file long after its
- * object's moves, so the objects are first traced back to every address that they ever had.
+ * Finds the allocation of each object in a snapshot. An allocation can reach the file long after
+ * its object's moves, so the objects are first traced back to every address that they ever had.
  */
 #ifndef PROFILE_LIVE_OBJECTS_H
 #define PROFILE_LIVE_OBJECTS_H
@@ -13,8 +13,8 @@
 struct live_object {
 	uint64_t id; /* of its vtable if `live.has_vtables`, else of its class */
 	uint64_t size;
-	uint64_t born_ns; /* the time of the latest allocation that live_match has given it */
-	/* For the caller's use, and 0 at first. */
+	uint64_t born_ns; /* the time of the latest allocation that live_match matched */
+	/* The node that the aggregator has charged with the object, and the weight; 0 at first. */
 	uint32_t node;
 	struct allocated weight;
 };
@@ -31,22 +31,21 @@ struct live_batch {
 	size_t first, count;
 };
 
-/* Of one process. */
+/* The live objects of one process. */
 struct live {
 	struct snapshots snapshots;
-	const struct snapshot *snapshot; /* the chosen one; NULL if the process has none */
+	const struct snapshot *snapshot; /* the chosen snapshot; NULL if the process has none */
 	struct moves moves;
 	VEC(struct live_batch) batches;
 	VEC(struct live_batch) starts; /* of collections, as batches without moves */
-	struct map moving_rounds;      /* those that have moves */
+	struct map moving_rounds;      /* the set of GC rounds that have moves */
 	VEC(struct live_object) objects;
 	VEC(struct live_stay) stays; /* in the end, by address and then by time */
 	struct map by_address;       /* 1 + an index into stays */
 	bool has_vtables;
 	/*
-	 * Only a sample of allocations is there. The last one at an address is then mostly that of
-	 * an object long dead, so an object is taken to have moved in the first collection that it
-	 * met.
+	 * Allocations were sampled. The last allocation at an address then mostly belongs to an
+	 * object long dead, so an object is assumed to have moved in its first collection.
 	 */
 	bool sampled;
 	bool partial; /* sampled or selected: most objects will find no allocation */
@@ -57,33 +56,33 @@ struct live_objects {
 	VEC(struct live) processes;
 };
 
-/* Takes each batch of a first reading. */
+/* Call with each batch of the first pass. */
 int live_objects_add(struct live_objects *live_objects, const struct mlpd_event *events,
                      size_t count, struct mlpd_error *error);
 
 /*
- * Picks each process's snapshot as snapshots_pick does, then rewinds the feed and reads it for the
- * objects. Set `sampled` first where it applies.
+ * Picks each process's snapshot as snapshots_pick does, then rewinds the source and reads the
+ * snapshot's objects. Set `sampled` first where it applies.
  */
 int live_objects_trace(struct live_objects *live_objects, struct event_source *source,
                        size_t number, struct mlpd_error *error);
 
 /*
- * For a feed with only chosen allocations: reads them all from its source, so that no chosen one
- * can pass for a later one at the same address.
+ * For filtered allocations: reads all allocations from the unfiltered source, so that a selected
+ * allocation is not mistaken for a later allocation at the same address.
  */
 int live_objects_preview(struct live_objects *live_objects, struct event_source *source,
                          struct mlpd_error *error);
 
 /*
  * The object that this allocation may have made, or NULL. If a later call returns the same object,
- * this allocation was of another that had the address before it.
+ * this allocation made an earlier object at the same address.
  */
 struct live_object *live_match(struct live *live, const struct mlpd_event *alloc);
 
 /*
- * Call once live_match has had all allocations. Notes a doubt if moves are missing and much of the
- * snapshot has found no allocation.
+ * Call once live_match has seen all allocations. Adds to `missing` if moves are missing and much of
+ * the snapshot has found no allocation.
  */
 void live_add_missing(const struct live *live, const struct process *process,
                       struct missing_data *missing);

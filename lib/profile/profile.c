@@ -1,8 +1,8 @@
 /*
- * A name can come long after its use, so stacks are gathered by id and labelled at the end. That
- * takes one pass. A second is needed only where an event cannot be filed without names: samples,
- * ids that stood for two things, and threads that thread_roots.h cannot tell apart. The objects of
- * a snapshot are found between the two.
+ * Drives the passes that build a profile. A name can come long after its use, so stacks are
+ * gathered by id in one pass and labelled at the end. A second pass is needed only for events that
+ * cannot be filed without names: samples, reused ids, and threads that thread_roots.h cannot tell
+ * apart. The objects of a snapshot are found between the two passes.
  */
 #include "profile/profile.h"
 
@@ -13,16 +13,16 @@
 #include "profile/aggregate.h"
 #include "trace/pass.h"
 
-/* The work on one feed. */
+/* The state of profile_add for one source. */
 struct profile_job {
 	struct profile *profile;
 	struct event_source *source;
 	struct trace_index index;
 	struct aggregator aggregator;
 	struct live_objects live_objects;
-	size_t first; /* of the nodes that come from this feed */
+	size_t first; /* the first node that comes from this source */
 	struct profile_remarks earlier;
-	bool needs_threads; /* the first pass could not guess them */
+	bool needs_threads; /* the first pass could not guess the thread instances */
 	struct mlpd_error *error;
 };
 
@@ -36,7 +36,7 @@ int profile_init(struct profile *profile, const struct profile_options *options,
 	return calltree_init(&profile->tree) ? 0 : error_memory(error);
 }
 
-/* Without --of, a better weight displaces all that was gathered, from earlier feeds too. */
+/* Without --of, a preferred weight discards all that was gathered, from earlier sources too. */
 static bool take_better_weight(struct profile_job *job, struct aggregator *aggregator)
 {
 	struct profile *profile = job->profile;
@@ -52,7 +52,7 @@ static bool take_better_weight(struct profile_job *job, struct aggregator *aggre
 	return true;
 }
 
-/* This is never the default weight, as allocations come before it. */
+/* MEASURE_LIVE is never chosen by default, as allocations are preferred. */
 static bool is_live(const struct profile_job *job)
 {
 	return job->profile->weight && job->profile->weight->measure == MEASURE_LIVE;
@@ -167,7 +167,7 @@ static int second_pass(struct profile_job *job)
 	return 0;
 }
 
-/* Does what the first pass could not. */
+/* Labels the thread roots, or runs a second pass if the first was not enough. */
 static int complete(struct profile_job *job)
 {
 	struct profile *profile = job->profile;
@@ -276,7 +276,7 @@ static uint32_t file_node(struct profile *profile, const struct node *old, uint3
 	const uint8_t *label_kinds = profile->labels.kinds.items;
 	const struct node *above = &tree->nodes.items[parent];
 	bool folded = label_kinds[label] == LABEL_WRAPPER && !profile->options.wrappers;
-	/* Not by its label, since a thread may be called "runtime". */
+	/* Go by depth and not by label, since a thread may be called "runtime". */
 	bool outermost = (profile->options.by_thread ? above->parent : parent) == CALLTREE_ROOT;
 	uint32_t target = parent;
 
@@ -294,7 +294,7 @@ static uint32_t file_node(struct profile *profile, const struct node *old, uint3
 	return target;
 }
 
-/* In place: each old node is read before it gives rise to at most one new node. */
+/* Replaces ids with labels in place: each old node is read before it makes at most one new node. */
 static int label_nodes(struct profile_job *job)
 {
 	struct profile *profile = job->profile;

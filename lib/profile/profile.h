@@ -1,4 +1,4 @@
-/* Weighted stacks, added up by name over any number of traces. */
+/* A profile is a tree of weighted stacks, added up by name over any number of traces. */
 #ifndef PROFILE_PROFILE_H
 #define PROFILE_PROFILE_H
 
@@ -9,7 +9,7 @@
 #include "trace/sampling.h"
 
 struct profile_options {
-	const struct weight *weight; /* NULL: the first that any of the traces has */
+	const struct weight *weight; /* NULL: the first weight that any of the traces has */
 	bool idle, wrappers, by_thread, short_names, offsets;
 	size_t snapshot; /* for MEASURE_LIVE: its number in each process, or SNAPSHOTS_LAST */
 	void (*spell)(struct out *out, const char *text); /* see struct labels */
@@ -17,42 +17,40 @@ struct profile_options {
 
 /* What the user may need to be told about the stacks. */
 struct profile_remarks {
-	uint64_t idle_samples; /* left out */
-	uint64_t open_waits;   /* for locks, at the end of the trace */
+	uint64_t idle_samples; /* left out of the profile */
+	uint64_t open_waits;   /* lock waits still open at the end of the trace */
 	bool has_offsets;
 	bool mixed_threads;   /* calls of thread 0, as Mono 4.6 writes those of all threads */
-	bool broken_snapshot; /* one that was weighed lacks its start or its end */
+	bool broken_snapshot; /* a snapshot in the profile lacks its start or its end */
 	struct missing_data missing;
 };
 
 /* When and how the processes that have events of the profile's measure were recorded. */
 struct profile_runs {
 	size_t count;
-	uint64_t start_unix_ns;   /* the earliest; 0 if none tells */
-	uint64_t duration_ns;     /* their sum; of the window, where a filter has cut one */
-	struct sampling sampling; /* all zero unless they agree */
-	bool on_wall, on_cpu;     /* whether any was sampled on that clock */
+	uint64_t start_unix_ns;   /* the earliest start; 0 if unknown */
+	uint64_t duration_ns;     /* the sum over processes, each cut to a filter's window */
+	struct sampling sampling; /* all zero unless the processes agree */
+	bool on_wall, on_cpu;     /* whether any process was sampled on that clock */
 	bool estimated;           /* the weights are scaled up from sampled allocations */
 };
 
 struct profile {
 	struct profile_options options;
-	const struct weight *weight; /* NULL while there has been nothing to weigh */
+	const struct weight *weight; /* NULL until some trace has events for a weight */
 	struct calltree tree;
 	struct labels labels;
 	struct profile_remarks remarks;
 	struct profile_runs runs;
-	uint64_t kinds; /* of event, in the latest feed */
-	/*
-	 * For MEASURE_LIVE: if the next feed has only chosen allocations, set this to its source.
-	 */
+	uint64_t kinds; /* the kinds of event in the latest source */
+	/* For MEASURE_LIVE: if the next source filters allocations, set this to its upstream. */
 	struct event_source *unselected;
 };
 
 int profile_init(struct profile *profile, const struct profile_options *options,
                  struct mlpd_error *error);
 
-/* Reads the feed, twice if need be. After a failure the profile can only be freed. */
+/* Reads the source, twice if need be. After a failure the profile can only be freed. */
 int profile_add(struct profile *profile, struct event_source *source, struct mlpd_error *error);
 
 /* The node's own weight. */

@@ -1,3 +1,4 @@
+/* Sorts the nodes of a profile by name, into rows in depth-first order. */
 #include "profile/sorted_tree.h"
 
 #include <stdlib.h>
@@ -9,7 +10,7 @@ struct builder {
 	const struct view *view;
 	const struct node *nodes;
 	uint32_t node_count;
-	uint32_t *sizes; /* by node: the rows that it and its callees will take */
+	uint32_t *sizes; /* by node: the number of rows for it and its callees */
 	uint32_t *rows;  /* by node */
 	uint32_t *names; /* by label */
 };
@@ -76,7 +77,7 @@ static int compare_nodes(const void *left, const void *right, void *builder)
 	                              : COMPARE(b->names[x->frame], b->names[y->frame]);
 }
 
-/* A parent's number is below its children's, so it has its row by the time their turn comes. */
+/* A parent is numbered below its children, so the parent gets its row first. */
 static bool place_rows(struct builder *b)
 {
 	uint32_t count = 0, *order = calloc(b->node_count, sizeof(*order));

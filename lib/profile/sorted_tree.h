@@ -10,7 +10,7 @@
 #define SORTED_TREE_ROOT 0
 
 struct sorted_tree_name {
-	const char *text; /* the profile's own */
+	const char *text; /* owned by the profile */
 	enum label_kind kind;
 	uint32_t label;
 };
@@ -20,7 +20,7 @@ struct sorted_tree_row {
 	uint32_t node; /* of the profile's tree */
 	uint32_t name, depth;
 	uint32_t parent;
-	uint32_t end; /* the first row that is not under this one */
+	uint32_t end; /* the first row past this row's descendants */
 	struct diff_value self, total;
 };
 

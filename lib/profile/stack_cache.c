@@ -1,3 +1,4 @@
+/* A direct-mapped cache of backtraces, which is emptied when its frames run out. */
 #include "profile/stack_cache.h"
 
 #include <stdlib.h>
@@ -17,7 +18,7 @@ struct stack_cache_table {
 	uint64_t frames[FRAMES];
 };
 
-/* A poor hash costs only time, so this one is cheap. */
+/* A collision costs only time, so the hash is a cheap one. */
 static size_t place_of(uint32_t key, const uint64_t *methods, size_t depth)
 {
 	uint64_t hash = key;

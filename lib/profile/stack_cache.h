@@ -1,7 +1,6 @@
 /*
- * What backtraces were found to stand for. Programs repeat themselves, and to know a whole
- * backtrace again is much faster than to follow it frame by frame. It forgets as it likes, to stay
- * small.
+ * Caches the node of each backtrace. Programs repeat themselves, and recognising a whole backtrace
+ * is much faster than following it frame by frame. Any entry may be evicted.
  */
 #ifndef PROFILE_STACK_CACHE_H
 #define PROFILE_STACK_CACHE_H
@@ -14,8 +13,8 @@ struct stack_cache {
 };
 
 /*
- * The place for the answer, which holds 0 unless one has been put there for the same `key` and
- * methods. Valid until the next call. NULL if there is no room.
+ * Returns the slot for the backtrace's node, which holds 0 unless a node was stored for the same
+ * `key` and methods. Valid until the next call. NULL if there is no room.
  */
 uint32_t *stack_cache_find(struct stack_cache *cache, uint32_t key, const uint64_t *methods,
                            size_t depth);

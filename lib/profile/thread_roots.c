@@ -1,3 +1,4 @@
+/* Adds a root node for each stack of a first pass, and labels it with its thread. */
 #include "profile/thread_roots.h"
 
 #define MAX_HOLDERS 4096

@@ -1,7 +1,6 @@
 /*
- * Which thread has an id at some time is known only at the end of a trace. To save a second
- * reading, the first gives each stack a node of its own, on the guess that one thread has held it
- * throughout.
+ * Guesses thread instances, which are known only at the end of a trace, to save a second pass. The
+ * first pass gives each stack its own root node, assuming that one thread had it throughout.
  */
 #ifndef PROFILE_THREAD_ROOTS_H
 #define PROFILE_THREAD_ROOTS_H
@@ -12,7 +11,7 @@
 struct thread_root {
 	struct threads *threads; /* of its process */
 	uint64_t id;
-	uint64_t first_ns, last_ns; /* of its events */
+	uint64_t first_ns, last_ns; /* the times of the stack's first and last events */
 	uint32_t node;
 };
 
@@ -25,7 +24,7 @@ struct thread_roots {
 uint32_t thread_roots_add(struct thread_roots *thread_roots, struct calltree *tree, uint32_t parent,
                           struct threads *threads, uint64_t id);
 
-/* The stack of that node has an event at that time. */
+/* Records that the stack rooted at `node` has an event at that time. */
 static inline void thread_roots_see(struct thread_roots *thread_roots, const struct node *node,
                                     uint64_t time_ns)
 {
@@ -35,13 +34,13 @@ static inline void thread_roots_see(struct thread_roots *thread_roots, const str
 	root->last_ns = time_ns > root->last_ns ? time_ns : root->last_ns;
 }
 
-/* Threads of one name could share their nodes, so past some size a second reading is better. */
+/* Threads of one name could share nodes, so past some size a second pass is better. */
 bool thread_roots_are_too_many(const struct thread_roots *thread_roots,
                                const struct calltree *tree);
 
 /*
- * Once the threads are settled, gives the nodes their labels. The tree must then be truncated
- * before its next use. Returns 1, 0 if a guess was wrong, or -1 when memory runs out.
+ * Labels the root nodes, after threads_finish. The tree must then be truncated before its next use.
+ * Returns 1, 0 if a guess was wrong, or -1 when memory runs out.
  */
 int thread_roots_label(const struct thread_roots *thread_roots, struct calltree *tree,
                        struct labels *labels);

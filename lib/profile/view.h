@@ -1,4 +1,4 @@
-/* What mlpd-stack's formats are asked to write: a profile, perhaps against a base. */
+/* A view is what the formats of mlpd-stack write: a profile, perhaps compared with a base. */
 #ifndef PROFILE_VIEW_H
 #define PROFILE_VIEW_H
 
@@ -6,12 +6,12 @@
 
 struct view {
 	const struct profile *profile;
-	const char *title; /* NULL: one is made from the weight */
+	const char *title; /* NULL: a title is made from the weight */
 	bool reverse;      /* leaves come first */
-	bool by_thread;    /* threads are frames; a profile may have them and not show them */
+	bool by_thread;    /* show threads as frames; a profile may have them and not show them */
 	bool of_heap; /* frames are objects that retain others, and there are no real threads */
 
-	/* The rest is diff.h's to fill in. */
+	/* The functions of diff.h fill in the rest. */
 	uint64_t *base;      /* each node's own weight in the base; NULL if there is no base */
 	uint64_t base_total; /* before any scaling */
 	bool normalized;
@@ -35,7 +35,7 @@ static inline void diff_value_add(struct diff_value *sum, struct diff_value more
 	sum->after += more.after;
 }
 
-/* The room that a frame takes in a graph. Both sides count, so what has vanished still shows. */
+/* A frame's width in a graph. Both sides count, so a frame that has vanished still shows. */
 static inline uint64_t diff_value_width(struct diff_value sides)
 {
 	return sides.before + sides.after;

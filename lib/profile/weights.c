@@ -1,3 +1,4 @@
+/* The tables of measures and weights. */
 #include "profile/weights.h"
 
 #include <strings.h>

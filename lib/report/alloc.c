@@ -2,7 +2,7 @@
 #include "report/tally.h"
 
 struct allocs {
-	struct tally ids; /* of this process; `extra` tells a vtable from a class */
+	struct tally ids; /* of this process, until the names are known */
 	struct tally classes;
 	bool estimated;
 };

@@ -1,10 +1,10 @@
-/* The call section: what the walk has added up, by the name of the method. */
+/* The call section: the calls and times from method_times, by the name of the method. */
 #include "base/units.h"
 #include "report/tally.h"
 
 struct calls {
-	struct tally methods; /* self time in `amount`, total time in `extra` */
-	/* A caller's trace and a method decide the callee's trace, which is kept in `amount`. */
+	struct tally methods;
+	/* Caches a callee's trace, in `amount`, by its caller's trace and its method. */
 	struct calltree sequels;
 	bool mixed_threads;
 };
@@ -14,7 +14,7 @@ static bool wants_returns(const struct report_options *options)
 	return options->traces;
 }
 
-/* A frame's `path_node` is its trace, which the frames below must have. 0 when memory runs out. */
+/* The trace of the frame at `depth`, whose callers must have `path_node` set. 0 on failure. */
 static uint32_t find_trace(struct calls *calls, struct report *report, size_t depth)
 {
 	const struct frame *frames = report->walk.stack->frames.items, *frame = &frames[depth];

@@ -1,3 +1,4 @@
+/* Computes and prints the changes in each metric between a base report and a new one. */
 #include "report/compare.h"
 
 #include "report/metrics.h"
@@ -105,7 +106,7 @@ static bool is_timed(const json_t *metric)
 	return strcmp(text_at(metric, "unit"), units[METRIC_NS]) == 0;
 }
 
-/* Rows go from most growth to most shrinkage, so the two ends are what matters. */
+/* Rows go from most growth to most shrinkage, so print both ends of the list. */
 static void print_rows(const json_t *metric, size_t most, struct out *out)
 {
 	size_t count = length_at(metric, "rows");

@@ -12,7 +12,7 @@
 
 struct reading {
 	uint64_t time_ns;
-	size_t counter; /* an index into those of the names */
+	size_t counter; /* an index into the process's counters */
 	size_t order;
 	struct mlpd_counter_value value;
 };
@@ -24,7 +24,7 @@ struct readings {
 	json_t *counters;
 };
 
-/* What is shown without --verbose, as by mprof-report. */
+/* The counters shown without --verbose, as in mprof-report. */
 static const char *const usual_names[] = {"User Time",
                                           "System Time",
                                           "Total Time",
@@ -240,7 +240,7 @@ static int by_place(const void *left, const void *right)
 	return a->group != b->group ? COMPARE(a->group, b->group) : COMPARE(a->order, b->order);
 }
 
-/* Days, hours, minutes and seconds. */
+/* Prints days, hours, minutes and seconds. */
 static void print_time(int64_t ms, struct out *out)
 {
 	uint64_t length = (uint64_t)llabs(ms), seconds = length / 1000;

@@ -1,17 +1,18 @@
+/* Merges coverage events by method and statement, and lists the hits by file. */
 #include "report/coverage_lines.h"
 
 #include <stdlib.h>
 
 #include "base/compiler.h"
 
-/* Compilers give this line to code that has none. */
+/* Compilers give this line number to code that has no source line. */
 #define HIDDEN_LINE 0xfeefee
 
 /* The statements that one process's method has in one file. Most methods have one part. */
 struct coverage_part {
 	const char *file, *name;
-	int64_t line;  /* its lowest, or 0 */
-	uint64_t hits; /* of its first statement that ran */
+	int64_t line;  /* the lowest line, or 0 */
+	uint64_t hits; /* of the first statement that ran */
 	bool is_home;  /* the method is listed under this file */
 };
 
@@ -22,7 +23,7 @@ struct coverage_statement {
 	uint64_t hits;
 };
 
-/* A method has several if it was written more than once, and then their hits add up. */
+/* One coverage event of a method. If a method is written more than once, the hits add up. */
 struct coverage_record {
 	size_t part;
 	uint64_t offset; /* of its latest statement */
@@ -30,8 +31,8 @@ struct coverage_record {
 
 enum key_kind {
 	KEY_NAMESAKES, /* how many methods have that name in that file */
-	KEY_METHOD,    /* whether it has its home */
-	KEY_PART,      /* 1 + an index, as is the next */
+	KEY_METHOD,    /* whether the method has a home part */
+	KEY_PART,      /* 1 + an index into parts; KEY_STATEMENT likewise into statements */
 	KEY_STATEMENT
 };
 
@@ -56,8 +57,8 @@ static const char *keep_name(struct coverage_lines *lines)
 }
 
 /*
- * Overloads can be spelled alike, as are conversions that differ in their result alone. From the
- * second on they get a number.
+ * Overloads can have the same name, such as conversions that differ only in their result type. The
+ * second and later methods of a name get a number.
  */
 static bool add_part(struct coverage_lines *lines, struct coverage_part part, uintptr_t assembly,
                      uint64_t token)
@@ -168,7 +169,7 @@ static int by_name(const void *left, const void *right)
 	return a->name != b->name ? compare_text(a->name, b->name) : COMPARE(a->line, b->line);
 }
 
-/* A line has run as often as its busiest statement, in each method and process that has it. */
+/* A line's hits are those of its busiest statement, summed over methods and processes. */
 static const struct coverage_statement *describe_line(struct doc *doc,
                                                       const struct coverage_statement *first,
                                                       const struct coverage_statement *end,
@@ -191,7 +192,7 @@ static const struct coverage_statement *describe_line(struct doc *doc,
 	return at;
 }
 
-/* Takes the methods up to that file's last, and returns the index of the next. */
+/* Lists the methods from `next` to the last of `file`, and returns the index after them. */
 static size_t describe_methods(const struct coverage_lines *lines, struct doc *doc,
                                const char *file, size_t next, json_t *list)
 {

@@ -13,22 +13,22 @@ struct coverage_lines {
 	VEC(struct coverage_part) parts;
 	VEC(struct coverage_statement) statements;
 	struct out name;
-	/* Of this process. */
+	/* The state of the current process. */
 	struct intern keys;
 	VEC(size_t) values; /* of each key */
 	VEC(struct coverage_record) records;
 	struct map by_serial; /* 1 + an index into records */
 };
 
-/* These two are false when memory runs out. */
+/* Both functions return false when memory runs out. */
 bool coverage_lines_method(struct coverage_lines *lines, const struct mlpd_coverage_method *given);
 bool coverage_lines_statement(struct coverage_lines *lines,
                               const struct mlpd_coverage_statement *given);
 
-/* Call it at the end of each process. */
+/* Call at the end of each process. */
 void coverage_lines_end(struct coverage_lines *lines);
 
-/* Adds each file to the list, with its methods and lines. Nothing can be taken after this. */
+/* Adds each file to the list, with its methods and lines. No event may be added afterwards. */
 void coverage_lines_describe(struct coverage_lines *lines, struct doc *doc, json_t *list);
 
 void coverage_lines_free(struct coverage_lines *lines);

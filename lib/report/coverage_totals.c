@@ -1,3 +1,4 @@
+/* Lists the coverage counts of assemblies and classes, and merges repeats. */
 #include "report/coverage_totals.h"
 
 #include "base/out.h"
@@ -12,8 +13,8 @@ static json_t *member(struct doc *doc, json_t **object, const char *key)
 }
 
 /*
- * What assemblies of one name share, since a class names its assembly by name alone: "classes",
- * which the first of them lists, and "settled", how many of those came before the latest assembly.
+ * The state shared by assemblies of one name, as a class names its assembly by name alone. The
+ * first assembly lists "classes"; "adopted" counts the classes from before the latest assembly.
  */
 static json_t *namesakes(struct coverage_totals *totals, struct doc *doc, const char *name)
 {
@@ -41,7 +42,7 @@ void coverage_totals_class(struct coverage_totals *totals, struct doc *doc,
 	describe_counts(doc, given->name, &given->counts, doc_object(doc, classes, NULL));
 }
 
-/* Takes the classes from `first` on as the build's own. Each updates one that it has, if any. */
+/* Assigns the classes from `first` on to the build. A repeated class updates its earlier entry. */
 static void adopt_classes(struct doc *doc, json_t *build, json_t *classes, size_t first)
 {
 	bool repeated = knows(build, "classes");

@@ -5,10 +5,10 @@
 #include "mlpd.h"
 #include "report/doc.h"
 
-/* All zero is empty. The caller takes `assemblies`, and releases it. */
+/* All zero is empty. The caller owns `assemblies`, and must release it. */
 struct coverage_totals {
 	json_t *assemblies;
-	/* Of this process. */
+	/* The state of the current process. */
 	json_t *by_name;
 	json_t *by_build; /* the assemblies, by name, GUID and file */
 };
@@ -22,7 +22,7 @@ void coverage_totals_assembly(struct coverage_totals *totals, struct doc *doc,
 void coverage_totals_class(struct coverage_totals *totals, struct doc *doc,
                            const struct mlpd_coverage_class *given);
 
-/* Call it at the end of each process. */
+/* Call at the end of each process. */
 void coverage_totals_end(struct coverage_totals *totals);
 
 #endif

@@ -1,3 +1,4 @@
+/* Adds text to a report's JSON document, and sorts its lists. */
 #include "report/doc.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /*
- * A report's figures are a JSON document, from which text, comparisons and limits are all made.
- * The calls that add to it set `doc->failed` when memory runs out, and take NULL for a container.
+ * Builds and reads a report's JSON document, from which text, comparisons and limits all derive.
+ * The functions that add to it set `doc->failed` when memory runs out, and accept a NULL container.
  */
 #ifndef REPORT_DOC_H
 #define REPORT_DOC_H
@@ -16,7 +16,7 @@ struct doc {
 	struct out text;
 };
 
-/* Takes the reference to `value`, and returns it borrowed. With no key, appends it to a list. */
+/* Steals the reference to `value`, and returns it borrowed. With no key, appends to a list. */
 json_t *doc_put(struct doc *doc, json_t *to, const char *key, json_t *value);
 
 static inline json_t *doc_object(struct doc *doc, json_t *to, const char *key)
@@ -39,25 +39,25 @@ static inline void doc_signed(struct doc *doc, json_t *to, const char *key, int6
 	doc_put(doc, to, key, json_integer(value));
 }
 
-/* JSON's integers end at INT64_MAX here, and so does the value. */
+/* Clamps the value to INT64_MAX, the largest integer in jansson. */
 static inline void doc_number(struct doc *doc, json_t *to, const char *key, uint64_t value)
 {
 	doc_signed(doc, to, key, value > INT64_MAX ? INT64_MAX : (int64_t)value);
 }
 
-/* The number if it is known, else null. */
+/* Adds the number if `known`, else null. */
 void doc_maybe(struct doc *doc, json_t *to, const char *key, bool known, uint64_t value);
 
-/* Made printable; NULL becomes null. */
+/* Adds the text with unprintable characters escaped; NULL becomes null. */
 void doc_text(struct doc *doc, json_t *to, const char *key, const char *text);
 
 void doc_address(struct doc *doc, json_t *to, const char *key, uint64_t address);
 
-/* The word for the value, else "<unknown>". */
+/* Adds the name of the enum value, or "<unknown>". */
 void doc_word(struct doc *doc, json_t *to, const char *key, const struct enum_entry *words,
               uint64_t value);
 
-/* A list that is filled before it has a place, and made at its first use. Its owner frees it. */
+/* Creates *list on first use, to be filled before it joins the document. Its owner frees it. */
 static inline json_t *doc_kept_list(json_t **list)
 {
 	return *list ? *list : (*list = json_array());
@@ -68,12 +68,12 @@ static inline json_t *doc_share(struct doc *doc, json_t *to, const char *key, js
 	return doc_put(doc, to, key, json_incref(doc_kept_list(list)));
 }
 
-/* Sorts objects by a number if there is a key, largest first; then by "name"; then as they were. */
+/* Stably sorts objects by the number at `key`, if given, largest first, and then by "name". */
 void doc_rank(struct doc *doc, json_t *list, const char *key);
 
 void doc_free(struct doc *doc);
 
-/* What is missing or of another type reads as 0, "" or false. */
+/* A member that is missing or of another type reads as 0, "" or false. */
 static inline int64_t signed_at(const json_t *object, const char *key)
 {
 	return json_integer_value(json_object_get(object, key));
@@ -99,7 +99,7 @@ static inline bool flag_at(const json_t *object, const char *key)
 	return json_is_true(json_object_get(object, key));
 }
 
-/* Whether it is there, and not null. */
+/* Whether the member exists and is not null. */
 static inline bool knows(const json_t *object, const char *key)
 {
 	return json_object_get(object, key) && !json_is_null(json_object_get(object, key));
@@ -110,7 +110,7 @@ static inline size_t length_at(const json_t *object, const char *key)
 	return json_array_size(json_object_get(object, key));
 }
 
-/* Run with `item` as each element of the object's list in turn, or of the first `most`. */
+/* Loops with `item` over the list at `key`: over the first `most` elements, or over all. */
 #define doc_each_top(item, object, key, most) \
 	for (size_t item##_index = 0, item##_more = 1; item##_more; item##_more = 0) \
 		for (json_t *item##_list = json_object_get(object, key), *(item); \

@@ -8,7 +8,7 @@
 struct exceptions {
 	struct thrown_classes thrown;
 	struct tally classes, sites, clauses;
-	uint64_t unknown; /* throws whose class the trace does not tell */
+	uint64_t unknown; /* throws whose class is unknown */
 	struct report *report;
 };
 

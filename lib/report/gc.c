@@ -6,14 +6,14 @@
 
 #define HANDLE_KINDS (MLPD_HANDLE_PINNED + 1)
 
-/* Traces are filed under a handle's kind, plus this for its end. */
+/* Traces are keyed by the handle's kind, plus this offset if the handle is destroyed. */
 #define DESTROYED HANDLE_KINDS
 
 struct handles {
 	uint64_t created, destroyed, most;
 };
 
-/* The creation or the end of a handle. Its key's group is the kind of the handle. */
+/* The creation or destruction of a handle. The key's group is the kind of the handle. */
 struct handle_change {
 	struct sort_key key;
 	bool destroys;
@@ -82,7 +82,7 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 	}
 }
 
-/* One thread often destroys what another has created, so file order would not do. */
+/* Finds the peak number of handles in time order, as one thread often destroys another's. */
 static void count_most(struct gc *gc, struct report *report)
 {
 	uint64_t lives[HANDLE_KINDS] = {0};

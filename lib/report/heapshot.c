@@ -1,4 +1,4 @@
-/* The heapshot section: each snapshot by class, and how it differs from the one before. */
+/* The heapshot section: each snapshot by class, and how it differs from the previous snapshot. */
 #include "heap/histogram.h"
 #include "report/tally.h"
 
@@ -8,7 +8,7 @@ struct heapshots {
 	struct class_histogram histogram;
 	json_t *snapshots;
 	struct tally live; /* by class, in the last snapshot of each process */
-	bool cut;          /* one of those is not whole */
+	bool cut;          /* one of those snapshots is not whole */
 };
 
 static void take(void *state, struct report *report, const struct mlpd_event *e)
@@ -21,7 +21,7 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 		             class_histogram_add(&snapshots->histogram, e, 1, &report->error) == 0);
 }
 
-/* Links are in the order of the rows that they lead to, so `next` only moves on. */
+/* Links are sorted by the row that they lead to, so *next only advances. */
 static void describe_links(struct report *report, const struct snapshot_histogram *counts,
                            const struct class_histogram_row *row, size_t *next, json_t *klass)
 {

@@ -3,7 +3,7 @@
 #include "wire/enum_names.h"
 
 struct jit {
-	struct tally latest; /* by method: whether its last record has code, and how much */
+	struct tally latest; /* by method: its last JIT event */
 	uint64_t methods, bytes;
 	struct tally helpers; /* by kind */
 };
@@ -18,7 +18,7 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 		return;
 	}
 
-	/* Later versions leave it to the profiler's own thread to write the event. */
+	/* Later versions write the event on the profiler's thread, not the compiling thread. */
 	bool by_compiler = !dialect_has(&report->process->dialect, HAS_HELPERS);
 	if (by_compiler ? !report_selects(report, e) : !report_in_window(report, e->time_ns))
 		return;

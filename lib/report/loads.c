@@ -62,7 +62,7 @@ const struct section section_metadata = {
 
 /* ---- Domains ---- */
 
-/* A name belongs to the latest load of its id, which may be left out or lost. */
+/* A name belongs to the latest load of its id, which may be unselected or missing. */
 static void take_domain(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct loads *loads = state;

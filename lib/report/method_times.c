@@ -1,3 +1,4 @@
+/* Adds up calls and times by method, with a fast path for runs of calls. */
 #include "report/method_times.h"
 
 #include <stdlib.h>
@@ -7,7 +8,7 @@
 
 struct report_thread {
 	struct callstack stack;
-	uint32_t lane;      /* the node that has the thread's methods under it, or 0 */
+	uint32_t lane;      /* the parent node of the thread's methods, or 0 */
 	uint32_t wait_site; /* the label of the method that waits for a lock */
 };
 
@@ -69,7 +70,7 @@ static inline void count_call(struct method_totals *spent, const struct frame *f
 	spent->total_ns += --spent->open ? 0 : end_ns - frame->time_ns;
 }
 
-/* Pops the frames one by one, since `on_return` looks at the stack under each. */
+/* Pops the frames one by one, since `on_return` looks at each frame's callers. */
 static void close_frames(struct method_times *walk, struct callstack *stack, size_t depth)
 {
 	for (; stack->frames.count > depth; stack->frames.count--) {

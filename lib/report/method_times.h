@@ -1,6 +1,6 @@
 /*
- * Follows each thread through its calls and its waits for locks, and adds up the calls by method.
- * Unlike a profile it keeps no tree of stacks, so its memory does not grow with their number.
+ * Follows each thread through its calls and lock waits, and adds up the calls by method. Unlike a
+ * profile, it keeps no tree of stacks, so its memory does not grow with the number of stacks.
  */
 #ifndef REPORT_METHOD_TIMES_H
 #define REPORT_METHOD_TIMES_H
@@ -11,28 +11,28 @@ struct report;
 
 struct wait {
 	uint64_t thread, start_ns;
-	uint64_t object; /* at the start, since it may move */
+	uint64_t object; /* the address at the start, since the object may move */
 	uint32_t site;   /* a label */
 	struct wait_end end;
 };
 
-/* The figures of a node of the tree. */
+/* The totals of one method on one thread. */
 struct method_totals {
 	uint64_t calls, self_ns, total_ns;
-	uint64_t open; /* frames; under recursion only the outermost adds to the total */
+	uint64_t open; /* open frames; under recursion only the outermost adds to the total */
 };
 
-/* All zero is idle. */
+/* All zero is empty. */
 struct method_times {
 	struct report *report;
 	void (*on_return)(struct report *report, const struct frame *frame); /* or NULL */
 	void (*on_wait)(struct report *report, const struct wait *wait);
-	bool by_label;      /* ids are reused, so nodes have labels in their place */
-	bool mixed_threads; /* there were calls of thread 0, as Mono 4.6 writes those of all */
+	bool by_label;      /* method ids are reused, so nodes hold labels instead */
+	bool mixed_threads; /* there were calls of thread 0, as Mono 4.6 writes all calls */
 	struct callstacks stacks;
 	size_t lane_count;
-	VEC(uint32_t) free_lanes; /* of threads that have ended, for the next ones to take over */
-	struct calltree tree;     /* a node for each lane, and under it one for each method */
+	VEC(uint32_t) free_lanes; /* the lanes of ended threads, for new threads to reuse */
+	struct calltree tree;     /* a lane node for each live thread, with its methods under it */
 	VEC(struct method_totals) spent;
 	struct callstack *stack; /* of the latest event, or NULL */
 };
@@ -46,8 +46,8 @@ int method_times_step(struct method_times *walk, const struct mlpd_event *event,
                       struct mlpd_error *error);
 
 /*
- * A short cut through the steps that follow a call at *time_ns, which are most of any large trace.
- * Moves that time on, and returns the first step that it leaves to method_times_step.
+ * A fast path for the steps that follow a call at *time_ns, which are most of any large trace.
+ * Advances *time_ns, and returns the first step that it leaves to method_times_step.
  */
 const struct mlpd_step *method_times_run(struct method_times *walk, const struct mlpd_step *step,
                                          const struct mlpd_step *end, uint64_t *time_ns);

@@ -1,3 +1,4 @@
+/* The table of a report's metrics, and their look-up in its document. */
 #include "report/metrics.h"
 
 #include <stdlib.h>
@@ -93,7 +94,7 @@ const json_t *metric_figures(const struct metric *metric, const json_t *root, st
 	return NULL;
 }
 
-/* The rows of the table come first. */
+/* Lists the classes of the table first, and then the classes of `known`. */
 static bool list_classes(const json_t *figures, const char *table, const struct report *known,
                          struct candidates *classes)
 {

@@ -1,4 +1,4 @@
-/* The figures of a report that --fail-above and --diff look at. A new one is a row in metrics.c. */
+/* The figures of a report that --fail-above and --diff use. A new metric is a row in metrics.c. */
 #ifndef REPORT_METRICS_H
 #define REPORT_METRICS_H
 
@@ -6,12 +6,12 @@
 #include "runtime/name_match.h"
 #include "trace/metric.h"
 
-/* What a metric's `data` points to: where it is in the document. */
+/* Where a metric is in the document. A metric's `data` points to this struct. */
 struct metric_place {
 	const struct section *section;
 	const char *key;
-	const char *table, *column; /* a list that splits it up by "name", or NULL */
-	const char *lack;           /* what it means if the figure is null */
+	const char *table, *column; /* a list that splits the metric by "name", or NULL */
+	const char *lack;           /* the message for a figure that is null */
 };
 
 /* Ends with a NULL name. */
@@ -22,15 +22,15 @@ static inline const struct metric_place *metric_place(const struct metric *metri
 	return metric->data;
 }
 
-/* Whether any metric is of that section. */
+/* Whether any metric comes from that section. */
 bool metrics_use(const struct section *section);
 
-/* The figures of the metric's section, or else NULL and why the document does not have it. */
+/* The figures of the metric's section, or NULL with the reason in `why`. */
 const json_t *metric_figures(const struct metric *metric, const json_t *root, struct out *why);
 
 /*
- * The metric's figure for the classes that match the pattern, or false and why there is none. The
- * pattern must match in the table or among `known`, unless that is NULL.
+ * Sums the metric over the classes that match the pattern, or returns false with the reason in
+ * `why`. Unless `known` is NULL, the pattern must match in the table or among its classes.
  */
 bool metric_of_class(const struct metric *metric, const json_t *figures, const char *pattern,
                      const struct report *known, uint64_t *value, struct out *why);

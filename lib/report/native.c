@@ -11,7 +11,7 @@
 #define MARSHAL "System.Runtime.InteropServices.Marshal:"
 
 struct site {
-	uint32_t function, caller; /* labels; 0, the empty one, if there is none */
+	uint32_t function, caller; /* labels; 0, the empty label, if there is none */
 	struct allocated categories[CATEGORY_COUNT];
 };
 
@@ -35,7 +35,7 @@ static bool is_marshal(const char *name)
 	return name && strncmp(name, MARSHAL, strlen(MARSHAL)) == 0;
 }
 
-/* Whether it only passes a request for memory on, so that its caller is the one to blame. */
+/* Whether the function only passes on a request for memory, so that its caller is to blame. */
 static bool is_allocator(const char *name)
 {
 	static const char *const prefixes[] = {

@@ -1,10 +1,11 @@
+/* Works out from the profiler's options which kinds of event were being recorded. */
 #include "report/recorded.h"
 
 #include "runtime/settings.h"
 
 #define STOCK_NAME "log"
 
-/* Up to version 13 no option turns these off. */
+/* Up to version 13 no option turns these kinds off. */
 #define OLD_KINDS (KIND_BIT(MLPD_THROW) | KIND_BIT(MLPD_MONITOR) | KIND_BIT(MLPD_GC_PHASE))
 
 static uint64_t kinds_of(uint32_t recorded)
@@ -25,7 +26,7 @@ static uint64_t kinds_of(uint32_t recorded)
 	return kinds;
 }
 
-/* What follows "NAME:", or "" if there is only the name; else NULL. */
+/* Returns what follows "NAME:" in `args`, "" for the bare name, or NULL for another name. */
 static const char *options_of(const char *args, const char *name)
 {
 	size_t length = strcspn(name, ":");
@@ -49,7 +50,7 @@ bool recorded_kinds(const struct process *process, uint64_t *kinds)
 	if (!ours && !stock)
 		return true;
 
-	/* Our agent reads these options as Mono's profiler has done since it has had defaults. */
+	/* Our agent's parser reads Mono's options too; older Monos had no defaults. */
 	if (!ours && !dialect_has(&process->dialect, HAS_NODEFAULTS))
 		out_text(&options, "nodefaults,");
 	out_text(&options, ours ? ours : stock);

@@ -1,7 +1,7 @@
 /*
- * Names can come long after their use, so a first reading learns them and a second feeds the
- * sections. If all sections can gather by id, the first does both, and only a process that has
- * reused an id is read again.
+ * Drives the passes of a report. Names can come long after their use, so a first pass learns them
+ * and a second runs the sections. If all sections can gather by id, the first pass does both, and
+ * only a process that has reused an id is read again.
  */
 #include "report/report.h"
 
@@ -12,7 +12,7 @@
 #include "report/section.h"
 #include "trace/pass.h"
 
-/* The work on one feed. */
+/* The state of report_add for one source. */
 struct report_job {
 	struct report *report;
 	const struct filter *filter;
@@ -21,7 +21,7 @@ struct report_job {
 	uint64_t kinds, previews; /* of all sections */
 	bool walks, returns, by_ids;
 	VEC(bool) done; /* for each process */
-	bool open;      /* the sections are amid `process_index` */
+	bool open;      /* the sections have begun `process_index` and not ended it */
 	size_t process_index;
 };
 
@@ -79,7 +79,7 @@ static void on_wait(struct report *report, const struct wait *wait)
 			part->section->waited(part->state, report, wait);
 }
 
-/* The filter's own sieve runs ahead of its output, so the report asks a copy. */
+/* The filter's own state runs ahead of its output, so the report queries a copy. */
 static void note_selection(struct report_job *job)
 {
 	struct filter_state *selected = &job->report->selected;
@@ -151,7 +151,7 @@ static void finish_process(struct report_job *job)
 	job->done.items[job->process_index] = true;
 }
 
-/* Processes are finished in order, so one that must be read again holds up those after it. */
+/* Processes finish in order, so a process that must be read again holds up all later processes. */
 static bool must_read_again(const struct report_job *job)
 {
 	const struct process *process = job->report->process;

@@ -17,41 +17,41 @@
 struct section;
 
 struct report_options {
-	VEC(const struct section *) sections; /* each once, in the order to show them */
+	VEC(const struct section *) sections; /* without repeats, in output order */
 	bool traces, verbose, idle, wrappers, short_names;
 	bool counters_by_category;
-	bool list_classes; /* fill `classes` in */
+	bool list_classes; /* fill in report->classes */
 	uint64_t max_frames;
-	size_t top;                           /* 0: what is usual for each table */
+	size_t top;                           /* the rows to print; 0: each table's default */
 	const char *method_rank, *class_rank; /* the keys to sort by */
-	struct selection *methods;            /* of the slowest calls; no patterns is all */
+	struct selection *methods; /* for the slowest calls; no patterns means all methods */
 	/* The objects to follow. */
 	VEC(uint64_t) tracked;
 	const char *find_name;
 	uint64_t find_size;
 };
 
-/* A section at work. */
+/* A section of this report, with its state. */
 struct part {
 	const struct section *section;
 	void *state;
-	size_t recorded; /* in how many processes */
+	size_t recorded; /* the number of processes that recorded the section's events */
 };
 
 struct report {
 	const struct report_options *options;
-	struct doc doc;          /* its `failed` stands for all work on the report */
-	struct mlpd_error error; /* if its code is set, the reason; else memory ran out */
+	struct doc doc;          /* doc.failed covers any failure of the report */
+	struct mlpd_error error; /* the failure, if its code is set; else memory ran out */
 	VEC(struct part) parts;
 	struct labels labels;
-	VEC(uint32_t) classes; /* the labels of all that were loaded, perhaps repeated */
-	size_t processes;      /* that are done, so also the number of this one */
-	uint64_t kinds;        /* of event that occur */
+	VEC(uint32_t) classes; /* the labels of all loaded classes, perhaps repeated */
+	size_t processes;      /* the number finished, which is also the current process's number */
+	uint64_t kinds;        /* the kinds of event that occur */
 	struct out complaint;  /* about a pattern of `methods` that has matched nothing */
 	struct missing_data missing;
 	/* The process being read. */
 	struct process *process;
-	bool names_known;               /* else they are still coming in */
+	bool names_known;               /* false in the first pass */
 	struct process_summary summary; /* once the names are known */
 	struct filter_state selected;
 	struct name_matches methods;
@@ -66,13 +66,13 @@ int report_init(struct report *report, const struct report_options *options,
                 struct mlpd_error *error);
 
 /*
- * Reads the feed, twice if need be. `filter` is the feed's, or NULL if it is a whole file. After a
- * failure the report can only be freed.
+ * Reads the source, twice if need be. `filter` is the filter behind the source, or NULL for a whole
+ * file. After a failure the report can only be freed.
  */
 int report_add(struct report *report, struct event_source *source, const struct filter *filter,
                struct mlpd_error *error);
 
-/* The document, with an object for each section; NULL when memory runs out. Call it once. */
+/* Returns the document, with an object for each section, or NULL on failure. Call only once. */
 json_t *report_describe(struct report *report);
 
 void report_free(struct report *report);

@@ -11,11 +11,10 @@
 struct samples {
 	uint32_t kind;
 	uint64_t total, managed, unresolved, idle;
-	uint64_t inferred;            /* in no JIT record's code, but in a method by their frames */
-	uint64_t counted, counted_ns; /* for the shares: without idle ones, unless --idle */
+	uint64_t inferred; /* outside all JIT ranges, but in a method according to their frames */
+	uint64_t counted, counted_ns; /* for the shares: without idle samples, unless --idle */
 	bool untimed, on_wall, on_cpu;
 	struct tally hits;
-	/* Self in `count`, total in `amount`, and the latest sample to add to that in `extra`. */
 	struct tally shares;
 };
 
@@ -24,7 +23,7 @@ static bool is_hidden(const struct report *report, uint32_t label)
 	return report_kind(report, label) == LABEL_WRAPPER && !report->options->wrappers;
 }
 
-/* A method counts once for a sample, however often it is on the stack. */
+/* A method counts once for a sample, however often the method is on the stack. */
 static struct row *add_to_total(struct samples *samples, struct report *report, uint32_t label)
 {
 	struct row *row = tally_row(&samples->shares, report, label);

@@ -1,3 +1,4 @@
+/* Writes a report as JSON, and tells a saved report from other input. */
 #include "report/saved.h"
 
 #include <errno.h>
@@ -32,7 +33,7 @@ static size_t take_bytes(void *bytes, size_t capacity, void *input)
 	return length;
 }
 
-/* The first line of JSON Lines is an object too, so only a parse can tell. */
+/* A JSON Lines trace also begins with an object, so only parsing can identify a report. */
 static int parse(struct input_window *input, json_t **root, struct mlpd_error *error)
 {
 	static const char key[] = "\"" REPORT_KEY "\"";

@@ -1,4 +1,4 @@
-/* A report as a JSON file. */
+/* Saves a report as a JSON file, and reads it back. */
 #ifndef REPORT_SAVED_H
 #define REPORT_SAVED_H
 
@@ -7,8 +7,8 @@
 void saved_write(const json_t *root, struct out *out);
 
 /*
- * Reads a report, gzipped or not, from a descriptor that stays the caller's. Returns 1, or 0 if
- * the input is something else, or -1.
+ * Reads a report, gzipped or not, from a descriptor that the caller still owns. Returns 1, or 0 if
+ * the input is not a report, or -1 on failure.
  */
 int saved_read(int fd, json_t **root, struct mlpd_error *error);
 

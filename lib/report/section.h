@@ -1,6 +1,6 @@
 /*
- * What a section of the report is, and what it may call. A new one is a file with a struct section,
- * and a row in sections.c. When memory runs out its functions only tell report_check.
+ * The interface of a report section, and the helpers that it may call. A new section is a file with
+ * a struct section, and a row in sections.c. Its functions report failure through report_check.
  */
 #ifndef REPORT_SECTION_H
 #define REPORT_SECTION_H
@@ -14,41 +14,39 @@
 /* Any of the functions but `describe` and `print` may be NULL. */
 struct section {
 	const char *name;
-	bool on_request; /* else it is among the default ones */
-	/* It counts as recorded where any of these kinds is; with none, always. */
+	bool on_request; /* else the section is shown by default */
+	/* The section counts as recorded if any of these kinds is recorded; with 0, always. */
 	uint64_t needs;
-	const char *events, *recording; /* those in words, and the commands that record them */
+	const char *events, *recording; /* `needs` in words, and the commands to record them */
 
-	size_t size;    /* of its state, which starts as zeros */
-	uint64_t kinds; /* that `take` is given */
-	bool walks;     /* it needs report->walk even without --traces */
-	bool traces;    /* it does with --traces */
+	size_t size;    /* of the section's state, which starts as zeros */
+	uint64_t kinds; /* the kinds that `on_event` is called for */
+	bool walks;     /* needs report->method_times even without --traces */
+	bool traces;    /* needs report->method_times with --traces */
 
-	/* A first reading shows it the events of `previews`, when no name is known yet. */
+	/* The first pass calls `preview` for these kinds, before any name is known. */
 	uint64_t previews;
 	void (*preview)(void *state, struct report *report, const struct mlpd_event *event);
 
-	void (*begin)(void *state, struct report *report); /* of a process; may be NULL */
+	void (*begin)(void *state, struct report *report); /* at the start of each process */
 	void (*take)(void *state, struct report *report, const struct mlpd_event *event);
-	/* If wanted: the top frame of report->walk.stack is about to be closed, at its last_ns. */
+	/* `on_return` is called just before the top frame of report->method_times.stack closes. */
 	bool (*wants_returns)(const struct report_options *options);
 	void (*returns)(void *state, struct report *report, const struct frame *frame);
-	/* A wait for a lock is over, or its thread is, or the trace. Needs `take` and no `forget`.
-	 */
+	/* A lock wait, its thread or the trace has ended. Needs `on_event` and no `discard`. */
 	void (*waited)(void *state, struct report *report, const struct wait *wait);
 	/* After the last event of a process. */
 	void (*end)(void *state, struct report *report);
 	/*
-	 * Set if `take` can do without names, which saves a reading. Called in place of `end` if
-	 * ids turn out to have been reused: the process will be given again.
+	 * Set if `on_event` can do without names, which saves a pass. Called in place of `end` if
+	 * ids turn out to have been reused, and the process is then read again.
 	 */
 	void (*forget)(void *state);
 
-	/* `figures` has "recorded" already. */
+	/* Adds the section's results to `figures`, which already has "recorded". */
 	void (*describe)(void *state, struct report *report, json_t *figures);
 	void (*print)(const json_t *figures, const struct report_options *options, struct out *out);
-	/* Appends what the verdict on a limit for one of its figures should mention, if anything.
-	 */
+	/* Appends any details for the message about a limit on one of the section's metrics. */
 	void (*explain)(const json_t *figures, struct out *out);
 	void (*free)(void *state);
 };
@@ -58,13 +56,13 @@ extern const struct section section_header, section_jit, section_gc, section_sam
 	section_domain, section_context, section_heapshot, section_counters, section_coverage,
 	section_native, section_stats, section_slowest, section_track;
 
-/* Those that --reports can name, in their usual order. Ends with NULL. */
+/* The sections that --reports can name, in their default order. Ends with NULL. */
 extern const struct section *const sections[];
 
 /* Appends "no calls; record with ...". */
 void section_spell_lack(const struct section *section, struct out *out);
 
-/* For a section that prints its zeros all the same: a line that says that they mean nothing. */
+/* For a section that prints zeros even if not recorded: prints a line that says so. */
 void section_print_lack(const struct section *section, const json_t *figures, struct out *out);
 
 static inline bool report_check(struct report *report, bool ok)
@@ -73,17 +71,17 @@ static inline bool report_check(struct report *report, bool ok)
 	return ok;
 }
 
-/* A filter keeps names from outside its window and of other threads. These tell them apart. */
+/* Whether an event is selected; a filter also keeps names from other times and threads. */
 bool report_in_window(const struct report *report, uint64_t time_ns);
 bool report_selects(struct report *report, const struct mlpd_event *event);
 
-/* Since the time zero of the process. */
+/* The time since the time zero of the process. */
 static inline int64_t report_time(const struct report *report, uint64_t time_ns)
 {
 	return (int64_t)(time_ns - report->process->header.zero_ns);
 }
 
-/* These give labels. When memory runs out, it is that of the empty text. */
+/* These functions return labels. When memory runs out they return the empty label, 0. */
 uint32_t report_label(struct report *report, uint32_t label);
 uint32_t report_class(struct report *report, struct class_id klass, uint64_t time_ns);
 
@@ -102,7 +100,7 @@ static inline uint32_t report_method(struct report *report, uint64_t method, uin
 	               : report_look_up(report, method, time_ns, recent);
 }
 
-/* The innermost method of the event's stack that is not the runtime's or the lock's own. */
+/* Labels the innermost method on the event's stack that is not runtime or locking code. */
 uint32_t report_site(struct report *report, const struct mlpd_event *event);
 
 static inline const char *report_text(const struct report *report, uint64_t label)
@@ -115,7 +113,7 @@ static inline enum label_kind report_kind(const struct report *report, uint64_t 
 	return report->labels.kinds.items[label];
 }
 
-/* How many rows of a table to print; `usual` holds without --top and --verbose. */
+/* How many rows of a table to print; `usual` applies without --top and --verbose. */
 static inline size_t report_top(const struct report_options *options, size_t usual)
 {
 	if (options->top)
@@ -139,7 +137,7 @@ static inline const char *pointer_at(const json_t *object, const char *key)
 	return strcmp(text_at(object, key), "0x0") == 0 ? "(nil)" : text_at(object, key);
 }
 
-/* After a row of any process but the first. */
+/* Appends the row's process number, except for the first process. */
 static inline void print_process(struct out *out, const json_t *row)
 {
 	if (number_at(row, "process"))

@@ -1,4 +1,4 @@
-/* The list of sections, and what they all ask of a report. */
+/* The list of sections, and the helpers that they share. */
 #include "report/section.h"
 
 const struct section *const sections[] = {
@@ -65,7 +65,7 @@ uint32_t report_class(struct report *report, struct class_id klass, uint64_t tim
 {
 	const char *name = process_name(report->process, klass.role, klass.id, time_ns);
 
-	/* A method's label is remembered, and a class is spelt no differently. */
+	/* labels_method caches its labels, and formats a class name the same way. */
 	return report_label(report, name ? labels_method(&report->labels, name, klass.id)
 	                                 : labels_class(&report->labels, report->process,
 	                                                klass.role, klass.id, time_ns));

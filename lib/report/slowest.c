@@ -15,7 +15,7 @@ enum {
 
 struct interval {
 	uint64_t start_ns, end_ns;
-	uint64_t first_ns; /* where a filter's window must begin to hold the whole interval */
+	uint64_t first_ns; /* the latest start of a filter's window that holds the whole interval */
 };
 
 struct span {
@@ -27,8 +27,8 @@ struct span {
 };
 
 struct spans {
-	VEC(struct span) all; /* the longest are among these */
-	uint64_t floor_ns;    /* what is shorter cannot be one of them */
+	VEC(struct span) all; /* candidates, which include the longest spans */
+	uint64_t floor_ns;    /* a shorter span cannot be among the longest */
 	size_t offered;
 };
 
@@ -64,7 +64,7 @@ static void trim(struct spans *spans, size_t count)
 	}
 }
 
-/* A window leaves out its end, so it reaches a nanosecond past the last event. */
+/* A window excludes its end, so `to_ns` is a nanosecond past the last event. */
 static void offer(struct slowest *slowest, struct report *report, size_t list,
                   struct interval interval, uint64_t thread, uint32_t label, bool still_waiting)
 {

@@ -14,7 +14,7 @@ struct stats {
 	struct sizes by_tag[UINT8_MAX + 1];
 };
 
-/* By the names that mprof-report gives them. A group is the low four bits of a tag. */
+/* The groups of events, by the low four bits of a tag, with mprof-report's names. */
 static const char *const groups[] = {"ALLOC",     "GC",       "METADATA", "METHOD",
                                      "EXCEPTION", "MONITOR",  "HEAP",     "SAMPLE",
                                      "RUNTIME",   "COVERAGE", "META"};
@@ -45,7 +45,7 @@ static const struct {
 };
 /* clang-format on */
 
-/* A filter keeps names from all times and threads, and adds marks of its own. */
+/* A filter keeps names from all times and threads, and adds annotations of its own. */
 static bool is_counted(struct report *report, const struct mlpd_event *e)
 {
 	enum annotation_kind mark =
@@ -68,7 +68,7 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 	struct mlpd_event plain = *e;
 	plain.kind = native_plain_kind(e->kind);
 
-	/* JSON Lines can hold an event that the data version cannot, which then has no size. */
+	/* JSON Lines can hold an event that the data version cannot; such an event has no size. */
 	bool fits = packer_write(&stats->packer, &stats->packed, &plain, NULL) == 0;
 	bool begins_buffer = stats->packer.open && (!was_open || stats->packed.length);
 	stats->buffers += begins_buffer;

@@ -1,3 +1,4 @@
+/* Keeps sums by key, and collects and prints the stack traces of each key. */
 #include "report/tally.h"
 
 #include <stdlib.h>

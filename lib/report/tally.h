@@ -5,9 +5,9 @@
 #include "report/section.h"
 
 struct row {
-	uint64_t key; /* mostly a label */
+	uint64_t key; /* a label, or an id or enum value */
 	uint64_t count, amount;
-	uint64_t extra; /* the section's own */
+	uint64_t extra;
 };
 
 /* All zero is empty. */
@@ -15,11 +15,11 @@ struct tally {
 	TABLE(struct row) rows;
 	struct row spare;
 	struct calltree traces; /* keys, and under them frames from the innermost on */
-	json_t *lists;          /* of each key's traces, once they are described */
-	struct map by_list;     /* 1 + an index into those */
+	json_t *lists;          /* a list of traces for each key, built on first use */
+	struct map by_list;     /* 1 + an index into `lists`, by key */
 };
 
-/* Valid until the next call. When memory runs out it is a row that counts for nothing. */
+/* Finds or adds a row, valid until the next call. When memory runs out, returns a dummy row. */
 struct row *tally_row(struct tally *tally, struct report *report, uint64_t key);
 
 static inline struct row *tally_add(struct tally *tally, struct report *report, uint64_t key,
@@ -32,20 +32,20 @@ static inline struct row *tally_add(struct tally *tally, struct report *report, 
 	return row;
 }
 
-/* Adds a duration to `amount`, and keeps the longest in `extra`. */
+/* Adds a duration to `total_ns`, and keeps the longest in `max_ns`. */
 void tally_time(struct tally *tally, struct report *report, uint64_t key, uint64_t ns);
 
-/* The sums of all rows, and the largest `extra`. */
+/* The sums of all rows, and the largest `max_ns`. */
 struct row tally_total(const struct tally *tally);
 
-/* Puts the rows in the order of their keys. No row can be looked up after that. */
+/* Sorts the rows by key. No row can be looked up afterwards. */
 void tally_sort(struct tally *tally);
 
-/* With --traces, files the weight under the innermost frames of the event. */
+/* With --traces, adds the weight to the key's trace for the event's innermost frames. */
 void tally_trace(struct tally *tally, struct report *report, uint64_t key,
                  const struct mlpd_event *event, uint64_t weight);
 
-/* tally_trace in two halves, for a caller that remembers traces. 0 when memory runs out. */
+/* tally_trace in two halves, for a caller that caches traces. 0 when memory runs out. */
 uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t key,
                           struct stack_view trail);
 
@@ -57,14 +57,14 @@ static inline void tally_add_trace(struct tally *tally, uint32_t trace, uint64_t
 	}
 }
 
-/* Appends an object to the list, with the row's label as its "name". */
+/* Appends an object to the list, with the label's text as its "name". */
 json_t *tally_describe(struct report *report, const struct row *row, json_t *list);
 
-/* With --traces, puts the key's traces into the object. Call it once all are filed. */
+/* With --traces, puts the key's traces into the object. Call after all traces are added. */
 void tally_describe_traces(struct tally *tally, struct report *report, uint64_t key, json_t *to,
                            const char *name);
 
-/* "N `words` from:" and the frames, for each trace in the object's list of that name. */
+/* Prints "N `words` from:" and the frames, for each trace in the object's list `name`. */
 void tally_print_traces(const json_t *object, const char *name, const char *words,
                         const struct report_options *options, struct out *out);
 

@@ -1,18 +1,18 @@
-/* The thread section: each holder of a thread id that lived in the selected part. */
+/* The thread section: each thread instance that lived in the selected part of the trace. */
 #include <stdlib.h>
 
 #include "report/section.h"
 
 struct life {
 	struct thread thread;
-	uint64_t start_ns, end_ns; /* 0 and UINT64_MAX where the trace does not tell */
+	uint64_t start_ns, end_ns; /* 0 and UINT64_MAX if unknown */
 	uint64_t seen_ns;
 	size_t order;
 	json_t *other_names;
 };
 
 struct lifetimes {
-	struct intern keys; /* numbers the lives of this process */
+	struct intern keys; /* numbers the thread instances of this process */
 	VEC(struct life) all;
 	json_t *threads;
 };
@@ -34,7 +34,7 @@ static struct life *life_at(struct lifetimes *lifetimes, uint64_t id, struct rep
 
 static void take(void *state, struct report *report, const struct mlpd_event *e)
 {
-	/* A buffer can begin after its thread's end, so it counts only for an id with no story. */
+	/* A buffer can follow its thread's end, so count it only for ids with no thread events. */
 	if (!e->thread ||
 	    (e->kind == MLPD_BUFFER && time_map_of(&report->process->threads.steps, e->thread)))
 		return;

@@ -1,11 +1,11 @@
-/* --track and --find: what happens to some objects, in the order of the file. */
+/* The output of --track and --find: the events of chosen objects, in file order. */
 #include "report/section.h"
 
-/* What an address is to us. */
+/* The state of an address. */
 enum {
-	LEFT = 1, /* its object has moved on or is dead */
+	LEFT = 1, /* its object has moved away or is dead */
 	FOLLOWED,
-	GIVEN /* by --track, so whatever lies there is followed */
+	GIVEN /* named by --track, so any object there is followed */
 };
 
 struct tracked_object {

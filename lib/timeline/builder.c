@@ -1,3 +1,4 @@
+/* Creates a timeline builder, and adds tracks, labels and records to it. */
 #include "timeline/builder.h"
 
 #include <stdlib.h>

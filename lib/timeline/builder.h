@@ -1,7 +1,7 @@
 /*
- * The timeline of one process while it is being made; private to the timeline files. Events become
- * records in file order (threads.c, runtime.c), which are sorted
- * (base/external_sort.c) and then played to the sink (replay.c, emit.c).
+ * Builds the timeline of one process; private to lib/timeline. Events become records in file order
+ * (threads.c, runtime.c), which are sorted (base/external_sort.c) and then replayed to the sink
+ * (replay.c, emit.c).
  */
 #ifndef TIMELINE_BUILDER_H
 #define TIMELINE_BUILDER_H
@@ -19,13 +19,13 @@
 /* Allocations within this time make one record. */
 #define ALLOC_STEP_NS NS_PER_MS
 
-/* What the records of a track are. */
+/* The kind of a track, which decides how its records are replayed. */
 enum lane {
-	/* Each thread has these three, in a row. */
+	/* Each thread has three consecutive tracks, of these lanes. */
 	LANE_CALLS,
 	LANE_SAMPLES,
 	LANE_EVENTS,
-	LANE_PROCESS, /* instants, and slices that never lie within one of their own name */
+	LANE_PROCESS, /* instants, and slices that never nest in a slice of the same name */
 	/* The rest are counters. */
 	LANE_LEVEL,      /* values */
 	LANE_ALLOCATION, /* bytes, shown as a rate */
@@ -49,9 +49,9 @@ enum {
 
 struct track {
 	enum lane lane;
-	uint32_t number; /* that the sink knows it by; 0 for a counter */
+	uint32_t number; /* the sink's number for the track; 0 for a counter */
 	const char *name, *category;
-	uint64_t first_ns;  /* of its records */
+	uint64_t first_ns;  /* the time of the earliest record */
 	uint64_t limit_ns;  /* when its thread ends */
 	uint64_t sample_ns; /* of the latest sample in the file */
 	bool used, named;
@@ -91,14 +91,14 @@ struct timeline_builder {
 	VEC(struct track) tracks;
 	struct labels labels;
 	struct calltree tree; /* of labels */
-	struct out text;      /* the next label */
-	uint64_t last_ns;     /* of any event */
+	struct out text;      /* the text of the next label */
+	uint64_t last_ns;     /* the time of the latest event */
 	uint64_t end_ns;      /* of the trace, even past a filter's window */
-	uint32_t pid;         /* 0 until the sink has been told of it */
+	uint32_t pid;         /* 0 until the process has been emitted */
 	/* threads.c */
 	struct callstacks stacks;
 	struct intern thread_keys;
-	VEC(uint32_t) thread_tracks; /* the first of each thread, by the number of its key */
+	VEC(uint32_t) thread_tracks; /* each thread's first track, by the number of its key */
 	struct log_histogram gaps;
 	uint64_t allocated_ns; /* the time of the first allocation that is in no record yet */
 	double allocated;      /* the bytes of those allocations */
@@ -108,7 +108,7 @@ struct timeline_builder {
 	struct gc_cycles gc_cycles;
 	struct map counter_tracks; /* by index */
 	TABLE(struct snapshot_span)
-	snapshots; /* by thread, as another's can come between its buffers */
+	snapshots; /* by thread, as their buffers interleave */
 	/* native.c */
 	struct native_heap native_heap;
 };
@@ -117,13 +117,13 @@ struct timeline_builder {
 struct timeline_builder *builder_create(struct timeline *timeline, struct process *process,
                                         struct mlpd_error *error);
 
-/* Fails the draft for lack of memory unless `ok`, and returns whether it is still good. */
+/* Fails the builder for lack of memory unless `ok`. Returns false if the builder has failed. */
 bool builder_check(struct timeline_builder *builder, bool ok);
 
-/* Makes a label of draft->text and empties that. NO_LABEL fails the draft in builder_add. */
+/* Makes a label of builder->text and empties the text. NO_LABEL makes builder_add fail. */
 uint32_t builder_label(struct timeline_builder *builder);
 
-/* Adds a track named by draft->text and returns its index. Check draft->failed. */
+/* Adds a track named by builder->text and returns its index. Check builder->failed. */
 uint32_t builder_track(struct timeline_builder *builder, enum lane lane, const char *category);
 
 void builder_add(struct timeline_builder *builder, uint32_t index, uint64_t time_ns,
@@ -144,30 +144,29 @@ static inline bool builder_shows(const struct timeline_builder *builder, uint64_
 	return time_ns >= builder->process->from_ns && time_ns < builder->process->to_ns;
 }
 
-/* Each takes every event, and ignores those that are the other's. */
+/* Call both with every event. Each ignores the events that the other handles. */
 void builder_thread_event(struct timeline_builder *builder, const struct mlpd_event *event);
 void builder_runtime_event(struct timeline_builder *builder, const struct mlpd_event *event);
 
-/* Takes a KIND_MALLOC or KIND_FREE; the other adds the counter once all are there. */
+/* Adds a KIND_MALLOC or KIND_FREE. After the last, builder_end_native adds the counter. */
 void builder_native_event(struct timeline_builder *builder, const struct mlpd_event *event);
 void builder_end_native(struct timeline_builder *builder);
 
-/* Prepares `stacks`. */
 void builder_begin_threads(struct timeline_builder *builder);
 
-/* Ends what the threads have left open. */
+/* Ends the slices and lock waits that the threads have left open. */
 void builder_end_threads(struct timeline_builder *builder);
 
-/* Gives the sink the whole process, unless it has nothing to show. */
+/* Sends the whole process to the sink, unless the process has nothing to show. */
 void builder_replay(struct timeline_builder *builder);
 
-/* Threads come first, in order of appearance. Call once all records are added. */
+/* Numbers the tracks: threads first, in order of appearance. Call after adding all records. */
 void builder_number_tracks(struct timeline_builder *builder);
 
-/* Fills in the item's process, track and category. */
+/* Fills in the item's process, track and category, and sends the item to the sink. */
 void builder_emit(struct timeline_builder *builder, struct track *track, struct timeline_item item);
 
-/* NULL is fine. */
+/* Accepts NULL. */
 void builder_free(struct timeline_builder *builder);
 
 #endif

@@ -1,9 +1,9 @@
-/* Numbers tracks, and names each, like the process, just before its first item goes to the sink. */
+/* Sends items to the sink, and names each track and process just before its first item. */
 #include <stdlib.h>
 
 #include "timeline/builder.h"
 
-/* When the track's thread first shows anything. */
+/* The time of the first record on any track of the same thread. */
 static uint64_t rank_of(const struct track *track)
 {
 	uint64_t first_ns = UINT64_MAX;
@@ -46,7 +46,7 @@ static void give(struct timeline_builder *builder, struct timeline_item *item)
 		builder->failed = sink->take(sink, item, builder->error) < 0;
 }
 
-/* The name is draft->text, which this empties. */
+/* Emits builder->text as a name, and empties the text. */
 static void give_name(struct timeline_builder *builder, enum timeline_kind kind, uint32_t track)
 {
 	give(builder,
@@ -54,7 +54,7 @@ static void give_name(struct timeline_builder *builder, enum timeline_kind kind,
 	builder->text.length = 0;
 }
 
-/* Not after its file, since a pipe must give the same. */
+/* A process is not named after its file, since a pipe must give the same output. */
 static void name_process(struct timeline_builder *builder)
 {
 	struct timeline *timeline = builder->timeline;

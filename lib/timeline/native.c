@@ -1,7 +1,7 @@
-/* The size of the native heap, as a counter. */
+/* Adds the size of the native heap to a timeline, as a counter. */
 #include "timeline/builder.h"
 
-/* Of the levels within a step, the highest and the last are shown. */
+/* Of the heap sizes within each ALLOC_STEP_NS, only the highest and the last are shown. */
 struct native_step {
 	struct timeline_builder *builder;
 	struct {

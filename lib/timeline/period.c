@@ -1,8 +1,9 @@
+/* Estimates the real sampling period, which may be longer than the header says. */
 #include "timeline/period.h"
 
 #include "base/units.h"
 
-/* Of the Monos whose header tells nothing. */
+/* The period of the Mono versions whose header has no options. */
 #define USUAL_PERIOD_NS NS_PER_MS
 
 #define LEAST_PERIOD_NS NS_PER_US
@@ -20,7 +21,7 @@ static uint64_t estimate(const struct log_histogram *gaps, struct sampling asked
 	if (sampling_each_ns(&asked) || asked.period_ns >= LONGEST_TICK_NS)
 		return asked.period_ns;
 
-	/* The gaps within bursts can be most of all gaps, and tell nothing. */
+	/* Gaps within bursts can be the majority, and say nothing about the period. */
 	bool has_ticks = log_histogram_count(gaps, expected_ns / 2) * LONGEST_BURST >=
 	                 log_histogram_count(gaps, 0);
 	uint64_t least_ns = has_ticks ? expected_ns / 2 : 0;
@@ -36,7 +37,7 @@ struct period period_from_gaps(const struct log_histogram *gaps, struct sampling
 	uint64_t ns = estimate(gaps, asked);
 
 	ns = ns < LEAST_PERIOD_NS ? LEAST_PERIOD_NS : ns;
-	/* One lost tick makes a gap of two periods, which a low estimate must not put over. */
+	/* One lost tick makes a gap of two periods; allow for an estimate that is slightly low. */
 	return (struct period){
 		ns, 2 * ns + (ns == asked.period_ns ? 0 : ns >> LOG_HISTOGRAM_STEP_BITS)};
 }

@@ -1,6 +1,4 @@
-/*
- * Turns the sorted records of each track into what the sink takes. Times here are from the origin.
- */
+/* Turns the sorted records of each track into items for the sink, timed from the origin. */
 #include <stdlib.h>
 
 #include "base/units.h"
@@ -9,10 +7,10 @@
 /* The allocation rate is an average over steps, of which there are at most about this many. */
 #define RATE_STEPS 1000
 
-/* CPU times come in hundredths of a second, so a share of less than this is noise. */
+/* CPU times come in hundredths of a second, so a share over a shorter time is noise. */
 #define CPU_STEP_NS (200 * (uint64_t)NS_PER_MS)
 
-/* An end is of one of the innermost slices: no real track has this many that overlap. */
+/* How many open slices an end record searches. No real track has this many that overlap. */
 #define MAX_OVERLAPPING 256
 
 struct slice {
@@ -28,10 +26,10 @@ struct player {
 	uint64_t rate_step_ns;
 	VEC(uint32_t) path;
 	VEC(const char *) path_names;
-	/* The track being played. */
+	/* The track being replayed. */
 	struct track *track;
 	VEC(struct slice) open;
-	size_t begun;      /* how many of those the sink knows */
+	size_t begun;      /* how many of the open slices have been emitted */
 	uint64_t next_ns;  /* the earliest time that the next item can have */
 	bool has_previous; /* a sample or a reading, at previous_ns */
 	uint64_t previous_ns;
@@ -48,7 +46,7 @@ static uint64_t earlier(uint64_t a, uint64_t b)
 	return a < b ? a : b;
 }
 
-/* A time on the trace's clock, which may be UINT64_MAX for never. */
+/* Converts a time on the trace's clock. UINT64_MAX, for never, stays as it is. */
 static uint64_t since_origin(const struct player *player, uint64_t time_ns)
 {
 	return time_ns == UINT64_MAX ? time_ns : time_ns - player->origin_ns;
@@ -116,7 +114,7 @@ static void open_slice(struct player *player, struct slice slice)
 	builder_check(player->builder, vec_push(&player->open, slice));
 }
 
-/* Of the nearest open slice with that label; if there is none, that of a new slice. */
+/* The depth of the innermost open slice with that label, or else the number of open slices. */
 static size_t depth_of(const struct player *player, uint32_t label)
 {
 	for (size_t depth = player->open.count;
@@ -128,7 +126,7 @@ static size_t depth_of(const struct player *player, uint32_t label)
 
 static void play_begin(struct player *player, uint32_t label, uint64_t time_ns)
 {
-	/* If the last of its name has lost its end, that one's length is not known. */
+	/* An open slice of the same name has lost its end, so its length is unknown. */
 	if (player->track->lane != LANE_CALLS)
 		end_slices(player, depth_of(player, label), 0);
 	open_slice(player, (struct slice){time_ns, label, 0});
@@ -171,7 +169,7 @@ static uint64_t whole_us(uint64_t time_ns)
 	return time_ns - time_ns % NS_PER_US;
 }
 
-/* With none soon after it, a sample stands for one period, or what its thread had left of that. */
+/* The last sample of a run stands for one period, cut off at its thread's end. */
 static void end_samples(struct player *player)
 {
 	uint64_t limit_ns = earlier(player->track->limit_ns, player->builder->process->to_ns);
@@ -211,7 +209,7 @@ static void give_value(struct player *player, uint64_t time_ns, double value)
 	                                    player->track->name, .value = value});
 }
 
-/* A viewer holds a value until the next, so a quiet step needs its 0. */
+/* A viewer holds a value until the next value, so a step without allocations needs a 0. */
 static void end_rate_step(struct player *player, uint64_t next_ns)
 {
 	uint64_t step_ns = player->rate_step_ns;
@@ -246,7 +244,7 @@ static void play_cpu(struct player *player, uint64_t time_ns, double used_ns)
 	player->amount = used_ns;
 }
 
-/* 1, 2 or 5 times a power of ten. */
+/* The step of the allocation rate: 1, 2 or 5 times a power of ten. */
 static uint64_t rate_step(uint64_t length_ns)
 {
 	uint64_t step_ns = ALLOC_STEP_NS;
@@ -278,7 +276,7 @@ static void play_record(struct player *player, const struct record *record)
 		give_value(player, time_ns, record->value);
 }
 
-/* Ends the track that is being played, if any. */
+/* Ends the track that is being replayed, if any, and begins `next`. */
 static void change_track(struct player *player, struct track *next)
 {
 	struct track *track = player->track;

@@ -1,4 +1,4 @@
-/* What the process as a whole did: collections, heap snapshots, JIT, loads and counters. */
+/* Adds process-wide events to a timeline: collections, snapshots, JIT, loads and counters. */
 #include <math.h>
 #include <strings.h>
 
@@ -9,10 +9,10 @@
 /* The unit of Mono's CPU times. */
 #define TICK_NS 100
 
-/* Mono has over 200 counters, nearly all about its own insides. */
+/* The counters shown by default. Mono has over 200, nearly all about its own internals. */
 static const struct usual_counter {
 	const char *name;
-	const char *cpu_title; /* if it is a CPU time */
+	const char *cpu_title; /* set for a CPU time */
 } usual_counters[] = {
 	{"User Time", "CPU, user (%)"}, {"System Time", "CPU, system (%)"},
 	{"Working Set", NULL},          {"Private Bytes", NULL},
@@ -40,7 +40,7 @@ static void take_phase(struct timeline_builder *builder, const struct mlpd_event
 static void end_snapshot(struct timeline_builder *builder, const struct snapshot_span *snapshot,
                          uint64_t time_ns)
 {
-	/* Version 14 also brackets collections at which it took none. */
+	/* Version 14 also writes a start and an end for collections without a snapshot. */
 	if (!snapshot->open || !snapshot->objects)
 		return;
 	out_text(&builder->text, "heap snapshot (");
@@ -146,7 +146,7 @@ static void take_reading(struct timeline_builder *builder, uint64_t time_ns,
 		builder_add_value(builder, track, time_ns, value);
 }
 
-/* A trace may be from Windows. */
+/* Splits at a backslash too, since a trace may be from Windows. */
 static const char *file_name(const char *path)
 {
 	const char *name = path + strlen(path);
@@ -174,7 +174,7 @@ static void add_instant(struct timeline_builder *builder, uint32_t track, uint32
 	            (struct record){.kind = RECORD_INSTANT, .label = label});
 }
 
-/* The text may have been begun. */
+/* Appends to builder->text, which may already hold the start of the label. */
 static void add_remark(struct timeline_builder *builder, const char *what, const char *name,
                        uint64_t time_ns)
 {
@@ -203,7 +203,7 @@ static void take_thread(struct timeline_builder *builder, const struct mlpd_even
 
 static void take_jit(struct timeline_builder *builder, const struct mlpd_event *e)
 {
-	/* Labels are looked up by the address of a name, so it must be the lasting copy. */
+	/* Labels are cached by the address of a name, so use the process's lasting copy. */
 	const char *name = process_name(builder->process, ROLE_METHOD, e->jit.method, e->time_ns);
 
 	add_instant(builder, TRACK_JIT, labels_method(&builder->labels, name, e->jit.method),
@@ -225,7 +225,7 @@ static void take_moment(struct timeline_builder *builder, const struct mlpd_even
 		                         e->klass.id, e->time_ns),
 		            e->time_ns);
 		break;
-	/* Every assembly has an image, and only those are in all versions. */
+	/* Every assembly has an image, and only image events are in all versions. */
 	case MLPD_IMAGE_LOAD:
 	case MLPD_IMAGE_UNLOAD:
 		add_remark(builder, e->kind == MLPD_IMAGE_LOAD ? "load " : "unload ",

@@ -1,4 +1,4 @@
-/* What threads did: calls, samples, lock waits, throws, finalizers and allocations. */
+/* Adds thread events to a timeline: calls, samples, waits, throws, finalizers and allocations. */
 #include "timeline/builder.h"
 
 struct timeline_thread {
@@ -21,7 +21,7 @@ void builder_begin_threads(struct timeline_builder *builder)
 	                                      .free_stack = free_thread};
 }
 
-/* The first of the thread's tracks. Check draft->failed. */
+/* Returns the first of the thread's tracks, which are added if need be. Check builder->failed. */
 static uint32_t thread_track(struct timeline_builder *builder, const struct thread *thread)
 {
 	static const char *const categories[] = {"call", "sample", "event"};
@@ -126,7 +126,7 @@ static uint32_t backtrace_node(struct timeline_builder *builder, const struct ml
 
 /* ---- Samples ---- */
 
-/* The same frames as in a profile. */
+/* A sample gets the same frames as in a profile. */
 static uint32_t sample_node(struct timeline_builder *builder, const struct mlpd_event *e,
                             const struct code_location *place)
 {
@@ -311,7 +311,7 @@ static void on_finalizers(struct timeline_builder *builder, const struct timelin
 
 /* ---- Threads ---- */
 
-/* For a thread instance whose end is not in the trace. */
+/* Closes the slices and the wait of a thread instance whose end is not in the trace. */
 static void cut_thread(struct timeline_builder *builder, struct timeline_thread *thread)
 {
 	end_slices(builder, thread, 0);
@@ -319,8 +319,7 @@ static void cut_thread(struct timeline_builder *builder, struct timeline_thread 
 	         callstack_cut_wait(&thread->stack, &builder->process->threads, builder->end_ns));
 }
 
-/* Up to version 10 an id can pass to a new thread with frames open, which go on as that thread's.
- */
+/* Up to version 10 an id can pass to a new thread with frames open; the new thread keeps them. */
 static void change_instance(struct timeline_builder *builder, struct timeline_thread *thread,
                             uint64_t time_ns)
 {

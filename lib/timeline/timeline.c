@@ -42,7 +42,7 @@ static int begin_process(void *context, size_t number, const struct mlpd_header 
 	return 0;
 }
 
-/* The builder has the error already. */
+/* The builder holds the same `error`, and sets it. */
 static int add_events(void *context, const struct mlpd_event *events, size_t count,
                       struct mlpd_error *error)
 {

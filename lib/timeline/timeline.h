@@ -1,4 +1,4 @@
-/* Events as slices, instants and counters on tracks, in the order that viewers need them. */
+/* Turns events into slices, instants and counters on tracks, in the order that viewers need. */
 #ifndef TIMELINE_TIMELINE_H
 #define TIMELINE_TIMELINE_H
 
@@ -12,7 +12,7 @@
 
 enum timeline_kind {
 	TIMELINE_PROCESS, /* names the process that the next items belong to */
-	TIMELINE_TRACK,   /* names the track of the next items; its number is its place */
+	TIMELINE_TRACK,   /* names the track of the next items; tracks are shown by number */
 	TIMELINE_BEGIN,
 	TIMELINE_END,
 	TIMELINE_INSTANT,
@@ -25,7 +25,7 @@ enum timeline_kind {
  */
 struct timeline_item {
 	enum timeline_kind kind;
-	uint32_t process; /* its pid, if it has one that no process before it had */
+	uint32_t process; /* the real pid, unless it is missing or an earlier process had it */
 	uint32_t track;   /* from 1, over all processes */
 	uint64_t time_ns; /* from time zero, or from whole milliseconds before it */
 	const char *name, *category;
@@ -35,7 +35,7 @@ struct timeline_item {
 };
 
 struct timeline_sink {
-	/* The item is valid during the call. Returning -1 ends the work. */
+	/* The item is valid during the call. Returning -1 makes timeline_add fail. */
 	int (*take)(struct timeline_sink *sink, const struct timeline_item *item,
 	            struct mlpd_error *error);
 };
@@ -45,13 +45,13 @@ struct timeline_options {
 	uint64_t min_duration_ns; /* of calls and sampled frames */
 };
 
-/* What the user may need to be told, over all feeds. */
+/* What the user may need to be told, over all sources. */
 struct timeline_remarks {
-	uint64_t kinds; /* of event */
+	uint64_t kinds; /* the kinds of event that occur */
 	uint64_t samples, idle_samples, threadless_samples;
-	uint64_t short_slices;                  /* left out */
+	uint64_t short_slices;                  /* left out for being under min_duration_ns */
 	uint64_t slices;                        /* of calls and sampled frames */
-	uint64_t slices_from[TIMELINE_DECADES]; /* those that last 10^i ns or more */
+	uint64_t slices_from[TIMELINE_DECADES]; /* the slices that last 10^i ns or more */
 	bool mixed_threads; /* calls of thread 0, as Mono 4.6 writes those of all threads */
 	struct missing_data missing;
 };
@@ -60,13 +60,13 @@ struct timeline_remarks {
 struct timeline {
 	struct timeline_options options;
 	struct timeline_sink *sink;
-	struct map processes; /* the numbers of those that have had something to show */
-	uint32_t spare;       /* the latest number that was made up for one */
+	struct map processes; /* the set of process numbers emitted so far */
+	uint32_t spare;       /* the latest process number that was made up */
 	uint32_t tracks;
 	struct timeline_remarks remarks;
 };
 
-/* Reads the feed twice. What does not fit a few megabytes waits in an unlinked file in TMPDIR. */
+/* Reads the source twice. Records beyond a few megabytes go to an unlinked file in TMPDIR. */
 int timeline_add(struct timeline *timeline, struct event_source *source, struct mlpd_error *error);
 
 void timeline_free(struct timeline *timeline);

@@ -1,8 +1,8 @@
-/* What several tools tell their users in the same words. */
+/* Advice and warnings that several tools print in the same words. */
 #ifndef TRACE_ADVICE_H
 #define TRACE_ADVICE_H
 
-/* The commands that record each thing. */
+/* The commands that record each kind of event. */
 #define TO_RECORD_SAMPLES "mlpd-record --cpu, or mono --profile=log:sample"
 #define TO_RECORD_CALLS "mlpd-record --calls, or mono --profile=log:calls"
 #define TO_RECORD_ALLOCS "mlpd-record --alloc, or mono --profile=log:alloc"

@@ -1,3 +1,4 @@
+/* The hash table behind a call tree: open addressing with linear probing. */
 #include "trace/calltree.h"
 
 #include <stdlib.h>
@@ -69,7 +70,7 @@ uint32_t calltree_look_up(struct calltree *tree, uint32_t parent, enum node_kind
 	if (!node)
 		return add(tree, parent, kind, frame);
 
-	/* Programs repeat themselves, so it trades places with the node that was in its way. */
+	/* Programs repeat themselves, so swap the node into its home slot. */
 	uint32_t *home = &tree->slots[calltree_home(tree, parent, frame)];
 	*slot = *home;
 	return *home = node;

@@ -1,4 +1,4 @@
-/* Interned stacks: each distinct one is a node, and its number is higher than its parent's. */
+/* A tree of interned stacks: each distinct stack is a node, numbered higher than its parent. */
 #ifndef TRACE_CALLTREE_H
 #define TRACE_CALLTREE_H
 
@@ -14,8 +14,8 @@
 /* What a node's `frame` holds. A finished tree has only labels. */
 enum node_kind {
 	NODE_LABEL,
-	NODE_PROCESS, /* its number in a survey; the ids below it are that process's */
-	NODE_THREAD,  /* an index into a weigher's holders */
+	NODE_PROCESS, /* a process's number in the trace index; it owns the ids below it */
+	NODE_THREAD,  /* an index into the aggregator's thread_roots */
 	NODE_METHOD,
 	NODE_CLASS,
 	NODE_VTABLE
@@ -26,13 +26,13 @@ struct node {
 	uint32_t parent;
 	uint32_t kind : 3;
 	uint32_t successor : CALLTREE_BITS; /* see calltree_follow */
-	uint64_t count, amount;             /* of this very stack, without its children */
+	uint64_t count, amount;             /* of exactly this stack, without its children */
 };
 
 struct calltree {
 	VEC(struct node) nodes;
 	uint32_t *slots; /* node numbers, hashed; 0 is a free slot */
-	unsigned shift;  /* there are 2 ^ (64 - shift) */
+	unsigned shift;  /* the table has 2 ^ (64 - shift) slots */
 };
 
 /* Makes the root. False when memory runs out. */
@@ -47,7 +47,7 @@ static inline bool node_is(const struct node *node, uint32_t parent, enum node_k
 	return node->frame == frame && node->parent == parent && node->kind == kind;
 }
 
-/* Where the search for a node begins. Seeded as hash.h tells, but shorter than the hash there. */
+/* The first slot to probe for a node. Seeded like the hash of hash.h, but cheaper. */
 static inline size_t calltree_home(const struct calltree *tree, uint32_t parent, uint64_t frame)
 {
 	return (size_t)(((frame ^ (uintptr_t)tree->slots) * 0x9e3779b97f4a7c15U + parent) *
@@ -55,7 +55,7 @@ static inline size_t calltree_home(const struct calltree *tree, uint32_t parent,
 	                tree->shift);
 }
 
-/* The child if it is at its home, as those in frequent use mostly are. Else 0. */
+/* Returns the child if it is in its home slot, as frequently used nodes mostly are, or else 0. */
 static inline uint32_t calltree_glance(const struct calltree *tree, uint32_t parent,
                                        enum node_kind kind, uint64_t frame)
 {
@@ -66,7 +66,7 @@ static inline uint32_t calltree_glance(const struct calltree *tree, uint32_t par
 
 /*
  * As calltree_glance, for a tree of calls, which outgrows the processor's caches. Programs repeat
- * themselves, so the answer is mostly the one that followed the `previous` answer last time.
+ * themselves, so first try the node that followed the `previous` node last time.
  */
 static inline uint32_t calltree_follow(const struct calltree *tree, uint32_t previous,
                                        uint32_t parent, uint64_t method)
@@ -89,7 +89,7 @@ static inline uint32_t calltree_child(struct calltree *tree, uint32_t parent, en
 	return unlikely(!node) ? calltree_look_up(tree, parent, kind, frame) : node;
 }
 
-/* Keeps the first `count` nodes. The others stay in memory until new ones take their place. */
+/* Keeps the first `count` nodes. Dropped nodes stay readable until new nodes overwrite them. */
 void calltree_truncate(struct calltree *tree, size_t count);
 
 void calltree_free(struct calltree *tree);

@@ -1,3 +1,4 @@
+/* Collects the address ranges of code, and resolves a sampled address against them. */
 #include "trace/code_map.h"
 
 #include "runtime/method_name.h"
@@ -6,7 +7,7 @@
 /* On x86-64, Mono maps all compiled code within the second gigabyte. */
 #define JIT_SPAN (1U << 30)
 
-/* Mono finds symbols without a size by asking dladdr about each such block that was hit. */
+/* Mono finds sizeless symbols by asking dladdr about each sampled block of this many bytes. */
 #define SYMBOL_BLOCK 512U
 
 static bool add(struct process *process, struct ranges *ranges, struct range range,
@@ -124,7 +125,7 @@ struct code_location code_map_locate(struct process *process, uint64_t ip, uint6
 	    (range = ranges_find(&code->guesses, ip)) || (range = ranges_find(&code->binaries, ip)))
 		return (struct code_location){LOCATION_NATIVE, ip, range->name};
 
-	/* From version 11 a method's range is often missing, and then only the frame tells. */
+	/* From version 11 a method's range is often missing, so fall back on the frame. */
 	if (innermost && !map_get(&code->placed, innermost) &&
 	    !(frame.name && method_native_target(frame.name)) && among_methods(code, ip))
 		return frame;

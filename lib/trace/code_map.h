@@ -1,4 +1,4 @@
-/* What lies at a code address: a method, a trampoline, a JIT helper or native code. */
+/* Maps a code address to a method, a trampoline, a JIT helper or native code. */
 #ifndef TRACE_CODE_MAP_H
 #define TRACE_CODE_MAP_H
 
@@ -32,18 +32,18 @@ struct code_location {
 	const char *name; /* or NULL */
 };
 
-/* Takes a JIT, helper, symbol or binary event. False when memory runs out. */
+/* Adds a JIT, helper, symbol or binary event. False when memory runs out. */
 bool code_map_add(struct process *process, const struct mlpd_event *event);
 
-/* `innermost` is the sample's last frame, or 0. A place that is that method has its id. */
+/* `innermost` is the sample's last frame, or 0. A location in that method gets that id. */
 struct code_location code_map_locate(struct process *process, uint64_t ip, uint64_t innermost,
                                      uint64_t time_ns);
 
-/* Where the sample was taken. Without an address, that is its last frame, which may be 0. */
+/* Locates a sample. A sample without an address is in its last frame, whose id may be 0. */
 struct code_location code_map_locate_sample(struct process *process,
                                             const struct mlpd_event *sample);
 
-/* "[native] memcpy", "[trampoline] generics", or a method's name. */
+/* Appends "[native] memcpy", "[trampoline] generics", or a method's name. */
 void code_location_format(const struct code_location *place, struct out *out);
 
 static inline uint64_t code_map_innermost(const struct mlpd_stack *stack)

@@ -1,3 +1,4 @@
+/* Adds up the changes that counter readings hold, in time order. */
 #include "trace/counters.h"
 
 #include <stdlib.h>

@@ -9,19 +9,19 @@
 #include "base/table.h"
 #include "mlpd.h"
 
-/* A reading that follows one of a later time. */
+/* A reading that is stored after a reading with a later time. */
 struct straggler {
 	uint64_t time_ns, change;
-	uint64_t sum; /* the counter's value with it */
+	uint64_t sum; /* the counter's value after this change */
 	size_t order; /* in the file */
 };
 
 struct counter {
-	struct mlpd_counter info; /* with no name until it is described */
+	struct mlpd_counter info; /* the name is NULL until the description comes */
 	uint64_t noted_ns;
-	VEC(struct straggler) stragglers; /* by time, once settled */
-	VEC(size_t) by_order;             /* indexes into stragglers, once settled */
-	/* How far counters_run has come. */
+	VEC(struct straggler) stragglers; /* by time, after counters_finish */
+	VEC(size_t) by_order;             /* indexes into late_readings, in file order */
+	/* The progress of counter_run. */
 	uint64_t run_ns, sum;
 	size_t added, met;
 };
@@ -32,13 +32,13 @@ struct counters {
 	struct intern text;
 };
 
-/* Takes descriptions and readings. False when memory runs out. */
+/* Adds an event of counter descriptions or readings. False when memory runs out. */
 bool counters_note(struct counters *counters, const struct mlpd_event *event);
 
-/* Call once all is noted, and before each run. Without it, values add up in file order. */
+/* Call after the first pass and before each later pass, or values add up in file order. */
 bool counters_finish(struct counters *counters);
 
-/* NULL for an index that has not been noted. */
+/* NULL for an index that counters_note has not seen. */
 struct counter *counters_find(const struct counters *counters, uint64_t index);
 
 /* Whether the reading is a change, not a value. */

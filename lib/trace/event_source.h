@@ -1,17 +1,17 @@
-/* A run of events that can be read more than once: a file, or what a filter leaves of one. */
+/* A stream of events that can be read more than once: a file, or a filter over another source. */
 #ifndef TRACE_EVENT_SOURCE_H
 #define TRACE_EVENT_SOURCE_H
 
 #include "mlpd.h"
 
 struct event_source {
-	/* As mlpd_reader_next_batch, but the feed deals with damage itself: -1 is final. */
+	/* As mlpd_reader_next_batch, but the source handles damage itself: -1 is final. */
 	int (*next)(struct event_source *source, const struct mlpd_event **events, size_t *count,
 	            struct mlpd_error *error);
 	int (*rewind)(struct event_source *source, struct mlpd_error *error);
 };
 
-/* The event that a step stands for, given the time of the one before. */
+/* Expands a step into an event. `before_ns` is the time of the previous call event. */
 static inline struct mlpd_event event_from_step(uint64_t thread, uint64_t before_ns,
                                                 const struct mlpd_step *step)
 {

@@ -1,3 +1,4 @@
+/* Recognises idle samples by blocking calls, and by addresses hit under wait wrappers. */
 #include "trace/idle.h"
 
 #include <stdlib.h>
@@ -33,9 +34,7 @@ static bool is_blocking_call(const char *name)
 	return false;
 }
 
-/*
- * Only the class library's methods are judged by a word in their name: a user's can mean anything.
- */
+/* Only class library methods are judged by a word in their name; user names can mean anything. */
 static bool is_wait_wrapper(const char *name)
 {
 	static const char *const owners[] = {"System.Threading.",

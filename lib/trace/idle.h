@@ -1,4 +1,4 @@
-/* Mono samples sleeping threads too, and does not mark them. This tells which samples those are. */
+/* Finds the samples of sleeping threads, which Mono takes too and does not mark. */
 #ifndef TRACE_IDLE_H
 #define TRACE_IDLE_H
 
@@ -14,20 +14,20 @@ struct idle_site {
 struct idle {
 	struct intern keys; /* numbers the sites */
 	VEC(struct idle_site) sites;
-	struct map hits;     /* under a wait, by address */
+	struct map hits;     /* samples under a wait wrapper, by address */
 	VEC(uint64_t) waits; /* the addresses that threads are known to wait at */
 };
 
-/* Takes every sample of the process. False when memory runs out. */
+/* Call with every sample of the process. False when memory runs out. */
 bool idle_note(struct idle *idle, const struct mlpd_event *sample);
 
-/* Takes an address as one of `waits`. False when memory runs out. */
+/* Adds an address to `waits`. False when memory runs out. */
 bool idle_mark(struct idle *idle, uint64_t ip);
 
 /* Call once all names are known. False when memory runs out. */
 bool idle_finish(struct process *process);
 
-/* Whether a sample at that place is of a thread that waits. */
+/* Whether a sample at that location is of a waiting thread. */
 bool idle_at(const struct process *process, const struct code_location *place);
 
 void idle_free(struct idle *idle);

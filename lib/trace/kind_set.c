@@ -1,3 +1,4 @@
+/* The groups of event kinds that --type names, and the dependencies between kinds. */
 #include "trace/kind_set.h"
 
 #include <strings.h>
@@ -50,7 +51,7 @@ uint64_t kind_set_find(const char *name)
 
 uint64_t kind_set_needed_by(uint64_t types)
 {
-	/* Each row may need what a later row is about. */
+	/* One sweep is enough, since a row needs only the `users` of later rows. */
 	static const struct {
 		uint64_t users, needs;
 	} rows[] = {
@@ -86,7 +87,7 @@ void kind_set_list_groups(uint64_t types, struct out *out)
 	const char *separator = "";
 
 	for (size_t i = 0; i < COUNT_OF(groups); i++) {
-		/* Ranges of roots are written even where no root is. */
+		/* Root ranges are written even to a trace that has no roots. */
 		if (groups[i].types & types & ~KINDS_ROOT_RANGE) {
 			out_text(out, separator);
 			out_text(out, groups[i].name);

@@ -1,10 +1,11 @@
+/* Formats and interns the labels of methods, classes, threads and code locations. */
 #include "trace/labels.h"
 
 #include <stdlib.h>
 
 #include "runtime/method_name.h"
 
-/* Makes a label of what is in `plain`, and empties that. */
+/* Interns the text in `plain` as a label, and empties `plain`. */
 static uint32_t finish(struct labels *labels, enum label_kind kind)
 {
 	struct out *spelt = &labels->spelt;
@@ -83,7 +84,7 @@ uint32_t labels_method_offset(struct labels *labels, const char *name, uint64_t 
 uint32_t labels_class(struct labels *labels, struct process *process, enum role role, uint64_t id,
                       uint64_t time_ns)
 {
-	/* A class has a vtable in each domain, so even a nameless one goes by the class's id. */
+	/* A class has a vtable in each domain, so label a nameless class by its own id. */
 	uint64_t klass = role == ROLE_VTABLE ? process_vtable_class(process, id, time_ns) : 0;
 
 	put_name(labels, process_name(process, role, id, time_ns), klass ? klass : id);

@@ -1,15 +1,13 @@
-/*
- * The frames of a profile as people see them. Equal text is one label, whatever ids it came from.
- */
+/* Labels are the display names of frames. Equal text is one label, whatever its ids. */
 #ifndef TRACE_LABELS_H
 #define TRACE_LABELS_H
 
 #include "trace/process.h"
 
-/* What a call below returns when memory runs out. No label has this number. */
+/* What the functions below return when memory runs out. No label has this number. */
 #define NO_LABEL UINT32_MAX
 
-/* What stands for a stack that has only wrappers, and for one that has no frames. */
+/* The labels of a stack that has only wrappers, and of a stack that has no frames. */
 #define RUNTIME_LABEL "[runtime]"
 #define NO_STACK_LABEL "[no stack]"
 
@@ -26,12 +24,9 @@ enum label_kind {
 /* Set the first two fields and clear the rest. */
 struct labels {
 	bool short_names;
-	/*
-	 * Appends the text as the output format needs it. It runs first, so that it may merge
-	 * names.
-	 */
+	/* Appends the text escaped for the output. It runs before interning, so may merge names. */
 	void (*spell)(struct out *out, const char *text);
-	bool mixed; /* stacks go on into native code, so the wrapper of a P/Invoke tells nothing */
+	bool mixed; /* stacks continue into native code, so P/Invoke wrappers count as wrappers */
 	struct intern text;
 	VEC(uint8_t) kinds;
 	struct map by_name; /* 1 + the label of a method, by the address of its name */
@@ -40,10 +35,10 @@ struct labels {
 
 uint32_t labels_add(struct labels *labels, enum label_kind kind, const char *text);
 
-/* A method by its name, or by its id if that is NULL. */
+/* Labels a method by its name, or by its id if the name is NULL. */
 uint32_t labels_method(struct labels *labels, const char *name, uint64_t id);
 
-/* The same, followed by the offset into its code: "+0x1c". */
+/* As labels_method, followed by the offset into the method's code: "+0x1c". */
 uint32_t labels_method_offset(struct labels *labels, const char *name, uint64_t id, int64_t offset);
 
 /* For ROLE_CLASS or ROLE_VTABLE. */

@@ -1,4 +1,4 @@
-/* A figure of a trace that a limit can be set on. */
+/* A metric is a figure of a trace that a limit can be set on. */
 #ifndef TRACE_METRIC_H
 #define TRACE_METRIC_H
 
@@ -13,8 +13,8 @@ enum metric_unit {
 struct metric {
 	const char *name;
 	enum metric_unit unit;
-	bool by_class;     /* it takes a :CLASS */
-	const char *words; /* what it is, for --list-metrics */
+	bool by_class;     /* the name may be followed by :CLASS */
+	const char *words; /* the description for --list-metrics */
 	const void *data;  /* for the tool's use */
 };
 

@@ -1,19 +1,18 @@
-/* What an analysis needed and the trace lacked, so that its result may mislead. */
+/* Counts what an analysis needed and the trace lacked, to warn that the result may mislead. */
 #ifndef TRACE_MISSING_DATA_H
 #define TRACE_MISSING_DATA_H
 
 #include "trace/process.h"
 
-/* All zero is none. */
 struct missing_data {
-	uint64_t samples, stackless_samples; /* without idle ones */
+	uint64_t samples, stackless_samples; /* idle samples are not counted */
 	bool has_sample_stacks;              /* some sample's data version has room for a stack */
 	uint64_t rootless_snapshots;
-	/* Of the snapshots whose objects could not be followed for lack of moves. */
+	/* Totals of the snapshots whose objects could not be followed for lack of moves. */
 	uint64_t snapshot_bytes, untraced_bytes;
 };
 
-/* Takes each sample that is not idle. */
+/* Call with each sample that is not idle. */
 static inline void missing_data_add_sample(struct missing_data *missing,
                                            const struct process *process,
                                            const struct mlpd_event *event)

@@ -1,3 +1,4 @@
+/* Stores the collector's moves, and maps addresses across them. */
 #include "trace/moves.h"
 
 #include <string.h>

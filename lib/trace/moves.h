@@ -1,4 +1,4 @@
-/* The collector's moves within one pause. All zero is empty; free(all.items) releases them. */
+/* The collector's moves within one pause. All zero is empty; free(all.items) releases a list. */
 #ifndef TRACE_MOVES_H
 #define TRACE_MOVES_H
 
@@ -13,7 +13,7 @@ struct moves {
 /* False when memory runs out, here and below. */
 bool moves_add(struct moves *moves, const struct mlpd_move *items, size_t count);
 
-/* Links each address to the far end of its object's moves, of which a pause can hold two. */
+/* Maps each address to its object's last (or first) address. A pause can move an object twice. */
 bool moves_link(struct map *ends, const struct moves *moves, bool forward);
 
 static inline uint64_t moves_follow(const struct map *ends, uint64_t object)

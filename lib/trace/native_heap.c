@@ -1,3 +1,4 @@
+/* Replays native allocations and frees in time order, and totals the blocks by site. */
 #include "trace/native_heap.h"
 
 #include <stdlib.h>
@@ -68,7 +69,7 @@ static void add(struct allocated *sum, struct allocated weight)
 	sum->bytes += weight.bytes;
 }
 
-/* What a site has live is what it had at the latest peak, until its first change after that. */
+/* Updates the peak lazily: a site unchanged since the latest peak still has the same blocks. */
 static struct allocated *categories_of(const struct replay *replay, struct native_heap_site *site)
 {
 	if (site->peaks_seen != replay->peaks)
@@ -77,7 +78,7 @@ static struct allocated *categories_of(const struct replay *replay, struct nativ
 	return site->categories;
 }
 
-/* Only between two times, so that the order of events within one does not matter. */
+/* Looks for a peak only as time advances, so the order of simultaneous events is irrelevant. */
 static void pass_time(struct replay *replay, uint64_t next_ns)
 {
 	struct native_heap *native_heap = replay->native_heap;
@@ -138,7 +139,7 @@ static bool allocate(struct replay *replay, const struct block_event *record)
 	return map_set(&replay->by_address, record->address, number);
 }
 
-/* An allocation at a live address tells that a free was missed, as in a pause of the recording. */
+/* An allocation at a live address implies a missed free, as when the recording was paused. */
 static bool play(struct replay *replay, const struct block_event *record)
 {
 	bool allocates = record->allocates;

@@ -1,3 +1,4 @@
+/* Learns the names of one process from its events, and looks them up by id and time. */
 #include "trace/process.h"
 
 #include <stdlib.h>

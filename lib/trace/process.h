@@ -1,4 +1,4 @@
-/* What the ids of one process stand for, as of a given time. */
+/* One profiled process: its header, and what its ids stand for at any given time. */
 #ifndef TRACE_PROCESS_H
 #define TRACE_PROCESS_H
 
@@ -24,13 +24,12 @@ struct process {
 	struct mlpd_header header; /* with its own copy of the strings */
 	struct dialect dialect;
 	struct sampling sampling;
-	uint64_t from_ns,
-		to_ns;    /* of a filter's window: outside it, events are kept only as names */
-	uint64_t peak_ns; /* of the native heap before a filter took a part of it; else 0 */
-	uint64_t dropped_kinds; /* by a filter, though the header says that they were recorded */
-	struct intern text;     /* so equal names are equal pointers */
-	struct time_map methods, classes, images, domains; /* numbers in text */
-	struct time_map vtables;                           /* classes */
+	uint64_t from_ns, to_ns; /* a filter's window; events outside it only supply names */
+	uint64_t peak_ns;        /* when the unfiltered native heap peaked; else 0 */
+	uint64_t dropped_kinds;  /* kinds that were recorded, but that a filter removed */
+	struct intern text;      /* so equal names are equal pointers */
+	struct time_map methods, classes, images, domains; /* to numbers in `text` */
+	struct time_map vtables;                           /* to class ids */
 	struct threads threads;
 	struct code_map code;
 	struct idle idle;
@@ -43,7 +42,7 @@ struct process *process_create(const struct mlpd_header *header);
 /* False when memory runs out. */
 bool process_add_event(struct process *process, const struct mlpd_event *event);
 
-/* For any role but ROLE_CODE. The name lives as long as `process`; NULL if there is none. */
+/* For any role but ROLE_CODE. The name lives as long as `process`; NULL for a nameless id. */
 const char *process_name(struct process *process, enum role role, uint64_t id, uint64_t time_ns);
 
 /* Narrows the times to those around `time_ns` at which process_name gives the same answer. */
@@ -66,7 +65,7 @@ static inline struct class_id class_id_of(uint64_t klass, uint64_t vtable)
 /* The class of a vtable, or 0. */
 uint64_t process_vtable_class(struct process *process, uint64_t vtable, uint64_t time_ns);
 
-/* Adds every name in one of the histories of text. False when memory runs out. */
+/* Adds every name in `map`, such as process->methods. False when memory runs out. */
 bool process_list_names(const struct process *process, const struct time_map *history,
                         struct candidates *candidates);
 

@@ -1,3 +1,4 @@
+/* Reads the sampling settings from a header, and scales up sampled allocations. */
 #include "trace/sampling.h"
 
 #include <stdlib.h>
@@ -11,10 +12,10 @@
 #define DEFAULT_HZ 100
 #define STOCK_PREFIX "log:"
 
-/* No real estimate comes near this, and a double of that size converts safely. */
+/* No real estimate comes near this limit, and a double of that size converts safely. */
 #define MAX_ESTIMATE 0x1p62
 
-/* "1000" or "cycles/1000". Without a number the rate stays as it was. */
+/* Parses "1000" or "cycles/1000". Returns `hz` if there is no number. */
 static uint64_t rate_hz(const char *value, uint64_t hz)
 {
 	const char *slash = strchr(value, '/'), *number = slash ? slash + 1 : value;
@@ -96,13 +97,13 @@ bool sampling_read(struct sampling *sampling, const struct mlpd_header *header)
 	return read_stock(sampling, header, args);
 }
 
-/* Rounds up as often as the fraction says, given a `chance` that is uniform from 0 to 1. */
+/* Rounds up with the probability of the fraction, given a `chance` uniform from 0 to 1. */
 static uint64_t round_by(double value, double chance)
 {
 	return (uint64_t)(value < MAX_ESTIMATE ? value + chance : MAX_ESTIMATE);
 }
 
-/* 1 - exp(-x), as the gaps are exponential: from a tiny part of the object, by doubling that. */
+/* 1 - exp(-x), as the gaps are exponential: a series for a tiny x, then repeated doubling. */
 static double chance_picked(double x)
 {
 	unsigned halvings = 0;

@@ -1,6 +1,4 @@
-/*
- * How samples and allocations were picked, which a trace tells only in the options of its header.
- */
+/* How samples and allocations were picked, which only the options in a trace's header say. */
 #ifndef TRACE_SAMPLING_H
 #define TRACE_SAMPLING_H
 
@@ -15,7 +13,7 @@
  * were asked for. Our agent has a CPU clock for each thread instead.
  */
 struct sampling {
-	uint64_t period_ns; /* as asked for; 0: the trace does not say, or hardware events ticked */
+	uint64_t period_ns; /* as requested; 0 if unknown, or if hardware events drove sampling */
 	bool wall;
 	bool by_agent;
 	uint64_t alloc_mean,
@@ -25,7 +23,7 @@ struct sampling {
 /* False when memory runs out. */
 bool sampling_read(struct sampling *sampling, const struct mlpd_header *header);
 
-/* The time of its own thread that a sample stands for; 0 if the trace does not tell. */
+/* The thread time that one sample stands for; 0 if the trace does not say. */
 static inline uint64_t sampling_each_ns(const struct sampling *sampling)
 {
 	return sampling->wall || sampling->by_agent ? sampling->period_ns : 0;
@@ -37,7 +35,7 @@ struct allocated {
 
 struct allocated sampling_estimate(uint64_t mean, const struct mlpd_event *alloc);
 
-/* What a recorded allocation stands for. It depends on no other event, so parts add up. */
+/* The objects and bytes that a recorded allocation stands for, independent of other events. */
 static inline struct allocated sampling_allocated(uint64_t mean, const struct mlpd_event *alloc)
 {
 	return mean ? sampling_estimate(mean, alloc) : (struct allocated){1, alloc->alloc.size};

@@ -1,3 +1,4 @@
+/* Groups each GC thread's events into rounds, and picks a snapshot by its number. */
 #include "trace/snapshots.h"
 
 #include <stdlib.h>
@@ -55,7 +56,7 @@ struct gc_thread *snapshots_step(struct snapshots *snapshots, const struct mlpd_
 		*c = (struct gc_thread){c->thread, ++snapshots->rounds, .number = c->number};
 	switch (event->kind) {
 	case MLPD_HEADER:
-		/* The reader has checked it. */
+		/* This cannot fail, as the reader has checked the header. */
 		dialect_init(&snapshots->dialect, event->header, NULL);
 		break;
 	case MLPD_BUFFER:

@@ -1,7 +1,7 @@
 /*
- * Finds the heap snapshots of one process, and tells which roots and moves go with each. Every
- * collecting thread is followed apart, since the end of one's pause can reach the file after all
- * of another's.
+ * Finds the heap snapshots of one process, and the roots and moves that belong to each. Every
+ * collecting thread is followed separately, since the end of one thread's pause can reach the file
+ * after the whole of another thread's.
  */
 #ifndef TRACE_SNAPSHOTS_H
 #define TRACE_SNAPSHOTS_H
@@ -11,7 +11,7 @@
 #include "trace/kind_set.h"
 #include "wire/dialect.h"
 
-/* The kinds of event that snapshots_add takes. */
+/* The kinds of event that snapshots_add needs. */
 #define SNAPSHOTS_KINDS \
 	(KINDS_SNAPSHOT | KIND_BIT(MLPD_ROOTS) | KIND_BIT(MLPD_GC_MOVES) | \
 	 KIND_BIT(MLPD_GC_PHASE) | KIND_BIT(MLPD_SYNC) | KIND_BIT(MLPD_BUFFER) | \
@@ -19,7 +19,7 @@
 
 /* A start and an end with no objects between them are not a snapshot. */
 struct snapshot {
-	uint64_t round;   /* that it was taken in */
+	uint64_t round;   /* the gc_thread round that the snapshot was taken in */
 	uint64_t time_ns; /* of its start */
 	uint64_t walk_ns; /* of its first object, when the world was surely stopped */
 	uint64_t objects, bytes, references;
@@ -28,11 +28,11 @@ struct snapshot {
 	bool whole;     /* the trace has both its start and its end */
 };
 
-/* What one thread is at. A round is a pause, or as much of one as the trace lets us tell. */
+/* The state of a collecting thread. A round is a GC pause, as far as the trace delimits it. */
 struct gc_thread {
 	uint64_t thread;
-	uint64_t round;  /* from 1, and the same in every reading of a feed */
-	size_t number;   /* from 0, among the collectors */
+	uint64_t round;  /* from 1, and the same in every pass over a source */
+	size_t number;   /* from 0, in order of appearance */
 	size_t snapshot; /* 1 + the order of the round's snapshot, or 0 */
 	uint64_t start_ns, roots;
 	bool started, ended;
@@ -54,7 +54,7 @@ static inline void snapshot_count(struct snapshot *snapshot, const struct mlpd_h
 	snapshot->references += object->count;
 }
 
-/* The roots of one that is not whole may merely be in the part that is missing. */
+/* An incomplete snapshot does not count, since its roots may be in the missing part. */
 static inline bool snapshot_lacks_roots(const struct snapshot *snapshot)
 {
 	return snapshot->whole && !snapshot->roots;
@@ -63,8 +63,8 @@ static inline bool snapshot_lacks_roots(const struct snapshot *snapshot)
 struct gc_thread *snapshots_step(struct snapshots *snapshots, const struct mlpd_event *event);
 
 /*
- * Takes each event of SNAPSHOTS_KINDS, the header first. Returns its thread's collector, which is
- * valid until the next call, or NULL when memory runs out.
+ * Call with each event of SNAPSHOTS_KINDS, the header first. Returns the state of the event's
+ * thread, which is valid until the next call, or NULL when memory runs out.
  */
 static inline struct gc_thread *snapshots_add(struct snapshots *snapshots,
                                               const struct mlpd_event *event)
@@ -86,13 +86,13 @@ void snapshots_finish(struct snapshots *snapshots);
 #define SNAPSHOTS_LAST SIZE_MAX
 
 /*
- * The snapshot of that number. SNAPSHOTS_LAST is the last whole one, or the last if none is whole.
- * NULL if there is none, and then the error tells which there are.
+ * Returns the snapshot of that number. SNAPSHOTS_LAST is the last whole snapshot, or the last if
+ * none is whole. Returns NULL for a bad number, with an error that gives the valid range.
  */
 const struct snapshot *snapshots_pick(const struct snapshots *snapshots, size_t number,
                                       struct mlpd_error *error);
 
-/* Whether SNAPSHOTS_LAST prefers the first to the second. */
+/* Whether SNAPSHOTS_LAST prefers `a` to `b`. */
 bool snapshots_is_better_last(const struct snapshot *a, const struct snapshot *b);
 
 void snapshots_free(struct snapshots *snapshots);

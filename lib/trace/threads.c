@@ -1,8 +1,9 @@
+/* Splits each thread id into thread instances, by its starts, ends and names. */
 #include "trace/threads.h"
 
 #include <stdlib.h>
 
-/* A step is one of these, or STEP_NAME plus the number of a name. */
+/* A step is STEP_START, STEP_END, or STEP_NAME plus the number of a name. */
 enum {
 	STEP_START,
 	STEP_END,
@@ -30,7 +31,7 @@ bool threads_note(struct threads *threads, const struct mlpd_event *event)
 	return time_map_add(&threads->steps, event->thread, event->time_ns, step);
 }
 
-/* Stores the thread as it is, and makes it the id's next holder from that time on. */
+/* Stores *thread, and resets it to the id's next instance, which begins at `next_ns`. */
 static bool hand_over(struct threads *threads, struct thread *thread, uint64_t next_ns)
 {
 	thread->last_ns = next_ns - 1;
@@ -52,9 +53,7 @@ static bool settle_id(struct threads *threads, uint64_t id)
 		bool ends = step->value == STEP_END, named = step->value >= STEP_NAME;
 		bool another = named ? thread.name && !threads->has_lifetimes : ends || started;
 
-		/*
-		 * What happens at the time of an end is still the old thread's, unless one starts.
-		 */
+		/* The time of an end belongs to the old thread, unless another step shares it. */
 		bool last_of_its_time =
 			i + 1 == steps->all.count || step[1].time_ns > step->time_ns;
 		if (another &&

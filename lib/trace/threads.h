@@ -1,4 +1,4 @@
-/* Threads told apart: the system hands the id of a thread that has ended to the next one. */
+/* Tells threads apart, although the system reuses the id of a thread that has ended. */
 #ifndef TRACE_THREADS_H
 #define TRACE_THREADS_H
 
@@ -9,29 +9,29 @@
 
 #define UNKNOWN_THREAD "[unknown thread]"
 
-/* One holder of an id. The lifetimes of an id cover all time, without a gap. */
+/* A thread instance: one user of an id. The instances of an id cover all time, without a gap. */
 struct thread {
 	uint64_t id;
 	uint64_t first_ns, last_ns;
-	const char *name; /* the last one it was given, or NULL */
-	size_t ordinal;   /* from 1, among the holders of the id */
+	const char *name; /* the thread's last name, or NULL */
+	size_t ordinal;   /* from 1, among the instances of the id */
 };
 
 /* All zero is empty. */
 struct threads {
-	bool has_lifetimes; /* else only a new name shows that the id has changed hands */
+	bool has_lifetimes; /* else only a new name shows that the id was reused */
 	struct intern names;
 	struct time_map steps;     /* starts, ends and names, as the trace gives them */
-	struct time_map lifetimes; /* made from the steps on demand: indexes into all */
+	struct time_map lifetimes; /* indexes into `all`; built by threads_finish */
 	VEC(struct thread) all;
 	VEC(uint64_t) ids;
 	bool settled;
 };
 
-/* Takes a thread's start, end or name. False when memory runs out. */
+/* Adds a thread's start, end or name. False when memory runs out. */
 bool threads_note(struct threads *threads, const struct mlpd_event *event);
 
-/* Call after threads_note and before the next question. False when memory runs out. */
+/* Call after threads_note and before the next look-up. False when memory runs out. */
 bool threads_finish(struct threads *threads);
 
 struct thread threads_at(struct threads *threads, uint64_t id, uint64_t time_ns);
@@ -42,7 +42,7 @@ static inline uint64_t thread_of(const struct mlpd_event *event)
 	return event->kind == MLPD_SAMPLE && event->flags & MLPD_HAS_STAMP ? 0 : event->thread;
 }
 
-/* The name, else "thread 0x7f12 #2", else "unknown thread". */
+/* Appends the name, else "thread 0x7f12 #2", else "unknown thread". */
 void thread_spell(const struct thread *thread, struct out *out);
 
 void threads_free(struct threads *threads);

@@ -1,6 +1,6 @@
 /*
- * Sorts allocations, moves and throws by address and time. A throw that finds a move before it
- * becomes a throw of the old address in another round.
+ * Matches throws with allocations by sorting both, and moves, by address and time. A throw that
+ * follows a move to its address is retried with the old address in another round.
  */
 #include "trace/thrown_classes.h"
 
@@ -66,7 +66,7 @@ bool thrown_classes_preview(struct thrown_classes *thrown, const struct mlpd_eve
 	return true;
 }
 
-/* Among sampled allocations, the last one at an address need not be the exception. */
+/* With sampled allocations, the last allocation at an address need not be the exception. */
 void thrown_classes_begin(struct thrown_classes *thrown, const struct process *process,
                           const struct process_summary *summary)
 {
@@ -75,7 +75,7 @@ void thrown_classes_begin(struct thrown_classes *thrown, const struct process *p
 	thrown->has_moves = false;
 }
 
-/* A throw sorts behind an arrival of the same time. */
+/* A throw sorts after an allocation or move of the same time. */
 static int add(struct sorter *sorter, struct address_event event, uint64_t time_ns,
                struct mlpd_error *error)
 {

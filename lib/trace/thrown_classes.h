@@ -8,29 +8,28 @@
 #include "base/external_sort.h"
 #include "trace/trace_index.h"
 
-/* What a client wants to have back with a throw's class. */
+/* The client's data about a throw, which the callback gets back. */
 struct throw_context {
 	uint64_t time_ns;
 	uint32_t track, label, node;
 };
 
-/* `klass` has the id 0 if the trace does not tell the class. Its name is as of `named_ns`. */
+/* `klass` has the id 0 if the class is unknown. Look up its name as of `named_ns`. */
 typedef void thrown_callback(void *client, const struct throw_context *context,
                              struct class_id klass, uint64_t named_ns);
 
 /* All zero is empty. */
 struct thrown_classes {
-	uint64_t *addresses; /* a Bloom filter of all addresses that were thrown */
-	struct sorter
-		sorter;   /* the process's throws, and the objects that came to those addresses */
-	bool is_knowable; /* the process has every allocation */
+	uint64_t *addresses;  /* a Bloom filter of all addresses that were thrown */
+	struct sorter sorter; /* the process's throws, and the allocations and moves to them */
+	bool is_knowable;     /* the process has every allocation */
 	bool has_moves;
 };
 
 /* Call for each throw of a first pass. False when memory runs out. */
 bool thrown_classes_preview(struct thrown_classes *thrown, const struct mlpd_event *event);
 
-/* Call as a process begins in a later pass. Unless `is_knowable` is then set, call no more. */
+/* Call as a process begins in a later pass. Skip the calls below unless `is_knowable` is set. */
 void thrown_classes_begin(struct thrown_classes *thrown, const struct process *process,
                           const struct process_summary *summary);
 

@@ -1,3 +1,4 @@
+/* Builds the index of a trace from the batches of a first pass. */
 #include "trace/trace_index.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* An event source that detects a wrapping clock, finds its period and unwraps it. */
 #include "trace/windows_clock.h"
 
 #include <string.h>
@@ -52,7 +53,7 @@ static struct overflow clock_of(const struct mlpd_header *header)
 	                         .previous_ns = zero_ns};
 }
 
-/* Times on both sides of zero can also come from a clock that has merely risen through it. */
+/* Times on both sides of zero can also come from a clock that has merely risen through zero. */
 static bool shows_wrap(const struct overflow *clock, int64_t time_ns)
 {
 	if ((time_ns < 0) == (clock->highest_ns < 0) ||
@@ -87,7 +88,7 @@ static int64_t period_at(uint64_t hz)
 /* The trace does not record the frequency, but no time lies beyond half a period. */
 static void find_period(struct overflow *clock)
 {
-	/* After the usual one: the HPET, the ACPI timer, and two timers of ARM machines. */
+	/* After the usual frequency: the HPET, the ACPI timer, and two timers of ARM machines. */
 	static const uint64_t known_hz[] = {USUAL_HZ, 14318180, 3579545, 19200000, 24000000};
 	int64_t reach_ns =
 		clock->highest_ns > -clock->lowest_ns ? clock->highest_ns : -clock->lowest_ns;
@@ -130,7 +131,7 @@ static int scan_batch(void *context, const struct mlpd_event *events, size_t cou
 	return 0;
 }
 
-/* Reads the whole source for the clocks of all processes, and rewinds it. */
+/* Scans all of `upstream` for the clocks of its processes, and rewinds. */
 static int find_overflows(struct windows_clock_source *overflow, struct mlpd_error *error)
 {
 	struct pass pass = {.batch = scan_batch, .context = overflow};
@@ -146,7 +147,7 @@ static int find_overflows(struct windows_clock_source *overflow, struct mlpd_err
 
 /* ---- Repairing ---- */
 
-/* Of all times that the clock shows alike, the one that is near the latest so far. */
+/* Adds the multiple of the period that brings the time near to the latest time so far. */
 static int64_t unwrap(const struct overflow *clock, int64_t latest_ns, int64_t time_ns)
 {
 	int64_t period_ns = clock->period_ns;
@@ -202,7 +203,7 @@ static int repair_batch(struct windows_clock_source *overflow, const struct over
 	return 1;
 }
 
-/* ---- The feed ---- */
+/* ---- The event source ---- */
 
 /* The clock of the batch's process. NULL on failure. */
 static struct overflow *clock_for(struct windows_clock_source *overflow,
@@ -231,7 +232,7 @@ static bool has_negative_times(const struct mlpd_event *events, size_t count)
 	return (int64_t)bits < 0;
 }
 
-/* The next batch. Sets *suspect instead of repairing it if the source needs a survey first. */
+/* Reads and repairs a batch. Sets *suspect instead if the whole source needs a scan first. */
 static int take(struct windows_clock_source *overflow, const struct mlpd_event **events,
                 size_t *count, bool *suspect, struct mlpd_error *error)
 {
@@ -269,7 +270,7 @@ static int next(struct event_source *source, const struct mlpd_event **events, s
 	if (find_overflows(overflow, error) < 0)
 		return -1;
 
-	/* The events that were given before the survey needed no repair. */
+	/* Skip the events that were returned before the scan; they needed no repair. */
 	do
 		result = take(overflow, events, count, &suspect, error);
 	while (result > 0 && overflow->position <= given);

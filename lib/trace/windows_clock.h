@@ -9,18 +9,18 @@
 #include "base/vec.h"
 #include "trace/event_source.h"
 
-/* The clock of one process. Times are as the trace has them. */
+/* The clock of one process. Times are raw, as in the trace. */
 struct overflow {
 	bool possible;  /* the header allows for such a clock */
-	bool near_zero; /* it may pass through zero, where unsigned times lose their order */
+	bool near_zero; /* the clock may cross zero, where unsigned times lose their order */
 	bool punctual;  /* no buffer reaches the file much later than its events */
 	int64_t zero_ns, lowest_ns, highest_ns, previous_ns;
-	uint64_t gaps, round_gaps; /* between events: all, and those of whole 10 MHz ticks */
+	uint64_t gaps, round_gaps; /* between events: all gaps, and those of whole 10 MHz ticks */
 	bool wraps;
-	/* The repair. */
-	int64_t period_ns; /* 0 unless it wraps */
+	/* How to repair the times. */
+	int64_t period_ns; /* 0 unless the clock wraps */
 	bool estimated;    /* the period is not that of a known frequency */
-	bool shifts;       /* all times move on by a constant, away from zero */
+	bool shifts;       /* add a constant to all times, to move them away from zero */
 };
 
 struct windows_clock_source {
@@ -28,7 +28,7 @@ struct windows_clock_source {
 	struct event_source *upstream;
 	bool may_rewind, surveyed;
 	VEC(struct overflow) clocks; /* by process */
-	/* How far this pass has come. */
+	/* The progress of the current pass. */
 	size_t processes;
 	uint64_t position; /* in events */
 	int64_t latest_ns; /* unwrapped */
@@ -37,9 +37,9 @@ struct windows_clock_source {
 };
 
 /*
- * The source with times that are true relative to time zero, and in order as unsigned numbers.
- * Other clocks pass untouched. At the first sign of an overflow, the feed reads the whole source
- * once more if it `may_rewind`; otherwise it takes the period from the events so far.
+ * Wraps `upstream` so that times are true relative to time zero, and ordered as unsigned numbers.
+ * Other clocks pass untouched. At the first sign of an overflow, all of `upstream` is scanned once
+ * more if `may_rewind` is set; otherwise the period comes from the events so far.
  */
 void windows_clock_source_open(struct windows_clock_source *overflow, struct event_source *upstream,
                                bool may_rewind);
