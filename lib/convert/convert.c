@@ -49,7 +49,7 @@ static int begin_plan(void *context, size_t number, const struct mlpd_header *he
 	return dialect_init(&plan->to, &target, error);
 }
 
-static bool note(struct plan *plan, const struct mlpd_event *event)
+static bool plan_event(struct plan *plan, const struct mlpd_event *event)
 {
 	switch (event->kind) {
 	case MLPD_BUFFER:
@@ -60,24 +60,24 @@ static bool note(struct plan *plan, const struct mlpd_event *event)
 			plan->some_method = event->jit.method;
 		return true;
 	case MLPD_VTABLE_LOAD:
-		return convert_vtables_note(&plan->vtables, event);
+		return plan_vtable(&plan->vtables, event);
 	case MLPD_GC_PHASE:
 	case MLPD_GC_MOVES:
 	case MLPD_SYNC:
 	case MLPD_HEAP_START:
 	case MLPD_HEAP_OBJECT:
-		return !plan_gains(plan, HAS_MOVED_ROOTS) || convert_heap_note(&plan->heap, event);
+		return !plan_gains(plan, HAS_MOVED_ROOTS) || plan_heap_event(&plan->heap, event);
 	case MLPD_ROOTS:
 		plan->heap.has_roots = true;
 		return true;
 	case MLPD_THREAD_START:
 	case MLPD_THREAD_END:
 	case MLPD_THREAD_NAME:
-		return convert_threads_note(&plan->threads, event);
+		return plan_thread_event(&plan->threads, event);
 	case MLPD_SAMPLE:
-		return convert_rate_note(&plan->rate, event);
+		return plan_sample_rate(&plan->rate, event);
 	case MLPD_COUNTER_INFO:
-		return convert_counters_note(plan, &event->counter_info);
+		return plan_counters(plan, &event->counter_info);
 	default:
 		return true;
 	}
@@ -95,7 +95,7 @@ static int plan_batch(void *context, const struct mlpd_event *events, size_t cou
 				error, MLPD_ERROR_INVALID, 0,
 				"its allocations are sampled, and below data version 13 the "
 				"header cannot say so");
-		if (!note(plan, e))
+		if (!plan_event(plan, e))
 			return error_memory(error);
 	}
 	return 0;
@@ -131,7 +131,7 @@ static void free_plan(struct plan *plan)
 
 /* ---- The second pass ---- */
 
-static void end_run(struct conversion *run)
+static void end_conversion(struct conversion *run)
 {
 	map_free(&run->announced);
 	convert_heap_free(run);
@@ -139,12 +139,12 @@ static void end_run(struct conversion *run)
 	*run = (struct conversion){0};
 }
 
-static int begin_run(struct convert *convert, const struct mlpd_event *header,
-                     struct mlpd_error *error)
+static int begin_conversion(struct convert *convert, const struct mlpd_event *header,
+                            struct mlpd_error *error)
 {
 	if (convert->headers_seen == convert->plans.count)
 		return error_changed(error);
-	end_run(&convert->run);
+	end_conversion(&convert->run);
 	convert->run = (struct conversion){.plan = convert->plans.items[convert->headers_seen++],
 	                                   .report = &convert->report,
 	                                   .batch = &convert->batch,
@@ -193,7 +193,7 @@ static int next(struct event_source *source, const struct mlpd_event **events, s
 		const struct mlpd_event *header = convert->header;
 
 		convert->header = NULL;
-		if (header && begin_run(convert, header, error) < 0)
+		if (header && begin_conversion(convert, header, error) < 0)
 			return -1;
 		if (header)
 			break;
@@ -225,7 +225,7 @@ static int rewind_source(struct event_source *source, struct mlpd_error *error)
 {
 	struct convert *convert = (struct convert *)source;
 
-	end_run(&convert->run);
+	end_conversion(&convert->run);
 	convert->headers_seen = 0;
 	convert->header = NULL;
 	convert->ended = false;
@@ -265,7 +265,7 @@ void convert_close(struct convert *convert)
 {
 	if (!convert)
 		return;
-	end_run(&convert->run);
+	end_conversion(&convert->run);
 	vec_each(plan, &convert->plans)
 		free_plan(*plan);
 	free(convert->plans.items);

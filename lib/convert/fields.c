@@ -33,7 +33,7 @@ const struct loss_words loss_words[LOSS_COUNT] = {
 	[LOSS_ROOT_ADDRESS] = {"the address of ", "root"},
 };
 
-enum field_rule {
+enum fit_result {
 	KEPT,
 	DROPPED,
 	NO_MEMORY
@@ -53,7 +53,7 @@ static bool loses(struct conversion *run, bool present, enum feature feature, en
 	return lost;
 }
 
-static enum field_rule drop_if(bool condition)
+static enum fit_result drop_if(bool condition)
 {
 	return condition ? DROPPED : KEPT;
 }
@@ -87,7 +87,7 @@ static void fit_sample(struct conversion *run, struct mlpd_event *e)
 		sample->stack.offsets = NULL;
 }
 
-bool convert_counters_note(struct plan *plan, const struct mlpd_counter_info *info)
+bool plan_counters(struct plan *plan, const struct mlpd_counter_info *info)
 {
 	for (size_t i = 0; i < info->count; i++)
 		if (info->items[i].section == MLPD_SECTION_PERFORMANCE &&
@@ -96,7 +96,7 @@ bool convert_counters_note(struct plan *plan, const struct mlpd_counter_info *in
 	return true;
 }
 
-static enum field_rule fit_counter_info(struct conversion *run, struct mlpd_counter_info *info)
+static enum fit_result fit_counter_info(struct conversion *run, struct mlpd_counter_info *info)
 {
 	struct mlpd_counter *kept = arena_alloc(&run->batch->arena, info->count, sizeof(*kept));
 	size_t count = 0, before = info->count;
@@ -120,7 +120,7 @@ static enum field_rule fit_counter_info(struct conversion *run, struct mlpd_coun
 	return drop_if(before && !count);
 }
 
-static enum field_rule fit_counter_values(struct conversion *run, struct mlpd_event *e)
+static enum fit_result fit_counter_values(struct conversion *run, struct mlpd_event *e)
 {
 	struct mlpd_counter_values *values = &e->counter_values;
 	struct mlpd_counter_value *kept =
@@ -151,7 +151,7 @@ static enum field_rule fit_counter_values(struct conversion *run, struct mlpd_ev
 
 /* ---- The collector ---- */
 
-static enum field_rule fit_phase(struct conversion *run, uint32_t phase)
+static enum fit_result fit_phase(struct conversion *run, uint32_t phase)
 {
 	/* If both versions lack mark phases, a mark phase that occurs anyway is kept. */
 	const struct dialect *from = &run->plan->from;
@@ -182,7 +182,7 @@ static void fit_root(struct conversion *run, struct mlpd_root *root)
 	}
 }
 
-static enum field_rule fit_roots(struct conversion *run, struct mlpd_roots *roots)
+static enum fit_result fit_roots(struct conversion *run, struct mlpd_roots *roots)
 {
 	struct mlpd_root *copy = arena_alloc(&run->batch->arena, roots->count, sizeof(*copy));
 
@@ -209,7 +209,7 @@ static void fit_buffer(const struct plan *plan, struct mlpd_buffer *buffer)
 		buffer->pointer_base = buffer->method_base = plan->some_method;
 }
 
-static enum field_rule fit_helper(struct conversion *run, uint32_t kind)
+static enum fit_result fit_helper(struct conversion *run, uint32_t kind)
 {
 	/* The shifted numbering has no "unknown" kind, and reaches one higher. */
 	bool fits =
@@ -220,7 +220,7 @@ static enum field_rule fit_helper(struct conversion *run, uint32_t kind)
 	                              HAS_EXCEPTION_HELPERS, LOSS_EXCEPTION_HELPER));
 }
 
-static enum field_rule fit_monitor(struct conversion *run, struct mlpd_event *e)
+static enum fit_result fit_monitor(struct conversion *run, struct mlpd_event *e)
 {
 	uint32_t phase = e->monitor.phase;
 
@@ -235,7 +235,7 @@ static enum field_rule fit_monitor(struct conversion *run, struct mlpd_event *e)
 }
 
 /* The encoder skips a field that the target lacks, so most losses need only be counted. */
-static enum field_rule fit(struct conversion *run, struct mlpd_event *e)
+static enum fit_result fit(struct conversion *run, struct mlpd_event *e)
 {
 	switch (e->kind) {
 	case MLPD_BUFFER:
@@ -321,10 +321,10 @@ bool convert_emit(struct conversion *run, const struct mlpd_event *event)
 	struct mlpd_event *e = &batch->events.items[batch->events.count];
 	*e = *event;
 
-	enum field_rule category = fit(run, e);
-	if (category == KEPT) {
+	enum fit_result result = fit(run, e);
+	if (result == KEPT) {
 		fit_time(run, e);
 		batch->events.count++;
 	}
-	return category != NO_MEMORY;
+	return result != NO_MEMORY;
 }

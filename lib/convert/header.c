@@ -12,7 +12,7 @@
 /* Fewer gaps than this are too few to measure a rate. */
 #define MIN_GAPS 8
 
-bool convert_rate_note(struct rate_plan *rate, const struct mlpd_event *sample)
+bool plan_sample_rate(struct rate_plan *rate, const struct mlpd_event *sample)
 {
 	uint64_t thread = thread_of(sample), last_ns = map_get(&rate->last_ns, thread);
 	uint64_t gap_ns = sample->time_ns - last_ns;

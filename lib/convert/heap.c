@@ -19,7 +19,7 @@ enum {
 	FILLED = 2 /* objects have come, so any move from now on is late */
 };
 
-bool convert_heap_note(struct heap_plan *heap, const struct mlpd_event *event)
+bool plan_heap_event(struct heap_plan *heap, const struct mlpd_event *event)
 {
 	uint64_t state = map_get(&heap->progress, event->thread), snapshot = state >> 2;
 
@@ -136,7 +136,7 @@ static bool end_pause(struct conversion *run, struct collection *c)
 	return ok;
 }
 
-static bool take_roots(struct conversion *run, struct collection *c, const struct mlpd_event *event)
+static bool on_roots(struct conversion *run, struct collection *c, const struct mlpd_event *event)
 {
 	struct mlpd_event held = *event;
 
@@ -147,7 +147,8 @@ static bool take_roots(struct conversion *run, struct collection *c, const struc
 	return copy_roots(&c->arena, &held.roots) && vec_push(&c->roots, held);
 }
 
-static bool take_start(struct conversion *run, struct collection *c, const struct mlpd_event *event)
+static bool on_heap_start(struct conversion *run, struct collection *c,
+                          const struct mlpd_event *event)
 {
 	/* The moves so far were those of a snapshot that has lost its end. */
 	if (c->open)
@@ -159,7 +160,8 @@ static bool take_start(struct conversion *run, struct collection *c, const struc
 	return c->start_held || convert_emit(run, event);
 }
 
-static bool take_end(struct conversion *run, struct collection *c, const struct mlpd_event *event)
+static bool on_heap_end(struct conversion *run, struct collection *c,
+                        const struct mlpd_event *event)
 {
 	c->open = false;
 	if (c->start_held) {
@@ -185,11 +187,11 @@ bool convert_heap(struct conversion *run, const struct mlpd_event *event)
 	c->time_ns = event->time_ns;
 	switch (event->kind) {
 	case MLPD_HEAP_START:
-		return take_start(run, c, event);
+		return on_heap_start(run, c, event);
 	case MLPD_HEAP_END:
-		return take_end(run, c, event);
+		return on_heap_end(run, c, event);
 	case MLPD_ROOTS:
-		return take_roots(run, c, event);
+		return on_roots(run, c, event);
 	case MLPD_GC_MOVES:
 		return c->moves_advanced ||
 		       ((!changes_addresses(run->plan) ||

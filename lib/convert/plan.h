@@ -93,26 +93,26 @@ static inline bool plan_gains(const struct plan *plan, enum feature feature)
 
 /* Fits the event's fields to the target and adds it to the batch, or counts it as lost. */
 bool convert_emit(struct conversion *run, const struct mlpd_event *event);
-bool convert_counters_note(struct plan *plan, const struct mlpd_counter_info *info);
+bool plan_counters(struct plan *plan, const struct mlpd_counter_info *info);
 
-bool convert_rate_note(struct rate_plan *rate, const struct mlpd_event *sample);
+bool plan_sample_rate(struct rate_plan *rate, const struct mlpd_event *sample);
 bool convert_header(struct conversion *run, const struct mlpd_event *event);
 
-bool convert_vtables_note(struct vtable_plan *vtables, const struct mlpd_event *load);
+bool plan_vtable(struct vtable_plan *vtables, const struct mlpd_event *load);
 /* For a class load or a vtable load. */
 bool convert_vtables_load(struct conversion *run, const struct mlpd_event *event);
 /* For an allocation or a heap object. */
 bool convert_vtables_use(struct conversion *run, const struct mlpd_event *event);
 
 /* For phases, moves, sync points and snapshot events. convert_heap also handles roots. */
-bool convert_heap_note(struct heap_plan *heap, const struct mlpd_event *event);
+bool plan_heap_event(struct heap_plan *heap, const struct mlpd_event *event);
 bool convert_heap(struct conversion *run, const struct mlpd_event *event);
 /* Emits the events that are still held back at the end of a process. */
 bool convert_heap_finish(struct conversion *run);
 void convert_heap_free(struct conversion *run);
 
 /* For a thread's start, end or name. convert_threads also handles calls. */
-bool convert_threads_note(struct thread_plan *threads, const struct mlpd_event *event);
+bool plan_thread_event(struct thread_plan *threads, const struct mlpd_event *event);
 bool convert_threads(struct conversion *run, const struct mlpd_event *event);
 
 #endif

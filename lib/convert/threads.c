@@ -6,7 +6,7 @@
 
 #include "convert/plan.h"
 
-bool convert_threads_note(struct thread_plan *threads, const struct mlpd_event *event)
+bool plan_thread_event(struct thread_plan *threads, const struct mlpd_event *event)
 {
 	if (!threads_note(&threads->threads, event))
 		return false;
@@ -22,17 +22,17 @@ bool convert_threads_note(struct thread_plan *threads, const struct mlpd_event *
 }
 
 /* The earliest entry within the thread's lifetime, or NULL. */
-static const struct time_map_entry *first_of(struct time_map *history, const struct thread *thread)
+static const struct time_map_entry *first_of(struct time_map *map, const struct thread *thread)
 {
-	const struct time_map_entry *fact = time_map_at(history, thread->id, thread->first_ns - 1);
+	const struct time_map_entry *entry = time_map_at(map, thread->id, thread->first_ns - 1);
 
-	if (!fact)
+	if (!entry)
 		return NULL;
 
-	const struct time_map_entries *facts = time_map_of(history, thread->id);
-	fact += fact->time_ns < thread->first_ns;
-	return fact < facts->all.items + facts->all.count && fact->time_ns <= thread->last_ns
-	               ? fact
+	const struct time_map_entries *entries = time_map_of(map, thread->id);
+	entry += entry->time_ns < thread->first_ns;
+	return entry < entries->all.items + entries->all.count && entry->time_ns <= thread->last_ns
+	               ? entry
 	               : NULL;
 }
 

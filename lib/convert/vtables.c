@@ -1,7 +1,7 @@
 /* Converts between the class ids of objects in old versions and the vtable ids of new versions. */
 #include "convert/plan.h"
 
-bool convert_vtables_note(struct vtable_plan *vtables, const struct mlpd_event *load)
+bool plan_vtable(struct vtable_plan *vtables, const struct mlpd_event *load)
 {
 	return time_map_add(&vtables->by_id, load->vtable.id, load->time_ns,
 	                    vtables->loads.count) &&
@@ -9,8 +9,8 @@ bool convert_vtables_note(struct vtable_plan *vtables, const struct mlpd_event *
 }
 
 /* Emits a vtable's load by its first use, as mprof-report never names a vtable that loads late. */
-static bool announce(struct conversion *run, uint64_t key, const struct mlpd_vtable *vtable,
-                     uint64_t time_ns, uint64_t thread)
+static bool emit_load_once(struct conversion *run, uint64_t key, const struct mlpd_vtable *vtable,
+                           uint64_t time_ns, uint64_t thread)
 {
 	if (map_get(&run->announced, key))
 		return true;
@@ -20,18 +20,19 @@ static bool announce(struct conversion *run, uint64_t key, const struct mlpd_vta
 }
 
 /* Invents a vtable for a class, with the class's own address as its id. */
-static bool invent(struct conversion *run, uint64_t klass, const struct mlpd_event *event)
+static bool invent_vtable(struct conversion *run, uint64_t klass, const struct mlpd_event *event)
 {
-	return announce(run, klass, &(struct mlpd_vtable){.id = klass, .klass = klass},
-	                event->time_ns, event->thread);
+	return emit_load_once(run, klass, &(struct mlpd_vtable){.id = klass, .klass = klass},
+	                      event->time_ns, event->thread);
 }
 
 bool convert_vtables_load(struct conversion *run, const struct mlpd_event *event)
 {
 	if (event->kind == MLPD_CLASS_LOAD)
-		return convert_emit(run, event) &&
-		       (!plan_gains(run->plan, HAS_VTABLES) || invent(run, event->klass.id, event));
-	return announce(run, run->vtable_loads++, &event->vtable, event->time_ns, event->thread);
+		return convert_emit(run, event) && (!plan_gains(run->plan, HAS_VTABLES) ||
+		                                    invent_vtable(run, event->klass.id, event));
+	return emit_load_once(run, run->vtable_loads++, &event->vtable, event->time_ns,
+	                      event->thread);
 }
 
 static bool convert_type(struct conversion *run, const struct mlpd_event *event, uint64_t *klass,
@@ -42,16 +43,17 @@ static bool convert_type(struct conversion *run, const struct mlpd_event *event,
 	if (plan_gains(plan, HAS_VTABLES)) {
 		*vtable = *klass;
 		*klass = 0;
-		return invent(run, *vtable, event);
+		return invent_vtable(run, *vtable, event);
 	}
 	if (!dialect_has(&plan->from, HAS_VTABLES))
 		return true;
 
-	const struct time_map_entry *fact =
+	const struct time_map_entry *entry =
 		time_map_at(&plan->vtables.by_id, *vtable, event->time_ns);
-	const struct mlpd_vtable *load = fact ? &plan->vtables.loads.items[fact->value] : NULL;
+	const struct mlpd_vtable *load = entry ? &plan->vtables.loads.items[entry->value] : NULL;
 	if (dialect_has(&plan->to, HAS_VTABLES))
-		return !load || announce(run, fact->value, load, fact->time_ns, event->thread);
+		return !load ||
+		       emit_load_once(run, entry->value, load, entry->time_ns, event->thread);
 
 	/* A vtable that is never loaded becomes a class that is never named. */
 	*klass = load ? load->klass : *vtable;

@@ -106,9 +106,9 @@ bool filter_state_keeps_sampled(struct filter_state *state, const struct mlpd_ev
 		backtrace_match(state, e->sample.stack.methods, e->sample.stack.depth, e->time_ns);
 
 	if (state->matches.given[TARGET_METHOD] && e->sample.count) {
-		struct code_location place = code_map_locate_sample(state->process, e);
+		struct code_location location = code_map_locate_sample(state->process, e);
 
-		match |= name_matches_get(&state->matches, TARGET_METHOD, place.name);
+		match |= name_matches_get(&state->matches, TARGET_METHOD, location.name);
 	}
 	return name_matches_keep(&state->matches, TARGET_METHOD, match);
 }
@@ -165,8 +165,8 @@ static bool wants_calls(struct filter_state *state, const struct callstack *stac
 }
 
 /* Shows or hides the stack for the time between the thread's previous event and `time_ns`. */
-static void pass_time(struct filter_state *state, struct filter_thread *thread,
-                      uint64_t previous_ns, uint64_t time_ns)
+static void advance_time(struct filter_state *state, struct filter_thread *thread,
+                         uint64_t previous_ns, uint64_t time_ns)
 {
 	const struct callstack *stack = &thread->stack;
 
@@ -348,7 +348,7 @@ int filter_state_thread_event(struct filter_state *state, const struct mlpd_even
 	struct filter_thread *thread = (struct filter_thread *)stack;
 	struct stack_change change = callstack_prepare(stack, e);
 	if (change.action != STACK_MARK_CONTEXT)
-		pass_time(state, thread, change.previous_ns, e->time_ns);
+		advance_time(state, thread, change.previous_ns, e->time_ns);
 	follow_change(state, thread, e, &change);
 	return callstacks_commit(&state->stacks, stack, e, &change, error);
 }

@@ -3,22 +3,22 @@
 
 #include <stdlib.h>
 
-static bool note_reading(struct counter_baseline *baseline, struct mlpd_counter_value reading,
-                         uint64_t time_ns)
+static bool add_reading(struct counter_baseline *baseline, struct mlpd_counter_value reading,
+                        uint64_t time_ns)
 {
-	struct baseline_value *carried =
+	struct baseline_value *value =
 		table_get(&baseline->all, reading.index, (struct baseline_value){0});
 
-	if (!carried)
+	if (!value)
 		return false;
-	carried->sum += reading.natural;
-	if (time_ns < carried->latest_ns)
+	value->sum += reading.natural;
+	if (time_ns < value->latest_ns)
 		return true;
 	if (reading.kind == MLPD_COUNTER_STRING && reading.text &&
 	    !(reading.text = intern_text(&baseline->text, reading.text)))
 		return false;
-	carried->latest = reading;
-	carried->latest_ns = time_ns;
+	value->latest = reading;
+	value->latest_ns = time_ns;
 	return true;
 }
 
@@ -32,7 +32,7 @@ bool counter_baseline_add(struct counter_baseline *baseline, const struct mlpd_e
 		baseline->first_in_window_ns = event->time_ns;
 	}
 	for (size_t i = 0; event->time_ns < from_ns && i < event->counter_values.count; i++)
-		if (!note_reading(baseline, event->counter_values.items[i], event->time_ns))
+		if (!add_reading(baseline, event->counter_values.items[i], event->time_ns))
 			return false;
 	return true;
 }

@@ -10,7 +10,7 @@
 #define KEPT_EVENTS 192 /* per output batch */
 
 /* Converts a time since time zero to the trace's own clock, saturating. */
-static uint64_t edge(uint64_t zero_ns, int64_t since_ns)
+static uint64_t absolute_time(uint64_t zero_ns, int64_t since_ns)
 {
 	uint64_t time_ns;
 
@@ -48,7 +48,7 @@ static int plan_batch(void *context, const struct mlpd_event *events, size_t cou
 			return error_memory(error);
 		if (e->kind == MLPD_COUNTER_VALUES &&
 		    !counter_baseline_add(&plan->baseline, e,
-		                          edge(zero_ns, filter->selection->from_ns)))
+		                          absolute_time(zero_ns, filter->selection->from_ns)))
 			return error_memory(error);
 	}
 	filter->first_ns = first_ns;
@@ -73,8 +73,8 @@ static void enter_process(struct filter *filter, size_t number)
 	struct filter_state *state = &filter->state;
 
 	state->process = filter->index.processes.items[number];
-	state->from_ns = edge(state->process->header.zero_ns, filter->selection->from_ns);
-	state->to_ns = edge(state->process->header.zero_ns, filter->selection->to_ns);
+	state->from_ns = absolute_time(state->process->header.zero_ns, filter->selection->from_ns);
+	state->to_ns = absolute_time(state->process->header.zero_ns, filter->selection->to_ns);
 	state->last_ns = filter->index.summaries.items[number].last_ns;
 	state->thread_known = false;
 	filter->plan = &filter->plans.items[number];
@@ -112,7 +112,7 @@ static int end_blocks(void *context, struct mlpd_error *error)
 
 /* ---- The output passes ---- */
 
-static void keep_marks(struct filter *filter, const struct mlpd_event *like)
+static void write_annotations(struct filter *filter, const struct mlpd_event *like)
 {
 	struct filter_state *state = &filter->state;
 	const struct name_matches *matches = &state->matches;
@@ -152,7 +152,7 @@ static void keep_if(struct filter_state *state, const struct mlpd_event *e, bool
 		filter_state_keep(state, e);
 }
 
-static void take_sample(struct filter *filter, const struct mlpd_event *e)
+static void on_sample(struct filter *filter, const struct mlpd_event *e)
 {
 	struct filter_state *state = &filter->state;
 
@@ -181,7 +181,7 @@ static void on_gc_event(struct filter *filter, const struct mlpd_event *e)
 	keep_if(state, e, types & KIND_BIT(e->kind) && filter_state_in_window(state, gc.cycle_ns));
 }
 
-static void take_name(struct filter *filter, const struct mlpd_event *e)
+static void on_naming_event(struct filter *filter, const struct mlpd_event *e)
 {
 	struct filter_state *state = &filter->state;
 	uint64_t bit = KIND_BIT(e->kind);
@@ -195,7 +195,7 @@ static void take_name(struct filter *filter, const struct mlpd_event *e)
 		bit & state->types && !annotation.kind && filter_state_in_window(state, e->time_ns);
 }
 
-static int take(struct filter *filter, const struct mlpd_event *e, struct mlpd_error *error)
+static int on_event(struct filter *filter, const struct mlpd_event *e, struct mlpd_error *error)
 {
 	struct filter_state *state = &filter->state;
 	uint64_t bit = KIND_BIT(e->kind);
@@ -209,9 +209,9 @@ static int take(struct filter *filter, const struct mlpd_event *e, struct mlpd_e
 		}
 		return 0;
 	}
-	if (unlikely(filter->needs_marks))
-		keep_marks(filter, e);
-	filter->needs_marks = false;
+	if (unlikely(filter->needs_annotations))
+		write_annotations(filter, e);
+	filter->needs_annotations = false;
 	if (filter_state_thread_event(state, e, error) < 0)
 		return -1;
 	if (bit & KINDS_NATIVE)
@@ -224,11 +224,11 @@ static int take(struct filter *filter, const struct mlpd_event *e, struct mlpd_e
 		state->failed |= !counter_baseline_apply(
 			&filter->plan->baseline, &state->process->counters, &copy, &state->arena);
 	if (bit & KINDS_NAMING)
-		take_name(filter, e);
+		on_naming_event(filter, e);
 	else if (bit & GC_CYCLE_KINDS)
 		on_gc_event(filter, e);
 	else if (e->kind == MLPD_SAMPLE)
-		take_sample(filter, e);
+		on_sample(filter, e);
 	else if (bit & KINDS_COVERAGE && state->types & bit)
 		filter_state_keep(state, e);
 	else
@@ -243,7 +243,7 @@ static bool has_more(const struct filter *filter)
 	return filter->next != filter->end || filter->steps.next != filter->steps.end;
 }
 
-static int take_next(struct filter *filter, struct mlpd_error *error)
+static int filter_next_event(struct filter *filter, struct mlpd_error *error)
 {
 	struct filter_state_steps *steps = &filter->steps;
 	struct mlpd_event call;
@@ -254,17 +254,17 @@ static int take_next(struct filter *filter, struct mlpd_error *error)
 			return 0;
 		call = event_from_step(steps->thread, steps->time_ns, steps->next++);
 		steps->time_ns = call.time_ns;
-		return take(filter, &call, error);
+		return on_event(filter, &call, error);
 	}
 
 	const struct mlpd_event *e = filter->next++;
 	if (!(e->flags & MLPD_HAS_STEPS))
-		return take(filter, e, error);
+		return on_event(filter, e, error);
 	*steps = (struct filter_state_steps){e->call.steps, e->call.steps + e->call.count,
 	                                     e->thread, e->time_ns};
 	call = event_from_step(e->thread, e->time_ns,
 	                       &(struct mlpd_step){e->call.method, 0, e->kind});
-	return take(filter, &call, error);
+	return on_event(filter, &call, error);
 }
 
 static int begin_process(struct filter *filter, struct mlpd_error *error)
@@ -275,13 +275,13 @@ static int begin_process(struct filter *filter, struct mlpd_error *error)
 	native_filter_rewind(&filter->plan->blocks);
 	filter->plan->baseline.count = 0;
 	gc_cycles_rewind(&filter->plan->gc_cycles);
-	filter->needs_marks = true;
+	filter->needs_annotations = true;
 	filter_state_keep(&filter->state, filter->next++);
 	return 0;
 }
 
 /* Filters part of an upstream batch, which must outlive the kept events. 0 at the end. */
-static int step(struct filter *filter, struct mlpd_error *error)
+static int filter_batch(struct filter *filter, struct mlpd_error *error)
 {
 	size_t count = 0;
 
@@ -301,7 +301,7 @@ static int step(struct filter *filter, struct mlpd_error *error)
 		return begin_process(filter, error) < 0 ? -1 : 1;
 	}
 	while (filter->plan && has_more(filter) && filter->state.events.count < KEPT_EVENTS)
-		if (take_next(filter, error) < 0)
+		if (filter_next_event(filter, error) < 0)
 			return -1;
 	return 1;
 }
@@ -316,7 +316,7 @@ static int next(struct event_source *source, const struct mlpd_event **events, s
 	state->events.count = 0;
 	arena_reset(&state->arena);
 	while (result > 0 && !state->events.count && !state->failed)
-		result = step(filter, error);
+		result = filter_batch(filter, error);
 	*events = state->events.items;
 	*count = state->events.count;
 	return state->failed ? error_memory(error) : result;

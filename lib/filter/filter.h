@@ -29,7 +29,7 @@ struct filter {
 	struct filter_state_steps steps; /* of the event before `next` */
 	size_t headers_seen;
 	struct filter_plan *plan; /* NULL between processes */
-	bool needs_marks;
+	bool needs_annotations;
 	uint64_t threadless_samples; /* samples that a choice of threads has dropped */
 };
 

@@ -10,17 +10,17 @@
 #define EVENTS_PER_BYTE 4
 
 enum {
-	STAYS = 1,     /* the event is a selected allocation */
-	FREES_KEPT = 2 /* the event frees a selected block */
+	KEPT_ALLOC = 1, /* the event is a selected allocation */
+	KEPT_FREE = 2   /* the event frees a selected block */
 };
 
-static void note(struct native_filter *blocks, uint64_t event, unsigned bits)
+static void set_plan_bits(struct native_filter *blocks, uint64_t event, unsigned bits)
 {
 	blocks->plan.items[event / EVENTS_PER_BYTE] |=
 		(uint8_t)(bits << event % EVENTS_PER_BYTE * 2);
 }
 
-static unsigned noted(const struct native_filter *blocks, uint64_t event)
+static unsigned plan_bits(const struct native_filter *blocks, uint64_t event)
 {
 	return event / EVENTS_PER_BYTE < blocks->plan.count
 	               ? (unsigned)blocks->plan.items[event / EVENTS_PER_BYTE] >>
@@ -32,17 +32,17 @@ int native_filter_plan(struct native_filter *blocks, struct filter_state *state,
                        const struct mlpd_event *e, struct mlpd_error *error)
 {
 	uint64_t event = blocks->native_heap.events;
-	bool stays = e->kind == KIND_MALLOC && filter_state_keeps_event(state, 0, e);
+	bool is_kept = e->kind == KIND_MALLOC && filter_state_keeps_event(state, 0, e);
 
 	if (event % EVENTS_PER_BYTE == 0 && !vec_push(&blocks->plan, 0))
 		return error_memory(error);
-	note(blocks, event, stays ? STAYS : 0);
-	return native_heap_add(&blocks->native_heap, e, stays, error);
+	set_plan_bits(blocks, event, is_kept ? KEPT_ALLOC : 0);
+	return native_heap_add(&blocks->native_heap, e, is_kept, error);
 }
 
-static void on_free(void *context, uint64_t event, uint32_t stays)
+static void on_free(void *context, uint64_t event, uint32_t is_kept)
 {
-	note(context, event, stays ? FREES_KEPT : 0);
+	set_plan_bits(context, event, is_kept ? KEPT_FREE : 0);
 }
 
 int native_filter_finish(struct native_filter *blocks, const struct filter_state *state,
@@ -74,16 +74,16 @@ static void keep_free(struct filter_state *state, const struct mlpd_event *like,
 void native_filter_on_event(struct native_filter *blocks, struct filter_state *state,
                             const struct mlpd_event *e)
 {
-	unsigned plan = noted(blocks, blocks->events++);
+	unsigned plan = plan_bits(blocks, blocks->events++);
 	bool allocates = e->kind == KIND_MALLOC;
 
-	if (plan & STAYS) {
+	if (plan & KEPT_ALLOC) {
 		state->selected = true;
 		state->failed |= !map_set(&blocks->shown, e->thread, 1);
 		filter_state_keep(state, e);
 		return;
 	}
-	if (plan & FREES_KEPT)
+	if (plan & KEPT_FREE)
 		keep_free(state, e, allocates ? e->alloc.object : e->finalize.object);
 	if ((allocates || e->finalize.object == NATIVE_UNSEEN) &&
 	    map_get(&blocks->shown, e->thread)) {

@@ -25,11 +25,12 @@ static bool list_candidates(const struct trace_index *index, enum target target,
 	candidates->qualified = target != TARGET_THREAD;
 	for (size_t i = 0; i < index->processes.count; i++) {
 		const struct process *process = index->processes.items[i];
-		const struct time_map *history =
+		const struct time_map *map_of_names =
 			target == TARGET_CLASS ? &process->classes : &process->methods;
 
-		if (target == TARGET_THREAD ? !add_threads(candidates, &process->threads)
-		                            : !process_list_names(process, history, candidates))
+		if (target == TARGET_THREAD
+		            ? !add_threads(candidates, &process->threads)
+		            : !process_list_names(process, map_of_names, candidates))
 			return false;
 	}
 	return true;

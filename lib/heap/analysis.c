@@ -65,7 +65,7 @@ struct loader {
 	struct snapshots snapshots;
 	size_t process_index, headers_seen;
 	uint64_t round;
-	size_t collector; /* 1 + the number of the GC thread that has begun the round */
+	size_t gc_thread; /* 1 + the number of the GC thread that has begun the round */
 	struct graph *graph;
 };
 
@@ -82,15 +82,15 @@ static int load_batch(void *context, const struct mlpd_event *events, size_t cou
 		if (!(KIND_BIT(e->kind) & SNAPSHOTS_KINDS))
 			continue;
 
-		const struct gc_thread *collector = snapshots_add(&loader->snapshots, e);
-		if (!collector)
+		const struct gc_thread *gc_thread = snapshots_add(&loader->snapshots, e);
+		if (!gc_thread)
 			return error_memory(error);
-		if (collector->round == loader->round) {
-			loader->collector = collector->number + 1;
+		if (gc_thread->round == loader->round) {
+			loader->gc_thread = gc_thread->number + 1;
 			if (graph_add_event(loader->graph, &loader->snapshots.dialect, e, error) <
 			    0)
 				return -1;
-		} else if (collector->number + 1 == loader->collector) {
+		} else if (gc_thread->number + 1 == loader->gc_thread) {
 			return PASS_STOP;
 		}
 	}

@@ -21,71 +21,65 @@ struct aggregator aggregator_create(struct profile *profile, const struct trace_
 	                           .stacks.stack_size = sizeof(struct profile_thread)};
 }
 
-static uint32_t label_node(struct aggregator *aggregator, uint32_t parent, uint32_t label)
+static uint32_t label_node(struct aggregator *agg, uint32_t parent, uint32_t label)
 {
 	return parent && label != NO_LABEL
-	               ? calltree_child(&aggregator->profile->tree, parent, NODE_LABEL, label)
+	               ? calltree_child(&agg->profile->tree, parent, NODE_LABEL, label)
 	               : 0;
 }
 
-static inline uint32_t method_node(struct aggregator *aggregator, uint32_t parent, uint64_t method,
+static inline uint32_t method_node(struct aggregator *agg, uint32_t parent, uint64_t method,
                                    uint64_t time_ns)
 {
-	if (unlikely(aggregator->process && aggregator->process->methods.varies)) {
-		const char *name = process_name(aggregator->process, ROLE_METHOD, method, time_ns);
+	if (unlikely(agg->process && agg->process->methods.varies)) {
+		const char *name = process_name(agg->process, ROLE_METHOD, method, time_ns);
 
-		return label_node(aggregator, parent,
-		                  labels_method(&aggregator->profile->labels, name, method));
+		return label_node(agg, parent, labels_method(&agg->profile->labels, name, method));
 	}
-	return parent ? calltree_child(&aggregator->profile->tree, parent, NODE_METHOD, method) : 0;
+	return parent ? calltree_child(&agg->profile->tree, parent, NODE_METHOD, method) : 0;
 }
 
-static uint32_t class_node(struct aggregator *aggregator, uint32_t parent,
-                           const struct mlpd_event *e)
+static uint32_t class_node(struct aggregator *agg, uint32_t parent, const struct mlpd_event *e)
 {
 	struct class_id klass = class_id_of(e->alloc.klass, e->alloc.vtable);
 	enum node_kind kind = klass.role == ROLE_VTABLE ? NODE_VTABLE : NODE_CLASS;
 
-	if (unlikely(aggregator->process &&
-	             (aggregator->process->classes.varies || aggregator->process->vtables.varies)))
-		return label_node(aggregator, parent,
-		                  labels_class(&aggregator->profile->labels, aggregator->process,
-		                               klass.role, klass.id, e->time_ns));
-	return parent ? calltree_child(&aggregator->profile->tree, parent, kind, klass.id) : 0;
+	if (unlikely(agg->process &&
+	             (agg->process->classes.varies || agg->process->vtables.varies)))
+		return label_node(agg, parent,
+		                  labels_class(&agg->profile->labels, agg->process, klass.role,
+		                               klass.id, e->time_ns));
+	return parent ? calltree_child(&agg->profile->tree, parent, kind, klass.id) : 0;
 }
 
-static inline bool guesses_threads(const struct aggregator *aggregator)
+static inline bool guesses_threads(const struct aggregator *agg)
 {
-	return aggregator->profile->options.by_thread && !aggregator->process;
+	return agg->profile->options.by_thread && !agg->process;
 }
 
-static inline void record_root_time(struct aggregator *aggregator,
-                                    const struct profile_thread *thread, uint64_t time_ns)
+static inline void record_root_time(struct aggregator *agg, const struct profile_thread *thread,
+                                    uint64_t time_ns)
 {
-	if (guesses_threads(aggregator) && thread->root_node)
-		thread_roots_see(&aggregator->thread_roots,
-		                 &aggregator->profile->tree.nodes.items[thread->root_node],
-		                 time_ns);
+	if (guesses_threads(agg) && thread->root_node)
+		thread_roots_see(&agg->thread_roots,
+		                 &agg->profile->tree.nodes.items[thread->root_node], time_ns);
 }
 
 /* Roots the stack at the node of the thread instance that has its id at that time. */
-static void find_root(struct aggregator *aggregator, struct profile_thread *thread,
-                      uint64_t time_ns)
+static void find_root(struct aggregator *agg, struct profile_thread *thread, uint64_t time_ns)
 {
-	thread->root_node = aggregator->process_node;
+	thread->root_node = agg->process_node;
 	thread->root_last_ns = UINT64_MAX;
-	if (guesses_threads(aggregator)) {
+	if (guesses_threads(agg)) {
 		thread->root_node =
-			thread_roots_add(&aggregator->thread_roots, &aggregator->profile->tree,
-		                         aggregator->process_node,
-		                         &aggregator->process_names->threads, thread->stack.thread);
-	} else if (aggregator->profile->options.by_thread) {
+			thread_roots_add(&agg->thread_roots, &agg->profile->tree, agg->process_node,
+		                         &agg->process_names->threads, thread->stack.thread);
+	} else if (agg->profile->options.by_thread) {
 		struct thread instance =
-			threads_at(&aggregator->process->threads, thread->stack.thread, time_ns);
+			threads_at(&agg->process->threads, thread->stack.thread, time_ns);
 
-		thread->root_node =
-			label_node(aggregator, aggregator->process_node,
-		                   labels_thread(&aggregator->profile->labels, &instance));
+		thread->root_node = label_node(agg, agg->process_node,
+		                               labels_thread(&agg->profile->labels, &instance));
 		thread->root_first_ns = instance.first_ns;
 		thread->root_last_ns = instance.last_ns;
 	}
@@ -94,31 +88,30 @@ static void find_root(struct aggregator *aggregator, struct profile_thread *thre
 }
 
 /* False past the limit of callstacks_hand_over, which aggregator_add_batch then reports. */
-static inline bool update_root(struct aggregator *aggregator, struct profile_thread *thread,
+static inline bool update_root(struct aggregator *agg, struct profile_thread *thread,
                                uint64_t time_ns)
 {
 	if (unlikely(!thread->root_node || time_ns < thread->root_first_ns ||
 	             time_ns > thread->root_last_ns)) {
-		if (callstacks_hand_over(&aggregator->stacks, &thread->stack, NULL) < 0)
+		if (callstacks_hand_over(&agg->stacks, &thread->stack, NULL) < 0)
 			return false;
-		find_root(aggregator, thread, time_ns);
+		find_root(agg, thread, time_ns);
 	}
-	record_root_time(aggregator, thread, time_ns);
+	record_root_time(agg, thread, time_ns);
 	return true;
 }
 
 /* NULL on failure. */
-static struct profile_thread *thread_at(struct aggregator *aggregator, uint64_t id,
-                                        uint64_t time_ns)
+static struct profile_thread *thread_at(struct aggregator *agg, uint64_t id, uint64_t time_ns)
 {
 	struct profile_thread *thread =
-		(struct profile_thread *)callstacks_at(&aggregator->stacks, id, time_ns);
+		(struct profile_thread *)callstacks_at(&agg->stacks, id, time_ns);
 
-	return thread && update_root(aggregator, thread, time_ns) ? thread : NULL;
+	return thread && update_root(agg, thread, time_ns) ? thread : NULL;
 }
 
 /* Frames get their nodes only when an event needs them, which for most measures is seldom. */
-static uint32_t assign_frame_nodes(struct aggregator *aggregator, struct profile_thread *thread)
+static uint32_t assign_frame_nodes(struct aggregator *agg, struct profile_thread *thread)
 {
 	struct frame *frames = thread->stack.frames.items;
 	size_t depth = thread->stack.frames.count;
@@ -129,20 +122,20 @@ static uint32_t assign_frame_nodes(struct aggregator *aggregator, struct profile
 	uint32_t node = depth ? frames[depth - 1].node : thread->root_node;
 	for (; depth < thread->stack.frames.count; depth++)
 		node = frames[depth].node =
-			method_node(aggregator, node, frames[depth].method, frames[depth].time_ns);
+			method_node(agg, node, frames[depth].method, frames[depth].time_ns);
 	return node;
 }
 
 /* The node of the top frame, or else the thread's root. */
-static inline uint32_t top_node(struct aggregator *aggregator, struct profile_thread *thread)
+static inline uint32_t top_node(struct aggregator *agg, struct profile_thread *thread)
 {
 	size_t depth = thread->stack.frames.count;
 	uint32_t node = depth ? thread->stack.frames.items[depth - 1].node : thread->root_node;
 
-	return node ? node : assign_frame_nodes(aggregator, thread);
+	return node ? node : assign_frame_nodes(agg, thread);
 }
 
-static uint32_t follow_frames(struct aggregator *aggregator, uint32_t node,
+static uint32_t follow_frames(struct aggregator *agg, uint32_t node,
                               const struct mlpd_stack *backtrace, bool offsets, uint64_t time_ns)
 {
 	for (size_t i = 0; i < backtrace->depth; i++) {
@@ -150,141 +143,134 @@ static uint32_t follow_frames(struct aggregator *aggregator, uint32_t node,
 
 		if (offsets)
 			node = label_node(
-				aggregator, node,
-				labels_method_offset(&aggregator->profile->labels,
-			                             process_name(aggregator->process, ROLE_METHOD,
-			                                          method, time_ns),
-			                             method, backtrace->offsets[i].native));
+				agg, node,
+				labels_method_offset(
+					&agg->profile->labels,
+					process_name(agg->process, ROLE_METHOD, method, time_ns),
+					method, backtrace->offsets[i].native));
 		else
-			node = method_node(aggregator, node, method, time_ns);
+			node = method_node(agg, node, method, time_ns);
 	}
 	return node;
 }
 
-static uint32_t backtrace_node(struct aggregator *aggregator, uint32_t root,
+static uint32_t backtrace_node(struct aggregator *agg, uint32_t root,
                                const struct mlpd_stack *backtrace, uint64_t time_ns)
 {
-	bool offsets = backtrace->offsets && aggregator->profile->options.offsets;
+	bool offsets = backtrace->offsets && agg->profile->options.offsets;
 	uint32_t *known = NULL;
 
-	aggregator->profile->remarks.has_offsets |= offsets;
-	if (!offsets && !(aggregator->process && aggregator->process->methods.varies))
-		known = stack_cache_find(&aggregator->backtraces, root, backtrace->methods,
+	agg->profile->remarks.has_offsets |= offsets;
+	if (!offsets && !(agg->process && agg->process->methods.varies))
+		known = stack_cache_find(&agg->backtraces, root, backtrace->methods,
 		                         backtrace->depth);
 	if (known && *known)
 		return *known;
 
-	uint32_t node = follow_frames(aggregator, root, backtrace, offsets, time_ns);
+	uint32_t node = follow_frames(agg, root, backtrace, offsets, time_ns);
 	if (known)
 		*known = node;
 	return node;
 }
 
-static uint32_t no_stack_node(struct aggregator *aggregator, const struct profile_thread *thread)
+static uint32_t no_stack_node(struct aggregator *agg, const struct profile_thread *thread)
 {
-	return label_node(aggregator, thread->root_node,
-	                  labels_add(&aggregator->profile->labels, LABEL_REMARK, NO_STACK_LABEL));
+	return label_node(agg, thread->root_node,
+	                  labels_add(&agg->profile->labels, LABEL_REMARK, NO_STACK_LABEL));
 }
 
 /* Where an allocation, throw or lock wait happened. */
-static uint32_t site_node(struct aggregator *aggregator, struct profile_thread *thread,
+static uint32_t site_node(struct aggregator *agg, struct profile_thread *thread,
                           const struct mlpd_event *e)
 {
 	struct stack_view view = site_stack(&thread->stack, e);
 
 	if (view.methods)
-		return backtrace_node(aggregator, thread->root_node, kind_stack(e), e->time_ns);
-	return view.depth ? top_node(aggregator, thread) : no_stack_node(aggregator, thread);
+		return backtrace_node(agg, thread->root_node, kind_stack(e), e->time_ns);
+	return view.depth ? top_node(agg, thread) : no_stack_node(agg, thread);
 }
 
-static inline bool add(struct aggregator *aggregator, uint32_t node, uint64_t count,
-                       uint64_t amount)
+static inline bool add(struct aggregator *agg, uint32_t node, uint64_t count, uint64_t amount)
 {
-	aggregator->profile->tree.nodes.items[node].count += count;
-	aggregator->profile->tree.nodes.items[node].amount += amount;
+	agg->profile->tree.nodes.items[node].count += count;
+	agg->profile->tree.nodes.items[node].amount += amount;
 	return node;
 }
 
-static bool weigh_sample(struct aggregator *aggregator, const struct mlpd_event *e)
+static bool aggregate_sample(struct aggregator *agg, const struct mlpd_event *e)
 {
 	const struct mlpd_sample *sample = &e->sample;
-	struct code_location place = code_map_locate_sample(aggregator->process, e);
+	struct code_location location = code_map_locate_sample(agg->process, e);
 
-	if (!idle_at(aggregator->process, &place)) {
-		missing_data_add_sample(&aggregator->profile->remarks.missing, aggregator->process,
-		                        e);
-	} else if (!aggregator->profile->options.idle) {
-		aggregator->profile->remarks.idle_samples++;
+	if (!idle_at(agg->process, &location)) {
+		missing_data_add_sample(&agg->profile->remarks.missing, agg->process, e);
+	} else if (!agg->profile->options.idle) {
+		agg->profile->remarks.idle_samples++;
 		return true;
 	}
 
-	struct profile_thread *thread = thread_at(aggregator, thread_of(e), e->time_ns);
+	struct profile_thread *thread = thread_at(agg, thread_of(e), e->time_ns);
 	if (!thread)
 		return false;
 
-	uint32_t node = backtrace_node(aggregator, thread->root_node, &sample->stack, e->time_ns);
-	if (place.kind != LOCATION_METHOD || place.id != code_map_innermost(&sample->stack))
-		node = label_node(aggregator, node,
-		                  labels_location(&aggregator->profile->labels, &place));
+	uint32_t node = backtrace_node(agg, thread->root_node, &sample->stack, e->time_ns);
+	if (location.kind != LOCATION_METHOD || location.id != code_map_innermost(&sample->stack))
+		node = label_node(agg, node, labels_location(&agg->profile->labels, &location));
 	else if (!sample->stack.depth)
-		node = no_stack_node(aggregator, thread);
-	return add(aggregator, node, 1, 0);
+		node = no_stack_node(agg, thread);
+	return add(agg, node, 1, 0);
 }
 
-static inline bool weigh_alloc(struct aggregator *aggregator, struct profile_thread *thread,
-                               const struct mlpd_event *e)
+static inline bool aggregate_alloc(struct aggregator *agg, struct profile_thread *thread,
+                                   const struct mlpd_event *e)
 {
-	struct allocated allocated = sampling_allocated(aggregator->alloc_mean, e);
+	struct allocated allocated = sampling_allocated(agg->alloc_mean, e);
 
-	return add(aggregator, class_node(aggregator, site_node(aggregator, thread, e), e),
-	           allocated.objects, allocated.bytes);
+	return add(agg, class_node(agg, site_node(agg, thread, e), e), allocated.objects,
+	           allocated.bytes);
 }
 
 /* Moves the object's weight to `node`, from the node that had it, if any. */
-static bool place_object(struct aggregator *aggregator, struct live_object *object, uint32_t node,
-                         struct allocated weight)
+static bool charge_object(struct aggregator *agg, struct live_object *object, uint32_t node,
+                          struct allocated weight)
 {
-	add(aggregator, object->node, -object->weight.objects, -object->weight.bytes);
+	add(agg, object->node, -object->weight.objects, -object->weight.bytes);
 	object->node = node;
 	object->weight = weight;
-	return add(aggregator, node, weight.objects, weight.bytes);
+	return add(agg, node, weight.objects, weight.bytes);
 }
 
-static bool weigh_live(struct aggregator *aggregator, struct profile_thread *thread,
-                       const struct mlpd_event *e)
+static bool aggregate_live(struct aggregator *agg, struct profile_thread *thread,
+                           const struct mlpd_event *e)
 {
-	struct live_object *object = live_match(aggregator->live, e);
+	struct live_object *object = live_match(agg->live, e);
 
-	return !object ||
-	       place_object(aggregator, object,
-	                    class_node(aggregator, site_node(aggregator, thread, e), e),
-	                    aggregator->alloc_mean ? sampling_estimate(aggregator->alloc_mean, e)
-	                                           : (struct allocated){1, object->size});
+	return !object || charge_object(agg, object, class_node(agg, site_node(agg, thread, e), e),
+	                                agg->alloc_mean ? sampling_estimate(agg->alloc_mean, e)
+	                                                : (struct allocated){1, object->size});
 }
 
-static int weigh_block(struct aggregator *aggregator, enum measure measure,
-                       struct profile_thread *thread, const struct mlpd_event *e,
-                       struct mlpd_error *error)
+static int aggregate_native(struct aggregator *agg, enum measure measure,
+                            struct profile_thread *thread, const struct mlpd_event *e,
+                            struct mlpd_error *error)
 {
-	uint32_t node = e->kind == KIND_MALLOC ? site_node(aggregator, thread, e)
-	                                       : aggregator->process_node;
+	uint32_t node = e->kind == KIND_MALLOC ? site_node(agg, thread, e) : agg->process_node;
 
 	if (!node)
 		return error_memory(error);
 	if (measure != MEASURE_NATIVE)
-		return native_heap_add(&aggregator->native_heap, e, node - aggregator->process_node,
-		                       error);
+		return native_heap_add(&agg->native_heap, e, node - agg->process_node, error);
 	if (e->kind == KIND_MALLOC) {
 		struct allocated weight =
-			sampling_allocated(aggregator->process_names->sampling.native_mean, e);
+			sampling_allocated(agg->process_names->sampling.native_mean, e);
 
-		add(aggregator, node, weight.objects, weight.bytes);
+		add(agg, node, weight.objects, weight.bytes);
 	}
 	return 0;
 }
 
 /* The wait was counted when it began, so add only its length. */
-static bool end_wait(struct aggregator *aggregator, const struct profile_thread *thread,
+static bool end_wait(struct aggregator *agg, const struct profile_thread *thread,
                      struct wait_end end)
 {
 	uint32_t node = thread->wait_node;
@@ -293,45 +279,43 @@ static bool end_wait(struct aggregator *aggregator, const struct profile_thread 
 	if (end.outcome == WAIT_NONE)
 		return true;
 	if (end.outcome != WAIT_STILL_ON)
-		return add(aggregator, node, 0, length_ns);
-	aggregator->profile->remarks.open_waits++;
-	add(aggregator, node, -(uint64_t)1, 0);
-	node = label_node(
-		aggregator, node,
-		labels_add(&aggregator->profile->labels, LABEL_REMARK, "[" STILL_WAITING "]"));
-	return add(aggregator, node, 1, length_ns);
+		return add(agg, node, 0, length_ns);
+	agg->profile->remarks.open_waits++;
+	add(agg, node, -(uint64_t)1, 0);
+	node = label_node(agg, node,
+	                  labels_add(&agg->profile->labels, LABEL_REMARK, "[" STILL_WAITING "]"));
+	return add(agg, node, 1, length_ns);
 }
 
-static bool weigh_wait(struct aggregator *aggregator, struct profile_thread *thread,
-                       const struct mlpd_event *e, const struct stack_change *change)
+static bool aggregate_wait(struct aggregator *agg, struct profile_thread *thread,
+                           const struct mlpd_event *e, const struct stack_change *change)
 {
-	if (!end_wait(aggregator, thread, change->wait_end))
+	if (!end_wait(agg, thread, change->wait_end))
 		return false;
 	if (change->action != STACK_BEGIN_WAIT)
 		return true;
-	thread->wait_node = site_node(aggregator, thread, e);
-	return add(aggregator, thread->wait_node, 1, 0);
+	thread->wait_node = site_node(agg, thread, e);
+	return add(agg, thread->wait_node, 1, 0);
 }
 
 /* The time since the thread's previous event is the self time of its top frame. */
-static ALWAYS_INLINE bool weigh_call(struct aggregator *aggregator, struct profile_thread *thread,
-                                     const struct mlpd_event *e, struct stack_change *change)
+static ALWAYS_INLINE bool aggregate_call(struct aggregator *agg, struct profile_thread *thread,
+                                         const struct mlpd_event *e, struct stack_change *change)
 {
 	uint64_t elapsed_ns = thread->stack.last_ns - change->previous_ns;
 
 	if (elapsed_ns && thread->stack.frames.count &&
-	    !add(aggregator, top_node(aggregator, thread), 0, elapsed_ns))
+	    !add(agg, top_node(agg, thread), 0, elapsed_ns))
 		return false;
 	if (change->action == STACK_PUSH) {
-		change->node = method_node(aggregator, top_node(aggregator, thread), e->call.method,
-		                           e->time_ns);
-		return add(aggregator, change->node, 1, 0);
+		change->node = method_node(agg, top_node(agg, thread), e->call.method, e->time_ns);
+		return add(agg, change->node, 1, 0);
 	}
 	if (change->action != STACK_MARK_CONTEXT)
 		return true;
 	for (size_t depth = change->depth; depth < thread->stack.frames.count; depth++) {
-		struct node *node = &aggregator->profile->tree.nodes
-		                             .items[thread->stack.frames.items[depth].node];
+		struct node *node =
+			&agg->profile->tree.nodes.items[thread->stack.frames.items[depth].node];
 
 		if (node->count)
 			node->count--;
@@ -340,12 +324,12 @@ static ALWAYS_INLINE bool weigh_call(struct aggregator *aggregator, struct profi
 }
 
 /* For any measure but samples. */
-static ALWAYS_INLINE int weigh_event(struct aggregator *aggregator, enum measure measure,
-                                     const struct mlpd_event *e, struct mlpd_error *error)
+static ALWAYS_INLINE int aggregate_event(struct aggregator *agg, enum measure measure,
+                                         const struct mlpd_event *e, struct mlpd_error *error)
 {
 	struct callstack *selected;
 
-	if (!callstacks_select(&aggregator->stacks, e, &selected))
+	if (!callstacks_select(&agg->stacks, e, &selected))
 		return error_memory(error);
 	if (!selected)
 		return 0;
@@ -353,23 +337,23 @@ static ALWAYS_INLINE int weigh_event(struct aggregator *aggregator, enum measure
 	struct profile_thread *thread = (struct profile_thread *)selected;
 	struct stack_change change = callstack_prepare(selected, e);
 	bool ok = true;
-	if (!update_root(aggregator, thread, e->time_ns))
+	if (!update_root(agg, thread, e->time_ns))
 		return error_memory(error);
 	if (unlikely(!e->thread && e->kind == MLPD_ENTER))
-		aggregator->profile->remarks.mixed_threads = true;
+		agg->profile->remarks.mixed_threads = true;
 	if (measure == MEASURE_CALLS)
-		ok = weigh_call(aggregator, thread, e, &change);
+		ok = aggregate_call(agg, thread, e, &change);
 	else if (measure == MEASURE_ALLOCS && e->kind == MLPD_ALLOC)
-		ok = weigh_alloc(aggregator, thread, e);
+		ok = aggregate_alloc(agg, thread, e);
 	else if (measure == MEASURE_LIVE && e->kind == MLPD_ALLOC)
-		ok = weigh_live(aggregator, thread, e);
+		ok = aggregate_live(agg, thread, e);
 	else if (measure == MEASURE_THROWS && e->kind == MLPD_THROW)
-		ok = add(aggregator, site_node(aggregator, thread, e), 1, 0);
+		ok = add(agg, site_node(agg, thread, e), 1, 0);
 	else if (measure == MEASURE_LOCKS)
-		ok = weigh_wait(aggregator, thread, e, &change);
+		ok = aggregate_wait(agg, thread, e, &change);
 	else if (measure_is_native(measure) && KIND_BIT(e->kind) & KINDS_NATIVE)
-		return weigh_block(aggregator, measure, thread, e, error);
-	return ok ? callstacks_commit(&aggregator->stacks, selected, e, &change, error)
+		return aggregate_native(agg, measure, thread, e, error);
+	return ok ? callstacks_commit(&agg->stacks, selected, e, &change, error)
 	          : error_memory(error);
 }
 
@@ -377,12 +361,12 @@ static ALWAYS_INLINE int weigh_event(struct aggregator *aggregator, enum measure
  * A fast path for the steps of a thread, which are most of any large trace. Advances *time_ns, and
  * returns the first step that it leaves to aggregate_event.
  */
-static const struct mlpd_step *weigh_calls(struct aggregator *aggregator,
-                                           struct profile_thread *thread,
-                                           const struct mlpd_step *step,
-                                           const struct mlpd_step *end, uint64_t *time_ns)
+static const struct mlpd_step *aggregate_steps_fast(struct aggregator *agg,
+                                                    struct profile_thread *thread,
+                                                    const struct mlpd_step *step,
+                                                    const struct mlpd_step *end, uint64_t *time_ns)
 {
-	const struct calltree tree = aggregator->profile->tree;
+	const struct calltree tree = agg->profile->tree;
 	struct frame *root = thread->stack.frames.items,
 		     *top = root + thread->stack.frames.count - 1;
 	const struct frame *highest = root + thread->stack.frames.capacity - 1;
@@ -410,18 +394,17 @@ static const struct mlpd_step *weigh_calls(struct aggregator *aggregator,
 	}
 	thread->stack.frames.count = (size_t)(top + 1 - root);
 	thread->stack.last_ns = *time_ns = now_ns;
-	record_root_time(aggregator, thread, now_ns);
+	record_root_time(agg, thread, now_ns);
 	return step;
 }
 
 /* The thread of the latest call, if the fast path can handle its steps up to `last_ns`. */
-static struct profile_thread *short_cut_thread(struct aggregator *aggregator, enum measure measure,
+static struct profile_thread *fast_path_thread(struct aggregator *agg, enum measure measure,
                                                const struct mlpd_event *enter, uint64_t time_ns)
 {
-	struct profile_thread *thread = (struct profile_thread *)aggregator->stacks.recent;
+	struct profile_thread *thread = (struct profile_thread *)agg->stacks.recent;
 
-	if (measure != MEASURE_CALLS ||
-	    (aggregator->process && aggregator->process->methods.varies) || !thread ||
+	if (measure != MEASURE_CALLS || (agg->process && agg->process->methods.varies) || !thread ||
 	    thread->stack.thread != enter->thread || thread->stack.last_ns != time_ns ||
 	    thread->root_last_ns < enter->call.last_ns || !thread->stack.frames.count)
 		return NULL;
@@ -429,136 +412,134 @@ static struct profile_thread *short_cut_thread(struct aggregator *aggregator, en
 	return thread->stack.frames.items[thread->stack.frames.count - 1].node ? thread : NULL;
 }
 
-static int weigh_steps(struct aggregator *aggregator, enum measure measure,
-                       const struct mlpd_event *enter, struct mlpd_error *error)
+static int aggregate_steps(struct aggregator *agg, enum measure measure,
+                           const struct mlpd_event *enter, struct mlpd_error *error)
 {
 	const struct mlpd_step *step = enter->call.steps, *end = step + enter->call.count;
 
 	for (uint64_t time_ns = enter->time_ns; step < end; time_ns += step++->elapsed_ns) {
-		struct profile_thread *thread =
-			short_cut_thread(aggregator, measure, enter, time_ns);
+		struct profile_thread *thread = fast_path_thread(agg, measure, enter, time_ns);
 
-		if (thread && (step = weigh_calls(aggregator, thread, step, end, &time_ns)) == end)
+		if (thread &&
+		    (step = aggregate_steps_fast(agg, thread, step, end, &time_ns)) == end)
 			break;
 
 		struct mlpd_event e = event_from_step(enter->thread, time_ns, step);
-		if (weigh_event(aggregator, measure, &e, error) < 0)
+		if (aggregate_event(agg, measure, &e, error) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-static int weigh_batch(struct aggregator *aggregator, const struct mlpd_event *events, size_t count,
-                       struct mlpd_error *error)
+static int aggregate_batch(struct aggregator *agg, const struct mlpd_event *events, size_t count,
+                           struct mlpd_error *error)
 {
-	enum measure measure = aggregator->profile->weight->measure;
+	enum measure measure = agg->profile->weight->measure;
 
 	for (const struct mlpd_event *e = events; e < events + count; e++) {
 		if (measure == MEASURE_SAMPLES) {
-			if (e->kind == MLPD_SAMPLE && !weigh_sample(aggregator, e))
+			if (e->kind == MLPD_SAMPLE && !aggregate_sample(agg, e))
 				return error_memory(error);
-		} else if (weigh_event(aggregator, measure, e, error) < 0 ||
+		} else if (aggregate_event(agg, measure, e, error) < 0 ||
 		           (e->flags & MLPD_HAS_STEPS &&
-		            weigh_steps(aggregator, measure, e, error) < 0)) {
+		            aggregate_steps(agg, measure, e, error) < 0)) {
 			return -1;
 		}
 	}
 	return 0;
 }
 
-int aggregator_add_batch(struct aggregator *aggregator, const struct mlpd_event *events,
-                         size_t count, struct mlpd_error *error)
+int aggregator_add_batch(struct aggregator *agg, const struct mlpd_event *events, size_t count,
+                         struct mlpd_error *error)
 {
-	int result = weigh_batch(aggregator, events, count, error);
+	int result = aggregate_batch(agg, events, count, error);
 
-	return callstacks_check(&aggregator->stacks, error) < 0 ? -1 : result;
+	return callstacks_check(&agg->stacks, error) < 0 ? -1 : result;
 }
 
-int aggregator_begin(struct aggregator *aggregator, size_t process_index, bool first_pass,
+int aggregator_begin(struct aggregator *agg, size_t process_index, bool first_pass,
                      struct mlpd_error *error)
 {
-	struct process *process = aggregator->index->processes.items[process_index];
+	struct process *process = agg->index->processes.items[process_index];
 
-	aggregator->process_number = process_index;
-	callstacks_free(&aggregator->stacks);
-	native_heap_free(&aggregator->native_heap);
-	aggregator->process_names = process;
-	aggregator->process = first_pass ? NULL : process;
-	aggregator->alloc_mean = process->sampling.alloc_mean;
-	aggregator->process_node = calltree_child(&aggregator->profile->tree, CALLTREE_ROOT,
-	                                          NODE_PROCESS, process_index);
-	return aggregator->process_node ? 0 : error_memory(error);
+	agg->process_number = process_index;
+	callstacks_free(&agg->stacks);
+	native_heap_free(&agg->native_heap);
+	agg->process_names = process;
+	agg->process = first_pass ? NULL : process;
+	agg->alloc_mean = process->sampling.alloc_mean;
+	agg->process_node =
+		calltree_child(&agg->profile->tree, CALLTREE_ROOT, NODE_PROCESS, process_index);
+	return agg->process_node ? 0 : error_memory(error);
 }
 
 /* Each object is filed under NO_ALLOC_LABEL until its allocation comes, so that none is lost. */
-int aggregator_begin_live(struct aggregator *aggregator, struct live *live,
-                          struct mlpd_error *error)
+int aggregator_begin_live(struct aggregator *agg, struct live *live, struct mlpd_error *error)
 {
-	aggregator->live = live;
+	agg->live = live;
 	if (live->partial || !live->snapshot)
 		return 0;
 
 	struct mlpd_event e = {MLPD_ALLOC, .time_ns = live->snapshot->walk_ns};
-	struct profile_thread *thread = thread_at(aggregator, 0, e.time_ns);
-	uint32_t label = labels_add(&aggregator->profile->labels, LABEL_REMARK, NO_ALLOC_LABEL);
-	uint32_t node = label_node(aggregator, thread ? thread->root_node : 0, label);
+	struct profile_thread *thread = thread_at(agg, 0, e.time_ns);
+	uint32_t label = labels_add(&agg->profile->labels, LABEL_REMARK, NO_ALLOC_LABEL);
+	uint32_t node = label_node(agg, thread ? thread->root_node : 0, label);
 	vec_each(object, &live->objects) {
 		*(live->has_vtables ? &e.alloc.vtable : &e.alloc.klass) = object->id;
-		if (!place_object(aggregator, object, class_node(aggregator, node, &e),
-		                  (struct allocated){1, object->size}))
+		if (!charge_object(agg, object, class_node(agg, node, &e),
+		                   (struct allocated){1, object->size}))
 			return error_memory(error);
 	}
 	return 0;
 }
 
-static bool cut_waits(struct aggregator *aggregator)
+static bool cut_waits(struct aggregator *agg)
 {
-	callstacks_each(open, &aggregator->stacks) {
-		struct threads *threads = &aggregator->process_names->threads;
-		uint64_t last_ns =
-			aggregator->index->summaries.items[aggregator->process_number].last_ns;
+	callstacks_each(open, &agg->stacks) {
+		struct threads *threads = &agg->process_names->threads;
+		uint64_t last_ns = agg->index->summaries.items[agg->process_number].last_ns;
 
-		if (!open->wait.is_open || aggregator->profile->weight->measure != MEASURE_LOCKS)
+		if (!open->wait.is_open || agg->profile->weight->measure != MEASURE_LOCKS)
 			continue;
 		if (!threads_finish(threads) ||
-		    !end_wait(aggregator, (struct profile_thread *)open,
+		    !end_wait(agg, (struct profile_thread *)open,
 		              callstack_cut_wait(open, threads, last_ns)))
 			return false;
 	}
 	return true;
 }
 
-int aggregator_end(struct aggregator *aggregator, struct mlpd_error *error)
+int aggregator_end(struct aggregator *agg, struct mlpd_error *error)
 {
-	struct native_heap *native_heap = &aggregator->native_heap;
+	struct native_heap *native_heap = &agg->native_heap;
 
-	if (!cut_waits(aggregator))
+	if (!cut_waits(agg))
 		return error_memory(error);
 	if (!native_heap->events)
 		return 0;
 
 	enum block_category category =
-		(enum block_category)(aggregator->profile->weight->measure - MEASURE_NATIVE);
-	int result = native_heap_finish(native_heap, aggregator->process_names, error);
+		(enum block_category)(agg->profile->weight->measure - MEASURE_NATIVE);
+	int result = native_heap_finish(native_heap, agg->process_names, error);
 	for (uint32_t site = 0; site < native_heap->sites.count; site++)
-		add(aggregator, aggregator->process_node + site,
+		add(agg, agg->process_node + site,
 		    native_heap->sites.items[site].categories[category].objects,
 		    native_heap->sites.items[site].categories[category].bytes);
 	native_heap_free(native_heap);
 	return result;
 }
 
-void aggregator_truncate(struct aggregator *aggregator, size_t count)
+void aggregator_truncate(struct aggregator *agg, size_t count)
 {
-	calltree_truncate(&aggregator->profile->tree, count);
-	aggregator->thread_roots.all.count = 0;
-	stack_cache_free(&aggregator->backtraces);
+	calltree_truncate(&agg->profile->tree, count);
+	agg->thread_roots.all.count = 0;
+	stack_cache_free(&agg->backtraces);
 }
 
-void aggregator_free(struct aggregator *aggregator)
+void aggregator_free(struct aggregator *agg)
 {
-	free(aggregator->thread_roots.all.items);
-	native_heap_free(&aggregator->native_heap);
-	callstacks_free(&aggregator->stacks);
-	stack_cache_free(&aggregator->backtraces);
+	free(agg->thread_roots.all.items);
+	native_heap_free(&agg->native_heap);
+	callstacks_free(&agg->stacks);
+	stack_cache_free(&agg->backtraces);
 }

@@ -19,15 +19,15 @@ struct level {
 };
 
 struct layout_state {
-	const struct flame_layout *boxes;
+	const struct flame_layout *layout;
 	const struct sorted_tree_row *rows;
 	VEC(struct box_cursor) cursors;
 	VEC(struct level) levels;
 };
 
-static struct level take_row(const struct layout_state *walk, struct level *parent)
+static struct level next_from_rows(const struct layout_state *state, struct level *parent)
 {
-	const struct sorted_tree_row *row = &walk->rows[parent->next];
+	const struct sorted_tree_row *row = &state->rows[parent->next];
 	struct level level = {{.name = row->name, .self = row->self, .total = row->total},
 	                      .next = parent->next + 1,
 	                      .end = row->end};
@@ -36,14 +36,14 @@ static struct level take_row(const struct layout_state *walk, struct level *pare
 	return level;
 }
 
-static struct level take_cursors(const struct layout_state *walk, struct level *parent)
+static struct level next_from_cursors(const struct layout_state *state, struct level *parent)
 {
-	const struct box_cursor *cursors = walk->cursors.items;
+	const struct box_cursor *cursors = state->cursors.items;
 	struct level level = {{.name = cursors[parent->next].name}, .next = parent->next};
 
 	for (; parent->next < parent->end && cursors[parent->next].name == level.box.name;
 	     parent->next++)
-		diff_value_add(&level.box.total, walk->rows[cursors[parent->next].leaf].self);
+		diff_value_add(&level.box.total, state->rows[cursors[parent->next].leaf].self);
 	level.end = parent->next;
 	return level;
 }
@@ -56,21 +56,21 @@ static int compare_cursors(const void *left, const void *right)
 }
 
 /* Moves the level's cursors to their callers. Cursors with no caller give the self weight. */
-static void climb(struct layout_state *walk, struct level *level)
+static void climb(struct layout_state *state, struct level *level)
 {
-	const struct flame_layout *boxes = walk->boxes;
-	struct box_cursor *cursors = walk->cursors.items;
+	const struct flame_layout *layout = state->layout;
+	struct box_cursor *cursors = state->cursors.items;
 	uint32_t end = level->next;
 	bool sorted = true;
 
 	for (uint32_t i = level->next; i < level->end; i++) {
-		uint32_t leaf = cursors[i].leaf, row = walk->rows[cursors[i].row].parent;
+		uint32_t leaf = cursors[i].leaf, row = state->rows[cursors[i].row].parent;
 
-		if (cursors[i].row == boxes->top || (row == boxes->top && !boxes->with_top)) {
-			diff_value_add(&level->box.self, walk->rows[leaf].self);
+		if (cursors[i].row == layout->top || (row == layout->top && !layout->with_top)) {
+			diff_value_add(&level->box.self, state->rows[leaf].self);
 			continue;
 		}
-		cursors[end] = (struct box_cursor){leaf, row, walk->rows[row].name};
+		cursors[end] = (struct box_cursor){leaf, row, state->rows[row].name};
 		sorted &= end == level->next || cursors[end - 1].name <= cursors[end].name;
 		end++;
 	}
@@ -79,57 +79,57 @@ static void climb(struct layout_state *walk, struct level *level)
 		qsort(cursors + level->next, end - level->next, sizeof(*cursors), compare_cursors);
 }
 
-static bool begin(struct layout_state *walk)
+static bool begin(struct layout_state *state)
 {
-	const struct flame_layout *boxes = walk->boxes;
-	struct level all = {.next = boxes->top + !boxes->with_top,
-	                    .end = walk->rows[boxes->top].end};
+	const struct flame_layout *layout = state->layout;
+	struct level all = {.next = layout->top + !layout->with_top,
+	                    .end = state->rows[layout->top].end};
 
-	if (!boxes->reverse)
-		return vec_push(&walk->levels, all);
+	if (!layout->reverse)
+		return vec_push(&state->levels, all);
 	for (uint32_t row = all.next; row < all.end; row++) {
-		struct box_cursor cursor = {row, row, walk->rows[row].name};
+		struct box_cursor cursor = {row, row, state->rows[row].name};
 
-		if (diff_value_width(walk->rows[row].self) && !vec_push(&walk->cursors, cursor))
+		if (diff_value_width(state->rows[row].self) && !vec_push(&state->cursors, cursor))
 			return false;
 	}
-	all = (struct level){.end = (uint32_t)walk->cursors.count};
-	vec_sort(&walk->cursors, compare_cursors);
-	return vec_push(&walk->levels, all);
+	all = (struct level){.end = (uint32_t)state->cursors.count};
+	vec_sort(&state->cursors, compare_cursors);
+	return vec_push(&state->levels, all);
 }
 
-bool flame_layout_walk(struct flame_layout *boxes)
+bool flame_layout_walk(struct flame_layout *layout)
 {
-	struct layout_state walk = {.boxes = boxes, .rows = boxes->tree->rows.items};
-	bool ok = begin(&walk);
+	struct layout_state state = {.layout = layout, .rows = layout->tree->rows.items};
+	bool ok = begin(&state);
 
-	while (ok && walk.levels.count) {
-		struct level *parent = &walk.levels.items[walk.levels.count - 1];
+	while (ok && state.levels.count) {
+		struct level *parent = &state.levels.items[state.levels.count - 1];
 
 		if (parent->next == parent->end) {
-			if (--walk.levels.count && boxes->leave)
-				ok = boxes->leave(boxes->context, &parent->box);
+			if (--state.levels.count && layout->leave)
+				ok = layout->leave(layout->context, &parent->box);
 			continue;
 		}
 
-		struct level level =
-			boxes->reverse ? take_cursors(&walk, parent) : take_row(&walk, parent);
+		struct level level = layout->reverse ? next_from_cursors(&state, parent)
+		                                     : next_from_rows(&state, parent);
 		level.box.depth = parent->box.depth + 1;
 		level.box.start = level.next_start = parent->next_start;
 		parent->next_start += diff_value_width(level.box.total);
-		if (diff_value_width(level.box.total) < boxes->min_width) {
-			boxes->left_out = true;
+		if (diff_value_width(level.box.total) < layout->min_width) {
+			layout->left_out = true;
 			continue;
 		}
-		if (boxes->max_depth && level.box.depth > boxes->max_depth) {
-			boxes->cut = true;
+		if (layout->max_depth && level.box.depth > layout->max_depth) {
+			layout->cut = true;
 			continue;
 		}
-		if (boxes->reverse)
-			climb(&walk, &level);
-		ok = vec_push(&walk.levels, level) && boxes->enter(boxes->context, &level.box);
+		if (layout->reverse)
+			climb(&state, &level);
+		ok = vec_push(&state.levels, level) && layout->enter(layout->context, &level.box);
 	}
-	free(walk.cursors.items);
-	free(walk.levels.items);
+	free(state.cursors.items);
+	free(state.levels.items);
 	return ok;
 }

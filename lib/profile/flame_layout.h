@@ -29,6 +29,6 @@ struct flame_layout {
 };
 
 /* False when memory runs out or a callback ends the walk. */
-bool flame_layout_walk(struct flame_layout *boxes);
+bool flame_layout_walk(struct flame_layout *layout);
 
 #endif

@@ -12,7 +12,7 @@
 #define USUAL_UNTRACED_PART 10
 #define CHANCE_DEVIATIONS 3
 
-static bool note_moves(struct live *live, uint64_t round, const struct mlpd_event *e)
+static bool add_moves(struct live *live, uint64_t round, const struct mlpd_event *e)
 {
 	struct live_batch batch = {e->time_ns, round, live->moves.all.count, e->moves.count};
 
@@ -20,11 +20,11 @@ static bool note_moves(struct live *live, uint64_t round, const struct mlpd_even
 	       moves_add(&live->moves, e->moves.items, e->moves.count);
 }
 
-static bool note_event(struct live *live, uint64_t round, const struct mlpd_event *e)
+static bool on_gc_event(struct live *live, uint64_t round, const struct mlpd_event *e)
 {
 	if (e->kind == MLPD_GC_PHASE && e->gc.phase == MLPD_GC_START)
 		return vec_push(&live->starts, ((struct live_batch){e->time_ns, round, 0, 0}));
-	return e->kind != MLPD_GC_MOVES || note_moves(live, round, e);
+	return e->kind != MLPD_GC_MOVES || add_moves(live, round, e);
 }
 
 int live_objects_add(struct live_objects *live_objects, const struct mlpd_event *events,
@@ -38,8 +38,8 @@ int live_objects_add(struct live_objects *live_objects, const struct mlpd_event 
 		if (!(KIND_BIT(e->kind) & SNAPSHOTS_KINDS))
 			continue;
 
-		const struct gc_thread *collector = snapshots_add(&live->snapshots, e);
-		if (!collector || !note_event(live, collector->round, e))
+		const struct gc_thread *thread = snapshots_add(&live->snapshots, e);
+		if (!thread || !on_gc_event(live, thread->round, e))
 			return error_memory(error);
 	}
 	return 0;
@@ -106,9 +106,9 @@ static int add_objects(void *context, const struct mlpd_event *events, size_t co
 		if (!(KIND_BIT(e->kind) & SNAPSHOTS_KINDS))
 			continue;
 
-		const struct gc_thread *collector = snapshots_add(&reader->snapshots, e);
-		if (!collector ||
-		    (e->kind == MLPD_HEAP_OBJECT && collector->round == live->snapshot->round &&
+		const struct gc_thread *thread = snapshots_add(&reader->snapshots, e);
+		if (!thread ||
+		    (e->kind == MLPD_HEAP_OBJECT && thread->round == live->snapshot->round &&
 		     e->heap_object.size && !add_object(live, &e->heap_object)))
 			return error_memory(error);
 	}
@@ -163,7 +163,7 @@ static bool undo_moves(struct live *live)
 	return true;
 }
 
-static int by_place(const void *left, const void *right)
+static int by_address_and_time(const void *left, const void *right)
 {
 	const struct live_stay *a = left, *b = right;
 
@@ -175,7 +175,7 @@ static int by_place(const void *left, const void *right)
 /* Each address is in the map already, so nothing here can fail. */
 static void sort_stays(struct live *live)
 {
-	vec_sort(&live->stays, by_place);
+	vec_sort(&live->stays, by_address_and_time);
 	for (size_t i = live->stays.count; i--;)
 		map_set(&live->by_address, live->stays.items[i].address, i + 1);
 }
@@ -208,10 +208,10 @@ static const struct live_stay *find_stay(const struct live *live, uint64_t addre
 
 	if (!low--)
 		return NULL;
-	while (step < count - low && by_place(&stays[low + step], &key) < 0)
+	while (step < count - low && by_address_and_time(&stays[low + step], &key) < 0)
 		step *= 2;
 	for (; step; step /= 2)
-		if (step <= count - low && by_place(&stays[low + step - 1], &key) < 0)
+		if (step <= count - low && by_address_and_time(&stays[low + step - 1], &key) < 0)
 			low += step;
 	return low < count && stays[low].address == address ? &stays[low] : NULL;
 }
@@ -225,9 +225,9 @@ struct live_object *live_match(struct live *live, const struct mlpd_event *alloc
 
 	struct live_object *object = &live->objects.items[stay->object];
 	if (object->id != (live->has_vtables ? alloc->alloc.vtable : alloc->alloc.klass) ||
-	    alloc->time_ns < object->born_ns)
+	    alloc->time_ns < object->allocated_ns)
 		return NULL;
-	object->born_ns = alloc->time_ns;
+	object->allocated_ns = alloc->time_ns;
 	return object;
 }
 
@@ -267,10 +267,10 @@ void live_add_missing(const struct live *live, const struct process *process,
 	if (!live->snapshot || !lacks_moves(live, process))
 		return;
 	vec_each(object, &live->objects) {
-		struct mlpd_event alloc = {MLPD_ALLOC, .time_ns = object->born_ns,
+		struct mlpd_event alloc = {MLPD_ALLOC, .time_ns = object->allocated_ns,
 		                           .alloc.size = object->size};
 
-		traced += object->born_ns ? sampling_allocated(mean, &alloc).bytes : 0;
+		traced += object->allocated_ns ? sampling_allocated(mean, &alloc).bytes : 0;
 	}
 
 	uint64_t bytes = live->snapshot->bytes, untraced = bytes > traced ? bytes - traced : 0;

@@ -13,7 +13,7 @@
 struct live_object {
 	uint64_t id; /* of its vtable if `live.has_vtables`, else of its class */
 	uint64_t size;
-	uint64_t born_ns; /* the time of the latest allocation that live_match matched */
+	uint64_t allocated_ns; /* the time of the latest allocation that live_match matched */
 	/* The node that the aggregator has charged with the object, and the weight; 0 at first. */
 	uint32_t node;
 	struct allocated weight;

@@ -37,7 +37,7 @@ int profile_init(struct profile *profile, const struct profile_options *options,
 }
 
 /* Without --of, a preferred weight discards all that was gathered, from earlier sources too. */
-static bool take_better_weight(struct profile_job *job, struct aggregator *aggregator)
+static bool switch_to_better_weight(struct profile_job *job, struct aggregator *aggregator)
 {
 	struct profile *profile = job->profile;
 	const struct weight *best = weights_first(job->index.kinds);
@@ -92,7 +92,7 @@ static int add_first(void *context, const struct mlpd_event *events, size_t coun
 
 	if (is_live(job) && live_objects_add(&job->live_objects, events, count, error) < 0)
 		return -1;
-	if (take_better_weight(job, aggregator) &&
+	if (switch_to_better_weight(job, aggregator) &&
 	    aggregator_begin(aggregator, aggregator->process_number, true, error) < 0)
 		return -1;
 	if (job->profile->weight && !needs_names_first(job) &&
@@ -110,7 +110,7 @@ static int end_process(void *context, struct mlpd_error *error)
 	return aggregator_end(&job->aggregator, error);
 }
 
-static int trace_lives(struct profile_job *job)
+static int trace_live_objects(struct profile_job *job)
 {
 	struct profile *profile = job->profile;
 
@@ -158,7 +158,7 @@ static int second_pass(struct profile_job *job)
 
 	job->profile->remarks = job->earlier;
 	aggregator_truncate(&job->aggregator, job->first);
-	if ((is_live(job) && trace_lives(job) < 0) ||
+	if ((is_live(job) && trace_live_objects(job) < 0) ||
 	    pass_again(job->source, job->index.processes.count, pass, job->error) < 0)
 		return -1;
 	for (size_t i = 0; i < job->live_objects.processes.count; i++)

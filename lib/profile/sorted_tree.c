@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 
-struct builder {
+struct tree_sorter {
 	struct sorted_tree *tree;
 	const struct view *view;
 	const struct node *nodes;
@@ -29,7 +29,7 @@ static bool fits(const struct view *view)
 	return true;
 }
 
-static void count_rows(struct builder *b)
+static void count_rows(struct tree_sorter *b)
 {
 	for (uint32_t i = b->node_count - 1; i; i--) {
 		if (b->sizes[i] || diff_value_width(view_weight(b->view, i)))
@@ -45,7 +45,7 @@ static int compare_names(const void *left, const void *right)
 	return strcmp(a->text, b->text);
 }
 
-static bool sort_names(struct builder *b)
+static bool sort_names(struct tree_sorter *b)
 {
 	const struct labels *labels = &b->view->profile->labels;
 	struct sorted_tree *tree = b->tree;
@@ -69,7 +69,7 @@ static bool sort_names(struct builder *b)
 
 static int compare_nodes(const void *left, const void *right, void *builder)
 {
-	const struct builder *b = builder;
+	const struct tree_sorter *b = builder;
 	const struct node *x = &b->nodes[*(const uint32_t *)left];
 	const struct node *y = &b->nodes[*(const uint32_t *)right];
 
@@ -78,7 +78,7 @@ static int compare_nodes(const void *left, const void *right, void *builder)
 }
 
 /* A parent is numbered below its children, so the parent gets its row first. */
-static bool place_rows(struct builder *b)
+static bool place_rows(struct tree_sorter *b)
 {
 	uint32_t count = 0, *order = calloc(b->node_count, sizeof(*order));
 
@@ -118,8 +118,8 @@ static bool place_rows(struct builder *b)
 int sorted_tree_init(struct sorted_tree *tree, const struct view *view, struct mlpd_error *error)
 {
 	const struct profile *profile = view->profile;
-	struct builder b = {tree, view, profile->tree.nodes.items,
-	                    .node_count = (uint32_t)profile->tree.nodes.count};
+	struct tree_sorter b = {tree, view, profile->tree.nodes.items,
+	                        .node_count = (uint32_t)profile->tree.nodes.count};
 
 	*tree = (struct sorted_tree){0};
 	if (!fits(view))

@@ -10,8 +10,8 @@
 #define FRAMES (1U << 19)
 
 struct stack_cache_table {
-	struct entry {
-		uint32_t key, answer;
+	struct cache_entry {
+		uint32_t key, node;
 		uint32_t first, depth; /* in `frames` */
 	} entries[ENTRIES];
 	size_t used;
@@ -19,7 +19,7 @@ struct stack_cache_table {
 };
 
 /* A collision costs only time, so the hash is a cheap one. */
-static size_t place_of(uint32_t key, const uint64_t *methods, size_t depth)
+static size_t slot_of(uint32_t key, const uint64_t *methods, size_t depth)
 {
 	uint64_t hash = key;
 
@@ -37,11 +37,11 @@ uint32_t *stack_cache_find(struct stack_cache *cache, uint32_t key, const uint64
 		return NULL;
 
 	struct stack_cache_table *table = cache->table;
-	struct entry *entry = &table->entries[place_of(key, methods, depth)];
+	struct cache_entry *entry = &table->entries[slot_of(key, methods, depth)];
 	size_t bytes = depth * sizeof(*methods);
 	if (entry->key == key && entry->depth == depth &&
 	    memcmp(&table->frames[entry->first], methods, bytes) == 0)
-		return &entry->answer;
+		return &entry->node;
 
 	if (depth > entry->depth) {
 		if (depth > FRAMES - table->used) {
@@ -52,8 +52,8 @@ uint32_t *stack_cache_find(struct stack_cache *cache, uint32_t key, const uint64
 		table->used += depth;
 	}
 	memcpy(&table->frames[entry->first], methods, bytes);
-	*entry = (struct entry){key, 0, entry->first, (uint32_t)depth};
-	return &entry->answer;
+	*entry = (struct cache_entry){key, 0, entry->first, (uint32_t)depth};
+	return &entry->node;
 }
 
 void stack_cache_free(struct stack_cache *cache)

@@ -1,29 +1,28 @@
 /* Adds a root node for each stack of a first pass, and labels it with its thread. */
 #include "profile/thread_roots.h"
 
-#define MAX_HOLDERS 4096
+#define MAX_ROOTS 4096
 #define MAX_NODES (1U << 19)
 
-uint32_t thread_roots_add(struct thread_roots *thread_roots, struct calltree *tree, uint32_t parent,
+uint32_t thread_roots_add(struct thread_roots *roots, struct calltree *tree, uint32_t parent,
                           struct threads *threads, uint64_t id)
 {
-	struct thread_root root = {
-		threads, id, UINT64_MAX, 0,
-		calltree_child(tree, parent, NODE_THREAD, thread_roots->all.count)};
+	struct thread_root root = {threads, id, UINT64_MAX, 0,
+	                           calltree_child(tree, parent, NODE_THREAD, roots->all.count)};
 
-	return root.node && vec_push(&thread_roots->all, root) ? root.node : 0;
+	return root.node && vec_push(&roots->all, root) ? root.node : 0;
 }
 
-bool thread_roots_are_too_many(const struct thread_roots *thread_roots, const struct calltree *tree)
+bool thread_roots_are_too_many(const struct thread_roots *roots, const struct calltree *tree)
 {
-	return thread_roots->all.count > MAX_HOLDERS ||
-	       (thread_roots->all.count > 1 && tree->nodes.count > MAX_NODES);
+	return roots->all.count > MAX_ROOTS ||
+	       (roots->all.count > 1 && tree->nodes.count > MAX_NODES);
 }
 
-int thread_roots_label(const struct thread_roots *thread_roots, struct calltree *tree,
+int thread_roots_label(const struct thread_roots *roots, struct calltree *tree,
                        struct labels *labels)
 {
-	vec_each(root, &thread_roots->all) {
+	vec_each(root, &roots->all) {
 		struct thread thread = threads_at(root->threads, root->id, root->first_ns);
 
 		if (root->last_ns > thread.last_ns)

@@ -21,28 +21,27 @@ struct thread_roots {
 };
 
 /* Returns the node for a new stack, or 0 when memory runs out. */
-uint32_t thread_roots_add(struct thread_roots *thread_roots, struct calltree *tree, uint32_t parent,
+uint32_t thread_roots_add(struct thread_roots *roots, struct calltree *tree, uint32_t parent,
                           struct threads *threads, uint64_t id);
 
 /* Records that the stack rooted at `node` has an event at that time. */
-static inline void thread_roots_see(struct thread_roots *thread_roots, const struct node *node,
+static inline void thread_roots_see(struct thread_roots *roots, const struct node *node,
                                     uint64_t time_ns)
 {
-	struct thread_root *root = &thread_roots->all.items[node->frame];
+	struct thread_root *root = &roots->all.items[node->frame];
 
 	root->first_ns = time_ns < root->first_ns ? time_ns : root->first_ns;
 	root->last_ns = time_ns > root->last_ns ? time_ns : root->last_ns;
 }
 
 /* Threads of one name could share nodes, so past some size a second pass is better. */
-bool thread_roots_are_too_many(const struct thread_roots *thread_roots,
-                               const struct calltree *tree);
+bool thread_roots_are_too_many(const struct thread_roots *roots, const struct calltree *tree);
 
 /*
  * Labels the root nodes, after threads_finish. The tree must then be truncated before its next use.
  * Returns 1, 0 if a guess was wrong, or -1 when memory runs out.
  */
-int thread_roots_label(const struct thread_roots *thread_roots, struct calltree *tree,
+int thread_roots_label(const struct thread_roots *roots, struct calltree *tree,
                        struct labels *labels);
 
 #endif

@@ -36,9 +36,9 @@ static inline void diff_value_add(struct diff_value *sum, struct diff_value more
 }
 
 /* A frame's width in a graph. Both sides count, so a frame that has vanished still shows. */
-static inline uint64_t diff_value_width(struct diff_value sides)
+static inline uint64_t diff_value_width(struct diff_value value)
 {
-	return sides.before + sides.after;
+	return value.before + value.after;
 }
 
 #endif

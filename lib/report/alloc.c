@@ -7,7 +7,7 @@ struct allocs {
 	bool estimated;
 };
 
-static void take(void *state, struct report *report, const struct mlpd_event *e)
+static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct allocs *allocs = state;
 	const struct process *process = report->process;
@@ -27,7 +27,7 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 	tally_trace(&allocs->classes, report, label, e, allocated.bytes);
 }
 
-static void forget(void *state)
+static void discard(void *state)
 {
 	tally_free(&((struct allocs *)state)->ids);
 }
@@ -41,7 +41,7 @@ static void end(void *state, struct report *report)
 		tally_add(&allocs->classes, report,
 		          report_class(report, class_id_of(row->key, row->extra), 0), row->count,
 		          row->amount);
-	forget(allocs);
+	discard(allocs);
 }
 
 static void describe(void *state, struct report *report, json_t *figures)
@@ -86,7 +86,7 @@ static void print(const json_t *figures, const struct report_options *options, s
 
 static void release(void *state)
 {
-	forget(state);
+	discard(state);
 	tally_free(&((struct allocs *)state)->classes);
 }
 
@@ -98,9 +98,9 @@ const struct section section_alloc = {
 	.size = sizeof(struct allocs),
 	.kinds = KIND_BIT(MLPD_ALLOC),
 	.traces = true,
-	.take = take,
+	.on_event = on_event,
 	.end = end,
-	.forget = forget,
+	.discard = discard,
 	.describe = describe,
 	.print = print,
 	.free = release,

@@ -5,7 +5,7 @@
 struct calls {
 	struct tally methods;
 	/* Caches a callee's trace, in `amount`, by its caller's trace and its method. */
-	struct calltree sequels;
+	struct calltree trace_cache;
 	bool mixed_threads;
 };
 
@@ -17,27 +17,28 @@ static bool wants_returns(const struct report_options *options)
 /* The trace of the frame at `depth`, whose callers must have `path_node` set. 0 on failure. */
 static uint32_t find_trace(struct calls *calls, struct report *report, size_t depth)
 {
-	const struct frame *frames = report->walk.stack->frames.items, *frame = &frames[depth];
-	uint32_t sequel =
-		calltree_child(&calls->sequels, depth ? frame[-1].path_node : 0, NODE_METHOD,
-	                       report->walk.tree.nodes.items[frame->node].frame);
-	uint64_t *trace = &calls->sequels.nodes.items[sequel].amount;
+	const struct frame *frames = report->method_times.stack->frames.items,
+			   *frame = &frames[depth];
+	uint32_t cached =
+		calltree_child(&calls->trace_cache, depth ? frame[-1].path_node : 0, NODE_METHOD,
+	                       report->method_times.tree.nodes.items[frame->node].frame);
+	uint64_t *trace = &calls->trace_cache.nodes.items[cached].amount;
 
-	if (unlikely(!*trace) && report_check(report, sequel))
+	if (unlikely(!*trace) && report_check(report, cached))
 		*trace = tally_find_trace(&calls->methods, report,
 		                          report_method(report, frame->method, frame->time_ns),
 		                          (struct stack_view){.frames = frames, .depth = depth});
 	return (uint32_t)*trace;
 }
 
-static void returns(void *state, struct report *report, const struct frame *frame)
+static void on_return(void *state, struct report *report, const struct frame *frame)
 {
 	struct calls *calls = state;
-	struct callstack *stack = report->walk.stack;
+	struct callstack *stack = report->method_times.stack;
 	size_t depth = stack->frames.count;
 
 	if (frame->is_context || depth == 1 || report->doc.failed ||
-	    !report_check(report, calls->sequels.slots || calltree_init(&calls->sequels)))
+	    !report_check(report, calls->trace_cache.slots || calltree_init(&calls->trace_cache)))
 		return;
 	while (depth && !stack->frames.items[depth - 1].path_node)
 		depth--;
@@ -50,21 +51,21 @@ static void returns(void *state, struct report *report, const struct frame *fram
 static void end(void *state, struct report *report)
 {
 	struct calls *calls = state;
-	const struct method_times *walk = &report->walk;
+	const struct method_times *times = &report->method_times;
 
-	calltree_free(&calls->sequels);
-	calls->mixed_threads |= walk->mixed_threads;
-	for (size_t i = 1; i < walk->spent.count; i++) {
-		const struct node *node = &walk->tree.nodes.items[i];
-		const struct method_totals *spent = &walk->spent.items[i];
+	calltree_free(&calls->trace_cache);
+	calls->mixed_threads |= times->mixed_threads;
+	for (size_t i = 1; i < times->totals.count; i++) {
+		const struct node *node = &times->tree.nodes.items[i];
+		const struct method_totals *totals = &times->totals.items[i];
 
-		if (!spent->calls && !spent->total_ns)
+		if (!totals->calls && !totals->total_ns)
 			continue;
 
 		uint64_t label = node->kind == NODE_LABEL ? node->frame
 		                                          : report_method(report, node->frame, 0);
-		tally_add(&calls->methods, report, label, spent->calls, spent->self_ns)->extra +=
-			spent->total_ns;
+		tally_add(&calls->methods, report, label, totals->calls, totals->self_ns)->extra +=
+			totals->total_ns;
 	}
 }
 
@@ -117,7 +118,7 @@ static void release(void *state)
 	struct calls *calls = state;
 
 	tally_free(&calls->methods);
-	calltree_free(&calls->sequels);
+	calltree_free(&calls->trace_cache);
 }
 
 const struct section section_call = {
@@ -126,10 +127,10 @@ const struct section section_call = {
 	.events = "calls",
 	.recording = TO_RECORD_CALLS,
 	.size = sizeof(struct calls),
-	.walks = true,
+	.needs_stacks = true,
 	.traces = true,
 	.wants_returns = wants_returns,
-	.returns = returns,
+	.on_return = on_return,
 	.end = end,
 	.describe = describe,
 	.print = print,

@@ -83,7 +83,7 @@ static bool keep(struct readings *readings, bool all, struct reading reading)
 	return true;
 }
 
-static void take(void *state, struct report *report, const struct mlpd_event *e)
+static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct readings *readings = state;
 	struct counters *counters = &report->process->counters;
@@ -335,7 +335,7 @@ const struct section section_counters = {
 	.recording = "mlpd-record, or mono --profile=log:counter",
 	.size = sizeof(struct readings),
 	.kinds = KIND_BIT(MLPD_COUNTER_VALUES),
-	.take = take,
+	.on_event = on_event,
 	.end = end,
 	.describe = describe,
 	.print = print,

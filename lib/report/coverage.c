@@ -8,7 +8,7 @@ struct coverage {
 	struct coverage_lines lines;
 };
 
-static void take(void *state, struct report *report, const struct mlpd_event *e)
+static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct coverage *coverage = state;
 
@@ -88,7 +88,7 @@ const struct section section_coverage = {
 	.recording = "mlpd-record --coverage",
 	.size = sizeof(struct coverage),
 	.kinds = KINDS_COVERAGE,
-	.take = take,
+	.on_event = on_event,
 	.end = end,
 	.describe = describe,
 	.print = print,

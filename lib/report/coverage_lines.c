@@ -79,14 +79,14 @@ static bool add_part(struct coverage_lines *lines, struct coverage_part part, ui
 	return namesakes && part.name && vec_push(&lines->parts, part);
 }
 
-bool coverage_lines_method(struct coverage_lines *lines, const struct mlpd_coverage_method *given)
+bool coverage_lines_method(struct coverage_lines *lines, const struct mlpd_coverage_method *event)
 {
-	out_format(&lines->name, "%s:%s (%s)", given->klass, given->name, given->signature);
+	out_format(&lines->name, "%s:%s (%s)", event->klass, event->name, event->signature);
 
-	struct coverage_part part = {.file = intern_text(&lines->text, given->file),
+	struct coverage_part part = {.file = intern_text(&lines->text, event->file),
 	                             .name = keep_name(lines)};
-	uintptr_t assembly = (uintptr_t)intern_text(&lines->text, given->assembly);
-	size_t *known = VALUE_OF(lines, KEY_PART, assembly, (uintptr_t)part.name, given->token,
+	uintptr_t assembly = (uintptr_t)intern_text(&lines->text, event->assembly);
+	size_t *known = VALUE_OF(lines, KEY_PART, assembly, (uintptr_t)part.name, event->token,
 	                         (uintptr_t)part.file);
 	if (!part.file || !part.name || !assembly || !known)
 		return false;
@@ -94,40 +94,40 @@ bool coverage_lines_method(struct coverage_lines *lines, const struct mlpd_cover
 	size_t place = *known ? *known - 1 : lines->parts.count;
 	if (!*known) {
 		*known = place + 1;
-		if (!add_part(lines, part, assembly, given->token))
+		if (!add_part(lines, part, assembly, event->token))
 			return false;
 	}
 	return place < lines->parts.count &&
 	       vec_push(&lines->records, ((struct coverage_record){place, 0})) &&
-	       map_set(&lines->by_serial, given->serial, lines->records.count);
+	       map_set(&lines->by_serial, event->serial, lines->records.count);
 }
 
 bool coverage_lines_statement(struct coverage_lines *lines,
-                              const struct mlpd_coverage_statement *given)
+                              const struct mlpd_coverage_statement *event)
 {
-	uint64_t number = map_get(&lines->by_serial, given->serial);
+	uint64_t number = map_get(&lines->by_serial, event->serial);
 
 	if (!number)
 		return true;
 
 	struct coverage_record *record = &lines->records.items[number - 1];
 	struct coverage_part *part = &lines->parts.items[record->part];
-	record->offset += (uint64_t)given->offset_delta;
-	if (!*part->file || given->line <= 0 || given->line == HIDDEN_LINE)
+	record->offset += (uint64_t)event->offset_delta;
+	if (!*part->file || event->line <= 0 || event->line == HIDDEN_LINE)
 		return true;
-	if (!part->line || given->line < part->line)
-		part->line = given->line;
+	if (!part->line || event->line < part->line)
+		part->line = event->line;
 
-	struct coverage_statement statement = {part->file, record->part, given->line, 0};
+	struct coverage_statement statement = {part->file, record->part, event->line, 0};
 	size_t *known =
-		VALUE_OF(lines, KEY_STATEMENT, record->part, record->offset, (uint64_t)given->line);
+		VALUE_OF(lines, KEY_STATEMENT, record->part, record->offset, (uint64_t)event->line);
 	if (!known || (!*known && !vec_push(&lines->statements, statement)))
 		return false;
 	if (!*known)
 		*known = lines->statements.count;
 	/* Mono counts in 32 bits, and writes the count as signed. */
 	lines->statements.items[*known - 1].hits +=
-		given->hits < 0 ? (uint32_t)given->hits : (uint64_t)given->hits;
+		event->hits < 0 ? (uint32_t)event->hits : (uint64_t)event->hits;
 	return true;
 }
 

@@ -21,9 +21,9 @@ struct coverage_lines {
 };
 
 /* Both functions return false when memory runs out. */
-bool coverage_lines_method(struct coverage_lines *lines, const struct mlpd_coverage_method *given);
+bool coverage_lines_method(struct coverage_lines *lines, const struct mlpd_coverage_method *event);
 bool coverage_lines_statement(struct coverage_lines *lines,
-                              const struct mlpd_coverage_statement *given);
+                              const struct mlpd_coverage_statement *event);
 
 /* Call at the end of each process. */
 void coverage_lines_end(struct coverage_lines *lines);

@@ -35,11 +35,11 @@ static void describe_counts(struct doc *doc, const char *name,
 }
 
 void coverage_totals_class(struct coverage_totals *totals, struct doc *doc,
-                           const struct mlpd_coverage_class *given)
+                           const struct mlpd_coverage_class *event)
 {
-	json_t *classes = json_object_get(namesakes(totals, doc, given->assembly), "classes");
+	json_t *classes = json_object_get(namesakes(totals, doc, event->assembly), "classes");
 
-	describe_counts(doc, given->name, &given->counts, doc_object(doc, classes, NULL));
+	describe_counts(doc, event->name, &event->counts, doc_object(doc, classes, NULL));
 }
 
 /* Assigns the classes from `first` on to the build. A repeated class updates its earlier entry. */
@@ -65,11 +65,11 @@ static void adopt_classes(struct doc *doc, json_t *build, json_t *classes, size_
 }
 
 static json_t *find_build(struct coverage_totals *totals, struct doc *doc,
-                          const struct mlpd_coverage_assembly *given)
+                          const struct mlpd_coverage_assembly *event)
 {
 	struct out key = {0};
 
-	out_format(&key, "%s\n%s\n%s", given->name, given->guid, given->file);
+	out_format(&key, "%s\n%s\n%s", event->name, event->guid, event->file);
 
 	json_t *build = member(doc, &totals->by_build, out_string(&key));
 	doc->failed |= key.errnum != 0;
@@ -78,27 +78,27 @@ static json_t *find_build(struct coverage_totals *totals, struct doc *doc,
 }
 
 void coverage_totals_assembly(struct coverage_totals *totals, struct doc *doc,
-                              const struct mlpd_coverage_assembly *given)
+                              const struct mlpd_coverage_assembly *event)
 {
-	json_t *shared = namesakes(totals, doc, given->name),
-	       *build = find_build(totals, doc, given);
+	json_t *shared = namesakes(totals, doc, event->name),
+	       *build = find_build(totals, doc, event);
 	json_t *classes = json_object_get(shared, "classes");
 	json_t *assembly = json_object_get(build, "figures");
 
 	if (!build)
 		return;
 	if (assembly) {
-		describe_counts(doc, given->name, &given->counts, assembly);
+		describe_counts(doc, event->name, &event->counts, assembly);
 	} else {
 		assembly = doc_object(doc, doc_kept_list(&totals->assemblies), NULL);
-		describe_counts(doc, given->name, &given->counts, assembly);
-		doc_text(doc, assembly, "file", given->file);
+		describe_counts(doc, event->name, &event->counts, assembly);
+		doc_text(doc, assembly, "file", event->file);
 		doc_put(doc, assembly, "classes",
-		        knows(shared, "settled") ? json_array() : json_incref(classes));
+		        knows(shared, "adopted") ? json_array() : json_incref(classes));
 		doc_put(doc, build, "figures", json_incref(assembly));
 	}
-	adopt_classes(doc, build, classes, number_at(shared, "settled"));
-	doc_number(doc, shared, "settled", json_array_size(classes));
+	adopt_classes(doc, build, classes, number_at(shared, "adopted"));
+	doc_number(doc, shared, "adopted", json_array_size(classes));
 }
 
 void coverage_totals_end(struct coverage_totals *totals)

@@ -18,9 +18,9 @@ struct coverage_totals {
  * changed. Those figures then replace the earlier ones.
  */
 void coverage_totals_assembly(struct coverage_totals *totals, struct doc *doc,
-                              const struct mlpd_coverage_assembly *given);
+                              const struct mlpd_coverage_assembly *event);
 void coverage_totals_class(struct coverage_totals *totals, struct doc *doc,
-                           const struct mlpd_coverage_class *given);
+                           const struct mlpd_coverage_class *event);
 
 /* Call at the end of each process. */
 void coverage_totals_end(struct coverage_totals *totals);

@@ -27,7 +27,7 @@ void doc_maybe(struct doc *doc, json_t *to, const char *key, bool known, uint64_
 		doc_put(doc, to, key, json_null());
 }
 
-static void put_spelt(struct doc *doc, json_t *to, const char *key)
+static void put_text(struct doc *doc, json_t *to, const char *key)
 {
 	doc_put(doc, to, key, json_string_nocheck(out_string(&doc->text)));
 	doc->failed |= doc->text.errnum != 0;
@@ -41,13 +41,13 @@ void doc_text(struct doc *doc, json_t *to, const char *key, const char *text)
 		return;
 	}
 	out_printable(&doc->text, text);
-	put_spelt(doc, to, key);
+	put_text(doc, to, key);
 }
 
 void doc_address(struct doc *doc, json_t *to, const char *key, uint64_t address)
 {
 	out_hex(&doc->text, address);
-	put_spelt(doc, to, key);
+	put_text(doc, to, key);
 }
 
 void doc_word(struct doc *doc, json_t *to, const char *key, const struct enum_entry *words,

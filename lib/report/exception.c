@@ -39,7 +39,7 @@ static void on_throw(struct exceptions *x, struct report *report, const struct m
 		                                      &report->error) == 0);
 }
 
-static void take(void *state, struct report *report, const struct mlpd_event *e)
+static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct exceptions *x = state;
 
@@ -145,11 +145,11 @@ const struct section section_exception = {
 	.size = sizeof(struct exceptions),
 	.kinds = KIND_RANGE(MLPD_THROW, MLPD_CLAUSE) | KIND_BIT(MLPD_ALLOC) |
                  KIND_BIT(MLPD_GC_MOVES),
-	.walks = true,
+	.needs_stacks = true,
 	.previews = KIND_BIT(MLPD_THROW),
 	.preview = preview,
 	.begin = begin,
-	.take = take,
+	.on_event = on_event,
 	.end = end,
 	.describe = describe,
 	.print = print,

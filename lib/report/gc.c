@@ -37,7 +37,7 @@ static const struct {
              {"pause_p99_ns", "p99", 99},
              {"pause_max_ns", "max", 100}};
 
-static void take_phase(struct gc *gc, struct report *report, const struct mlpd_event *e)
+static void on_gc_phase(struct gc *gc, struct report *report, const struct mlpd_event *e)
 {
 	struct gc_step step;
 
@@ -51,7 +51,7 @@ static void take_phase(struct gc *gc, struct report *report, const struct mlpd_e
 		report_check(report, vec_push(&gc->pauses, e->time_ns - step.start_ns));
 }
 
-static void take_handle(struct gc *gc, struct report *report, const struct mlpd_event *e)
+static void on_handle(struct gc *gc, struct report *report, const struct mlpd_event *e)
 {
 	struct handles *handles = &gc->handles[e->handle.kind];
 	bool destroys = e->kind == MLPD_HANDLE_DESTROY;
@@ -66,31 +66,31 @@ static void take_handle(struct gc *gc, struct report *report, const struct mlpd_
 	tally_trace(&gc->traces, report, e->handle.kind + (destroys ? DESTROYED : 0), e, 1);
 }
 
-static void take(void *state, struct report *report, const struct mlpd_event *e)
+static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct gc *gc = state;
 
 	if (e->kind == MLPD_GC_PHASE) {
-		take_phase(gc, report, e);
+		on_gc_phase(gc, report, e);
 	} else if (e->kind == MLPD_GC_MOVES) {
 		gc->moves += e->moves.count;
 	} else if (e->kind == MLPD_GC_RESIZE) {
 		gc->resizes++;
 		gc->most_bytes = e->resize.size > gc->most_bytes ? e->resize.size : gc->most_bytes;
 	} else if (e->handle.kind < HANDLE_KINDS) {
-		take_handle(gc, report, e);
+		on_handle(gc, report, e);
 	}
 }
 
 /* Finds the peak number of handles in time order, as one thread often destroys another's. */
-static void count_most(struct gc *gc, struct report *report)
+static void find_peak_handles(struct gc *gc, struct report *report)
 {
-	uint64_t lives[HANDLE_KINDS] = {0};
+	uint64_t live_counts[HANDLE_KINDS] = {0};
 	struct handle_change change;
 	int result = sorter_finish(&gc->changes, &report->error);
 
 	while (result >= 0 && (result = sorter_next(&gc->changes, &change, &report->error)) > 0) {
-		uint64_t *live = &lives[change.key.group],
+		uint64_t *live = &live_counts[change.key.group],
 			 *most = &gc->handles[change.key.group].most;
 
 		*live = change.destroys ? *live - (*live > 0) : *live + 1;
@@ -104,7 +104,7 @@ static void end(void *state, struct report *report)
 {
 	struct gc *gc = state;
 
-	count_most(gc, report);
+	find_peak_handles(gc, report);
 	gc_cycles_free(&gc->cycles);
 }
 
@@ -236,7 +236,7 @@ const struct section section_gc = {
 	.size = sizeof(struct gc),
 	.kinds = KIND_RANGE(MLPD_GC_PHASE, MLPD_HANDLE_DESTROY),
 	.traces = true,
-	.take = take,
+	.on_event = on_event,
 	.end = end,
 	.describe = describe,
 	.print = print,

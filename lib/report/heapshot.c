@@ -11,7 +11,7 @@ struct heapshots {
 	bool cut;          /* one of those snapshots is not whole */
 };
 
-static void take(void *state, struct report *report, const struct mlpd_event *e)
+static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct heapshots *snapshots = state;
 
@@ -183,7 +183,7 @@ const struct section section_heapshot = {
 	.recording = TO_RECORD_SNAPSHOTS,
 	.size = sizeof(struct heapshots),
 	.kinds = SNAPSHOTS_KINDS,
-	.take = take,
+	.on_event = on_event,
 	.end = end,
 	.describe = describe,
 	.print = print,

@@ -8,7 +8,7 @@ struct jit {
 	struct tally helpers; /* by kind */
 };
 
-static void take(void *state, struct report *report, const struct mlpd_event *e)
+static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct jit *jit = state;
 
@@ -91,7 +91,7 @@ const struct section section_jit = {
 	.recording = "mlpd-record, or mono --profile=log",
 	.size = sizeof(struct jit),
 	.kinds = KIND_BIT(MLPD_JIT) | KIND_BIT(MLPD_HELPER),
-	.take = take,
+	.on_event = on_event,
 	.end = end,
 	.describe = describe,
 	.print = print,

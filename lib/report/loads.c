@@ -17,7 +17,7 @@ static void release(void *state)
 
 /* ---- Images and assemblies ---- */
 
-static void take_metadata(void *state, struct report *report, const struct mlpd_event *e)
+static void on_metadata(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct loads *loads = state;
 	bool image = e->kind == MLPD_IMAGE_LOAD;
@@ -54,7 +54,7 @@ const struct section section_metadata = {
 	"metadata",
 	.size = sizeof(struct loads),
 	.kinds = KIND_BIT(MLPD_IMAGE_LOAD) | KIND_BIT(MLPD_ASSEMBLY_LOAD),
-	.take = take_metadata,
+	.on_event = on_metadata,
 	.describe = describe_metadata,
 	.print = print_metadata,
 	.free = release,
@@ -63,7 +63,7 @@ const struct section section_metadata = {
 /* ---- Domains ---- */
 
 /* A name belongs to the latest load of its id, which may be unselected or missing. */
-static void take_domain(void *state, struct report *report, const struct mlpd_event *e)
+static void on_domain(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct loads *loads = state;
 	struct doc *doc = &report->doc;
@@ -110,7 +110,7 @@ const struct section section_domain = {
 	"domain",
 	.size = sizeof(struct loads),
 	.kinds = KIND_BIT(MLPD_DOMAIN_LOAD) | KIND_BIT(MLPD_DOMAIN_NAME),
-	.take = take_domain,
+	.on_event = on_domain,
 	.end = end_domains,
 	.describe = describe_domains,
 	.print = print_domains,
@@ -119,7 +119,7 @@ const struct section section_domain = {
 
 /* ---- Contexts ---- */
 
-static void take_context(void *state, struct report *report, const struct mlpd_event *e)
+static void on_context(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct loads *loads = state;
 
@@ -150,7 +150,7 @@ const struct section section_context = {
 	"context",
 	.size = sizeof(struct loads),
 	.kinds = KIND_BIT(MLPD_CONTEXT_LOAD),
-	.take = take_context,
+	.on_event = on_context,
 	.describe = describe_contexts,
 	.print = print_contexts,
 	.free = release,

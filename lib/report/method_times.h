@@ -33,28 +33,28 @@ struct method_times {
 	size_t lane_count;
 	VEC(uint32_t) free_lanes; /* the lanes of ended threads, for new threads to reuse */
 	struct calltree tree;     /* a lane node for each live thread, with its methods under it */
-	VEC(struct method_totals) spent;
+	VEC(struct method_totals) totals;
 	struct callstack *stack; /* of the latest event, or NULL */
 };
 
 /* False when memory runs out. */
-bool method_times_begin(struct method_times *walk, struct report *report,
+bool method_times_begin(struct method_times *times, struct report *report,
                         void (*on_return)(struct report *report, const struct frame *frame),
                         void (*on_wait)(struct report *report, const struct wait *wait));
 
-int method_times_step(struct method_times *walk, const struct mlpd_event *event,
+int method_times_step(struct method_times *times, const struct mlpd_event *event,
                       struct mlpd_error *error);
 
 /*
  * A fast path for the steps that follow a call at *time_ns, which are most of any large trace.
  * Advances *time_ns, and returns the first step that it leaves to method_times_step.
  */
-const struct mlpd_step *method_times_run(struct method_times *walk, const struct mlpd_step *step,
+const struct mlpd_step *method_times_run(struct method_times *times, const struct mlpd_step *step,
                                          const struct mlpd_step *end, uint64_t *time_ns);
 
 /* Closes the frames and the waits that are still open. */
-void method_times_end(struct method_times *walk);
+void method_times_end(struct method_times *times);
 
-void method_times_free(struct method_times *walk);
+void method_times_free(struct method_times *times);
 
 #endif

@@ -12,7 +12,7 @@ struct monitors {
 	json_t *open_waits;
 };
 
-static void take(void *state, struct report *report, const struct mlpd_event *e)
+static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct monitors *monitors = state;
 
@@ -25,7 +25,7 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 	monitors->failed += e->monitor.phase == MLPD_MONITOR_FAILED;
 }
 
-static void waited(void *state, struct report *report, const struct wait *wait)
+static void on_wait(void *state, struct report *report, const struct wait *wait)
 {
 	struct monitors *monitors = state;
 	struct doc *doc = &report->doc;
@@ -150,9 +150,9 @@ const struct section section_monitor = {
 	.recording = TO_RECORD_LOCKS,
 	.size = sizeof(struct monitors),
 	.kinds = KIND_BIT(MLPD_MONITOR),
-	.walks = true,
-	.take = take,
-	.waited = waited,
+	.needs_stacks = true,
+	.on_event = on_event,
+	.on_wait = on_wait,
 	.end = end,
 	.describe = describe,
 	.print = print,

@@ -10,14 +10,14 @@
 #define USUAL_SITES 20
 #define MARSHAL "System.Runtime.InteropServices.Marshal:"
 
-struct site {
+struct native_site {
 	uint32_t function, caller; /* labels; 0, the empty label, if there is none */
 	struct allocated categories[CATEGORY_COUNT];
 };
 
 struct natives {
-	struct native_heap native_heap; /* of this process */
-	TABLE(struct site) sites;       /* by their two labels */
+	struct native_heap native_heap;  /* of this process */
+	TABLE(struct native_site) sites; /* by their two labels */
 	bool estimated, lacks_frees;
 };
 
@@ -53,7 +53,7 @@ static uint32_t find_site(struct natives *natives, struct report *report,
                           const struct mlpd_event *e)
 {
 	const struct mlpd_stack *stack = kind_stack(e);
-	struct site site = {0};
+	struct native_site site = {0};
 	bool marshals = false;
 
 	for (size_t i = stack ? stack->depth : 0; !site.caller && i--;) {
@@ -70,12 +70,12 @@ static uint32_t find_site(struct natives *natives, struct report *report,
 			*label = report_method(report, stack->methods[i], e->time_ns);
 	}
 
-	const struct site *known =
+	const struct native_site *known =
 		table_get(&natives->sites, (uint64_t)site.function << 32 | site.caller, site);
 	return report_check(report, known) ? (uint32_t)(known - natives->sites.items) : 0;
 }
 
-static void take(void *state, struct report *report, const struct mlpd_event *e)
+static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct natives *natives = state;
 	uint32_t site = e->kind == KIND_MALLOC ? find_site(natives, report, e) : 0;
@@ -85,7 +85,7 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 		             native_heap_add(&natives->native_heap, e, site, &report->error) == 0);
 }
 
-static void add_fates(struct allocated *sums, const struct allocated *categories)
+static void add_categories(struct allocated *sums, const struct allocated *categories)
 {
 	for (size_t category = 0; category < CATEGORY_COUNT; category++) {
 		sums[category].objects += categories[category].objects;
@@ -104,13 +104,13 @@ static void end(void *state, struct report *report)
 	if (report_check(report,
 	                 native_heap_finish(native_heap, report->process, &report->error) == 0))
 		for (size_t i = 0; i < native_heap->sites.count; i++)
-			add_fates(natives->sites.items[i].categories,
-			          native_heap->sites.items[i].categories);
+			add_categories(natives->sites.items[i].categories,
+			               native_heap->sites.items[i].categories);
 	native_heap_free(native_heap);
 }
 
-static void describe_fates(const struct natives *natives, struct doc *doc, json_t *to,
-                           const struct allocated *categories)
+static void describe_categories(const struct natives *natives, struct doc *doc, json_t *to,
+                                const struct allocated *categories)
 {
 	for (size_t category = 0; category < CATEGORY_COUNT; category++) {
 		bool known = category == CATEGORY_ANY || !natives->lacks_frees;
@@ -128,9 +128,9 @@ static void describe(void *state, struct report *report, json_t *figures)
 	struct out name = {0};
 
 	vec_each(site, &natives->sites)
-		add_fates(total, site->categories);
+		add_categories(total, site->categories);
 	doc_flag(doc, figures, "estimated", natives->estimated);
-	describe_fates(natives, doc, figures, total);
+	describe_categories(natives, doc, figures, total);
 
 	json_t *list = doc_list(doc, figures, "sites");
 	vec_each(site, &natives->sites) {
@@ -141,7 +141,7 @@ static void describe(void *state, struct report *report, json_t *figures)
 		out_text(&name, site->caller && site->function ? " > " : "");
 		out_text(&name, report_text(report, site->function));
 		doc_text(doc, row, "name", name.length ? out_string(&name) : NO_STACK_LABEL);
-		describe_fates(natives, doc, row, site->categories);
+		describe_categories(natives, doc, row, site->categories);
 	}
 	report_check(report, !name.errnum);
 	out_free(&name);
@@ -189,7 +189,7 @@ const struct section section_native = {
 	.recording = TO_RECORD_NATIVE,
 	.size = sizeof(struct natives),
 	.kinds = KINDS_NATIVE,
-	.take = take,
+	.on_event = on_event,
 	.end = end,
 	.describe = describe,
 	.print = print,

@@ -19,7 +19,7 @@ struct report_job {
 	struct mlpd_error *error;
 	struct trace_index index;
 	uint64_t kinds, previews; /* of all sections */
-	bool walks, returns, by_ids;
+	bool needs_stacks, needs_returns, by_ids;
 	VEC(bool) done; /* for each process */
 	bool open;      /* the sections have begun `process_index` and not ended it */
 	size_t process_index;
@@ -45,7 +45,7 @@ int report_init(struct report *report, const struct report_options *options,
 
 static bool wants_returns(const struct report *report, const struct section *section)
 {
-	return section->returns && section->wants_returns(report->options);
+	return section->on_return && section->wants_returns(report->options);
 }
 
 static void plan(struct report_job *job)
@@ -59,28 +59,28 @@ static void plan(struct report_job *job)
 
 		job->kinds |= section->kinds;
 		job->previews |= section->previews;
-		job->walks |= section->walks || traces;
-		job->returns |= wants_returns(report, section);
-		job->by_ids &= (section->forget || !section->take) && !traces;
+		job->needs_stacks |= section->needs_stacks || traces;
+		job->needs_returns |= wants_returns(report, section);
+		job->by_ids &= (section->discard || !section->on_event) && !traces;
 	}
 }
 
-static void on_return(struct report *report, const struct frame *frame)
+static void dispatch_return(struct report *report, const struct frame *frame)
 {
 	vec_each(part, &report->parts)
 		if (wants_returns(report, part->section))
-			part->section->returns(part->state, report, frame);
+			part->section->on_return(part->state, report, frame);
 }
 
-static void on_wait(struct report *report, const struct wait *wait)
+static void dispatch_wait(struct report *report, const struct wait *wait)
 {
 	vec_each(part, &report->parts)
-		if (part->section->waited)
-			part->section->waited(part->state, report, wait);
+		if (part->section->on_wait)
+			part->section->on_wait(part->state, report, wait);
 }
 
 /* The filter's own state runs ahead of its output, so the report queries a copy. */
-static void note_selection(struct report_job *job)
+static void copy_selection(struct report_job *job)
 {
 	struct filter_state *selected = &job->report->selected;
 	const struct process *process = job->report->process;
@@ -107,13 +107,14 @@ static void begin_process(struct report_job *job, size_t process_index, bool nam
 	report->process = job->index.processes.items[process_index];
 	report->names_known = names_known;
 	report->summary = job->index.summaries.items[process_index];
-	note_selection(job);
+	copy_selection(job);
 	vec_each(part, &report->parts)
 		if (part->section->begin)
 			part->section->begin(part->state, report);
-	if (job->walks)
-		report_check(report, method_times_begin(&report->walk, report,
-		                                        job->returns ? on_return : NULL, on_wait));
+	if (job->needs_stacks)
+		report_check(report, method_times_begin(&report->method_times, report,
+		                                        job->needs_returns ? dispatch_return : NULL,
+		                                        dispatch_wait));
 }
 
 static void list_classes(struct report *report)
@@ -158,7 +159,7 @@ static bool must_read_again(const struct report_job *job)
 
 	return !job->report->names_known &&
 	       ((job->process_index && !job->done.items[job->process_index - 1]) ||
-	        (job->walks && process->methods.varies) ||
+	        (job->needs_stacks && process->methods.varies) ||
 	        (job->kinds && (process->classes.varies || process->vtables.varies)));
 }
 
@@ -169,54 +170,56 @@ static void close_process(struct report_job *job)
 	if (!job->open)
 		return;
 	job->open = false;
-	method_times_end(&report->walk);
+	method_times_end(&report->method_times);
 	if (report->doc.failed || must_read_again(job)) {
 		vec_each(part, &report->parts)
-			if (part->section->forget)
-				part->section->forget(part->state);
+			if (part->section->discard)
+				part->section->discard(part->state);
 	} else {
 		finish_process(job);
 	}
-	method_times_free(&report->walk);
+	method_times_free(&report->method_times);
 	memset(report->method_labels, 0, sizeof(report->method_labels));
 }
 
-static inline int take_event(struct report_job *job, const struct mlpd_event *e)
+static inline int dispatch_event(struct report_job *job, const struct mlpd_event *e)
 {
 	struct report *report = job->report;
 
-	if (job->walks && method_times_step(&report->walk, e, job->error) < 0)
+	if (job->needs_stacks && method_times_step(&report->method_times, e, job->error) < 0)
 		return -1;
 	if (job->kinds & KIND_BIT(e->kind))
 		vec_each(part, &report->parts)
 			if (part->section->kinds & KIND_BIT(e->kind))
-				part->section->take(part->state, report, e);
+				part->section->on_event(part->state, report, e);
 	return 0;
 }
 
-static int take_steps(struct report_job *job, const struct mlpd_event *enter)
+static int dispatch_steps(struct report_job *job, const struct mlpd_event *enter)
 {
 	const struct mlpd_step *step = enter->call.steps, *end = step + enter->call.count;
 	bool wanted = job->kinds & KINDS_CALL;
 
-	if (!wanted && !job->walks)
+	if (!wanted && !job->needs_stacks)
 		return 0;
 	for (uint64_t time_ns = enter->time_ns; step < end; time_ns += step++->elapsed_ns) {
-		if (!wanted &&
-		    (step = method_times_run(&job->report->walk, step, end, &time_ns)) == end)
+		if (!wanted && (step = method_times_run(&job->report->method_times, step, end,
+		                                        &time_ns)) == end)
 			break;
 
 		struct mlpd_event e = event_from_step(enter->thread, time_ns, step);
-		if (take_event(job, &e) < 0)
+		if (dispatch_event(job, &e) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-static int take(struct report_job *job, const struct mlpd_event *e, const struct mlpd_event *end)
+static int dispatch_batch(struct report_job *job, const struct mlpd_event *e,
+                          const struct mlpd_event *end)
 {
 	for (; e < end; e++)
-		if (take_event(job, e) < 0 || (e->flags & MLPD_HAS_STEPS && take_steps(job, e) < 0))
+		if (dispatch_event(job, e) < 0 ||
+		    (e->flags & MLPD_HAS_STEPS && dispatch_steps(job, e) < 0))
 			return -1;
 	return 0;
 }
@@ -268,7 +271,8 @@ static int add_first(void *context, const struct mlpd_event *events, size_t coun
 {
 	struct report_job *job = context;
 
-	if (job->open && events->kind != MLPD_HEADER && take(job, events, events + count) < 0)
+	if (job->open && events->kind != MLPD_HEADER &&
+	    dispatch_batch(job, events, events + count) < 0)
 		return -1;
 	if (job->previews)
 		preview(job, events, events + count);
@@ -302,7 +306,7 @@ static int add_second(void *context, const struct mlpd_event *events, size_t cou
 {
 	struct report_job *job = context;
 
-	if (job->open && take(job, events, events + count) < 0)
+	if (job->open && dispatch_batch(job, events, events + count) < 0)
 		return -1;
 	return check(job->report, error);
 }
@@ -362,6 +366,6 @@ void report_free(struct report *report)
 	free(report->classes.items);
 	labels_free(&report->labels);
 	out_free(&report->complaint);
-	method_times_free(&report->walk);
+	method_times_free(&report->method_times);
 	doc_free(&report->doc);
 }

@@ -59,7 +59,7 @@ struct report {
 		uint64_t method;
 		uint32_t label;                  /* 0: none */
 	} method_labels[1 << METHOD_LABEL_BITS]; /* of recent methods, unless ids are reused */
-	struct method_times walk;
+	struct method_times method_times;
 };
 
 int report_init(struct report *report, const struct report_options *options,

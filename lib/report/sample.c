@@ -56,21 +56,21 @@ static void add_shares(struct samples *samples, struct report *report, const str
 	add_to_total(samples, report, self)->count++;
 }
 
-static void take(void *state, struct report *report, const struct mlpd_event *e)
+static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct samples *samples = state;
-	struct code_location place = e->sample.count || code_map_innermost(&e->sample.stack)
-	                                     ? code_map_locate_sample(report->process, e)
-	                                     : (struct code_location){LOCATION_NATIVE, 0, NULL};
-	bool unresolved = place.kind == LOCATION_NATIVE && !place.name;
-	bool idle = idle_at(report->process, &place);
+	struct code_location location = e->sample.count || code_map_innermost(&e->sample.stack)
+	                                        ? code_map_locate_sample(report->process, e)
+	                                        : (struct code_location){LOCATION_NATIVE, 0, NULL};
+	bool unresolved = location.kind == LOCATION_NATIVE && !location.name;
+	bool idle = idle_at(report->process, &location);
 	uint32_t label = report_label(
 		report, unresolved ? labels_add(&report->labels, LABEL_REMARK, UNRESOLVED_LABEL)
-				   : labels_location(&report->labels, &place));
+				   : labels_location(&report->labels, &location));
 
 	samples->kind = e->sample.kind;
 	samples->total++;
-	if (place.kind == LOCATION_METHOD && report_kind(report, label) != LABEL_NATIVE) {
+	if (location.kind == LOCATION_METHOD && report_kind(report, label) != LABEL_NATIVE) {
 		bool placed = e->sample.count &&
 		              ranges_find(&report->process->code.methods, e->sample.ips[0]);
 
@@ -194,7 +194,7 @@ const struct section section_sample = {
 	.recording = TO_RECORD_SAMPLES,
 	.size = sizeof(struct samples),
 	.kinds = KIND_BIT(MLPD_SAMPLE),
-	.take = take,
+	.on_event = on_event,
 	.describe = describe,
 	.print = print,
 	.free = release,

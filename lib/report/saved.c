@@ -22,7 +22,7 @@ void saved_write(const json_t *root, struct out *out)
 	out_char(out, '\n');
 }
 
-static size_t take_bytes(void *bytes, size_t capacity, void *input)
+static size_t read_bytes(void *bytes, size_t capacity, void *input)
 {
 	size_t length = input_window_fill(input, capacity);
 
@@ -49,7 +49,7 @@ static int parse(struct input_window *input, json_t **root, struct mlpd_error *e
 	                         length < SNIFF_BYTES ? length : SNIFF_BYTES, key, strlen(key));
 	if (!input_window_begins(input, "{"))
 		return 0;
-	*root = json_load_callback(take_bytes, input, JSON_DISABLE_EOF_CHECK, &why);
+	*root = json_load_callback(read_bytes, input, JSON_DISABLE_EOF_CHECK, &why);
 	if (!*root && has_key)
 		return error_set(error, MLPD_ERROR_JSON, 0, "line %d: a damaged report: %s",
 		                 why.line, why.text);

@@ -19,29 +19,29 @@ struct section {
 	uint64_t needs;
 	const char *events, *recording; /* `needs` in words, and the commands to record them */
 
-	size_t size;    /* of the section's state, which starts as zeros */
-	uint64_t kinds; /* the kinds that `on_event` is called for */
-	bool walks;     /* needs report->method_times even without --traces */
-	bool traces;    /* needs report->method_times with --traces */
+	size_t size;       /* of the section's state, which starts as zeros */
+	uint64_t kinds;    /* the kinds that `on_event` is called for */
+	bool needs_stacks; /* needs report->method_times even without --traces */
+	bool traces;       /* needs report->method_times with --traces */
 
 	/* The first pass calls `preview` for these kinds, before any name is known. */
 	uint64_t previews;
 	void (*preview)(void *state, struct report *report, const struct mlpd_event *event);
 
 	void (*begin)(void *state, struct report *report); /* at the start of each process */
-	void (*take)(void *state, struct report *report, const struct mlpd_event *event);
+	void (*on_event)(void *state, struct report *report, const struct mlpd_event *event);
 	/* `on_return` is called just before the top frame of report->method_times.stack closes. */
 	bool (*wants_returns)(const struct report_options *options);
-	void (*returns)(void *state, struct report *report, const struct frame *frame);
+	void (*on_return)(void *state, struct report *report, const struct frame *frame);
 	/* A lock wait, its thread or the trace has ended. Needs `on_event` and no `discard`. */
-	void (*waited)(void *state, struct report *report, const struct wait *wait);
+	void (*on_wait)(void *state, struct report *report, const struct wait *wait);
 	/* After the last event of a process. */
 	void (*end)(void *state, struct report *report);
 	/*
 	 * Set if `on_event` can do without names, which saves a pass. Called in place of `end` if
 	 * ids turn out to have been reused, and the process is then read again.
 	 */
-	void (*forget)(void *state);
+	void (*discard)(void *state);
 
 	/* Adds the section's results to `figures`, which already has "recorded". */
 	void (*describe)(void *state, struct report *report, json_t *figures);

@@ -73,13 +73,13 @@ uint32_t report_class(struct report *report, struct class_id klass, uint64_t tim
 
 uint32_t report_site(struct report *report, const struct mlpd_event *event)
 {
-	struct stack_view trail = site_stack(report->walk.stack, event);
+	struct stack_view view = site_stack(report->method_times.stack, event);
 	struct frame site;
 
-	if (site_find(report->process, &trail, &site))
+	if (site_find(report->process, &view, &site))
 		return report_method(report, site.method, site.time_ns);
 	return report_label(report, labels_add(&report->labels, LABEL_REMARK,
-	                                       trail.depth ? RUNTIME_LABEL : NO_STACK_LABEL));
+	                                       view.depth ? RUNTIME_LABEL : NO_STACK_LABEL));
 }
 
 uint32_t report_thread(struct report *report, uint64_t id, uint64_t time_ns)

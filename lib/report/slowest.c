@@ -92,10 +92,10 @@ static bool wants_returns(const struct report_options *options)
 	return true;
 }
 
-static void returns(void *state, struct report *report, const struct frame *frame)
+static void on_return(void *state, struct report *report, const struct frame *frame)
 {
 	struct slowest *slowest = state;
-	const struct callstack *stack = report->walk.stack;
+	const struct callstack *stack = report->method_times.stack;
 
 	if (stack->last_ns - frame->time_ns < slowest->lists[CALLS].floor_ns || frame->is_context)
 		return;
@@ -111,14 +111,14 @@ static void returns(void *state, struct report *report, const struct frame *fram
 		      stack->thread, label, false);
 }
 
-static void waited(void *state, struct report *report, const struct wait *wait)
+static void on_wait(void *state, struct report *report, const struct wait *wait)
 {
 	offer(state, report, WAITS,
 	      (struct interval){wait->start_ns, wait->end.time_ns, wait->start_ns}, wait->thread,
 	      wait->site, wait->end.outcome == WAIT_STILL_ON);
 }
 
-static void take(void *state, struct report *report, const struct mlpd_event *e)
+static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct slowest *slowest = state;
 	struct gc_step step;
@@ -209,11 +209,11 @@ const struct section section_slowest = {
 	.recording = "mlpd-record --calls, or mono --profile=log:calls,gc,monitor",
 	.size = sizeof(struct slowest),
 	.kinds = KIND_BIT(MLPD_GC_PHASE),
-	.walks = true,
-	.take = take,
+	.needs_stacks = true,
+	.on_event = on_event,
 	.wants_returns = wants_returns,
-	.returns = returns,
-	.waited = waited,
+	.on_return = on_return,
+	.on_wait = on_wait,
 	.end = end,
 	.describe = describe,
 	.print = print,

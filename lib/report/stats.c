@@ -48,15 +48,15 @@ static const struct {
 /* A filter keeps names from all times and threads, and adds annotations of its own. */
 static bool is_counted(struct report *report, const struct mlpd_event *e)
 {
-	enum annotation_kind mark =
+	enum annotation_kind annotation =
 		e->kind == MLPD_SYMBOL ? annotation_read(e).kind : ANNOTATION_NONE;
 
-	if (report->selected.process && mark && mark != ANNOTATION_DROPPED)
+	if (report->selected.process && annotation && annotation != ANNOTATION_DROPPED)
 		return false;
 	return !(KIND_BIT(e->kind) & KINDS_NAMING) || report_selects(report, e);
 }
 
-static void take(void *state, struct report *report, const struct mlpd_event *e)
+static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct stats *stats = state;
 	const struct out *payload = &stats->packer.payload;
@@ -148,7 +148,7 @@ const struct section section_stats = {
 	.on_request = true,
 	.size = sizeof(struct stats),
 	.kinds = UINT64_MAX,
-	.take = take,
+	.on_event = on_event,
 	.describe = describe,
 	.print = print,
 	.free = release,

@@ -42,7 +42,7 @@ void tally_sort(struct tally *tally)
 }
 
 uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t key,
-                          struct stack_view trail)
+                          struct stack_view view)
 {
 	struct calltree *tree = &tally->traces;
 
@@ -50,8 +50,8 @@ uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t k
 		return 0;
 
 	uint32_t node = calltree_child(tree, CALLTREE_ROOT, NODE_CLASS, key);
-	for (size_t i = 0; node && i < trail.depth && i < report->options->max_frames; i++) {
-		struct frame frame = stack_view_frame(&trail, i);
+	for (size_t i = 0; node && i < view.depth && i < report->options->max_frames; i++) {
+		struct frame frame = stack_view_frame(&view, i);
 
 		node = calltree_child(tree, node, NODE_LABEL,
 		                      report_method(report, frame.method, frame.time_ns));
@@ -63,11 +63,12 @@ uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t k
 void tally_trace(struct tally *tally, struct report *report, uint64_t key,
                  const struct mlpd_event *event, uint64_t weight)
 {
-	struct stack_view trail = report->options->traces ? site_stack(report->walk.stack, event)
-	                                                  : (struct stack_view){0};
+	struct stack_view view = report->options->traces
+	                                 ? site_stack(report->method_times.stack, event)
+	                                 : (struct stack_view){0};
 
-	if (trail.depth)
-		tally_add_trace(tally, tally_find_trace(tally, report, key, trail), weight);
+	if (view.depth)
+		tally_add_trace(tally, tally_find_trace(tally, report, key, view), weight);
 }
 
 json_t *tally_describe(struct report *report, const struct row *row, json_t *list)

@@ -47,7 +47,7 @@ void tally_trace(struct tally *tally, struct report *report, uint64_t key,
 
 /* tally_trace in two halves, for a caller that caches traces. 0 when memory runs out. */
 uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t key,
-                          struct stack_view trail);
+                          struct stack_view view);
 
 static inline void tally_add_trace(struct tally *tally, uint32_t trace, uint64_t weight)
 {

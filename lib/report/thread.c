@@ -3,7 +3,7 @@
 
 #include "report/section.h"
 
-struct life {
+struct lifetime {
 	struct thread thread;
 	uint64_t start_ns, end_ns; /* 0 and UINT64_MAX if unknown */
 	uint64_t seen_ns;
@@ -13,66 +13,66 @@ struct life {
 
 struct lifetimes {
 	struct intern keys; /* numbers the thread instances of this process */
-	VEC(struct life) all;
+	VEC(struct lifetime) all;
 	json_t *threads;
 };
 
 /* NULL when memory runs out. */
-static struct life *life_at(struct lifetimes *lifetimes, uint64_t id, struct report *report,
-                            uint64_t time_ns)
+static struct lifetime *lifetime_at(struct lifetimes *lifetimes, uint64_t id, struct report *report,
+                                    uint64_t time_ns)
 {
 	struct thread thread = threads_at(&report->process->threads, id, time_ns);
-	struct life life = {thread, 0, thread.last_ns, time_ns, lifetimes->all.count, NULL};
+	struct lifetime lifetime = {thread, 0, thread.last_ns, time_ns, lifetimes->all.count, NULL};
 	uint64_t key[2] = {id, thread.ordinal};
 	int64_t number = intern_number(&lifetimes->keys, key, sizeof(key));
 
 	if (!report_check(report, number >= 0 && ((size_t)number < lifetimes->all.count ||
-	                                          vec_push(&lifetimes->all, life))))
+	                                          vec_push(&lifetimes->all, lifetime))))
 		return NULL;
 	return &lifetimes->all.items[number];
 }
 
-static void take(void *state, struct report *report, const struct mlpd_event *e)
+static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
 	/* A buffer can follow its thread's end, so count it only for ids with no thread events. */
 	if (!e->thread ||
 	    (e->kind == MLPD_BUFFER && time_map_of(&report->process->threads.steps, e->thread)))
 		return;
 
-	struct life *life = life_at(state, e->thread, report, e->time_ns);
-	if (!life)
+	struct lifetime *lifetime = lifetime_at(state, e->thread, report, e->time_ns);
+	if (!lifetime)
 		return;
-	life->seen_ns = e->time_ns < life->seen_ns ? e->time_ns : life->seen_ns;
+	lifetime->seen_ns = e->time_ns < lifetime->seen_ns ? e->time_ns : lifetime->seen_ns;
 	if (e->kind == MLPD_THREAD_START)
-		life->start_ns = e->time_ns;
+		lifetime->start_ns = e->time_ns;
 	if (e->kind == MLPD_THREAD_END)
-		life->end_ns = e->time_ns;
-	if (e->kind == MLPD_THREAD_NAME && life->thread.name && *e->thread_name.name &&
-	    strcmp(e->thread_name.name, life->thread.name) != 0)
-		doc_text(&report->doc, doc_kept_list(&life->other_names), NULL,
+		lifetime->end_ns = e->time_ns;
+	if (e->kind == MLPD_THREAD_NAME && lifetime->thread.name && *e->thread_name.name &&
+	    strcmp(e->thread_name.name, lifetime->thread.name) != 0)
+		doc_text(&report->doc, doc_kept_list(&lifetime->other_names), NULL,
 		         e->thread_name.name);
 }
 
 static int by_age(const void *left, const void *right)
 {
-	const struct life *a = left, *b = right;
+	const struct lifetime *a = left, *b = right;
 
 	return a->seen_ns != b->seen_ns ? COMPARE(a->seen_ns, b->seen_ns)
 	                                : COMPARE(a->order, b->order);
 }
 
-static bool is_selected(struct report *report, const struct life *life)
+static bool is_selected(struct report *report, const struct lifetime *lifetime)
 {
-	uint64_t start_ns = life->start_ns ? life->start_ns : life->thread.first_ns;
+	uint64_t start_ns = lifetime->start_ns ? lifetime->start_ns : lifetime->thread.first_ns;
 
-	return start_ns < report->selected.to_ns && life->end_ns >= report->selected.from_ns &&
-	       filter_state_keeps_thread(&report->selected, life->thread.id, life->seen_ns);
+	return start_ns < report->selected.to_ns && lifetime->end_ns >= report->selected.from_ns &&
+	       filter_state_keeps_thread(&report->selected, lifetime->thread.id, lifetime->seen_ns);
 }
 
 static void clear(struct lifetimes *lifetimes)
 {
-	vec_each(life, &lifetimes->all)
-		json_decref(life->other_names);
+	vec_each(lifetime, &lifetimes->all)
+		json_decref(lifetime->other_names);
 	free(lifetimes->all.items);
 	intern_free(&lifetimes->keys);
 	*lifetimes = (struct lifetimes){.threads = lifetimes->threads};
@@ -84,15 +84,15 @@ static void end(void *state, struct report *report)
 	struct doc *doc = &report->doc;
 
 	vec_sort(&lifetimes->all, by_age);
-	vec_each(life, &lifetimes->all) {
-		if (!is_selected(report, life))
+	vec_each(lifetime, &lifetimes->all) {
+		if (!is_selected(report, lifetime))
 			continue;
 
 		json_t *thread = doc_object(doc, doc_kept_list(&lifetimes->threads), NULL);
-		doc_address(doc, thread, "id", life->thread.id);
-		doc_text(doc, thread, "name", life->thread.name);
-		if (life->other_names)
-			doc_share(doc, thread, "earlier_names", &life->other_names);
+		doc_address(doc, thread, "id", lifetime->thread.id);
+		doc_text(doc, thread, "name", lifetime->thread.name);
+		if (lifetime->other_names)
+			doc_share(doc, thread, "earlier_names", &lifetime->other_names);
 	}
 	clear(lifetimes);
 }
@@ -121,7 +121,7 @@ const struct section section_thread = {
 	"thread",
 	.size = sizeof(struct lifetimes),
 	.kinds = KIND_BIT(MLPD_BUFFER) | KIND_RANGE(MLPD_THREAD_START, MLPD_THREAD_NAME),
-	.take = take,
+	.on_event = on_event,
 	.end = end,
 	.describe = describe,
 	.print = print,

@@ -8,30 +8,30 @@ enum {
 	GIVEN /* named by --track, so any object there is followed */
 };
 
-struct tracked_object {
+struct object_tracker {
 	struct map addresses; /* of this process */
 	json_t *events;
 };
 
-static bool is_followed(const struct tracked_object *track, uint64_t object)
+static bool is_followed(const struct object_tracker *tracker, uint64_t object)
 {
-	return map_get(&track->addresses, object) > LEFT;
+	return map_get(&tracker->addresses, object) > LEFT;
 }
 
-static void follow(struct tracked_object *track, struct report *report, uint64_t object,
+static void follow(struct object_tracker *tracker, struct report *report, uint64_t object,
                    bool followed)
 {
-	uint64_t state = map_get(&track->addresses, object);
+	uint64_t state = map_get(&tracker->addresses, object);
 
 	if (state != GIVEN && (state || followed))
 		report_check(report,
-		             map_set(&track->addresses, object, followed ? FOLLOWED : LEFT));
+		             map_set(&tracker->addresses, object, followed ? FOLLOWED : LEFT));
 }
 
-static json_t *add_event(struct tracked_object *track, struct report *report,
+static json_t *add_event(struct object_tracker *tracker, struct report *report,
                          const struct mlpd_event *e, uint64_t object, const char *what)
 {
-	json_t *event = doc_object(&report->doc, doc_kept_list(&track->events), NULL);
+	json_t *event = doc_object(&report->doc, doc_kept_list(&tracker->events), NULL);
 
 	doc_text(&report->doc, event, "event", what);
 	doc_address(&report->doc, event, "object", object);
@@ -51,17 +51,17 @@ static bool is_found(struct report *report, const struct mlpd_event *e)
 	return strstr(report_text(report, label), options->find_name);
 }
 
-static void take_alloc(struct tracked_object *track, struct report *report,
-                       const struct mlpd_event *e)
+static void on_alloc(struct object_tracker *tracker, struct report *report,
+                     const struct mlpd_event *e)
 {
 	const struct mlpd_alloc *alloc = &e->alloc;
 	struct doc *doc = &report->doc;
 
-	follow(track, report, alloc->object, is_found(report, e));
-	if (!is_followed(track, alloc->object))
+	follow(tracker, report, alloc->object, is_found(report, e));
+	if (!is_followed(tracker, alloc->object))
 		return;
 
-	json_t *event = add_event(track, report, e, alloc->object, "created");
+	json_t *event = add_event(tracker, report, e, alloc->object, "created");
 	doc_text(doc, event, "class",
 	         report_text(report, report_class(report, class_id_of(alloc->klass, alloc->vtable),
 	                                          e->time_ns)));
@@ -69,68 +69,68 @@ static void take_alloc(struct tracked_object *track, struct report *report,
 	if (!report->options->traces)
 		return;
 
-	struct stack_view trail = site_stack(report->walk.stack, e);
+	struct stack_view view = site_stack(report->method_times.stack, e);
 	uint64_t most = report->options->max_frames;
 	json_t *frames = doc_list(doc, event, "frames");
-	for (size_t i = trail.depth < most ? trail.depth : most; i--;) {
-		struct frame frame = stack_view_frame(&trail, i);
+	for (size_t i = view.depth < most ? view.depth : most; i--;) {
+		struct frame frame = stack_view_frame(&view, i);
 
 		doc_text(doc, frames, NULL,
 		         report_text(report, report_method(report, frame.method, frame.time_ns)));
 	}
 }
 
-static void take_move(struct tracked_object *track, struct report *report,
-                      const struct mlpd_event *e, struct mlpd_move move)
+static void on_move(struct object_tracker *tracker, struct report *report,
+                    const struct mlpd_event *e, struct mlpd_move move)
 {
-	bool followed = is_followed(track, move.from);
+	bool followed = is_followed(tracker, move.from);
 
 	if (followed)
-		doc_address(&report->doc, add_event(track, report, e, move.from, "moved to"),
+		doc_address(&report->doc, add_event(tracker, report, e, move.from, "moved to"),
 		            "other", move.to);
-	else if (map_get(&track->addresses, move.to) == GIVEN)
-		doc_address(&report->doc, add_event(track, report, e, move.to, "moved from"),
+	else if (map_get(&tracker->addresses, move.to) == GIVEN)
+		doc_address(&report->doc, add_event(tracker, report, e, move.to, "moved from"),
 		            "other", move.from);
-	follow(track, report, move.from, false);
-	follow(track, report, move.to, followed);
+	follow(tracker, report, move.from, false);
+	follow(tracker, report, move.to, followed);
 }
 
-static void take_holder(struct tracked_object *track, struct report *report,
-                        const struct mlpd_event *e)
+static void on_heap_object(struct object_tracker *tracker, struct report *report,
+                           const struct mlpd_event *e)
 {
-	const struct mlpd_heap_object *holder = &e->heap_object;
+	const struct mlpd_heap_object *referrer = &e->heap_object;
 
-	for (size_t i = 0; i < holder->count; i++) {
-		if (!is_followed(track, holder->references[i].object))
+	for (size_t i = 0; i < referrer->count; i++) {
+		if (!is_followed(tracker, referrer->references[i].object))
 			continue;
 
-		json_t *event = add_event(track, report, e, holder->references[i].object,
+		json_t *event = add_event(tracker, report, e, referrer->references[i].object,
 		                          "referenced from");
-		uint32_t label = report_class(report, class_id_of(holder->klass, holder->vtable),
-		                              e->time_ns);
-		doc_address(&report->doc, event, "other", holder->object);
+		uint32_t label = report_class(
+			report, class_id_of(referrer->klass, referrer->vtable), e->time_ns);
+		doc_address(&report->doc, event, "other", referrer->object);
 		doc_text(&report->doc, event, "class", report_text(report, label));
 	}
 }
 
-static void take(void *state, struct report *report, const struct mlpd_event *e)
+static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
-	struct tracked_object *track = state;
+	struct object_tracker *tracker = state;
 
 	if (e->kind == MLPD_HEADER) {
-		map_free(&track->addresses);
+		map_free(&tracker->addresses);
 		vec_each(object, &report->options->tracked)
-			report_check(report, map_set(&track->addresses, *object, GIVEN));
+			report_check(report, map_set(&tracker->addresses, *object, GIVEN));
 	} else if (e->kind == MLPD_ALLOC) {
-		take_alloc(track, report, e);
+		on_alloc(tracker, report, e);
 	} else if (e->kind == MLPD_GC_MOVES) {
 		for (size_t i = 0; i < e->moves.count; i++)
-			take_move(track, report, e, e->moves.items[i]);
+			on_move(tracker, report, e, e->moves.items[i]);
 	} else if (e->kind == MLPD_HEAP_OBJECT) {
-		take_holder(track, report, e);
-	} else if (is_followed(track, e->handle.object)) {
+		on_heap_object(tracker, report, e);
+	} else if (is_followed(tracker, e->handle.object)) {
 		json_t *event =
-			add_event(track, report, e, e->handle.object, "referenced from handle");
+			add_event(tracker, report, e, e->handle.object, "referenced from handle");
 
 		doc_number(&report->doc, event, "handle", e->handle.handle);
 	}
@@ -138,7 +138,7 @@ static void take(void *state, struct report *report, const struct mlpd_event *e)
 
 static void describe(void *state, struct report *report, json_t *figures)
 {
-	doc_share(&report->doc, figures, "events", &((struct tracked_object *)state)->events);
+	doc_share(&report->doc, figures, "events", &((struct object_tracker *)state)->events);
 }
 
 static void print(const json_t *figures, const struct report_options *options, struct out *out)
@@ -165,19 +165,19 @@ static void print(const json_t *figures, const struct report_options *options, s
 
 static void release(void *state)
 {
-	struct tracked_object *track = state;
+	struct object_tracker *tracker = state;
 
-	map_free(&track->addresses);
-	json_decref(track->events);
+	map_free(&tracker->addresses);
+	json_decref(tracker->events);
 }
 
 const struct section section_track = {
 	"track",
-	.size = sizeof(struct tracked_object),
+	.size = sizeof(struct object_tracker),
 	.kinds = KIND_BIT(MLPD_HEADER) | KIND_BIT(MLPD_ALLOC) | KIND_BIT(MLPD_GC_MOVES) |
                  KIND_BIT(MLPD_HANDLE_CREATE) | KIND_BIT(MLPD_HEAP_OBJECT),
 	.traces = true,
-	.take = take,
+	.on_event = on_event,
 	.describe = describe,
 	.print = print,
 	.free = release,

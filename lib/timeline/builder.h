@@ -133,7 +133,7 @@ void builder_add_value(struct timeline_builder *builder, uint32_t track, uint64_
 void builder_span(struct timeline_builder *builder, uint32_t track, uint32_t label,
                   uint64_t begin_ns, uint64_t end_ns);
 
-static inline const char *builder_format(const struct timeline_builder *builder, uint64_t label)
+static inline const char *builder_label_text(const struct timeline_builder *builder, uint64_t label)
 {
 	return label == NO_LABEL ? "" : labels_text(&builder->labels, label)->text;
 }

@@ -37,7 +37,7 @@ void builder_number_tracks(struct timeline_builder *builder)
 	free(used.items);
 }
 
-static void give(struct timeline_builder *builder, struct timeline_item *item)
+static void emit(struct timeline_builder *builder, struct timeline_item *item)
 {
 	struct timeline_sink *sink = builder->timeline->sink;
 
@@ -47,9 +47,9 @@ static void give(struct timeline_builder *builder, struct timeline_item *item)
 }
 
 /* Emits builder->text as a name, and empties the text. */
-static void give_name(struct timeline_builder *builder, enum timeline_kind kind, uint32_t track)
+static void emit_name(struct timeline_builder *builder, enum timeline_kind kind, uint32_t track)
 {
-	give(builder,
+	emit(builder,
 	     &(struct timeline_item){kind, .track = track, .name = out_string(&builder->text)});
 	builder->text.length = 0;
 }
@@ -73,7 +73,7 @@ static void name_process(struct timeline_builder *builder)
 		out_unsigned(&builder->text, pid);
 		out_char(&builder->text, ')');
 	}
-	give_name(builder, TIMELINE_PROCESS, 0);
+	emit_name(builder, TIMELINE_PROCESS, 0);
 }
 
 static void name_track(struct timeline_builder *builder, struct track *track)
@@ -83,7 +83,7 @@ static void name_track(struct timeline_builder *builder, struct track *track)
 		out_text(&builder->text, " (samples)");
 	if (track->lane == LANE_EVENTS)
 		out_text(&builder->text, " (events)");
-	give_name(builder, TIMELINE_TRACK, track->number);
+	emit_name(builder, TIMELINE_TRACK, track->number);
 	track->named = true;
 }
 
@@ -95,5 +95,5 @@ void builder_emit(struct timeline_builder *builder, struct track *track, struct 
 		name_track(builder, track);
 	item.track = track->number;
 	item.category = track->category;
-	give(builder, &item);
+	emit(builder, &item);
 }

@@ -19,7 +19,7 @@ struct slice {
 	uint32_t node; /* of a sampled frame */
 };
 
-struct player {
+struct replayer {
 	struct timeline_builder *builder;
 	uint64_t origin_ns; /* on the trace's clock */
 	struct period period;
@@ -47,9 +47,9 @@ static uint64_t earlier(uint64_t a, uint64_t b)
 }
 
 /* Converts a time on the trace's clock. UINT64_MAX, for never, stays as it is. */
-static uint64_t since_origin(const struct player *player, uint64_t time_ns)
+static uint64_t since_origin(const struct replayer *replay, uint64_t time_ns)
 {
-	return time_ns == UINT64_MAX ? time_ns : time_ns - player->origin_ns;
+	return time_ns == UINT64_MAX ? time_ns : time_ns - replay->origin_ns;
 }
 
 /* ---- Slices and instants ---- */
@@ -59,23 +59,23 @@ static uint64_t since_origin(const struct player *player, uint64_t time_ns)
  * shares an edge at a fraction of a microsecond. So sampled frames, which share most of their
  * edges, lie on whole microseconds, and any other edge comes at least 1 ns after the one before.
  */
-static void give_label(struct player *player, struct timeline_item item, uint32_t label)
+static void emit_labelled(struct replayer *replay, struct timeline_item item, uint32_t label)
 {
-	item.name = builder_format(player->builder, label);
-	item.time_ns = later(item.time_ns, player->next_ns);
-	player->next_ns = item.time_ns +
-	                  (item.kind != TIMELINE_INSTANT && player->track->lane != LANE_SAMPLES);
-	builder_emit(player->builder, player->track, item);
+	item.name = builder_label_text(replay->builder, label);
+	item.time_ns = later(item.time_ns, replay->next_ns);
+	replay->next_ns = item.time_ns +
+	                  (item.kind != TIMELINE_INSTANT && replay->track->lane != LANE_SAMPLES);
+	builder_emit(replay->builder, replay->track, item);
 }
 
-static void begin_slices(struct player *player)
+static void begin_slices(struct replayer *replay)
 {
-	for (; player->begun < player->open.count; player->begun++) {
-		const struct slice *slice = &player->open.items[player->begun];
+	for (; replay->begun < replay->open.count; replay->begun++) {
+		const struct slice *slice = &replay->open.items[replay->begun];
 
-		give_label(player,
-		           (struct timeline_item){TIMELINE_BEGIN, .time_ns = slice->begin_ns},
-		           slice->label);
+		emit_labelled(replay,
+		              (struct timeline_item){TIMELINE_BEGIN, .time_ns = slice->begin_ns},
+		              slice->label);
 	}
 }
 
@@ -86,80 +86,80 @@ static void count_slice(struct timeline_remarks *remarks, uint64_t duration_ns)
 		remarks->slices_from[i]++;
 }
 
-static void end_slices(struct player *player, size_t depth, uint64_t time_ns)
+static void end_slices(struct replayer *replay, size_t depth, uint64_t time_ns)
 {
-	struct timeline *timeline = player->builder->timeline;
-	enum lane lane = player->track->lane;
+	struct timeline *timeline = replay->builder->timeline;
+	enum lane lane = replay->track->lane;
 
-	for (; player->open.count > depth; player->open.count--) {
-		const struct slice *slice = &player->open.items[player->open.count - 1];
+	for (; replay->open.count > depth; replay->open.count--) {
+		const struct slice *slice = &replay->open.items[replay->open.count - 1];
 		uint64_t duration_ns = later(time_ns, slice->begin_ns) - slice->begin_ns;
 
-		if (lane == LANE_SAMPLES && player->begun < player->open.count &&
+		if (lane == LANE_SAMPLES && replay->begun < replay->open.count &&
 		    duration_ns < later(timeline->options.min_duration_ns, 1)) {
 			timeline->remarks.short_slices += duration_ns > 0;
 			continue;
 		}
 		if (lane <= LANE_SAMPLES)
 			count_slice(&timeline->remarks, duration_ns);
-		begin_slices(player);
-		give_label(player, (struct timeline_item){TIMELINE_END, .time_ns = time_ns},
-		           slice->label);
-		player->begun--;
+		begin_slices(replay);
+		emit_labelled(replay, (struct timeline_item){TIMELINE_END, .time_ns = time_ns},
+		              slice->label);
+		replay->begun--;
 	}
 }
 
-static void open_slice(struct player *player, struct slice slice)
+static void open_slice(struct replayer *replay, struct slice slice)
 {
-	builder_check(player->builder, vec_push(&player->open, slice));
+	builder_check(replay->builder, vec_push(&replay->open, slice));
 }
 
 /* The depth of the innermost open slice with that label, or else the number of open slices. */
-static size_t depth_of(const struct player *player, uint32_t label)
+static size_t depth_of(const struct replayer *replay, uint32_t label)
 {
-	for (size_t depth = player->open.count;
-	     depth-- && player->open.count - depth <= MAX_OVERLAPPING;)
-		if (player->open.items[depth].label == label)
+	for (size_t depth = replay->open.count;
+	     depth-- && replay->open.count - depth <= MAX_OVERLAPPING;)
+		if (replay->open.items[depth].label == label)
 			return depth;
-	return player->open.count;
+	return replay->open.count;
 }
 
-static void play_begin(struct player *player, uint32_t label, uint64_t time_ns)
+static void replay_begin(struct replayer *replay, uint32_t label, uint64_t time_ns)
 {
 	/* An open slice of the same name has lost its end, so its length is unknown. */
-	if (player->track->lane != LANE_CALLS)
-		end_slices(player, depth_of(player, label), 0);
-	open_slice(player, (struct slice){time_ns, label, 0});
+	if (replay->track->lane != LANE_CALLS)
+		end_slices(replay, depth_of(replay, label), 0);
+	open_slice(replay, (struct slice){time_ns, label, 0});
 }
 
 /* Fills player->path with the nodes of a stack, leaf first. */
-static void find_path(struct player *player, uint32_t node)
+static void find_path(struct replayer *replay, uint32_t node)
 {
-	player->path.count = 0;
-	while (node && builder_check(player->builder, vec_push(&player->path, node)))
-		node = player->builder->tree.nodes.items[node].parent;
+	replay->path.count = 0;
+	while (node && builder_check(replay->builder, vec_push(&replay->path, node)))
+		node = replay->builder->tree.nodes.items[node].parent;
 }
 
-static uint32_t label_of(const struct player *player, uint32_t node)
+static uint32_t label_of(const struct replayer *replay, uint32_t node)
 {
-	return (uint32_t)player->builder->tree.nodes.items[node].frame;
+	return (uint32_t)replay->builder->tree.nodes.items[node].frame;
 }
 
-static void play_instant(struct player *player, const struct record *record, uint64_t time_ns)
+static void replay_instant(struct replayer *replay, const struct record *record, uint64_t time_ns)
 {
-	find_path(player, record->node);
+	find_path(replay, record->node);
 
-	size_t depth = player->path.count;
-	if (!builder_check(player->builder, vec_reserve(&player->path_names, depth)))
+	size_t depth = replay->path.count;
+	if (!builder_check(replay->builder, vec_reserve(&replay->path_names, depth)))
 		return;
 	for (size_t i = 0; i < depth; i++)
-		player->path_names.items[depth - 1 - i] =
-			builder_format(player->builder, label_of(player, player->path.items[i]));
-	begin_slices(player);
-	give_label(player,
-	           (struct timeline_item){TIMELINE_INSTANT, .time_ns = time_ns,
-	                                  .stack = player->path_names.items, depth},
-	           record->label);
+		replay->path_names.items[depth - 1 - i] = builder_label_text(
+			replay->builder, label_of(replay, replay->path.items[i]));
+	begin_slices(replay);
+	emit_labelled(replay,
+	              (struct timeline_item){TIMELINE_INSTANT, .time_ns = time_ns,
+	                                     .stack = replay->path_names.items, depth},
+	              record->label);
 }
 
 /* ---- Samples ---- */
@@ -170,78 +170,78 @@ static uint64_t whole_us(uint64_t time_ns)
 }
 
 /* The last sample of a run stands for one period, cut off at its thread's end. */
-static void end_samples(struct player *player)
+static void end_samples(struct replayer *replay)
 {
-	uint64_t limit_ns = earlier(player->track->limit_ns, player->builder->process->to_ns);
+	uint64_t limit_ns = earlier(replay->track->limit_ns, replay->builder->process->to_ns);
 	uint64_t end_ns =
-		earlier(player->previous_ns + player->period.ns, since_origin(player, limit_ns));
+		earlier(replay->previous_ns + replay->period.ns, since_origin(replay, limit_ns));
 
-	end_slices(player, 0, whole_us(later(end_ns, player->previous_ns + NS_PER_US)));
+	end_slices(replay, 0, whole_us(later(end_ns, replay->previous_ns + NS_PER_US)));
 }
 
-static void play_sample(struct player *player, uint32_t node, uint64_t time_ns)
+static void replay_sample(struct replayer *replay, uint32_t node, uint64_t time_ns)
 {
 	size_t shared = 0;
 
-	if (time_ns - player->previous_ns > player->period.longest_gap_ns)
-		end_samples(player);
-	player->previous_ns = time_ns;
-	find_path(player, node);
+	if (time_ns - replay->previous_ns > replay->period.longest_gap_ns)
+		end_samples(replay);
+	replay->previous_ns = time_ns;
+	find_path(replay, node);
 
-	const uint32_t *path = player->path.items;
-	size_t left = player->path.count;
-	for (; left && shared < player->open.count &&
-	       player->open.items[shared].node == path[left - 1];
+	const uint32_t *path = replay->path.items;
+	size_t left = replay->path.count;
+	for (; left && shared < replay->open.count &&
+	       replay->open.items[shared].node == path[left - 1];
 	     left--)
 		shared++;
-	end_slices(player, shared, whole_us(time_ns));
+	end_slices(replay, shared, whole_us(time_ns));
 	while (left--)
-		open_slice(player, (struct slice){whole_us(time_ns), label_of(player, path[left]),
+		open_slice(replay, (struct slice){whole_us(time_ns), label_of(replay, path[left]),
 		                                  path[left]});
 }
 
 /* ---- Counters ---- */
 
-static void give_value(struct player *player, uint64_t time_ns, double value)
+static void emit_value(struct replayer *replay, uint64_t time_ns, double value)
 {
-	builder_emit(player->builder, player->track,
+	builder_emit(replay->builder, replay->track,
 	             (struct timeline_item){TIMELINE_COUNTER, .time_ns = time_ns,
-	                                    player->track->name, .value = value});
+	                                    replay->track->name, .value = value});
 }
 
 /* A viewer holds a value until the next value, so a step without allocations needs a 0. */
-static void end_rate_step(struct player *player, uint64_t next_ns)
+static void end_rate_step(struct replayer *replay, uint64_t next_ns)
 {
-	uint64_t step_ns = player->rate_step_ns;
+	uint64_t step_ns = replay->rate_step_ns;
 
-	give_value(player, player->previous_ns, player->amount * NS_PER_SECOND / (double)step_ns);
-	if (next_ns - player->previous_ns > step_ns)
-		give_value(player, player->previous_ns + step_ns, 0);
-	player->amount = 0;
+	emit_value(replay, replay->previous_ns, replay->amount * NS_PER_SECOND / (double)step_ns);
+	if (next_ns - replay->previous_ns > step_ns)
+		emit_value(replay, replay->previous_ns + step_ns, 0);
+	replay->amount = 0;
 }
 
-static void play_allocation(struct player *player, uint64_t time_ns, double bytes)
+static void replay_allocation(struct replayer *replay, uint64_t time_ns, double bytes)
 {
-	time_ns -= time_ns % player->rate_step_ns;
-	if (player->has_previous && time_ns != player->previous_ns)
-		end_rate_step(player, time_ns);
-	player->has_previous = true;
-	player->previous_ns = time_ns;
-	player->amount += bytes;
+	time_ns -= time_ns % replay->rate_step_ns;
+	if (replay->has_previous && time_ns != replay->previous_ns)
+		end_rate_step(replay, time_ns);
+	replay->has_previous = true;
+	replay->previous_ns = time_ns;
+	replay->amount += bytes;
 }
 
-static void play_cpu(struct player *player, uint64_t time_ns, double used_ns)
+static void replay_cpu(struct replayer *replay, uint64_t time_ns, double used_ns)
 {
-	uint64_t step_ns = time_ns - player->previous_ns;
+	uint64_t step_ns = time_ns - replay->previous_ns;
 
-	if (player->has_previous && step_ns < CPU_STEP_NS)
+	if (replay->has_previous && step_ns < CPU_STEP_NS)
 		return;
-	if (player->has_previous && used_ns >= player->amount)
-		give_value(player, player->previous_ns,
-		           (used_ns - player->amount) / (double)step_ns * 100);
-	player->has_previous = true;
-	player->previous_ns = time_ns;
-	player->amount = used_ns;
+	if (replay->has_previous && used_ns >= replay->amount)
+		emit_value(replay, replay->previous_ns,
+		           (used_ns - replay->amount) / (double)step_ns * 100);
+	replay->has_previous = true;
+	replay->previous_ns = time_ns;
+	replay->amount = used_ns;
 }
 
 /* The step of the allocation rate: 1, 2 or 5 times a power of ten. */
@@ -256,42 +256,42 @@ static uint64_t rate_step(uint64_t length_ns)
 
 /* ---- Tracks ---- */
 
-static void play_record(struct player *player, const struct record *record)
+static void replay_record(struct replayer *replay, const struct record *record)
 {
-	uint64_t time_ns = record->key.time_ns - player->origin_ns;
+	uint64_t time_ns = record->key.time_ns - replay->origin_ns;
 
 	if (record->kind == RECORD_BEGIN)
-		play_begin(player, record->label, time_ns);
+		replay_begin(replay, record->label, time_ns);
 	else if (record->kind == RECORD_END)
-		end_slices(player, depth_of(player, record->label), time_ns);
+		end_slices(replay, depth_of(replay, record->label), time_ns);
 	else if (record->kind == RECORD_INSTANT)
-		play_instant(player, record, time_ns);
+		replay_instant(replay, record, time_ns);
 	else if (record->kind == RECORD_SAMPLE)
-		play_sample(player, record->node, time_ns);
-	else if (player->track->lane == LANE_ALLOCATION)
-		play_allocation(player, time_ns, record->value);
-	else if (player->track->lane == LANE_CPU)
-		play_cpu(player, time_ns, record->value);
+		replay_sample(replay, record->node, time_ns);
+	else if (replay->track->lane == LANE_ALLOCATION)
+		replay_allocation(replay, time_ns, record->value);
+	else if (replay->track->lane == LANE_CPU)
+		replay_cpu(replay, time_ns, record->value);
 	else
-		give_value(player, time_ns, record->value);
+		emit_value(replay, time_ns, record->value);
 }
 
 /* Ends the track that is being replayed, if any, and begins `next`. */
-static void change_track(struct player *player, struct track *next)
+static void change_track(struct replayer *replay, struct track *next)
 {
-	struct track *track = player->track;
+	struct track *track = replay->track;
 
 	if (track && track->lane == LANE_SAMPLES)
-		end_samples(player);
+		end_samples(replay);
 	else if (track && track->lane == LANE_ALLOCATION)
-		end_rate_step(player, UINT64_MAX);
+		end_rate_step(replay, UINT64_MAX);
 	else if (track)
-		end_slices(player, 0,
-		           since_origin(player, later(player->builder->last_ns, track->first_ns)));
-	player->track = next;
-	player->next_ns = player->previous_ns = 0;
-	player->has_previous = false;
-	player->amount = 0;
+		end_slices(replay, 0,
+		           since_origin(replay, later(replay->builder->last_ns, track->first_ns)));
+	replay->track = next;
+	replay->next_ns = replay->previous_ns = 0;
+	replay->has_previous = false;
+	replay->amount = 0;
 }
 
 /* Not all viewers take negative times. If there would be any, an instant marks time zero. */
@@ -307,9 +307,9 @@ static uint64_t choose_origin(struct timeline_builder *builder, uint64_t first_n
 	return zero_ns - ((zero_ns - first_ns) / NS_PER_MS + 1) * NS_PER_MS;
 }
 
-static void play_records(struct player *player)
+static void replay_records(struct replayer *replay)
 {
-	struct timeline_builder *builder = player->builder;
+	struct timeline_builder *builder = replay->builder;
 	struct record record;
 	int result = 0;
 
@@ -319,17 +319,17 @@ static void play_records(struct player *player)
 
 		if (!track->used || record.key.time_ns < track->first_ns)
 			continue;
-		if (track != player->track)
-			change_track(player, track);
-		play_record(player, &record);
+		if (track != replay->track)
+			change_track(replay, track);
+		replay_record(replay, &record);
 	}
 	builder->failed |= result < 0;
-	change_track(player, NULL);
+	change_track(replay, NULL);
 }
 
 void builder_replay(struct timeline_builder *builder)
 {
-	struct player player = {.builder = builder};
+	struct replayer replay = {.builder = builder};
 	uint64_t first_ns = UINT64_MAX;
 
 	vec_each(track, &builder->tracks)
@@ -337,13 +337,13 @@ void builder_replay(struct timeline_builder *builder)
 			first_ns = earlier(first_ns, track->first_ns);
 	if (first_ns == UINT64_MAX)
 		return;
-	player.origin_ns = choose_origin(builder, first_ns);
-	player.period = period_from_gaps(&builder->gaps, builder->process->sampling);
-	player.rate_step_ns = rate_step(later(builder->last_ns, first_ns) - first_ns);
+	replay.origin_ns = choose_origin(builder, first_ns);
+	replay.period = period_from_gaps(&builder->gaps, builder->process->sampling);
+	replay.rate_step_ns = rate_step(later(builder->last_ns, first_ns) - first_ns);
 	builder->failed = builder->failed || sorter_finish(&builder->sorter, builder->error) < 0;
 	builder_number_tracks(builder);
-	play_records(&player);
-	free(player.path.items);
-	free(player.path_names.items);
-	free(player.open.items);
+	replay_records(&replay);
+	free(replay.path.items);
+	free(replay.path_names.items);
+	free(replay.open.items);
 }

@@ -20,7 +20,7 @@ static const struct usual_counter {
 };
 
 /* An interval whose end is missing lasts to the end of the trace. */
-static void take_phase(struct timeline_builder *builder, const struct mlpd_event *e)
+static void on_gc_phase(struct timeline_builder *builder, const struct mlpd_event *e)
 {
 	struct gc_step step;
 
@@ -52,7 +52,7 @@ static void end_snapshot(struct timeline_builder *builder, const struct snapshot
 	builder_add_value(builder, TRACK_LIVE_BYTES, time_ns, (double)snapshot->bytes);
 }
 
-static void take_heap(struct timeline_builder *builder, const struct mlpd_event *e)
+static void on_heap_event(struct timeline_builder *builder, const struct mlpd_event *e)
 {
 	struct snapshot_span *snapshot =
 		table_get(&builder->snapshots, e->thread, (struct snapshot_span){0});
@@ -129,8 +129,8 @@ static double number_of(const struct mlpd_counter_value *reading)
 	}
 }
 
-static void take_reading(struct timeline_builder *builder, uint64_t time_ns,
-                         struct mlpd_counter_value reading)
+static void on_counter_reading(struct timeline_builder *builder, uint64_t time_ns,
+                               struct mlpd_counter_value reading)
 {
 	struct counter *counter = counters_find(&builder->process->counters, reading.index);
 	uint32_t track = counter && counter->info.name ? counter_track(builder, &counter->info) : 0;
@@ -156,7 +156,7 @@ static const char *file_name(const char *path)
 	return name;
 }
 
-static void note_program(struct timeline_builder *builder, const char *path)
+static void detect_program(struct timeline_builder *builder, const char *path)
 {
 	size_t length = strlen(path), suffix = strlen(PROGRAM_SUFFIX);
 
@@ -183,7 +183,7 @@ static void add_remark(struct timeline_builder *builder, const char *what, const
 	add_instant(builder, TRACK_RUNTIME, builder_label(builder), time_ns);
 }
 
-static void take_domain(struct timeline_builder *builder, const struct mlpd_event *e)
+static void on_domain(struct timeline_builder *builder, const struct mlpd_event *e)
 {
 	const char *name = process_name(builder->process, ROLE_DOMAIN, e->domain.id, e->time_ns);
 
@@ -191,7 +191,7 @@ static void take_domain(struct timeline_builder *builder, const struct mlpd_even
 	add_remark(builder, name ? " " : "", name ? name : "", e->time_ns);
 }
 
-static void take_thread(struct timeline_builder *builder, const struct mlpd_event *e)
+static void on_thread(struct timeline_builder *builder, const struct mlpd_event *e)
 {
 	struct thread thread = threads_at(&builder->process->threads, e->thread, e->time_ns);
 
@@ -201,7 +201,7 @@ static void take_thread(struct timeline_builder *builder, const struct mlpd_even
 	add_instant(builder, TRACK_RUNTIME, builder_label(builder), e->time_ns);
 }
 
-static void take_jit(struct timeline_builder *builder, const struct mlpd_event *e)
+static void on_jit(struct timeline_builder *builder, const struct mlpd_event *e)
 {
 	/* Labels are cached by the address of a name, so use the process's lasting copy. */
 	const char *name = process_name(builder->process, ROLE_METHOD, e->jit.method, e->time_ns);
@@ -210,14 +210,14 @@ static void take_jit(struct timeline_builder *builder, const struct mlpd_event *
 	            e->time_ns);
 }
 
-static void take_moment(struct timeline_builder *builder, const struct mlpd_event *e)
+static void on_instant_event(struct timeline_builder *builder, const struct mlpd_event *e)
 {
 	switch (e->kind) {
 	case MLPD_GC_RESIZE:
 		builder_add_value(builder, TRACK_HEAP_SIZE, e->time_ns, (double)e->resize.size);
 		break;
 	case MLPD_JIT:
-		take_jit(builder, e);
+		on_jit(builder, e);
 		break;
 	case MLPD_CLASS_LOAD:
 		add_instant(builder, TRACK_CLASSES,
@@ -233,11 +233,11 @@ static void take_moment(struct timeline_builder *builder, const struct mlpd_even
 		break;
 	case MLPD_DOMAIN_LOAD:
 	case MLPD_DOMAIN_UNLOAD:
-		take_domain(builder, e);
+		on_domain(builder, e);
 		break;
 	case MLPD_THREAD_START:
 	case MLPD_THREAD_END:
-		take_thread(builder, e);
+		on_thread(builder, e);
 		break;
 	default:
 		break;
@@ -248,21 +248,21 @@ void builder_runtime_event(struct timeline_builder *builder, const struct mlpd_e
 {
 	switch (e->kind) {
 	case MLPD_GC_PHASE:
-		take_phase(builder, e);
+		on_gc_phase(builder, e);
 		break;
 	case MLPD_HEAP_START:
 	case MLPD_HEAP_OBJECT:
 	case MLPD_HEAP_END:
-		take_heap(builder, e);
+		on_heap_event(builder, e);
 		break;
 	case MLPD_COUNTER_VALUES:
 		for (size_t i = 0; i < e->counter_values.count; i++)
-			take_reading(builder, e->time_ns, e->counter_values.items[i]);
+			on_counter_reading(builder, e->time_ns, e->counter_values.items[i]);
 		break;
 	default:
 		if (e->kind == MLPD_IMAGE_LOAD)
-			note_program(builder, e->image.name);
+			detect_program(builder, e->image.name);
 		if (builder_shows(builder, e->time_ns))
-			take_moment(builder, e);
+			on_instant_event(builder, e);
 	}
 }

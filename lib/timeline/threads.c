@@ -128,19 +128,19 @@ static uint32_t backtrace_node(struct timeline_builder *builder, const struct ml
 
 /* A sample gets the same frames as in a profile. */
 static uint32_t sample_node(struct timeline_builder *builder, const struct mlpd_event *e,
-                            const struct code_location *place)
+                            const struct code_location *location)
 {
 	const struct mlpd_stack *backtrace = &e->sample.stack;
 	uint32_t node = backtrace_node(builder, backtrace, e->time_ns);
-	bool in_method = place->kind == LOCATION_METHOD;
+	bool in_method = location->kind == LOCATION_METHOD;
 
-	if (in_method && place->id == code_map_innermost(backtrace))
+	if (in_method && location->id == code_map_innermost(backtrace))
 		return node ? node
 		            : push_remark(builder,
 		                          backtrace->depth ? RUNTIME_LABEL : NO_STACK_LABEL);
 	if (!node && backtrace->depth && !in_method)
 		node = push_remark(builder, RUNTIME_LABEL);
-	node = push(builder, node, labels_location(&builder->labels, place));
+	node = push(builder, node, labels_location(&builder->labels, location));
 	return node ? node : push_remark(builder, RUNTIME_LABEL);
 }
 
@@ -161,13 +161,13 @@ static void add_thread_sample(struct timeline_builder *builder, const struct mlp
 	            (struct record){.kind = RECORD_SAMPLE, .node = node});
 }
 
-static void take_sample(struct timeline_builder *builder, const struct mlpd_event *e)
+static void on_sample(struct timeline_builder *builder, const struct mlpd_event *e)
 {
 	struct timeline_remarks *remarks = &builder->timeline->remarks;
-	struct code_location place = code_map_locate_sample(builder->process, e);
-	bool waits = idle_at(builder->process, &place),
+	struct code_location location = code_map_locate_sample(builder->process, e);
+	bool waits = idle_at(builder->process, &location),
 	     idle = waits && !builder->timeline->options.idle;
-	uint32_t node = idle ? 0 : sample_node(builder, e, &place);
+	uint32_t node = idle ? 0 : sample_node(builder, e, &location);
 
 	if (!waits)
 		missing_data_add_sample(&remarks->missing, builder->process, e);
@@ -220,7 +220,7 @@ static void format_site(struct timeline_builder *builder, const struct stack_vie
 	uint32_t label = method_label(builder, site.method, site.time_ns);
 	builder_check(builder, label != NO_LABEL);
 	out_text(&builder->text, " in ");
-	out_text(&builder->text, builder_format(builder, label));
+	out_text(&builder->text, builder_label_text(builder, label));
 }
 
 /* A thrown_callback. The context's label is the text of format_site. */
@@ -236,9 +236,9 @@ static void add_throw(void *client, const struct throw_context *context, struct 
 
 		builder_check(builder, label != NO_LABEL);
 		out_char(&builder->text, ' ');
-		out_text(&builder->text, builder_format(builder, label));
+		out_text(&builder->text, builder_label_text(builder, label));
 	}
-	out_text(&builder->text, builder_format(builder, context->label));
+	out_text(&builder->text, builder_label_text(builder, context->label));
 	builder_add(builder, context->track, context->time_ns,
 	            (struct record){.kind = RECORD_INSTANT,
 	                            .label = builder_label(builder),
@@ -295,7 +295,7 @@ static void end_wait(struct timeline_builder *builder, const struct timeline_thr
 
 	if (end.outcome == WAIT_NONE)
 		return;
-	out_text(&builder->text, builder_format(builder, thread->wait_label));
+	out_text(&builder->text, builder_label_text(builder, thread->wait_label));
 	out_text(&builder->text, suffixes[end.outcome]);
 	builder_span(builder, thread->first_track + LANE_EVENTS, builder_label(builder),
 	             thread->wait_slice_ns, end.time_ns);
@@ -365,7 +365,7 @@ void builder_thread_event(struct timeline_builder *builder, const struct mlpd_ev
 	struct callstack *stack;
 
 	if (e->kind == MLPD_SAMPLE)
-		take_sample(builder, e);
+		on_sample(builder, e);
 	else if ((e->kind == MLPD_ALLOC || e->kind == MLPD_GC_MOVES) &&
 	         builder->thrown->is_knowable)
 		builder->failed =

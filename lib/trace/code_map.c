@@ -54,7 +54,7 @@ bool code_map_add(struct process *process, const struct mlpd_event *e)
 		range.size = e->jit.address && e->jit.size < MAX_METHOD_BYTES ? e->jit.size : 0;
 		range.value = e->jit.method;
 		return add(process, &code->methods, range, e->jit.name) &&
-		       (!range.size || map_set(&code->placed, e->jit.method, 1));
+		       (!range.size || map_set(&code->has_range, e->jit.method, 1));
 	case MLPD_HELPER:
 		range.start = e->helper.address;
 		range.size = e->helper.size < MAX_METHOD_BYTES ? e->helper.size : 0;
@@ -65,8 +65,8 @@ bool code_map_add(struct process *process, const struct mlpd_event *e)
 		range.size = e->symbol.size ? e->symbol.size
 		                            : SYMBOL_BLOCK - e->symbol.address % SYMBOL_BLOCK;
 		return !*e->symbol.name ||
-		       add(process, e->symbol.size ? &code->symbols : &code->guesses, range,
-		           e->symbol.name);
+		       add(process, e->symbol.size ? &code->symbols : &code->sizeless_symbols,
+		           range, e->symbol.name);
 	default:
 		range.start = e->binary.address;
 		range.size = e->binary.size;
@@ -98,7 +98,7 @@ static bool among_methods(struct code_map *code, uint64_t ip)
 
 	return (distance < JIT_SPAN || !code->methods.all.count) &&
 	       distance <= ranges_distance(&code->symbols, ip) &&
-	       distance <= ranges_distance(&code->guesses, ip);
+	       distance <= ranges_distance(&code->sizeless_symbols, ip);
 }
 
 struct code_location code_map_locate(struct process *process, uint64_t ip, uint64_t innermost,
@@ -122,11 +122,12 @@ struct code_location code_map_locate(struct process *process, uint64_t ip, uint6
 		return range->value == MLPD_HELPER_METHOD_BODY && innermost ? frame
 		                                                            : in_helper(range, ip);
 	if ((range = ranges_find(&code->symbols, ip)) ||
-	    (range = ranges_find(&code->guesses, ip)) || (range = ranges_find(&code->binaries, ip)))
+	    (range = ranges_find(&code->sizeless_symbols, ip)) ||
+	    (range = ranges_find(&code->binaries, ip)))
 		return (struct code_location){LOCATION_NATIVE, ip, range->name};
 
 	/* From version 11 a method's range is often missing, so fall back on the frame. */
-	if (innermost && !map_get(&code->placed, innermost) &&
+	if (innermost && !map_get(&code->has_range, innermost) &&
 	    !(frame.name && method_native_target(frame.name)) && among_methods(code, ip))
 		return frame;
 	return (struct code_location){LOCATION_NATIVE, ip, NULL};
@@ -140,15 +141,15 @@ struct code_location code_map_locate_sample(struct process *process, const struc
 	                       : in_method(process, innermost, e->time_ns);
 }
 
-void code_location_format(const struct code_location *place, struct out *out)
+void code_location_format(const struct code_location *location, struct out *out)
 {
 	static const char *const tags[] = {"", "[trampoline] ", "[helper] ", METHOD_NATIVE_TAG};
 
-	out_text(out, tags[place->kind]);
-	if (place->name)
-		out_text(out, place->name);
+	out_text(out, tags[location->kind]);
+	if (location->name)
+		out_text(out, location->name);
 	else
-		out_hex(out, place->id);
+		out_hex(out, location->id);
 }
 
 void code_map_free(struct code_map *code)
@@ -157,6 +158,6 @@ void code_map_free(struct code_map *code)
 	ranges_free(&code->helpers);
 	ranges_free(&code->symbols);
 	ranges_free(&code->binaries);
-	ranges_free(&code->guesses);
-	map_free(&code->placed);
+	ranges_free(&code->sizeless_symbols);
+	map_free(&code->has_range);
 }

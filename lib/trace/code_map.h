@@ -15,8 +15,8 @@ struct process;
 /* All zero is empty. */
 struct code_map {
 	struct ranges methods, helpers, symbols, binaries;
-	struct ranges guesses; /* symbols without a size */
-	struct map placed;     /* the methods that have a range */
+	struct ranges sizeless_symbols; /* symbols without a size */
+	struct map has_range;           /* the methods that have a range */
 };
 
 enum location_kind {
@@ -44,7 +44,7 @@ struct code_location code_map_locate_sample(struct process *process,
                                             const struct mlpd_event *sample);
 
 /* Appends "[native] memcpy", "[trampoline] generics", or a method's name. */
-void code_location_format(const struct code_location *place, struct out *out);
+void code_location_format(const struct code_location *location, struct out *out);
 
 static inline uint64_t code_map_innermost(const struct mlpd_stack *stack)
 {

@@ -33,20 +33,21 @@ bool counter_adds_up(const struct counter *counter, const struct mlpd_counter_va
 	       counter->info.section != MLPD_SECTION_PERFORMANCE;
 }
 
-static bool note_reading(struct counters *counters, uint64_t time_ns,
-                         const struct mlpd_counter_value *reading)
+static bool add_reading(struct counters *counters, uint64_t time_ns,
+                        const struct mlpd_counter_value *reading)
 {
 	struct counter *counter = find_or_add(counters, reading->index);
 
 	if (!counter || !counter_adds_up(counter, reading))
 		return counter;
-	if (time_ns >= counter->noted_ns) {
-		counter->noted_ns = time_ns;
+	if (time_ns >= counter->latest_ns) {
+		counter->latest_ns = time_ns;
 		return true;
 	}
 
-	struct straggler straggler = {time_ns, reading->natural, 0, counter->stragglers.count};
-	return vec_push(&counter->stragglers, straggler);
+	struct late_reading late_reading = {time_ns, reading->natural, 0,
+	                                    counter->late_readings.count};
+	return vec_push(&counter->late_readings, late_reading);
 }
 
 bool counters_note(struct counters *counters, const struct mlpd_event *e)
@@ -56,14 +57,14 @@ bool counters_note(struct counters *counters, const struct mlpd_event *e)
 
 	for (size_t i = 0; i < count; i++)
 		if (described ? !describe(counters, &e->counter_info.items[i])
-		              : !note_reading(counters, e->time_ns, &e->counter_values.items[i]))
+		              : !add_reading(counters, e->time_ns, &e->counter_values.items[i]))
 			return false;
 	return true;
 }
 
 static int by_time(const void *left, const void *right)
 {
-	const struct straggler *a = left, *b = right;
+	const struct late_reading *a = left, *b = right;
 
 	return a->time_ns != b->time_ns ? COMPARE(a->time_ns, b->time_ns)
 	                                : COMPARE(a->order, b->order);
@@ -72,16 +73,16 @@ static int by_time(const void *left, const void *right)
 bool counters_finish(struct counters *counters)
 {
 	vec_each(counter, &counters->all) {
-		size_t count = counter->stragglers.count;
+		size_t count = counter->late_readings.count;
 
-		counter->run_ns = counter->sum = counter->added = counter->met = 0;
+		counter->run_ns = counter->sum = counter->late_added = counter->late_seen = 0;
 		if (!count)
 			continue;
 		if (!vec_reserve(&counter->by_order, count))
 			return false;
-		qsort(counter->stragglers.items, count, sizeof(struct straggler), by_time);
+		qsort(counter->late_readings.items, count, sizeof(struct late_reading), by_time);
 		for (size_t i = 0; i < count; i++)
-			counter->by_order.items[counter->stragglers.items[i].order] = i;
+			counter->by_order.items[counter->late_readings.items[i].order] = i;
 		counter->by_order.count = count;
 	}
 	return true;
@@ -89,14 +90,16 @@ bool counters_finish(struct counters *counters)
 
 static uint64_t add(struct counter *counter, uint64_t time_ns, uint64_t change)
 {
-	struct straggler *stragglers = counter->stragglers.items;
-	size_t settled = counter->by_order.count;
+	struct late_reading *late_readings = counter->late_readings.items;
+	size_t late_count = counter->by_order.count;
 
-	if (time_ns < counter->run_ns && counter->met < settled)
-		return stragglers[counter->by_order.items[counter->met++]].sum;
-	for (; counter->added < settled && stragglers[counter->added].time_ns < time_ns;
-	     counter->added++)
-		stragglers[counter->added].sum = counter->sum += stragglers[counter->added].change;
+	if (time_ns < counter->run_ns && counter->late_seen < late_count)
+		return late_readings[counter->by_order.items[counter->late_seen++]].sum;
+	for (; counter->late_added < late_count &&
+	       late_readings[counter->late_added].time_ns < time_ns;
+	     counter->late_added++)
+		late_readings[counter->late_added].sum = counter->sum +=
+			late_readings[counter->late_added].change;
 	counter->run_ns = time_ns;
 	return counter->sum += change;
 }
@@ -119,7 +122,7 @@ void counter_run(struct counter *counter, uint32_t pointer_size, uint64_t time_n
 void counters_free(struct counters *counters)
 {
 	vec_each(counter, &counters->all) {
-		free(counter->stragglers.items);
+		free(counter->late_readings.items);
 		free(counter->by_order.items);
 	}
 	table_free(&counters->all);

@@ -10,7 +10,7 @@
 #include "mlpd.h"
 
 /* A reading that is stored after a reading with a later time. */
-struct straggler {
+struct late_reading {
 	uint64_t time_ns, change;
 	uint64_t sum; /* the counter's value after this change */
 	size_t order; /* in the file */
@@ -18,12 +18,12 @@ struct straggler {
 
 struct counter {
 	struct mlpd_counter info; /* the name is NULL until the description comes */
-	uint64_t noted_ns;
-	VEC(struct straggler) stragglers; /* by time, after counters_finish */
-	VEC(size_t) by_order;             /* indexes into late_readings, in file order */
+	uint64_t latest_ns;
+	VEC(struct late_reading) late_readings; /* by time, after counters_finish */
+	VEC(size_t) by_order;                   /* indexes into late_readings, in file order */
 	/* The progress of counter_run. */
 	uint64_t run_ns, sum;
-	size_t added, met;
+	size_t late_added, late_seen;
 };
 
 /* All zero is empty. */

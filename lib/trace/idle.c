@@ -101,17 +101,17 @@ bool idle_finish(struct process *process)
 	return true;
 }
 
-bool idle_at(const struct process *process, const struct code_location *place)
+bool idle_at(const struct process *process, const struct code_location *location)
 {
 	/* Our agent samples a waiting thread only when it is asked for wall time. */
 	if (process->sampling.by_agent)
 		return false;
 	/* The versions without frames are of a Mono that sampled only the running thread. */
-	if (place->kind != LOCATION_NATIVE || !dialect_has(&process->dialect, HAS_SAMPLE_FRAMES))
+	if (location->kind != LOCATION_NATIVE || !dialect_has(&process->dialect, HAS_SAMPLE_FRAMES))
 		return false;
 
-	return map_get(&process->idle.hits, place->id) >= MIN_HITS ||
-	       (place->name && is_blocking_call(place->name));
+	return map_get(&process->idle.hits, location->id) >= MIN_HITS ||
+	       (location->name && is_blocking_call(location->name));
 }
 
 void idle_free(struct idle *idle)

@@ -28,7 +28,7 @@ bool idle_mark(struct idle *idle, uint64_t ip);
 bool idle_finish(struct process *process);
 
 /* Whether a sample at that location is of a waiting thread. */
-bool idle_at(const struct process *process, const struct code_location *place);
+bool idle_at(const struct process *process, const struct code_location *location);
 
 void idle_free(struct idle *idle);
 

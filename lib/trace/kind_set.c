@@ -28,15 +28,15 @@ static const struct {
 
 uint64_t kind_set_find(const char *name)
 {
-	static const uint64_t wholes[] = {KINDS_CALL, KINDS_SNAPSHOT, KINDS_COVERAGE};
+	static const uint64_t inseparable[] = {KINDS_CALL, KINDS_SNAPSHOT, KINDS_COVERAGE};
 	uint64_t types = 0;
 
 	for (uint32_t kind = MLPD_ALLOC; mlpd_kind_name(kind); kind++)
 		if (strcasecmp(mlpd_kind_name(kind), name) == 0)
 			types = KIND_BIT(kind);
-	for (size_t i = 0; i < COUNT_OF(wholes); i++)
-		if (types & wholes[i])
-			return wholes[i];
+	for (size_t i = 0; i < COUNT_OF(inseparable); i++)
+		if (types & inseparable[i])
+			return inseparable[i];
 
 	/* A group may be plural, as the options of Mono's profiler are. */
 	for (size_t i = 0; i < COUNT_OF(groups); i++) {

@@ -6,20 +6,20 @@
 #include "runtime/method_name.h"
 
 /* Interns the text in `plain` as a label, and empties `plain`. */
-static uint32_t finish(struct labels *labels, enum label_kind kind)
+static uint32_t intern_label(struct labels *labels, enum label_kind kind)
 {
-	struct out *spelt = &labels->spelt;
+	struct out *escaped = &labels->escaped;
 
-	spelt->length = 0;
-	labels->spell(spelt, out_string(&labels->plain));
+	escaped->length = 0;
+	labels->spell(escaped, out_string(&labels->plain));
 	labels->plain.length = 0;
 
-	const char *text = out_string(spelt);
-	if (labels->plain.errnum || spelt->errnum ||
+	const char *text = out_string(escaped);
+	if (labels->plain.errnum || escaped->errnum ||
 	    !vec_reserve(&labels->kinds, labels->kinds.count + 1))
 		return NO_LABEL;
 
-	int64_t label = intern_number(&labels->text, text, spelt->length);
+	int64_t label = intern_number(&labels->text, text, escaped->length);
 	if (label < 0 || label >= NO_LABEL ||
 	    ((size_t)label == labels->kinds.count && !vec_push(&labels->kinds, (uint8_t)kind)))
 		return NO_LABEL;
@@ -29,10 +29,10 @@ static uint32_t finish(struct labels *labels, enum label_kind kind)
 uint32_t labels_add(struct labels *labels, enum label_kind kind, const char *text)
 {
 	out_text(&labels->plain, text);
-	return finish(labels, kind);
+	return intern_label(labels, kind);
 }
 
-static void put_name(struct labels *labels, const char *name, uint64_t id)
+static void format_name(struct labels *labels, const char *name, uint64_t id)
 {
 	if (!name)
 		out_hex(&labels->plain, id);
@@ -61,9 +61,9 @@ uint32_t labels_method(struct labels *labels, const char *name, uint64_t id)
 
 	if (known)
 		return (uint32_t)(known - 1);
-	put_name(labels, name, id);
+	format_name(labels, name, id);
 
-	uint32_t label = finish(labels, method_kind(labels, name));
+	uint32_t label = intern_label(labels, method_kind(labels, name));
 	if (name && label != NO_LABEL && !map_set(&labels->by_name, (uintptr_t)name, label + 1))
 		return NO_LABEL;
 	return label;
@@ -73,12 +73,12 @@ uint32_t labels_method_offset(struct labels *labels, const char *name, uint64_t 
 {
 	enum label_kind kind = method_kind(labels, name);
 
-	put_name(labels, name, id);
+	format_name(labels, name, id);
 	if (offset >= 0 && (kind == LABEL_METHOD || kind == LABEL_WRAPPER)) {
 		out_char(&labels->plain, '+');
 		out_hex(&labels->plain, (uint64_t)offset);
 	}
-	return finish(labels, kind);
+	return intern_label(labels, kind);
 }
 
 uint32_t labels_class(struct labels *labels, struct process *process, enum role role, uint64_t id,
@@ -87,14 +87,14 @@ uint32_t labels_class(struct labels *labels, struct process *process, enum role 
 	/* A class has a vtable in each domain, so label a nameless class by its own id. */
 	uint64_t klass = role == ROLE_VTABLE ? process_vtable_class(process, id, time_ns) : 0;
 
-	put_name(labels, process_name(process, role, id, time_ns), klass ? klass : id);
-	return finish(labels, LABEL_CLASS);
+	format_name(labels, process_name(process, role, id, time_ns), klass ? klass : id);
+	return intern_label(labels, LABEL_CLASS);
 }
 
 uint32_t labels_class_named(struct labels *labels, const char *name)
 {
-	put_name(labels, name, 0);
-	return finish(labels, LABEL_CLASS);
+	format_name(labels, name, 0);
+	return intern_label(labels, LABEL_CLASS);
 }
 
 uint32_t labels_thread(struct labels *labels, const struct thread *thread)
@@ -102,15 +102,16 @@ uint32_t labels_thread(struct labels *labels, const struct thread *thread)
 	out_char(&labels->plain, '[');
 	thread_spell(thread, &labels->plain);
 	out_char(&labels->plain, ']');
-	return finish(labels, LABEL_THREAD);
+	return intern_label(labels, LABEL_THREAD);
 }
 
-uint32_t labels_location(struct labels *labels, const struct code_location *place)
+uint32_t labels_location(struct labels *labels, const struct code_location *location)
 {
-	if (place->kind == LOCATION_METHOD)
-		return labels_method(labels, place->name, place->id);
-	code_location_format(place, &labels->plain);
-	return finish(labels, place->kind == LOCATION_NATIVE ? LABEL_NATIVE : LABEL_HELPER);
+	if (location->kind == LOCATION_METHOD)
+		return labels_method(labels, location->name, location->id);
+	code_location_format(location, &labels->plain);
+	return intern_label(labels,
+	                    location->kind == LOCATION_NATIVE ? LABEL_NATIVE : LABEL_HELPER);
 }
 
 void labels_forget_names(struct labels *labels)
@@ -124,5 +125,5 @@ void labels_free(struct labels *labels)
 	free(labels->kinds.items);
 	map_free(&labels->by_name);
 	out_free(&labels->plain);
-	out_free(&labels->spelt);
+	out_free(&labels->escaped);
 }

@@ -30,7 +30,7 @@ struct labels {
 	struct intern text;
 	VEC(uint8_t) kinds;
 	struct map by_name; /* 1 + the label of a method, by the address of its name */
-	struct out plain, spelt;
+	struct out plain, escaped;
 };
 
 uint32_t labels_add(struct labels *labels, enum label_kind kind, const char *text);
@@ -48,7 +48,7 @@ uint32_t labels_class(struct labels *labels, struct process *process, enum role 
 uint32_t labels_class_named(struct labels *labels, const char *name);
 
 uint32_t labels_thread(struct labels *labels, const struct thread *thread);
-uint32_t labels_location(struct labels *labels, const struct code_location *place);
+uint32_t labels_location(struct labels *labels, const struct code_location *location);
 
 /* Call before the names that labels_method was given are freed. */
 void labels_forget_names(struct labels *labels);

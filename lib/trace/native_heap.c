@@ -21,11 +21,11 @@ struct live_block {
 };
 
 struct replay {
-	struct native_heap *native_heap;
+	struct native_heap *heap;
 	const struct process *process;
 	struct map by_address; /* 1 + an index into `blocks` */
 	VEC(struct live_block) blocks;
-	VEC(size_t) spare;
+	VEC(size_t) free_slots;
 	uint64_t *latest; /* the address of each thread's latest allocation */
 	uint64_t time_ns, bytes, most_bytes, peaks;
 };
@@ -40,27 +40,26 @@ bool native_heap_has_frees(const struct process *process, struct mlpd_error *err
 	return false;
 }
 
-int native_heap_add(struct native_heap *native_heap, const struct mlpd_event *e, uint32_t site,
+int native_heap_add(struct native_heap *heap, const struct mlpd_event *e, uint32_t site,
                     struct mlpd_error *error)
 {
-	uint64_t thread = map_get(&native_heap->threads, e->thread);
+	uint64_t thread = map_get(&heap->threads, e->thread);
 	bool allocates = e->kind == KIND_MALLOC;
 
-	if (!thread &&
-	    !map_set(&native_heap->threads, e->thread, thread = native_heap->threads.count + 1))
+	if (!thread && !map_set(&heap->threads, e->thread, thread = heap->threads.count + 1))
 		return error_memory(error);
-	while (allocates && native_heap->sites.count <= site)
-		if (!vec_push(&native_heap->sites, (struct native_heap_site){0}))
+	while (allocates && heap->sites.count <= site)
+		if (!vec_push(&heap->sites, (struct native_heap_site){0}))
 			return error_memory(error);
 
 	struct block_event record = {.key.time_ns = e->time_ns,
 	                             .address = allocates ? e->alloc.object : e->finalize.object,
 	                             .size = allocates ? e->alloc.size : 0,
-	                             .number = native_heap->events++ & INT64_MAX,
+	                             .number = heap->events++ & INT64_MAX,
 	                             .allocates = allocates,
 	                             .site = site,
 	                             .thread = (uint32_t)(thread - 1)};
-	return sorter_add(&native_heap->sorter, &record.key, sizeof(record), error);
+	return sorter_add(&heap->sorter, &record.key, sizeof(record), error);
 }
 
 static void add(struct allocated *sum, struct allocated weight)
@@ -79,25 +78,25 @@ static struct allocated *categories_of(const struct replay *replay, struct nativ
 }
 
 /* Looks for a peak only as time advances, so the order of simultaneous events is irrelevant. */
-static void pass_time(struct replay *replay, uint64_t next_ns)
+static void advance_time(struct replay *replay, uint64_t next_ns)
 {
-	struct native_heap *native_heap = replay->native_heap;
-	uint64_t marked_ns = replay->process->peak_ns;
+	struct native_heap *heap = replay->heap;
+	uint64_t annotated_ns = replay->process->peak_ns;
 
-	if (marked_ns ? !replay->peaks && next_ns > marked_ns
-	              : replay->bytes > replay->most_bytes) {
+	if (annotated_ns ? !replay->peaks && next_ns > annotated_ns
+	                 : replay->bytes > replay->most_bytes) {
 		replay->peaks++;
 		replay->most_bytes = replay->bytes;
-		native_heap->peak_ns = marked_ns ? marked_ns : replay->time_ns;
+		heap->peak_ns = annotated_ns ? annotated_ns : replay->time_ns;
 	}
-	if (native_heap->on_level && replay->blocks.count)
-		native_heap->on_level(native_heap->context, replay->time_ns, replay->bytes);
+	if (heap->on_level && replay->blocks.count)
+		heap->on_level(heap->context, replay->time_ns, replay->bytes);
 	replay->time_ns = next_ns;
 }
 
 static bool release(struct replay *replay, const struct block_event *record)
 {
-	struct native_heap *native_heap = replay->native_heap;
+	struct native_heap *heap = replay->heap;
 	size_t number =
 		replay->blocks.count ? (size_t)map_get(&replay->by_address, record->address) : 0;
 
@@ -105,17 +104,16 @@ static bool release(struct replay *replay, const struct block_event *record)
 		return true;
 
 	const struct live_block *block = &replay->blocks.items[number - 1];
-	struct allocated *categories =
-		categories_of(replay, &native_heap->sites.items[block->site]);
+	struct allocated *categories = categories_of(replay, &heap->sites.items[block->site]);
 	add(&categories[CATEGORY_LEAKED],
 	    (struct allocated){-block->weight.objects, -block->weight.bytes});
 	if (replay->latest[block->thread] == record->address)
 		add(&categories[CATEGORY_TEMPORARY], block->weight);
 	replay->bytes -= block->weight.bytes;
-	if (native_heap->on_free)
-		native_heap->on_free(native_heap->context, record->number, block->site);
+	if (heap->on_free)
+		heap->on_free(heap->context, record->number, block->site);
 	map_remove(&replay->by_address, record->address);
-	return vec_push(&replay->spare, number);
+	return vec_push(&replay->free_slots, number);
 }
 
 static bool allocate(struct replay *replay, const struct block_event *record)
@@ -125,27 +123,28 @@ static bool allocate(struct replay *replay, const struct block_event *record)
 	struct live_block block = {sampling_allocated(replay->process->sampling.native_mean, &e),
 	                           record->site, record->thread};
 	struct allocated *categories =
-		categories_of(replay, &replay->native_heap->sites.items[block.site]);
+		categories_of(replay, &replay->heap->sites.items[block.site]);
 
 	add(&categories[CATEGORY_ANY], block.weight);
 	add(&categories[CATEGORY_LEAKED], block.weight);
 	replay->bytes += block.weight.bytes;
-	if (!replay->spare.count && !vec_push(&replay->blocks, block))
+	if (!replay->free_slots.count && !vec_push(&replay->blocks, block))
 		return false;
 
-	size_t number = replay->spare.count ? replay->spare.items[--replay->spare.count]
-	                                    : replay->blocks.count;
+	size_t number = replay->free_slots.count
+	                        ? replay->free_slots.items[--replay->free_slots.count]
+	                        : replay->blocks.count;
 	replay->blocks.items[number - 1] = block;
 	return map_set(&replay->by_address, record->address, number);
 }
 
 /* An allocation at a live address implies a missed free, as when the recording was paused. */
-static bool play(struct replay *replay, const struct block_event *record)
+static bool replay_event(struct replay *replay, const struct block_event *record)
 {
 	bool allocates = record->allocates;
 
 	if (record->key.time_ns != replay->time_ns)
-		pass_time(replay, record->key.time_ns);
+		advance_time(replay, record->key.time_ns);
 	if (record->address != NATIVE_UNSEEN && !release(replay, record))
 		return false;
 	if (allocates || record->address == NATIVE_UNSEEN)
@@ -153,34 +152,32 @@ static bool play(struct replay *replay, const struct block_event *record)
 	return !allocates || allocate(replay, record);
 }
 
-int native_heap_finish(struct native_heap *native_heap, const struct process *process,
+int native_heap_finish(struct native_heap *heap, const struct process *process,
                        struct mlpd_error *error)
 {
-	struct replay replay = {
-		native_heap, process,
-		.latest = calloc(native_heap->threads.count + 1, sizeof(*replay.latest))};
+	struct replay replay = {heap, process,
+	                        .latest = calloc(heap->threads.count + 1, sizeof(*replay.latest))};
 	struct block_event record;
-	int result =
-		replay.latest ? sorter_finish(&native_heap->sorter, error) : error_memory(error);
+	int result = replay.latest ? sorter_finish(&heap->sorter, error) : error_memory(error);
 
 	while (replay.latest && result >= 0 &&
-	       (result = sorter_next(&native_heap->sorter, &record, error)) > 0)
-		if (!play(&replay, &record))
+	       (result = sorter_next(&heap->sorter, &record, error)) > 0)
+		if (!replay_event(&replay, &record))
 			result = error_memory(error);
-	pass_time(&replay, UINT64_MAX);
-	vec_each(site, &native_heap->sites)
+	advance_time(&replay, UINT64_MAX);
+	vec_each(site, &heap->sites)
 		categories_of(&replay, site);
 	map_free(&replay.by_address);
 	free(replay.blocks.items);
-	free(replay.spare.items);
+	free(replay.free_slots.items);
 	free(replay.latest);
 	return result;
 }
 
-void native_heap_free(struct native_heap *native_heap)
+void native_heap_free(struct native_heap *heap)
 {
-	free(native_heap->sites.items);
-	sorter_free(&native_heap->sorter);
-	map_free(&native_heap->threads);
-	*native_heap = (struct native_heap){0};
+	free(heap->sites.items);
+	sorter_free(&heap->sorter);
+	map_free(&heap->threads);
+	*heap = (struct native_heap){0};
 }

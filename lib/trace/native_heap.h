@@ -38,14 +38,14 @@ struct native_heap {
 bool native_heap_has_frees(const struct process *process, struct mlpd_error *error);
 
 /* Adds a KIND_FREE, or a KIND_MALLOC with a small number that identifies its site. */
-int native_heap_add(struct native_heap *native_heap, const struct mlpd_event *event, uint32_t site,
+int native_heap_add(struct native_heap *heap, const struct mlpd_event *event, uint32_t site,
                     struct mlpd_error *error);
 
 /* Call once, after the process's last event. */
-int native_heap_finish(struct native_heap *native_heap, const struct process *process,
+int native_heap_finish(struct native_heap *heap, const struct process *process,
                        struct mlpd_error *error);
 
 /* Leaves the heap empty and ready for reuse. */
-void native_heap_free(struct native_heap *native_heap);
+void native_heap_free(struct native_heap *heap);
 
 #endif

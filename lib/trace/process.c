@@ -26,15 +26,15 @@ struct process *process_create(const struct mlpd_header *header)
 	return process;
 }
 
-static bool define(struct process *process, struct time_map *history,
-                   const struct mlpd_event *event, uint64_t id, const char *name)
+static bool add_name(struct process *process, struct time_map *map, const struct mlpd_event *event,
+                     uint64_t id, const char *name)
 {
 	int64_t number = intern_number(&process->text, name, strlen(name));
 
-	return number >= 0 && time_map_add(history, id, event->time_ns, (uint64_t)number);
+	return number >= 0 && time_map_add(map, id, event->time_ns, (uint64_t)number);
 }
 
-static bool note_symbol(struct process *process, const struct mlpd_event *event)
+static bool add_symbol(struct process *process, const struct mlpd_event *event)
 {
 	struct annotation annotation = annotation_read(event);
 
@@ -55,14 +55,14 @@ bool process_add_event(struct process *process, const struct mlpd_event *e)
 {
 	switch (e->kind) {
 	case MLPD_JIT:
-		return define(process, &process->methods, e, e->jit.method, e->jit.name) &&
+		return add_name(process, &process->methods, e, e->jit.method, e->jit.name) &&
 		       code_map_add(process, e);
 	case MLPD_CLASS_LOAD:
-		return define(process, &process->classes, e, e->klass.id, e->klass.name);
+		return add_name(process, &process->classes, e, e->klass.id, e->klass.name);
 	case MLPD_IMAGE_LOAD:
-		return define(process, &process->images, e, e->image.id, e->image.name);
+		return add_name(process, &process->images, e, e->image.id, e->image.name);
 	case MLPD_DOMAIN_NAME:
-		return define(process, &process->domains, e, e->domain.id, e->domain.name);
+		return add_name(process, &process->domains, e, e->domain.id, e->domain.name);
 	case MLPD_VTABLE_LOAD:
 		return time_map_add(&process->vtables, e->vtable.id, e->time_ns, e->vtable.klass);
 	case MLPD_THREAD_START:
@@ -73,7 +73,7 @@ bool process_add_event(struct process *process, const struct mlpd_event *e)
 	case MLPD_BINARY:
 		return code_map_add(process, e);
 	case MLPD_SYMBOL:
-		return note_symbol(process, e);
+		return add_symbol(process, e);
 	case MLPD_SAMPLE:
 		return process->sampling.by_agent || idle_note(&process->idle, e);
 	case MLPD_COUNTER_INFO:
@@ -91,10 +91,10 @@ uint64_t process_vtable_class(struct process *process, uint64_t vtable, uint64_t
 	return entry ? entry->value : 0;
 }
 
-static const char *look_up(struct process *process, struct time_map *history, uint64_t id,
+static const char *look_up(struct process *process, struct time_map *map, uint64_t id,
                            uint64_t time_ns)
 {
-	const struct time_map_entry *entry = time_map_at(history, id, time_ns);
+	const struct time_map_entry *entry = time_map_at(map, id, time_ns);
 	const struct interned *name = entry ? &process->text.strings.items[entry->value] : NULL;
 
 	return name && name->length ? name->text : NULL;
@@ -124,23 +124,23 @@ const char *process_name(struct process *process, enum role role, uint64_t id, u
 void process_name_span(struct process *process, enum role role, uint64_t id, uint64_t time_ns,
                        uint64_t *first_ns, uint64_t *last_ns)
 {
-	struct time_map *const histories[] = {[ROLE_THREAD] = &process->threads.lifetimes,
-	                                      [ROLE_METHOD] = &process->methods,
-	                                      [ROLE_CLASS] = &process->classes,
-	                                      [ROLE_VTABLE] = &process->vtables,
-	                                      [ROLE_IMAGE] = &process->images,
-	                                      [ROLE_DOMAIN] = &process->domains};
+	struct time_map *const maps[] = {[ROLE_THREAD] = &process->threads.lifetimes,
+	                                 [ROLE_METHOD] = &process->methods,
+	                                 [ROLE_CLASS] = &process->classes,
+	                                 [ROLE_VTABLE] = &process->vtables,
+	                                 [ROLE_IMAGE] = &process->images,
+	                                 [ROLE_DOMAIN] = &process->domains};
 
-	time_map_span(histories[role], id, time_ns, first_ns, last_ns);
+	time_map_span(maps[role], id, time_ns, first_ns, last_ns);
 	if (role == ROLE_VTABLE)
 		time_map_span(&process->classes, process_vtable_class(process, id, time_ns),
 		              time_ns, first_ns, last_ns);
 }
 
-bool process_list_names(const struct process *process, const struct time_map *history,
+bool process_list_names(const struct process *process, const struct time_map *map,
                         struct candidates *candidates)
 {
-	vec_each(entries, &history->lists)
+	vec_each(entries, &map->lists)
 		vec_each(entry, &entries->all)
 			if (!vec_push(&candidates->names,
 			              process->text.strings.items[entry->value].text))

@@ -66,7 +66,7 @@ static inline struct class_id class_id_of(uint64_t klass, uint64_t vtable)
 uint64_t process_vtable_class(struct process *process, uint64_t vtable, uint64_t time_ns);
 
 /* Adds every name in `map`, such as process->methods. False when memory runs out. */
-bool process_list_names(const struct process *process, const struct time_map *history,
+bool process_list_names(const struct process *process, const struct time_map *map,
                         struct candidates *candidates);
 
 void process_free(struct process *process);

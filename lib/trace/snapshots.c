@@ -13,11 +13,11 @@ bool snapshots_divides_pauses(const struct mlpd_event *event)
 	       (event->gc.phase == MLPD_GC_STOPPING || event->gc.phase == MLPD_GC_RESTARTED);
 }
 
-static struct gc_thread *collector_of(struct snapshots *snapshots, uint64_t thread)
+static struct gc_thread *gc_thread_of(struct snapshots *snapshots, uint64_t thread)
 {
-	return table_get(&snapshots->collectors, thread,
+	return table_get(&snapshots->gc_threads, thread,
 	                 (struct gc_thread){thread, ++snapshots->rounds,
-	                                    .number = snapshots->collectors.count});
+	                                    .number = snapshots->gc_threads.count});
 }
 
 static bool begins_round(const struct snapshots *snapshots, const struct gc_thread *c,
@@ -48,7 +48,7 @@ static bool begin_snapshot(struct snapshots *snapshots, struct gc_thread *c, uin
 
 struct gc_thread *snapshots_step(struct snapshots *snapshots, const struct mlpd_event *event)
 {
-	struct gc_thread *c = snapshots->recent = collector_of(snapshots, event->thread);
+	struct gc_thread *c = snapshots->recent = gc_thread_of(snapshots, event->thread);
 
 	if (!c)
 		return NULL;
@@ -132,6 +132,6 @@ const struct snapshot *snapshots_pick(const struct snapshots *snapshots, size_t 
 void snapshots_free(struct snapshots *snapshots)
 {
 	free(snapshots->all.items);
-	table_free(&snapshots->collectors);
+	table_free(&snapshots->gc_threads);
 	*snapshots = (struct snapshots){0};
 }

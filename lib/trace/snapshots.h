@@ -42,7 +42,7 @@ struct gc_thread {
 struct snapshots {
 	VEC(struct snapshot) all;
 	struct dialect dialect;
-	TABLE(struct gc_thread) collectors; /* by thread */
+	TABLE(struct gc_thread) gc_threads; /* by thread */
 	struct gc_thread *recent;
 	uint64_t rounds;
 };

@@ -24,7 +24,7 @@ bool threads_note(struct threads *threads, const struct mlpd_event *event)
 			return false;
 		step = STEP_NAME + (uint64_t)number;
 	}
-	threads->settled = false;
+	threads->is_finished = false;
 	if (!table_find(&threads->steps.lists, event->thread) &&
 	    !vec_push(&threads->ids, event->thread))
 		return false;
@@ -32,7 +32,7 @@ bool threads_note(struct threads *threads, const struct mlpd_event *event)
 }
 
 /* Stores *thread, and resets it to the id's next instance, which begins at `next_ns`. */
-static bool hand_over(struct threads *threads, struct thread *thread, uint64_t next_ns)
+static bool end_instance(struct threads *threads, struct thread *thread, uint64_t next_ns)
 {
 	thread->last_ns = next_ns - 1;
 	if (!time_map_add(&threads->lifetimes, thread->id, thread->first_ns, threads->all.count) ||
@@ -42,7 +42,7 @@ static bool hand_over(struct threads *threads, struct thread *thread, uint64_t n
 	return true;
 }
 
-static bool settle_id(struct threads *threads, uint64_t id)
+static bool split_into_instances(struct threads *threads, uint64_t id)
 {
 	const struct time_map_entries *steps = time_map_of(&threads->steps, id);
 	struct thread thread = {id, 0, UINT64_MAX, NULL, 1};
@@ -51,32 +51,33 @@ static bool settle_id(struct threads *threads, uint64_t id)
 	for (size_t i = 0; steps && i < steps->all.count; i++) {
 		const struct time_map_entry *step = &steps->all.items[i];
 		bool ends = step->value == STEP_END, named = step->value >= STEP_NAME;
-		bool another = named ? thread.name && !threads->has_lifetimes : ends || started;
+		bool ends_instance =
+			named ? thread.name && !threads->has_lifetimes : ends || started;
 
 		/* The time of an end belongs to the old thread, unless another step shares it. */
 		bool last_of_its_time =
 			i + 1 == steps->all.count || step[1].time_ns > step->time_ns;
-		if (another &&
-		    !hand_over(threads, &thread, step->time_ns + (ends && last_of_its_time)))
+		if (ends_instance &&
+		    !end_instance(threads, &thread, step->time_ns + (ends && last_of_its_time)))
 			return false;
 		if (!named)
 			started = !ends;
 		else if (threads->names.strings.items[step->value - STEP_NAME].length)
 			thread.name = threads->names.strings.items[step->value - STEP_NAME].text;
 	}
-	return hand_over(threads, &thread, 0);
+	return end_instance(threads, &thread, 0);
 }
 
 bool threads_finish(struct threads *threads)
 {
-	if (threads->settled)
+	if (threads->is_finished)
 		return true;
 	time_map_free(&threads->lifetimes);
 	threads->all.count = 0;
 	vec_each(id, &threads->ids)
-		if (!settle_id(threads, *id))
+		if (!split_into_instances(threads, *id))
 			return false;
-	threads->settled = true;
+	threads->is_finished = true;
 	return true;
 }
 

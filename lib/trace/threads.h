@@ -25,7 +25,7 @@ struct threads {
 	struct time_map lifetimes; /* indexes into `all`; built by threads_finish */
 	VEC(struct thread) all;
 	VEC(uint64_t) ids;
-	bool settled;
+	bool is_finished;
 };
 
 /* Adds a thread's start, end or name. False when memory runs out. */

@@ -35,7 +35,7 @@ static bool in_range(int64_t time_ns)
 }
 
 /* Up to version 12 a header names no system. */
-static struct overflow clock_of(const struct mlpd_header *header)
+static struct process_clock clock_of(const struct mlpd_header *header)
 {
 	int64_t zero_ns = (int64_t)header->zero_ns;
 	bool windows = dialect_header_is_from(header, "windows");
@@ -43,18 +43,18 @@ static struct overflow clock_of(const struct mlpd_header *header)
 
 	if (!in_range(zero_ns) || !(windows || dialect_header_is_from(header, "")) ||
 	    dialect_init(&dialect, header, NULL) < 0)
-		return (struct overflow){0};
-	return (struct overflow){.possible = true,
-	                         .near_zero = zero_ns < (windows ? EARLY_NS : 0),
-	                         .punctual = dialect_has(&dialect, HAS_ALL_TIMES),
-	                         .zero_ns = zero_ns,
-	                         .lowest_ns = zero_ns,
-	                         .highest_ns = zero_ns,
-	                         .previous_ns = zero_ns};
+		return (struct process_clock){0};
+	return (struct process_clock){.possible = true,
+	                              .near_zero = zero_ns < (windows ? EARLY_NS : 0),
+	                              .punctual = dialect_has(&dialect, HAS_ALL_TIMES),
+	                              .zero_ns = zero_ns,
+	                              .lowest_ns = zero_ns,
+	                              .highest_ns = zero_ns,
+	                              .previous_ns = zero_ns};
 }
 
 /* Times on both sides of zero can also come from a clock that has merely risen through zero. */
-static bool shows_wrap(const struct overflow *clock, int64_t time_ns)
+static bool shows_wrap(const struct process_clock *clock, int64_t time_ns)
 {
 	if ((time_ns < 0) == (clock->highest_ns < 0) ||
 	    llabs(time_ns - clock->highest_ns) < 2 * LEAST_HALF_NS)
@@ -65,7 +65,7 @@ static bool shows_wrap(const struct overflow *clock, int64_t time_ns)
 	return llabs(time_ns + clock->zero_ns) < EARLY_NS;
 }
 
-static void note_time(struct overflow *clock, int64_t time_ns)
+static void add_time(struct process_clock *clock, int64_t time_ns)
 {
 	if (!in_range(time_ns) || time_ns == clock->previous_ns)
 		return;
@@ -86,7 +86,7 @@ static int64_t period_at(uint64_t hz)
 }
 
 /* The trace does not record the frequency, but no time lies beyond half a period. */
-static void find_period(struct overflow *clock)
+static void find_period(struct process_clock *clock)
 {
 	/* After the usual frequency: the HPET, the ACPI timer, and two timers of ARM machines. */
 	static const uint64_t known_hz[] = {USUAL_HZ, 14318180, 3579545, 19200000, 24000000};
@@ -107,13 +107,13 @@ static void find_period(struct overflow *clock)
 	clock->estimated = true;
 }
 
-static void note_events(struct overflow *clock, const struct mlpd_event *events, size_t count)
+static void add_events(struct process_clock *clock, const struct mlpd_event *events, size_t count)
 {
 	for (const struct mlpd_event *e = events; clock->possible && e < events + count; e++) {
 		if (e->kind != MLPD_HEADER)
-			note_time(clock, (int64_t)e->time_ns);
+			add_time(clock, (int64_t)e->time_ns);
 		if (e->flags & MLPD_HAS_STEPS)
-			note_time(clock, (int64_t)e->call.last_ns);
+			add_time(clock, (int64_t)e->call.last_ns);
 	}
 	if (clock->wraps)
 		find_period(clock);
@@ -122,33 +122,32 @@ static void note_events(struct overflow *clock, const struct mlpd_event *events,
 static int scan_batch(void *context, const struct mlpd_event *events, size_t count,
                       struct mlpd_error *error)
 {
-	struct windows_clock_source *overflow = context;
+	struct windows_clock_source *self = context;
 
 	if (events->kind == MLPD_HEADER)
-		return vec_push(&overflow->clocks, clock_of(events->header)) ? 0
-		                                                             : error_memory(error);
-	note_events(&overflow->clocks.items[overflow->clocks.count - 1], events, count);
+		return vec_push(&self->clocks, clock_of(events->header)) ? 0 : error_memory(error);
+	add_events(&self->clocks.items[self->clocks.count - 1], events, count);
 	return 0;
 }
 
 /* Scans all of `upstream` for the clocks of its processes, and rewinds. */
-static int find_overflows(struct windows_clock_source *overflow, struct mlpd_error *error)
+static int find_overflows(struct windows_clock_source *self, struct mlpd_error *error)
 {
-	struct pass pass = {.batch = scan_batch, .context = overflow};
+	struct pass pass = {.batch = scan_batch, .context = self};
 
-	overflow->surveyed = true;
-	overflow->clocks.count = 0;
+	self->scanned = true;
+	self->clocks.count = 0;
 
-	int result = pass_again(overflow->upstream, SIZE_MAX, pass, error);
-	vec_each(clock, &overflow->clocks)
+	int result = pass_again(self->upstream, SIZE_MAX, pass, error);
+	vec_each(clock, &self->clocks)
 		clock->shifts = clock->near_zero && clock->lowest_ns < 0 && clock->highest_ns >= 0;
-	return result < 0 ? -1 : overflow->source.rewind(&overflow->source, error);
+	return result < 0 ? -1 : self->source.rewind(&self->source, error);
 }
 
 /* ---- Repairing ---- */
 
 /* Adds the multiple of the period that brings the time near to the latest time so far. */
-static int64_t unwrap(const struct overflow *clock, int64_t latest_ns, int64_t time_ns)
+static int64_t unwrap(const struct process_clock *clock, int64_t latest_ns, int64_t time_ns)
 {
 	int64_t period_ns = clock->period_ns;
 	int64_t ahead_ns = period_ns / (clock->punctual ? 2 : 4);
@@ -159,7 +158,7 @@ static int64_t unwrap(const struct overflow *clock, int64_t latest_ns, int64_t t
 	return time_ns < clock->zero_ns - period_ns / 4 ? time_ns + period_ns : time_ns;
 }
 
-static uint64_t repair(const struct overflow *clock, int64_t *latest_ns, uint64_t raw_ns)
+static uint64_t repair(const struct process_clock *clock, int64_t *latest_ns, uint64_t raw_ns)
 {
 	int64_t time_ns = (int64_t)raw_ns;
 
@@ -174,16 +173,16 @@ static uint64_t repair(const struct overflow *clock, int64_t *latest_ns, uint64_
 	return (uint64_t)time_ns + (clock->shifts ? SHIFT_NS : 0);
 }
 
-static int repair_batch(struct windows_clock_source *overflow, const struct overflow *clock,
+static int repair_batch(struct windows_clock_source *self, const struct process_clock *clock,
                         const struct mlpd_event **events, size_t count, struct mlpd_error *error)
 {
-	if (!vec_reserve(&overflow->events, count))
+	if (!vec_reserve(&self->events, count))
 		return error_memory(error);
 
-	struct mlpd_event *all = memcpy(overflow->events.items, *events, count * sizeof(*all));
+	struct mlpd_event *all = memcpy(self->events.items, *events, count * sizeof(*all));
 	*events = all;
 	if (all->kind == MLPD_HEADER) {
-		struct mlpd_header *header = &overflow->header;
+		struct mlpd_header *header = &self->header;
 		int64_t latest_ns = clock->zero_ns;
 
 		*header = *all->header;
@@ -196,7 +195,7 @@ static int repair_batch(struct windows_clock_source *overflow, const struct over
 	for (struct mlpd_event *e = all; e < all + count; e++) {
 		uint64_t raw_ns = e->time_ns;
 
-		e->time_ns = repair(clock, &overflow->latest_ns, raw_ns);
+		e->time_ns = repair(clock, &self->latest_ns, raw_ns);
 		if (e->flags & MLPD_HAS_STEPS)
 			e->call.last_ns += e->time_ns - raw_ns;
 	}
@@ -206,21 +205,20 @@ static int repair_batch(struct windows_clock_source *overflow, const struct over
 /* ---- The event source ---- */
 
 /* The clock of the batch's process. NULL on failure. */
-static struct overflow *clock_for(struct windows_clock_source *overflow,
-                                  const struct mlpd_event *events, struct mlpd_error *error)
+static struct process_clock *clock_for(struct windows_clock_source *self,
+                                       const struct mlpd_event *events, struct mlpd_error *error)
 {
 	if (events->kind == MLPD_HEADER) {
-		struct overflow clock = clock_of(events->header);
+		struct process_clock clock = clock_of(events->header);
 
-		clock.shifts = clock.near_zero && !overflow->may_rewind;
-		overflow->latest_ns = clock.zero_ns;
-		if (overflow->processes++ == overflow->clocks.count &&
-		    !vec_push(&overflow->clocks, clock)) {
+		clock.shifts = clock.near_zero && !self->may_rewind;
+		self->latest_ns = clock.zero_ns;
+		if (self->processes++ == self->clocks.count && !vec_push(&self->clocks, clock)) {
 			error_memory(error);
 			return NULL;
 		}
 	}
-	return &overflow->clocks.items[overflow->processes - 1];
+	return &self->clocks.items[self->processes - 1];
 }
 
 static bool has_negative_times(const struct mlpd_event *events, size_t count)
@@ -233,49 +231,49 @@ static bool has_negative_times(const struct mlpd_event *events, size_t count)
 }
 
 /* Reads and repairs a batch. Sets *suspect instead if the whole source needs a scan first. */
-static int take(struct windows_clock_source *overflow, const struct mlpd_event **events,
-                size_t *count, bool *suspect, struct mlpd_error *error)
+static int read_batch(struct windows_clock_source *self, const struct mlpd_event **events,
+                      size_t *count, bool *suspect, struct mlpd_error *error)
 {
-	int result = overflow->upstream->next(overflow->upstream, events, count, error);
+	int result = self->upstream->next(self->upstream, events, count, error);
 
 	if (result <= 0)
 		return result;
-	overflow->position += *count;
+	self->position += *count;
 
-	struct overflow *clock = clock_for(overflow, *events, error);
+	struct process_clock *clock = clock_for(self, *events, error);
 	if (!clock)
 		return -1;
 	if (!clock->possible)
 		return 1;
-	if (!overflow->may_rewind)
-		note_events(clock, *events, *count);
-	else if (!overflow->surveyed)
+	if (!self->may_rewind)
+		add_events(clock, *events, *count);
+	else if (!self->scanned)
 		*suspect = clock->near_zero || has_negative_times(*events, *count);
 	if (clock->shifts || clock->period_ns)
-		return repair_batch(overflow, clock, events, *count, error);
-	overflow->latest_ns = clock->highest_ns;
+		return repair_batch(self, clock, events, *count, error);
+	self->latest_ns = clock->highest_ns;
 	return 1;
 }
 
 static int next(struct event_source *source, const struct mlpd_event **events, size_t *count,
                 struct mlpd_error *error)
 {
-	struct windows_clock_source *overflow = (struct windows_clock_source *)source;
-	uint64_t given = overflow->position;
+	struct windows_clock_source *self = (struct windows_clock_source *)source;
+	uint64_t returned = self->position;
 	bool suspect = false;
-	int result = take(overflow, events, count, &suspect, error);
+	int result = read_batch(self, events, count, &suspect, error);
 
 	if (!suspect)
 		return result;
-	if (find_overflows(overflow, error) < 0)
+	if (find_overflows(self, error) < 0)
 		return -1;
 
 	/* Skip the events that were returned before the scan; they needed no repair. */
 	do
-		result = take(overflow, events, count, &suspect, error);
-	while (result > 0 && overflow->position <= given);
+		result = read_batch(self, events, count, &suspect, error);
+	while (result > 0 && self->position <= returned);
 	if (result > 0) {
-		size_t fresh = (size_t)(overflow->position - given);
+		size_t fresh = (size_t)(self->position - returned);
 
 		*events += *count - fresh;
 		*count = fresh;
@@ -283,32 +281,32 @@ static int next(struct event_source *source, const struct mlpd_event **events, s
 	return result;
 }
 
-static int rewind_overflow(struct event_source *source, struct mlpd_error *error)
+static int rewind_source(struct event_source *source, struct mlpd_error *error)
 {
-	struct windows_clock_source *overflow = (struct windows_clock_source *)source;
+	struct windows_clock_source *self = (struct windows_clock_source *)source;
 
-	overflow->processes = 0;
-	overflow->position = 0;
-	return overflow->upstream->rewind(overflow->upstream, error);
+	self->processes = 0;
+	self->position = 0;
+	return self->upstream->rewind(self->upstream, error);
 }
 
-void windows_clock_source_open(struct windows_clock_source *overflow, struct event_source *upstream,
+void windows_clock_source_open(struct windows_clock_source *self, struct event_source *upstream,
                                bool may_rewind)
 {
-	*overflow = (struct windows_clock_source){
-		{next, rewind_overflow}, upstream, may_rewind, .position = 0};
+	*self = (struct windows_clock_source){
+		{next, rewind_source}, upstream, may_rewind, .position = 0};
 }
 
-bool windows_clock_source_estimates(const struct windows_clock_source *overflow)
+bool windows_clock_source_estimates(const struct windows_clock_source *self)
 {
-	vec_each(clock, &overflow->clocks)
+	vec_each(clock, &self->clocks)
 		if (clock->estimated)
 			return true;
 	return false;
 }
 
-void windows_clock_source_free(struct windows_clock_source *overflow)
+void windows_clock_source_free(struct windows_clock_source *self)
 {
-	free(overflow->clocks.items);
-	free(overflow->events.items);
+	free(self->clocks.items);
+	free(self->events.items);
 }

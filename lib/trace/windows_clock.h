@@ -10,7 +10,7 @@
 #include "trace/event_source.h"
 
 /* The clock of one process. Times are raw, as in the trace. */
-struct overflow {
+struct process_clock {
 	bool possible;  /* the header allows for such a clock */
 	bool near_zero; /* the clock may cross zero, where unsigned times lose their order */
 	bool punctual;  /* no buffer reaches the file much later than its events */
@@ -26,8 +26,8 @@ struct overflow {
 struct windows_clock_source {
 	struct event_source source;
 	struct event_source *upstream;
-	bool may_rewind, surveyed;
-	VEC(struct overflow) clocks; /* by process */
+	bool may_rewind, scanned;
+	VEC(struct process_clock) clocks; /* by process */
 	/* The progress of the current pass. */
 	size_t processes;
 	uint64_t position; /* in events */
@@ -41,12 +41,12 @@ struct windows_clock_source {
  * Other clocks pass untouched. At the first sign of an overflow, all of `upstream` is scanned once
  * more if `may_rewind` is set; otherwise the period comes from the events so far.
  */
-void windows_clock_source_open(struct windows_clock_source *overflow, struct event_source *upstream,
+void windows_clock_source_open(struct windows_clock_source *self, struct event_source *upstream,
                                bool may_rewind);
 
 /* Whether a process has wrapped at a period that had to be estimated. */
-bool windows_clock_source_estimates(const struct windows_clock_source *overflow);
+bool windows_clock_source_estimates(const struct windows_clock_source *self);
 
-void windows_clock_source_free(struct windows_clock_source *overflow);
+void windows_clock_source_free(struct windows_clock_source *self);
 
 #endif
