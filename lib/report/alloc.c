@@ -2,7 +2,7 @@
 #include "report/tally.h"
 
 struct allocs {
-	struct tally ids; /* of this process, until the names are known */
+	struct tally by_class, by_vtable; /* by id in this process, until the names are known */
 	struct tally classes;
 	bool estimated;
 };
@@ -11,25 +11,25 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 {
 	struct allocs *allocs = state;
 	const struct process *process = report->process;
-	const struct mlpd_alloc *alloc = &e->alloc;
+	struct class_id klass = class_id_of(e->alloc.klass, e->alloc.vtable);
 	struct allocated allocated = sampling_allocated(process->sampling.alloc_mean, e);
 
 	if (!report->names_known ||
 	    !(report->options->traces || process->classes.varies || process->vtables.varies)) {
-		tally_add(&allocs->ids, report, class_id_of(alloc->klass, alloc->vtable).id,
-		          allocated.objects, allocated.bytes)
-			->extra = alloc->vtable;
+		tally_add(klass.role == ROLE_VTABLE ? &allocs->by_vtable : &allocs->by_class,
+		          report, klass.id, allocated.objects, allocated.bytes);
 		return;
 	}
 
-	uint32_t label = report_class(report, class_id_of(alloc->klass, alloc->vtable), e->time_ns);
+	uint32_t label = report_class(report, klass, e->time_ns);
 	tally_add(&allocs->classes, report, label, allocated.objects, allocated.bytes);
 	tally_trace(&allocs->classes, report, label, e, allocated.bytes);
 }
 
 static void discard(void *state)
 {
-	tally_free(&((struct allocs *)state)->ids);
+	tally_free(&((struct allocs *)state)->by_class);
+	tally_free(&((struct allocs *)state)->by_vtable);
 }
 
 static void end(void *state, struct report *report)
@@ -37,10 +37,14 @@ static void end(void *state, struct report *report)
 	struct allocs *allocs = state;
 
 	allocs->estimated |= report->process->sampling.alloc_mean != 0;
-	vec_each(row, &allocs->ids.rows)
+	vec_each(row, &allocs->by_class.rows)
 		tally_add(&allocs->classes, report,
-		          report_class(report, class_id_of(row->key, row->extra), 0), row->count,
-		          row->amount);
+		          report_class(report, class_id_of(row->key, 0), 0), row->count,
+		          row->bytes);
+	vec_each(row, &allocs->by_vtable.rows)
+		tally_add(&allocs->classes, report,
+		          report_class(report, class_id_of(0, row->key), 0), row->count,
+		          row->bytes);
 	discard(allocs);
 }
 
@@ -52,14 +56,14 @@ static void describe(void *state, struct report *report, json_t *figures)
 
 	doc_flag(doc, figures, "estimated", allocs->estimated);
 	doc_number(doc, figures, "count", total.count);
-	doc_number(doc, figures, "bytes", total.amount);
+	doc_number(doc, figures, "bytes", total.bytes);
 
 	json_t *list = doc_list(doc, figures, "classes");
 	vec_each(row, &allocs->classes.rows) {
-		json_t *klass = tally_describe(report, row, list);
+		json_t *klass = tally_describe(report, row->key, list);
 
 		doc_number(doc, klass, "count", row->count);
-		doc_number(doc, klass, "bytes", row->amount);
+		doc_number(doc, klass, "bytes", row->bytes);
 		tally_describe_traces(&allocs->classes, report, row->key, klass, "traces");
 	}
 	doc_rank(doc, list, report->options->class_rank);

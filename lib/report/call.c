@@ -64,8 +64,9 @@ static void end(void *state, struct report *report)
 
 		uint64_t label = node->kind == NODE_LABEL ? node->frame
 		                                          : report_method(report, node->frame, 0);
-		tally_add(&calls->methods, report, label, totals->calls, totals->self_ns)->extra +=
-			totals->total_ns;
+		struct row *row = tally_add(&calls->methods, report, label, totals->calls, 0);
+		row->self_ns += totals->self_ns;
+		row->total_ns += totals->total_ns;
 	}
 }
 
@@ -77,15 +78,15 @@ static void describe(void *state, struct report *report, json_t *figures)
 
 	doc_flag(doc, figures, "mixed_threads", calls->mixed_threads);
 	doc_number(doc, figures, "calls", total.count);
-	doc_number(doc, figures, "self_ns", total.amount);
+	doc_number(doc, figures, "self_ns", total.self_ns);
 
 	json_t *list = doc_list(doc, figures, "methods");
 	vec_each(row, &calls->methods.rows) {
-		json_t *method = tally_describe(report, row, list);
+		json_t *method = tally_describe(report, row->key, list);
 
 		doc_number(doc, method, "calls", row->count);
-		doc_number(doc, method, "self_ns", row->amount);
-		doc_number(doc, method, "total_ns", row->extra);
+		doc_number(doc, method, "self_ns", row->self_ns);
+		doc_number(doc, method, "total_ns", row->total_ns);
 		tally_describe_traces(&calls->methods, report, row->key, method, "traces");
 	}
 	doc_rank(doc, list, report->options->method_rank);

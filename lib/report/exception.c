@@ -75,7 +75,8 @@ static void end(void *state, struct report *report)
 static void describe_throws(const struct tally *tally, struct report *report, json_t *list)
 {
 	vec_each(row, &tally->rows)
-		doc_number(&report->doc, tally_describe(report, row, list), "throws", row->count);
+		doc_number(&report->doc, tally_describe(report, row->key, list), "throws",
+		           row->count);
 	doc_rank(&report->doc, list, "throws");
 }
 

@@ -139,8 +139,8 @@ static void describe_generations(struct gc *gc, struct doc *doc, json_t *figures
 
 		doc_number(doc, generation, "generation", row->key);
 		doc_number(doc, generation, "count", row->count);
-		doc_number(doc, generation, "total_ns", row->amount);
-		doc_number(doc, generation, "max_ns", row->extra);
+		doc_number(doc, generation, "total_ns", row->total_ns);
+		doc_number(doc, generation, "max_ns", row->max_ns);
 		major += row->key ? row->count : 0;
 	}
 	doc_number(doc, figures, "collections", tally_total(&gc->generations).count);

@@ -117,14 +117,14 @@ static void describe(void *state, struct report *report, json_t *figures)
 	bool known = snapshots->live.rows.count && !snapshots->cut;
 
 	doc_maybe(doc, figures, "count", known, total.count);
-	doc_maybe(doc, figures, "bytes", known, total.amount);
+	doc_maybe(doc, figures, "bytes", known, total.bytes);
 
 	json_t *list = doc_list(doc, figures, "classes");
 	vec_each(row, &snapshots->live.rows) {
-		json_t *klass = tally_describe(report, row, list);
+		json_t *klass = tally_describe(report, row->key, list);
 
 		doc_number(doc, klass, "count", row->count);
-		doc_number(doc, klass, "bytes", row->amount);
+		doc_number(doc, klass, "bytes", row->bytes);
 	}
 	doc_rank(doc, list, report->options->class_rank);
 	doc_share(doc, figures, "snapshots", &snapshots->snapshots);

@@ -3,7 +3,7 @@
 #include "wire/enum_names.h"
 
 struct jit {
-	struct tally latest; /* by method: its last JIT event */
+	struct tally latest; /* by method: the count (0 or 1) and bytes of its last code range */
 	uint64_t methods, bytes;
 	struct tally helpers; /* by kind */
 };
@@ -24,19 +24,19 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 		return;
 
 	struct row *row = tally_row(&jit->latest, report, e->jit.method);
-	row->count = e->jit.address && e->jit.size < MAX_METHOD_BYTES;
-	row->amount = row->count ? e->jit.size : 0;
+	bool has_code = e->jit.address && e->jit.size < MAX_METHOD_BYTES;
+	row->count = has_code ? 1 : 0;
+	row->bytes = has_code ? e->jit.size : 0;
 }
 
 static void end(void *state, struct report *report)
 {
 	struct jit *jit = state;
+	struct row total = tally_total(&jit->latest);
 
 	(void)report;
-	vec_each(row, &jit->latest.rows) {
-		jit->methods += row->count;
-		jit->bytes += row->amount;
-	}
+	jit->methods += total.count;
+	jit->bytes += total.bytes;
 	tally_free(&jit->latest);
 }
 
@@ -49,7 +49,7 @@ static void describe(void *state, struct report *report, json_t *figures)
 	doc_number(doc, figures, "compiled_methods", jit->methods);
 	doc_number(doc, figures, "code_bytes", jit->bytes);
 	doc_number(doc, figures, "helpers", helpers.count);
-	doc_number(doc, figures, "helper_bytes", helpers.amount);
+	doc_number(doc, figures, "helper_bytes", helpers.bytes);
 
 	json_t *list = doc_list(doc, figures, "helper_kinds");
 	vec_each(row, &jit->helpers.rows) {
@@ -57,7 +57,7 @@ static void describe(void *state, struct report *report, json_t *figures)
 
 		doc_word(doc, kind, "name", words_helper, row->key);
 		doc_number(doc, kind, "count", row->count);
-		doc_number(doc, kind, "bytes", row->amount);
+		doc_number(doc, kind, "bytes", row->bytes);
 	}
 	doc_rank(doc, list, "bytes");
 }

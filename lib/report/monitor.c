@@ -49,8 +49,8 @@ static void on_wait(void *state, struct report *report, const struct wait *wait)
 static void describe_waits(struct doc *doc, const struct row *row, json_t *to)
 {
 	doc_number(doc, to, "contentions", row->count);
-	doc_number(doc, to, "wait_ns", row->amount);
-	doc_number(doc, to, "max_wait_ns", row->extra);
+	doc_number(doc, to, "wait_ns", row->total_ns);
+	doc_number(doc, to, "max_wait_ns", row->max_ns);
 }
 
 static void end(void *state, struct report *report)
@@ -80,7 +80,7 @@ static void describe(void *state, struct report *report, json_t *figures)
 
 	json_t *list = doc_list(doc, figures, "sites");
 	vec_each(row, &monitors->sites.rows)
-		describe_waits(doc, row, tally_describe(report, row, list));
+		describe_waits(doc, row, tally_describe(report, row->key, list));
 	doc_rank(doc, list, "wait_ns");
 	doc_rank(doc, doc_share(doc, figures, "still_waiting", &monitors->open_waits), "wait_ns");
 }

@@ -8,6 +8,12 @@
 #define UNRESOLVED_LABEL "[unresolved]"
 #define USUAL_SHARES 30
 
+struct share {
+	uint32_t label;
+	uint64_t self, total;
+	uint64_t last_sample; /* the number of the latest sample in `total` */
+};
+
 struct samples {
 	uint32_t kind;
 	uint64_t total, managed, unresolved, idle;
@@ -15,7 +21,7 @@ struct samples {
 	uint64_t counted, counted_ns; /* for the shares: without idle samples, unless --idle */
 	bool untimed, on_wall, on_cpu;
 	struct tally hits;
-	struct tally shares;
+	TABLE(struct share) shares; /* by label */
 };
 
 static bool is_hidden(const struct report *report, uint32_t label)
@@ -24,13 +30,16 @@ static bool is_hidden(const struct report *report, uint32_t label)
 }
 
 /* A method counts once for a sample, however often the method is on the stack. */
-static struct row *add_to_total(struct samples *samples, struct report *report, uint32_t label)
+static void add_share(struct samples *samples, struct report *report, uint32_t label, uint64_t self)
 {
-	struct row *row = tally_row(&samples->shares, report, label);
+	struct share *share = table_get(&samples->shares, label, (struct share){.label = label});
 
-	row->amount += row->extra != samples->counted;
-	row->extra = samples->counted;
-	return row;
+	if (!report_check(report, share))
+		return;
+	if (share->last_sample != samples->counted)
+		share->total++;
+	share->last_sample = samples->counted;
+	share->self += self;
 }
 
 /* As in a flame graph, a hidden wrapper's share goes to its caller. */
@@ -50,10 +59,10 @@ static void add_shares(struct samples *samples, struct report *report, const str
 
 		if (is_hidden(report, label))
 			continue;
-		add_to_total(samples, report, label);
+		add_share(samples, report, label, 0);
 		self = is_hidden(report, hit) ? label : hit;
 	}
-	add_to_total(samples, report, self)->count++;
+	add_share(samples, report, self, 1);
 }
 
 static void on_event(void *state, struct report *report, const struct mlpd_event *e)
@@ -118,15 +127,15 @@ static void describe(void *state, struct report *report, json_t *figures)
 
 	json_t *list = doc_list(doc, figures, "methods");
 	vec_each(row, &samples->hits.rows)
-		doc_number(doc, tally_describe(report, row, list), "hits", row->count);
+		doc_number(doc, tally_describe(report, row->key, list), "hits", row->count);
 	doc_rank(doc, list, "hits");
 
 	list = doc_list(doc, figures, "shares");
-	vec_each(row, &samples->shares.rows) {
-		json_t *share = tally_describe(report, row, list);
+	vec_each(row, &samples->shares) {
+		json_t *share = tally_describe(report, row->label, list);
 
-		doc_number(doc, share, "self", row->count);
-		doc_number(doc, share, "total", row->amount);
+		doc_number(doc, share, "self", row->self);
+		doc_number(doc, share, "total", row->total);
 	}
 	doc_rank(doc, list,
 	         strcmp(report->options->method_rank, "self_ns") == 0 ? "self" : "total");
@@ -184,7 +193,7 @@ static void release(void *state)
 	struct samples *samples = state;
 
 	tally_free(&samples->hits);
-	tally_free(&samples->shares);
+	table_free(&samples->shares);
 }
 
 const struct section section_sample = {

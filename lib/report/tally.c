@@ -12,9 +12,10 @@ struct row *tally_row(struct tally *tally, struct report *report, uint64_t key)
 
 void tally_time(struct tally *tally, struct report *report, uint64_t key, uint64_t ns)
 {
-	struct row *row = tally_add(tally, report, key, 0, ns);
+	struct row *row = tally_row(tally, report, key);
 
-	row->extra = ns > row->extra ? ns : row->extra;
+	row->total_ns += ns;
+	row->max_ns = ns > row->max_ns ? ns : row->max_ns;
 }
 
 struct row tally_total(const struct tally *tally)
@@ -23,8 +24,10 @@ struct row tally_total(const struct tally *tally)
 
 	vec_each(row, &tally->rows) {
 		total.count += row->count;
-		total.amount += row->amount;
-		total.extra = row->extra > total.extra ? row->extra : total.extra;
+		total.bytes += row->bytes;
+		total.total_ns += row->total_ns;
+		total.self_ns += row->self_ns;
+		total.max_ns = row->max_ns > total.max_ns ? row->max_ns : total.max_ns;
 	}
 	return total;
 }
@@ -71,11 +74,11 @@ void tally_trace(struct tally *tally, struct report *report, uint64_t key,
 		tally_add_trace(tally, tally_find_trace(tally, report, key, view), weight);
 }
 
-json_t *tally_describe(struct report *report, const struct row *row, json_t *list)
+json_t *tally_describe(struct report *report, uint64_t label, json_t *list)
 {
 	json_t *object = doc_object(&report->doc, list, NULL);
 
-	doc_text(&report->doc, object, "name", report_text(report, row->key));
+	doc_text(&report->doc, object, "name", report_text(report, label));
 	return object;
 }
 

@@ -4,10 +4,11 @@
 
 #include "report/section.h"
 
+/* Each section uses only the sums that it has a meaning for. */
 struct row {
 	uint64_t key; /* a label, or an id or enum value */
-	uint64_t count, amount;
-	uint64_t extra;
+	uint64_t count, bytes;
+	uint64_t total_ns, self_ns, max_ns;
 };
 
 /* All zero is empty. */
@@ -23,12 +24,12 @@ struct tally {
 struct row *tally_row(struct tally *tally, struct report *report, uint64_t key);
 
 static inline struct row *tally_add(struct tally *tally, struct report *report, uint64_t key,
-                                    uint64_t count, uint64_t amount)
+                                    uint64_t count, uint64_t bytes)
 {
 	struct row *row = tally_row(tally, report, key);
 
 	row->count += count;
-	row->amount += amount;
+	row->bytes += bytes;
 	return row;
 }
 
@@ -58,7 +59,7 @@ static inline void tally_add_trace(struct tally *tally, uint32_t trace, uint64_t
 }
 
 /* Appends an object to the list, with the label's text as its "name". */
-json_t *tally_describe(struct report *report, const struct row *row, json_t *list);
+json_t *tally_describe(struct report *report, uint64_t label, json_t *list);
 
 /* With --traces, puts the key's traces into the object. Call after all traces are added. */
 void tally_describe_traces(struct tally *tally, struct report *report, uint64_t key, json_t *to,
