@@ -49,7 +49,8 @@ static bool loses(struct conversion *run, bool present, enum feature feature, en
 {
 	bool lost = present && lacks(run, feature);
 
-	run->report->lost[loss] += lost;
+	if (lost)
+		run->report->lost[loss]++;
 	return lost;
 }
 

@@ -105,7 +105,9 @@ static bool advance_moves(struct conversion *run, struct collection *c)
 	if (!late)
 		return true;
 
-	struct mlpd_event event = {MLPD_GC_MOVES, 0, c->time_ns, c->thread,
+	struct mlpd_event event = {.kind = MLPD_GC_MOVES,
+	                           .time_ns = c->time_ns,
+	                           .thread = c->thread,
 	                           .moves = {late->all.items, late->all.count}};
 	c->moves_advanced = true;
 	return moves_add(&c->moves, late->all.items, late->all.count) && convert_emit(run, &event);
@@ -193,15 +195,19 @@ bool convert_heap(struct conversion *run, const struct mlpd_event *event)
 	case MLPD_ROOTS:
 		return on_roots(run, c, event);
 	case MLPD_GC_MOVES:
-		return c->moves_advanced ||
-		       ((!changes_addresses(run->plan) ||
-		         moves_add(&c->moves, event->moves.items, event->moves.count)) &&
-		        convert_emit(run, event));
+		if (c->moves_advanced)
+			return true;
+		if (changes_addresses(run->plan) &&
+		    !moves_add(&c->moves, event->moves.items, event->moves.count))
+			return false;
+		return convert_emit(run, event);
 	default:
-		run->major_collections += event->kind == MLPD_GC_PHASE &&
-		                          event->gc.phase == MLPD_GC_START && event->gc.generation;
-		return (!snapshots_divides_pauses(event) || end_pause(run, c)) &&
-		       convert_emit(run, event);
+		if (event->kind == MLPD_GC_PHASE && event->gc.phase == MLPD_GC_START &&
+		    event->gc.generation)
+			run->major_collections++;
+		if (snapshots_divides_pauses(event) && !end_pause(run, c))
+			return false;
+		return convert_emit(run, event);
 	}
 }
 

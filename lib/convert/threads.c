@@ -30,7 +30,8 @@ static const struct time_map_entry *first_of(struct time_map *map, const struct 
 		return NULL;
 
 	const struct time_map_entries *entries = time_map_of(map, thread->id);
-	entry += entry->time_ns < thread->first_ns;
+	if (entry->time_ns < thread->first_ns)
+		entry++;
 	return entry < entries->all.items + entries->all.count && entry->time_ns <= thread->last_ns
 	               ? entry
 	               : NULL;
@@ -92,7 +93,10 @@ static bool lifetime_to_name(struct conversion *run, const struct mlpd_event *ev
 		        strcmp(event->thread_name.name, name) == 0) ||
 		       convert_emit(run, event);
 
-	struct mlpd_event named = {MLPD_THREAD_NAME, 0, start_ns, thread.id, .thread_name = {name}};
+	struct mlpd_event named = {.kind = MLPD_THREAD_NAME,
+	                           .time_ns = start_ns,
+	                           .thread = thread.id,
+	                           .thread_name = {name}};
 	return callstacks_start(&run->stacks, event->thread, event->time_ns) &&
 	       convert_emit(run, event) &&
 	       (!name || event->time_ns != start_ns || convert_emit(run, &named));

@@ -15,7 +15,8 @@ static bool emit_load_once(struct conversion *run, uint64_t key, const struct ml
 	if (map_get(&run->announced, key))
 		return true;
 
-	struct mlpd_event load = {MLPD_VTABLE_LOAD, 0, time_ns, thread, .vtable = *vtable};
+	struct mlpd_event load = {
+		.kind = MLPD_VTABLE_LOAD, .time_ns = time_ns, .thread = thread, .vtable = *vtable};
 	return map_set(&run->announced, key, 1) && convert_emit(run, &load);
 }
 
@@ -64,9 +65,8 @@ static bool convert_type(struct conversion *run, const struct mlpd_event *event,
 bool convert_vtables_use(struct conversion *run, const struct mlpd_event *event)
 {
 	struct mlpd_event e = *event;
+	uint64_t *klass = e.kind == MLPD_ALLOC ? &e.alloc.klass : &e.heap_object.klass;
+	uint64_t *vtable = e.kind == MLPD_ALLOC ? &e.alloc.vtable : &e.heap_object.vtable;
 
-	return (e.kind == MLPD_ALLOC
-	                ? convert_type(run, &e, &e.alloc.klass, &e.alloc.vtable)
-	                : convert_type(run, &e, &e.heap_object.klass, &e.heap_object.vtable)) &&
-	       convert_emit(run, &e);
+	return convert_type(run, &e, klass, vtable) && convert_emit(run, &e);
 }

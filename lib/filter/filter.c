@@ -263,7 +263,7 @@ static int filter_next_event(struct filter *filter, struct mlpd_error *error)
 	*steps = (struct filter_state_steps){e->call.steps, e->call.steps + e->call.count,
 	                                     e->thread, e->time_ns};
 	call = event_from_step(e->thread, e->time_ns,
-	                       &(struct mlpd_step){e->call.method, 0, e->kind});
+	                       &(struct mlpd_step){.method = e->call.method, .kind = e->kind});
 	return on_event(filter, &call, error);
 }
 

@@ -67,8 +67,10 @@ void native_filter_rewind(struct native_filter *blocks)
 
 static void keep_free(struct filter_state *state, const struct mlpd_event *like, uint64_t block)
 {
-	filter_state_keep(state, &(struct mlpd_event){KIND_FREE, .time_ns = like->time_ns,
-	                                              .thread = like->thread, .finalize = {block}});
+	filter_state_keep(state, &(struct mlpd_event){.kind = KIND_FREE,
+	                                              .time_ns = like->time_ns,
+	                                              .thread = like->thread,
+	                                              .finalize = {block}});
 }
 
 void native_filter_on_event(struct native_filter *blocks, struct filter_state *state,

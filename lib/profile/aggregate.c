@@ -173,10 +173,9 @@ static uint32_t backtrace_node(struct aggregator *agg, uint32_t root,
 	return node;
 }
 
-static uint32_t no_stack_node(struct aggregator *agg, const struct profile_thread *thread)
+static uint32_t remark_node(struct aggregator *agg, uint32_t parent, const char *text)
 {
-	return label_node(agg, thread->root_node,
-	                  labels_add(&agg->profile->labels, LABEL_REMARK, NO_STACK_LABEL));
+	return label_node(agg, parent, labels_add(&agg->profile->labels, LABEL_REMARK, text));
 }
 
 /* Where an allocation, throw or lock wait happened. */
@@ -187,7 +186,8 @@ static uint32_t site_node(struct aggregator *agg, struct profile_thread *thread,
 
 	if (view.methods)
 		return backtrace_node(agg, thread->root_node, kind_stack(e), e->time_ns);
-	return view.depth ? top_node(agg, thread) : no_stack_node(agg, thread);
+	return view.depth ? top_node(agg, thread)
+	                  : remark_node(agg, thread->root_node, NO_STACK_LABEL);
 }
 
 static inline bool add(struct aggregator *agg, uint32_t node, uint64_t count, uint64_t amount)
@@ -217,7 +217,7 @@ static bool aggregate_sample(struct aggregator *agg, const struct mlpd_event *e)
 	if (location.kind != LOCATION_METHOD || location.id != code_map_innermost(&sample->stack))
 		node = label_node(agg, node, labels_location(&agg->profile->labels, &location));
 	else if (!sample->stack.depth)
-		node = no_stack_node(agg, thread);
+		node = remark_node(agg, thread->root_node, NO_STACK_LABEL);
 	return add(agg, node, 1, 0);
 }
 
@@ -282,8 +282,7 @@ static bool end_wait(struct aggregator *agg, const struct profile_thread *thread
 		return add(agg, node, 0, length_ns);
 	agg->profile->remarks.open_waits++;
 	add(agg, node, -(uint64_t)1, 0);
-	node = label_node(agg, node,
-	                  labels_add(&agg->profile->labels, LABEL_REMARK, "[" STILL_WAITING "]"));
+	node = remark_node(agg, node, "[" STILL_WAITING "]");
 	return add(agg, node, 1, length_ns);
 }
 
@@ -480,10 +479,9 @@ int aggregator_begin_live(struct aggregator *agg, struct live *live, struct mlpd
 	if (live->partial || !live->snapshot)
 		return 0;
 
-	struct mlpd_event e = {MLPD_ALLOC, .time_ns = live->snapshot->walk_ns};
+	struct mlpd_event e = {.kind = MLPD_ALLOC, .time_ns = live->snapshot->walk_ns};
 	struct profile_thread *thread = thread_at(agg, 0, e.time_ns);
-	uint32_t label = labels_add(&agg->profile->labels, LABEL_REMARK, NO_ALLOC_LABEL);
-	uint32_t node = label_node(agg, thread ? thread->root_node : 0, label);
+	uint32_t node = remark_node(agg, thread ? thread->root_node : 0, NO_ALLOC_LABEL);
 	vec_each(object, &live->objects) {
 		*(live->has_vtables ? &e.alloc.vtable : &e.alloc.klass) = object->id;
 		if (!charge_object(agg, object, class_node(agg, node, &e),

@@ -28,7 +28,7 @@ struct layout_state {
 static struct level next_from_rows(const struct layout_state *state, struct level *parent)
 {
 	const struct sorted_tree_row *row = &state->rows[parent->next];
-	struct level level = {{.name = row->name, .self = row->self, .total = row->total},
+	struct level level = {.box = {.name = row->name, .self = row->self, .total = row->total},
 	                      .next = parent->next + 1,
 	                      .end = row->end};
 
@@ -39,7 +39,7 @@ static struct level next_from_rows(const struct layout_state *state, struct leve
 static struct level next_from_cursors(const struct layout_state *state, struct level *parent)
 {
 	const struct box_cursor *cursors = state->cursors.items;
-	struct level level = {{.name = cursors[parent->next].name}, .next = parent->next};
+	struct level level = {.box = {.name = cursors[parent->next].name}, .next = parent->next};
 
 	for (; parent->next < parent->end && cursors[parent->next].name == level.box.name;
 	     parent->next++)

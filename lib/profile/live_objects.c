@@ -23,7 +23,8 @@ static bool add_moves(struct live *live, uint64_t round, const struct mlpd_event
 static bool on_gc_event(struct live *live, uint64_t round, const struct mlpd_event *e)
 {
 	if (e->kind == MLPD_GC_PHASE && e->gc.phase == MLPD_GC_START)
-		return vec_push(&live->starts, ((struct live_batch){e->time_ns, round, 0, 0}));
+		return vec_push(&live->starts,
+		                ((struct live_batch){.time_ns = e->time_ns, .round = round}));
 	return e->kind != MLPD_GC_MOVES || add_moves(live, round, e);
 }
 
@@ -58,7 +59,9 @@ static bool begin_stay(struct live *live, struct live_stay stay)
 
 static bool add_object(struct live *live, const struct mlpd_heap_object *object)
 {
-	struct live_stay stay = {object->object, 0, live->snapshot->walk_ns, live->objects.count};
+	struct live_stay stay = {.address = object->object,
+	                         .to_ns = live->snapshot->walk_ns,
+	                         .object = live->objects.count};
 	struct live_object added = {.id = class_id_of(object->klass, object->vtable).id,
 	                            .size = object->size};
 
@@ -203,11 +206,13 @@ int live_objects_trace(struct live_objects *live_objects, struct event_source *s
 static const struct live_stay *find_stay(const struct live *live, uint64_t address,
                                          uint64_t time_ns)
 {
-	const struct live_stay *stays = live->stays.items, key = {address, 0, time_ns, 0};
+	const struct live_stay *stays = live->stays.items,
+			       key = {.address = address, .to_ns = time_ns};
 	size_t low = map_get(&live->by_address, address), count = live->stays.count, step = 1;
 
-	if (!low--)
+	if (!low)
 		return NULL;
+	low--;
 	while (step < count - low && by_address_and_time(&stays[low + step], &key) < 0)
 		step *= 2;
 	for (; step; step /= 2)
@@ -267,7 +272,8 @@ void live_add_missing(const struct live *live, const struct process *process,
 	if (!live->snapshot || !lacks_moves(live, process))
 		return;
 	vec_each(object, &live->objects) {
-		struct mlpd_event alloc = {MLPD_ALLOC, .time_ns = object->allocated_ns,
+		struct mlpd_event alloc = {.kind = MLPD_ALLOC,
+		                           .time_ns = object->allocated_ns,
 		                           .alloc.size = object->size};
 
 		traced += object->allocated_ns ? sampling_allocated(mean, &alloc).bytes : 0;

@@ -220,7 +220,8 @@ static void add_run(struct profile_runs *runs, enum measure measure, const struc
 	                   sampling.alloc_mean;
 
 	bool agrees = agree(&sampling, &runs->sampling, measure);
-	runs->sampling = !runs->count++ || agrees ? sampling : (struct sampling){0};
+	runs->sampling = !runs->count || agrees ? sampling : (struct sampling){0};
+	runs->count++;
 }
 
 static int add_runs(struct profile_job *job)

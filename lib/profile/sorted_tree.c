@@ -118,7 +118,9 @@ static bool place_rows(struct tree_sorter *b)
 int sorted_tree_init(struct sorted_tree *tree, const struct view *view, struct mlpd_error *error)
 {
 	const struct profile *profile = view->profile;
-	struct tree_sorter b = {tree, view, profile->tree.nodes.items,
+	struct tree_sorter b = {.tree = tree,
+	                        .view = view,
+	                        .nodes = profile->tree.nodes.items,
 	                        .node_count = (uint32_t)profile->tree.nodes.count};
 
 	*tree = (struct sorted_tree){0};

@@ -4,7 +4,13 @@
 #include <strings.h>
 
 #include "trace/advice.h"
+#include "trace/native_heap.h"
 #include "wire/kind_count.h"
+
+_Static_assert(MEASURE_LEAKED - MEASURE_NATIVE == CATEGORY_LEAKED &&
+                       MEASURE_PEAK - MEASURE_NATIVE == CATEGORY_PEAK &&
+                       MEASURE_TEMPORARY - MEASURE_NATIVE == CATEGORY_TEMPORARY,
+               "a native measure minus MEASURE_NATIVE is its block category");
 
 #define NATIVE \
 	{ \

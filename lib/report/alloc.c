@@ -95,7 +95,7 @@ static void release(void *state)
 }
 
 const struct section section_alloc = {
-	"alloc",
+	.name = "alloc",
 	.needs = KIND_BIT(MLPD_ALLOC),
 	.events = "allocations",
 	.recording = TO_RECORD_ALLOCS,

@@ -123,7 +123,7 @@ static void release(void *state)
 }
 
 const struct section section_call = {
-	"call",
+	.name = "call",
 	.needs = KIND_BIT(MLPD_ENTER),
 	.events = "calls",
 	.recording = TO_RECORD_CALLS,

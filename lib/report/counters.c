@@ -329,7 +329,7 @@ static void release(void *state)
 }
 
 const struct section section_counters = {
-	"counters",
+	.name = "counters",
 	.needs = KIND_BIT(MLPD_COUNTER_VALUES),
 	.events = "counters",
 	.recording = "mlpd-record, or mono --profile=log:counter",

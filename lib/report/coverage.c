@@ -82,7 +82,7 @@ static void release(void *state)
 }
 
 const struct section section_coverage = {
-	"coverage",
+	.name = "coverage",
 	.needs = KINDS_COVERAGE,
 	.events = "coverage",
 	.recording = "mlpd-record --coverage",

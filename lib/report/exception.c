@@ -139,7 +139,7 @@ static void release(void *state)
 }
 
 const struct section section_exception = {
-	"exception",
+	.name = "exception",
 	.needs = KIND_BIT(MLPD_THROW),
 	.events = "throws",
 	.recording = TO_RECORD_THROWS,

@@ -58,8 +58,10 @@ static void on_handle(struct gc *gc, struct report *report, const struct mlpd_ev
 	struct handle_change change = {.key = {.time_ns = e->time_ns, .group = e->handle.kind},
 	                               .destroys = destroys};
 
-	handles->created += !destroys;
-	handles->destroyed += destroys;
+	if (destroys)
+		handles->destroyed++;
+	else
+		handles->created++;
 	if (!report->doc.failed)
 		report_check(report, sorter_add(&gc->changes, &change.key, sizeof(change),
 		                                &report->error) == 0);
@@ -93,7 +95,10 @@ static void find_peak_handles(struct gc *gc, struct report *report)
 		uint64_t *live = &live_counts[change.key.group],
 			 *most = &gc->handles[change.key.group].most;
 
-		*live = change.destroys ? *live - (*live > 0) : *live + 1;
+		if (!change.destroys)
+			++*live;
+		else if (*live)
+			--*live;
 		*most = *live > *most ? *live : *most;
 	}
 	report_check(report, result == 0);
@@ -229,7 +234,7 @@ static void release(void *state)
 }
 
 const struct section section_gc = {
-	"gc",
+	.name = "gc",
 	.needs = KIND_BIT(MLPD_GC_PHASE),
 	.events = "collections",
 	.recording = "mlpd-record, or mono --profile=log:gc",

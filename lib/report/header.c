@@ -76,7 +76,10 @@ static void release(void *state)
 }
 
 const struct section section_header = {
-	"header",       .size = sizeof(struct headers),
-	.end = end,     .describe = describe,
-	.print = print, .free = release,
+	.name = "header",
+	.size = sizeof(struct headers),
+	.end = end,
+	.describe = describe,
+	.print = print,
+	.free = release,
 };

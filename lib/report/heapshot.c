@@ -177,7 +177,7 @@ static void release(void *state)
 }
 
 const struct section section_heapshot = {
-	"heapshot",
+	.name = "heapshot",
 	.needs = KIND_BIT(MLPD_HEAP_OBJECT),
 	.events = "heap snapshots",
 	.recording = TO_RECORD_SNAPSHOTS,

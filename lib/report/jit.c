@@ -85,7 +85,7 @@ static void release(void *state)
 }
 
 const struct section section_jit = {
-	"jit",
+	.name = "jit",
 	.needs = KIND_BIT(MLPD_JIT) | KIND_BIT(MLPD_HELPER),
 	.events = "compiled methods",
 	.recording = "mlpd-record, or mono --profile=log",

@@ -51,7 +51,7 @@ static void print_metadata(const json_t *figures, const struct report_options *o
 }
 
 const struct section section_metadata = {
-	"metadata",
+	.name = "metadata",
 	.size = sizeof(struct loads),
 	.kinds = KIND_BIT(MLPD_IMAGE_LOAD) | KIND_BIT(MLPD_ASSEMBLY_LOAD),
 	.on_event = on_metadata,
@@ -107,7 +107,7 @@ static void print_domains(const json_t *figures, const struct report_options *op
 }
 
 const struct section section_domain = {
-	"domain",
+	.name = "domain",
 	.size = sizeof(struct loads),
 	.kinds = KIND_BIT(MLPD_DOMAIN_LOAD) | KIND_BIT(MLPD_DOMAIN_NAME),
 	.on_event = on_domain,
@@ -147,7 +147,7 @@ static void print_contexts(const json_t *figures, const struct report_options *o
 }
 
 const struct section section_context = {
-	"context",
+	.name = "context",
 	.size = sizeof(struct loads),
 	.kinds = KIND_BIT(MLPD_CONTEXT_LOAD),
 	.on_event = on_context,

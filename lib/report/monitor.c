@@ -144,7 +144,7 @@ static void release(void *state)
 }
 
 const struct section section_monitor = {
-	"monitor",
+	.name = "monitor",
 	.needs = KIND_BIT(MLPD_MONITOR),
 	.events = "lock waits",
 	.recording = TO_RECORD_LOCKS,

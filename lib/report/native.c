@@ -183,7 +183,7 @@ static void release(void *state)
 }
 
 const struct section section_native = {
-	"native",
+	.name = "native",
 	.needs = KIND_BIT(KIND_MALLOC),
 	.events = "native allocations",
 	.recording = TO_RECORD_NATIVE,

@@ -29,7 +29,8 @@ int report_init(struct report *report, const struct report_options *options,
                 struct mlpd_error *error)
 {
 	*report = (struct report){
-		options, .labels = {.short_names = options->short_names, .spell = out_printable}};
+		.options = options,
+		.labels = {.short_names = options->short_names, .spell = out_printable}};
 	if (labels_add(&report->labels, LABEL_REMARK, "") == NO_LABEL ||
 	    !vec_reserve(&report->parts, options->sections.count))
 		return error_memory(error);
@@ -89,8 +90,10 @@ static void copy_selection(struct report_job *job)
 	if (job->filter) {
 		const struct filter_state *state = &job->filter->state;
 
-		*selected = (struct filter_state){state->matches, .process = state->process,
-		                                  .from_ns = state->from_ns, .to_ns = state->to_ns};
+		*selected = (struct filter_state){.matches = state->matches,
+		                                  .process = state->process,
+		                                  .from_ns = state->from_ns,
+		                                  .to_ns = state->to_ns};
 	}
 	if (process->from_ns > selected->from_ns)
 		selected->from_ns = process->from_ns;
@@ -142,7 +145,8 @@ static void finish_process(struct report_job *job)
 	if (job->filter)
 		kind_set &= job->filter->state.types;
 	vec_each(part, &report->parts) {
-		part->recorded += !part->section->needs || kind_set & part->section->needs;
+		if (!part->section->needs || kind_set & part->section->needs)
+			part->recorded++;
 		if (part->section->end)
 			part->section->end(part->state, report);
 	}

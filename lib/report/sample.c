@@ -197,7 +197,7 @@ static void release(void *state)
 }
 
 const struct section section_sample = {
-	"sample",
+	.name = "sample",
 	.needs = KIND_BIT(MLPD_SAMPLE),
 	.events = "samples",
 	.recording = TO_RECORD_SAMPLES,

@@ -69,14 +69,13 @@ static void offer(struct slowest *slowest, struct report *report, size_t list,
                   struct interval interval, uint64_t thread, uint32_t label, bool still_waiting)
 {
 	struct spans *spans = &slowest->lists[list];
-	struct span span = {interval.end_ns - interval.start_ns,
-	                    report_time(report, interval.first_ns),
-	                    report_time(report, interval.end_ns + 1),
-	                    report->processes,
-	                    spans->offered++,
-	                    label,
-	                    0,
-	                    still_waiting};
+	struct span span = {.ns = interval.end_ns - interval.start_ns,
+	                    .from_ns = report_time(report, interval.first_ns),
+	                    .to_ns = report_time(report, interval.end_ns + 1),
+	                    .process = report->processes,
+	                    .order = spans->offered++,
+	                    .label = label,
+	                    .still_waiting = still_waiting};
 
 	if (span.ns < spans->floor_ns)
 		return;
@@ -202,7 +201,7 @@ static void release(void *state)
 }
 
 const struct section section_slowest = {
-	"slowest",
+	.name = "slowest",
 	.on_request = true,
 	.needs = KIND_BIT(MLPD_ENTER) | KIND_BIT(MLPD_GC_PHASE) | KIND_BIT(MLPD_MONITOR),
 	.events = "calls, pauses or lock waits",

@@ -80,7 +80,8 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 	bool stacked = e->flags & MLPD_HAS_STACK && kind->stack_tag;
 	struct sizes *sizes = &stats->by_tag[stacked ? kind->stack_tag : kind->tag];
 	uint64_t size = fits ? payload->length - (begins_buffer ? 0 : before) : 0;
-	sizes->least = !sizes->count++ || size < sizes->least ? size : sizes->least;
+	sizes->least = !sizes->count || size < sizes->least ? size : sizes->least;
+	sizes->count++;
 	sizes->most = size > sizes->most ? size : sizes->most;
 	sizes->bytes += size;
 }
@@ -144,7 +145,7 @@ static void release(void *state)
 }
 
 const struct section section_stats = {
-	"stats",
+	.name = "stats",
 	.on_request = true,
 	.size = sizeof(struct stats),
 	.kinds = UINT64_MAX,

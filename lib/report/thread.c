@@ -22,7 +22,10 @@ static struct lifetime *lifetime_at(struct lifetimes *lifetimes, uint64_t id, st
                                     uint64_t time_ns)
 {
 	struct thread thread = threads_at(&report->process->threads, id, time_ns);
-	struct lifetime lifetime = {thread, 0, thread.last_ns, time_ns, lifetimes->all.count, NULL};
+	struct lifetime lifetime = {.thread = thread,
+	                            .end_ns = thread.last_ns,
+	                            .seen_ns = time_ns,
+	                            .order = lifetimes->all.count};
 	uint64_t key[2] = {id, thread.ordinal};
 	int64_t number = intern_number(&lifetimes->keys, key, sizeof(key));
 
@@ -118,7 +121,7 @@ static void release(void *state)
 }
 
 const struct section section_thread = {
-	"thread",
+	.name = "thread",
 	.size = sizeof(struct lifetimes),
 	.kinds = KIND_BIT(MLPD_BUFFER) | KIND_RANGE(MLPD_THREAD_START, MLPD_THREAD_NAME),
 	.on_event = on_event,

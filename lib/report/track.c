@@ -172,7 +172,7 @@ static void release(void *state)
 }
 
 const struct section section_track = {
-	"track",
+	.name = "track",
 	.size = sizeof(struct object_tracker),
 	.kinds = KIND_BIT(MLPD_HEADER) | KIND_BIT(MLPD_ALLOC) | KIND_BIT(MLPD_GC_MOVES) |
                  KIND_BIT(MLPD_HANDLE_CREATE) | KIND_BIT(MLPD_HEAP_OBJECT),

@@ -6,17 +6,27 @@
 #include "base/error.h"
 
 static const struct track usual_tracks[] = {
-	[TRACK_THREADLESS] = {LANE_PROCESS, .name = "Samples of unknown threads", "sample"},
-	[TRACK_PAUSES] = {LANE_PROCESS, .name = "GC pauses", "gc"},
-	[TRACK_COLLECTIONS] = {LANE_PROCESS, .name = "GC collections", "gc"},
-	[TRACK_SNAPSHOTS] = {LANE_PROCESS, .name = "Heap snapshots", "gc"},
-	[TRACK_JIT] = {LANE_PROCESS, .name = "JIT", "jit"},
-	[TRACK_CLASSES] = {LANE_PROCESS, .name = "Class loads", "load"},
-	[TRACK_RUNTIME] = {LANE_PROCESS, .name = "Runtime", "runtime"},
-	[TRACK_HEAP_SIZE] = {LANE_LEVEL, .name = "Heap size (bytes)", "counter"},
-	[TRACK_LIVE_BYTES] = {LANE_LEVEL, .name = "Live objects (bytes)", "counter"},
-	[TRACK_NATIVE_BYTES] = {LANE_LEVEL, .name = "Native heap (bytes)", "counter"},
-	[TRACK_ALLOCATION] = {LANE_ALLOCATION, .name = "Allocation rate (bytes/s)", "counter"},
+	[TRACK_THREADLESS] = {.lane = LANE_PROCESS,
+                              .name = "Samples of unknown threads",
+                              .category = "sample"},
+	[TRACK_PAUSES] = {.lane = LANE_PROCESS, .name = "GC pauses", .category = "gc"},
+	[TRACK_COLLECTIONS] = {.lane = LANE_PROCESS, .name = "GC collections", .category = "gc"},
+	[TRACK_SNAPSHOTS] = {.lane = LANE_PROCESS, .name = "Heap snapshots", .category = "gc"},
+	[TRACK_JIT] = {.lane = LANE_PROCESS, .name = "JIT", .category = "jit"},
+	[TRACK_CLASSES] = {.lane = LANE_PROCESS, .name = "Class loads", .category = "load"},
+	[TRACK_RUNTIME] = {.lane = LANE_PROCESS, .name = "Runtime", .category = "runtime"},
+	[TRACK_HEAP_SIZE] = {.lane = LANE_LEVEL,
+                             .name = "Heap size (bytes)",
+                             .category = "counter"},
+	[TRACK_LIVE_BYTES] = {.lane = LANE_LEVEL,
+                              .name = "Live objects (bytes)",
+                              .category = "counter"},
+	[TRACK_NATIVE_BYTES] = {.lane = LANE_LEVEL,
+                                .name = "Native heap (bytes)",
+                                .category = "counter"},
+	[TRACK_ALLOCATION] = {.lane = LANE_ALLOCATION,
+                              .name = "Allocation rate (bytes/s)",
+                              .category = "counter"},
 };
 
 struct timeline_builder *builder_create(struct timeline *timeline, struct process *process,
@@ -66,8 +76,9 @@ uint32_t builder_label(struct timeline_builder *builder)
 uint32_t builder_track(struct timeline_builder *builder, enum lane lane, const char *category)
 {
 	struct track track = {
-		lane, .name = intern_text(&builder->process->text, out_string(&builder->text)),
-		category};
+		.lane = lane,
+		.name = intern_text(&builder->process->text, out_string(&builder->text)),
+		.category = category};
 
 	builder->text.length = 0;
 	builder_check(builder, track.name && !builder->text.errnum &&

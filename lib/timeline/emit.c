@@ -3,6 +3,8 @@
 
 #include "timeline/builder.h"
 
+_Static_assert(LANE_CALLS == 0 && LANE_EVENTS == 2, "a lane is an offset among a thread's tracks");
+
 /* The time of the first record on any track of the same thread. */
 static uint64_t rank_of(const struct track *track)
 {
@@ -49,8 +51,8 @@ static void emit(struct timeline_builder *builder, struct timeline_item *item)
 /* Emits builder->text as a name, and empties the text. */
 static void emit_name(struct timeline_builder *builder, enum timeline_kind kind, uint32_t track)
 {
-	emit(builder,
-	     &(struct timeline_item){kind, .track = track, .name = out_string(&builder->text)});
+	emit(builder, &(struct timeline_item){
+			      .kind = kind, .track = track, .name = out_string(&builder->text)});
 	builder->text.length = 0;
 }
 
@@ -68,11 +70,8 @@ static void name_process(struct timeline_builder *builder)
 		builder->pid = ++timeline->spare;
 	builder_check(builder, map_set(taken, builder->pid, 1));
 	out_text(&builder->text, builder->program ? builder->program : "mono");
-	if (pid && pid != builder->pid) {
-		out_text(&builder->text, " (real pid ");
-		out_unsigned(&builder->text, pid);
-		out_char(&builder->text, ')');
-	}
+	if (pid && pid != builder->pid)
+		out_format(&builder->text, " (real pid %u)", pid);
 	emit_name(builder, TIMELINE_PROCESS, 0);
 }
 

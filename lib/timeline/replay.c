@@ -73,9 +73,10 @@ static void begin_slices(struct replayer *replay)
 	for (; replay->begun < replay->open.count; replay->begun++) {
 		const struct slice *slice = &replay->open.items[replay->begun];
 
-		emit_labelled(replay,
-		              (struct timeline_item){TIMELINE_BEGIN, .time_ns = slice->begin_ns},
-		              slice->label);
+		emit_labelled(
+			replay,
+			(struct timeline_item){.kind = TIMELINE_BEGIN, .time_ns = slice->begin_ns},
+			slice->label);
 	}
 }
 
@@ -103,7 +104,8 @@ static void end_slices(struct replayer *replay, size_t depth, uint64_t time_ns)
 		if (lane <= LANE_SAMPLES)
 			count_slice(&timeline->remarks, duration_ns);
 		begin_slices(replay);
-		emit_labelled(replay, (struct timeline_item){TIMELINE_END, .time_ns = time_ns},
+		emit_labelled(replay,
+		              (struct timeline_item){.kind = TIMELINE_END, .time_ns = time_ns},
 		              slice->label);
 		replay->begun--;
 	}
@@ -157,8 +159,10 @@ static void replay_instant(struct replayer *replay, const struct record *record,
 			replay->builder, label_of(replay, replay->path.items[i]));
 	begin_slices(replay);
 	emit_labelled(replay,
-	              (struct timeline_item){TIMELINE_INSTANT, .time_ns = time_ns,
-	                                     .stack = replay->path_names.items, depth},
+	              (struct timeline_item){.kind = TIMELINE_INSTANT,
+	                                     .time_ns = time_ns,
+	                                     .stack = replay->path_names.items,
+	                                     .depth = depth},
 	              record->label);
 }
 
@@ -205,8 +209,10 @@ static void replay_sample(struct replayer *replay, uint32_t node, uint64_t time_
 static void emit_value(struct replayer *replay, uint64_t time_ns, double value)
 {
 	builder_emit(replay->builder, replay->track,
-	             (struct timeline_item){TIMELINE_COUNTER, .time_ns = time_ns,
-	                                    replay->track->name, .value = value});
+	             (struct timeline_item){.kind = TIMELINE_COUNTER,
+	                                    .time_ns = time_ns,
+	                                    .name = replay->track->name,
+	                                    .value = value});
 }
 
 /* A viewer holds a value until the next value, so a step without allocations needs a 0. */

@@ -1,4 +1,5 @@
 /* Adds process-wide events to a timeline: collections, snapshots, JIT, loads and counters. */
+#include <inttypes.h>
 #include <math.h>
 #include <strings.h>
 
@@ -43,11 +44,8 @@ static void end_snapshot(struct timeline_builder *builder, const struct snapshot
 	/* Version 14 also writes a start and an end for collections without a snapshot. */
 	if (!snapshot->open || !snapshot->objects)
 		return;
-	out_text(&builder->text, "heap snapshot (");
-	out_unsigned(&builder->text, snapshot->objects);
-	out_text(&builder->text, snapshot->objects == 1 ? " object, " : " objects, ");
-	out_unsigned(&builder->text, snapshot->bytes);
-	out_text(&builder->text, " bytes)");
+	out_format(&builder->text, "heap snapshot (%" PRIu64 " object%s, %" PRIu64 " bytes)",
+	           snapshot->objects, snapshot->objects == 1 ? "" : "s", snapshot->bytes);
 	builder_span(builder, TRACK_SNAPSHOTS, builder_label(builder), snapshot->time_ns, time_ns);
 	builder_add_value(builder, TRACK_LIVE_BYTES, time_ns, (double)snapshot->bytes);
 }
@@ -62,7 +60,7 @@ static void on_heap_event(struct timeline_builder *builder, const struct mlpd_ev
 		return;
 	}
 	if (e->kind == MLPD_HEAP_START) {
-		*snapshot = (struct snapshot_span){e->time_ns, .open = true};
+		*snapshot = (struct snapshot_span){.time_ns = e->time_ns, .open = true};
 	} else if (e->kind == MLPD_HEAP_OBJECT) {
 		snapshot->objects += e->heap_object.size > 0;
 		snapshot->bytes += e->heap_object.size;

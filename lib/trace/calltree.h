@@ -20,6 +20,7 @@ enum node_kind {
 	NODE_CLASS,
 	NODE_VTABLE
 };
+_Static_assert(NODE_VTABLE < 8, "a node's kind has three bits");
 
 struct node {
 	uint64_t frame;

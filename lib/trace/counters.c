@@ -45,8 +45,9 @@ static bool add_reading(struct counters *counters, uint64_t time_ns,
 		return true;
 	}
 
-	struct late_reading late_reading = {time_ns, reading->natural, 0,
-	                                    counter->late_readings.count};
+	struct late_reading late_reading = {.time_ns = time_ns,
+	                                    .change = reading->natural,
+	                                    .order = counter->late_readings.count};
 	return vec_push(&counter->late_readings, late_reading);
 }
 

@@ -15,7 +15,9 @@ struct event_source {
 static inline struct mlpd_event event_from_step(uint64_t thread, uint64_t before_ns,
                                                 const struct mlpd_step *step)
 {
-	return (struct mlpd_event){step->kind, .time_ns = before_ns + step->elapsed_ns, thread,
+	return (struct mlpd_event){.kind = step->kind,
+	                           .time_ns = before_ns + step->elapsed_ns,
+	                           .thread = thread,
 	                           .call.method = step->method};
 }
 

@@ -65,7 +65,7 @@ bool idle_note(struct idle *idle, const struct mlpd_event *e)
 		return true;
 
 	uint64_t key[2] = {e->sample.ips[0], code_map_innermost(&e->sample.stack)};
-	struct idle_site site = {key[0], key[1], e->time_ns, 0};
+	struct idle_site site = {.ip = key[0], .innermost = key[1], .time_ns = e->time_ns};
 	int64_t number = intern_number(&idle->keys, key, sizeof(key));
 	if (number < 0 || ((size_t)number == idle->sites.count && !vec_push(&idle->sites, site)))
 		return false;
@@ -77,8 +77,11 @@ static bool add_hits(struct idle *idle, uint64_t ip, uint64_t hits)
 {
 	uint64_t before = map_get(&idle->hits, ip);
 
-	return before >= MIN_HITS || (map_set(&idle->hits, ip, before + hits) &&
-	                              (before + hits < MIN_HITS || vec_push(&idle->waits, ip)));
+	if (before >= MIN_HITS)
+		return true;
+	if (!map_set(&idle->hits, ip, before + hits))
+		return false;
+	return before + hits < MIN_HITS || vec_push(&idle->waits, ip);
 }
 
 bool idle_mark(struct idle *idle, uint64_t ip)

@@ -8,6 +8,8 @@
 /* Every kind from `first` to `last`, in the order of enum mlpd_kind. */
 #define KIND_RANGE(first, last) (KIND_BIT((last) + 1) - KIND_BIT(first))
 
+_Static_assert(KIND_FREE < 63, "a set of kinds is a 64-bit mask");
+
 #define KINDS_ALL KIND_RANGE(MLPD_ALLOC, KIND_FREE)
 #define KINDS_CALL KIND_RANGE(MLPD_ENTER, MLPD_UNWIND)
 #define KINDS_SNAPSHOT KIND_RANGE(MLPD_HEAP_START, MLPD_HEAP_OBJECT)

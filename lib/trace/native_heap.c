@@ -155,7 +155,8 @@ static bool replay_event(struct replay *replay, const struct block_event *record
 int native_heap_finish(struct native_heap *heap, const struct process *process,
                        struct mlpd_error *error)
 {
-	struct replay replay = {heap, process,
+	struct replay replay = {.heap = heap,
+	                        .process = process,
 	                        .latest = calloc(heap->threads.count + 1, sizeof(*replay.latest))};
 	struct block_event record;
 	int result = replay.latest ? sorter_finish(&heap->sorter, error) : error_memory(error);

@@ -16,7 +16,8 @@ bool snapshots_divides_pauses(const struct mlpd_event *event)
 static struct gc_thread *gc_thread_of(struct snapshots *snapshots, uint64_t thread)
 {
 	return table_get(&snapshots->gc_threads, thread,
-	                 (struct gc_thread){thread, ++snapshots->rounds,
+	                 (struct gc_thread){.thread = thread,
+	                                    .round = ++snapshots->rounds,
 	                                    .number = snapshots->gc_threads.count});
 }
 
@@ -37,8 +38,11 @@ static bool begins_round(const struct snapshots *snapshots, const struct gc_thre
 
 static bool begin_snapshot(struct snapshots *snapshots, struct gc_thread *c, uint64_t time_ns)
 {
-	struct snapshot snapshot = {c->round, c->started ? c->start_ns : time_ns, time_ns,
-	                            .roots = c->roots, .order = snapshots->all.count};
+	struct snapshot snapshot = {.round = c->round,
+	                            .time_ns = c->started ? c->start_ns : time_ns,
+	                            .walk_ns = time_ns,
+	                            .roots = c->roots,
+	                            .order = snapshots->all.count};
 
 	if (!vec_push(&snapshots->all, snapshot))
 		return false;
@@ -53,7 +57,8 @@ struct gc_thread *snapshots_step(struct snapshots *snapshots, const struct mlpd_
 	if (!c)
 		return NULL;
 	if (begins_round(snapshots, c, event))
-		*c = (struct gc_thread){c->thread, ++snapshots->rounds, .number = c->number};
+		*c = (struct gc_thread){
+			.thread = c->thread, .round = ++snapshots->rounds, .number = c->number};
 	switch (event->kind) {
 	case MLPD_HEADER:
 		/* This cannot fail, as the reader has checked the header. */

@@ -38,14 +38,17 @@ static bool end_instance(struct threads *threads, struct thread *thread, uint64_
 	if (!time_map_add(&threads->lifetimes, thread->id, thread->first_ns, threads->all.count) ||
 	    !vec_push(&threads->all, *thread))
 		return false;
-	*thread = (struct thread){thread->id, next_ns, UINT64_MAX, NULL, thread->ordinal + 1};
+	*thread = (struct thread){.id = thread->id,
+	                          .first_ns = next_ns,
+	                          .last_ns = UINT64_MAX,
+	                          .ordinal = thread->ordinal + 1};
 	return true;
 }
 
 static bool split_into_instances(struct threads *threads, uint64_t id)
 {
 	const struct time_map_entries *steps = time_map_of(&threads->steps, id);
-	struct thread thread = {id, 0, UINT64_MAX, NULL, 1};
+	struct thread thread = {.id = id, .last_ns = UINT64_MAX, .ordinal = 1};
 	bool started = false;
 
 	for (size_t i = 0; steps && i < steps->all.count; i++) {
@@ -58,7 +61,8 @@ static bool split_into_instances(struct threads *threads, uint64_t id)
 		bool last_of_its_time =
 			i + 1 == steps->all.count || step[1].time_ns > step->time_ns;
 		if (ends_instance &&
-		    !end_instance(threads, &thread, step->time_ns + (ends && last_of_its_time)))
+		    !end_instance(threads, &thread,
+		                  step->time_ns + (ends && last_of_its_time ? 1 : 0)))
 			return false;
 		if (!named)
 			started = !ends;
@@ -86,7 +90,7 @@ struct thread threads_at(struct threads *threads, uint64_t id, uint64_t time_ns)
 	const struct time_map_entry *lifetime = time_map_at(&threads->lifetimes, id, time_ns);
 
 	return lifetime ? threads->all.items[lifetime->value]
-	                : (struct thread){id, 0, UINT64_MAX, NULL, 1};
+	                : (struct thread){.id = id, .last_ns = UINT64_MAX, .ordinal = 1};
 }
 
 void thread_spell(const struct thread *thread, struct out *out)

@@ -294,7 +294,7 @@ void windows_clock_source_open(struct windows_clock_source *self, struct event_s
                                bool may_rewind)
 {
 	*self = (struct windows_clock_source){
-		{next, rewind_source}, upstream, may_rewind, .position = 0};
+		.source = {next, rewind_source}, .upstream = upstream, .may_rewind = may_rewind};
 }
 
 bool windows_clock_source_estimates(const struct windows_clock_source *self)
