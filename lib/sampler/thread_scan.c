@@ -255,10 +255,11 @@ static bool can_skip_scan(void)
 
 void thread_scan_run(void)
 {
-	if (can_skip_scan())
-		return;
+	bool had_signal = has_signal;
+
 	check_signal();
-	count_all(true);
+	if (has_signal != had_signal || !can_skip_scan())
+		count_all(true);
 }
 
 void thread_scan_end(void)

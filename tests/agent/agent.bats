@@ -177,9 +177,10 @@ workload() {
 @test "coverage counts the runs of each line" {
 	record coverage Workload
 	local hits='
-		map(select(.type == "coverage_method" and .name == $name)) as [$method]
-		| map(select(.type == "coverage_statement" and .serial == $method.serial))
-		| [($method.file | sub(".*/"; "")), (map(.line) | min), (map(.hits) | max)]'
+		map(select(.type == "coverage_method" and .name == $name)) as $records
+		| map(select(.type == "coverage_statement" and .serial == $records[].serial))
+		| [($records[0].file | sub(".*/"; "")), (map(.line) | min),
+			(group_by(.serial) | map(map(.hits) | max) | add)]'
 	local line
 	line=$(grep -n 'static void Inner' "$ROOT/tests/programs/Workload.cs" | cut -d: -f1)
 	same "$(events 'coverage_.*' "\"Inner\" as \$name | $hits")" "[\"Workload.cs\",$line,600]"
