@@ -59,8 +59,6 @@ static enum fit_result drop_if(bool condition)
 	return condition ? DROPPED : KEPT;
 }
 
-/* ---- Samples and counters ---- */
-
 static void fit_sample(struct conversion *run, struct mlpd_event *e)
 {
 	struct mlpd_sample *sample = &e->sample;
@@ -150,8 +148,6 @@ static enum fit_result fit_counter_values(struct conversion *run, struct mlpd_ev
 	return KEPT;
 }
 
-/* ---- The collector ---- */
-
 static enum fit_result fit_phase(struct conversion *run, uint32_t phase)
 {
 	/* If both versions lack mark phases, a mark phase that occurs anyway is kept. */
@@ -196,8 +192,6 @@ static enum fit_result fit_roots(struct conversion *run, struct mlpd_roots *root
 	roots->items = copy;
 	return KEPT;
 }
-
-/* ---- Any event ---- */
 
 /*
  * Differences of 4-byte pointers wrap, but a 64-bit mprof-report adds them up without wrapping.

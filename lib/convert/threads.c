@@ -1,7 +1,4 @@
-/*
- * Converts the signs that a thread id was reused. New versions have thread starts and ends; in old
- * versions the only sign is a second name.
- */
+/* Converts the signs of a reused thread id: an end and a start, or formerly a second name. */
 #include <string.h>
 
 #include "convert/plan.h"

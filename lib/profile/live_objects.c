@@ -28,13 +28,13 @@ static bool on_gc_event(struct live *live, uint64_t round, const struct mlpd_eve
 	return e->kind != MLPD_GC_MOVES || add_moves(live, round, e);
 }
 
-int live_objects_add(struct live_objects *live_objects, const struct mlpd_event *events,
-                     size_t count, struct mlpd_error *error)
+int live_objects_add(struct live_objects *all, const struct mlpd_event *events, size_t count,
+                     struct mlpd_error *error)
 {
-	if (events->kind == MLPD_HEADER && !vec_push(&live_objects->processes, (struct live){0}))
+	if (events->kind == MLPD_HEADER && !vec_push(&all->processes, (struct live){0}))
 		return error_memory(error);
 
-	struct live *live = &live_objects->processes.items[live_objects->processes.count - 1];
+	struct live *live = &all->processes.items[all->processes.count - 1];
 	for (const struct mlpd_event *e = events; e < events + count; e++) {
 		if (!(KIND_BIT(e->kind) & SNAPSHOTS_KINDS))
 			continue;
@@ -88,12 +88,12 @@ static int begin_process(void *context, size_t number, const struct mlpd_header 
 	return 0;
 }
 
-static int read_again(struct live_objects *live_objects, struct event_source *source,
-                      pass_batch *batch, struct mlpd_error *error)
+static int read_again(struct live_objects *all, struct event_source *source, pass_batch *batch,
+                      struct mlpd_error *error)
 {
-	struct live_reader reader = {.all = live_objects};
+	struct live_reader reader = {.all = all};
 	struct pass pass = {.begin = begin_process, .batch = batch, .context = &reader};
-	int result = pass_again(source, live_objects->processes.count, pass, error);
+	int result = pass_again(source, all->processes.count, pass, error);
 
 	snapshots_free(&reader.snapshots);
 	return result;
@@ -183,18 +183,18 @@ static void sort_stays(struct live *live)
 		map_set(&live->by_address, live->stays.items[i].address, i + 1);
 }
 
-int live_objects_trace(struct live_objects *live_objects, struct event_source *source,
-                       size_t number, struct mlpd_error *error)
+int live_objects_trace(struct live_objects *all, struct event_source *source, size_t number,
+                       struct mlpd_error *error)
 {
-	vec_each(live, &live_objects->processes) {
+	vec_each(live, &all->processes) {
 		snapshots_finish(&live->snapshots);
 		if (live->snapshots.all.count &&
 		    !(live->snapshot = snapshots_pick(&live->snapshots, number, error)))
 			return -1;
 	}
-	if (read_again(live_objects, source, add_objects, error) < 0)
+	if (read_again(all, source, add_objects, error) < 0)
 		return -1;
-	vec_each(live, &live_objects->processes) {
+	vec_each(live, &all->processes) {
 		if (live->snapshot && !undo_moves(live))
 			return error_memory(error);
 		sort_stays(live);
@@ -248,10 +248,10 @@ static int match_allocations(void *context, const struct mlpd_event *events, siz
 	return 0;
 }
 
-int live_objects_preview(struct live_objects *live_objects, struct event_source *source,
+int live_objects_preview(struct live_objects *all, struct event_source *source,
                          struct mlpd_error *error)
 {
-	return read_again(live_objects, source, match_allocations, error);
+	return read_again(all, source, match_allocations, error);
 }
 
 /* Only SGen takes snapshots, and nearly every SGen collection moves something. */
@@ -290,9 +290,9 @@ void live_add_missing(const struct live *live, const struct process *process,
 	}
 }
 
-void live_objects_free(struct live_objects *live_objects)
+void live_objects_free(struct live_objects *all)
 {
-	vec_each(live, &live_objects->processes) {
+	vec_each(live, &all->processes) {
 		snapshots_free(&live->snapshots);
 		free(live->moves.all.items);
 		free(live->batches.items);
@@ -302,6 +302,6 @@ void live_objects_free(struct live_objects *live_objects)
 		free(live->stays.items);
 		map_free(&live->by_address);
 	}
-	free(live_objects->processes.items);
-	*live_objects = (struct live_objects){0};
+	free(all->processes.items);
+	*all = (struct live_objects){0};
 }

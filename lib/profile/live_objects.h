@@ -57,21 +57,21 @@ struct live_objects {
 };
 
 /* Call with each batch of the first pass. */
-int live_objects_add(struct live_objects *live_objects, const struct mlpd_event *events,
-                     size_t count, struct mlpd_error *error);
+int live_objects_add(struct live_objects *all, const struct mlpd_event *events, size_t count,
+                     struct mlpd_error *error);
 
 /*
  * Picks each process's snapshot as snapshots_pick does, then rewinds the source and reads the
  * snapshot's objects. Set `sampled` first where it applies.
  */
-int live_objects_trace(struct live_objects *live_objects, struct event_source *source,
-                       size_t number, struct mlpd_error *error);
+int live_objects_trace(struct live_objects *all, struct event_source *source, size_t number,
+                       struct mlpd_error *error);
 
 /*
  * For filtered allocations: reads all allocations from the unfiltered source, so that a selected
  * allocation is not mistaken for a later allocation at the same address.
  */
-int live_objects_preview(struct live_objects *live_objects, struct event_source *source,
+int live_objects_preview(struct live_objects *all, struct event_source *source,
                          struct mlpd_error *error);
 
 /*
@@ -80,13 +80,10 @@ int live_objects_preview(struct live_objects *live_objects, struct event_source 
  */
 struct live_object *live_match(struct live *live, const struct mlpd_event *alloc);
 
-/*
- * Call once live_match has seen all allocations. Adds to `missing` if moves are missing and much of
- * the snapshot has found no allocation.
- */
+/* Call after live_match. Adds to `missing` if lost moves left much of the snapshot untraced. */
 void live_add_missing(const struct live *live, const struct process *process,
                       struct missing_data *missing);
 
-void live_objects_free(struct live_objects *live_objects);
+void live_objects_free(struct live_objects *all);
 
 #endif

@@ -267,9 +267,7 @@ static uint32_t label_of(struct labels *labels, struct process *process, const s
 	}
 }
 
-/*
- * Files a node's weight under a labelled parent, and returns where its children go; 0 on failure.
- */
+/* Adds a node's weight under a labelled parent. Returns its children's parent; 0 on failure. */
 static uint32_t file_node(struct profile *profile, const struct node *old, uint32_t label,
                           uint32_t parent, uint32_t runtime)
 {

@@ -7,9 +7,9 @@
 uint32_t thread_roots_add(struct thread_roots *roots, struct calltree *tree, uint32_t parent,
                           struct threads *threads, uint64_t id)
 {
-	struct thread_root root = {threads, id, UINT64_MAX, 0,
-	                           calltree_child(tree, parent, NODE_THREAD, roots->all.count)};
+	struct thread_root root = {.threads = threads, .id = id, .first_ns = UINT64_MAX};
 
+	root.node = calltree_child(tree, parent, NODE_THREAD, roots->all.count);
 	return root.node && vec_push(&roots->all, root) ? root.node : 0;
 }
 

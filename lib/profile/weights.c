@@ -12,11 +12,7 @@ _Static_assert(MEASURE_LEAKED - MEASURE_NATIVE == CATEGORY_LEAKED &&
                        MEASURE_TEMPORARY - MEASURE_NATIVE == CATEGORY_TEMPORARY,
                "a native measure minus MEASURE_NATIVE is its block category");
 
-#define NATIVE \
-	{ \
-		.kinds = KIND_BIT(KIND_MALLOC), .events = "native allocations", \
-		.recording = TO_RECORD_NATIVE \
-	}
+#define NATIVE KIND_BIT(KIND_MALLOC), "native allocations", TO_RECORD_NATIVE, false
 
 const struct measure_info measures[MEASURE_NONE] = {
 	[MEASURE_SAMPLES] = {KIND_BIT(MLPD_SAMPLE), "samples", TO_RECORD_SAMPLES, false},
@@ -28,10 +24,10 @@ const struct measure_info measures[MEASURE_NONE] = {
                           "snapshots with allocations",
                           "mlpd-record --alloc --heapshot, or mono --profile=log:alloc,heapshot",
                           true},
-	[MEASURE_NATIVE] = NATIVE,
-	[MEASURE_LEAKED] = NATIVE,
-	[MEASURE_PEAK] = NATIVE,
-	[MEASURE_TEMPORARY] = NATIVE,
+	[MEASURE_NATIVE] = {NATIVE},
+	[MEASURE_LEAKED] = {NATIVE},
+	[MEASURE_PEAK] = {NATIVE},
+	[MEASURE_TEMPORARY] = {NATIVE},
 };
 
 const struct weight weights[] = {

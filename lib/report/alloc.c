@@ -35,16 +35,15 @@ static void discard(void *state)
 static void end(void *state, struct report *report)
 {
 	struct allocs *allocs = state;
+	struct tally *classes = &allocs->classes;
 
 	allocs->estimated |= report->process->sampling.alloc_mean != 0;
 	vec_each(row, &allocs->by_class.rows)
-		tally_add(&allocs->classes, report,
-		          report_class(report, class_id_of(row->key, 0), 0), row->count,
-		          row->bytes);
+		tally_add(classes, report, report_class(report, class_id_of(row->key, 0), 0),
+		          row->count, row->bytes);
 	vec_each(row, &allocs->by_vtable.rows)
-		tally_add(&allocs->classes, report,
-		          report_class(report, class_id_of(0, row->key), 0), row->count,
-		          row->bytes);
+		tally_add(classes, report, report_class(report, class_id_of(0, row->key), 0),
+		          row->count, row->bytes);
 	discard(allocs);
 }
 

@@ -56,10 +56,7 @@ static const char *keep_name(struct coverage_lines *lines)
 	return lines->name.errnum ? NULL : name;
 }
 
-/*
- * Overloads can have the same name, such as conversions that differ only in their result type. The
- * second and later methods of a name get a number.
- */
+/* Numbers repeats of a name from #2: conversions, say, can differ only in their result type. */
 static bool add_part(struct coverage_lines *lines, struct coverage_part part, uintptr_t assembly,
                      uint64_t token)
 {

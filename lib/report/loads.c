@@ -15,8 +15,6 @@ static void release(void *state)
 	map_free(&loads->domains);
 }
 
-/* ---- Images and assemblies ---- */
-
 static void on_metadata(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct loads *loads = state;
@@ -59,8 +57,6 @@ const struct section section_metadata = {
 	.print = print_metadata,
 	.free = release,
 };
-
-/* ---- Domains ---- */
 
 /* A name belongs to the latest load of its id, which may be unselected or missing. */
 static void on_domain(void *state, struct report *report, const struct mlpd_event *e)
@@ -116,8 +112,6 @@ const struct section section_domain = {
 	.print = print_domains,
 	.free = release,
 };
-
-/* ---- Contexts ---- */
 
 static void on_context(void *state, struct report *report, const struct mlpd_event *e)
 {

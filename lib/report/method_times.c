@@ -30,7 +30,7 @@ bool method_times_begin(struct method_times *times, struct report *report,
 	return calltree_init(&times->tree) && vec_push(&times->totals, (struct method_totals){0});
 }
 
-/* 0 when memory runs out. */
+/* This function and the next two return a node, or 0 when memory runs out. */
 static inline uint32_t child_of(struct method_times *times, uint32_t parent, enum node_kind kind,
                                 uint64_t frame)
 {
@@ -42,7 +42,6 @@ static inline uint32_t child_of(struct method_times *times, uint32_t parent, enu
 	return node;
 }
 
-/* 0 when memory runs out. */
 static uint32_t open_frame(struct method_times *times, uint32_t lane, const struct mlpd_event *e)
 {
 	uint32_t node = times->by_label
@@ -55,7 +54,6 @@ static uint32_t open_frame(struct method_times *times, uint32_t lane, const stru
 	return node;
 }
 
-/* 0 when memory runs out. */
 static uint32_t find_lane(struct method_times *times)
 {
 	if (times->free_lanes.count)

@@ -6,10 +6,7 @@
 
 void saved_write(const json_t *root, struct out *out);
 
-/*
- * Reads a report, gzipped or not, from a descriptor that the caller still owns. Returns 1, or 0 if
- * the input is not a report, or -1 on failure.
- */
+/* Reads plain or gzipped JSON, and leaves `fd` open. 1: a report; 0: other input; -1: error. */
 int saved_read(int fd, json_t **root, struct mlpd_error *error);
 
 #endif

@@ -5,28 +5,19 @@
 
 #include "base/error.h"
 
+#define TRACK(kind, title, group) .lane = (kind), .name = (title), .category = (group)
 static const struct track usual_tracks[] = {
-	[TRACK_THREADLESS] = {.lane = LANE_PROCESS,
-                              .name = "Samples of unknown threads",
-                              .category = "sample"},
-	[TRACK_PAUSES] = {.lane = LANE_PROCESS, .name = "GC pauses", .category = "gc"},
-	[TRACK_COLLECTIONS] = {.lane = LANE_PROCESS, .name = "GC collections", .category = "gc"},
-	[TRACK_SNAPSHOTS] = {.lane = LANE_PROCESS, .name = "Heap snapshots", .category = "gc"},
-	[TRACK_JIT] = {.lane = LANE_PROCESS, .name = "JIT", .category = "jit"},
-	[TRACK_CLASSES] = {.lane = LANE_PROCESS, .name = "Class loads", .category = "load"},
-	[TRACK_RUNTIME] = {.lane = LANE_PROCESS, .name = "Runtime", .category = "runtime"},
-	[TRACK_HEAP_SIZE] = {.lane = LANE_LEVEL,
-                             .name = "Heap size (bytes)",
-                             .category = "counter"},
-	[TRACK_LIVE_BYTES] = {.lane = LANE_LEVEL,
-                              .name = "Live objects (bytes)",
-                              .category = "counter"},
-	[TRACK_NATIVE_BYTES] = {.lane = LANE_LEVEL,
-                                .name = "Native heap (bytes)",
-                                .category = "counter"},
-	[TRACK_ALLOCATION] = {.lane = LANE_ALLOCATION,
-                              .name = "Allocation rate (bytes/s)",
-                              .category = "counter"},
+	[TRACK_THREADLESS] = {TRACK(LANE_PROCESS, "Samples of unknown threads", "sample")},
+	[TRACK_PAUSES] = {TRACK(LANE_PROCESS, "GC pauses", "gc")},
+	[TRACK_COLLECTIONS] = {TRACK(LANE_PROCESS, "GC collections", "gc")},
+	[TRACK_SNAPSHOTS] = {TRACK(LANE_PROCESS, "Heap snapshots", "gc")},
+	[TRACK_JIT] = {TRACK(LANE_PROCESS, "JIT", "jit")},
+	[TRACK_CLASSES] = {TRACK(LANE_PROCESS, "Class loads", "load")},
+	[TRACK_RUNTIME] = {TRACK(LANE_PROCESS, "Runtime", "runtime")},
+	[TRACK_HEAP_SIZE] = {TRACK(LANE_LEVEL, "Heap size (bytes)", "counter")},
+	[TRACK_LIVE_BYTES] = {TRACK(LANE_LEVEL, "Live objects (bytes)", "counter")},
+	[TRACK_NATIVE_BYTES] = {TRACK(LANE_LEVEL, "Native heap (bytes)", "counter")},
+	[TRACK_ALLOCATION] = {TRACK(LANE_ALLOCATION, "Allocation rate (bytes/s)", "counter")},
 };
 
 struct timeline_builder *builder_create(struct timeline *timeline, struct process *process,

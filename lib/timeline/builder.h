@@ -138,6 +138,14 @@ static inline const char *builder_label_text(const struct timeline_builder *buil
 	return label == NO_LABEL ? "" : labels_text(&builder->labels, label)->text;
 }
 
+/* Labels a method. Labels are cached by a name's address, so this uses the process's copy. */
+static inline uint32_t builder_method(struct timeline_builder *builder, uint64_t method,
+                                      uint64_t time_ns)
+{
+	return labels_method(&builder->labels,
+	                     process_name(builder->process, ROLE_METHOD, method, time_ns), method);
+}
+
 /* Outside a filter's window, events are kept only for the names in them. */
 static inline bool builder_shows(const struct timeline_builder *builder, uint64_t time_ns)
 {

@@ -52,8 +52,6 @@ static uint64_t since_origin(const struct replayer *replay, uint64_t time_ns)
 	return time_ns == UINT64_MAX ? time_ns : time_ns - replay->origin_ns;
 }
 
-/* ---- Slices and instants ---- */
-
 /*
  * Viewers work out nesting from times in floating point, and misplace a slice that is empty or
  * shares an edge at a fraction of a microsecond. So sampled frames, which share most of their
@@ -166,8 +164,6 @@ static void replay_instant(struct replayer *replay, const struct record *record,
 	              record->label);
 }
 
-/* ---- Samples ---- */
-
 static uint64_t whole_us(uint64_t time_ns)
 {
 	return time_ns - time_ns % NS_PER_US;
@@ -203,8 +199,6 @@ static void replay_sample(struct replayer *replay, uint32_t node, uint64_t time_
 		open_slice(replay, (struct slice){whole_us(time_ns), label_of(replay, path[left]),
 		                                  path[left]});
 }
-
-/* ---- Counters ---- */
 
 static void emit_value(struct replayer *replay, uint64_t time_ns, double value)
 {
@@ -259,8 +253,6 @@ static uint64_t rate_step(uint64_t length_ns)
 		step_ns = i % 3 == 1 ? step_ns / 2 * 5 : step_ns * 2;
 	return step_ns;
 }
-
-/* ---- Tracks ---- */
 
 static void replay_record(struct replayer *replay, const struct record *record)
 {

@@ -90,10 +90,8 @@ static uint32_t make_counter_track(struct timeline_builder *builder,
 		out_text(&builder->text, usual->cpu_title);
 		return builder_track(builder, LANE_CPU, "counter");
 	}
-	if (own && *info->category) {
-		out_text(&builder->text, info->category);
-		out_text(&builder->text, ": ");
-	}
+	if (own && *info->category)
+		out_format(&builder->text, "%s: ", info->category);
 	out_text(&builder->text, info->name);
 	return builder_track(builder, LANE_LEVEL, "counter");
 }
@@ -199,15 +197,6 @@ static void on_thread(struct timeline_builder *builder, const struct mlpd_event 
 	add_instant(builder, TRACK_RUNTIME, builder_label(builder), e->time_ns);
 }
 
-static void on_jit(struct timeline_builder *builder, const struct mlpd_event *e)
-{
-	/* Labels are cached by the address of a name, so use the process's lasting copy. */
-	const char *name = process_name(builder->process, ROLE_METHOD, e->jit.method, e->time_ns);
-
-	add_instant(builder, TRACK_JIT, labels_method(&builder->labels, name, e->jit.method),
-	            e->time_ns);
-}
-
 static void on_instant_event(struct timeline_builder *builder, const struct mlpd_event *e)
 {
 	switch (e->kind) {
@@ -215,7 +204,8 @@ static void on_instant_event(struct timeline_builder *builder, const struct mlpd
 		builder_add_value(builder, TRACK_HEAP_SIZE, e->time_ns, (double)e->resize.size);
 		break;
 	case MLPD_JIT:
-		on_jit(builder, e);
+		add_instant(builder, TRACK_JIT, builder_method(builder, e->jit.method, e->time_ns),
+		            e->time_ns);
 		break;
 	case MLPD_CLASS_LOAD:
 		add_instant(builder, TRACK_CLASSES,

@@ -43,19 +43,11 @@ static uint32_t thread_track(struct timeline_builder *builder, const struct thre
 	return first;
 }
 
-static uint32_t method_label(struct timeline_builder *builder, uint64_t method, uint64_t time_ns)
-{
-	return labels_method(&builder->labels,
-	                     process_name(builder->process, ROLE_METHOD, method, time_ns), method);
-}
-
 static bool is_hidden(const struct timeline_builder *builder, uint32_t label)
 {
 	return label != NO_LABEL && builder->labels.kinds.items[label] == LABEL_WRAPPER &&
 	       !builder->timeline->options.wrappers;
 }
-
-/* ---- Calls ---- */
 
 static void add_edge(struct timeline_builder *builder, const struct timeline_thread *thread,
                      uint32_t label, enum record_kind kind, uint64_t time_ns)
@@ -71,7 +63,7 @@ static bool begin_slices(struct timeline_builder *builder, struct timeline_threa
 {
 	while (thread->slices.count < depth) {
 		const struct frame *frame = &thread->stack.frames.items[thread->slices.count];
-		uint32_t label = method_label(builder, frame->method, frame->time_ns);
+		uint32_t label = builder_method(builder, frame->method, frame->time_ns);
 
 		if (!builder_check(builder, vec_push(&thread->slices, label)))
 			return false;
@@ -98,8 +90,6 @@ static void end_slices(struct timeline_builder *builder, struct timeline_thread 
 		thread->slices.count = depth;
 }
 
-/* ---- Stacks as nodes ---- */
-
 static uint32_t push(struct timeline_builder *builder, uint32_t node, uint32_t label)
 {
 	if (is_hidden(builder, label) || !builder_check(builder, label != NO_LABEL))
@@ -120,11 +110,9 @@ static uint32_t backtrace_node(struct timeline_builder *builder, const struct ml
 	uint32_t node = CALLTREE_ROOT;
 
 	for (size_t i = 0; i < backtrace->depth; i++)
-		node = push(builder, node, method_label(builder, backtrace->methods[i], time_ns));
+		node = push(builder, node, builder_method(builder, backtrace->methods[i], time_ns));
 	return node;
 }
-
-/* ---- Samples ---- */
 
 /* A sample gets the same frames as in a profile. */
 static uint32_t sample_node(struct timeline_builder *builder, const struct mlpd_event *e,
@@ -185,8 +173,6 @@ static void on_sample(struct timeline_builder *builder, const struct mlpd_event 
 	}
 }
 
-/* ---- Allocations and throws ---- */
-
 static void flush_allocated(struct timeline_builder *builder)
 {
 	if (builder->allocated > 0)
@@ -217,7 +203,7 @@ static void format_site(struct timeline_builder *builder, const struct stack_vie
 	if (!site_find(builder->process, view, &site))
 		return;
 
-	uint32_t label = method_label(builder, site.method, site.time_ns);
+	uint32_t label = builder_method(builder, site.method, site.time_ns);
 	builder_check(builder, label != NO_LABEL);
 	out_text(&builder->text, " in ");
 	out_text(&builder->text, builder_label_text(builder, label));
@@ -257,7 +243,7 @@ static void on_throw(struct timeline_builder *builder, const struct timeline_thr
 		struct frame frame = stack_view_frame(&view, i);
 
 		context.node = push(builder, context.node,
-		                    method_label(builder, frame.method, frame.time_ns));
+		                    builder_method(builder, frame.method, frame.time_ns));
 	}
 	format_site(builder, &view);
 	context.label = builder_label(builder);
@@ -269,8 +255,6 @@ static void on_throw(struct timeline_builder *builder, const struct timeline_thr
 	else
 		add_throw(builder, &context, (struct class_id){0}, 0);
 }
-
-/* ---- Locks and finalizers ---- */
 
 static void begin_wait(struct timeline_builder *builder, struct timeline_thread *thread,
                        const struct mlpd_event *e)
@@ -308,8 +292,6 @@ static void on_finalizers(struct timeline_builder *builder, const struct timelin
 	builder_add(builder, thread->first_track + LANE_EVENTS, thread->stack.last_ns,
 	            (struct record){.kind = kind, .label = builder_label(builder)});
 }
-
-/* ---- Threads ---- */
 
 /* Closes the slices and the wait of a thread instance whose end is not in the trace. */
 static void cut_thread(struct timeline_builder *builder, struct timeline_thread *thread)

@@ -19,10 +19,7 @@ enum timeline_kind {
 	TIMELINE_COUNTER /* has no track */
 };
 
-/*
- * The items of a track come together and in time order. Its slices nest, are all closed and are
- * never empty.
- */
+/* A track's items come together, in time order. Slices nest, always end and are never empty. */
 struct timeline_item {
 	enum timeline_kind kind;
 	uint32_t process; /* the real pid, unless it is missing or an earlier process had it */

@@ -101,10 +101,8 @@ void thread_spell(const struct thread *thread, struct out *out)
 	}
 	out_text(out, "thread ");
 	out_hex(out, thread->id);
-	if (thread->ordinal > 1) {
-		out_text(out, " #");
-		out_unsigned(out, thread->ordinal);
-	}
+	if (thread->ordinal > 1)
+		out_format(out, " #%zu", thread->ordinal);
 }
 
 void threads_free(struct threads *threads)
