@@ -20,10 +20,18 @@ fault() {
 	return 1
 }
 
-# same GOT WANTED
+# same GOT WANTED: refuses two empty values, which is what two failed commands give.
 same() {
+	[[ -n $1$2 ]] || fault 'same: both values are empty; if that is right, use "empty"' || return
 	[[ $1 == "$2" ]] && return
 	printf 'got:\n%s\nwanted:\n%s\n' "$1" "$2" >&2
+	return 1
+}
+
+# empty GOT
+empty() {
+	[[ -z $1 ]] && return
+	printf 'got:\n%s\nwanted nothing\n' "$1" >&2
 	return 1
 }
 
@@ -32,6 +40,12 @@ holds() {
 	[[ $1 == *"$2"* ]] && return
 	printf 'got:\n%s\nwhich lacks:\n%s\n' "$1" "$2" >&2
 	return 1
+}
+
+# jq_true ARGUMENTS...: as jq -e, which in jq 1.6 also succeeds when there is no input.
+jq_true() {
+	local result
+	result=$(jq -e "$@") && [[ -n $result ]]
 }
 
 # stack OPTION...: the folded stacks of the trace t.

@@ -17,7 +17,7 @@ record() {
 	local exe
 	exe=$(program "$2")
 	profiled "$1,output=t" "$exe" "${@:3}" >printed 2>said || { cat said >&2 && return 1; }
-	same "$(sed -E '/ samples (have no stack: their|were not taken afresh)/d' said)" ''
+	empty "$(sed -E '/ samples (have no stack: their|were not taken afresh)/d' said)"
 }
 
 # weights WEIGHT [OPTION]...: the folded stacks of t. Damage or a dropped event is a failure.

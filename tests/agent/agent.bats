@@ -166,7 +166,7 @@ workload() {
 	record heapshot-on-shutdown Heap 1000 3
 	same "$(snapshots Node)" 1000
 	record heapshot=ondemand Heap 1000 3
-	same "$(snapshots Node)" ''
+	empty "$(snapshots Node)"
 }
 
 @test "snapshots come by the clock, while the program sleeps" {

@@ -6,7 +6,7 @@ load steps
 # covered MONO_ARGUMENT...: records into t. The agent must have nothing to say.
 covered() {
 	mlpd-record -q --coverage -o t "$MONO" "$@" 2>said
-	same "$(<said)" ''
+	empty "$(<said)"
 }
 
 # figures JQ_PROGRAM: runs it on the report's coverage of t.

@@ -79,7 +79,7 @@ own_files_are_whole() {
 	for mode in --cpu=1000 --wall=1000; do
 		strace -f -qq -e trace=none -o signals \
 			mlpd-record -q -o t --paused "$mode" "$MONO" "$(program Signals)" deep
-		same "$(sed -n '/SIGURG\|SIGRT\|SIGPROF/p' signals)" ''
+		empty "$(sed -n '/SIGURG\|SIGRT\|SIGPROF/p' signals)"
 	done
 	strace -f -qq -e trace=none -o signals mlpd-record -q -o t "$MONO" "$(program Signals)" deep
 	holds "$(<signals)" SIGURG

@@ -23,7 +23,7 @@ Leak:Grow;Payload $((number * 4800))"
 	mlpd-record -q --alloc --heapshot=exit -o all "$MONO" "$heap" 300000 1 >/dev/null
 	same "$(mlpd-stack --of live-count all | grep 'Heap:Build.*;Node ' | total)" 300000
 	mlpd-record -q --alloc=4k --heapshot=exit -o some "$MONO" "$heap" 300000 1 >/dev/null
-	mlpd-stack -q --of live-count some | leaves | jq -e '.Node > 270000 and .Node < 330000'
+	mlpd-stack -q --of live-count some | leaves | jq_true '.Node > 270000 and .Node < 330000'
 }
 
 # holding OPTION STEP...: records those steps of Holders.exe into t. The option may be empty.

@@ -19,7 +19,7 @@ embedded() {
 	local exe
 	exe=$(program "$2")
 	timeout -k 5 120 mlpd-record "$1" -o t -- ./host "$exe" "${@:3}" 2>said
-	same "$(sed -n '/mlpd agent/p' said)" ''
+	empty "$(sed -n '/mlpd agent/p' said)"
 }
 
 is_recorded_in_every_mode() {

@@ -11,7 +11,7 @@ setup_file() {
 # native [OPTION]... -- COMMAND...: into t, with the program's output in `printed`.
 native() {
 	timeout -k 5 120 mlpd-record -o t --native "$@" >printed 2>said || { cat said >&2 && return 1; }
-	same "$(sed '/^mlpd-record: /d' said)" ''
+	empty "$(sed '/^mlpd-record: /d' said)"
 }
 
 # sites WEIGHT FUNCTION...: the weight under each of those native functions, on one line.

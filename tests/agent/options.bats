@@ -119,5 +119,5 @@ command_and_snapshot() {
 		<(find /proc/self/fd -type l -printf '%l\n' | sort -u) >opened
 	finish
 	holds "$(<opened)" /control
-	same "$(sed -n /^socket:/p opened)" ''
+	empty "$(sed -n /^socket:/p opened)"
 }

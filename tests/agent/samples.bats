@@ -81,7 +81,7 @@ time_adds_up() {
 	weights sample-time --by-thread >stacks
 	# Four of the seven threads sleep throughout.
 	within "$(percent Shares:Sleeper)" 40 80
-	same "$(<notes)" ''
+	empty "$(<notes)"
 	same "$(total stacks)" $(($(number sample) * 5000000))
 }
 

@@ -42,9 +42,9 @@ three_samples() {
 		print "1 1 alloc \"vtable\":\"0x30\",\"size\":1048576"
 	}' | trace 17 mlpd:alloc=1k >t
 	stack --of alloc-count | leaves |
-		jq -e '(.["0x20"] - 172675 | fabs) < 100 and (.["0x28"] - 6328 | fabs) < 100 and .["0x30"] == 1'
+		jq_true '(.["0x20"] - 172675 | fabs) < 100 and (.["0x28"] - 6328 | fabs) < 100 and .["0x30"] == 1'
 	stack | leaves |
-		jq -e '(.["0x20"] - 4144188 | fabs) < 100 and (.["0x28"] - 6479777 | fabs) < 100 and .["0x30"] == 1048576'
+		jq_true '(.["0x20"] - 4144188 | fabs) < 100 and (.["0x28"] - 6479777 | fabs) < 100 and .["0x30"] == 1048576'
 
 	local of whole
 	for of in alloc-count alloc-bytes; do

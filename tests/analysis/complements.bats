@@ -20,6 +20,7 @@ weights() {
 adds_up() {
 	local stack=(mlpd-stack --by-thread --wrappers --of "$1")
 	lenient "${stack[@]}" "$trace" >whole
+	[[ -s whole ]]
 	lenient "${stack[@]}" "$2" "$4" "$trace" >first
 	# shellcheck disable=SC2002 # the pipe is what is tested
 	cat "$trace" | lenient mlpd-filter "$3" "$4" >part
@@ -29,7 +30,10 @@ adds_up() {
 
 # The times of events at those fractions of the file, where much is going on.
 cuts() {
-	lenient mlpd-cat "$trace" | grep -E '^\{"type":"(enter|leave|alloc|sample)"' >busy || return 0
+	if ! lenient mlpd-cat "$trace" | grep -E '^\{"type":"(enter|leave|alloc|sample)"' >busy; then
+		[[ -z $(weights) ]] || fault "no calls, allocations or samples were read from $trace"
+		return 0
+	fi
 	awk -F '[:,]' -v n="$(wc -l <busy)" -v list="${CUTS:-0.3 0.8}" \
 		'BEGIN { split(list, at, " "); for (i in at) wanted[int(n * at[i]) + 1] } NR in wanted { print $4 "ns" }' busy
 }
@@ -96,7 +100,7 @@ cuts() {
 		mlpd-filter --not-type call -o part "$trace"
 		same "$(mlpd-cat part | grep -c '"type":"enter"')" 0
 		for weight in alloc-bytes throws lock-wait; do
-			mlpd-stack --wrappers --of "$weight" part | cmp - <(mlpd-stack --wrappers --of "$weight" "$trace")
+			same "$(mlpd-stack --wrappers --of "$weight" part)" "$(mlpd-stack --wrappers --of "$weight" "$trace")"
 		done
 	}
 	each 'v*-calls*' check
@@ -111,7 +115,9 @@ cuts() {
 		local from
 		from=$(mlpd-cat "$trace" | jq -s '[.[] | select(.type == "counter_values").time] | sort | .[length / 2 | floor]')
 		mlpd-filter --type counter --from "${from}ns" -o part "$trace"
-		same "$(values part)" "$(values "$trace")"
+		values "$trace" >whole
+		(($(jq length whole) > 10))
+		same "$(values part)" "$(<whole)"
 	}
 	each 'v*-counters*' check
 }

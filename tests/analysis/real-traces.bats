@@ -39,7 +39,7 @@ weighs() {
 		tool mlpd-cat --resolve >all
 		grep -Ev '^\{"type":"(enter|leave|alloc|class_load|vtable_load|symbol|root[a-z_]*)"' all >events
 		jq -rs --slurpfile expect "$expect" -f "$ROOT/tests/figures.jq" events >differences
-		same "$(<differences)" ''
+		empty "$(<differences)"
 	}
 	each '*' check
 }
@@ -48,7 +48,7 @@ weighs() {
 	check() {
 		tool mlpd-report -f json >report
 		jq -r --slurpfile expect "$expect" -f "$ROOT/tests/report.jq" report >differences
-		same "$(<differences)" ''
+		empty "$(<differences)"
 	}
 	each '*' check
 }
@@ -157,5 +157,5 @@ weighs() {
 	holds "$(cat printed)" frame_names
 	holds "$(cat printed)" coverage_statement
 	grep -oE '[a-z0-9_]+' "$ROOT/man/mlpd-json.5" | sort -u >documented
-	same "$(comm -23 printed documented)" ''
+	empty "$(comm -23 printed documented)"
 }

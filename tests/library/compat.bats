@@ -21,7 +21,7 @@ commands() {
 		same "$(wc -l <now)" "$(wc -l <"$lines")"
 		jq -nc --slurpfile old "$lines" --slurpfile new now '$old | tostream
 			| select(length == 2) | select(.[0] as $path | .[1] != ($new | getpath($path)))' >changed
-		same "$(<changed)" ''
+		empty "$(<changed)"
 	done
 }
 
@@ -55,5 +55,5 @@ commands() {
 		"$tool" --complete - | sed 1d
 	done | sort -u >offered
 	holds "$(<offered)" --fail-above
-	same "$(commands | cut -d'|' -f3- | grep -Eo -- '--[a-z-]+' | sort -u | comm -13 - offered)" ''
+	empty "$(commands | cut -d'|' -f3- | grep -Eo -- '--[a-z-]+' | sort -u | comm -13 - offered)"
 }

@@ -17,7 +17,7 @@ setup_file() {
 
 # Standard input stands for the same bytes as the small trace.
 is_small() {
-	mlpd-cat -f mlpd | cmp - "$SMALL.mlpd"
+	mlpd-cat -f mlpd | cmp - "$SMALL.mlpd" && [[ -s $SMALL.mlpd ]]
 }
 
 events() {
@@ -119,6 +119,7 @@ repeat() {
 }
 
 @test "files joined by cat may differ in form" {
+	[[ -s $SMALL.jsonl ]]
 	gzip <"$SMALL.jsonl" >jsonl.gz
 	gzip <"$SMALL.mlpd" >mlpd.gz
 	for first in "$SMALL.jsonl" "$SMALL.mlpd" jsonl.gz mlpd.gz; do

@@ -127,7 +127,7 @@ examples_work() {
 	same "$(PKG_CONFIG_PATH=$STAGE/opt/mlpd/lib/pkgconfig pkg-config --variable=libdir mlpd)" \
 		/opt/mlpd/lib
 	run -1 grep -rlF "$STAGE" "$STAGE"
-	same "$(find "$STAGE" -lname '/*')" ''
+	empty "$(find "$STAGE" -lname '/*')"
 	tools_work "$STAGE/opt/mlpd"
 }
 

@@ -5,8 +5,11 @@ load ../helpers
 
 @test "the manual has every option of the help" {
 	for tool in $(tools); do
-		for option in $("$tool" --help | sed '/^Examples:/,$d' | grep -Eo -- '--[a-z-]+'); do
-			holds "$(plain "$ROOT/man/$tool.1")" "$option"
+		options=$("$tool" --help | sed '/^Examples:/,$d' | grep -Eo -- '--[a-z-]+')
+		holds "$options" --output
+		page=$(plain "$ROOT/man/$tool.1")
+		for option in $options; do
+			holds "$page" "$option"
 		done
 	done
 }
@@ -22,7 +25,7 @@ load ../helpers
 		mlpd-report --list-metrics | grep -o '^[a-z0-9-]*'
 	} >words
 	(($(wc -l <words) > 120))
-	same "$(grep -owFf words page | sort -u | grep -vxFf - words)" ''
+	empty "$(grep -owFf words page | sort -u | grep -vxFf - words)"
 }
 
 @test "the commands shown in mlpd-json(5) print what it says" {

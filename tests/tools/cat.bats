@@ -62,7 +62,7 @@ load ../helpers
 	eventually awk -v n="$(mlpd-cat whole | wc -l)" 'END { exit NR < n }' seen
 	kill -TERM $pid
 	wait $pid
-	same "$(<errors)" ''
+	empty "$(<errors)"
 	mlpd-cat -f mlpd seen | cmp - whole
 }
 

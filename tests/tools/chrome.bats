@@ -79,7 +79,7 @@ agrees() {
 	export -f agrees
 	# shellcheck disable=SC2016
 	printf '%s\0' "$DATA"/*.mlpd.gz | xargs -0 -n1 -P "$(nproc)" bash -c 'agrees "$1"' - >faults
-	same "$(<faults)" ''
+	empty "$(<faults)"
 }
 
 @test "the hot methods of sample traces last 3 : 2 : 1, each on its own thread" {

@@ -18,11 +18,11 @@ TRACE=$DATA/v17-sample.mlpd.gz
 @test "completion offers every option of the help, and the manual has all that it offers" {
 	for tool in $TOOLS; do
 		"$tool" --complete - | sed 1d | sort >offered
-		same "$(uniq -d offered)" ''
+		empty "$(uniq -d offered)"
 		"$tool" --help | sed '/^Examples:/,$d' | grep -Eo -- '--[a-z-]+' | sort -u >helped
-		same "$(comm -13 offered helped)" ''
+		empty "$(comm -13 offered helped)"
 		plain "$ROOT"/man/{"$tool.1",mlpd-filter.1,mlpd.7} | grep -Eo -- '--[a-z-]+' | sort -u >documented
-		same "$(comm -23 offered documented)" ''
+		empty "$(comm -23 offered documented)"
 	done
 }
 
@@ -67,7 +67,7 @@ TRACE=$DATA/v17-sample.mlpd.gz
 
 @test "options may follow files, and -- ends them" {
 	cp "$TRACE" ./--idle
-	mlpd-stack -q -- --idle | cmp - <(mlpd-stack "$TRACE" --of=SAMPLES -qfFolded)
+	same "$(mlpd-stack -q -- --idle)" "$(mlpd-stack "$TRACE" --of=SAMPLES -qfFolded)"
 }
 
 @test "an empty file, text, a directory and a missing file each get their own error" {
@@ -168,7 +168,7 @@ TRACE=$DATA/v17-sample.mlpd.gz
 	run -0 on_terminal 'sh slow | mlpd-stack -o stacks'
 	holds "$output" 'mlpd-stack: reading, '
 	run -0 on_terminal 'sh slow | mlpd-stack -q -o stacks'
-	same "$output" ''
+	empty "$output"
 }
 
 @test "without a temporary folder only a pipe that must be read twice fails" {

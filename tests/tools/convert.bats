@@ -26,6 +26,7 @@ keeps() {
 	local version
 	gzip -dc "$1" >source
 	stacks source "${@:3}" >wanted
+	[[ -s wanted ]]
 	for ((version = $2; version <= 17; version++)); do
 		echo "$1 to $version"
 		to "$version" source >converted
@@ -244,12 +245,14 @@ the frames of 1 sample'
 	same "$(mlpd-cat old | jq -r .type | xargs)" 'header buffer sample'
 	same "$(mlpd-cat --data-version 16 -f text new 2>&1 >/dev/null)" \
 		'mlpd-cat: new: lost in version 16: 1 image_unload event'
-	same "$(to 5 -o old new 2>&1)" ''
+	empty "$(to 5 -o old new 2>&1)"
 }
 
 @test "events that lose their time get no buffers of their own" {
 	buffers() { mlpd-cat | grep -c '"type":"buffer"'; }
-	same "$(to 12 "$DATA/v17-heapshot.mlpd.gz" | buffers)" "$(buffers <"$DATA/v17-heapshot.mlpd.gz")"
+	wanted=$(buffers <"$DATA/v17-heapshot.mlpd.gz")
+	((wanted > 0))
+	same "$(to 12 "$DATA/v17-heapshot.mlpd.gz" | buffers)" "$wanted"
 }
 
 @test "the same version changes nothing" {

@@ -226,6 +226,7 @@ Item;Same;Run;[Main] 200 100'
 @test "each column of a real comparison is that trace's own folded output" {
 	local old=$DATA/v11-calls.mlpd.gz new=$DATA/v17-calls.mlpd.gz
 	mlpd-stack -q --diff "$old" "$new" >both
+	holds "$(<both)" Work.
 	sort -c both
 	sed -E '/ 0 [0-9]+$/d; s/ [0-9]+$//' both | sort | cmp - <(mlpd-stack -q "$old")
 	sed -E '/ 0$/d; s/ [0-9]+( [0-9]+)$/\1/' both | sort | cmp - <(mlpd-stack -q "$new")

@@ -22,7 +22,7 @@ has_figures() {
 		"$(jq -c '[.heapshots[] | [.count, .bytes]]' "$expect")"
 	for number in 0 2 4; do
 		mlpd-heap --snapshot $number -f json "$trace" >found
-		jq -e --slurpfile found found --argjson n $number '($found[0].classes | INDEX(.class)) as $ours |
+		jq_true --slurpfile found found --argjson n $number '($found[0].classes | INDEX(.class)) as $ours |
 			.heapshots[$n].classes | to_entries | all(.value == ($ours[.key] | {count, bytes}))' "$expect"
 		same "$(mlpd-heap --snapshot $number -f folded "$trace" | total)" "$(jq .snapshot.bytes found)"
 	done
@@ -41,7 +41,7 @@ shows_leak() {
 300 $root > Work.Registry > Work.Entry*"
 	same "$(ways -q --paths Payload "$trace")" "300 $root > Work.Registry > Work.Entry* > Work.Payload"
 	mlpd-heap -f json --class Registry --class Entry --class Payload "$trace" |
-		jq -e '.classes | map(.count) == [1, 300, 300] and .[0].retained_bytes == (map(.bytes) | add)'
+		jq_true '.classes | map(.count) == [1, 300, 300] and .[0].retained_bytes == (map(.bytes) | add)'
 }
 
 @test "the leak of every real trace comes first, with its path and exact retained size" {
@@ -53,8 +53,8 @@ shows_leak() {
 		for number in 1 2 3; do
 			mlpd-heap --snapshot $number -f json "$DATA/v$version-heapshot.mlpd.gz" >found
 			# Mono 4.8's own profiler recorded no moves here.
-			((version == 13)) || jq -e '.snapshot | .unrooted_count < .count / 20' found
-			jq -e '.snapshot.roots > 250 and .snapshot.roots < 350' found
+			((version == 13)) || jq_true '.snapshot | .unrooted_count < .count / 20' found
+			jq_true '.snapshot.roots > 250 and .snapshot.roots < 350' found
 		done
 	done
 }
@@ -171,7 +171,7 @@ And 43 more classes; -n 0 shows all.'
 	} | trace 17 >t
 	same "$(rows -q t)" $'B 3 96 96 1\nA 1 16 80 0'
 	holds "$(mlpd-heap t 2>&1)" 'lead to no object of snapshot 0: 2'
-	mlpd-heap -q -f heapsnapshot t | jq -e '(.nodes | length) == 5 * .snapshot.node_count and
+	mlpd-heap -q -f heapsnapshot t | jq_true '(.nodes | length) == 5 * .snapshot.node_count and
 		(.edges | length) == 3 * .snapshot.edge_count and (.strings | index("+16"))'
 }
 

@@ -28,21 +28,21 @@ samples() {
 		holds "$(warnings "$tool")" \
 			"$tool: 9 of 10 samples have no managed stack: Mono gives none under its interpreter"
 		samples 17 2 9 >t
-		same "$(warnings "$tool")" ''
+		empty "$(warnings "$tool")"
 		samples 5 0 3 >t
 		same "$(warnings "$tool")" \
 			"$tool: 3 of 3 samples have no managed stack: Mono records one only from data version 6"
 		cp "$DATA/v17-sample.mlpd.gz" t
-		same "$(warnings "$tool" --idle)" ''
+		empty "$(warnings "$tool" --idle)"
 	done
 	samples 17 0 3 >t
-	same "$(warnings mlpd-report --reports=jit)" ''
+	empty "$(warnings mlpd-report --reports=jit)"
 }
 
 @test "a snapshot without roots is warned of, with the option that records them" {
 	local whole=$DATA/v17-heapshot.mlpd.gz
 	cp "$whole" t
-	same "$(warnings mlpd-heap)$(warnings mlpd-report)" ''
+	empty "$(warnings mlpd-heap)$(warnings mlpd-report)"
 
 	mlpd-cat "$whole" | grep -v '"type":"roots"' >t
 	for question in '-f text' '-f folded' '-f heapsnapshot' --leaks '--paths Payload'; do
@@ -52,7 +52,7 @@ samples() {
 	done
 	holds "$(mlpd-heap --diff t "$whole" 2>&1)" 'the snapshot has no roots'
 	holds "$(warnings mlpd-report)" 'several snapshots have no roots'
-	same "$(warnings mlpd-report --reports=gc)" ''
+	empty "$(warnings mlpd-report --reports=gc)"
 }
 
 # A hundred objects of 1,000 bytes, which the first collection moves and the second one shows.
@@ -78,12 +78,12 @@ survivors() {
 	local lack="the trace lacks the collector's moves, so 100000 of the snapshot's 100000 bytes"
 	for tool in mlpd-stack mlpd-to-pprof; do
 		survivors mlpd:alloc >t
-		same "$(warnings "$tool" --of live-bytes)" ''
+		empty "$(warnings "$tool" --of live-bytes)"
 		survivors mlpd:alloc | grep -v '"gc_moves"' >t
 		holds "$(warnings "$tool" --of live-bytes)" "$lack"
 		survivors mlpd:alloc | grep -v '"time":201,' >t
 		holds "$(warnings "$tool" --of live-count)" "$lack"
-		same "$(warnings "$tool" --of alloc-bytes)" ''
+		empty "$(warnings "$tool" --of alloc-bytes)"
 	done
 	survivors mlpd:alloc | mlpd-filter --type alloc,heap >t
 	holds "$(warnings mlpd-stack --of live-bytes)" "$lack"
@@ -91,7 +91,7 @@ survivors() {
 
 @test "sampled live objects that were lost for lack of moves are warned of" {
 	survivors mlpd:alloc=64 >t
-	same "$(warnings mlpd-stack --of live-bytes)" ''
+	empty "$(warnings mlpd-stack --of live-bytes)"
 	same "$(total loud)" 100000
 
 	# Only the first object stays where it was allocated.

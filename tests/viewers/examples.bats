@@ -130,5 +130,5 @@ all_work() {
 @test "make has each target that the README names" {
 	grep -Eo '(^    |`|sudo )make( [a-z-]+)+' "$ROOT/README.md" | sed 's/.*make //' | tr ' ' '\n' | sort -u >named
 	holds "$(<named)" demo
-	same "$(sed -n 's/^\([a-z-]*\):.*/\1/p' "$ROOT/Makefile" | sort -u | comm -13 - named)" ''
+	empty "$(sed -n 's/^\([a-z-]*\):.*/\1/p' "$ROOT/Makefile" | sort -u | comm -13 - named)"
 }

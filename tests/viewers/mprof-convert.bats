@@ -24,8 +24,8 @@ got_lines() {
 			echo "$trace to $version"
 			mlpd-cat -q --data-version "$version" -o converted.mlpd.gz "$trace"
 			mprof_report --verbose --reports=call,alloc converted.mlpd.gz >printed 2>&1
-			same "$(grep -Fxvf <(got_lines printed) wanted)" ''
-			same "$(grep -E 'unmatched|unhandled' printed)" ''
+			empty "$(grep -Fxvf <(got_lines printed) wanted)"
+			empty "$(grep -E 'unmatched|unhandled' printed)"
 			gzip -dc converted.mlpd.gz | mprof_report --verbose --reports=call,alloc - | cmp - printed
 		done
 	done
@@ -60,7 +60,7 @@ got_lines() {
 		for version in {2..16}; do
 			echo "$name to $version"
 			mlpd-cat -q --data-version "$version" "$DATA/$name.mlpd.gz" | mprof_report - >printed 2>errors
-			same "$(<errors)" ''
+			empty "$(<errors)"
 			holds "$(<printed)" "Throws: $wanted"$'\n'
 		done
 	done

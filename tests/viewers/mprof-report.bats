@@ -129,7 +129,7 @@ stacks() {
 @test "thread has the same ids, and with each the name that the old tool kept" {
 	both calls --reports=thread
 	agree sh -c 'grep -o "Thread: 0x[0-9a-f]*" | sort -u'
-	same "$(grep -vxFf ours theirs)" ''
+	empty "$(grep -vxFf ours theirs)"
 	same "$(grep -cE 'name: "(alpha|beta .*|γάμμα 線程|lock holder)"' ours)" 4
 }
 
@@ -159,7 +159,7 @@ stacks() {
 @test "--find and --track tell the same story, but for what comes to an old address" {
 	both stacks --find=T:Work.Registry
 	agree grep 'created (Work.Registry'
-	same "$(grep -vxFf theirs ours)" ''
+	empty "$(grep -vxFf theirs ours)"
 	grep -q 'moved to' ours
 	both stacks-named --find=S:1000000 --traces --maxframes=100
 	agree sort -u

@@ -18,7 +18,7 @@ setup_file() {
 }
 
 @test "the package installs, names what it needs, and records and reads a program" {
-	same "$(in_root --verify mlpd)" ''
+	empty "$(in_root --verify mlpd)"
 	same "mlpd-cat $(dpkg-deb -f "$PACKAGE" Version)" "$(mlpd-cat --version)"
 	same "$(dpkg-deb -f "$PACKAGE" Maintainer)" 'mlpd <mlpd@example.org>'
 	for library in libc6 libdw libjansson zlib1g; do

@@ -228,7 +228,7 @@ sampled() {
 	run -3 mlpd-to-pprof -o p part
 	holds "$(pprof -top p)" 'The trace was cut short or damaged'
 	mlpd-to-pprof -q -o p whole
-	same "$(field Comment p)" ''
+	empty "$(field Comment p)"
 }
 
 @test "hostile names stay text, and a thread may be named as a frame is" {

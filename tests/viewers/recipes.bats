@@ -64,7 +64,7 @@ given() {
 	given v17-alloc app.mlpd
 	recipe "The second around the longest pause"
 	same "$(mlpd-stack -q --of alloc-count pause.mlpd | leaves | jq '.["Work.Small"]')" 1000
-	jq -e '.traceEvents | length > 0' pause.json
+	jq_true '.traceEvents | length > 0' pause.json
 	rm pause.*
 	given v17-sample app.mlpd
 	run ! recipe "The second around the longest pause"
