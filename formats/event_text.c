@@ -53,7 +53,7 @@ CODEC_OP void spell(struct out *out, struct name name, uint64_t id)
 		out_hex(out, id);
 }
 
-static void put_name(struct wire *w, enum role role, uint64_t id)
+static CODEC_HOT NOINLINE void put_name(struct wire *w, enum role role, uint64_t id)
 {
 	spell(w->out, role ? w->lookup->name(w->lookup, w->event, role, id) : (struct name){0}, id);
 }
@@ -161,7 +161,7 @@ CODEC_OP void frames(struct wire *w, struct mlpd_stack *stack, bool sampled)
 #include "wire/layout.h"
 
 /* In columns of a terminal, once out_printable has had it. */
-static size_t width_of(const char *text)
+static NOINLINE size_t width_of(const char *text)
 {
 	size_t width = 0;
 
@@ -232,8 +232,8 @@ static void put_thread_and_type(struct wire *w, size_t width, const char *type)
 		out_end(w->out, stpcpy(pad(at, 2 + (used < width ? width - used : 0)), type));
 }
 
-static int put_event(struct printer *printer, size_t thread_width, struct out *out,
-                     const struct mlpd_event *event, struct mlpd_error *error)
+static CODEC_HOT int put_event(struct printer *printer, size_t thread_width, struct out *out,
+                               const struct mlpd_event *event, struct mlpd_error *error)
 {
 	if (print_prepare(printer, event, error) < 0)
 		return -1;
@@ -256,8 +256,8 @@ static int put_event(struct printer *printer, size_t thread_width, struct out *o
  * A short cut through calls, which are most of a large trace: up to the method, their lines differ
  * only in the type and the last eight digits. Returns how many it has taken.
  */
-static size_t put_calls(struct printer *printer, size_t thread_width, struct out *out,
-                        const struct mlpd_event *events, size_t count)
+static CODEC_HOT size_t put_calls(struct printer *printer, size_t thread_width, struct out *out,
+                                  const struct mlpd_event *events, size_t count)
 {
 	uint64_t since_ns = events->time_ns - printer->zero_ns;
 	struct name_lookup *lookup = printer->lookup;

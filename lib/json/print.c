@@ -98,7 +98,7 @@ CODEC_OP void end_signed(struct out *out, char *at, int64_t value)
 }
 
 /* An id that is never named shows as its address. */
-static void put_name(struct out *out, struct name name, uint64_t id)
+static NOINLINE void put_name(struct out *out, struct name name, uint64_t id)
 {
 	if (name.plain_length) {
 		out_char(out, '"');
@@ -226,8 +226,8 @@ CODEC_OP void *list_next(struct wire *w, struct list *list)
 }
 
 /* An array of addresses or, with a role, of their names. */
-static void put_addresses(struct wire *w, const char *key, const uint64_t *items, size_t count,
-                          enum role role)
+static NOINLINE void put_addresses(struct wire *w, const char *key, const uint64_t *items,
+                                   size_t count, enum role role)
 {
 	put_key(w, key);
 	out_char(w->out, '[');
@@ -244,7 +244,7 @@ static void put_addresses(struct wire *w, const char *key, const uint64_t *items
 	out_char(w->out, ']');
 }
 
-static void put_offsets(struct wire *w, const struct mlpd_stack *stack, bool native)
+static NOINLINE void put_offsets(struct wire *w, const struct mlpd_stack *stack, bool native)
 {
 	put_key(w, native ? "native_offsets" : "il_offsets");
 	out_char(w->out, '[');
@@ -289,8 +289,8 @@ int print_prepare(struct printer *printer, const struct mlpd_event *event, struc
 	return 0;
 }
 
-int print_event(struct printer *printer, struct out *out, const struct mlpd_event *event,
-                struct mlpd_error *error)
+CODEC_HOT int print_event(struct printer *printer, struct out *out, const struct mlpd_event *event,
+                          struct mlpd_error *error)
 {
 	struct mlpd_event *e = (struct mlpd_event *)event;
 	struct printer next = *printer;

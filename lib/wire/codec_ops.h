@@ -49,12 +49,19 @@ struct list {
 
 struct wire;
 
-/* Without optimization the inlined frames would add up to more than a signal handler's stack. */
-#ifdef __OPTIMIZE__
+/*
+ * A CODEC_HOT function has every CODEC_OP inlined, and a CODEC_COLD one calls them, which compiles
+ * far faster. clang flattens only one level of calls, so there inlining is forced everywhere; but
+ * not without optimization, where the frames would add up to more than a signal handler's stack.
+ */
+#if defined(__clang__) && defined(__OPTIMIZE__)
 #define CODEC_OP static ALWAYS_INLINE
 #else
 #define CODEC_OP static inline
 #endif
+#define NOINLINE __attribute__((noinline))
+#define CODEC_HOT __attribute__((flatten))
+#define CODEC_COLD static __attribute__((noinline, cold))
 
 CODEC_OP void fail(struct wire *w, const char *key, const char *why);
 CODEC_OP void number(struct wire *w, const char *key, uint64_t *value, unsigned coding);
@@ -85,8 +92,7 @@ static inline void *list_item(const struct list *list)
 }
 
 /* Why a field cannot hold this value, or NULL if it can. */
-static ALWAYS_INLINE const char *range_error(const struct dialect *dialect, uint64_t value,
-                                             unsigned coding)
+CODEC_OP const char *range_error(const struct dialect *dialect, uint64_t value, unsigned coding)
 {
 	const char *const range = "is out of range for this data version";
 

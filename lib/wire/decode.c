@@ -386,7 +386,7 @@ CODEC_OP uint64_t take_address(const uint8_t **at, bool *bad, uint64_t base)
 }
 
 /* A short cut through the objects of a snapshot, after the first. It repeats heap_object_fields. */
-static __attribute__((noinline)) struct mlpd_event *
+static CODEC_HOT NOINLINE struct mlpd_event *
 decode_objects(const struct decoder *decoder, struct cursor *cursor, struct arena *arena,
                struct mlpd_event *event, const struct mlpd_event *end)
 {
@@ -439,9 +439,9 @@ decode_objects(const struct decoder *decoder, struct cursor *cursor, struct aren
 	return event;
 }
 
-int decode_events(struct decoder *decoder, struct cursor *cursor, struct arena *arena,
-                  struct mlpd_event *events, size_t capacity, size_t *count,
-                  struct mlpd_error *error)
+CODEC_HOT int decode_events(struct decoder *decoder, struct cursor *cursor, struct arena *arena,
+                            struct mlpd_event *events, size_t capacity, size_t *count,
+                            struct mlpd_error *error)
 {
 	struct wire w = {.dialect = decoder->dialect, .c = *cursor, decoder, arena};
 	struct mlpd_event *event = events;

@@ -202,8 +202,8 @@ void encode_begin(struct encoder *encoder, uint64_t time_ns, uint64_t thread,
 	encoder->method = given.method_base;
 }
 
-int encode_event(struct encoder *encoder, struct out *payload, const struct mlpd_event *event,
-                 struct mlpd_error *error)
+CODEC_HOT int encode_event(struct encoder *encoder, struct out *payload,
+                           const struct mlpd_event *event, struct mlpd_error *error)
 {
 	struct wire w = {encoder->dialect, *encoder, payload, payload->length, NULL, NULL};
 	struct mlpd_event stamped;

@@ -87,7 +87,7 @@ CODEC_OP void stamp(struct wire *w, struct mlpd_event *e, uint64_t *value)
 
 /* ---- Headers ---- */
 
-CODEC_OP void header_fields(struct wire *w, struct mlpd_header *h)
+CODEC_COLD void header_fields(struct wire *w, struct mlpd_header *h)
 {
 	small(w, "major", &h->major, BYTE | OPTIONAL);
 	small(w, "minor", &h->minor, BYTE | OPTIONAL);
@@ -509,19 +509,11 @@ CODEC_OP void coverage_statement_fields(struct wire *w, struct mlpd_coverage_sta
 #define fresh(member) \
 	(READING ? (__typeof__(&e->member))memset(&e->member, 0, sizeof(e->member)) : &e->member)
 
-CODEC_OP void event_fields(struct wire *w, struct mlpd_event *e)
+CODEC_COLD void rare_event_fields(struct wire *w, struct mlpd_event *e)
 {
 	switch ((enum mlpd_kind)e->kind) {
 	case MLPD_BUFFER:
 		buffer_fields(w, e, fresh(buffer));
-		break;
-	case MLPD_ENTER:
-	case MLPD_LEAVE:
-	case MLPD_UNWIND:
-		address(w, "method", &fresh(call)->method, METHOD, ROLE_METHOD);
-		break;
-	case MLPD_ALLOC:
-		alloc_fields(w, e, fresh(alloc));
 		break;
 	case MLPD_JIT:
 		jit_fields(w, fresh(jit));
@@ -574,25 +566,12 @@ CODEC_OP void event_fields(struct wire *w, struct mlpd_event *e)
 	case MLPD_GC_RESIZE:
 		number(w, "size", &fresh(resize)->size, has(HAS_WIDE_RESIZE) ? ULEB : INT);
 		break;
-	case MLPD_GC_MOVES:
-		moves_fields(w, fresh(moves));
-		break;
-	case MLPD_FINALIZE_START:
-	case MLPD_FINALIZE_END:
-		object(w, &fresh(finalize)->object, 0);
-		break;
-	case MLPD_HEAP_OBJECT:
-		heap_object_fields(w, fresh(heap_object));
-		break;
 	case MLPD_ROOTS:
 		roots_fields(w, fresh(roots));
 		break;
 	case MLPD_ROOT_RANGE_ADD:
 	case MLPD_ROOT_RANGE_REMOVE:
 		root_range_fields(w, e, fresh(root_range));
-		break;
-	case MLPD_SAMPLE:
-		sample_fields(w, e, fresh(sample));
 		break;
 	case MLPD_SYMBOL:
 		symbol_fields(w, fresh(symbol));
@@ -632,7 +611,39 @@ CODEC_OP void event_fields(struct wire *w, struct mlpd_event *e)
 	case MLPD_FINALIZERS_END:
 	case MLPD_HEAP_START:
 	case MLPD_HEAP_END:
+	/* event_fields has the rest. They are listed so that the compiler reports a missing kind.
+	 */
+	case MLPD_ENTER ... MLPD_UNWIND:
+	case MLPD_ALLOC:
+	case MLPD_FINALIZE_START ... MLPD_FINALIZE_END:
+	case MLPD_GC_MOVES:
+	case MLPD_HEAP_OBJECT:
+	case MLPD_SAMPLE:
 		break;
+	}
+}
+
+/* The kinds that large traces are made of come first. A native free is a FINALIZE_END. */
+CODEC_OP void event_fields(struct wire *w, struct mlpd_event *e)
+{
+	if (kind_is_call(e->kind)) {
+		address(w, "method", &fresh(call)->method, METHOD, ROLE_METHOD);
+	} else if (e->kind == MLPD_ALLOC) {
+		alloc_fields(w, e, fresh(alloc));
+	} else if (e->kind == MLPD_FINALIZE_START || e->kind == MLPD_FINALIZE_END) {
+		object(w, &fresh(finalize)->object, 0);
+	} else if (e->kind == MLPD_GC_MOVES) {
+		moves_fields(w, fresh(moves));
+	} else if (e->kind == MLPD_HEAP_OBJECT) {
+		heap_object_fields(w, fresh(heap_object));
+	} else if (e->kind == MLPD_SAMPLE) {
+		sample_fields(w, e, fresh(sample));
+	} else {
+		/* If the address of the caller's struct escaped, it could not stay in registers. */
+		struct wire copy = *w;
+
+		rare_event_fields(&copy, e);
+		*w = copy;
 	}
 }
 

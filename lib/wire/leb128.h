@@ -16,7 +16,8 @@ struct leb128 {
 	size_t length; /* 0 if the number is cut off or too long */
 };
 
-static inline struct leb128 leb128_read_bytewise(const uint8_t *bytes, size_t available)
+static __attribute__((noinline, unused)) struct leb128 leb128_read_bytewise(const uint8_t *bytes,
+                                                                            size_t available)
 {
 	uint64_t bits = 0;
 
