@@ -1,6 +1,6 @@
 # Targets: all, deps, demo, check, check-agent, check-monos, check-programs, check-portable, check-viewers,
 # sanitize, sanitize-threads, stress, fuzz, coverage, lint, abi, compare, format, bench, install, uninstall, deb, dist,
-# clean. V=1 shows the commands.
+# clean. V=1 shows the commands. JOBS=N builds and tests on N cores, not on all.
 
 VERSION := $(shell sed -n 's/^.define MLPD_VERSION "\(.*\)"/\1/p' lib/mlpd.h)
 SONAME := libmlpd.so.0
@@ -19,7 +19,7 @@ OBJCOPY ?= objcopy
 SANITIZED := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Debian's names. PACKAGES builds and tests; the other lists are for the targets that they name.
-PACKAGES := gcc g++ libc6-dev binutils pkg-config zlib1g-dev libisal-dev libjansson-dev bats jq gzip \
+PACKAGES := gcc g++ libc6-dev binutils pkg-config zlib1g-dev libisal-dev libjansson-dev bats parallel jq gzip \
 	bsdutils libdevel-nytprof-perl libxml2-utils libmono-2.0-dev libdw-dev libelf-dev libexpat1-dev
 LINT_PACKAGES := clang clang-format clang-tidy shellcheck mandoc abigail-tools
 AGENT_PACKAGES := heaptrack mono-mcs mono-utils mono-runtime-boehm iproute2 strace time
@@ -27,7 +27,7 @@ PROGRAM_PACKAGES := mono-mcs mono-xbuild nunit-console libnunit-framework2.6.3-c
 	libnewtonsoft-json5.0-cil iproute2
 PORTABLE_PACKAGES := musl-tools
 DEB_PACKAGES := dpkg-dev
-VIEWER_PACKAGES := chromium fonts-dejavu-core golang-go mono-utils parallel lcov \
+VIEWER_PACKAGES := chromium fonts-dejavu-core golang-go mono-utils lcov \
 	mono-mcs libmono-profiler iproute2 bash-completion zsh $(DEB_PACKAGES)
 FUZZ_PACKAGES := clang libclang-rt-dev llvm
 BENCH_PACKAGES := heaptrack mono-utils libmono-profiler time linux-perf $(PROGRAM_PACKAGES)
@@ -36,6 +36,14 @@ BENCH_PACKAGES := heaptrack mono-utils libmono-profiler time linux-perf $(PROGRA
 BUILD := .build$(if $(VARIANT),/$(VARIANT))
 OUT := $(if $(VARIANT),$(BUILD)/)
 Q := $(if $(V),,@)
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+
+# Several goals, as in `make clean all` or `make check bench`, still run one after the other.
+JOBS ?= $(shell nproc)
+OTHER_GOALS := $(filter-out deps all units,$(MAKECMDGOALS))
+ifeq ($(MAKELEVEL)$(word 2,$(OTHER_GOALS))$(filter clean format,$(OTHER_GOALS)),0)
+MAKEFLAGS += -j$(JOBS)
+endif
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings
@@ -49,6 +57,19 @@ ISAL ?= $(shell pkg-config --exists libisal 2>/dev/null && echo yes)
 # The agent is built only where Mono's headers are. It does not link to Mono, which loads it.
 MONO_INCLUDE ?= /usr/include/mono-2.0
 HAS_MONO = $(wildcard $(MONO_INCLUDE)/mono/metadata/profiler.h)
+
+# Each of these is kept in a file, so that a change rebuilds what depends on it. sudo drops the
+# environment, so `make install` takes those that it is not given from the last build.
+SETTINGS := CC CPPFLAGS CFLAGS LDFLAGS ISAL
+settings = $(1:%=$(BUILD)/settings/%)
+ifeq ($(MAKECMDGOALS),install)
+$(foreach kept,$(notdir $(wildcard $(call settings,$(SETTINGS)))), \
+	$(if $(filter default file undefined,$(origin $(kept))), \
+		$(eval $(kept) := $$(shell cat $(call settings,$(kept))))))
+endif
+COMPILING := $(call settings,CC CPPFLAGS CFLAGS)
+LINKING := $(call settings,LDFLAGS ISAL)
+inputs = $(filter-out $(LINKING),$^)
 
 sources = $(wildcard $(1:%=lib/%/*.c))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
@@ -76,7 +97,7 @@ RPATH := $(sort $$ORIGIN/../lib $$ORIGIN/$(shell realpath -ms --relative-to='$(B
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(TOOLS) $(OUT)lib/libmlpd.so $(STATIC) $(if $(HAS_MONO)$(filter deps,$(MAKECMDGOALS)),$(AGENT) $(LOADER))
+all: $(TOOLS) $(OUT)lib/libmlpd.so $(STATIC) $(if $(HAS_MONO)$(AFTER_DEPS),$(AGENT) $(LOADER))
 
 units: $(UNITS) $(FUZZERS) $(STRESSES)
 
@@ -86,12 +107,18 @@ define compile
 	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) $(FUZZ_GUIDE) -MMD -MP -c -o $@ $<
 endef
 
-# With `make -j deps check`, nothing is compiled until the packages are there.
-$(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
+# With `make deps check`, nothing is compiled until the packages are there.
+$(call settings,$(SETTINGS) RPATH): $(BUILD)/settings/%: FORCE | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@value='$(subst ','\'',$($*))'; printf '%s\n' "$$value" | cmp -s - $@ || printf '%s\n' "$$value" >$@
+
+sanitize sanitize-threads stress fuzz coverage: | $(AFTER_DEPS)
+
+$(BUILD)/obj/%.o: %.c $(COMPILING)
 	$(compile)
 
 # Debian has no static ISA-L, so the static library does without.
-$(BUILD)/obj/static/inflater.o: lib/stream/inflater.c | $(filter deps,$(MAKECMDGOALS))
+$(BUILD)/obj/static/inflater.o: lib/stream/inflater.c $(COMPILING)
 	$(compile)
 
 # The flame graph page as a C array, with each line "@include FILE" replaced by that file.
@@ -104,11 +131,11 @@ $(BUILD)/flame_page.c: $(BUILD)/flame_page.html
 	$(Q){ echo 'const unsigned char flame_page[] = {' && \
 		od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' && echo '0};'; } >$@
 
-$(BUILD)/flame_page.o: $(BUILD)/flame_page.c | $(filter deps,$(MAKECMDGOALS))
+$(BUILD)/flame_page.o: $(BUILD)/flame_page.c $(COMPILING)
 	@echo "CC $<"
 	$(Q)$(CC) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-$(SHARED): $(PUBLIC_OBJECTS) lib/mlpd.map
+$(SHARED): $(PUBLIC_OBJECTS) lib/mlpd.map $(LINKING)
 	@mkdir -p $(@D)
 	@echo "LD $@"
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--version-script,lib/mlpd.map \
@@ -133,37 +160,29 @@ $(BUILD)/agent.a: $(call objects,$(call sources,base wire json stream runtime ri
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
 # In LD_PRELOAD it must start first, and load into programs without Mono: so it binds lazily.
-$(AGENT): $(call objects,$(AGENT_SOURCES)) $(BUILD)/agent.a
+$(AGENT): $(call objects,$(AGENT_SOURCES)) $(BUILD)/agent.a $(LINKING)
 	@mkdir -p $(@D)
 	@echo "LD $@"
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--exclude-libs,ALL,-z,nodelete,-z,lazy,-z,initfirst \
-		-o $@ $^ $(SYMBOL_LIBS) -lz -lm
+		-o $@ $(inputs) $(SYMBOL_LIBS) -lz -lm
 
-$(LOADER): $(call objects,lib/loader/loader.c)
+$(LOADER): $(call objects,lib/loader/loader.c) $(LINKING)
 	@mkdir -p $(@D)
 	@echo "LD $@"
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ -ldl
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(inputs) -ldl
 
-$(BUILD)/isal: FORCE | $(filter deps,$(MAKECMDGOALS))
-	@mkdir -p $(@D)
-	@echo '$(ISAL)' | cmp -s - $@ || echo '$(ISAL)' >$@
-
-$(call objects,lib/stream/inflater.c): $(BUILD)/isal
+$(call objects,lib/stream/inflater.c): $(call settings,ISAL)
 $(call objects,lib/stream/inflater.c): LANGUAGE += $(if $(ISAL),-DHAVE_ISAL)
 
-$(BUILD)/rpath: FORCE
-	@mkdir -p $(@D)
-	@echo '$(RPATH)' | cmp -s - $@ || echo '$(RPATH)' >$@
-
-$(TOOLS): $(OUT)bin/%: $(BUILD)/obj/bin/%.o $(SHARED) $(PRIVATE) $(BUILD)/rpath
+$(TOOLS): $(OUT)bin/%: $(BUILD)/obj/bin/%.o $(SHARED) $(PRIVATE) $(call settings,RPATH) $(LINKING)
 	@mkdir -p $(@D)
 	@echo "LD $@"
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $(RPATH:%=-Wl,-rpath,'%') -o $@ $< \
 		-Wl,--no-as-needed $(SHARED) $(PRIVATE) $(LIBS) $(if $(filter mlpd-record,$*),$(SYMBOL_LIBS))
 
-$(UNITS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(PRIVATE)
+$(UNITS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(PRIVATE) $(LINKING)
 	@mkdir -p $(@D)
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(inputs) $(LIBS)
 
 # The rig runs the tools inside a test program: see tests/rig/run.h and system.h.
 $(BUILD)/mains/%.o: $(BUILD)/obj/bin/%.o
@@ -175,9 +194,9 @@ $(BUILD)/rig.a: $(call objects,$(wildcard tests/rig/*.c)) $(TOOL_SOURCES:bin/%.c
 
 WRAPPED = exit atexit $(shell sed -n 's/^WRAP.\([a-z0-9_]*\),.*/\1/p' tests/rig/system.c)
 
-$(FUZZERS) $(STRESSES): $(BUILD)/%: $(BUILD)/obj/tests/%.o $(BUILD)/rig.a $(PRIVATE)
+$(FUZZERS) $(STRESSES): $(BUILD)/%: $(BUILD)/obj/tests/%.o $(BUILD)/rig.a $(PRIVATE) $(LINKING)
 	@mkdir -p $(@D)
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $(if $(filter fuzz/%,$*),$(FUZZ_ENGINE)) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ \
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $(if $(filter fuzz/%,$*),$(FUZZ_ENGINE)) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $(inputs) \
 		-l:libjansson.a -l:libz.a -lexpat $(filter-out -ljansson -lz,$(LIBS))
 
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
@@ -199,8 +218,13 @@ demo: all
 # The other folders need more than `make deps` installs, and have targets of their own.
 CHECKED := $(filter-out tests/agent/% tests/real/% tests/viewers/%,$(wildcard tests/*.bats tests/*/*.bats))
 
+# Whole files run side by side, through GNU parallel, and are printed in order.
+side_by_side = $(if $(filter-out 1,$(JOBS)),$(if $(findstring GNU,$(shell parallel --version 2>&1)), \
+	--jobs $(JOBS) --no-parallelize-within-files))
+
 check: all units
-	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' MLPD_UNITS='$(CURDIR)/$(BUILD)/unit' bats $(BATSFLAGS) $(or $(TESTS),$(CHECKED))
+	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' MLPD_UNITS='$(CURDIR)/$(BUILD)/unit' \
+		bats $(side_by_side) $(BATSFLAGS) $(or $(TESTS),$(CHECKED))
 
 # The agent and mlpd-record on a real Mono. MONO and MCS may name another.
 check-agent: all
@@ -220,14 +244,14 @@ check-programs: all
 	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' bats $(BATSFLAGS) $(or $(TESTS),tests/real)
 
 # The tools with musl and with glibc 2.28, which comes from conda-forge.
-check-portable: | $(filter deps,$(MAKECMDGOALS))
+check-portable: | $(AFTER_DEPS)
 	$(Q).ci/portable
 
 # The outputs in the programs that they are for, some of which come from npm and conda-forge.
 check-viewers: all .build/viewers/ready
 	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' bats $(BATSFLAGS) $(or $(TESTS),tests/viewers)
 
-.build/viewers/ready: .ci/install-viewers tests/viewers/package.json | $(filter deps,$(MAKECMDGOALS))
+.build/viewers/ready: .ci/install-viewers tests/viewers/package.json | $(AFTER_DEPS)
 	$(Q).ci/install-viewers $(@D) && touch $@
 
 # Status 99 is none of the tools' own, so no test takes a finding for an expected failure.
