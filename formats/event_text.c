@@ -1,3 +1,4 @@
+/* Prints events as aligned lines of text, by layout.h. */
 #include "formats/event_text.h"
 
 #include <wchar.h>
@@ -15,7 +16,7 @@
 #define MIN_THREAD_WIDTH 16
 #define MAX_THREAD_WIDTH 40
 
-/* For the time, a thread that fits its column, the type and a key. */
+/* The room for the time, a thread that fits its column, the type and a key. */
 #define START_ROOM 96
 
 struct wire {
@@ -23,12 +24,12 @@ struct wire {
 	struct out *out;
 	struct name_lookup *lookup;
 	const struct mlpd_event *event;
-	size_t gap; /* spaces owed before the next field, so that no line ends in one */
+	size_t gap; /* spaces due before the next field, so that no line ends in a space */
 };
 
 static const char spaces[MAX_THREAD_WIDTH + 8] = "                                               ";
 
-/* Needs room for all of `spaces`, as a copy of a fixed size is the quickest. */
+/* Writes `count` spaces. Needs room for all of `spaces`: a copy of a fixed size is fastest. */
 CODEC_OP char *pad(char *at, size_t count)
 {
 	return (char *)memcpy(at, spaces, sizeof(spaces)) + count;
@@ -43,7 +44,7 @@ CODEC_OP void put_key(struct wire *w, const char *key)
 	w->gap = 1;
 }
 
-CODEC_OP void spell(struct out *out, struct name name, uint64_t id)
+CODEC_OP void put_name_or_id(struct out *out, struct name name, uint64_t id)
 {
 	if (name.plain_length)
 		out_bytes(out, name.text, name.plain_length);
@@ -55,10 +56,12 @@ CODEC_OP void spell(struct out *out, struct name name, uint64_t id)
 
 static CODEC_HOT NOINLINE void put_name(struct wire *w, enum role role, uint64_t id)
 {
-	spell(w->out, role ? w->lookup->name(w->lookup, w->event, role, id) : (struct name){0}, id);
+	put_name_or_id(w->out,
+	               role ? w->lookup->name(w->lookup, w->event, role, id) : (struct name){0},
+	               id);
 }
 
-/* This format is never read back, so it has nothing to refuse. */
+/* This format is never read back, so no value is refused. */
 CODEC_OP void fail(struct wire *w, const char *key, const char *why)
 {
 	(void)w;
@@ -101,15 +104,15 @@ CODEC_OP void address(struct wire *w, const char *key, uint64_t *value, unsigned
 	put_name(w, role, *value);
 }
 
-CODEC_OP void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
-                     const struct enum_entry *words)
+CODEC_OP void enum_field(struct wire *w, const char *key, uint32_t *value, unsigned coding,
+                         const struct enum_entry *table)
 {
-	const char *word = words ? enum_name(words, *value) : NULL;
+	const char *text = table ? enum_name(table, *value) : NULL;
 
 	(void)coding;
 	put_key(w, key);
-	if (word)
-		out_text(w->out, word);
+	if (text)
+		out_text(w->out, text);
 	else
 		out_unsigned(w->out, *value);
 }
@@ -160,8 +163,8 @@ CODEC_OP void frames(struct wire *w, struct mlpd_stack *stack, bool sampled)
 
 #include "wire/layout.h"
 
-/* In columns of a terminal, once out_printable has had it. */
-static NOINLINE size_t width_of(const char *text)
+/* The width of the text in terminal columns, as out_printable prints it. */
+static NOINLINE size_t display_width(const char *text)
 {
 	size_t width = 0;
 
@@ -182,7 +185,7 @@ size_t event_text_thread_width(const struct trace_index *index)
 
 	vec_each(process, &index->processes) {
 		vec_each(thread, &(*process)->threads.all) {
-			size_t width = thread->name ? width_of(thread->name) : 0;
+			size_t width = thread->name ? display_width(thread->name) : 0;
 
 			if (width > widest && width <= MAX_THREAD_WIDTH)
 				widest = width;
@@ -191,7 +194,7 @@ size_t event_text_thread_width(const struct trace_index *index)
 	return widest;
 }
 
-/* Right-aligned, and two spaces. */
+/* Prints a time in seconds, right-aligned and followed by two spaces. */
 static void put_seconds(struct out *out, int64_t ns)
 {
 	uint64_t magnitude = ns < 0 ? -(uint64_t)ns : (uint64_t)ns;
@@ -223,9 +226,9 @@ static void put_thread_and_type(struct wire *w, size_t width, const char *type)
 	struct name name = thread_name(w->lookup, e);
 	size_t used = name.plain_length;
 
-	spell(w->out, name, e->thread);
+	put_name_or_id(w->out, name, e->thread);
 	if (!used)
-		used = name.text ? width_of(name.text)
+		used = name.text ? display_width(name.text)
 		                 : 2 + (size_t)(67 - __builtin_clzll(e->thread | 1)) / 4;
 	char *at = out_begin(w->out, sizeof(spaces) + TYPE_WIDTH);
 	if (at)
@@ -240,8 +243,11 @@ static CODEC_HOT int put_event(struct printer *printer, size_t thread_width, str
 
 	const char *type = kinds[event->kind].name;
 	bool header = event->kind == MLPD_HEADER;
-	struct wire w = {printer->dialect, out, printer->lookup, event,
-	                 TYPE_WIDTH + 1 - strlen(type)};
+	struct wire w = {.dialect = printer->dialect,
+	                 .out = out,
+	                 .lookup = printer->lookup,
+	                 .event = event,
+	                 .gap = TYPE_WIDTH + 1 - strlen(type)};
 	put_seconds(out, header ? 0 : (int64_t)(event->time_ns - printer->zero_ns));
 	put_thread_and_type(&w, thread_width, type);
 	if (header)
@@ -253,8 +259,8 @@ static CODEC_HOT int put_event(struct printer *printer, size_t thread_width, str
 }
 
 /*
- * A short cut through calls, which are most of a large trace: up to the method, their lines differ
- * only in the type and the last eight digits. Returns how many it has taken.
+ * The fast path for calls, which are most of a large trace: up to the method, their lines differ
+ * only in the type and the last eight digits. Returns the number of calls printed.
  */
 static CODEC_HOT size_t put_calls(struct printer *printer, size_t thread_width, struct out *out,
                                   const struct mlpd_event *events, size_t count)
@@ -266,15 +272,17 @@ static CODEC_HOT size_t put_calls(struct printer *printer, size_t thread_width, 
 		return 0;
 
 	const char *thread = thread_name(lookup, events).text;
-	size_t run = thread && strlen(thread) > MAX_THREAD_WIDTH ? 0
-	                                                         : kind_count_calls(events, count),
-	       done = 0;
+	bool fits = !thread || strlen(thread) <= MAX_THREAD_WIDTH;
+	size_t run = fits ? kind_count_calls(events, count) : 0, done = 0;
 	if (run < 2 || thread != thread_name(lookup, &events[run - 1]).text)
 		return 0;
 
 	char start[4 * START_ROOM];
-	struct out line = {start, 0, sizeof(start), 0, NULL};
-	struct wire w = {printer->dialect, &line, lookup, events, TYPE_WIDTH + 1 - strlen("enter")};
+	struct out line = {.data = start, .capacity = sizeof(start)};
+	struct wire w = {.out = &line,
+	                 .lookup = lookup,
+	                 .event = events,
+	                 .gap = TYPE_WIDTH + 1 - strlen("enter")};
 	put_seconds(&line, (int64_t)since_ns);
 
 	size_t digits_at = line.length - strlen("12345678  ");
@@ -298,7 +306,8 @@ static CODEC_HOT size_t put_calls(struct printer *printer, size_t thread_width, 
 		digits_group(at + digits_at, e->time_ns - lowest_ns);
 		memcpy(at + type_at, e->kind == MLPD_ENTER ? "enter" : "leave", strlen("enter"));
 		out_end(out, at + line.length);
-		spell(out, lookup->name(lookup, e, ROLE_METHOD, e->call.method), e->call.method);
+		put_name_or_id(out, lookup->name(lookup, e, ROLE_METHOD, e->call.method),
+		               e->call.method);
 		out_char(out, '\n');
 	}
 	return done;

@@ -1,3 +1,4 @@
+/* Parses a line of JSON Lines into an event, by layout.h. */
 #include "json/parse.h"
 
 #include <stdio.h>
@@ -30,7 +31,7 @@ CODEC_OP void fail(struct wire *w, const char *key, const char *why)
 	}
 }
 
-/* Null counts as absent, since that is what jq gives for a key that is. */
+/* Null counts as absent, since jq gives null for a missing key. */
 static json_t *member(struct wire *w, const char *key, unsigned coding)
 {
 	json_t *json = json_object_get(w->object, key);
@@ -53,7 +54,7 @@ static void *allocate(struct wire *w, const char *key, size_t count, size_t size
 	return memset(items, 0, count * size);
 }
 
-/* NULL, which jansson takes as empty, if the key is absent. */
+/* Returns NULL, which jansson treats as an empty array, if the key is absent. */
 static json_t *array(struct wire *w, const char *key, unsigned coding)
 {
 	json_t *json = member(w, key, coding);
@@ -63,35 +64,35 @@ static json_t *array(struct wire *w, const char *key, unsigned coding)
 	return json;
 }
 
-static void take_number(struct wire *w, const char *key, uint64_t *value, unsigned coding,
-                        const struct enum_entry *words)
+static void parse_number(struct wire *w, const char *key, uint64_t *value, unsigned coding,
+                         const struct enum_entry *table)
 {
 	json_t *json = member(w, key, coding);
 
 	if (json) {
-		fail(w, key, values_choice(json, words, value));
+		fail(w, key, values_choice(json, table, value));
 		fail(w, key, range_error(&w->dialect, *value, coding));
 	}
 }
 
 CODEC_OP void number(struct wire *w, const char *key, uint64_t *value, unsigned coding)
 {
-	take_number(w, key, value, coding, NULL);
+	parse_number(w, key, value, coding, NULL);
 }
 
 CODEC_OP void address(struct wire *w, const char *key, uint64_t *value, unsigned coding,
                       enum role role)
 {
 	(void)role;
-	take_number(w, key, value, coding, NULL);
+	parse_number(w, key, value, coding, NULL);
 }
 
-CODEC_OP void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
-                     const struct enum_entry *words)
+CODEC_OP void enum_field(struct wire *w, const char *key, uint32_t *value, unsigned coding,
+                         const struct enum_entry *table)
 {
 	uint64_t wide = *value;
 
-	take_number(w, key, &wide, coding, words);
+	parse_number(w, key, &wide, coding, table);
 	fail(w, key, range_error(&w->dialect, wide, FIXED32));
 	*value = (uint32_t)wide;
 }
@@ -112,7 +113,7 @@ CODEC_OP void real(struct wire *w, const char *key, double *value)
 		fail(w, key, values_real(json, value));
 }
 
-static void take_string(struct wire *w, const char *key, const char **value, unsigned coding)
+CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding)
 {
 	json_t *json = member(w, key, coding);
 	char hex_key[32];
@@ -124,11 +125,6 @@ static void take_string(struct wire *w, const char *key, const char **value, uns
 	fail(w, key, values_string(json, json_object_get(w->object, hex_key), w->arena, value));
 	if (!w->why && strlen(*value) > MLPD_MAX_NAME_BYTES)
 		fail(w, key, name_too_long);
-}
-
-CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding)
-{
-	take_string(w, key, value, coding);
 }
 
 CODEC_OP bool present(struct wire *w, const char *key, bool known)
@@ -156,7 +152,7 @@ CODEC_OP void *list_next(struct wire *w, struct list *list)
 	return list_item(list);
 }
 
-static const uint64_t *take_addresses(struct wire *w, const char *key, size_t *count)
+static const uint64_t *parse_addresses(struct wire *w, const char *key, size_t *count)
 {
 	json_t *json = array(w, key, OPTIONAL);
 	uint64_t *items = allocate(w, key, json_array_size(json), sizeof(*items));
@@ -169,7 +165,7 @@ static const uint64_t *take_addresses(struct wire *w, const char *key, size_t *c
 	return items;
 }
 
-static void take_offsets(struct wire *w, struct mlpd_offset *offsets, size_t depth, bool native)
+static void parse_offsets(struct wire *w, struct mlpd_offset *offsets, size_t depth, bool native)
 {
 	const char *key = native ? "native_offsets" : "il_offsets";
 	json_t *json = array(w, key, OPTIONAL);
@@ -185,12 +181,12 @@ static void take_offsets(struct wire *w, struct mlpd_offset *offsets, size_t dep
 CODEC_OP void ips(struct wire *w, struct mlpd_sample *sample)
 {
 	member(w, "ips", 0);
-	sample->ips = take_addresses(w, "ips", &sample->count);
+	sample->ips = parse_addresses(w, "ips", &sample->count);
 }
 
 CODEC_OP void frames(struct wire *w, struct mlpd_stack *stack, bool sampled)
 {
-	stack->methods = take_addresses(w, "frames", &stack->depth);
+	stack->methods = parse_addresses(w, "frames", &stack->depth);
 	if (stack->depth > MLPD_MAX_FRAMES)
 		fail(w, "frames", too_many_frames);
 	if (!sampled || !dialect_has(&w->dialect, HAS_FRAME_OFFSETS) ||
@@ -198,8 +194,8 @@ CODEC_OP void frames(struct wire *w, struct mlpd_stack *stack, bool sampled)
 		return;
 
 	struct mlpd_offset *offsets = allocate(w, "frames", stack->depth, sizeof(*offsets));
-	take_offsets(w, offsets, stack->depth, true);
-	take_offsets(w, offsets, stack->depth, false);
+	parse_offsets(w, offsets, stack->depth, true);
+	parse_offsets(w, offsets, stack->depth, false);
 	stack->offsets = offsets;
 }
 
@@ -221,7 +217,7 @@ static int parse_header(struct parser *parser, struct wire *w, struct mlpd_event
 	uint32_t version = 0;
 
 	number(w, "json_version", &form, ULEB | OPTIONAL);
-	small(w, "data_version", &version, FIXED32);
+	number32(w, "data_version", &version, FIXED32);
 	if (form != JSON_FORM_VERSION)
 		return error_set(error, MLPD_ERROR_VERSION, 0,
 		                 "\"json_version\" is %llu, but only %d is known",
@@ -267,7 +263,8 @@ static int parse_event(struct parser *parser, struct wire *w, struct mlpd_event 
 static int parse_object(struct parser *parser, json_t *line, struct mlpd_event *event,
                         struct mlpd_error *error)
 {
-	struct wire w = {parser->dialect, &parser->arena, line, line, NULL, NULL};
+	struct wire w = {
+		.dialect = parser->dialect, .arena = &parser->arena, .line = line, .object = line};
 	const char *type = json_string_value(json_object_get(line, "type"));
 
 	if (!json_is_object(line))
@@ -291,7 +288,7 @@ static int parse_object(struct parser *parser, json_t *line, struct mlpd_event *
 	return 0;
 }
 
-/* jansson's own limit is fixed when it is built. */
+/* Checks our limit on nesting, since jansson's limit depends on how jansson was built. */
 static bool too_deep(const char *line, size_t length)
 {
 	bool quoted = false;
@@ -310,7 +307,7 @@ static bool too_deep(const char *line, size_t length)
 	return depth > MLPD_MAX_JSON_DEPTH;
 }
 
-/* Whether more text could have made the line good. */
+/* Whether the line could be the start of a valid line. */
 static bool unfinished(const json_error_t *syntax, const char *line, size_t length)
 {
 	enum json_error_code code = json_error_code(syntax);
@@ -347,7 +344,7 @@ static int bad_syntax(const json_error_t *syntax, const char *line, size_t lengt
 	                 syntax->column, syntax->text);
 }
 
-static json_t *load(const char *line, size_t length, json_error_t *syntax)
+static json_t *load_json(const char *line, size_t length, json_error_t *syntax)
 {
 	const size_t flags = JSON_DECODE_ANY | JSON_REJECT_DUPLICATES;
 	json_t *json = json_loadb(line, length, flags, syntax);
@@ -368,7 +365,7 @@ int parse_line(struct parser *parser, const char *line, size_t length, struct ml
 		                 "the line is past the limit of %d levels of nesting",
 		                 MLPD_MAX_JSON_DEPTH);
 
-	json_t *json = load(line, length, &syntax);
+	json_t *json = load_json(line, length, &syntax);
 	if (!json)
 		return bad_syntax(&syntax, line, length, error);
 	arena_reset(&parser->arena);

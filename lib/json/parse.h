@@ -1,11 +1,11 @@
-/* One line of JSON Lines to an event. */
+/* Parses a line of JSON Lines into an event. */
 #ifndef JSON_PARSE_H
 #define JSON_PARSE_H
 
 #include "base/arena.h"
 #include "wire/dialect.h"
 
-/* All zero is a parser at the start of its input. */
+/* A zeroed struct is a parser at the start of its input. */
 struct parser {
 	struct dialect dialect;
 	struct mlpd_header header;
@@ -15,7 +15,7 @@ struct parser {
 
 /*
  * What the event points to is valid until the next call. A line that merely stops too soon gives
- * MLPD_ERROR_CUT. The caller knows the line number.
+ * MLPD_ERROR_CUT. The caller adds the line number to the error.
  */
 int parse_line(struct parser *parser, const char *line, size_t length, struct mlpd_event *event,
                struct mlpd_error *error);

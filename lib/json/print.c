@@ -1,3 +1,4 @@
+/* Prints events as JSON Lines, by layout.h. */
 #include "json/print.h"
 
 #include <errno.h>
@@ -12,7 +13,7 @@
 #define BINARY 0
 #include "wire/codec_ops.h"
 
-/* With its sign and quotes. */
+/* The room for a number with its sign and quotes. */
 #define NUMBER_ROOM (DIGITS_ROOM + 3)
 
 /* More than the line of an enter or leave can take. */
@@ -23,7 +24,7 @@ struct wire {
 	struct out *out;
 	struct name_lookup *lookup;
 	const struct mlpd_event *event;
-	bool first;            /* key of a list's item */
+	bool first;            /* the next key is the first of a list item */
 	const char *key, *why; /* of the first failure */
 };
 
@@ -35,8 +36,8 @@ CODEC_OP void fail(struct wire *w, const char *key, const char *why)
 	}
 }
 
-/* Refuses what the parser would, so that all we print can be read again. */
-CODEC_OP void check(struct wire *w, const char *key, uint64_t value, unsigned coding)
+/* Refuses the values that the parser refuses, so that all output can be read back. */
+CODEC_OP void check_range(struct wire *w, const char *key, uint64_t value, unsigned coding)
 {
 	const char *why = range_error(&w->dialect, value, coding);
 
@@ -44,7 +45,7 @@ CODEC_OP void check(struct wire *w, const char *key, uint64_t value, unsigned co
 		fail(w, key, why);
 }
 
-/* Where the key's value goes, with room for a number; NULL if there is none. */
+/* Writes a key and reserves room for a number. Returns the room, or NULL if the output failed. */
 CODEC_OP char *begin_key(struct wire *w, const char *key, const char *suffix)
 {
 	char *at = out_begin(w->out, strlen(key) + strlen(suffix) + 4 + NUMBER_ROOM);
@@ -66,7 +67,7 @@ CODEC_OP void suffixed_key(struct wire *w, const char *key, const char *suffix)
 
 #define put_key(w, key) suffixed_key(w, key, "")
 
-/* These two take what out_begin or begin_key gave. */
+/* In the end_ functions, `at` is the result of out_begin or begin_key. */
 CODEC_OP void end_number(struct out *out, char *at, bool negative, uint64_t magnitude)
 {
 	bool quoted = magnitude > JSON_MAX_EXACT;
@@ -113,7 +114,7 @@ static NOINLINE void put_name(struct out *out, struct name name, uint64_t id)
 
 CODEC_OP void number(struct wire *w, const char *key, uint64_t *value, unsigned coding)
 {
-	check(w, key, *value, coding);
+	check_range(w, key, *value, coding);
 	end_number(w->out, begin_key(w, key, ""), false, *value);
 }
 
@@ -134,20 +135,20 @@ CODEC_OP void name_beside(struct wire *w, const char *key, enum role role, uint6
 CODEC_OP void address(struct wire *w, const char *key, uint64_t *value, unsigned coding,
                       enum role role)
 {
-	check(w, key, *value, coding);
+	check_range(w, key, *value, coding);
 	end_address(w->out, begin_key(w, key, ""), *value);
 	name_beside(w, key, role, *value);
 }
 
-CODEC_OP void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
-                     const struct enum_entry *words)
+CODEC_OP void enum_field(struct wire *w, const char *key, uint32_t *value, unsigned coding,
+                         const struct enum_entry *table)
 {
-	const char *word = words ? enum_name(words, *value) : NULL;
+	const char *text = table ? enum_name(table, *value) : NULL;
 
-	check(w, key, *value, coding);
+	check_range(w, key, *value, coding);
 	put_key(w, key);
-	if (word)
-		out_quoted(w->out, word);
+	if (text)
+		out_quoted(w->out, text);
 	else
 		out_unsigned(w->out, *value);
 }
@@ -183,8 +184,11 @@ CODEC_OP void real(struct wire *w, const char *key, double *value)
 	print_real(w->out, *value);
 }
 
-static void put_string(struct wire *w, const char *key, const char *text)
+CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding)
 {
+	const char *text = *value ? *value : "";
+
+	(void)coding;
 	if (strlen(text) > MLPD_MAX_NAME_BYTES)
 		fail(w, key, NAME_TOO_LONG);
 	put_key(w, key);
@@ -195,12 +199,6 @@ static void put_string(struct wire *w, const char *key, const char *text)
 	for (; *text; text++)
 		out_hex_byte(w->out, (uint8_t)*text);
 	out_char(w->out, '"');
-}
-
-CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding)
-{
-	(void)coding;
-	put_string(w, key, *value ? *value : "");
 }
 
 CODEC_OP bool present(struct wire *w, const char *key, bool known)
@@ -225,14 +223,14 @@ CODEC_OP void *list_next(struct wire *w, struct list *list)
 	return NULL;
 }
 
-/* An array of addresses or, with a role, of their names. */
+/* Prints an array of addresses or, with a role, of their names. */
 static NOINLINE void put_addresses(struct wire *w, const char *key, const uint64_t *items,
                                    size_t count, enum role role)
 {
 	put_key(w, key);
 	out_char(w->out, '[');
 	for (size_t i = 0; i < count; i++) {
-		check(w, key, items[i], POINTER);
+		check_range(w, key, items[i], POINTER);
 		if (i)
 			out_char(w->out, ',');
 		if (role)
@@ -298,7 +296,8 @@ CODEC_HOT int print_event(struct printer *printer, struct out *out, const struct
 	if (print_prepare(&next, event, error) < 0)
 		return -1;
 
-	struct wire w = {next.dialect, out, next.lookup, event, false, NULL, NULL};
+	struct wire w = {
+		.dialect = next.dialect, .out = out, .lookup = next.lookup, .event = event};
 	out_text(out, "{\"type\":\"");
 	out_text(out, kinds[e->kind].name);
 	out_char(out, '"');
@@ -324,10 +323,8 @@ size_t print_calls(const struct printer *printer, struct out *out, const struct 
 	static const char starts[][24] = {"{\"type\":\"leave\",\"time\":",
 	                                  "{\"type\":\"enter\",\"time\":"};
 	uint64_t zero_ns = printer->zero_ns, widest = printer->dialect.address_mask;
-	size_t run = printer->lookup || !printer->dialect.data_version
-	                     ? 0
-	                     : kind_count_calls(events, count),
-	       done = 0;
+	bool applies = !printer->lookup && printer->dialect.data_version;
+	size_t run = applies ? kind_count_calls(events, count) : 0, done = 0;
 	struct digits_memo cache = {0};
 	char middle[48], *at = run ? out_begin(out, (run + 1) * CALL_ROOM) : NULL;
 

@@ -1,4 +1,4 @@
-/* Events to JSON Lines. */
+/* Prints events as JSON Lines. */
 #ifndef JSON_PRINT_H
 #define JSON_PRINT_H
 
@@ -6,14 +6,14 @@
 #include "wire/dialect.h"
 #include "wire/name_lookup.h"
 
-/* What the latest header said. All zero is a printer that has seen none. */
+/* The state from the latest header. A zeroed struct is a printer that has seen no header. */
 struct printer {
 	struct dialect dialect;
 	uint64_t zero_ns;
 	struct name_lookup *lookup; /* if set, names are added beside ids */
 };
 
-/* Takes note of a header or a buffer's variant, and checks that the version has such events. */
+/* Records a header or a buffer's variant, and checks that the version has such events. */
 int print_prepare(struct printer *printer, const struct mlpd_event *event,
                   struct mlpd_error *error);
 
@@ -23,13 +23,11 @@ int print_prepare(struct printer *printer, const struct mlpd_event *event,
 int print_event(struct printer *printer, struct out *out, const struct mlpd_event *event,
                 struct mlpd_error *error);
 
-/*
- * A short cut: as print_event, for as many calls at the start as it can take. Returns their number.
- */
+/* The fast path of print_event for the calls at the start of `events`. Returns their count. */
 size_t print_calls(const struct printer *printer, struct out *out, const struct mlpd_event *events,
                    size_t count);
 
-/* A double as a JSON number, or as a string if it is not finite. */
+/* Prints a double as a JSON number, or as a string if it is not finite. */
 void print_real(struct out *out, double value);
 
 #endif

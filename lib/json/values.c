@@ -1,3 +1,4 @@
+/* Converts single JSON values to numbers, enum values and strings. */
 #include "json/values.h"
 
 #include <errno.h>
@@ -15,7 +16,7 @@ const char values_no_memory[] = "does not fit in memory";
 static const char not_whole[] = "must be a whole number, or a string such as \"0x7f00\"";
 static const char too_large[] = "is too large";
 
-static const char *digits(const char *text, uint64_t *value)
+static const char *parse_digits(const char *text, uint64_t *value)
 {
 	bool hex = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
 
@@ -27,13 +28,13 @@ static const char *digits(const char *text, uint64_t *value)
 	return errno ? too_large : NULL;
 }
 
-static const char *whole(const json_t *json, bool *negative, uint64_t *magnitude)
+static const char *parse_integer(const json_t *json, bool *negative, uint64_t *magnitude)
 {
 	json_int_t integer = json_integer_value(json);
 
 	if (json_is_string(json)) {
 		*negative = json_string_value(json)[0] == '-';
-		return digits(json_string_value(json) + *negative, magnitude);
+		return parse_digits(json_string_value(json) + *negative, magnitude);
 	}
 	if (json_is_real(json)) {
 		double real = json_real_value(json);
@@ -54,7 +55,7 @@ static const char *whole(const json_t *json, bool *negative, uint64_t *magnitude
 const char *values_unsigned(const json_t *json, uint64_t *value)
 {
 	bool negative;
-	const char *why = whole(json, &negative, value);
+	const char *why = parse_integer(json, &negative, value);
 
 	return !why && negative && *value ? "must not be negative" : why;
 }
@@ -63,7 +64,7 @@ const char *values_signed(const json_t *json, int64_t *value)
 {
 	bool negative;
 	uint64_t magnitude;
-	const char *why = whole(json, &negative, &magnitude);
+	const char *why = parse_integer(json, &negative, &magnitude);
 
 	if (why)
 		return why;
@@ -71,15 +72,15 @@ const char *values_signed(const json_t *json, int64_t *value)
 	return magnitude > (uint64_t)INT64_MAX + negative ? too_large : NULL;
 }
 
-const char *values_choice(const json_t *json, const struct enum_entry *words, uint64_t *value)
+const char *values_choice(const json_t *json, const struct enum_entry *table, uint64_t *value)
 {
-	if (!words || !json_is_string(json))
+	if (!table || !json_is_string(json))
 		return values_unsigned(json, value);
 
-	const struct enum_entry *word = enum_value(words, json_string_value(json));
-	if (!word)
+	const struct enum_entry *entry = enum_value(table, json_string_value(json));
+	if (!entry)
 		return "is none of the words that mlpd-json(5) lists for it";
-	*value = word->value;
+	*value = entry->value;
 	return NULL;
 }
 
@@ -93,7 +94,7 @@ const char *values_real(const json_t *json, double *value)
 	else if (strcmp(text + (text[0] == '-'), "Infinity") == 0)
 		*value = text[0] == '-' ? -HUGE_VAL : HUGE_VAL;
 	else if (strcmp(text, "NaN") == 0 ||
-	         (strncmp(text, "NaN:", 4) == 0 && !digits(text + 4, &bits)))
+	         (strncmp(text, "NaN:", 4) == 0 && !parse_digits(text + 4, &bits)))
 		memcpy(value, &bits, sizeof(bits));
 	else
 		return "must be a number, \"Infinity\", \"-Infinity\" or \"NaN\"";
@@ -101,7 +102,7 @@ const char *values_real(const json_t *json, double *value)
 }
 
 /* Whether `text` is `bytes` with U+FFFD for each byte that is not UTF-8. */
-static bool renders(const char *text, const char *bytes)
+static bool is_rendering_of(const char *text, const char *bytes)
 {
 	while (*bytes) {
 		uint32_t character;
@@ -134,7 +135,7 @@ const char *values_string(const json_t *json, const json_t *hex, struct arena *a
 			                         16);
 		bytes[length] = '\0';
 		*value = bytes;
-		if (renders(json_string_value(json), bytes))
+		if (is_rendering_of(json_string_value(json), bytes))
 			return NULL;
 	}
 	*value = arena_copy(arena, json_string_value(json), json_string_length(json));

@@ -1,6 +1,6 @@
 /*
- * Single JSON values to the types of event fields. Each call returns NULL, or why it could not, as
- * the rest of a sentence that begins with the key.
+ * Converts single JSON values to the types of event fields. Each function returns NULL on success,
+ * or else the reason, worded as the rest of a sentence that begins with the key.
  */
 #ifndef JSON_VALUES_H
 #define JSON_VALUES_H
@@ -16,14 +16,12 @@ extern const char values_no_memory[];
 const char *values_unsigned(const json_t *json, uint64_t *value);
 const char *values_signed(const json_t *json, int64_t *value);
 
-/* One of the words, if there are any, or a number. */
-const char *values_choice(const json_t *json, const struct enum_entry *words, uint64_t *value);
+/* Accepts a number or, unless `table` is NULL, a name from the table. */
+const char *values_choice(const json_t *json, const struct enum_entry *table, uint64_t *value);
 
 const char *values_real(const json_t *json, double *value);
 
-/*
- * Copies a string. `hex` may be NULL; its bytes are taken if the string is still their rendering.
- */
+/* Copies a string, or the bytes in `hex` (may be NULL) if the string is still their rendering. */
 const char *values_string(const json_t *json, const json_t *hex, struct arena *arena,
                           const char **value);
 

@@ -1,4 +1,4 @@
-/* The verbs that decode.c and encode.c share, written with their simpler ones. See codec_ops.h. */
+/* The operations of codec_ops.h that decode.c and encode.c share. */
 #ifndef WIRE_BINARY_H
 #define WIRE_BINARY_H
 
@@ -7,11 +7,11 @@
 /* The length of a COUNTED list. MLPD counts `units` for each item. */
 CODEC_OP void length(struct wire *w, size_t *count, unsigned units);
 
-/* Room for the items of a list when READING, else `items` itself. On failure *count is 0. */
+/* Allocates the items of a list when READING, else returns `items`. On failure *count is 0. */
 CODEC_OP void *storage(struct wire *w, const void *items, size_t *count, size_t item_size);
 
 #if READING
-/* Reads the first of `count` METHODs faster, or none of them. Returns how many. */
+/* Reads up to `count` METHODs on the fast path, and returns how many it has read. */
 CODEC_OP size_t read_methods_fast(struct wire *w, uint64_t *methods, size_t count);
 #else
 #define read_methods_fast(w, methods, count) 0
@@ -24,12 +24,12 @@ CODEC_OP void address(struct wire *w, const char *key, uint64_t *value, unsigned
 	number(w, key, value, coding);
 }
 
-CODEC_OP void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
-                     const struct enum_entry *words)
+CODEC_OP void enum_field(struct wire *w, const char *key, uint32_t *value, unsigned coding,
+                         const struct enum_entry *table)
 {
 	uint64_t wide = *value;
 
-	(void)words;
+	(void)table;
 	number(w, key, &wide, coding);
 	if (wide > UINT32_MAX)
 		fail(w, key, "is out of range");

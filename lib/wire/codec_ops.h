@@ -1,10 +1,10 @@
 /*
- * The vocabulary of layout.h. A codec defines READING (it fills events in) and BINARY (its other
- * side is MLPD, not text) as 0 or 1, includes this file, defines `struct wire` with a member
- * `dialect` and the verbs below, and then includes layout.h.
+ * Declares the operations that layout.h describes events with, and that each codec implements.
  *
- * A failure is sticky: verbs go on, reading zeros and empty lists, and the codec looks once for
- * each event. Nothing is stored through a verb's pointer unless READING.
+ * A codec defines READING (it fills events in) and BINARY (it reads or writes MLPD, not text) as 0
+ * or 1, includes this file, defines `struct wire` with a member `dialect` and the operations, and
+ * then includes layout.h. Errors are sticky: later operations read zeros and empty lists, and the
+ * codec checks once per event. An operation stores through its pointer only when READING.
  */
 #ifndef WIRE_CODEC_OPS_H
 #define WIRE_CODEC_OPS_H
@@ -16,7 +16,7 @@
 #include "wire/kinds.h"
 #include "wire/name_lookup.h"
 
-/* How MLPD stores a field. The text codecs use it to refuse what MLPD could not hold. */
+/* How MLPD stores a field. The text codecs use the coding to refuse what MLPD could not hold. */
 enum coding {
 	ULEB,
 	SLEB,
@@ -69,18 +69,18 @@ CODEC_OP void integer(struct wire *w, const char *key, int64_t *value, unsigned 
 CODEC_OP void real(struct wire *w, const char *key, double *value);
 CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding);
 
-/* Steps to item `index` of a list and returns it, or ends the list and returns NULL. */
+/* Returns item `index` of a list, or ends the list and returns NULL. */
 CODEC_OP void *list_next(struct wire *w, struct list *list);
 
-/* binary.h has the rest for both directions of MLPD. */
+/* For MLPD, binary.h implements the operations from here on. */
 CODEC_OP void address(struct wire *w, const char *key, uint64_t *value, unsigned coding,
                       enum role role);
-CODEC_OP void choice(struct wire *w, const char *key, uint32_t *value, unsigned coding,
-                     const struct enum_entry *words);
+CODEC_OP void enum_field(struct wire *w, const char *key, uint32_t *value, unsigned coding,
+                         const struct enum_entry *table);
 CODEC_OP void ips(struct wire *w, struct mlpd_sample *sample);
 CODEC_OP void frames(struct wire *w, struct mlpd_stack *stack, bool sampled);
 
-/* Whether an optional key is there: `known`, unless the codec can see for itself. */
+/* Whether an optional key is present. Only the JSON parser looks; the others return `known`. */
 CODEC_OP bool present(struct wire *w, const char *key, bool known);
 
 static inline void *list_item(const struct list *list)
@@ -91,7 +91,7 @@ static inline void *list_item(const struct list *list)
 	return items + list->index * list->item_size;
 }
 
-/* Why a field cannot hold this value, or NULL if it can. */
+/* Returns why a field cannot hold the value, or NULL if the value fits. */
 CODEC_OP const char *range_error(const struct dialect *dialect, uint64_t value, unsigned coding)
 {
 	const char *const range = "is out of range for this data version";

@@ -1,3 +1,4 @@
+/* Decodes MLPD bytes into events: the reading side of layout.h. */
 #include "wire/decode.h"
 
 #include "base/error.h"
@@ -8,11 +9,11 @@
 #define BINARY 1
 #include "wire/codec_ops.h"
 
-/* Every verb is inlined, so that this lives in registers. */
+/* In decode_events every operation is inlined, so that this struct stays in registers. */
 struct wire {
 	struct dialect dialect;
 	struct cursor c;
-	const struct decoder *decoder; /* NULL in a header, like the arena */
+	const struct decoder *decoder; /* NULL while a header is read, as is the arena */
 	struct arena *arena;
 	uint8_t tag;
 	const char *key, *why; /* of the first failure */
@@ -32,7 +33,7 @@ CODEC_OP void fail(struct wire *w, const char *key, const char *why)
 	w->c.at = w->c.end;
 }
 
-CODEC_OP size_t left(const struct wire *w)
+CODEC_OP size_t bytes_left(const struct wire *w)
 {
 	return (size_t)(w->c.end - w->c.at);
 }
@@ -41,7 +42,7 @@ CODEC_OP uint64_t fixed(struct wire *w, const char *key, size_t size)
 {
 	uint64_t value = 0;
 
-	if (unlikely(left(w) < size)) {
+	if (unlikely(bytes_left(w) < size)) {
 		fail(w, key, past_end);
 		return 0;
 	}
@@ -52,21 +53,21 @@ CODEC_OP uint64_t fixed(struct wire *w, const char *key, size_t size)
 
 CODEC_OP struct leb128 leb(struct wire *w, const char *key)
 {
-	struct leb128 read = leb128_read(w->c.at, left(w));
+	struct leb128 read = leb128_read(w->c.at, bytes_left(w));
 
 	if (unlikely(!read.length))
 		fail(w, key,
-		     left(w) < LEB128_MAX_BYTES ? past_end : "is a number of over 10 bytes");
+		     bytes_left(w) < LEB128_MAX_BYTES ? past_end : "is a number of over 10 bytes");
 	w->c.at += read.length;
 	return read;
 }
 
-/* For a number that mostly has one or two bytes. */
+/* Reads a number that usually has one or two bytes. */
 CODEC_OP uint64_t short_leb(struct wire *w, const char *key)
 {
 	struct leb128 read = {0};
 
-	if (left(w) >= LEB128_MAX_BYTES)
+	if (bytes_left(w) >= LEB128_MAX_BYTES)
 		read = leb128_read_short(w->c.at);
 	w->c.at += read.length;
 	return unlikely(!read.length) ? leb(w, key).bits : read.bits;
@@ -81,7 +82,7 @@ CODEC_OP uint64_t tiny(struct wire *w, const char *key)
 	return value;
 }
 
-CODEC_OP uint64_t coded(struct wire *w, const char *key, unsigned coding)
+CODEC_OP uint64_t read_coded(struct wire *w, const char *key, unsigned coding)
 {
 	uint64_t mask = w->dialect.address_mask, value;
 
@@ -121,12 +122,12 @@ CODEC_OP uint64_t coded(struct wire *w, const char *key, unsigned coding)
 
 CODEC_OP void number(struct wire *w, const char *key, uint64_t *value, unsigned coding)
 {
-	*value = coded(w, key, coding);
+	*value = read_coded(w, key, coding);
 }
 
 CODEC_OP void integer(struct wire *w, const char *key, int64_t *value, unsigned coding)
 {
-	*value = (int64_t)coded(w, key, coding);
+	*value = (int64_t)read_coded(w, key, coding);
 }
 
 CODEC_OP void real(struct wire *w, const char *key, double *value)
@@ -142,14 +143,14 @@ CODEC_OP void string(struct wire *w, const char *key, const char **value, unsign
 	size_t size = counted ? fixed(w, key, 4) : 0;
 
 	if (!counted) {
-		const uint8_t *nul = memchr(w->c.at, 0, left(w));
+		const uint8_t *nul = memchr(w->c.at, 0, bytes_left(w));
 
-		size = (nul ? (size_t)(nul - w->c.at) : left(w)) + 1;
+		size = (nul ? (size_t)(nul - w->c.at) : bytes_left(w)) + 1;
 	}
 	*value = "";
 	if (size > MLPD_MAX_NAME_BYTES + 1) {
 		fail(w, key, NAME_TOO_LONG);
-	} else if (size > left(w)) {
+	} else if (size > bytes_left(w)) {
 		fail(w, key, past_end);
 	} else if (!size || w->c.at[size - 1]) {
 		fail(w, key, "does not end in a NUL");
@@ -169,7 +170,7 @@ CODEC_OP void length(struct wire *w, size_t *count, unsigned units)
 	uint64_t stored = short_leb(w, "count");
 
 	*count = 0;
-	if (unlikely(stored > left(w)))
+	if (unlikely(stored > bytes_left(w)))
 		fail(w, "count", "is more than the buffer can hold");
 	else if (stored % units)
 		fail(w, "count", "is odd");
@@ -200,7 +201,7 @@ CODEC_OP size_t read_methods_fast(struct wire *w, uint64_t *methods, size_t coun
 }
 
 /* A list without a count doubles its room whenever the index reaches a power of two. */
-CODEC_OP void extend(struct wire *w, struct list *list)
+CODEC_OP void grow_list(struct wire *w, struct list *list)
 {
 	size_t room = list->index ? 2 * list->index : 1;
 	void *old, *items;
@@ -220,8 +221,8 @@ CODEC_OP void extend(struct wire *w, struct list *list)
 CODEC_OP void *list_next(struct wire *w, struct list *list)
 {
 	if (list->coding == TERMINATED) {
-		if (left(w) && *w->c.at)
-			extend(w, list);
+		if (bytes_left(w) && *w->c.at)
+			grow_list(w, list);
 		else
 			fixed(w, list->key, 1);
 	} else if (list->index == 0) {
@@ -269,7 +270,7 @@ void decoder_init(struct decoder *decoder, const struct dialect *dialect, uint64
 {
 	decoder->dialect = *dialect;
 	decoder->level = (uint8_t)simd_best_level();
-	decoder->stamps = (struct legacy_time){.zero_ns = zero_ns};
+	decoder->legacy_time = (struct legacy_time){.zero_ns = zero_ns};
 	decoder_set_variant(decoder, MLPD_VARIANT_NONE);
 }
 
@@ -341,13 +342,13 @@ CODEC_OP void decode_event(struct decoder *decoder, struct wire *w, struct mlpd_
 		fail(w, "kind", "is unknown in this data version");
 	event_fields(w, event);
 	if (unlikely(!tag.timed) && !w->why && legacy_time_applies(&decoder->dialect, event->kind))
-		legacy_time_decode(&decoder->stamps, &decoder->dialect, event);
+		legacy_time_decode(&decoder->legacy_time, &decoder->dialect, event);
 }
 
 #define MAX_STEPS 2048
-#define MAX_BYTES_AT_ONCE (32 << 10) /* which bounds what one call puts into the arena */
+#define MAX_BYTES_AT_ONCE (32 << 10) /* bounds the arena use of decode_events */
 
-/* Gives the enter the calls that follow it. If memory is short, they just stay events. */
+/* Attaches the calls after an enter to it as steps. Without memory, the calls stay events. */
 static void decode_steps(const struct decoder *decoder, struct cursor *cursor, struct arena *arena,
                          struct mlpd_event *enter)
 {
@@ -366,12 +367,12 @@ static void decode_steps(const struct decoder *decoder, struct cursor *cursor, s
 	enter->flags = count ? MLPD_HAS_STEPS : 0;
 }
 
-#define OBJECT_ROOM (2 + 5 * LEB128_MAX_BYTES) /* up to its references */
+#define OBJECT_ROOM (2 + 5 * LEB128_MAX_BYTES) /* without the references */
 #define REFERENCE_ROOM ((size_t)2 * LEB128_MAX_BYTES)
 #define SPARE_REFERENCES 256
 
 /* A bad number sets *bad and is not stepped over. */
-CODEC_OP struct leb128 take(const uint8_t **at, bool *bad)
+CODEC_OP struct leb128 next_leb(const uint8_t **at, bool *bad)
 {
 	struct leb128 read = leb128_read_short(*at);
 
@@ -380,12 +381,12 @@ CODEC_OP struct leb128 take(const uint8_t **at, bool *bad)
 	return read;
 }
 
-CODEC_OP uint64_t take_address(const uint8_t **at, bool *bad, uint64_t base)
+CODEC_OP uint64_t next_address(const uint8_t **at, bool *bad, uint64_t base)
 {
-	return base + leb128_signed(take(at, bad));
+	return base + leb128_signed(next_leb(at, bad));
 }
 
-/* A short cut through the objects of a snapshot, after the first. It repeats heap_object_fields. */
+/* The fast path for the objects of a snapshot after the first. Repeats heap_object_fields. */
 static CODEC_HOT NOINLINE struct mlpd_event *
 decode_objects(const struct decoder *decoder, struct cursor *cursor, struct arena *arena,
                struct mlpd_event *event, const struct mlpd_event *end)
@@ -401,17 +402,17 @@ decode_objects(const struct decoder *decoder, struct cursor *cursor, struct aren
 		struct mlpd_heap_object *o = &event->heap_object;
 		const uint8_t *at = c.at + 1;
 		bool bad = false;
-		uint64_t time_ns = c.time_ns + (timed ? take(&at, &bad).bits : 0), offset = 0;
+		uint64_t time_ns = c.time_ns + (timed ? next_leb(&at, &bad).bits : 0), offset = 0;
 
-		o->object = take_address(&at, &bad, c.object_base) << 3 & dialect.address_mask;
+		o->object = next_address(&at, &bad, c.object_base) << 3 & dialect.address_mask;
 
-		uint64_t id = take_address(&at, &bad, c.pointer_base) & dialect.address_mask;
+		uint64_t id = next_address(&at, &bad, c.pointer_base) & dialect.address_mask;
 		o->vtable = dialect_has(&dialect, HAS_VTABLES) ? id : 0;
 		o->klass = id - o->vtable;
-		o->size = take(&at, &bad).bits;
+		o->size = next_leb(&at, &bad).bits;
 		o->generation = dialect_has(&dialect, HAS_GENERATION) ? *at++ : 0;
 
-		uint64_t count = take(&at, &bad).bits;
+		uint64_t count = next_leb(&at, &bad).bits;
 		if (o->size > INT64_MAX || count > SPARE_REFERENCES ||
 		    count * REFERENCE_ROOM > (size_t)(c.end - at))
 			break;
@@ -419,9 +420,9 @@ decode_objects(const struct decoder *decoder, struct cursor *cursor, struct aren
 		    !(spare = arena_alloc(arena, spare_count = SPARE_REFERENCES, sizeof(*spare))))
 			break;
 		for (size_t i = 0; i < count; i++) {
-			spare[i].offset = offset += take(&at, &bad).bits;
+			spare[i].offset = offset += next_leb(&at, &bad).bits;
 			spare[i].object =
-				take_address(&at, &bad, c.object_base) << 3 & dialect.address_mask;
+				next_address(&at, &bad, c.object_base) << 3 & dialect.address_mask;
 		}
 		if (unlikely(bad))
 			break;
@@ -443,10 +444,12 @@ CODEC_HOT int decode_events(struct decoder *decoder, struct cursor *cursor, stru
                             struct mlpd_event *events, size_t capacity, size_t *count,
                             struct mlpd_error *error)
 {
-	struct wire w = {.dialect = decoder->dialect, .c = *cursor, decoder, arena};
+	struct wire w = {
+		.dialect = decoder->dialect, .c = *cursor, .decoder = decoder, .arena = arena};
 	struct mlpd_event *event = events;
 	const uint8_t *start = w.c.at;
-	const uint8_t *stop = left(&w) > MAX_BYTES_AT_ONCE ? start + MAX_BYTES_AT_ONCE : w.c.end;
+	const uint8_t *stop =
+		bytes_left(&w) > MAX_BYTES_AT_ONCE ? start + MAX_BYTES_AT_ONCE : w.c.end;
 
 	while (event < events + capacity && w.c.at < stop) {
 		start = w.c.at;

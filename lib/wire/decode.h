@@ -1,4 +1,4 @@
-/* MLPD bytes to events. Every read is checked against the end of the bytes given. */
+/* Decodes MLPD bytes into events. Every read is checked against the end of the bytes given. */
 #ifndef WIRE_DECODE_H
 #define WIRE_DECODE_H
 
@@ -6,10 +6,10 @@
 #include "wire/kinds.h"
 #include "wire/legacy_time.h"
 
-/* What holds for a whole trace. */
+/* The decoding state that lasts for a whole trace. */
 struct decoder {
 	struct dialect dialect;
-	struct legacy_time stamps;
+	struct legacy_time legacy_time;
 	uint8_t level; /* enum simd_level */
 	struct decode_tag {
 		uint8_t kind; /* 0: none in this dialect */
@@ -18,7 +18,7 @@ struct decoder {
 	} tags[256];
 };
 
-/* A place in one buffer's payload, and the running values there. */
+/* A position in a buffer's payload, with the values that deltas there are relative to. */
 struct cursor {
 	const uint8_t *at, *end;
 	uint64_t time_ns, thread;
@@ -27,11 +27,11 @@ struct cursor {
 
 void decoder_init(struct decoder *decoder, const struct dialect *dialect, uint64_t zero_ns);
 
-/* Keeps what was learnt about stamps. */
+/* Switches to another layout of the same version. `legacy_time` is kept. */
 void decoder_set_variant(struct decoder *decoder, uint32_t variant);
 
 /*
- * Reads the file header that begins at its magic; the strings point into `bytes`. Returns its
+ * Reads the file header, from the magic on; the strings point into `bytes`. Returns the header's
  * length, 0 if more bytes are needed, or -1.
  */
 int decode_header(const uint8_t *bytes, size_t available, struct mlpd_header *header,
@@ -44,8 +44,8 @@ struct cursor decode_begin(const struct mlpd_event *buffer, const uint8_t *paylo
 
 /*
  * Decodes up to `capacity` events, and at least one unless the payload has ended. Calls may come as
- * steps. Strings and lists are in the arena. On failure *count is the events before the bad one,
- * and the cursor is at its first byte; the caller knows the offset.
+ * steps. Strings and lists are in the arena. On failure *count is the number of good events, and
+ * the cursor is at the first byte of the bad event; the caller adds the offset to the error.
  */
 int decode_events(struct decoder *decoder, struct cursor *cursor, struct arena *arena,
                   struct mlpd_event *events, size_t capacity, size_t *count,

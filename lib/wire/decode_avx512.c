@@ -1,4 +1,4 @@
-/* decode_simd.c for processors with AVX-512 and its byte shuffles: eight numbers at a time. */
+/* Decodes runs of calls and frames eight numbers at a time, with AVX-512 byte shuffles. */
 #include "wire/decode_simd.h"
 
 #ifdef __x86_64__
@@ -10,7 +10,7 @@
 #define WIDE \
 	__attribute__((target("avx512f,avx512bw,avx512vbmi,avx512vbmi2,bmi,bmi2,lzcnt,popcnt")))
 
-#define LANES 8 /* of 8 bytes, and one for each number */
+#define LANES 8 /* of 8 bytes; each lane holds a number */
 #define EACH_BYTE 0x0101010101010101
 
 /* Byte j of every lane holds j. */
@@ -26,34 +26,34 @@ static WIDE __m512i lane_of_byte(void)
 	                         5 * EACH_BYTE, 6 * EACH_BYTE, 7 * EACH_BYTE);
 }
 
-/* The places of the bits that are set, a byte for each. */
-static WIDE __m512i list_places(uint64_t bits)
+/* Lists the positions of the set bits, a byte for each. */
+static WIDE __m512i bit_positions(uint64_t bits)
 {
 	return _mm512_maskz_compress_epi8(
 		bits, _mm512_add_epi8(_mm512_slli_epi64(lane_of_byte(), 3), byte_in_lane()));
 }
 
-/* A block, with the places where its numbers begin and end. */
+/* A block, with the positions where its numbers begin and end. */
 struct byte_block {
 	__m512i bytes, firsts, lasts;
 };
 
 static WIDE ALWAYS_INLINE struct byte_block index_block(__m512i bytes, uint64_t ends)
 {
-	return (struct byte_block){bytes, list_places(ends << 1 | 1), list_places(ends)};
+	return (struct byte_block){bytes, bit_positions(ends << 1 | 1), bit_positions(ends)};
 }
 
 /* Every byte of a lane of `which` tells which of the block's numbers to put in that lane. */
 static WIDE ALWAYS_INLINE __m512i read_numbers(const struct byte_block *block, __m512i which,
                                                bool is_signed)
 {
-	__m512i places =
+	__m512i positions =
 		_mm512_add_epi8(_mm512_permutexvar_epi8(which, block->firsts), byte_in_lane());
 	__m512i last = _mm512_permutexvar_epi8(which, block->lasts);
-	__m512i bytes = _mm512_permutexvar_epi8(_mm512_min_epu8(places, last), block->bytes);
+	__m512i bytes = _mm512_permutexvar_epi8(_mm512_min_epu8(positions, last), block->bytes);
 
 	/* The last byte now repeats to the end of its lane. Those copies become its sign. */
-	__mmask64 beyond = _mm512_cmpgt_epu8_mask(places, last);
+	__mmask64 beyond = _mm512_cmpgt_epu8_mask(positions, last);
 	__mmask64 negative = is_signed ? _mm512_test_epi8_mask(bytes, _mm512_set1_epi8(0x40)) : 0;
 	bytes = _mm512_and_si512(_mm512_mask_mov_epi8(bytes, beyond, _mm512_movm_epi8(negative)),
 	                         _mm512_set1_epi8(0x7f));
@@ -67,8 +67,8 @@ static WIDE ALWAYS_INLINE __m512i read_numbers(const struct byte_block *block, _
 	return is_signed ? _mm512_srai_epi64(_mm512_slli_epi64(bits, 8), 8) : bits;
 }
 
-/* Adds to each used lane those before it and the total, which it moves on in all of its lanes. */
-static WIDE ALWAYS_INLINE __m512i add_up(__m512i *total, __m512i lanes, __mmask8 used)
+/* Returns the prefix sums of the used lanes plus *total, and sets all of *total to the last sum. */
+static WIDE ALWAYS_INLINE __m512i prefix_sums(__m512i *total, __m512i lanes, __mmask8 used)
 {
 	const __m512i zero = _mm512_setzero_si512();
 
@@ -86,7 +86,7 @@ static WIDE uint64_t first_lane(__m512i lanes)
 	return (uint64_t)_mm_cvtsi128_si64(_mm512_castsi512_si128(lanes));
 }
 
-/* The ends of up to `count` numbers, which must be under 64. */
+/* Keeps the ends of the first `count` numbers. `count` must be under 64. */
 static WIDE uint64_t first_ends(uint64_t ends, size_t count)
 {
 	return _pdep_u64(((uint64_t)1 << count) - 1, ends);
@@ -102,7 +102,7 @@ static WIDE bool has_long_number(uint64_t ends)
 	return eight << __builtin_clzll(ends);
 }
 
-/* The kind of call for the tag at the start of each lane, in its upper half; else 0. */
+/* Puts the kind for each lane's tag in the upper half of the lane, or 0 if it is not a call. */
 static WIDE __m512i read_kinds(const struct byte_block *block, __m512i which)
 {
 	__m512i tags = _mm512_maskz_permutexvar_epi8(
@@ -117,7 +117,11 @@ static WIDE __m512i read_kinds(const struct byte_block *block, __m512i which)
 	return found;
 }
 
-/* Writes LANES steps, each from a lane of both. */
+_Static_assert(sizeof(struct mlpd_step) == 16 && offsetof(struct mlpd_step, elapsed_ns) == 8 &&
+                       offsetof(struct mlpd_step, kind) == 12,
+               "a step is stored as two lanes");
+
+/* Writes LANES steps, each from a lane of `methods` and a lane of `rest`. */
 static WIDE void store_steps(struct mlpd_step *steps, __m512i methods, __m512i rest)
 {
 	const __m512i low = _mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11);
@@ -157,7 +161,7 @@ WIDE size_t avx512_steps(const struct decoder *decoder, struct cursor *cursor,
 		                                 elapsed_ns, _mm512_set1_epi64(UINT32_MAX)) != used)
 			break;
 
-		__m512i methods = add_up(
+		__m512i methods = prefix_sums(
 			&method, read_numbers(&block, _mm512_add_epi8(time, one), true), used);
 		store_steps(steps + done, _mm512_and_si512(methods, mask),
 		            _mm512_or_si512(elapsed_ns, kind));
@@ -192,7 +196,8 @@ WIDE size_t avx512_methods(const struct decoder *decoder, struct simd_decoder *s
 		unsigned found = (unsigned)__builtin_popcountll(ends);
 		for (unsigned i = 0; i < found; i += LANES) {
 			__mmask8 used = (__mmask8)_bzhi_u32(0xff, found - i);
-			__m512i sums = add_up(&method, read_numbers(&block, which, true), used);
+			__m512i sums =
+				prefix_sums(&method, read_numbers(&block, which, true), used);
 
 			_mm512_mask_storeu_epi64(methods + done + i, used,
 			                         _mm512_and_si512(sums, mask));

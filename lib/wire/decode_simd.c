@@ -1,19 +1,20 @@
+/* Decodes runs of calls and frames 64 bytes at a time, portably or with BMI2. */
 #include "wire/decode_simd.h"
 
 #include "wire/leb128.h"
 
 #ifdef __x86_64__
 #include <emmintrin.h>
-#define FAST __attribute__((target("bmi,bmi2,popcnt")))
+#define TARGET_BMI2 __attribute__((target("bmi,bmi2,popcnt")))
 #else
-#define FAST
+#define TARGET_BMI2
 #endif
 
 #define WORD_BYTES 8
 #define BLOCK_ROOM (BLOCK_BYTES + WORD_BYTES) /* a number is read as a whole word */
-#define ELAPSED_BYTES 4                       /* as many as surely fit a step */
+#define ELAPSED_BYTES 4                       /* the most that always fit a step */
 
-/* By the length of a number: where its bits are in a word, and which of them is the sign. */
+/* By the length of a number: the mask of its bits in a word, and its sign bit. */
 #define BITS(length) (0x7f7f7f7f7f7f7f7fU >> (64 - 8 * (length)))
 #define SIGN(length) ((uint64_t)1 << (7 * (length)-1))
 #define BY_LENGTH(OF) \
@@ -24,7 +25,7 @@ static const struct {
 	uint64_t bits[WORD_BYTES + 1], sign[WORD_BYTES + 1];
 } by_length = {BY_LENGTH(BITS), BY_LENGTH(SIGN)};
 
-/* AMD's processors before Zen 3 have pext, but take hundreds of cycles over it. */
+/* AMD's processors before Zen 3 have pext, but it takes hundreds of cycles. */
 enum simd_level simd_best_level(void)
 {
 #ifdef __x86_64__
@@ -61,16 +62,16 @@ static ALWAYS_INLINE uint64_t find_ends(const uint8_t *block, bool fast)
 	return ends;
 }
 
-/* Takes the first end off the set, and returns its place. */
+/* Removes the lowest bit from `ends`, and returns its position. */
 static ALWAYS_INLINE size_t next_end(uint64_t *ends)
 {
-	size_t place = (unsigned)__builtin_ctzll(*ends);
+	size_t position = (unsigned)__builtin_ctzll(*ends);
 
 	*ends &= *ends - 1;
-	return place;
+	return position;
 }
 
-static ALWAYS_INLINE uint64_t natural(const uint8_t *bytes, size_t length, bool fast)
+static ALWAYS_INLINE uint64_t read_unsigned(const uint8_t *bytes, size_t length, bool fast)
 {
 	uint64_t word = leb128_word(bytes);
 
@@ -85,9 +86,10 @@ static ALWAYS_INLINE uint64_t natural(const uint8_t *bytes, size_t length, bool 
 	return leb128_join(word & by_length.bits[length]);
 }
 
-static ALWAYS_INLINE uint64_t integer(const uint8_t *bytes, size_t length, bool fast)
+static ALWAYS_INLINE uint64_t read_signed(const uint8_t *bytes, size_t length, bool fast)
 {
-	return (natural(bytes, length, fast) ^ by_length.sign[length]) - by_length.sign[length];
+	return (read_unsigned(bytes, length, fast) ^ by_length.sign[length]) -
+	       by_length.sign[length];
 }
 
 static ALWAYS_INLINE size_t read_steps(const struct decoder *decoder, struct cursor *cursor,
@@ -115,9 +117,10 @@ static ALWAYS_INLINE size_t read_steps(const struct decoder *decoder, struct cur
 			             method_end - time_end > WORD_BYTES))
 				break;
 
-			uint64_t elapsed_ns = natural(block + start + 1, time_end - start, fast);
+			uint64_t elapsed_ns =
+				read_unsigned(block + start + 1, time_end - start, fast);
 			time_ns += elapsed_ns;
-			method += integer(block + time_end + 1, method_end - time_end, fast);
+			method += read_signed(block + time_end + 1, method_end - time_end, fast);
 			*step = (struct mlpd_step){method & mask, (uint32_t)elapsed_ns, kind};
 			start = method_end + 1;
 		}
@@ -149,7 +152,7 @@ static ALWAYS_INLINE size_t read_methods(const struct decoder *decoder, struct s
 
 			if (unlikely(length > WORD_BYTES))
 				break;
-			method += integer(at + start, length, fast);
+			method += read_signed(at + start, length, fast);
 			methods[done] = method & mask;
 			start += length;
 		}
@@ -160,8 +163,8 @@ static ALWAYS_INLINE size_t read_methods(const struct decoder *decoder, struct s
 	return done;
 }
 
-static FAST size_t fast_steps(const struct decoder *decoder, struct cursor *cursor,
-                              struct mlpd_step *steps, size_t capacity)
+static TARGET_BMI2 size_t bmi2_steps(const struct decoder *decoder, struct cursor *cursor,
+                                     struct mlpd_step *steps, size_t capacity)
 {
 	return read_steps(decoder, cursor, steps, capacity, true);
 }
@@ -177,11 +180,11 @@ size_t simd_steps(const struct decoder *decoder, struct cursor *cursor, struct m
 	if (decoder->level == SIMD_WIDE)
 		done = avx512_steps(decoder, cursor, steps, capacity);
 #endif
-	return done + fast_steps(decoder, cursor, steps + done, capacity - done);
+	return done + bmi2_steps(decoder, cursor, steps + done, capacity - done);
 }
 
-static FAST size_t fast_methods(const struct decoder *decoder, struct simd_decoder *simd,
-                                uint64_t *methods, size_t count)
+static TARGET_BMI2 size_t bmi2_methods(const struct decoder *decoder, struct simd_decoder *simd,
+                                       uint64_t *methods, size_t count)
 {
 	return read_methods(decoder, simd, methods, count, true);
 }
@@ -193,6 +196,6 @@ size_t simd_methods(const struct decoder *decoder, struct simd_decoder *simd, ui
 	if (decoder->level == SIMD_WIDE)
 		return avx512_methods(decoder, simd, methods, count);
 #endif
-	return decoder->level >= SIMD_FAST ? fast_methods(decoder, simd, methods, count)
+	return decoder->level >= SIMD_FAST ? bmi2_methods(decoder, simd, methods, count)
 	                                   : read_methods(decoder, simd, methods, count, false);
 }

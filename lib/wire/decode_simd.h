@@ -1,7 +1,7 @@
 /*
- * Short cuts through long rows of numbers: calls, and the frames of backtraces. Read one by one,
- * each number must wait for the length of the last. These find all the ends in 64 bytes at once.
- * They stop before anything unusual and some way before `end`, and leave that to decode.c.
+ * Fast paths for long runs of LEB128 numbers: calls, and the frames of backtraces. A scalar decoder
+ * must wait for each number's length, but these functions find all ends in 64 bytes at once. They
+ * stop before anything unusual and some way before `end`, and leave the rest to decode.c.
  */
 #ifndef WIRE_DECODE_SIMD_H
 #define WIRE_DECODE_SIMD_H
@@ -13,10 +13,7 @@
 /* A call is a tag, a time and a method in every version, and its tag reads as a number too. */
 #define CALL_NUMBERS 3
 
-/*
- * The functions here are built for each of these. A processor that can run one can run those
- * before.
- */
+/* The instruction sets that the fast paths are built for. Each level includes the lower levels. */
 enum simd_level {
 	SIMD_PORTABLE,
 	SIMD_FAST, /* x86-64 with BMI2 */
@@ -29,17 +26,17 @@ enum simd_level simd_best_level(void);
 size_t simd_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
                   size_t capacity);
 
-/* Kept apart from the cursor, so that the caller's can stay in registers. */
+/* Kept apart from the cursor, so that the caller's cursor can stay in registers. */
 struct simd_decoder {
 	const uint8_t *at, *end;
 	uint64_t method;
 };
 
-/* Reads up to `count` methods, each relative to the one before. Returns how many. */
+/* Reads up to `count` methods, each relative to the previous method. Returns how many. */
 size_t simd_methods(const struct decoder *decoder, struct simd_decoder *simd, uint64_t *methods,
                     size_t count);
 
-/* The same two at SIMD_WIDE. They may stop up to a block earlier. */
+/* simd_steps and simd_methods for SIMD_WIDE. These versions may stop up to a block earlier. */
 size_t avx512_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
                     size_t capacity);
 size_t avx512_methods(const struct decoder *decoder, struct simd_decoder *simd, uint64_t *methods,

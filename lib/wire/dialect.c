@@ -1,4 +1,4 @@
-/* The only file that compares version numbers. */
+/* Maps data versions to features. No other file compares version numbers. */
 #include "wire/dialect.h"
 
 #include <string.h>
@@ -56,6 +56,7 @@ static const struct {
 	[HAS_NODEFAULTS] = {16, LAST},
 };
 
+_Static_assert(FEATURE_COUNT <= 64, "the features must fit a 64-bit mask");
 #define BIT(feature) ((uint64_t)1 << (feature))
 
 static uint64_t features_of(uint32_t version)
@@ -66,7 +67,7 @@ static uint64_t features_of(uint32_t version)
 		if (versions_with[feature].first <= version &&
 		    version <= versions_with[feature].last)
 			features |= BIT(feature);
-	/* These writers cut the fields to one byte. */
+	/* Mono truncated these fields to one byte in versions 13 and 14. */
 	if (version == 13)
 		features &= ~BIT(HAS_ROOT_FLAGS);
 	if (version == 13 || version == 14)

@@ -36,7 +36,7 @@ enum feature {
 	HAS_MVID,
 	HAS_GENERATION,
 	/* Ways to code a field. */
-	HAS_METHOD_BACKTRACES, /* else their frames are pointers */
+	HAS_METHOD_BACKTRACES, /* else frames are coded as pointers */
 	HAS_SHIFTED_HELPERS,
 	HAS_ROOT_FLAGS,
 	HAS_ROOT_BITS,
@@ -49,8 +49,8 @@ enum feature {
 	HAS_EXCEPTION_HELPERS,
 	HAS_MARK_PHASES,
 	HAS_LOCK_PHASES,
-	HAS_ROOTS_IN_SNAPSHOT, /* else they come before it */
-	HAS_MOVED_ROOTS,       /* else they have the addresses from before the collection */
+	HAS_ROOTS_IN_SNAPSHOT, /* else roots come before their snapshot */
+	HAS_MOVED_ROOTS,       /* else roots have addresses from before the collection */
 	HAS_EMPTY_SNAPSHOTS,   /* which only mark a collection */
 	HAS_SAFE_UNLOADS,      /* else Mono's own reader loses its place at an image unload */
 	HAS_CALLS_BY_DEFAULT,
@@ -77,11 +77,11 @@ static inline bool dialect_has(const struct dialect *dialect, enum feature featu
 	return dialect->features >> feature & 1;
 }
 
-/* The file header's own layout goes by the profiler's major number. */
+/* The file header's own layout depends on the profiler's major version. */
 bool dialect_header_has_strings(const struct mlpd_header *header);
 bool dialect_header_has_start_ns(const struct mlpd_header *header);
 
-/* Whether the header names that system, as Mono spells it; "" if it names none. */
+/* Whether the header names the system `os`, in Mono's spelling. "" matches a header with none. */
 bool dialect_header_is_from(const struct mlpd_header *header, const char *os);
 
 #endif

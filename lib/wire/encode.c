@@ -1,3 +1,4 @@
+/* Encodes events as MLPD bytes: the writing side of layout.h. */
 #include "wire/encode.h"
 
 #include "base/error.h"
@@ -47,7 +48,7 @@ CODEC_OP void sleb(struct wire *w, int64_t value)
 }
 
 /* A 32-bit Mono subtracts in 32 bits. */
-CODEC_OP void difference(struct wire *w, uint64_t delta)
+CODEC_OP void put_delta(struct wire *w, uint64_t delta)
 {
 	sleb(w, w->dialect.address_mask == UINT32_MAX ? (int32_t)delta : (int64_t)delta);
 }
@@ -94,19 +95,19 @@ CODEC_OP void number(struct wire *w, const char *key, uint64_t *field, unsigned 
 		fixed(w, value, 8);
 		break;
 	case POINTER:
-		difference(w, value - base_for(&w->e.pointer_base, value));
+		put_delta(w, value - base_for(&w->e.pointer_base, value));
 		break;
 	case OBJECT:
-		difference(w, (value >> 3) - base_for(&w->e.object_base, value >> 3));
+		put_delta(w, (value >> 3) - base_for(&w->e.object_base, value >> 3));
 		break;
 	case METHOD:
 		if (unlikely(!w->e.method_base.chosen))
 			w->e.method = base_for(&w->e.method_base, value);
-		difference(w, value - w->e.method);
+		put_delta(w, value - w->e.method);
 		w->e.method = value;
 		break;
 	case ABSOLUTE:
-		difference(w, value);
+		put_delta(w, value);
 		break;
 	default:
 		uleb(w, value);
@@ -205,7 +206,10 @@ void encode_begin(struct encoder *encoder, uint64_t time_ns, uint64_t thread,
 CODEC_HOT int encode_event(struct encoder *encoder, struct out *payload,
                            const struct mlpd_event *event, struct mlpd_error *error)
 {
-	struct wire w = {encoder->dialect, *encoder, payload, payload->length, NULL, NULL};
+	struct wire w = {.dialect = encoder->dialect,
+	                 .e = *encoder,
+	                 .out = payload,
+	                 .start = payload->length};
 	struct mlpd_event stamped;
 
 	if (unlikely(legacy_time_applies(&encoder->dialect, event->kind))) {

@@ -1,8 +1,7 @@
 /*
- * The four events that a recording is mostly made of, encoded in line for data versions 15 and
- * later with this machine's pointers. The bytes are those of encode_event, for an encoder that was
- * given its bases. Each call needs the room that its macro tells, and returns the end of what it
- * wrote.
+ * Inline encoders for the four most frequent events, for data versions 15 and later with this
+ * machine's pointer size. They write the same bytes as encode_event does with explicit bases. Each
+ * function needs the room that its FAST_*_BYTES macro gives, and returns the end of its output.
  */
 #ifndef WIRE_ENCODE_FAST_H
 #define WIRE_ENCODE_FAST_H
@@ -12,7 +11,7 @@
 
 #define FAST_CALL_BYTES (1 + 2 * LEB128_MAX_BYTES)
 #define FAST_FINALIZED_BYTES (1 + 2 * LEB128_MAX_BYTES)
-#define FAST_ALLOC_BYTES (1 + 6 * LEB128_MAX_BYTES) /* and those of the later frames */
+#define FAST_ALLOC_BYTES (1 + 6 * LEB128_MAX_BYTES) /* plus encoded_stack.length */
 #define FAST_OBJECT_BYTES(references) (2 + (5 + 2 * (size_t)(references)) * LEB128_MAX_BYTES)
 
 static ALWAYS_INLINE uint8_t *fast_number(uint8_t *at, uint64_t value)
@@ -76,7 +75,7 @@ static ALWAYS_INLINE uint8_t *fast_finalized(struct encoder *encoder, uint8_t *a
 	return fast_delta(at, object >> 3, encoder->object_base.value);
 }
 
-/* At the running time. The references come as Mono gives them, in two arrays. */
+/* The object gets the previous event's time. The references are in Mono's two arrays. */
 static ALWAYS_INLINE uint8_t *fast_heap_object(struct encoder *encoder, uint8_t *at,
                                                const struct mlpd_heap_object *object,
                                                const uintptr_t *offsets, const uintptr_t *targets)

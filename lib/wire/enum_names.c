@@ -1,3 +1,4 @@
+/* The tables of names for the enum values in events. */
 #include "wire/enum_names.h"
 
 #include <string.h>
@@ -143,17 +144,17 @@ const struct enum_entry words_sync[] = {
 	{0},
 };
 
-const char *enum_name(const struct enum_entry *words, uint32_t value)
+const char *enum_name(const struct enum_entry *table, uint32_t value)
 {
-	while (words->text && words->value != value)
-		words++;
-	return words->text;
+	while (table->text && table->value != value)
+		table++;
+	return table->text;
 }
 
-const struct enum_entry *enum_value(const struct enum_entry *words, const char *text)
+const struct enum_entry *enum_value(const struct enum_entry *table, const char *text)
 {
-	for (; words->text; words++)
-		if (strcmp(words->text, text) == 0)
-			return words;
+	for (; table->text; table++)
+		if (strcmp(table->text, text) == 0)
+			return table;
 	return NULL;
 }

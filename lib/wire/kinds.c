@@ -1,3 +1,4 @@
+/* The table of event kinds, and lookups in it. */
 #include "wire/kinds.h"
 
 #include <string.h>

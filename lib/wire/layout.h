@@ -1,7 +1,14 @@
 /*
- * The fields of every event in every version, once, in the order in which MLPD stores them. The
- * decoder, the encoder, the JSON printer and parser and the text printer all include this;
- * codec_ops.h tells how. The tag, the time and the buffer's thread are left to the codec.
+ * Describes the fields of every event in every version, in the order in which MLPD stores them.
+ * The decoder, the encoder, the JSON printer and parser and the text printer all include this file;
+ * see codec_ops.h. The tag, the time and the buffer's thread are left to the codec.
+ *
+ * These fast paths repeat parts of the layout on purpose, and must change with it:
+ *   decode_simd.c, decode_avx512.c      calls, and the frames of backtraces
+ *   decode_objects in decode.c          heap objects
+ *   encode_fast.h                       calls, allocations, finalized objects, heap objects
+ *   print_calls in json/print.c         calls as JSON Lines
+ *   put_calls in formats/event_text.c   calls as text
  */
 #ifndef WIRE_LAYOUT_H
 #define WIRE_LAYOUT_H
@@ -21,10 +28,10 @@
 	for (struct list list = {key, &(items), &(count), sizeof(*(item)), coding, 0}; \
 	     ((item) = list_next(w, &list)); list.index++)
 
-/* A 32-bit number is a choice without words. */
-CODEC_OP void small(struct wire *w, const char *key, uint32_t *value, unsigned coding)
+/* A uint32 field: an enum with no name table. */
+CODEC_OP void number32(struct wire *w, const char *key, uint32_t *value, unsigned coding)
 {
-	choice(w, key, value, coding, NULL);
+	enum_field(w, key, value, coding, NULL);
 }
 
 CODEC_OP void name(struct wire *w, const char **value)
@@ -55,7 +62,7 @@ CODEC_OP void class_or_vtable(struct wire *w, uint64_t *klass, uint64_t *vtable)
 		address(w, "class", klass, POINTER, ROLE_CLASS);
 }
 
-/* In MLPD the tag has set the flag already. */
+/* Whether the event has an optional part. In MLPD, the event's tag has set the flag already. */
 CODEC_OP bool flagged(struct wire *w, const char *key, struct mlpd_event *e, uint32_t flag)
 {
 	bool set = present(w, key, e->flags & flag);
@@ -71,14 +78,14 @@ CODEC_OP void backtrace(struct wire *w, struct mlpd_event *e, struct mlpd_stack 
 		frames(w, stack, false);
 }
 
-/* Text has every event's thread up front. */
-CODEC_OP void loaded(struct wire *w, struct mlpd_event *e)
+/* A thread id stored in the event. The text formats have the thread at the start of each line. */
+CODEC_OP void stored_thread(struct wire *w, struct mlpd_event *e)
 {
 	if (BINARY)
 		address(w, "thread", &e->thread, POINTER, ROLE_THREAD);
 }
 
-/* What stands for the time of a sample or of counter values up to version 12. See legacy_time.h. */
+/* Up to version 12, samples and counter values have a stamp for a time. See legacy_time.h. */
 CODEC_OP void stamp(struct wire *w, struct mlpd_event *e, uint64_t *value)
 {
 	if (!has(HAS_ALL_TIMES) && (BINARY || flagged(w, "stamp", e, MLPD_HAS_STAMP)))
@@ -89,31 +96,31 @@ CODEC_OP void stamp(struct wire *w, struct mlpd_event *e, uint64_t *value)
 
 CODEC_COLD void header_fields(struct wire *w, struct mlpd_header *h)
 {
-	small(w, "major", &h->major, BYTE | OPTIONAL);
-	small(w, "minor", &h->minor, BYTE | OPTIONAL);
-	small(w, "data_version", &h->data_version, BYTE);
+	number32(w, "major", &h->major, BYTE | OPTIONAL);
+	number32(w, "minor", &h->minor, BYTE | OPTIONAL);
+	number32(w, "data_version", &h->data_version, BYTE);
 	if (!BINARY && present(w, "variant", h->variant))
-		choice(w, "variant", &h->variant, BYTE, words_variant);
-	small(w, "pointer_size", &h->pointer_size, BYTE | OPTIONAL);
+		enum_field(w, "variant", &h->variant, BYTE, words_variant);
+	number32(w, "pointer_size", &h->pointer_size, BYTE | OPTIONAL);
 	number(w, "start_ms", &h->start_ms, FIXED64 | OPTIONAL);
 	if (dialect_header_has_start_ns(h))
 		number(w, "start_ns", &h->start_ns, FIXED64 | OPTIONAL);
 	if (!BINARY)
 		number(w, "time_zero", &h->zero_ns, FIXED64 | OPTIONAL);
-	small(w, "timer_overhead", &h->timer_overhead_ns, FIXED32 | OPTIONAL);
-	small(w, "flags", &h->flags, FIXED32 | OPTIONAL);
-	small(w, "pid", &h->pid, FIXED32 | OPTIONAL);
-	small(w, "port", &h->port, FIXED16 | OPTIONAL);
+	number32(w, "timer_overhead", &h->timer_overhead_ns, FIXED32 | OPTIONAL);
+	number32(w, "flags", &h->flags, FIXED32 | OPTIONAL);
+	number32(w, "pid", &h->pid, FIXED32 | OPTIONAL);
+	number32(w, "port", &h->port, FIXED16 | OPTIONAL);
 
 	bool strings = dialect_header_has_strings(h);
 	if (!strings)
-		small(w, "sysid", &h->sysid, FIXED16 | OPTIONAL);
+		number32(w, "sysid", &h->sysid, FIXED16 | OPTIONAL);
 	string_if(w, strings, "args", &h->args, COUNTED);
 	string_if(w, strings, "arch", &h->arch, COUNTED);
 	string_if(w, strings, "os", &h->os, COUNTED);
 }
 
-/* In MLPD these follow the magic and the length. */
+/* In MLPD these fields follow the magic and the length. */
 CODEC_OP void buffer_fields(struct wire *w, struct mlpd_event *e, struct mlpd_buffer *b)
 {
 	if (BINARY)
@@ -124,7 +131,7 @@ CODEC_OP void buffer_fields(struct wire *w, struct mlpd_event *e, struct mlpd_bu
 		number(w, "thread", &e->thread, FIXED64);
 	address(w, "method_base", &b->method_base, FIXED64 | OPTIONAL, ROLE_NONE);
 	if (!BINARY && present(w, "variant", b->variant))
-		choice(w, "variant", &b->variant, BYTE, words_variant);
+		enum_field(w, "variant", &b->variant, BYTE, words_variant);
 }
 
 /* ---- What the program does ---- */
@@ -153,7 +160,7 @@ CODEC_OP void throw_fields(struct wire *w, struct mlpd_event *e, struct mlpd_thr
 
 CODEC_OP void clause_fields(struct wire *w, struct mlpd_clause *c)
 {
-	choice(w, "kind", &c->kind, TINY, words_clause);
+	enum_field(w, "kind", &c->kind, TINY, words_clause);
 	number(w, "index", &c->index, ULEB | OPTIONAL);
 	address(w, "method", &c->method, METHOD, ROLE_METHOD);
 	if (has(HAS_CLAUSE_OBJECT))
@@ -162,14 +169,14 @@ CODEC_OP void clause_fields(struct wire *w, struct mlpd_clause *c)
 
 CODEC_OP void monitor_fields(struct wire *w, struct mlpd_event *e, struct mlpd_monitor *m)
 {
-	choice(w, "phase", &m->phase, has(HAS_MONITOR_BYTE) ? BYTE : IN_TAG, words_monitor);
+	enum_field(w, "phase", &m->phase, has(HAS_MONITOR_BYTE) ? BYTE : IN_TAG, words_monitor);
 	object(w, &m->object, OPTIONAL);
 	backtrace(w, e, &m->stack);
 }
 
 CODEC_OP void handle_fields(struct wire *w, struct mlpd_event *e, struct mlpd_handle *h)
 {
-	choice(w, "kind", &h->kind, ULEB, words_handle);
+	enum_field(w, "kind", &h->kind, ULEB, words_handle);
 	number(w, "handle", &h->handle, INT);
 	if (e->kind == MLPD_HANDLE_CREATE)
 		object(w, &h->object, OPTIONAL);
@@ -215,7 +222,7 @@ CODEC_OP void domain_fields(struct wire *w, struct mlpd_event *e, struct mlpd_do
 
 CODEC_OP void thread_fields(struct wire *w, struct mlpd_event *e)
 {
-	loaded(w, e);
+	stored_thread(w, e);
 	zero_flags(w);
 	if (e->kind == MLPD_THREAD_NAME)
 		name(w, &e->thread_name.name);
@@ -239,8 +246,8 @@ CODEC_OP void vtable_fields(struct wire *w, struct mlpd_vtable *v)
 
 CODEC_OP void gc_fields(struct wire *w, struct mlpd_gc *g)
 {
-	choice(w, "phase", &g->phase, TINY, words_gc_phase);
-	small(w, "generation", &g->generation, TINY);
+	enum_field(w, "phase", &g->phase, TINY, words_gc_phase);
+	number32(w, "generation", &g->generation, TINY);
 }
 
 CODEC_OP void moves_fields(struct wire *w, struct mlpd_moves *m)
@@ -264,7 +271,7 @@ CODEC_OP void heap_object_fields(struct wire *w, struct mlpd_heap_object *o)
 	class_or_vtable(w, &o->klass, &o->vtable);
 	number(w, "size", &o->size, INT);
 	if (has(HAS_GENERATION))
-		small(w, "generation", &o->generation, BYTE | OPTIONAL);
+		number32(w, "generation", &o->generation, BYTE | OPTIONAL);
 	length(w, &o->count, 1);
 	each(reference, "references", o->references, o->count, COUNTED)
 	{
@@ -279,13 +286,13 @@ CODEC_OP void heap_object_fields(struct wire *w, struct mlpd_heap_object *o)
 	}
 }
 
-/* MLPD has the kind in the low byte of the flags, as a number or as one bit. */
+/* MLPD has the kind in the low byte of the flags, as a number or as a single bit. */
 CODEC_OP void root_type(struct wire *w, struct mlpd_root *root)
 {
 	if (!BINARY) {
-		choice(w, "kind", &root->kind, ULEB, words_root);
+		enum_field(w, "kind", &root->kind, ULEB, words_root);
 		if (has(HAS_ROOT_FLAGS))
-			small(w, "flags", &root->flags, ULEB | OPTIONAL);
+			number32(w, "flags", &root->flags, ULEB | OPTIONAL);
 	}
 
 	bool known = root->kind <= MLPD_ROOT_MISC;
@@ -297,7 +304,7 @@ CODEC_OP void root_type(struct wire *w, struct mlpd_root *root)
 	uint32_t type = known && has(HAS_ROOT_BITS) ? 1U << root->kind : root->kind & 0xff;
 	if (has(HAS_ROOT_FLAGS))
 		type |= root->flags;
-	small(w, "kind", &type, has(HAS_ROOT_FLAGS) ? ULEB : TINY);
+	number32(w, "kind", &type, has(HAS_ROOT_FLAGS) ? ULEB : TINY);
 	if (!READING)
 		return;
 	root->flags = type & ~0xffU;
@@ -334,7 +341,7 @@ CODEC_OP void root_range_fields(struct wire *w, struct mlpd_event *e, struct mlp
 	address(w, "address", &r->address, POINTER, ROLE_NONE);
 	if (added) {
 		number(w, "size", &r->size, ULEB);
-		choice(w, "source", &r->source, BYTE, words_root_source);
+		enum_field(w, "source", &r->source, BYTE, words_root_source);
 		address(w, "key", &r->key, POINTER | OPTIONAL, ROLE_NONE);
 	}
 	string_if(w, added, "name", &r->name, TERMINATED);
@@ -345,10 +352,10 @@ CODEC_OP void root_range_fields(struct wire *w, struct mlpd_event *e, struct mlp
 CODEC_OP void sample_fields(struct wire *w, struct mlpd_event *e, struct mlpd_sample *s)
 {
 	if (has(HAS_SAMPLE_KIND))
-		choice(w, "kind", &s->kind, TINY | OPTIONAL, words_sample);
+		enum_field(w, "kind", &s->kind, TINY | OPTIONAL, words_sample);
 	stamp(w, e, &s->stamp);
 	if (has(HAS_SAMPLE_THREAD))
-		loaded(w, e);
+		stored_thread(w, e);
 	else if (READING)
 		e->thread = 0;
 	ips(w, s);
@@ -373,7 +380,7 @@ CODEC_OP void binary_fields(struct wire *w, struct mlpd_binary *b)
 
 CODEC_OP void helper_fields(struct wire *w, struct mlpd_helper *h)
 {
-	choice(w, "kind", &h->kind, has(HAS_SHIFTED_HELPERS) ? SHIFTED : TINY, words_helper);
+	enum_field(w, "kind", &h->kind, has(HAS_SHIFTED_HELPERS) ? SHIFTED : TINY, words_helper);
 	address(w, "address", &h->address, POINTER, ROLE_NONE);
 	number(w, "size", &h->size, INT);
 	string_if(w, h->kind == MLPD_HELPER_SPECIFIC_TRAMPOLINE, "name", &h->name, TERMINATED);
@@ -389,18 +396,18 @@ CODEC_OP void counter_info_fields(struct wire *w, struct mlpd_counter_info *info
 	length(w, &info->count, 1);
 	each(c, "counters", info->items, info->count, COUNTED)
 	{
-		choice(w, "section", &c->section, ULEB, words_section);
+		enum_field(w, "section", &c->section, ULEB, words_section);
 		string_if(w, c->section == MLPD_SECTION_PERFORMANCE, "category", &c->category,
 		          TERMINATED);
 		name(w, &c->name);
-		choice(w, "kind", &c->kind, coding, words_counter);
-		choice(w, "unit", &c->unit, coding | OPTIONAL, words_unit);
-		choice(w, "variance", &c->variance, coding | OPTIONAL, words_variance);
+		enum_field(w, "kind", &c->kind, coding, words_counter);
+		enum_field(w, "unit", &c->unit, coding | OPTIONAL, words_unit);
+		enum_field(w, "variance", &c->variance, coding | OPTIONAL, words_variance);
 		number(w, "index", &c->index, ULEB);
 	}
 }
 
-CODEC_OP void reading(struct wire *w, const char *key, struct mlpd_counter_value *v)
+CODEC_OP void counter_value(struct wire *w, const char *key, struct mlpd_counter_value *v)
 {
 	uint32_t has_text;
 
@@ -421,7 +428,7 @@ CODEC_OP void reading(struct wire *w, const char *key, struct mlpd_counter_value
 	case MLPD_COUNTER_STRING:
 		has_text = present(w, key, v->text);
 		if (BINARY)
-			small(w, key, &has_text, BYTE);
+			number32(w, key, &has_text, BYTE);
 		if (has_text > 1)
 			fail(w, key, "is neither null nor a string");
 		else if (has_text)
@@ -443,8 +450,8 @@ CODEC_OP void counter_values_fields(struct wire *w, struct mlpd_event *e,
 		number(w, "index", &v->index, ULEB);
 		if (!v->index)
 			fail(w, "index", "is 0, but counters are numbered from 1");
-		choice(w, "kind", &v->kind, TINY, words_counter);
-		reading(w, "raw", v);
+		enum_field(w, "kind", &v->kind, TINY, words_counter);
+		counter_value(w, "raw", v);
 #if !BINARY && !READING
 		if (w->lookup) {
 			struct mlpd_counter_value running = *v;
@@ -452,7 +459,7 @@ CODEC_OP void counter_values_fields(struct wire *w, struct mlpd_event *e,
 
 			if (counter)
 				name(w, &counter);
-			reading(w, "value", &running);
+			counter_value(w, "value", &running);
 		}
 #endif
 	}
@@ -506,47 +513,47 @@ CODEC_OP void coverage_statement_fields(struct wire *w, struct mlpd_coverage_sta
 /* ---- Any event but a header ---- */
 
 /* Readers clear just the member in use: clearing whole events would double the cost of a call. */
-#define fresh(member) \
+#define cleared(member) \
 	(READING ? (__typeof__(&e->member))memset(&e->member, 0, sizeof(e->member)) : &e->member)
 
 CODEC_COLD void rare_event_fields(struct wire *w, struct mlpd_event *e)
 {
 	switch ((enum mlpd_kind)e->kind) {
 	case MLPD_BUFFER:
-		buffer_fields(w, e, fresh(buffer));
+		buffer_fields(w, e, cleared(buffer));
 		break;
 	case MLPD_JIT:
-		jit_fields(w, fresh(jit));
+		jit_fields(w, cleared(jit));
 		break;
 	case MLPD_THROW:
-		throw_fields(w, e, fresh(thrown));
+		throw_fields(w, e, cleared(thrown));
 		break;
 	case MLPD_CLAUSE:
-		clause_fields(w, fresh(clause));
+		clause_fields(w, cleared(clause));
 		break;
 	case MLPD_MONITOR:
-		monitor_fields(w, e, fresh(monitor));
+		monitor_fields(w, e, cleared(monitor));
 		break;
 	case MLPD_HANDLE_CREATE:
 	case MLPD_HANDLE_DESTROY:
-		handle_fields(w, e, fresh(handle));
+		handle_fields(w, e, cleared(handle));
 		break;
 	case MLPD_CLASS_LOAD:
 	case MLPD_CLASS_UNLOAD:
-		class_fields(w, fresh(klass));
+		class_fields(w, cleared(klass));
 		break;
 	case MLPD_IMAGE_LOAD:
 	case MLPD_IMAGE_UNLOAD:
-		image_fields(w, e, fresh(image));
+		image_fields(w, e, cleared(image));
 		break;
 	case MLPD_ASSEMBLY_LOAD:
 	case MLPD_ASSEMBLY_UNLOAD:
-		assembly_fields(w, fresh(assembly));
+		assembly_fields(w, cleared(assembly));
 		break;
 	case MLPD_DOMAIN_LOAD:
 	case MLPD_DOMAIN_UNLOAD:
 	case MLPD_DOMAIN_NAME:
-		domain_fields(w, e, fresh(domain));
+		domain_fields(w, e, cleared(domain));
 		break;
 	case MLPD_THREAD_START:
 	case MLPD_THREAD_END:
@@ -555,56 +562,56 @@ CODEC_COLD void rare_event_fields(struct wire *w, struct mlpd_event *e)
 		break;
 	case MLPD_CONTEXT_LOAD:
 	case MLPD_CONTEXT_UNLOAD:
-		context_fields(w, fresh(context));
+		context_fields(w, cleared(context));
 		break;
 	case MLPD_VTABLE_LOAD:
-		vtable_fields(w, fresh(vtable));
+		vtable_fields(w, cleared(vtable));
 		break;
 	case MLPD_GC_PHASE:
-		gc_fields(w, fresh(gc));
+		gc_fields(w, cleared(gc));
 		break;
 	case MLPD_GC_RESIZE:
-		number(w, "size", &fresh(resize)->size, has(HAS_WIDE_RESIZE) ? ULEB : INT);
+		number(w, "size", &cleared(resize)->size, has(HAS_WIDE_RESIZE) ? ULEB : INT);
 		break;
 	case MLPD_ROOTS:
-		roots_fields(w, fresh(roots));
+		roots_fields(w, cleared(roots));
 		break;
 	case MLPD_ROOT_RANGE_ADD:
 	case MLPD_ROOT_RANGE_REMOVE:
-		root_range_fields(w, e, fresh(root_range));
+		root_range_fields(w, e, cleared(root_range));
 		break;
 	case MLPD_SYMBOL:
-		symbol_fields(w, fresh(symbol));
+		symbol_fields(w, cleared(symbol));
 		break;
 	case MLPD_BINARY:
-		binary_fields(w, fresh(binary));
+		binary_fields(w, cleared(binary));
 		break;
 	case MLPD_HELPER:
-		helper_fields(w, fresh(helper));
+		helper_fields(w, cleared(helper));
 		break;
 	case MLPD_COUNTER_INFO:
-		counter_info_fields(w, fresh(counter_info));
+		counter_info_fields(w, cleared(counter_info));
 		break;
 	case MLPD_COUNTER_VALUES:
-		counter_values_fields(w, e, fresh(counter_values));
+		counter_values_fields(w, e, cleared(counter_values));
 		break;
 	case MLPD_COVERAGE_ASSEMBLY:
-		coverage_assembly_fields(w, fresh(coverage_assembly));
+		coverage_assembly_fields(w, cleared(coverage_assembly));
 		break;
 	case MLPD_COVERAGE_CLASS:
-		coverage_class_fields(w, fresh(coverage_class));
+		coverage_class_fields(w, cleared(coverage_class));
 		break;
 	case MLPD_COVERAGE_METHOD:
-		coverage_method_fields(w, fresh(coverage_method));
+		coverage_method_fields(w, cleared(coverage_method));
 		break;
 	case MLPD_COVERAGE_STATEMENT:
-		coverage_statement_fields(w, fresh(coverage_statement));
+		coverage_statement_fields(w, cleared(coverage_statement));
 		break;
 	case MLPD_SYNC:
-		choice(w, "kind", &fresh(sync)->kind, BYTE, words_sync);
+		enum_field(w, "kind", &cleared(sync)->kind, BYTE, words_sync);
 		break;
 	case MLPD_AOT_ID:
-		name(w, &fresh(aot_id)->name);
+		name(w, &cleared(aot_id)->name);
 		break;
 	case MLPD_HEADER:
 	case MLPD_FINALIZERS_START:
@@ -623,21 +630,21 @@ CODEC_COLD void rare_event_fields(struct wire *w, struct mlpd_event *e)
 	}
 }
 
-/* The kinds that large traces are made of come first. A native free is a FINALIZE_END. */
+/* Only the kinds that large traces are made of are inlined. A native free is a FINALIZE_END. */
 CODEC_OP void event_fields(struct wire *w, struct mlpd_event *e)
 {
 	if (kind_is_call(e->kind)) {
-		address(w, "method", &fresh(call)->method, METHOD, ROLE_METHOD);
+		address(w, "method", &cleared(call)->method, METHOD, ROLE_METHOD);
 	} else if (e->kind == MLPD_ALLOC) {
-		alloc_fields(w, e, fresh(alloc));
+		alloc_fields(w, e, cleared(alloc));
 	} else if (e->kind == MLPD_FINALIZE_START || e->kind == MLPD_FINALIZE_END) {
-		object(w, &fresh(finalize)->object, 0);
+		object(w, &cleared(finalize)->object, 0);
 	} else if (e->kind == MLPD_GC_MOVES) {
-		moves_fields(w, fresh(moves));
+		moves_fields(w, cleared(moves));
 	} else if (e->kind == MLPD_HEAP_OBJECT) {
-		heap_object_fields(w, fresh(heap_object));
+		heap_object_fields(w, cleared(heap_object));
 	} else if (e->kind == MLPD_SAMPLE) {
-		sample_fields(w, e, fresh(sample));
+		sample_fields(w, e, cleared(sample));
 	} else {
 		/* If the address of the caller's struct escaped, it could not stay in registers. */
 		struct wire copy = *w;

@@ -37,7 +37,7 @@ static ALWAYS_INLINE uint64_t leb128_word(const uint8_t *bytes)
 	return le64toh(word);
 }
 
-/* The top bit of each byte of such a word that ends a number. */
+/* The top bit of each byte of a word that ends a number. */
 static ALWAYS_INLINE uint64_t leb128_ends(uint64_t word)
 {
 	return ~word & 0x8080808080808080U;
@@ -58,7 +58,7 @@ static ALWAYS_INLINE struct leb128 leb128_pack(uint64_t word, uint64_t ends)
 	                       ((size_t)__builtin_ctzll(ends) >> 3) + 1};
 }
 
-/* Lengths vary at random in a trace, so this takes up to 8 bytes without a branch on any. */
+/* Lengths vary at random in a trace, so up to 8 bytes are read without a branch on any byte. */
 static ALWAYS_INLINE struct leb128 leb128_read(const uint8_t *bytes, size_t available)
 {
 	if (unlikely(available < sizeof(uint64_t)))
@@ -96,7 +96,7 @@ static ALWAYS_INLINE uint64_t leb128_signed(struct leb128 number)
 	return (number.bits ^ sign) - sign;
 }
 
-/* These write the shortest form and return its length. */
+/* These two functions write the shortest form and return its length. */
 static inline size_t leb128_write(uint8_t *bytes, uint64_t value)
 {
 	size_t length = 0;

@@ -1,3 +1,4 @@
+/* Converts between times and the stamps of data versions up to 12. */
 #include "wire/legacy_time.h"
 
 #include "base/units.h"
@@ -9,7 +10,7 @@ static uint64_t distance(uint64_t a, uint64_t b)
 	return a - b < b - a ? a - b : b - a;
 }
 
-/* The first sample tells which clock the file's stamps are on, by which origin it is nearest. */
+/* Guesses the clock of the file's stamps from the origin that the first stamp is nearest to. */
 static uint64_t sample_shift(uint64_t zero_ns, const struct dialect *dialect, uint64_t stamp)
 {
 	uint64_t from_zero = distance(stamp, zero_ns);
@@ -25,7 +26,7 @@ static uint64_t sample_shift(uint64_t zero_ns, const struct dialect *dialect, ui
 	return 0;
 }
 
-void legacy_time_decode(struct legacy_time *stamps, const struct dialect *dialect,
+void legacy_time_decode(struct legacy_time *state, const struct dialect *dialect,
                         struct mlpd_event *event)
 {
 	uint64_t *stamp;
@@ -33,16 +34,16 @@ void legacy_time_decode(struct legacy_time *stamps, const struct dialect *dialec
 
 	if (event->kind == MLPD_SAMPLE) {
 		stamp = &event->sample.stamp;
-		if (!stamps->shift_known)
-			stamps->sample_shift_ns = sample_shift(stamps->zero_ns, dialect, *stamp);
-		stamps->shift_known = true;
-		event->time_ns = *stamp + stamps->sample_shift_ns;
-		needed = stamps->sample_shift_ns;
+		if (!state->shift_known)
+			state->sample_shift_ns = sample_shift(state->zero_ns, dialect, *stamp);
+		state->shift_known = true;
+		event->time_ns = *stamp + state->sample_shift_ns;
+		needed = state->sample_shift_ns;
 	} else {
 		stamp = &event->counter_values.stamp;
 		needed = *stamp > INT64_MAX / NS_PER_MS;
 		if (!needed)
-			event->time_ns = stamps->zero_ns + *stamp * NS_PER_MS;
+			event->time_ns = state->zero_ns + *stamp * NS_PER_MS;
 	}
 	if (needed)
 		event->flags |= MLPD_HAS_STAMP;

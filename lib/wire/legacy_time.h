@@ -1,6 +1,6 @@
 /*
- * Up to version 12, samples and counter values have a stamp in place of a time, and three kinds of
- * sample stamp share the field. These turn stamps into times and back.
+ * Converts between times and stamps. Up to version 12, samples and counter values have a stamp in
+ * place of a time, and a sample's stamp can be on any of three clocks.
  */
 #ifndef WIRE_LEGACY_TIME_H
 #define WIRE_LEGACY_TIME_H
@@ -19,8 +19,8 @@ static inline bool legacy_time_applies(const struct dialect *dialect, uint32_t k
 	       !dialect_has(dialect, HAS_ALL_TIMES);
 }
 
-/* Sets the time from the stamp, which stays only where legacy_time_encode could not restore it. */
-void legacy_time_decode(struct legacy_time *stamps, const struct dialect *dialect,
+/* Sets the time from the stamp. Keeps the stamp only if legacy_time_encode cannot restore it. */
+void legacy_time_decode(struct legacy_time *state, const struct dialect *dialect,
                         struct mlpd_event *event);
 
 /* Sets the stamp from the time, unless the event has MLPD_HAS_STAMP. */

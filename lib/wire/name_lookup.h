@@ -1,4 +1,4 @@
-/* How a printer asks for the names of ids, which only the layers above it can know. */
+/* The callbacks through which a printer gets the names of ids from the layers above. */
 #ifndef WIRE_NAME_LOOKUP_H
 #define WIRE_NAME_LOOKUP_H
 
@@ -19,8 +19,8 @@ enum role {
 };
 
 struct name {
-	const char *text;    /* NULL if the id has none */
-	size_t plain_length; /* its length if it is all ASCII that no output escapes; else 0 */
+	const char *text;    /* NULL if the id has no name */
+	size_t plain_length; /* the length, if the text is ASCII that needs no escapes; else 0 */
 };
 
 struct name_lookup {

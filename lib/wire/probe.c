@@ -1,3 +1,4 @@
+/* Tells the two layouts of data versions 14 and 15 apart, by decoding a buffer in both. */
 #include "wire/probe.h"
 
 #include "base/compiler.h"
@@ -5,11 +6,11 @@
 struct probe_evidence {
 	size_t good_bytes;
 	bool whole;
-	size_t oddities; /* values that Mono never wrote */
+	size_t anomalies; /* values that Mono never wrote */
 	bool seen[KIND_COUNT];
 };
 
-static size_t oddities_of(const struct mlpd_event *event)
+static size_t count_anomalies(const struct mlpd_event *event)
 {
 	size_t count = 0;
 
@@ -28,8 +29,8 @@ static size_t oddities_of(const struct mlpd_event *event)
 	}
 }
 
-static struct probe_evidence examine(struct decoder decoder, uint32_t variant, struct cursor cursor,
-                                     bool *no_memory)
+static struct probe_evidence trial_decode(struct decoder decoder, uint32_t variant,
+                                          struct cursor cursor, bool *no_memory)
 {
 	const uint8_t *start = cursor.at;
 	struct probe_evidence found = {.whole = true};
@@ -49,7 +50,7 @@ static struct probe_evidence examine(struct decoder decoder, uint32_t variant, s
 			*no_memory = true;
 		for (size_t i = 0; i < count; i++) {
 			found.seen[events[i].kind] = true;
-			found.oddities += oddities_of(&events[i]);
+			found.anomalies += count_anomalies(&events[i]);
 		}
 	}
 	arena_free(&arena);
@@ -59,10 +60,10 @@ static struct probe_evidence examine(struct decoder decoder, uint32_t variant, s
 
 size_t probe_decode(const struct decoder *decoder, struct cursor payload, bool *no_memory)
 {
-	return examine(*decoder, MLPD_VARIANT_NONE, payload, no_memory).good_bytes;
+	return trial_decode(*decoder, MLPD_VARIANT_NONE, payload, no_memory).good_bytes;
 }
 
-/* For a damaged buffer. Its first events are delivered, so they too must be in the one layout. */
+/* A damaged buffer's first events are delivered too, so prefer the layout that decodes more. */
 static enum probe_result by_progress(const struct probe_evidence *plain,
                                      const struct probe_evidence *other)
 {
@@ -72,31 +73,33 @@ static enum probe_result by_progress(const struct probe_evidence *plain,
 	                                             : VERDICT_LIKELY_VARIANT;
 }
 
-static enum probe_result judge_early14(const struct decoder *decoder, struct cursor payload,
-                                       bool *no_memory)
+static enum probe_result detect_early14(const struct decoder *decoder, struct cursor payload,
+                                        bool *no_memory)
 {
-	struct probe_evidence late = examine(*decoder, MLPD_VARIANT_NONE, payload, no_memory);
+	struct probe_evidence late = trial_decode(*decoder, MLPD_VARIANT_NONE, payload, no_memory);
 
 	if (late.whole && !late.seen[MLPD_SAMPLE] && !late.seen[MLPD_HELPER] &&
 	    !late.seen[MLPD_ROOTS])
 		return VERDICT_NONE;
 
-	struct probe_evidence early = examine(*decoder, MLPD_VARIANT_EARLY14, payload, no_memory);
+	struct probe_evidence early =
+		trial_decode(*decoder, MLPD_VARIANT_EARLY14, payload, no_memory);
 	if (early.whole != late.whole)
 		return early.whole ? VERDICT_VARIANT : VERDICT_PLAIN;
 	if (!early.whole)
 		return by_progress(&late, &early);
-	if (early.oddities == late.oddities)
+	if (early.anomalies == late.anomalies)
 		return VERDICT_NONE;
-	return early.oddities < late.oddities ? VERDICT_LIKELY_VARIANT : VERDICT_LIKELY_PLAIN;
+	return early.anomalies < late.anomalies ? VERDICT_LIKELY_VARIANT : VERDICT_LIKELY_PLAIN;
 }
 
 /* A true version 15 has shown a vtable or a root range before its first object. */
-static enum probe_result judge_false15(const struct decoder *decoder, struct cursor payload,
-                                       bool *no_memory)
+static enum probe_result detect_false15(const struct decoder *decoder, struct cursor payload,
+                                        bool *no_memory)
 {
-	struct probe_evidence plain = examine(*decoder, MLPD_VARIANT_NONE, payload, no_memory);
-	struct probe_evidence other = examine(*decoder, MLPD_VARIANT_FALSE15, payload, no_memory);
+	struct probe_evidence plain = trial_decode(*decoder, MLPD_VARIANT_NONE, payload, no_memory);
+	struct probe_evidence other =
+		trial_decode(*decoder, MLPD_VARIANT_FALSE15, payload, no_memory);
 
 	if (!other.whole)
 		return plain.whole || plain.seen[MLPD_VTABLE_LOAD] ? VERDICT_PLAIN
@@ -111,6 +114,6 @@ static enum probe_result judge_false15(const struct decoder *decoder, struct cur
 enum probe_result probe_variant(const struct decoder *plain, struct cursor payload, bool *no_memory)
 {
 	if (plain->dialect.other_variant == MLPD_VARIANT_EARLY14)
-		return judge_early14(plain, payload, no_memory);
-	return judge_false15(plain, payload, no_memory);
+		return detect_early14(plain, payload, no_memory);
+	return detect_false15(plain, payload, no_memory);
 }

@@ -1,6 +1,6 @@
 /*
- * Decoding a buffer only to see whether, and in which layout, it makes sense. When memory runs out
- * these set *no_memory, and their result means nothing.
+ * Decodes a buffer on trial, to see whether it is valid and in which layout. When memory runs out,
+ * both functions set *no_memory, and their result is meaningless.
  */
 #ifndef WIRE_PROBE_H
 #define WIRE_PROBE_H
@@ -13,13 +13,13 @@ size_t probe_decode(const struct decoder *decoder, struct cursor payload, bool *
 enum probe_result {
 	VERDICT_NONE,
 	VERDICT_PLAIN,
-	/* These two give way to a buffer that decodes in one layout only. */
+	/* A later buffer that decodes in only one layout overrides the two LIKELY results. */
 	VERDICT_LIKELY_PLAIN,
 	VERDICT_LIKELY_VARIANT,
 	VERDICT_VARIANT
 };
 
-/* What one buffer tells about the layout of a trace whose version has a variant. */
+/* Returns what a buffer shows about the layout of a trace whose version has a variant. */
 enum probe_result probe_variant(const struct decoder *plain, struct cursor payload,
                                 bool *no_memory);
 
