@@ -89,7 +89,7 @@ CODEC_OP void real(struct wire *w, const char *key, double *value)
 	print_real(w->out, *value);
 }
 
-CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding)
+CODEC_BULKY void string(struct wire *w, const char *key, const char **value, unsigned coding)
 {
 	(void)coding;
 	put_key(w, key);

@@ -113,7 +113,7 @@ CODEC_OP void real(struct wire *w, const char *key, double *value)
 		fail(w, key, values_real(json, value));
 }
 
-CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding)
+CODEC_BULKY void string(struct wire *w, const char *key, const char **value, unsigned coding)
 {
 	json_t *json = member(w, key, coding);
 	char hex_key[32];

@@ -68,7 +68,7 @@ CODEC_OP void suffixed_key(struct wire *w, const char *key, const char *suffix)
 #define put_key(w, key) suffixed_key(w, key, "")
 
 /* In the end_ functions, `at` is the result of out_begin or begin_key. */
-CODEC_OP void end_number(struct out *out, char *at, bool negative, uint64_t magnitude)
+CODEC_BULKY void end_number(struct out *out, char *at, bool negative, uint64_t magnitude)
 {
 	bool quoted = magnitude > JSON_MAX_EXACT;
 
@@ -83,7 +83,7 @@ CODEC_OP void end_number(struct out *out, char *at, bool negative, uint64_t magn
 	out_end(out, at + quoted);
 }
 
-CODEC_OP void end_address(struct out *out, char *at, uint64_t value)
+CODEC_BULKY void end_address(struct out *out, char *at, uint64_t value)
 {
 	if (!at)
 		return;
@@ -184,7 +184,7 @@ CODEC_OP void real(struct wire *w, const char *key, double *value)
 	print_real(w->out, *value);
 }
 
-CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding)
+CODEC_BULKY void string(struct wire *w, const char *key, const char **value, unsigned coding)
 {
 	const char *text = *value ? *value : "";
 

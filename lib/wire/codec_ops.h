@@ -50,24 +50,28 @@ struct list {
 struct wire;
 
 /*
- * A CODEC_HOT function has every CODEC_OP inlined, and a CODEC_COLD one calls them, which compiles
- * far faster. clang flattens only one level of calls, so there inlining is forced everywhere; but
- * not without optimization, where the frames would add up to more than a signal handler's stack.
+ * A CODEC_OP is always inlined, so that its constant arguments fold away; but not without
+ * optimization, where the frames would add up to more than a signal handler's stack. A CODEC_BULKY
+ * function is inlined only into CODEC_HOT functions, as a copy for each field is slow to compile.
  */
-#if defined(__clang__) && defined(__OPTIMIZE__)
+#ifdef __OPTIMIZE__
 #define CODEC_OP static ALWAYS_INLINE
 #else
 #define CODEC_OP static inline
 #endif
-#define NOINLINE __attribute__((noinline))
+#ifdef __clang__ /* whose flatten reaches only one level of calls */
+#define CODEC_BULKY CODEC_OP
+#else
+#define CODEC_BULKY static
+#endif
 #define CODEC_HOT __attribute__((flatten))
-#define CODEC_COLD static __attribute__((noinline, cold))
+#define NOINLINE __attribute__((noinline))
 
 CODEC_OP void fail(struct wire *w, const char *key, const char *why);
 CODEC_OP void number(struct wire *w, const char *key, uint64_t *value, unsigned coding);
 CODEC_OP void integer(struct wire *w, const char *key, int64_t *value, unsigned coding);
 CODEC_OP void real(struct wire *w, const char *key, double *value);
-CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding);
+CODEC_BULKY void string(struct wire *w, const char *key, const char **value, unsigned coding);
 
 /* Returns item `index` of a list, or ends the list and returns NULL. */
 CODEC_OP void *list_next(struct wire *w, struct list *list);

@@ -51,7 +51,7 @@ CODEC_OP uint64_t fixed(struct wire *w, const char *key, size_t size)
 	return le64toh(value);
 }
 
-CODEC_OP struct leb128 leb(struct wire *w, const char *key)
+CODEC_BULKY struct leb128 leb(struct wire *w, const char *key)
 {
 	struct leb128 read = leb128_read(w->c.at, bytes_left(w));
 
@@ -63,7 +63,7 @@ CODEC_OP struct leb128 leb(struct wire *w, const char *key)
 }
 
 /* Reads a number that usually has one or two bytes. */
-CODEC_OP uint64_t short_leb(struct wire *w, const char *key)
+CODEC_BULKY uint64_t short_leb(struct wire *w, const char *key)
 {
 	struct leb128 read = {0};
 
@@ -137,7 +137,7 @@ CODEC_OP void real(struct wire *w, const char *key, double *value)
 	memcpy(value, &bits, sizeof(bits));
 }
 
-CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding)
+CODEC_BULKY void string(struct wire *w, const char *key, const char **value, unsigned coding)
 {
 	bool counted = (coding & ~(unsigned)OPTIONAL) == COUNTED;
 	size_t size = counted ? fixed(w, key, 4) : 0;
@@ -178,7 +178,7 @@ CODEC_OP void length(struct wire *w, size_t *count, unsigned units)
 		*count = (size_t)stored / units;
 }
 
-CODEC_OP void *storage(struct wire *w, const void *items, size_t *count, size_t item_size)
+CODEC_BULKY void *storage(struct wire *w, const void *items, size_t *count, size_t item_size)
 {
 	void *room = *count ? arena_alloc(w->arena, *count, item_size) : NULL;
 
@@ -201,7 +201,7 @@ CODEC_OP size_t read_methods_fast(struct wire *w, uint64_t *methods, size_t coun
 }
 
 /* A list without a count doubles its room whenever the index reaches a power of two. */
-CODEC_OP void grow_list(struct wire *w, struct list *list)
+CODEC_BULKY void grow_list(struct wire *w, struct list *list)
 {
 	size_t room = list->index ? 2 * list->index : 1;
 	void *old, *items;

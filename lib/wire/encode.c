@@ -34,7 +34,7 @@ CODEC_OP void fixed(struct wire *w, uint64_t value, size_t size)
 	out_bytes(w->out, &little, size);
 }
 
-CODEC_OP void uleb(struct wire *w, uint64_t value)
+CODEC_BULKY void uleb(struct wire *w, uint64_t value)
 {
 	if (out_room(w->out, LEB128_MAX_BYTES))
 		w->out->length += leb128_write((uint8_t *)w->out->data + w->out->length, value);
@@ -48,7 +48,7 @@ CODEC_OP void sleb(struct wire *w, int64_t value)
 }
 
 /* A 32-bit Mono subtracts in 32 bits. */
-CODEC_OP void put_delta(struct wire *w, uint64_t delta)
+CODEC_BULKY void put_delta(struct wire *w, uint64_t delta)
 {
 	sleb(w, w->dialect.address_mask == UINT32_MAX ? (int32_t)delta : (int64_t)delta);
 }
@@ -127,7 +127,7 @@ CODEC_OP void real(struct wire *w, const char *key, double *value)
 	number(w, key, &bits, FIXED64);
 }
 
-CODEC_OP void string(struct wire *w, const char *key, const char **value, unsigned coding)
+CODEC_BULKY void string(struct wire *w, const char *key, const char **value, unsigned coding)
 {
 	const char *text = *value ? *value : "";
 	size_t size = strlen(text) + 1;

@@ -72,7 +72,7 @@ CODEC_OP bool flagged(struct wire *w, const char *key, struct mlpd_event *e, uin
 	return set;
 }
 
-CODEC_OP void backtrace(struct wire *w, struct mlpd_event *e, struct mlpd_stack *stack)
+CODEC_BULKY void backtrace(struct wire *w, struct mlpd_event *e, struct mlpd_stack *stack)
 {
 	if (flagged(w, "frames", e, MLPD_HAS_STACK))
 		frames(w, stack, false);
@@ -94,7 +94,7 @@ CODEC_OP void stamp(struct wire *w, struct mlpd_event *e, uint64_t *value)
 
 /* ---- Headers ---- */
 
-CODEC_COLD void header_fields(struct wire *w, struct mlpd_header *h)
+static NOINLINE void header_fields(struct wire *w, struct mlpd_header *h)
 {
 	number32(w, "major", &h->major, BYTE | OPTIONAL);
 	number32(w, "minor", &h->minor, BYTE | OPTIONAL);
@@ -516,7 +516,7 @@ CODEC_OP void coverage_statement_fields(struct wire *w, struct mlpd_coverage_sta
 #define cleared(member) \
 	(READING ? (__typeof__(&e->member))memset(&e->member, 0, sizeof(e->member)) : &e->member)
 
-CODEC_COLD void rare_event_fields(struct wire *w, struct mlpd_event *e)
+static NOINLINE void rare_event_fields(struct wire *w, struct mlpd_event *e)
 {
 	switch ((enum mlpd_kind)e->kind) {
 	case MLPD_BUFFER:
@@ -645,6 +645,8 @@ CODEC_OP void event_fields(struct wire *w, struct mlpd_event *e)
 		heap_object_fields(w, cleared(heap_object));
 	} else if (e->kind == MLPD_SAMPLE) {
 		sample_fields(w, e, cleared(sample));
+	} else if (!BINARY) {
+		rare_event_fields(w, e);
 	} else {
 		/* If the address of the caller's struct escaped, it could not stay in registers. */
 		struct wire copy = *w;
