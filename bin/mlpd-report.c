@@ -76,7 +76,7 @@ static void check_recorded(struct cli *cli, const struct report_plan *plan,
 		if (flag_at(json_object_get(results->root, section->name), "recorded"))
 			continue;
 		out_text(&lacks, missing++ ? "; and " : "");
-		section_spell_lack(section, &lacks);
+		section_format_lack(section, &lacks);
 	}
 	if (missing)
 		(missing < plan->shown ? cli_note : cli_error)(

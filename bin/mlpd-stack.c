@@ -130,7 +130,7 @@ int main(int argc, char **argv)
 
 	const struct writer *writer = &writers[cli.format];
 	parse_profile_options(&cli, weight, snapshot, &wanted);
-	wanted.spell = writer->escape;
+	wanted.escape = writer->escape;
 	wanted.by_thread = view.by_thread || writer->needs_threads;
 	output_open(&output, &cli, false);
 	load_profile(&cli, &cli.files, &wanted, &profile);

@@ -92,19 +92,19 @@ static int write_tree(const struct heap_query *query, struct profile_options opt
 int heap_query_write_folded(const struct heap_query *query, struct out *out,
                             struct mlpd_error *error)
 {
-	return write_tree(query, (struct profile_options){.spell = folded_escape}, folded_write,
+	return write_tree(query, (struct profile_options){.escape = folded_escape}, folded_write,
 	                  out, error);
 }
 
 int heap_query_write_svg(const struct heap_query *query, struct out *out, struct mlpd_error *error)
 {
-	return write_tree(query, (struct profile_options){.spell = out_printable}, flame_write_svg,
+	return write_tree(query, (struct profile_options){.escape = out_printable}, flame_write_svg,
 	                  out, error);
 }
 
 int heap_query_write_html(const struct heap_query *query, struct out *out, struct mlpd_error *error)
 {
 	return write_tree(query,
-	                  (struct profile_options){.by_thread = true, .spell = out_printable},
+	                  (struct profile_options){.by_thread = true, .escape = out_printable},
 	                  flame_write_html, out, error);
 }

@@ -209,7 +209,7 @@ const struct mlpd_stack *mlpd_trace_stack(struct mlpd_trace *trace)
 {
 	struct stack_view view = site_stack(trace->stack, &trace->event);
 
-	if (view.methods)
+	if (view.is_backtrace)
 		return kind_stack(&trace->event);
 	if (!vec_reserve(&trace->methods, view.depth + 1))
 		return NULL;

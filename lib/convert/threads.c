@@ -5,7 +5,7 @@
 
 bool plan_thread_event(struct thread_plan *threads, const struct mlpd_event *event)
 {
-	if (!threads_note(&threads->threads, event))
+	if (!threads_add_event(&threads->threads, event))
 		return false;
 	if (event->kind == MLPD_THREAD_START)
 		return time_map_add(&threads->starts, event->thread, event->time_ns, 0);

@@ -263,7 +263,7 @@ static void keep_with_stack(struct filter_state *state, const struct filter_thre
 	struct stack_view view = site_stack(&thread->stack, e);
 	struct mlpd_event copy = *e;
 
-	if (view.frames && view.depth && !thread->is_shown &&
+	if (!view.is_backtrace && view.depth && !thread->is_shown &&
 	    kind_takes_stack(&state->process->dialect, e->kind)) {
 		uint64_t *methods = arena_alloc(&state->arena, view.depth, sizeof(*methods));
 

@@ -61,7 +61,7 @@ static void format_thread(struct roots *roots, const char *what, struct process 
 	struct thread thread = threads_at(&process->threads, id, roots->time_ns);
 
 	out_text(&roots->name, what);
-	thread_spell(&thread, &roots->name);
+	thread_format(&thread, &roots->name);
 }
 
 static bool format_static(struct roots *roots, uint64_t vtable, struct labels *labels,

@@ -184,7 +184,7 @@ static uint32_t site_node(struct aggregator *agg, struct profile_thread *thread,
 {
 	struct stack_view view = site_stack(&thread->stack, e);
 
-	if (view.methods)
+	if (view.is_backtrace)
 		return backtrace_node(agg, thread->root_node, kind_stack(e), e->time_ns);
 	return view.depth ? top_node(agg, thread)
 	                  : remark_node(agg, thread->root_node, NO_STACK_LABEL);

@@ -32,7 +32,7 @@ int profile_init(struct profile *profile, const struct profile_options *options,
 	*profile = (struct profile){
 		.options = *options,
 		.weight = options->weight,
-		.labels = {.short_names = options->short_names, .spell = options->spell}};
+		.labels = {.short_names = options->short_names, .escape = options->escape}};
 	return calltree_init(&profile->tree) ? 0 : error_memory(error);
 }
 

@@ -12,7 +12,7 @@ struct profile_options {
 	const struct weight *weight; /* NULL: the first weight that any of the traces has */
 	bool idle, wrappers, by_thread, short_names, offsets;
 	size_t snapshot; /* for MEASURE_LIVE: its number in each process, or SNAPSHOTS_LAST */
-	void (*spell)(struct out *out, const char *text); /* see struct labels */
+	void (*escape)(struct out *out, const char *text); /* see struct labels */
 };
 
 /* What the user may need to be told about the stacks. */

@@ -81,7 +81,7 @@ const json_t *metric_figures(const struct metric *metric, const json_t *root, st
 	} else if (!flag_at(figures, "recorded") || flag_at(figures, "partial")) {
 		out_text(why, flag_at(figures, "recorded") ? "one of the traces has "
 		                                           : "the trace has ");
-		section_spell_lack(section, why);
+		section_format_lack(section, why);
 	} else if (json_is_null(figure) && place->lack) {
 		out_text(why, place->lack);
 	} else if (!json_is_integer(figure) || json_integer_value(figure) < 0) {

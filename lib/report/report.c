@@ -30,7 +30,7 @@ int report_init(struct report *report, const struct report_options *options,
 {
 	*report = (struct report){
 		.options = options,
-		.labels = {.short_names = options->short_names, .spell = out_printable}};
+		.labels = {.short_names = options->short_names, .escape = out_printable}};
 	if (labels_add(&report->labels, LABEL_REMARK, "") == NO_LABEL ||
 	    !vec_reserve(&report->parts, options->sections.count))
 		return error_memory(error);

@@ -60,7 +60,7 @@ extern const struct section section_header, section_jit, section_gc, section_sam
 extern const struct section *const sections[];
 
 /* Appends "no calls; record with ...". */
-void section_spell_lack(const struct section *section, struct out *out);
+void section_format_lack(const struct section *section, struct out *out);
 
 /* For a section that prints zeros even if not recorded: prints a line that says so. */
 void section_print_lack(const struct section *section, const json_t *figures, struct out *out);

@@ -23,7 +23,7 @@ const struct section *const sections[] = {
 	NULL,
 };
 
-void section_spell_lack(const struct section *section, struct out *out)
+void section_format_lack(const struct section *section, struct out *out)
 {
 	out_format(out, "no %s; record with %s", section->events, section->recording);
 }
@@ -87,7 +87,7 @@ uint32_t report_thread(struct report *report, uint64_t id, uint64_t time_ns)
 	struct thread thread = threads_at(&report->process->threads, id, time_ns);
 	struct out text = {0};
 
-	thread_spell(&thread, &text);
+	thread_format(&thread, &text);
 
 	uint32_t label = labels_add(&report->labels, LABEL_THREAD, out_string(&text));
 	label = report_label(report, text.errnum ? NO_LABEL : label);

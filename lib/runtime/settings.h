@@ -48,7 +48,7 @@ enum sampler {
 	SAMPLER_EVENT /* each thread by a hardware counter */
 };
 
-enum snapshots {
+enum snapshot_schedule {
 	SNAPSHOTS_NONE,
 	SNAPSHOTS_ON_DEMAND,
 	SNAPSHOTS_BY_COUNT, /* after every so many major collections */
@@ -64,7 +64,7 @@ struct settings {
 	uint64_t max_frames, call_depth;
 	VEC(const char *) call_globs;
 	const char *callspec;
-	enum snapshots snapshots;
+	enum snapshot_schedule snapshots;
 	uint64_t snapshot_every; /* collections or milliseconds */
 	bool snapshot_at_exit;
 	const char *output, *control;

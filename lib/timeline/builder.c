@@ -42,7 +42,7 @@ struct timeline_builder *builder_create(struct timeline *timeline, struct proces
 	builder->process = process;
 	builder->error = error;
 	builder->labels.short_names = timeline->options.short_names;
-	builder->labels.spell = out_text;
+	builder->labels.escape = out_text;
 	builder_begin_threads(builder);
 	return builder;
 }

@@ -193,7 +193,7 @@ static void on_thread(struct timeline_builder *builder, const struct mlpd_event 
 
 	out_text(&builder->text, e->kind == MLPD_THREAD_START ? "start " : "end ");
 	out_text(&builder->text, thread.name ? "thread " : "");
-	thread_spell(&thread, &builder->text);
+	thread_format(&thread, &builder->text);
 	add_instant(builder, TRACK_RUNTIME, builder_label(builder), e->time_ns);
 }
 

@@ -34,7 +34,7 @@ static uint32_t thread_track(struct timeline_builder *builder, const struct thre
 	if ((size_t)number < builder->thread_tracks.count)
 		return builder->thread_tracks.items[number];
 	for (enum lane lane = LANE_CALLS; lane <= LANE_EVENTS; lane++) {
-		thread_spell(thread, &builder->text);
+		thread_format(thread, &builder->text);
 
 		uint32_t track = builder_track(builder, lane, categories[lane]);
 		builder->tracks.items[track].limit_ns = thread->last_ns;

@@ -51,7 +51,7 @@ static bool add_reading(struct counters *counters, uint64_t time_ns,
 	return vec_push(&counter->late_readings, late_reading);
 }
 
-bool counters_note(struct counters *counters, const struct mlpd_event *e)
+bool counters_add(struct counters *counters, const struct mlpd_event *e)
 {
 	bool described = e->kind == MLPD_COUNTER_INFO;
 	size_t count = described ? e->counter_info.count : e->counter_values.count;

@@ -33,12 +33,12 @@ struct counters {
 };
 
 /* Adds an event of counter descriptions or readings. False when memory runs out. */
-bool counters_note(struct counters *counters, const struct mlpd_event *event);
+bool counters_add(struct counters *counters, const struct mlpd_event *event);
 
 /* Call after the first pass and before each later pass, or values add up in file order. */
 bool counters_finish(struct counters *counters);
 
-/* NULL for an index that counters_note has not seen. */
+/* NULL for an index that counters_add has not seen. */
 struct counter *counters_find(const struct counters *counters, uint64_t index);
 
 /* Whether the reading is a change, not a value. */

@@ -59,7 +59,7 @@ static bool is_wait_wrapper(const char *name)
 	return is_blocking_call(parts.member);
 }
 
-bool idle_note(struct idle *idle, const struct mlpd_event *e)
+bool idle_add_sample(struct idle *idle, const struct mlpd_event *e)
 {
 	if (!e->sample.count || !e->sample.stack.depth)
 		return true;
@@ -84,7 +84,7 @@ static bool add_hits(struct idle *idle, uint64_t ip, uint64_t hits)
 	return before + hits < MIN_HITS || vec_push(&idle->waits, ip);
 }
 
-bool idle_mark(struct idle *idle, uint64_t ip)
+bool idle_add_address(struct idle *idle, uint64_t ip)
 {
 	return add_hits(idle, ip, MIN_HITS);
 }

@@ -19,10 +19,10 @@ struct idle {
 };
 
 /* Call with every sample of the process. False when memory runs out. */
-bool idle_note(struct idle *idle, const struct mlpd_event *sample);
+bool idle_add_sample(struct idle *idle, const struct mlpd_event *sample);
 
 /* Adds an address to `waits`. False when memory runs out. */
-bool idle_mark(struct idle *idle, uint64_t ip);
+bool idle_add_address(struct idle *idle, uint64_t ip);
 
 /* Call once all names are known. False when memory runs out. */
 bool idle_finish(struct process *process);

@@ -11,7 +11,7 @@ static uint32_t intern_label(struct labels *labels, enum label_kind kind)
 	struct out *escaped = &labels->escaped;
 
 	escaped->length = 0;
-	labels->spell(escaped, out_string(&labels->plain));
+	labels->escape(escaped, out_string(&labels->plain));
 	labels->plain.length = 0;
 
 	const char *text = out_string(escaped);
@@ -100,7 +100,7 @@ uint32_t labels_class_named(struct labels *labels, const char *name)
 uint32_t labels_thread(struct labels *labels, const struct thread *thread)
 {
 	out_char(&labels->plain, '[');
-	thread_spell(thread, &labels->plain);
+	thread_format(thread, &labels->plain);
 	out_char(&labels->plain, ']');
 	return intern_label(labels, LABEL_THREAD);
 }

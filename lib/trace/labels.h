@@ -25,7 +25,7 @@ enum label_kind {
 struct labels {
 	bool short_names;
 	/* Appends the text escaped for the output. It runs before interning, so may merge names. */
-	void (*spell)(struct out *out, const char *text);
+	void (*escape)(struct out *out, const char *text);
 	bool mixed; /* stacks continue into native code, so P/Invoke wrappers count as wrappers */
 	struct intern text;
 	VEC(uint8_t) kinds;

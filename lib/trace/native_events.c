@@ -1,3 +1,4 @@
+/* Translates between the stored form of the native heap and KIND_MALLOC and KIND_FREE. */
 #include "trace/native_events.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /*
- * The native heap in a trace. MLPD has no events for it, so a block is an object of a made-up
- * class, and its free is the end of a finalizer that never started. See mlpd(5). The first feed
- * here gives those events kinds of their own, so that nothing above takes them for managed ones.
+ * The native heap in a trace. MLPD has no events for malloc and free, so a block is an object of a
+ * made-up class, and its free is the end of a finalizer that never started. See mlpd(5). This event
+ * source gives those events kinds of their own, so that no analysis takes them for managed events.
  */
 #ifndef TRACE_NATIVE_EVENTS_H
 #define TRACE_NATIVE_EVENTS_H

@@ -47,7 +47,7 @@ static bool add_symbol(struct process *process, const struct mlpd_event *event)
 	if (annotation.kind == ANNOTATION_WITHOUT)
 		process->dropped_kinds |= annotation.value;
 	if (annotation.kind == ANNOTATION_IDLE)
-		return idle_mark(&process->idle, annotation.value);
+		return idle_add_address(&process->idle, annotation.value);
 	return annotation.kind || code_map_add(process, event);
 }
 
@@ -68,17 +68,17 @@ bool process_add_event(struct process *process, const struct mlpd_event *e)
 	case MLPD_THREAD_START:
 	case MLPD_THREAD_END:
 	case MLPD_THREAD_NAME:
-		return threads_note(&process->threads, e);
+		return threads_add_event(&process->threads, e);
 	case MLPD_HELPER:
 	case MLPD_BINARY:
 		return code_map_add(process, e);
 	case MLPD_SYMBOL:
 		return add_symbol(process, e);
 	case MLPD_SAMPLE:
-		return process->sampling.by_agent || idle_note(&process->idle, e);
+		return process->sampling.by_agent || idle_add_sample(&process->idle, e);
 	case MLPD_COUNTER_INFO:
 	case MLPD_COUNTER_VALUES:
-		return counters_note(&process->counters, e);
+		return counters_add(&process->counters, e);
 	default:
 		return true;
 	}

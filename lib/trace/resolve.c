@@ -1,3 +1,4 @@
+/* Looks ids up for the printers, through a cache of recent names. */
 #include "trace/resolve.h"
 
 #include <stdlib.h>
@@ -71,7 +72,7 @@ static const char *counter(struct name_lookup *lookup, const struct mlpd_event *
 
 int resolver_open(struct resolver *resolver, struct event_source *source, struct mlpd_error *error)
 {
-	*resolver = (struct resolver){.lookup = {name, counter}, .surveyed = source};
+	*resolver = (struct resolver){.lookup = {name, counter}, .knows_all_names = source};
 	if (!source)
 		return 0;
 	resolver->recent = calloc(RECENT_COUNT, sizeof(*resolver->recent));
@@ -82,7 +83,8 @@ int resolver_open(struct resolver *resolver, struct event_source *source, struct
 int resolver_advance(struct resolver *resolver, const struct mlpd_event *events, size_t count,
                      struct mlpd_error *error)
 {
-	if (!resolver->surveyed && trace_index_add(&resolver->index, events, count, error) < 0)
+	if (!resolver->knows_all_names &&
+	    trace_index_add(&resolver->index, events, count, error) < 0)
 		return -1;
 	if (events->kind == MLPD_HEADER)
 		resolver->process =

@@ -6,7 +6,7 @@
 
 #define RESOLVER_RECENT_BITS 12
 
-/* An answer, and the times for which it holds. */
+/* A cached name, and the times for which the id has that name. */
 struct recent_name {
 	uint64_t id, first_ns, last_ns;
 	struct name name;
@@ -16,14 +16,14 @@ struct recent_name {
 struct resolver {
 	struct name_lookup lookup;
 	struct trace_index index;
-	bool surveyed; /* else it knows only the names that have gone by */
+	bool knows_all_names; /* otherwise only those of the events so far */
 	size_t headers_seen;
 	struct process *process;
 	struct out text;
-	struct recent_name *recent; /* only if surveyed */
+	struct recent_name *recent; /* a cache, only with `knows_all_names` */
 };
 
-/* With a feed, reads it once so that late names are known too, and rewinds it. */
+/* A source is read once and rewound, so that late names are known too. It may be NULL. */
 int resolver_open(struct resolver *resolver, struct event_source *source, struct mlpd_error *error);
 
 /* Call with each batch before it is printed. */

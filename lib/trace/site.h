@@ -7,8 +7,11 @@
 
 /* A stack that is either a backtrace or a thread's open frames. */
 struct stack_view {
-	const uint64_t *methods; /* of a backtrace, root first; or NULL */
-	const struct frame *frames;
+	bool is_backtrace;
+	union { /* root first */
+		const uint64_t *methods;
+		const struct frame *frames;
+	};
 	size_t depth;
 	uint64_t time_ns; /* of a backtrace */
 };
@@ -20,7 +23,8 @@ static inline struct stack_view site_stack(const struct callstack *stack,
 	const struct mlpd_stack *backtrace = kind_stack(event);
 
 	if (backtrace && backtrace->depth)
-		return (struct stack_view){.methods = backtrace->methods,
+		return (struct stack_view){.is_backtrace = true,
+		                           .methods = backtrace->methods,
 		                           .depth = backtrace->depth,
 		                           .time_ns = event->time_ns};
 	if (!stack)
@@ -32,7 +36,7 @@ static inline struct stack_view site_stack(const struct callstack *stack,
 static inline struct frame stack_view_frame(const struct stack_view *view, size_t index)
 {
 	index = view->depth - 1 - index;
-	if (view->frames)
+	if (!view->is_backtrace)
 		return view->frames[index];
 	return (struct frame){.method = view->methods[index], .time_ns = view->time_ns};
 }

@@ -10,7 +10,7 @@ enum {
 	STEP_NAME
 };
 
-bool threads_note(struct threads *threads, const struct mlpd_event *event)
+bool threads_add_event(struct threads *threads, const struct mlpd_event *event)
 {
 	uint64_t step = event->kind == MLPD_THREAD_START ? STEP_START : STEP_END;
 
@@ -93,7 +93,7 @@ struct thread threads_at(struct threads *threads, uint64_t id, uint64_t time_ns)
 	                : (struct thread){.id = id, .last_ns = UINT64_MAX, .ordinal = 1};
 }
 
-void thread_spell(const struct thread *thread, struct out *out)
+void thread_format(const struct thread *thread, struct out *out)
 {
 	if (thread->name || !thread->id) {
 		out_text(out, thread->name ? thread->name : "unknown thread");

@@ -29,9 +29,9 @@ struct threads {
 };
 
 /* Adds a thread's start, end or name. False when memory runs out. */
-bool threads_note(struct threads *threads, const struct mlpd_event *event);
+bool threads_add_event(struct threads *threads, const struct mlpd_event *event);
 
-/* Call after threads_note and before the next look-up. False when memory runs out. */
+/* Call after threads_add_event and before the next look-up. False when memory runs out. */
 bool threads_finish(struct threads *threads);
 
 struct thread threads_at(struct threads *threads, uint64_t id, uint64_t time_ns);
@@ -43,7 +43,7 @@ static inline uint64_t thread_of(const struct mlpd_event *event)
 }
 
 /* Appends the name, else "thread 0x7f12 #2", else "unknown thread". */
-void thread_spell(const struct thread *thread, struct out *out);
+void thread_format(const struct thread *thread, struct out *out);
 
 void threads_free(struct threads *threads);
 
