@@ -16,16 +16,18 @@ weights() {
 		(select(.allocations.count > 0) | "alloc-bytes")' "$expect"
 }
 
-# adds_up WEIGHT OPTION COMPLEMENT VALUE: the first half from the file, the second through pipes.
+# adds_up WEIGHT OPTION COMPLEMENT VALUE...: the first half from the file, the second through pipes.
 adds_up() {
-	local stack=(mlpd-stack --by-thread --wrappers --of "$1")
+	local value stack=(mlpd-stack --by-thread --wrappers --of "$1")
 	lenient "${stack[@]}" "$trace" >whole
 	[[ -s whole ]]
-	lenient "${stack[@]}" "$2" "$4" "$trace" >first
-	# shellcheck disable=SC2002 # the pipe is what is tested
-	cat "$trace" | lenient mlpd-filter "$3" "$4" >part
-	lenient "${stack[@]}" <part >second
-	merged first second | diff - whole >difference || { head -c 2000 difference && false; }
+	for value in "${@:4}"; do
+		lenient "${stack[@]}" "$2" "$value" "$trace" >first
+		# shellcheck disable=SC2002 # the pipe is what is tested
+		cat "$trace" | lenient mlpd-filter "$3" "$value" >part
+		lenient "${stack[@]}" <part >second
+		merged first second | diff - whole >difference || { head -c 2000 difference && false; }
+	done
 }
 
 # The times of events at those fractions of the file, where much is going on.
@@ -40,11 +42,10 @@ cuts() {
 
 @test "--to and --from add up" {
 	check() {
-		local weight cut
-		for cut in $(cuts); do
-			for weight in $(weights); do
-				adds_up "$weight" --to --from "$cut"
-			done
+		local weight cuts
+		mapfile -t cuts < <(cuts)
+		for weight in $(weights); do
+			adds_up "$weight" --to --from "${cuts[@]}"
 		done
 	}
 	each '*' check

@@ -77,7 +77,9 @@ spoil() {
 		mlpd-cat "$trace" >lines
 		for command in 'mlpd-stack --of call-time --by-thread' 'mlpd-stack --of alloc-bytes' \
 			'mlpd-report -f json --reports=call,stats' 'mlpd-report -f json --traces --reports=call'; do
-			$command -q "$trace" | cmp - <($command -q lines)
+			$command -q "$trace" >wanted
+			[[ -s wanted ]]
+			$command -q lines | cmp - wanted
 		done
 	done
 }

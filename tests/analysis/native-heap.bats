@@ -86,12 +86,17 @@ example() {
 # bats test_tags=sweep
 @test "on a real trace, a part and the rest add up in all five weights" {
 	local real=$DATA/agent/native.mlpd.gz weight cut part rest
-	cut=$(mlpd-cat "$real" | jq -s 'map(select(.type == "alloc").time) | sort | .[length * 3 / 4 | floor]')ns
+	mlpd-cat "$real" | awk -F '[:,]' '$2 == "\"alloc\"" { print $4 }' | sort -n >alloc-times
+	cut=$(sed -n "$(($(wc -l <alloc-times) * 3 / 4 + 1))p" alloc-times)ns
+	for weight in "${WEIGHTS[@]}"; do
+		mlpd-stack --of "$weight" "$real" | merged >"$weight"
+		[[ -s $weight ]]
+	done
 	while read -r part rest; do
 		mlpd-filter "$part" -o part "$real"
 		mlpd-filter "$rest" -o rest <"$real"
 		for weight in "${WEIGHTS[@]}"; do
-			same "$(mlpd-stack -q --of "$weight" part rest | merged)" "$(mlpd-stack --of "$weight" "$real" | merged)"
+			mlpd-stack -q --of "$weight" part rest | merged | cmp - "$weight"
 		done
 	done <<-EOF
 		--to=$cut --from=$cut

@@ -6,30 +6,34 @@ load ../helpers
 
 # Runs a tool on the trace, which ends with status 3 exactly if the trace is cut.
 tool() {
-	local status=0
+	local status=0 wanted=0
 	"$@" -q "$trace" 2>errors || status=$?
-	same "$status" "$(jq 'if .truncated then 3 else 0 end' "$expect")"
+	! grep -q '"truncated": *true' "$expect" || wanted=3
+	same "$status" "$wanted"
 }
 
-# weighs WEIGHT TOTAL [LEAVES]: the last two are jq paths into the expect file.
+# weighs WEIGHT TOTAL [LEAVES]: LEAVES is a jq path into the expect file.
 weighs() {
-	local wanted
-	wanted=$(jq "$2 // 0" "$expect")
-	((wanted > 0)) || return 0
+	(($2 > 0)) || return 0
 	tool mlpd-stack --of "$1" --wrappers --idle >stacks
-	same "$(total stacks)" "$wanted"
+	same "$(total stacks)" "$2"
 	sort -c stacks
+	[[ -n ${3-} ]] || return 0
 	same "$(leaves stacks | jq -c --slurpfile e "$expect" \
-		". as \$got | \$e[0] | ${3:-null} // {} | with_entries(select(.value != \$got[.key | gsub(\";\"; \":\")]))")" '{}'
+		". as \$got | \$e[0] | $3 // {} | with_entries(select(.value != \$got[.key | gsub(\";\"; \":\")]))")" '{}'
 }
 
 @test "mlpd-stack gives the expected calls, allocations, throws and samples" {
 	check() {
-		weighs calls .calls.total .calls.methods
-		weighs alloc-count .allocations.count '(.allocations.classes | map_values(.count))'
-		weighs alloc-bytes .allocations.bytes '(.allocations.classes | map_values(.bytes))'
-		weighs throws .exceptions.throws
-		weighs samples .samples.total .samples.methods
+		local totals calls count bytes throws samples
+		totals=$(jq -r '[.calls.total, .allocations.count, .allocations.bytes, .exceptions.throws,
+			.samples.total] | map(. // 0) | @tsv' "$expect")
+		read -r calls count bytes throws samples <<<"$totals"
+		weighs calls "$calls" .calls.methods
+		weighs alloc-count "$count" '(.allocations.classes | map_values(.count))'
+		weighs alloc-bytes "$bytes" '(.allocations.classes | map_values(.bytes))'
+		weighs throws "$throws"
+		weighs samples "$samples" .samples.methods
 	}
 	each '*' check
 }
