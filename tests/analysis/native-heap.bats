@@ -89,14 +89,14 @@ example() {
 	mlpd-cat "$real" | awk -F '[:,]' '$2 == "\"alloc\"" { print $4 }' | sort -n >alloc-times
 	cut=$(sed -n "$(($(wc -l <alloc-times) * 3 / 4 + 1))p" alloc-times)ns
 	for weight in "${WEIGHTS[@]}"; do
-		mlpd-stack --of "$weight" "$real" | merged >"$weight"
-		[[ -s $weight ]]
+		mlpd-stack --of "$weight" "$real" | merged >"whole.$weight"
+		[[ -s whole.$weight ]]
 	done
 	while read -r part rest; do
 		mlpd-filter "$part" -o part "$real"
 		mlpd-filter "$rest" -o rest <"$real"
 		for weight in "${WEIGHTS[@]}"; do
-			mlpd-stack -q --of "$weight" part rest | merged | cmp - "$weight"
+			mlpd-stack -q --of "$weight" part rest | merged | cmp - "whole.$weight"
 		done
 	done <<-EOF
 		--to=$cut --from=$cut

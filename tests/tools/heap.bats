@@ -22,6 +22,7 @@ has_figures() {
 		"$(jq -c '[.heapshots[] | [.count, .bytes]]' "$expect")"
 	for number in 0 2 4; do
 		mlpd-heap --snapshot $number -f json "$trace" >found
+		# shellcheck disable=SC2016 # the variables are those of jq
 		jq_true --slurpfile found found --argjson n $number '($found[0].classes | INDEX(.class)) as $ours |
 			.heapshots[$n].classes | to_entries | all(.value == ($ours[.key] | {count, bytes}))' "$expect"
 		same "$(mlpd-heap --snapshot $number -f folded "$trace" | total)" "$(jq .snapshot.bytes found)"
