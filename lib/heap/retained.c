@@ -33,7 +33,8 @@ static bool count_objects(struct class_table *table, const struct heap *heap, bo
 	return true;
 }
 
-/* Lists the places in preorder of the dominator tree, and counts the descendants of each. */
+/* Lists the indexes of the dominator tree (not graph nodes) in preorder, and their subtree sizes.
+ */
 static void list_preorder(const struct dominators *tree, uint32_t *preorder, uint32_t *sizes,
                           uint32_t *next)
 {

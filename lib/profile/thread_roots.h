@@ -24,7 +24,7 @@ struct thread_roots {
 uint32_t thread_roots_add(struct thread_roots *roots, struct calltree *tree, uint32_t parent,
                           struct threads *threads, uint64_t id);
 
-/* Records that the stack rooted at `node` has an event at that time. */
+/* Widens the time span of a thread, whose `node` thread_roots_add has made, to include a time. */
 static inline void thread_roots_see(struct thread_roots *roots, const struct node *node,
                                     uint64_t time_ns)
 {

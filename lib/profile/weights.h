@@ -6,7 +6,7 @@
 
 #include "trace/event_source.h"
 
-/* A measure gives each stack a count of events and an amount. Listed in order of preference. */
+/* A measure gives each stack a count of events and an amount. The native measures stay last. */
 enum measure {
 	MEASURE_SAMPLES, /* ns, if the trace says what time a sample stands for */
 	MEASURE_CALLS,   /* self time in ns */

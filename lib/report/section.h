@@ -11,7 +11,7 @@
 #include "report/report.h"
 #include "trace/advice.h"
 
-/* Any of the functions but `describe` and `print` may be NULL. */
+/* Any function but `describe` and `print` may be NULL, though `on_return` needs `wants_returns`. */
 struct section {
 	const char *name;
 	bool on_request; /* else the section is shown by default */

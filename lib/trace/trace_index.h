@@ -16,7 +16,7 @@ struct trace_index {
 	uint64_t kinds; /* the KIND_BITs that occur, not counting those of steps */
 };
 
-/* Adds a batch. Thread names can be looked up only after threads_finish. */
+/* Adds a batch. Thread names can be looked up only after trace_index_finish. */
 int trace_index_add(struct trace_index *index, const struct mlpd_event *events, size_t count,
                     struct mlpd_error *error);
 
