@@ -1,6 +1,8 @@
-/* Hints to gcc and clang, and two small general macros. */
+/* Hints to gcc and clang, and small general macros. */
 #ifndef BASE_COMPILER_H
 #define BASE_COMPILER_H
+
+#include <sys/param.h> /* MIN and MAX, which evaluate an argument twice */
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))

@@ -2,7 +2,6 @@
 #include "base/out.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -47,20 +46,27 @@ void out_signed(struct out *out, int64_t value)
 	out_unsigned(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
+void out_vformat(struct out *out, const char *format, va_list arguments)
+{
+	va_list copy;
+
+	va_copy(copy, arguments);
+	int length = vsnprintf(NULL, 0, format, copy);
+	va_end(copy);
+	if (length < 0)
+		out->errnum = errno;
+	else if (out_room(out, (size_t)length + 1))
+		out->length += (size_t)vsnprintf(out->data + out->length, (size_t)length + 1,
+		                                 format, arguments);
+}
+
 void out_format(struct out *out, const char *format, ...)
 {
 	va_list arguments;
-	char *text;
 
 	va_start(arguments, format);
-	int length = vasprintf(&text, format, arguments);
+	out_vformat(out, format, arguments);
 	va_end(arguments);
-	if (length < 0) {
-		out->errnum = ENOMEM;
-		return;
-	}
-	out_bytes(out, text, (size_t)length);
-	free(text);
 }
 
 void out_grouped(struct out *out, uint64_t value)

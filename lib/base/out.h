@@ -5,6 +5,7 @@
 #ifndef BASE_OUT_H
 #define BASE_OUT_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -59,8 +60,9 @@ static inline void out_char(struct out *out, char c)
 void out_unsigned(struct out *out, uint64_t value);
 void out_signed(struct out *out, int64_t value);
 
-/* As printf. */
+/* As printf and vprintf. */
 void out_format(struct out *out, const char *format, ...) PRINTF_LIKE(2, 3);
+void out_vformat(struct out *out, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
 /* For people: "1,234,567". */
 void out_grouped(struct out *out, uint64_t value);

@@ -79,7 +79,7 @@ static void add_thread(struct pool *pool)
 		pool->jobs = pool->started + 1;
 }
 
-void pool_give(struct pool *pool, struct pool_task *task)
+void pool_submit(struct pool *pool, struct pool_task *task)
 {
 	task->next = NULL;
 	task->done = false;
@@ -101,7 +101,7 @@ void pool_give(struct pool *pool, struct pool_task *task)
 		add_thread(pool);
 }
 
-struct pool_task *pool_take(struct pool *pool)
+struct pool_task *pool_collect(struct pool *pool)
 {
 	if (!pool->count)
 		return NULL;

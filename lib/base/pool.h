@@ -1,5 +1,5 @@
 /*
- * A thread pool that runs tasks in parallel and returns them in the order given. One thread, the
+ * A thread pool that runs tasks in parallel and returns them in their order. One thread, the
  * owner, makes all the calls. The owner counts as a job and works while it waits, so no call can
  * fail: with one job, or if no thread can be started, the owner runs every task.
  */
@@ -12,7 +12,7 @@
 
 #define POOL_MAX_JOBS 64
 
-/* The first member of the owner's struct, which is the pool's from pool_give to pool_take. */
+/* The first member of the owner's struct, which is the pool's from pool_submit to pool_collect. */
 struct pool_task {
 	void (*work)(struct pool_task *task);
 	struct pool_task *next;
@@ -21,7 +21,7 @@ struct pool_task {
 
 struct pool {
 	unsigned jobs;
-	size_t count; /* of tasks given and not yet taken; the owner must limit them */
+	size_t count; /* of tasks submitted and not yet collected; the owner must limit them */
 
 	pthread_mutex_t lock;
 	pthread_cond_t given, done;
@@ -41,10 +41,10 @@ bool pool_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 void pool_init(struct pool *pool, unsigned jobs);
 
 /* The task's `work` must be set. */
-void pool_give(struct pool *pool, struct pool_task *task);
+void pool_submit(struct pool *pool, struct pool_task *task);
 
 /* Waits for the oldest task. NULL if there is none. */
-struct pool_task *pool_take(struct pool *pool);
+struct pool_task *pool_collect(struct pool *pool);
 
 /* Waits for the running tasks, and drops the unstarted tasks. An all-zero pool is allowed. */
 void pool_free(struct pool *pool);

@@ -86,7 +86,7 @@ struct gzipper *gzipper_open(const int *fd, int level, unsigned jobs)
 
 static int write_oldest(struct gzipper *gzipper)
 {
-	const struct deflate_block *block = (struct deflate_block *)pool_take(&gzipper->pool);
+	const struct deflate_block *block = (struct deflate_block *)pool_collect(&gzipper->pool);
 	int errnum = 0;
 
 	if (!gzipper->begun) {
@@ -115,7 +115,7 @@ static int submit_block(struct gzipper *gzipper, bool last)
 	if (!gzipper->blocks[next] && !(gzipper->blocks[next] = make_block(gzipper->level)))
 		return ENOMEM;
 	block->last = last;
-	pool_give(&gzipper->pool, &block->task);
+	pool_submit(&gzipper->pool, &block->task);
 
 	int errnum = gzipper->pool.count == gzipper->capacity ? write_oldest(gzipper) : 0;
 	size_t dictionary_length = last ? 0 : end < WINDOW_BYTES ? end : WINDOW_BYTES;

@@ -194,13 +194,13 @@ static void check_pool(unsigned jobs)
 	size_t given = 0;
 
 	pool_init(&pool, jobs);
-	CHECK(!pool_take(&pool));
+	CHECK(!pool_collect(&pool));
 	for (size_t taken = 0; taken < COUNT_OF(tasks) - 5; taken++) {
 		for (; given < COUNT_OF(tasks) && pool.count < 1 + taken % 20; given++) {
 			tasks[given] = (struct squaring){{.work = square}, given};
-			pool_give(&pool, &tasks[given].task);
+			pool_submit(&pool, &tasks[given].task);
 		}
-		CHECK(pool_take(&pool) == &tasks[taken].task);
+		CHECK(pool_collect(&pool) == &tasks[taken].task);
 		CHECK_NUMBER(tasks[taken].number, taken * taken);
 	}
 	pool_free(&pool);
