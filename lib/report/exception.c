@@ -96,7 +96,7 @@ static void describe(void *state, struct report *report, json_t *figures)
 	vec_each(row, &x->clauses.rows) {
 		json_t *clause = doc_object(doc, list, NULL);
 
-		doc_word(doc, clause, "name", words_clause, row->key);
+		doc_word(doc, clause, "name", clause_names, row->key);
 		doc_number(doc, clause, "count", row->count);
 	}
 }

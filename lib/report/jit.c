@@ -55,7 +55,7 @@ static void describe(void *state, struct report *report, json_t *figures)
 	vec_each(row, &jit->helpers.rows) {
 		json_t *kind = doc_object(doc, list, NULL);
 
-		doc_word(doc, kind, "name", words_helper, row->key);
+		doc_word(doc, kind, "name", helper_names, row->key);
 		doc_number(doc, kind, "count", row->count);
 		doc_number(doc, kind, "bytes", row->bytes);
 	}

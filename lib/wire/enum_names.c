@@ -5,14 +5,14 @@
 
 #include "mlpd.h"
 
-const struct enum_entry words_variant[] = {
+const struct enum_entry variant_names[] = {
 	{MLPD_VARIANT_NONE, "none"},
 	{MLPD_VARIANT_EARLY14, "early14"},
 	{MLPD_VARIANT_FALSE15, "false15"},
 	{0},
 };
 
-const struct enum_entry words_gc_phase[] = {
+const struct enum_entry gc_phase_names[] = {
 	{MLPD_GC_START, "start"},
 	{MLPD_GC_MARK_START, "mark_start"},
 	{MLPD_GC_MARK_END, "mark_end"},
@@ -28,7 +28,7 @@ const struct enum_entry words_gc_phase[] = {
 	{0},
 };
 
-const struct enum_entry words_handle[] = {
+const struct enum_entry handle_names[] = {
 	{MLPD_HANDLE_WEAK, "weak"},
 	{MLPD_HANDLE_WEAK_TRACKING, "weak_tracking"},
 	{MLPD_HANDLE_NORMAL, "normal"},
@@ -36,7 +36,7 @@ const struct enum_entry words_handle[] = {
 	{0},
 };
 
-const struct enum_entry words_clause[] = {
+const struct enum_entry clause_names[] = {
 	{MLPD_CLAUSE_CATCH, "catch"},
 	{MLPD_CLAUSE_FILTER, "filter"},
 	{MLPD_CLAUSE_FINALLY, "finally"},
@@ -44,20 +44,20 @@ const struct enum_entry words_clause[] = {
 	{0},
 };
 
-const struct enum_entry words_monitor[] = {
+const struct enum_entry monitor_names[] = {
 	{MLPD_MONITOR_CONTENTION, "contention"},
 	{MLPD_MONITOR_ACQUIRED, "acquired"},
 	{MLPD_MONITOR_FAILED, "failed"},
 	{0},
 };
 
-const struct enum_entry words_root[] = {
+const struct enum_entry root_names[] = {
 	{MLPD_ROOT_STACK, "stack"},   {MLPD_ROOT_FINALIZER, "finalizer"},
 	{MLPD_ROOT_HANDLE, "handle"}, {MLPD_ROOT_OTHER, "other"},
 	{MLPD_ROOT_MISC, "misc"},     {0},
 };
 
-const struct enum_entry words_root_source[] = {
+const struct enum_entry root_source_names[] = {
 	{MLPD_SOURCE_EXTERNAL, "external"},
 	{MLPD_SOURCE_STACK, "stack"},
 	{MLPD_SOURCE_FINALIZER_QUEUE, "finalizer_queue"},
@@ -78,7 +78,7 @@ const struct enum_entry words_root_source[] = {
 	{0},
 };
 
-const struct enum_entry words_sample[] = {
+const struct enum_entry sample_names[] = {
 	{MLPD_SAMPLE_CYCLES, "cycles"},
 	{MLPD_SAMPLE_INSTRUCTIONS, "instructions"},
 	{MLPD_SAMPLE_CACHE_MISSES, "cache_misses"},
@@ -88,7 +88,7 @@ const struct enum_entry words_sample[] = {
 	{0},
 };
 
-const struct enum_entry words_section[] = {
+const struct enum_entry section_names[] = {
 	{MLPD_SECTION_JIT, "jit"},           {MLPD_SECTION_GC, "gc"},
 	{MLPD_SECTION_METADATA, "metadata"}, {MLPD_SECTION_GENERICS, "generics"},
 	{MLPD_SECTION_SECURITY, "security"}, {MLPD_SECTION_RUNTIME, "runtime"},
@@ -97,7 +97,7 @@ const struct enum_entry words_section[] = {
 	{MLPD_SECTION_TIERED, "tiered"},     {0},
 };
 
-const struct enum_entry words_counter[] = {
+const struct enum_entry counter_names[] = {
 	{MLPD_COUNTER_INT, "int"},
 	{MLPD_COUNTER_UINT, "uint"},
 	{MLPD_COUNTER_WORD, "word"},
@@ -109,12 +109,12 @@ const struct enum_entry words_counter[] = {
 	{0},
 };
 
-const struct enum_entry words_unit[] = {
+const struct enum_entry unit_names[] = {
 	{MLPD_UNIT_RAW, "raw"},     {MLPD_UNIT_BYTES, "bytes"},           {MLPD_UNIT_TIME, "time"},
 	{MLPD_UNIT_COUNT, "count"}, {MLPD_UNIT_PERCENTAGE, "percentage"}, {0},
 };
 
-const struct enum_entry words_variance[] = {
+const struct enum_entry variance_names[] = {
 	{MLPD_VARIANCE_UNKNOWN, "unknown"},
 	{MLPD_VARIANCE_MONOTONIC, "monotonic"},
 	{MLPD_VARIANCE_CONSTANT, "constant"},
@@ -122,7 +122,7 @@ const struct enum_entry words_variance[] = {
 	{0},
 };
 
-const struct enum_entry words_helper[] = {
+const struct enum_entry helper_names[] = {
 	{MLPD_HELPER_UNKNOWN, "unknown"},
 	{MLPD_HELPER_METHOD_BODY, "method_body"},
 	{MLPD_HELPER_METHOD_TRAMPOLINE, "method_trampoline"},
@@ -137,7 +137,7 @@ const struct enum_entry words_helper[] = {
 	{0},
 };
 
-const struct enum_entry words_sync[] = {
+const struct enum_entry sync_names[] = {
 	{MLPD_SYNC_PERIODIC, "periodic"},
 	{MLPD_SYNC_WORLD_STOPPED, "world_stopped"},
 	{MLPD_SYNC_WORLD_RESTARTING, "world_restarting"},

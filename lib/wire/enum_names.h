@@ -9,9 +9,9 @@ struct enum_entry {
 	const char *text; /* NULL ends a list */
 };
 
-extern const struct enum_entry words_variant[], words_gc_phase[], words_handle[], words_clause[],
-	words_monitor[], words_root[], words_root_source[], words_sample[], words_section[],
-	words_counter[], words_unit[], words_variance[], words_helper[], words_sync[];
+extern const struct enum_entry variant_names[], gc_phase_names[], handle_names[], clause_names[],
+	monitor_names[], root_names[], root_source_names[], sample_names[], section_names[],
+	counter_names[], unit_names[], variance_names[], helper_names[], sync_names[];
 
 /* Returns NULL for a value that has no name. */
 const char *enum_name(const struct enum_entry *table, uint32_t value);

@@ -100,7 +100,7 @@ static NOINLINE void header_fields(struct wire *w, struct mlpd_header *h)
 	number32(w, "minor", &h->minor, BYTE | OPTIONAL);
 	number32(w, "data_version", &h->data_version, BYTE);
 	if (!BINARY && present(w, "variant", h->variant))
-		enum_field(w, "variant", &h->variant, BYTE, words_variant);
+		enum_field(w, "variant", &h->variant, BYTE, variant_names);
 	number32(w, "pointer_size", &h->pointer_size, BYTE | OPTIONAL);
 	number(w, "start_ms", &h->start_ms, FIXED64 | OPTIONAL);
 	if (dialect_header_has_start_ns(h))
@@ -131,7 +131,7 @@ CODEC_OP void buffer_fields(struct wire *w, struct mlpd_event *e, struct mlpd_bu
 		number(w, "thread", &e->thread, FIXED64);
 	address(w, "method_base", &b->method_base, FIXED64 | OPTIONAL, ROLE_NONE);
 	if (!BINARY && present(w, "variant", b->variant))
-		enum_field(w, "variant", &b->variant, BYTE, words_variant);
+		enum_field(w, "variant", &b->variant, BYTE, variant_names);
 }
 
 /* ---- What the program does ---- */
@@ -160,7 +160,7 @@ CODEC_OP void throw_fields(struct wire *w, struct mlpd_event *e, struct mlpd_thr
 
 CODEC_OP void clause_fields(struct wire *w, struct mlpd_clause *c)
 {
-	enum_field(w, "kind", &c->kind, TINY, words_clause);
+	enum_field(w, "kind", &c->kind, TINY, clause_names);
 	number(w, "index", &c->index, ULEB | OPTIONAL);
 	address(w, "method", &c->method, METHOD, ROLE_METHOD);
 	if (has(HAS_CLAUSE_OBJECT))
@@ -169,14 +169,14 @@ CODEC_OP void clause_fields(struct wire *w, struct mlpd_clause *c)
 
 CODEC_OP void monitor_fields(struct wire *w, struct mlpd_event *e, struct mlpd_monitor *m)
 {
-	enum_field(w, "phase", &m->phase, has(HAS_MONITOR_BYTE) ? BYTE : IN_TAG, words_monitor);
+	enum_field(w, "phase", &m->phase, has(HAS_MONITOR_BYTE) ? BYTE : IN_TAG, monitor_names);
 	object(w, &m->object, OPTIONAL);
 	backtrace(w, e, &m->stack);
 }
 
 CODEC_OP void handle_fields(struct wire *w, struct mlpd_event *e, struct mlpd_handle *h)
 {
-	enum_field(w, "kind", &h->kind, ULEB, words_handle);
+	enum_field(w, "kind", &h->kind, ULEB, handle_names);
 	number(w, "handle", &h->handle, INT);
 	if (e->kind == MLPD_HANDLE_CREATE)
 		object(w, &h->object, OPTIONAL);
@@ -246,7 +246,7 @@ CODEC_OP void vtable_fields(struct wire *w, struct mlpd_vtable *v)
 
 CODEC_OP void gc_fields(struct wire *w, struct mlpd_gc *g)
 {
-	enum_field(w, "phase", &g->phase, TINY, words_gc_phase);
+	enum_field(w, "phase", &g->phase, TINY, gc_phase_names);
 	number32(w, "generation", &g->generation, TINY);
 }
 
@@ -290,7 +290,7 @@ CODEC_OP void heap_object_fields(struct wire *w, struct mlpd_heap_object *o)
 CODEC_OP void root_type(struct wire *w, struct mlpd_root *root)
 {
 	if (!BINARY) {
-		enum_field(w, "kind", &root->kind, ULEB, words_root);
+		enum_field(w, "kind", &root->kind, ULEB, root_names);
 		if (has(HAS_ROOT_FLAGS))
 			number32(w, "flags", &root->flags, ULEB | OPTIONAL);
 	}
@@ -341,7 +341,7 @@ CODEC_OP void root_range_fields(struct wire *w, struct mlpd_event *e, struct mlp
 	address(w, "address", &r->address, POINTER, ROLE_NONE);
 	if (added) {
 		number(w, "size", &r->size, ULEB);
-		enum_field(w, "source", &r->source, BYTE, words_root_source);
+		enum_field(w, "source", &r->source, BYTE, root_source_names);
 		address(w, "key", &r->key, POINTER | OPTIONAL, ROLE_NONE);
 	}
 	string_if(w, added, "name", &r->name, TERMINATED);
@@ -352,7 +352,7 @@ CODEC_OP void root_range_fields(struct wire *w, struct mlpd_event *e, struct mlp
 CODEC_OP void sample_fields(struct wire *w, struct mlpd_event *e, struct mlpd_sample *s)
 {
 	if (has(HAS_SAMPLE_KIND))
-		enum_field(w, "kind", &s->kind, TINY | OPTIONAL, words_sample);
+		enum_field(w, "kind", &s->kind, TINY | OPTIONAL, sample_names);
 	stamp(w, e, &s->stamp);
 	if (has(HAS_SAMPLE_THREAD))
 		stored_thread(w, e);
@@ -380,7 +380,7 @@ CODEC_OP void binary_fields(struct wire *w, struct mlpd_binary *b)
 
 CODEC_OP void helper_fields(struct wire *w, struct mlpd_helper *h)
 {
-	enum_field(w, "kind", &h->kind, has(HAS_SHIFTED_HELPERS) ? SHIFTED : TINY, words_helper);
+	enum_field(w, "kind", &h->kind, has(HAS_SHIFTED_HELPERS) ? SHIFTED : TINY, helper_names);
 	address(w, "address", &h->address, POINTER, ROLE_NONE);
 	number(w, "size", &h->size, INT);
 	string_if(w, h->kind == MLPD_HELPER_SPECIFIC_TRAMPOLINE, "name", &h->name, TERMINATED);
@@ -396,13 +396,13 @@ CODEC_OP void counter_info_fields(struct wire *w, struct mlpd_counter_info *info
 	length(w, &info->count, 1);
 	each(c, "counters", info->items, info->count, COUNTED)
 	{
-		enum_field(w, "section", &c->section, ULEB, words_section);
+		enum_field(w, "section", &c->section, ULEB, section_names);
 		string_if(w, c->section == MLPD_SECTION_PERFORMANCE, "category", &c->category,
 		          TERMINATED);
 		name(w, &c->name);
-		enum_field(w, "kind", &c->kind, coding, words_counter);
-		enum_field(w, "unit", &c->unit, coding | OPTIONAL, words_unit);
-		enum_field(w, "variance", &c->variance, coding | OPTIONAL, words_variance);
+		enum_field(w, "kind", &c->kind, coding, counter_names);
+		enum_field(w, "unit", &c->unit, coding | OPTIONAL, unit_names);
+		enum_field(w, "variance", &c->variance, coding | OPTIONAL, variance_names);
 		number(w, "index", &c->index, ULEB);
 	}
 }
@@ -450,7 +450,7 @@ CODEC_OP void counter_values_fields(struct wire *w, struct mlpd_event *e,
 		number(w, "index", &v->index, ULEB);
 		if (!v->index)
 			fail(w, "index", "is 0, but counters are numbered from 1");
-		enum_field(w, "kind", &v->kind, TINY, words_counter);
+		enum_field(w, "kind", &v->kind, TINY, counter_names);
 		counter_value(w, "raw", v);
 #if !BINARY && !READING
 		if (w->lookup) {
@@ -608,7 +608,7 @@ static NOINLINE void rare_event_fields(struct wire *w, struct mlpd_event *e)
 		coverage_statement_fields(w, cleared(coverage_statement));
 		break;
 	case MLPD_SYNC:
-		enum_field(w, "kind", &cleared(sync)->kind, BYTE, words_sync);
+		enum_field(w, "kind", &cleared(sync)->kind, BYTE, sync_names);
 		break;
 	case MLPD_AOT_ID:
 		name(w, &cleared(aot_id)->name);
