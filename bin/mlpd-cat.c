@@ -175,7 +175,7 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < cli.files.count; i++) {
 		struct input input;
 
-		input_open(&input, &cli, cli.files.all[i],
+		input_open(&input, &cli, cli.files.items[i],
 		           follow             ? INPUT_FOLLOW
 		           : named || version ? INPUT_REWINDABLE
 		                              : INPUT_ONCE);

@@ -50,7 +50,7 @@ int main(int argc, char **argv)
 		struct input input;
 		size_t count;
 
-		input_open(&input, &cli, cli.files.all[i], INPUT_ONCE);
+		input_open(&input, &cli, cli.files.items[i], INPUT_ONCE);
 		while (input_next(&input, &events, &count))
 			if (mlpd_writer_write_batch(writer, events, count, &error) < 0)
 				output_check(&output, -1, &error);

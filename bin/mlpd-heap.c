@@ -134,7 +134,7 @@ static void load(struct cli *cli, const struct heap_request *r, const struct thr
 	cli->accepts_steps = true;
 
 	bool again = (need && !analyses[0].keeps_last) || (own_base && retains);
-	input_open(&input, cli, cli->files.all[0], again ? INPUT_REWINDABLE : INPUT_ONCE);
+	input_open(&input, cli, cli->files.items[0], again ? INPUT_REWINDABLE : INPUT_ONCE);
 	heap_load_analysis(&analyses[0], &input);
 	heap_load_pick(&query->now, &analyses[0], &input, number);
 	if (own_base)
@@ -145,7 +145,7 @@ static void load(struct cli *cli, const struct heap_request *r, const struct thr
 	input_close(&input);
 	if (!r->bases.count)
 		return;
-	input_open(&input, cli, r->bases.all[0],
+	input_open(&input, cli, r->bases.items[0],
 	           analyses[1].keeps_last ? INPUT_ONCE : INPUT_REWINDABLE);
 	heap_load_analysis(&analyses[1], &input);
 	heap_load_pick(&query->base, &analyses[1], &input, base_number);
@@ -170,7 +170,7 @@ static void answer(struct cli *cli, const struct strvec *patterns, struct heap_q
 	struct out why = {0};
 
 	for (size_t i = 0; i < patterns->count; i++) {
-		int64_t matches = heap_query_match(query, patterns->all[i], &set, &why);
+		int64_t matches = heap_query_match(query, patterns->items[i], &set, &why);
 
 		if (matches <= 0)
 			cli_fail(cli, "%s", matches ? "out of memory" : out_string(&why));
@@ -239,8 +239,8 @@ int main(int argc, char **argv)
 	heap_analysis_free(&analyses[0]);
 	heap_analysis_free(&analyses[1]);
 	labels_free(&labels);
-	free(r.paths.all);
-	free(r.classes.all);
-	free(r.bases.all);
+	free(r.paths.items);
+	free(r.classes.items);
+	free(r.bases.items);
 	return cli_finish(&cli);
 }

@@ -140,6 +140,6 @@ int main(int argc, char **argv)
 	output_close(&output);
 	diff_free(&view);
 	profile_free(&profile);
-	free(bases.all);
+	free(bases.items);
 	return cli_finish(&cli);
 }

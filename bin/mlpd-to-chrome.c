@@ -149,7 +149,7 @@ int main(int argc, char **argv)
 		size_t processes = timeline.processes.count;
 		struct input input;
 
-		input_open(&input, &cli, cli.files.all[i], INPUT_REWINDABLE);
+		input_open(&input, &cli, cli.files.items[i], INPUT_REWINDABLE);
 
 		int result = timeline_add(&timeline, input.source, &error);
 		output_check(&output, 0, &error);

@@ -28,22 +28,6 @@ static size_t pick_order(struct cli *cli, const char *option, const char *text,
 	            : 0;
 }
 
-/* Calls `add` for each item of each comma-separated list. */
-static void each_item(struct report_plan *plan, struct cli *cli, const struct strvec *lists,
-                      void (*add)(struct report_plan *plan, struct cli *cli, const char *item))
-{
-	for (size_t i = 0; i < lists->count; i++) {
-		char *list = strdup(lists->all[i]), *rest = list, *item;
-
-		cli_check_memory(cli, list);
-		if (!list[strspn(list, ", ")])
-			add(plan, cli, list);
-		while ((item = strtok_r(rest, ", ", &rest)))
-			add(plan, cli, item);
-		free(list);
-	}
-}
-
 static bool has_section(const struct report_plan *plan, const struct section *wanted)
 {
 	vec_each(section, &plan->options.sections)
@@ -67,19 +51,20 @@ static const char *section_at(const void *table, size_t index)
 
 static const struct choices reports = {section_at, sections};
 
-static void add_named_section(struct report_plan *plan, struct cli *cli, const char *name)
+static void add_named_section(struct cli *cli, const char *name, void *plan)
 {
 	add_section(plan, cli,
 	            sections[choices_pick(reports, cli, "reports", "report", name, strlen(name))]);
 }
 
-static void add_address(struct report_plan *plan, struct cli *cli, const char *text)
+static void add_address(struct cli *cli, const char *text, void *context)
 {
+	struct report_options *options = context;
 	uint64_t address;
 
 	if (!options_read_number(text, 0, &address))
 		cli_misuse(cli, "--track takes addresses such as 0x7f12a0001428, not '%s'", text);
-	cli_check_memory(cli, vec_push(&plan->options.tracked, address));
+	cli_check_memory(cli, vec_push(&options->tracked, address));
 }
 
 static void read_find(struct report_options *options, struct cli *cli, const char *text)
@@ -111,13 +96,12 @@ static void read_values(struct report_plan *plan, struct cli *cli,
 		cli_misuse(cli, "--maxframes takes a number, not '%s'", arguments->max_frames);
 	if (arguments->top)
 		options->top = cli_top(cli, arguments->top);
-	each_item(plan, cli, &arguments->tracks, add_address);
-	for (size_t i = 0; i < arguments->finds.count; i++)
-		read_find(options, cli, arguments->finds.all[i]);
-	for (size_t i = 0; i < arguments->methods.count; i++) {
-		struct pattern pattern = {.text = arguments->methods.all[i],
-		                          .target = TARGET_METHOD,
-		                          .match = INCLUDED};
+	options_each_item(cli, &arguments->tracks, add_address, options);
+	vec_each(text, &arguments->finds)
+		read_find(options, cli, *text);
+	vec_each(text, &arguments->methods) {
+		struct pattern pattern = {
+			.text = *text, .target = TARGET_METHOD, .match = INCLUDED};
 
 		cli_check_memory(cli, vec_push(&plan->methods.patterns, pattern));
 	}
@@ -147,7 +131,7 @@ static void choose_sections(struct report_plan *plan, struct cli *cli,
 	if (cli->format == REPORT_LCOV)
 		add_section(plan, cli, &section_coverage);
 	else if (arguments->reports.count)
-		each_item(plan, cli, &arguments->reports, add_named_section);
+		options_each_item(cli, &arguments->reports, add_named_section, plan);
 	else if (arguments->methods.count)
 		add_section(plan, cli, &section_slowest);
 	else if (!tracks)
@@ -203,10 +187,10 @@ void report_plan_read(struct report_plan *plan, struct cli *cli, const struct to
 	read_values(plan, cli, &arguments);
 	choose_sections(plan, cli, &arguments);
 	cli_check_bases(cli, &plan->bases);
-	free(arguments.reports.all);
-	free(arguments.tracks.all);
-	free(arguments.finds.all);
-	free(arguments.methods.all);
+	free(arguments.reports.items);
+	free(arguments.tracks.items);
+	free(arguments.finds.items);
+	free(arguments.methods.items);
 }
 
 void report_plan_free(struct report_plan *plan)
@@ -214,6 +198,6 @@ void report_plan_free(struct report_plan *plan)
 	free(plan->options.sections.items);
 	free(plan->options.tracked.items);
 	free(plan->methods.patterns.items);
-	free(plan->bases.all);
+	free(plan->bases.items);
 	thresholds_free(&plan->thresholds);
 }

@@ -52,8 +52,8 @@ static json_t *describe(struct cli *cli, struct report *report)
 json_t *report_read(struct cli *cli, const struct report_plan *plan, struct report *report)
 {
 	start(cli, report, &plan->options);
-	for (size_t i = 0; i < cli->files.count; i++)
-		add_trace(cli, report, cli->files.all[i], NULL);
+	vec_each(path, &cli->files)
+		add_trace(cli, report, *path, NULL);
 	if (report->complaint.length)
 		cli_fail(cli, "%s", out_string(&report->complaint));
 	return describe(cli, report);
@@ -126,10 +126,9 @@ json_t *report_read_base(struct cli *cli, const struct report_plan *plan)
 	base_tool.name = "mlpd-report: --diff";
 	cli->tool = &base_tool;
 	start(cli, &report, &options);
-	for (size_t i = 0; i < plan->bases.count; i++)
-		if ((root = add_base(cli, &report, plan->bases.all[i])) && plan->bases.count > 1)
-			cli_fail(cli, "%s: a saved report must be the only base",
-			         plan->bases.all[i]);
+	vec_each(path, &plan->bases)
+		if ((root = add_base(cli, &report, *path)) && plan->bases.count > 1)
+			cli_fail(cli, "%s: a saved report must be the only base", *path);
 	if (root && !selection_is_everything(&cli->selection))
 		cli_note(cli, "a saved report is taken as it is, whatever is selected now");
 	if (!root)

@@ -144,9 +144,16 @@ static void pick_format(struct cli *cli, struct choices formats, const char *nam
 		         (int)length, dot + 1, format_at(formats.table, 0));
 }
 
-/* Parses the options of all tools, those of the tool's kind, and the tool's own options. */
-static void parse(struct cli *cli, const struct option *const kind[2],
-                  const struct option *const *tables, int argc, char **argv)
+static void add_options(struct cli *cli, const struct option *const *tables)
+{
+	for (; *tables; tables++)
+		for (const struct option *option = *tables; option->name; option++)
+			cli_check_memory(cli, vec_push(&cli->options, *option));
+}
+
+/* Parses the tool's own options, those of all tools, and those of the tool's kind. */
+static void parse(struct cli *cli, const struct option *const *own,
+                  const struct option *const *kind, int argc, char **argv)
 {
 	bool help = false, version = false;
 	const struct option common[] = {
@@ -157,8 +164,6 @@ static void parse(struct cli *cli, const struct option *const kind[2],
 		{.name = "version", .flag = &version},
 		{0},
 	};
-	const struct option_tables all = {(const struct option *[]){common, kind[0], kind[1], NULL},
-	                                  tables};
 
 	/* A tool has private parts of libmlpd built in, which fit only their own release. */
 	if (strcmp(mlpd_version(), MLPD_VERSION) != 0)
@@ -169,11 +174,15 @@ static void parse(struct cli *cli, const struct option *const kind[2],
 			mlpd_version());
 	/* Only for the widths of characters; the user's locale changes nothing. */
 	setlocale(LC_CTYPE, "C.UTF-8");
+	add_options(cli, own);
+	add_options(cli, (const struct option *[]){common, NULL});
+	add_options(cli, kind);
 	if (argc > 1 && strcmp(argv[1], "--complete") == 0) {
-		complete_print(&all, cli->runs_command, argv + 2);
+		complete_print(cli, argv + 2);
 		cli_end_printing(cli);
 	}
-	options_parse(cli, &all, argc, argv);
+	options_parse(cli, argc, argv);
+	free(cli->options.items);
 	if (help || version) {
 		if (help)
 			fputs(cli->tool->help, stdout);
@@ -207,7 +216,7 @@ static unsigned parse_jobs(struct cli *cli, const char *text)
 
 	if (!options_read_number(text, 10, &jobs) || !jobs)
 		cli_misuse(cli, "--jobs takes a number of threads, 1 or more, not '%s'", text);
-	return jobs < POOL_MAX_JOBS ? (unsigned)jobs : POOL_MAX_JOBS;
+	return (unsigned)MIN(jobs, POOL_MAX_JOBS);
 }
 
 /* When memory runs out, jansson's parser blames the text, drops a character or aborts. */
@@ -238,34 +247,43 @@ void cli_start(struct cli *cli, const struct tool *tool, const struct option *co
 	signal(SIGXFSZ, SIG_IGN);
 	json_set_alloc_funcs(allocate_or_end, free);
 
-	parse(cli, (const struct option *[]){reading, select_init(&select)}, tables, argc, argv);
+	parse(cli, tables, (const struct option *[]){reading, select_init(&select), NULL}, argc,
+	      argv);
 	pick_format(cli, formats, format);
 	cli->jobs = jobs ? parse_jobs(cli, jobs) : pool_cores();
-	select_finish(cli, &select, &cli->selection);
+	select_finish(cli, &select);
 	if (!cli->files.count && !cli->needs_no_file && isatty(STDIN_FILENO))
 		refuse_no_file(cli);
 	if (!cli->files.count)
-		options_add_word(cli, &cli->files, "-");
+		cli_check_memory(cli, vec_push(&cli->files, "-"));
 }
 
 void cli_start_command(struct cli *cli, const struct tool *tool, const struct option *options,
                        const char *output, int argc, char **argv)
 {
 	*cli = (struct cli){.tool = tool, .runs_command = true, .jobs = 1, .output = output};
-	parse(cli, (const struct option *[]){NULL, NULL}, (const struct option *[]){options, NULL},
-	      argc, argv);
+	parse(cli, (const struct option *[]){options, NULL}, (const struct option *[]){NULL}, argc,
+	      argv);
+}
+
+static bool has_standard_input(const struct strvec *paths)
+{
+	vec_each(path, paths)
+		if (strcmp(*path, "-") == 0)
+			return true;
+	return false;
 }
 
 void cli_check_bases(struct cli *cli, const struct strvec *bases)
 {
-	if (options_has_word(bases, "-") && options_has_word(&cli->files, "-"))
+	if (has_standard_input(bases) && has_standard_input(&cli->files))
 		cli_misuse(cli, "standard input cannot be both sides of --diff");
 }
 
 int cli_finish(struct cli *cli)
 {
 	cli_clear_progress(cli);
-	free(cli->files.all);
+	free(cli->files.items);
 	free(cli->selection.patterns.items);
 	return (int)cli->status;
 }

@@ -34,7 +34,8 @@ struct tool {
 
 struct cli {
 	const struct tool *tool;
-	struct strvec files;                  /* at least one; "-" is standard input */
+	VEC(struct option) options; /* during parsing; an option hides any later one of its name */
+	struct strvec files;        /* at least one; "-" is standard input */
 	const char *last_value, *last_option; /* the last word used as a value, and its option */
 	bool needs_no_file;                   /* an option prints something in place of reading */
 	bool runs_command;  /* in place of reading files; such a tool has no formats */

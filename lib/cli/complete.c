@@ -4,13 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 
-static void print_names(const struct option_tables *all, const struct option *const *tables)
+static void print_names(const struct cli *cli)
 {
-	for (; *tables; tables++)
-		for (const struct option *option = *tables; option->name; option++)
-			if (!option->hidden &&
-			    option == options_find(all, 0, option->name, strlen(option->name)))
-				printf("--%s\n", option->name);
+	vec_each(option, &cli->options)
+		if (!option->hidden &&
+		    option == options_find(cli, option->name, strlen(option->name)))
+			printf("--%s\n", option->name);
 }
 
 static void print_values(const struct option *option)
@@ -25,21 +24,21 @@ static void print_values(const struct option *option)
 }
 
 /* Returns the option in `word` whose value is the next word, or NULL. */
-static const struct option *awaiting(const struct option_tables *tables, const char *word)
+static const struct option *awaiting(const struct cli *cli, const char *word)
 {
 	const struct option *option = NULL;
 
 	if (word[1] == '-')
-		option = options_find(tables, 0, word + 2, strlen(word + 2));
+		option = options_find(cli, word + 2, strlen(word + 2));
 	for (size_t i = 1; word[1] != '-' && word[i]; i++) {
-		option = options_find(tables, word[i], NULL, 0);
+		option = options_find_letter(cli, word[i]);
 		if (!option || (!option->flag && word[i + 1]))
 			return NULL;
 	}
 	return option && !option->flag && !option->optional ? option : NULL;
 }
 
-void complete_print(const struct option_tables *tables, bool runs_command, char **words)
+void complete_print(const struct cli *cli, char **words)
 {
 	const struct option *option = NULL;
 	bool only_files = false;
@@ -51,8 +50,8 @@ void complete_print(const struct option_tables *tables, bool runs_command, char 
 		else if (!only_files && strcmp(words[at], "--") == 0)
 			only_files = true;
 		else if (!only_files && *words[at] == '-')
-			option = awaiting(tables, words[at]);
-		else if (runs_command)
+			option = awaiting(cli, words[at]);
+		else if (cli->runs_command)
 			break;
 	}
 
@@ -60,15 +59,14 @@ void complete_print(const struct option_tables *tables, bool runs_command, char 
 	if (option) {
 		print_values(option);
 	} else if (only_files || *word != '-') {
-		if (runs_command)
+		if (cli->runs_command)
 			printf("command %zu\n", at + 1);
 		else
 			puts("files");
 	} else if (word[1] == '-' && strchr(word, '=')) {
-		print_values(options_find(tables, 0, word + 2, strcspn(word + 2, "=")));
+		print_values(options_find(cli, word + 2, strcspn(word + 2, "=")));
 	} else {
 		puts("words");
-		print_names(tables, tables->own);
-		print_names(tables, tables->common);
+		print_names(cli);
 	}
 }

@@ -2,9 +2,9 @@
 #ifndef CLI_COMPLETE_H
 #define CLI_COMPLETE_H
 
-#include "cli/options.h"
+#include "cli/cli.h"
 
 /* Prints the completions of the last word. `words` ends with NULL. */
-void complete_print(const struct option_tables *tables, bool runs_command, char **words);
+void complete_print(const struct cli *cli, char **words);
 
 #endif

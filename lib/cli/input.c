@@ -78,8 +78,7 @@ static void count_dropped(struct input *input, const struct mlpd_event *events, 
 		if (__builtin_add_overflow(input->dropped, annotation_read(e).value,
 		                           &input->dropped))
 			input->dropped = UINT64_MAX;
-		if (input->dropped > input->most_dropped)
-			input->most_dropped = input->dropped;
+		input->most_dropped = MAX(input->most_dropped, input->dropped);
 	}
 }
 
@@ -179,7 +178,7 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 		input->source = rewinds ? &input->repaired.source : &input->file;
 	if (selects && mode == INPUT_FOLLOW)
 		cli_misuse(cli, "--follow cannot select a part, since names can come late");
-	input->is_last = path == cli->files.all[cli->files.count - 1];
+	input->is_last = path == cli->files.items[cli->files.count - 1];
 	if (rewinds)
 		options.flags = MLPD_READ_REWINDABLE;
 	if (cli->accepts_steps || selects)

@@ -17,15 +17,6 @@ static const char *weight_at(const void *table, size_t index)
 
 const struct choices weight_choices = {weight_at, weights};
 
-static const struct weight *find_weight(struct cli *cli, const char *name)
-{
-	const struct weight *weight = name ? weights_find(name) : NULL;
-
-	if (name && !weight)
-		choices_refuse(weight_choices, cli, "of", "weight", name, strlen(name));
-	return weight;
-}
-
 size_t parse_snapshot_number(struct cli *cli, const char *option, const char *text)
 {
 	uint64_t number;
@@ -45,7 +36,11 @@ void parse_profile_options(struct cli *cli, const char *weight, const char *snap
 {
 	struct selection *selection = &cli->selection;
 
-	options->weight = find_weight(cli, snapshot && !weight ? "live-bytes" : weight);
+	if (snapshot && !weight)
+		weight = "live-bytes";
+	options->weight = weight ? weights_find(weight) : NULL;
+	if (weight && !options->weight)
+		choices_refuse(weight_choices, cli, "of", "weight", weight, strlen(weight));
 	options->snapshot = parse_snapshot_number(cli, "snapshot", snapshot);
 
 	bool live = options->weight && options->weight->measure == MEASURE_LIVE;
@@ -168,7 +163,7 @@ void load_profile(struct cli *cli, const struct strvec *files,
 	for (size_t i = 0; i < files->count; i++) {
 		struct input input;
 
-		input_open(&input, cli, files->all[i], INPUT_REWINDABLE);
+		input_open(&input, cli, files->items[i], INPUT_REWINDABLE);
 		profile->unselected = cli->selection.patterns.count ? input.whole : NULL;
 		input_check(&input, profile_add(profile, input.source, &error), &error);
 		profile->unselected = NULL;
@@ -182,7 +177,7 @@ void load_profile(struct cli *cli, const struct strvec *files,
 		const struct measure_info *measure = &measures[profile->weight->measure];
 
 		if (!weights_allow(kind_set[i], profile->weight->measure))
-			cli_note(cli, "%s: has no %s, so adds nothing", files->all[i],
+			cli_note(cli, "%s: has no %s, so adds nothing", files->items[i],
 			         measure->events);
 	}
 	free(kind_set);

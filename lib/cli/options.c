@@ -1,4 +1,4 @@
-/* Parses options by their tables, and suggests the right name for a mistyped option. */
+/* Parses options and their values, and suggests the right name for a mistyped option. */
 #include "cli/options.h"
 
 #include <errno.h>
@@ -14,61 +14,23 @@
 
 struct option_parser {
 	struct cli *cli;
-	const struct option_tables *tables;
 	char **next; /* ends with NULL */
 };
 
-void options_add_word(struct cli *cli, struct strvec *words, const char *word)
+const struct option *options_find(const struct cli *cli, const char *name, size_t length)
 {
-	const char **all = reallocarray(words->all, words->count + 1, sizeof(*all));
-
-	cli_check_memory(cli, all);
-	all[words->count++] = word;
-	words->all = all;
-}
-
-bool options_has_word(const struct strvec *words, const char *word)
-{
-	for (size_t i = 0; i < words->count; i++)
-		if (strcmp(words->all[i], word) == 0)
-			return true;
-	return false;
-}
-
-bool options_read_number(const char *text, int base, uint64_t *number)
-{
-	char *end;
-
-	errno = 0;
-	*number = strtoull(text, &end, base);
-	return *text >= '0' && *text <= '9' && !*end && !errno;
-}
-
-/* Unless `whole`, `name` may be a prefix of the option's name. */
-static const struct option *find_in(const struct option *const *tables, char letter,
-                                    const char *name, size_t length, bool whole)
-{
-	for (; *tables; tables++)
-		for (const struct option *option = *tables; option->name; option++)
-			if (letter ? option->letter == letter
-			           : strncmp(option->name, name, length) == 0 &&
-			                     !(whole && option->name[length]))
-				return option;
+	vec_each(option, &cli->options)
+		if (strncmp(option->name, name, length) == 0 && !option->name[length])
+			return option;
 	return NULL;
 }
 
-static const struct option *find(const struct option_tables *tables, char letter, const char *name,
-                                 size_t length, bool whole)
+const struct option *options_find_letter(const struct cli *cli, char letter)
 {
-	const struct option *own = find_in(tables->own, letter, name, length, whole);
-
-	return own ? own : find_in(tables->common, letter, name, length, whole);
-}
-
-const struct option *options_find(const struct option_tables *tables, char letter, const char *name,
-                                  size_t length)
-{
-	return find(tables, letter, name, length, true);
+	vec_each(option, &cli->options)
+		if (option->letter == letter)
+			return option;
+	return NULL;
 }
 
 static void refuse_loose_value(const struct option_parser *parser, const struct option *option)
@@ -106,52 +68,44 @@ static void store(struct option_parser *parser, const struct option *option, con
 	if (option->text)
 		*option->text = value;
 	else
-		options_add_word(parser->cli, option->list, value);
-}
-
-/* Replaces `best` by any option of the tables that is nearer to what was typed. */
-static void find_nearer(const struct option *const *tables, const char *typed,
-                        const struct option **best, size_t *distance)
-{
-	for (; *tables; tables++) {
-		for (const struct option *option = *tables; option->name; option++) {
-			size_t own = match_distance(typed, option->name);
-
-			if (!option->hidden && own < *distance) {
-				*best = option;
-				*distance = own;
-			}
-		}
-	}
+		cli_check_memory(parser->cli, vec_push(option->list, value));
 }
 
 /* Returns the option that begins with `name`, else an option one or two typos away, or NULL. */
-static const struct option *find_suggestion(const struct option_tables *tables, const char *name,
-                                            size_t length)
+static const struct option *find_suggestion(const struct cli *cli, const char *name, size_t length)
 {
-	const struct option *best = length ? find(tables, 0, name, length, false) : NULL;
+	const struct option *best = NULL;
 	size_t typos = length / LETTERS_PER_TYPO > 1 ? 2 : 1;
-	size_t distance = typos * MATCH_EDIT + 2; /* with a letter left out too */
+	size_t least = typos * MATCH_EDIT + 2; /* with a letter left out too */
 	char typed[32];
 
-	if (best || length < LETTERS_PER_TYPO)
-		return best;
+	vec_each(option, &cli->options)
+		if (length && strncmp(option->name, name, length) == 0)
+			return option;
+	if (length < LETTERS_PER_TYPO)
+		return NULL;
 	snprintf(typed, sizeof(typed), "%.*s", (int)length, name);
-	find_nearer(tables->own, typed, &best, &distance);
-	find_nearer(tables->common, typed, &best, &distance);
+	vec_each(option, &cli->options) {
+		size_t distance = match_distance(typed, option->name);
+
+		if (!option->hidden && distance < least) {
+			best = option;
+			least = distance;
+		}
+	}
 	return best;
 }
 
 static void parse_long(struct option_parser *parser, const char *name)
 {
 	size_t length = strcspn(name, "=");
-	const struct option *option = options_find(parser->tables, 0, name, length);
+	const struct option *option = options_find(parser->cli, name, length);
 
 	if (option) {
 		store(parser, option, name[length] ? name + length + 1 : NULL);
 		return;
 	}
-	option = find_suggestion(parser->tables, name, length);
+	option = find_suggestion(parser->cli, name, length);
 	if (option)
 		cli_misuse(parser->cli, "unknown option '--%.*s'; did you mean '--%s'?",
 		           (int)length, name, option->name);
@@ -161,11 +115,11 @@ static void parse_long(struct option_parser *parser, const char *name)
 static void parse_letters(struct option_parser *parser, const char *letters)
 {
 	/* "-of calls" would otherwise write to a file named f. */
-	if (letters[1] && options_find(parser->tables, 0, letters, strcspn(letters, "=")))
+	if (letters[1] && options_find(parser->cli, letters, strcspn(letters, "=")))
 		cli_misuse(parser->cli, "unknown option '-%s'; did you mean '--%s'?", letters,
 		           letters);
 	for (; *letters; letters++) {
-		const struct option *option = options_find(parser->tables, *letters, NULL, 0);
+		const struct option *option = options_find_letter(parser->cli, *letters);
 
 		if (!option)
 			cli_misuse(parser->cli, "unknown option '-%c'", *letters);
@@ -175,10 +129,9 @@ static void parse_letters(struct option_parser *parser, const char *letters)
 	}
 }
 
-void options_parse(struct cli *cli, const struct option_tables *tables, int argc, char **argv)
+void options_parse(struct cli *cli, int argc, char **argv)
 {
-	struct option_parser parser = {
-		.cli = cli, .tables = tables, .next = argc ? argv + 1 : argv};
+	struct option_parser parser = {.cli = cli, .next = argc ? argv + 1 : argv};
 	bool only_files = false;
 
 	while (*parser.next) {
@@ -189,7 +142,7 @@ void options_parse(struct cli *cli, const struct option_tables *tables, int argc
 				cli->command = parser.next - 1;
 				return;
 			}
-			options_add_word(cli, &cli->files, word);
+			cli_check_memory(cli, vec_push(&cli->files, word));
 		} else if (word[1] != '-') {
 			parse_letters(&parser, word + 1);
 		} else if (word[2]) {
@@ -198,4 +151,63 @@ void options_parse(struct cli *cli, const struct option_tables *tables, int argc
 			only_files = true;
 		}
 	}
+}
+
+/* ---- Values ---- */
+
+bool options_read_number(const char *text, int base, uint64_t *number)
+{
+	char *end;
+
+	errno = 0;
+	*number = strtoull(text, &end, base);
+	return *text >= '0' && *text <= '9' && !*end && !errno;
+}
+
+void options_each_item(struct cli *cli, const struct strvec *lists,
+                       void (*add)(struct cli *cli, const char *item, void *context), void *context)
+{
+	vec_each(text, lists) {
+		char *list = strdup(*text), *rest = list, *item;
+
+		cli_check_memory(cli, list);
+		if (!list[strspn(list, ", ")])
+			add(cli, list, context);
+		while ((item = strtok_r(rest, ", ", &rest)))
+			add(cli, item, context);
+		free(list);
+	}
+}
+
+static const char *word_at(const void *words, size_t index)
+{
+	return ((const char *const *)words)[index];
+}
+
+struct choices choices_of_words(const char *const *words)
+{
+	return (struct choices){word_at, words};
+}
+
+void choices_refuse(struct choices choices, struct cli *cli, const char *option, const char *noun,
+                    const char *text, size_t length)
+{
+	struct out known = {0};
+	const char *name;
+
+	for (size_t i = 0; (name = choices.at(choices.table, i)); i++)
+		out_format(&known, "%s%s", i ? ", " : "", name);
+	cli_misuse(cli, "unknown %s '%.*s'; --%s takes %s", noun, (int)length, text, option,
+	           out_string(&known));
+}
+
+size_t choices_pick(struct choices choices, struct cli *cli, const char *option, const char *noun,
+                    const char *text, size_t length)
+{
+	const char *name;
+
+	for (size_t i = 0; (name = choices.at(choices.table, i)); i++)
+		if (strncasecmp(name, text, length) == 0 && !name[length])
+			return i;
+	choices_refuse(choices, cli, option, noun, text, length);
 }

@@ -97,7 +97,7 @@ static bool same_file(const struct stat *a, const struct stat *b)
 static void refuse_inputs(struct output *output, const struct stat *written)
 {
 	for (size_t i = 0; S_ISREG(written->st_mode) && i < output->cli->files.count; i++) {
-		const char *path = output->cli->files.all[i];
+		const char *path = output->cli->files.items[i];
 		struct stat read;
 		int result =
 			strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &read) : stat(path, &read);

@@ -30,47 +30,30 @@ const struct option *select_init(struct select *s)
 	return s->options;
 }
 
-static void add_patterns(struct cli *cli, struct selection *selection, struct strvec *words,
-                         enum target target, enum match_result match)
+static void add_patterns(struct cli *cli, struct strvec *words, enum target target,
+                         enum match_result match)
 {
-	for (size_t i = 0; i < words->count; i++) {
-		struct pattern pattern = {.text = words->all[i], .target = target, .match = match};
+	vec_each(word, words) {
+		struct pattern pattern = {.text = *word, .target = target, .match = match};
 
-		cli_check_memory(cli, vec_push(&selection->patterns, pattern));
+		cli_check_memory(cli, vec_push(&cli->selection.patterns, pattern));
 	}
-	free(words->all);
+	free(words->items);
 }
 
-static noreturn void unknown_type(struct cli *cli, const char *name)
+static void add_type(struct cli *cli, const char *name, void *types)
 {
+	uint64_t found = kind_set_find(name);
 	struct out groups = {0};
 
-	kind_set_list_groups(KINDS_ALL, &groups);
-	cli_misuse(
-		cli,
-		"unknown type '%s'; give the type of an event, as mlpd-cat prints it, or one of %s",
-		name, out_string(&groups));
-}
-
-static uint64_t parse_types(struct cli *cli, struct strvec *words)
-{
-	uint64_t types = 0;
-
-	for (size_t i = 0; i < words->count; i++) {
-		char *list = strdup(words->all[i]), *rest = list, *name;
-
-		cli_check_memory(cli, list);
-		if (!list[strspn(list, ", ")])
-			unknown_type(cli, list);
-		while ((name = strtok_r(rest, ", ", &rest))) {
-			if (!kind_set_find(name))
-				unknown_type(cli, name);
-			types |= kind_set_find(name);
-		}
-		free(list);
+	if (!found) {
+		kind_set_list_groups(KINDS_ALL, &groups);
+		cli_misuse(
+			cli,
+			"unknown type '%s'; give the type of an event, as mlpd-cat prints it, or one of %s",
+			name, out_string(&groups));
 	}
-	free(words->all);
-	return types;
+	*(uint64_t *)types |= found;
 }
 
 /* Parses FROM-TO; either may be left out. A leading dash is a sign only if another follows. */
@@ -93,8 +76,10 @@ static void parse_range(struct cli *cli, const char *range, struct selection *se
 	free(from);
 }
 
-void select_finish(struct cli *cli, struct select *s, struct selection *selection)
+void select_finish(struct cli *cli, struct select *s)
 {
+	struct selection *selection = &cli->selection;
+
 	*selection = (struct selection){.from_ns = INT64_MIN, .to_ns = INT64_MAX};
 	if (s->time && (s->from || s->to))
 		cli_misuse(cli, "give either --time or --from and --to");
@@ -106,11 +91,13 @@ void select_finish(struct cli *cli, struct select *s, struct selection *selectio
 		selection->to_ns = cli_duration(cli, "to", s->to);
 	if (selection->from_ns >= selection->to_ns)
 		cli_misuse(cli, "the window must end after it starts");
-	selection->types = parse_types(cli, &s->types);
-	selection->not_types = parse_types(cli, &s->not_types);
-	add_patterns(cli, selection, &s->threads, TARGET_THREAD, INCLUDED);
-	add_patterns(cli, selection, &s->not_threads, TARGET_THREAD, EXCLUDED);
-	add_patterns(cli, selection, &s->stacks, TARGET_METHOD, INCLUDED);
-	add_patterns(cli, selection, &s->not_stacks, TARGET_METHOD, EXCLUDED);
-	add_patterns(cli, selection, &s->classes, TARGET_CLASS, INCLUDED);
+	options_each_item(cli, &s->types, add_type, &selection->types);
+	options_each_item(cli, &s->not_types, add_type, &selection->not_types);
+	free(s->types.items);
+	free(s->not_types.items);
+	add_patterns(cli, &s->threads, TARGET_THREAD, INCLUDED);
+	add_patterns(cli, &s->not_threads, TARGET_THREAD, EXCLUDED);
+	add_patterns(cli, &s->stacks, TARGET_METHOD, INCLUDED);
+	add_patterns(cli, &s->not_stacks, TARGET_METHOD, EXCLUDED);
+	add_patterns(cli, &s->classes, TARGET_CLASS, INCLUDED);
 }

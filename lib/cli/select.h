@@ -3,7 +3,6 @@
 #define CLI_SELECT_H
 
 #include "cli/options.h"
-#include "filter/selection.h"
 
 #define SELECT_OPTIONS 10
 
@@ -17,7 +16,7 @@ struct select {
 /* Returns the table of options that fill `select` in. */
 const struct option *select_init(struct select *select);
 
-/* Frees `select`. Wrong usage ends the program. */
-void select_finish(struct cli *cli, struct select *select, struct selection *selection);
+/* Fills in cli->selection, and frees `select`. Wrong usage ends the program. */
+void select_finish(struct cli *cli, struct select *select);
 
 #endif

@@ -1,7 +1,6 @@
 /* Parses the limits of --fail-above, and checks figures against them. */
 #include "cli/thresholds.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -110,8 +109,8 @@ void thresholds_read(struct thresholds *thresholds, struct cli *cli, const char 
 {
 	if (thresholds->list)
 		list_metrics(cli, thresholds->metrics);
-	for (size_t i = 0; i < thresholds->words.count; i++) {
-		struct limit limit = {.text = thresholds->words.all[i]};
+	vec_each(word, &thresholds->words) {
+		struct limit limit = {.text = *word};
 
 		parse_limit(cli, thresholds->metrics, &limit);
 		cli_check_memory(cli, vec_push(&thresholds->limits, limit));
@@ -196,5 +195,5 @@ void thresholds_free(struct thresholds *thresholds)
 	vec_each(limit, &thresholds->limits)
 		free(limit->klass);
 	free(thresholds->limits.items);
-	free(thresholds->words.all);
+	free(thresholds->words.items);
 }

@@ -102,14 +102,14 @@ static void add_sampler(struct record_plan *plan, struct cli *cli,
 static void add_calls(struct record_plan *plan, const struct strvec *globs)
 {
 	for (size_t i = 0; i < globs->count; i++) {
-		if (!*globs->all[i]) {
+		if (!*globs->items[i]) {
 			add(plan, "calls", "");
 			return;
 		}
 	}
 	for (size_t i = 0; i < globs->count; i++) {
 		add(plan, "calls=", "");
-		for (const char *c = globs->all[i]; *c; c++)
+		for (const char *c = globs->items[i]; *c; c++)
 			out_bytes(&plan->args, strchr(UNSAFE ",", *c) ? "?" : c, 1);
 	}
 }
@@ -173,16 +173,16 @@ static void add_modes(struct record_plan *plan, struct cli *cli,
 	else if (request->native)
 		add(plan, "native", "");
 	for (size_t i = 0; i < request->heapshots.count; i++)
-		add_heapshot(plan, cli, request->heapshots.all[i]);
+		add_heapshot(plan, cli, request->heapshots.items[i]);
 	if (request->coverage)
 		add(plan, "coverage", "");
 	/* `zip` is for the further Mono processes, which write their own files. */
 	if (cli->gzip)
 		add(plan, "zip", "");
 	for (size_t i = 0; i < request->agent.count; i++) {
-		if (strpbrk(request->agent.all[i], UNSAFE))
+		if (strpbrk(request->agent.items[i], UNSAFE))
 			cli_misuse(cli, "--agent cannot pass on spaces, quotes or backslashes");
-		add(plan, request->agent.all[i], "");
+		add(plan, request->agent.items[i], "");
 	}
 }
 
@@ -313,9 +313,9 @@ void record_plan_read(struct record_plan *plan, struct cli *cli, const struct to
 		cli_show_usage(cli);
 	if (request.event && plan->settings.sampler == SAMPLER_EVENT)
 		try_event(cli, request.event, plan->settings.sample_kind);
-	free(request.calls.all);
-	free(request.heapshots.all);
-	free(request.agent.all);
+	free(request.calls.items);
+	free(request.heapshots.items);
+	free(request.agent.items);
 }
 
 void record_plan_free(struct record_plan *plan)
