@@ -146,8 +146,7 @@ int main(int argc, char **argv)
 	results.root = report_read(&cli, &plan, &results.report);
 	if (plan.bases.count) {
 		results.base = report_read_base(&cli, &plan);
-		compare_describe(&results.report.doc, results.root, results.base);
-		cli_check_memory(&cli, !results.report.doc.failed);
+		compare_describe(results.root, results.base);
 	}
 	check_results(&cli, &plan, &results);
 

@@ -32,26 +32,15 @@ static void add_trace(struct cli *cli, struct report *report, const char *path, 
 	input_close(&input);
 }
 
-static void start(struct cli *cli, struct report *report, const struct report_options *options)
-{
-	struct mlpd_error error;
-
-	if (report_init(report, options, &error) < 0)
-		cli_fail(cli, "%s", error.message);
-}
-
 static json_t *describe(struct cli *cli, struct report *report)
 {
-	json_t *root = report_describe(report);
-
-	cli_check_memory(cli, root);
 	warn_of_missing_data(cli, &report->missing);
-	return root;
+	return report_describe(report);
 }
 
 json_t *report_read(struct cli *cli, const struct report_plan *plan, struct report *report)
 {
-	start(cli, report, &plan->options);
+	cli_check_memory(cli, report_init(report, &plan->options));
 	vec_each(path, &cli->files)
 		add_trace(cli, report, *path, NULL);
 	if (report->complaint.length)
@@ -125,7 +114,7 @@ json_t *report_read_base(struct cli *cli, const struct report_plan *plan)
 			cli_check_memory(cli, vec_push(&options.sections, *section));
 	base_tool.name = "mlpd-report: --diff";
 	cli->tool = &base_tool;
-	start(cli, &report, &options);
+	cli_check_memory(cli, report_init(&report, &options));
 	vec_each(path, &plan->bases)
 		if ((root = add_base(cli, &report, *path)) && plan->bases.count > 1)
 			cli_fail(cli, "%s: a saved report must be the only base", *path);

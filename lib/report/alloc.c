@@ -50,22 +50,13 @@ static void end(void *state, struct report *report)
 static void describe(void *state, struct report *report, json_t *figures)
 {
 	struct allocs *allocs = state;
-	struct doc *doc = &report->doc;
+	struct columns columns = {.count = "count", .bytes = "bytes", .traces = "traces"};
 	struct row total = tally_total(&allocs->classes);
 
-	doc_flag(doc, figures, "estimated", allocs->estimated);
-	doc_number(doc, figures, "count", total.count);
-	doc_number(doc, figures, "bytes", total.bytes);
-
-	json_t *list = doc_list(doc, figures, "classes");
-	vec_each(row, &allocs->classes.rows) {
-		json_t *klass = tally_describe(report, row->key, list);
-
-		doc_number(doc, klass, "count", row->count);
-		doc_number(doc, klass, "bytes", row->bytes);
-		tally_describe_traces(&allocs->classes, report, row->key, klass, "traces");
-	}
-	doc_rank(doc, list, report->options->class_rank);
+	doc_flag(figures, "estimated", allocs->estimated);
+	tally_describe_row(&total, &columns, figures);
+	tally_describe(&allocs->classes, report, &columns, doc_list(figures, "classes"),
+	               report->options->class_rank);
 }
 
 static void print(const json_t *figures, const struct report_options *options, struct out *out)
@@ -81,8 +72,7 @@ static void print(const json_t *figures, const struct report_options *options, s
 		           average(bytes, count), text_at(row, "name"));
 		tally_print_traces(row, "traces", "bytes", options, out);
 	}
-	out_format(out, "Total memory allocated: %" PRIu64 " bytes in %" PRIu64 " objects\n",
-	           number_at(figures, "bytes"), number_at(figures, "count"));
+	doc_print(out, figures, "Total memory allocated: %(bytes)d bytes in %(count)d objects\n");
 	if (flag_at(figures, "estimated"))
 		out_text(out, "(estimates, since allocations were sampled)\n");
 }

@@ -4,31 +4,30 @@
 
 struct calls {
 	struct tally methods;
-	/* Caches a callee's trace, in `amount`, by its caller's trace and its method. */
-	struct calltree trace_cache;
+	struct calltree callees; /* numbers each pair of a caller's trace and a method, from 1 */
+	VEC(uint32_t) callee_traces; /* by that number, less 1 */
 	bool mixed_threads;
 };
-
-static bool wants_returns(const struct report_options *options)
-{
-	return options->traces;
-}
 
 /* The trace of the frame at `depth`, whose callers must have `path_node` set. 0 on failure. */
 static uint32_t find_trace(struct calls *calls, struct report *report, size_t depth)
 {
 	const struct frame *frames = report->method_times.stack->frames.items,
 			   *frame = &frames[depth];
-	uint32_t cached =
-		calltree_child(&calls->trace_cache, depth ? frame[-1].path_node : 0, NODE_METHOD,
+	uint32_t callee =
+		calltree_child(&calls->callees, depth ? frame[-1].path_node : 0, NODE_METHOD,
 	                       report->method_times.tree.nodes.items[frame->node].frame);
-	uint64_t *trace = &calls->trace_cache.nodes.items[cached].amount;
 
-	if (unlikely(!*trace) && report_check(report, cached))
-		*trace = tally_find_trace(&calls->methods, report,
-		                          report_method(report, frame->method, frame->time_ns),
-		                          (struct stack_view){.frames = frames, .depth = depth});
-	return (uint32_t)*trace;
+	if (unlikely(callee > calls->callee_traces.count)) {
+		uint32_t trace =
+			tally_find_trace(&calls->methods, report,
+		                         report_method(report, frame->method, frame->time_ns),
+		                         (struct stack_view){.frames = frames, .depth = depth});
+
+		report_check(report, vec_push(&calls->callee_traces, trace));
+	}
+	report_check(report, callee);
+	return report->failed ? 0 : calls->callee_traces.items[callee - 1];
 }
 
 static void on_return(void *state, struct report *report, const struct frame *frame)
@@ -37,8 +36,8 @@ static void on_return(void *state, struct report *report, const struct frame *fr
 	struct callstack *stack = report->method_times.stack;
 	size_t depth = stack->frames.count;
 
-	if (frame->is_context || depth == 1 || report->doc.failed ||
-	    !report_check(report, calls->trace_cache.slots || calltree_init(&calls->trace_cache)))
+	if (frame->is_context || depth == 1 || report->failed ||
+	    !report_check(report, calls->callees.slots || calltree_init(&calls->callees)))
 		return;
 	while (depth && !stack->frames.items[depth - 1].path_node)
 		depth--;
@@ -53,7 +52,8 @@ static void end(void *state, struct report *report)
 	struct calls *calls = state;
 	const struct method_times *times = &report->method_times;
 
-	calltree_free(&calls->trace_cache);
+	calltree_free(&calls->callees);
+	calls->callee_traces.count = 0;
 	calls->mixed_threads |= times->mixed_threads;
 	for (size_t i = 1; i < times->totals.count; i++) {
 		const struct node *node = &times->tree.nodes.items[i];
@@ -73,23 +73,15 @@ static void end(void *state, struct report *report)
 static void describe(void *state, struct report *report, json_t *figures)
 {
 	struct calls *calls = state;
-	struct doc *doc = &report->doc;
+	struct columns columns = {
+		.count = "calls", .self_ns = "self_ns", .total_ns = "total_ns", .traces = "traces"};
 	struct row total = tally_total(&calls->methods);
 
-	doc_flag(doc, figures, "mixed_threads", calls->mixed_threads);
-	doc_number(doc, figures, "calls", total.count);
-	doc_number(doc, figures, "self_ns", total.self_ns);
-
-	json_t *list = doc_list(doc, figures, "methods");
-	vec_each(row, &calls->methods.rows) {
-		json_t *method = tally_describe(report, row->key, list);
-
-		doc_number(doc, method, "calls", row->count);
-		doc_number(doc, method, "self_ns", row->self_ns);
-		doc_number(doc, method, "total_ns", row->total_ns);
-		tally_describe_traces(&calls->methods, report, row->key, method, "traces");
-	}
-	doc_rank(doc, list, report->options->method_rank);
+	doc_flag(figures, "mixed_threads", calls->mixed_threads);
+	doc_number(figures, "calls", total.count);
+	doc_number(figures, "self_ns", total.self_ns);
+	tally_describe(&calls->methods, report, &columns, doc_list(figures, "methods"),
+	               report->options->method_rank);
 }
 
 static void print(const json_t *figures, const struct report_options *options, struct out *out)
@@ -108,7 +100,7 @@ static void print(const json_t *figures, const struct report_options *options, s
 		           text_at(row, "name"));
 		tally_print_traces(row, "traces", "calls", options, out);
 	}
-	out_format(out, "Total calls: %" PRIu64 "\n", number_at(figures, "calls"));
+	doc_print(out, figures, "Total calls: %(calls)d\n");
 	if (flag_at(figures, "mixed_threads"))
 		out_text(out, "(the calls have no thread, as from Mono 4.6: "
 		              "times are sound only while one thread runs)\n");
@@ -119,7 +111,8 @@ static void release(void *state)
 	struct calls *calls = state;
 
 	tally_free(&calls->methods);
-	calltree_free(&calls->trace_cache);
+	calltree_free(&calls->callees);
+	free(calls->callee_traces.items);
 }
 
 const struct section section_call = {
@@ -130,7 +123,6 @@ const struct section section_call = {
 	.size = sizeof(struct calls),
 	.needs_stacks = true,
 	.traces = true,
-	.wants_returns = wants_returns,
 	.on_return = on_return,
 	.end = end,
 	.describe = describe,

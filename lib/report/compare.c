@@ -9,53 +9,51 @@ static const char *const units[] = {
 	[METRIC_COUNT] = "count", [METRIC_BYTES] = "bytes", [METRIC_NS] = "ns"};
 
 /* Figures are from 0 to INT64_MAX, so their difference fits. */
-static void describe_change(struct doc *doc, json_t *to, int64_t base, int64_t value)
+static void describe_change(json_t *to, int64_t base, int64_t value)
 {
-	doc_signed(doc, to, "base", base);
-	doc_signed(doc, to, "value", value);
-	doc_signed(doc, to, "change", value - base);
+	doc_signed(to, "base", base);
+	doc_signed(to, "value", value);
+	doc_signed(to, "change", value - base);
 }
 
 static int64_t figure_at(const json_t *object, const char *key)
 {
-	return signed_at(object, key) < 0 ? 0 : signed_at(object, key);
+	return MAX(signed_at(object, key), 0);
 }
 
-static void describe_row(struct doc *doc, json_t *list, const char *name, int64_t base,
-                         int64_t value)
+static void describe_row(json_t *list, const char *name, int64_t base, int64_t value)
 {
 	if (base == value)
 		return;
 
-	json_t *row = doc_object(doc, list, NULL);
-	doc_text(doc, row, "name", name);
-	describe_change(doc, row, base, value);
+	json_t *row = doc_object(list, NULL);
+	doc_text(row, "name", name);
+	describe_change(row, base, value);
 }
 
-static void describe_rows(struct doc *doc, const struct metric_place *place, const json_t *now,
-                          const json_t *before, json_t *list)
+static void describe_rows(const struct metric_place *place, const json_t *now, const json_t *before,
+                          json_t *list)
 {
 	json_t *unmatched = json_object(), *old;
 	const char *name;
 
 	doc_each(row, before, place->table)
-		doc_put(doc, unmatched, text_at(row, "name"), json_incref(row));
+		doc_put(unmatched, text_at(row, "name"), json_incref(row));
 	doc_each(row, now, place->table) {
 		name = text_at(row, "name");
-		describe_row(doc, list, name,
-		             figure_at(json_object_get(unmatched, name), place->column),
+		describe_row(list, name, figure_at(json_object_get(unmatched, name), place->column),
 		             figure_at(row, place->column));
 		json_object_del(unmatched, name);
 	}
 	json_object_foreach(unmatched, name, old)
-		describe_row(doc, list, name, figure_at(old, place->column), 0);
+		describe_row(list, name, figure_at(old, place->column), 0);
 	json_decref(unmatched);
-	doc_rank(doc, list, "change");
+	doc_rank(list, "change");
 }
 
-void compare_describe(struct doc *doc, json_t *root, const json_t *base)
+void compare_describe(json_t *root, const json_t *base)
 {
-	json_t *list = doc_list(doc, root, "diff");
+	json_t *list = doc_list(root, "diff");
 	struct out why = {0};
 
 	for (const struct metric *metric = report_metrics; metric->name; metric++) {
@@ -66,15 +64,14 @@ void compare_describe(struct doc *doc, json_t *root, const json_t *base)
 		if (!now || !before)
 			continue;
 
-		json_t *entry = doc_object(doc, list, NULL);
-		doc_text(doc, entry, "name", metric->name);
-		doc_text(doc, entry, "unit", units[metric->unit]);
-		describe_change(doc, entry, signed_at(before, place->key),
-		                signed_at(now, place->key));
+		json_t *entry = doc_object(list, NULL);
+		doc_text(entry, "name", metric->name);
+		doc_text(entry, "unit", units[metric->unit]);
+		describe_change(entry, signed_at(before, place->key), signed_at(now, place->key));
 		/* Where classes are unknown, a class would seem to have changed. */
 		if (place->table && !number_at(now, "unknown_class") &&
 		    !number_at(before, "unknown_class"))
-			describe_rows(doc, place, now, before, doc_list(doc, entry, "rows"));
+			describe_rows(place, now, before, doc_list(entry, "rows"));
 	}
 	out_free(&why);
 }

@@ -21,7 +21,6 @@ struct readings {
 	VEC(struct reading) all; /* of this process; without --verbose only each counter's latest */
 	struct map latest;       /* 1 + an index into all, by counter */
 	struct intern text;
-	json_t *counters;
 };
 
 /* The counters shown without --verbose, as in mprof-report. */
@@ -115,46 +114,43 @@ static int by_counter(const void *left, const void *right)
 	                                : COMPARE(a->order, b->order);
 }
 
-static void describe_value(struct doc *doc, const struct mlpd_counter_value *value, json_t *to)
+static void describe_value(const struct mlpd_counter_value *value, json_t *to)
 {
 	if (value->kind == MLPD_COUNTER_STRING)
-		doc_text(doc, to, "value", value->text);
+		doc_text(to, "value", value->text);
 	else if (value->kind == MLPD_COUNTER_DOUBLE)
-		doc_put(doc, to, "value",
-		        isfinite(value->real) ? json_real(value->real) : json_null());
+		doc_put(to, "value", isfinite(value->real) ? json_real(value->real) : json_null());
 	else if (value->kind == MLPD_COUNTER_ULONG && value->natural > INT64_MAX)
-		doc_put(doc, to, "value", json_real((double)value->natural));
+		doc_put(to, "value", json_real((double)value->natural));
 	else
-		doc_signed(doc, to, "value", value->integer);
+		doc_signed(to, "value", value->integer);
 }
 
-static json_t *describe_counter(struct report *report, const struct reading *reading, json_t *list)
+static json_t *describe_counter(struct report *report, const struct reading *reading)
 {
 	const struct mlpd_counter *info =
 		&report->process->counters.all.items[reading->counter].info;
 	bool own = info->section == MLPD_SECTION_PERFORMANCE;
-	struct doc *doc = &report->doc;
-	json_t *counter = doc_object(doc, list, NULL);
+	json_t *counter = doc_object(report_list(report, &section_counters, "counters"), NULL);
 
 	if (info->name)
-		doc_text(doc, counter, "name", info->name);
+		doc_text(counter, "name", info->name);
 	else
-		doc_address(doc, counter, "name", info->index);
+		doc_address(counter, "name", info->index);
 	if (own)
-		doc_text(doc, counter, "category", info->category);
+		doc_text(counter, "category", info->category);
 	else
-		doc_word(doc, counter, "category", section_titles, info->section);
-	doc_number(doc, counter, "process", report->processes);
-	doc_word(doc, counter, "type", kind_titles, reading->value.kind);
-	doc_word(doc, counter, "unit", unit_titles, info->unit);
-	doc_word(doc, counter, "variance", variance_titles, info->variance);
+		doc_word(counter, "category", section_titles, info->section);
+	doc_number(counter, "process", report->processes);
+	doc_word(counter, "type", kind_titles, reading->value.kind);
+	doc_word(counter, "unit", unit_titles, info->unit);
+	doc_word(counter, "variance", variance_titles, info->variance);
 	return counter;
 }
 
 static void end(void *state, struct report *report)
 {
 	struct readings *readings = state;
-	struct doc *doc = &report->doc;
 	json_t *counter = NULL, *list = NULL;
 
 	vec_sort(&readings->all, by_counter);
@@ -163,25 +159,19 @@ static void end(void *state, struct report *report)
 			reading == readings->all.items || reading[-1].counter != reading->counter;
 
 		if (first)
-			counter = describe_counter(report, reading,
-			                           doc_kept_list(&readings->counters));
-		describe_value(doc, &reading->value, counter);
+			counter = describe_counter(report, reading);
+		describe_value(&reading->value, counter);
 		if (!report->options->verbose)
 			continue;
 		if (first)
-			list = doc_list(doc, counter, "readings");
+			list = doc_list(counter, "readings");
 
-		json_t *entry = doc_object(doc, list, NULL);
-		doc_signed(doc, entry, "time_ns", report_time(report, reading->time_ns));
-		describe_value(doc, &reading->value, entry);
+		json_t *entry = doc_object(list, NULL);
+		doc_signed(entry, "time_ns", report_time(report, reading->time_ns));
+		describe_value(&reading->value, entry);
 	}
 	readings->all.count = 0;
 	map_free(&readings->latest);
-}
-
-static void describe(void *state, struct report *report, json_t *figures)
-{
-	doc_share(&report->doc, figures, "counters", &((struct readings *)state)->counters);
 }
 
 /* ---- Text ---- */
@@ -212,8 +202,11 @@ static bool add_lines(struct counter_lines *lines, const json_t *counter,
 {
 	const char *category = text_at(counter, "category");
 	int64_t group = intern_number(&lines->categories, category, strlen(category));
-	struct line line = {counter, counter,       number_at(counter, "process"),
-	                    0,       (size_t)group, lines->all.count};
+	struct line line = {.counter = counter,
+	                    .reading = counter,
+	                    .process = number_at(counter, "process"),
+	                    .group = (size_t)group,
+	                    .order = lines->all.count};
 
 	if (group < 0)
 		return false;
@@ -260,7 +253,7 @@ static void print_value(const json_t *counter, const json_t *reading, struct out
 	else if (strcmp(type, "Long") == 0 && strcmp(text_at(counter, "unit"), "Time") == 0)
 		out_format(out, " : %.3fms\n", json_number_value(value) / TICKS_PER_MS);
 	else if (json_is_integer(value))
-		out_format(out, " : %" PRId64 "\n", signed_at(reading, "value"));
+		doc_print(out, reading, " : %(value)d\n");
 	else if (json_is_real(value))
 		out_format(out, " : %f\n", json_real_value(value));
 	else
@@ -269,9 +262,8 @@ static void print_value(const json_t *counter, const json_t *reading, struct out
 
 static void print_history(const json_t *counter, struct out *out)
 {
-	out_format(out, "\t\t%s: [type: %s, unit: %s, variance: %s]\n", text_at(counter, "name"),
-	           text_at(counter, "type"), text_at(counter, "unit"),
-	           text_at(counter, "variance"));
+	doc_print(out, counter,
+	          "\t\t%(name)s: [type: %(type)s, unit: %(unit)s, variance: %(variance)s]\n");
 	doc_each(reading, counter, "readings") {
 		out_text(out, "\t\t\t");
 		print_time(signed_at(reading, "time_ns") / NS_PER_MS, out);
@@ -325,7 +317,6 @@ static void release(void *state)
 	free(readings->all.items);
 	map_free(&readings->latest);
 	intern_free(&readings->text);
-	json_decref(readings->counters);
 }
 
 const struct section section_counters = {
@@ -337,7 +328,7 @@ const struct section section_counters = {
 	.kinds = KIND_BIT(MLPD_COUNTER_VALUES),
 	.on_event = on_event,
 	.end = end,
-	.describe = describe,
+	.lists = {"counters"},
 	.print = print,
 	.free = release,
 };

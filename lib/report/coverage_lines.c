@@ -167,8 +167,7 @@ static int by_name(const void *left, const void *right)
 }
 
 /* A line's hits are those of its busiest statement, summed over methods and processes. */
-static const struct coverage_statement *describe_line(struct doc *doc,
-                                                      const struct coverage_statement *first,
+static const struct coverage_statement *describe_line(const struct coverage_statement *first,
                                                       const struct coverage_statement *end,
                                                       json_t *list)
 {
@@ -180,18 +179,18 @@ static const struct coverage_statement *describe_line(struct doc *doc,
 			hits += most;
 			most = 0;
 		}
-		most = at->hits > most ? at->hits : most;
+		most = MAX(most, at->hits);
 	}
 
-	json_t *line = doc_object(doc, list, NULL);
-	doc_signed(doc, line, "line", first->line);
-	doc_number(doc, line, "hits", hits + most);
+	json_t *line = doc_object(list, NULL);
+	doc_signed(line, "line", first->line);
+	doc_number(line, "hits", hits + most);
 	return at;
 }
 
 /* Lists the methods from `next` to the last of `file`, and returns the index after them. */
-static size_t describe_methods(const struct coverage_lines *lines, struct doc *doc,
-                               const char *file, size_t next, json_t *list)
+static size_t describe_methods(const struct coverage_lines *lines, const char *file, size_t next,
+                               json_t *list)
 {
 	const char *name = NULL;
 	json_t *entry = NULL;
@@ -204,16 +203,16 @@ static size_t describe_methods(const struct coverage_lines *lines, struct doc *d
 		if (!method->line || !method->is_home)
 			continue;
 		if (method->name != name) {
-			entry = doc_object(doc, list, NULL);
-			doc_text(doc, entry, "name", name = method->name);
-			doc_signed(doc, entry, "line", method->line);
+			entry = doc_object(list, NULL);
+			doc_text(entry, "name", name = method->name);
+			doc_signed(entry, "line", method->line);
 		}
-		doc_number(doc, entry, "hits", number_at(entry, "hits") + method->hits);
+		doc_number(entry, "hits", number_at(entry, "hits") + method->hits);
 	}
 	return next;
 }
 
-void coverage_lines_describe(struct coverage_lines *lines, struct doc *doc, json_t *list)
+void coverage_lines_describe(struct coverage_lines *lines, json_t *list)
 {
 	size_t next_method = 0;
 
@@ -226,13 +225,12 @@ void coverage_lines_describe(struct coverage_lines *lines, struct doc *doc, json
 	const struct coverage_statement *at = lines->statements.items;
 	for (const struct coverage_statement *end = at + lines->statements.count; at < end;) {
 		const char *name = at->file;
-		json_t *file = doc_object(doc, list, NULL);
+		json_t *file = doc_object(list, NULL);
 
-		doc_text(doc, file, "name", name);
-		next_method = describe_methods(lines, doc, name, next_method,
-		                               doc_list(doc, file, "methods"));
-		for (json_t *own = doc_list(doc, file, "lines"); at < end && at->file == name;)
-			at = describe_line(doc, at, end, own);
+		doc_text(file, "name", name);
+		next_method = describe_methods(lines, name, next_method, doc_list(file, "methods"));
+		for (json_t *own = doc_list(file, "lines"); at < end && at->file == name;)
+			at = describe_line(at, end, own);
 	}
 }
 

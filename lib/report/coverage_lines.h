@@ -29,7 +29,7 @@ bool coverage_lines_statement(struct coverage_lines *lines,
 void coverage_lines_end(struct coverage_lines *lines);
 
 /* Adds each file to the list, with its methods and lines. No event may be added afterwards. */
-void coverage_lines_describe(struct coverage_lines *lines, struct doc *doc, json_t *list);
+void coverage_lines_describe(struct coverage_lines *lines, json_t *list);
 
 void coverage_lines_free(struct coverage_lines *lines);
 

@@ -1,7 +1,13 @@
-/* Adds text to a report's JSON document, and sorts its lists. */
+/* Adds text to a report's JSON document, sorts its lists, and prints its members. */
 #include "report/doc.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+#include "base/utf8.h"
+
+#define MAX_KEY_BYTES 32
 
 struct ranked {
 	json_t *item;
@@ -10,52 +16,57 @@ struct ranked {
 	size_t order;
 };
 
-json_t *doc_put(struct doc *doc, json_t *to, const char *key, json_t *value)
+/* Scratch memory comes from jansson's allocator too, so this function never returns NULL. */
+static void *allocate(size_t size)
 {
-	if ((key ? json_object_set_new_nocheck(to, key, value)
-	         : json_array_append_new(to, value)) == 0)
-		return value;
-	doc->failed = true;
-	return NULL;
+	json_malloc_t allocator;
+
+	json_get_alloc_funcs(&allocator, NULL);
+	return allocator(size);
 }
 
-void doc_maybe(struct doc *doc, json_t *to, const char *key, bool known, uint64_t value)
+json_t *doc_put(json_t *to, const char *key, json_t *value)
+{
+	if (key)
+		json_object_set_new_nocheck(to, key, value);
+	else
+		json_array_append_new(to, value);
+	return value;
+}
+
+void doc_maybe(json_t *to, const char *key, bool known, uint64_t value)
 {
 	if (known)
-		doc_number(doc, to, key, value);
+		doc_number(to, key, value);
 	else
-		doc_put(doc, to, key, json_null());
+		doc_put(to, key, json_null());
 }
 
-static void put_text(struct doc *doc, json_t *to, const char *key)
-{
-	doc_put(doc, to, key, json_string_nocheck(out_string(&doc->text)));
-	doc->failed |= doc->text.errnum != 0;
-	doc->text.length = 0;
-}
-
-void doc_text(struct doc *doc, json_t *to, const char *key, const char *text)
+void doc_text(json_t *to, const char *key, const char *text)
 {
 	if (!text) {
-		doc_put(doc, to, key, json_null());
+		doc_put(to, key, json_null());
 		return;
 	}
-	out_printable(&doc->text, text);
-	put_text(doc, to, key);
+
+	/* The buffer never has to grow, even if every byte is replaced. */
+	size_t capacity = (strlen(text) + 1) * strlen(UTF8_REPLACEMENT);
+	struct out printable = {.data = allocate(capacity), .capacity = capacity};
+	out_printable(&printable, text);
+	doc_put(to, key, json_string_nocheck(out_string(&printable)));
+	out_free(&printable);
 }
 
-void doc_address(struct doc *doc, json_t *to, const char *key, uint64_t address)
+void doc_address(json_t *to, const char *key, uint64_t address)
 {
-	out_hex(&doc->text, address);
-	put_text(doc, to, key);
+	doc_put(to, key, json_sprintf("0x%" PRIx64, address));
 }
 
-void doc_word(struct doc *doc, json_t *to, const char *key, const struct enum_entry *words,
-              uint64_t value)
+void doc_word(json_t *to, const char *key, const struct enum_entry *words, uint64_t value)
 {
 	const char *word = enum_name(words, (uint32_t)value);
 
-	doc_text(doc, to, key, word ? word : "<unknown>");
+	doc_text(to, key, word ? word : "<unknown>");
 }
 
 static int by_rank(const void *left, const void *right)
@@ -69,14 +80,11 @@ static int by_rank(const void *left, const void *right)
 	return order ? order : COMPARE(a->order, b->order);
 }
 
-void doc_rank(struct doc *doc, json_t *list, const char *key)
+void doc_rank(json_t *list, const char *key)
 {
 	size_t count = json_array_size(list);
-	struct ranked *all = calloc(count + 1, sizeof(*all));
+	struct ranked *all = allocate((count + 1) * sizeof(*all));
 
-	doc->failed |= !all;
-	if (!all)
-		return;
 	for (size_t i = 0; i < count; i++) {
 		json_t *item = json_incref(json_array_get(list, i));
 
@@ -89,7 +97,33 @@ void doc_rank(struct doc *doc, json_t *list, const char *key)
 	free(all);
 }
 
-void doc_free(struct doc *doc)
+/* Prints the member for a conversion such as "%(key)10.6f", and returns the text that follows. */
+static const char *print_member(struct out *out, const json_t *object, const char *conversion)
 {
-	out_free(&doc->text);
+	const char *close = strchr(conversion, ')');
+	char key[MAX_KEY_BYTES], *letter;
+	int width = (int)strtol(close + 1, &letter, 10);
+	int precision = *letter == '.' ? (int)strtol(letter + 1, &letter, 10) : -1;
+
+	snprintf(key, sizeof(key), "%.*s", (int)(close - conversion - 2), conversion + 2);
+	if (*letter == 'd')
+		out_format(out, "%*" PRId64, width, signed_at(object, key));
+	else if (*letter == 'f')
+		out_format(out, "%*.*f", width, precision, seconds_at(object, key));
+	else if (*letter == 'n')
+		out_format(out, "%*zu", width, length_at(object, key));
+	else if (*letter == 'p' && strcmp(text_at(object, key), "0x0") == 0)
+		out_format(out, "%*s", width, "(nil)");
+	else
+		out_format(out, "%*s", width, text_at(object, key));
+	return letter + 1;
+}
+
+void doc_print(struct out *out, const json_t *object, const char *format)
+{
+	for (const char *conversion; (conversion = strstr(format, "%("));) {
+		out_bytes(out, format, (size_t)(conversion - format));
+		format = print_member(out, object, conversion);
+	}
+	out_text(out, format);
 }

@@ -1,6 +1,7 @@
 /*
- * Builds and reads a report's JSON document, from which text, comparisons and limits all derive.
- * The functions that add to it set `doc->failed` when memory runs out, and accept a NULL container.
+ * Builds, reads and prints a report's JSON document, from which text, comparisons and limits all
+ * derive. Building cannot fail: all memory comes from jansson's allocator, which cli_start sets to
+ * end the program when memory runs out.
  */
 #ifndef REPORT_DOC_H
 #define REPORT_DOC_H
@@ -10,68 +11,63 @@
 #include "base/out.h"
 #include "wire/enum_names.h"
 
-/* All zero is ready. */
-struct doc {
-	bool failed;
-	struct out text;
-};
-
 /* Steals the reference to `value`, and returns it borrowed. With no key, appends to a list. */
-json_t *doc_put(struct doc *doc, json_t *to, const char *key, json_t *value);
+json_t *doc_put(json_t *to, const char *key, json_t *value);
 
-static inline json_t *doc_object(struct doc *doc, json_t *to, const char *key)
+static inline json_t *doc_object(json_t *to, const char *key)
 {
-	return doc_put(doc, to, key, json_object());
+	return doc_put(to, key, json_object());
 }
 
-static inline json_t *doc_list(struct doc *doc, json_t *to, const char *key)
+static inline json_t *doc_list(json_t *to, const char *key)
 {
-	return doc_put(doc, to, key, json_array());
+	return doc_put(to, key, json_array());
 }
 
-static inline void doc_flag(struct doc *doc, json_t *to, const char *key, bool value)
+/* Returns the object's member. If that is missing, adds what `make` returns, such as json_array. */
+static inline json_t *doc_member(json_t *object, const char *key, json_t *(*make)(void))
 {
-	doc_put(doc, to, key, json_boolean(value));
+	json_t *member = json_object_get(object, key);
+
+	return member ? member : doc_put(object, key, make());
 }
 
-static inline void doc_signed(struct doc *doc, json_t *to, const char *key, int64_t value)
+static inline void doc_flag(json_t *to, const char *key, bool value)
 {
-	doc_put(doc, to, key, json_integer(value));
+	doc_put(to, key, json_boolean(value));
+}
+
+static inline void doc_signed(json_t *to, const char *key, int64_t value)
+{
+	doc_put(to, key, json_integer(value));
 }
 
 /* Clamps the value to INT64_MAX, the largest integer in jansson. */
-static inline void doc_number(struct doc *doc, json_t *to, const char *key, uint64_t value)
+static inline void doc_number(json_t *to, const char *key, uint64_t value)
 {
-	doc_signed(doc, to, key, value > INT64_MAX ? INT64_MAX : (int64_t)value);
+	doc_signed(to, key, (int64_t)MIN(value, INT64_MAX));
 }
 
 /* Adds the number if `known`, else null. */
-void doc_maybe(struct doc *doc, json_t *to, const char *key, bool known, uint64_t value);
+void doc_maybe(json_t *to, const char *key, bool known, uint64_t value);
 
 /* Adds the text with unprintable characters escaped; NULL becomes null. */
-void doc_text(struct doc *doc, json_t *to, const char *key, const char *text);
+void doc_text(json_t *to, const char *key, const char *text);
 
-void doc_address(struct doc *doc, json_t *to, const char *key, uint64_t address);
+void doc_address(json_t *to, const char *key, uint64_t address);
 
 /* Adds the name of the enum value, or "<unknown>". */
-void doc_word(struct doc *doc, json_t *to, const char *key, const struct enum_entry *words,
-              uint64_t value);
-
-/* Creates *list on first use, to be filled before it joins the document. Its owner frees it. */
-static inline json_t *doc_kept_list(json_t **list)
-{
-	return *list ? *list : (*list = json_array());
-}
-
-static inline json_t *doc_share(struct doc *doc, json_t *to, const char *key, json_t **list)
-{
-	return doc_put(doc, to, key, json_incref(doc_kept_list(list)));
-}
+void doc_word(json_t *to, const char *key, const struct enum_entry *words, uint64_t value);
 
 /* Stably sorts objects by the number at `key`, if given, largest first, and then by "name". */
-void doc_rank(struct doc *doc, json_t *list, const char *key);
+void doc_rank(json_t *list, const char *key);
 
-void doc_free(struct doc *doc);
+/*
+ * As printf, but each conversion names a member of the object, as in "%(count)10d %(name)s". It may
+ * have a width and a precision. The conversions are d for an integer, s for a text, p for an
+ * address as printf's %p gives it, f for nanoseconds as seconds, and n for the length of a list.
+ */
+void doc_print(struct out *out, const json_t *object, const char *format);
 
 /* A member that is missing or of another type reads as 0, "" or false. */
 static inline int64_t signed_at(const json_t *object, const char *key)
@@ -82,6 +78,11 @@ static inline int64_t signed_at(const json_t *object, const char *key)
 static inline uint64_t number_at(const json_t *object, const char *key)
 {
 	return (uint64_t)signed_at(object, key);
+}
+
+static inline double seconds_at(const json_t *object, const char *key)
+{
+	return (double)signed_at(object, key) / 1e9;
 }
 
 static inline const char *text_of(const json_t *string)

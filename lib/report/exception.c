@@ -33,7 +33,7 @@ static void on_throw(struct exceptions *x, struct report *report, const struct m
 	tally_trace(&x->sites, report, 0, e, 1);
 	if (!x->thrown.is_knowable)
 		x->unknown++;
-	else if (!report->doc.failed)
+	else if (!report->failed)
 		report_check(report,
 		             thrown_classes_add_throw(&x->thrown, e, (struct throw_context){0},
 		                                      &report->error) == 0);
@@ -47,7 +47,7 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 		tally_add(&x->clauses, report, e->clause.kind, 1, 0);
 	else if (e->kind == MLPD_THROW)
 		on_throw(x, report, e);
-	else if (x->thrown.is_knowable && !report->doc.failed)
+	else if (x->thrown.is_knowable && !report->failed)
 		report_check(report,
 		             thrown_classes_add_objects(&x->thrown, e, &report->error) == 0);
 }
@@ -72,33 +72,19 @@ static void end(void *state, struct report *report)
 	             thrown_classes_finish(&x->thrown, count_class, x, &report->error) == 0);
 }
 
-static void describe_throws(const struct tally *tally, struct report *report, json_t *list)
-{
-	vec_each(row, &tally->rows)
-		doc_number(&report->doc, tally_describe(report, row->key, list), "throws",
-		           row->count);
-	doc_rank(&report->doc, list, "throws");
-}
-
 static void describe(void *state, struct report *report, json_t *figures)
 {
 	struct exceptions *x = state;
-	struct doc *doc = &report->doc;
+	struct columns throws = {.count = "throws"},
+		       clauses = {.count = "count", .words = clause_names};
 
-	doc_number(doc, figures, "throws", tally_total(&x->sites).count);
-	doc_number(doc, figures, "unknown_class", x->unknown);
-	describe_throws(&x->classes, report, doc_list(doc, figures, "classes"));
-	describe_throws(&x->sites, report, doc_list(doc, figures, "sites"));
+	doc_number(figures, "throws", tally_total(&x->sites).count);
+	doc_number(figures, "unknown_class", x->unknown);
+	tally_describe(&x->classes, report, &throws, doc_list(figures, "classes"), "throws");
+	tally_describe(&x->sites, report, &throws, doc_list(figures, "sites"), "throws");
 	tally_describe_traces(&x->sites, report, 0, figures, "traces");
-
-	json_t *list = doc_list(doc, figures, "clauses");
 	tally_sort(&x->clauses);
-	vec_each(row, &x->clauses.rows) {
-		json_t *clause = doc_object(doc, list, NULL);
-
-		doc_word(doc, clause, "name", clause_names, row->key);
-		doc_number(doc, clause, "count", row->count);
-	}
+	tally_describe(&x->clauses, report, &clauses, doc_list(figures, "clauses"), NULL);
 }
 
 static void print_throws(const json_t *figures, const char *key, const char *title,
@@ -107,24 +93,21 @@ static void print_throws(const json_t *figures, const char *key, const char *tit
 	if (length_at(figures, key))
 		out_format(out, "\t%10s %s\n", "Count", title);
 	doc_each_top(row, figures, key, report_top(options, USUAL_ROWS))
-		out_format(out, "\t%10" PRIu64 " %s\n", number_at(row, "throws"),
-		           text_at(row, "name"));
+		doc_print(out, row, "\t%(throws)10d %(name)s\n");
 }
 
 static void print(const json_t *figures, const struct report_options *options, struct out *out)
 {
-	out_text(out, "\nException summary\n");
-	print_figure(out, "Throws", figures, "throws");
+	doc_print(out, figures, "\nException summary\n\tThrows: %(throws)d\n");
 	tally_print_traces(figures, "traces", "throws", options, out);
 	doc_each(clause, figures, "clauses")
-		out_format(out, "\tExecuted %s clauses: %" PRIu64 "\n", text_at(clause, "name"),
-		           number_at(clause, "count"));
+		doc_print(out, clause, "\tExecuted %(name)s clauses: %(count)d\n");
 	print_throws(figures, "sites", "Thrown in", options, out);
 	print_throws(figures, "classes", "Class thrown", options, out);
 	if (number_at(figures, "unknown_class"))
-		out_format(out,
-		           "\t(%" PRIu64 " of unknown class, which only the allocation tells)\n",
-		           number_at(figures, "unknown_class"));
+		doc_print(
+			out, figures,
+			"\t(%(unknown_class)d of unknown class, which only the allocation tells)\n");
 	section_print_lack(&section_exception, figures, out);
 }
 

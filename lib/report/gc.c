@@ -62,7 +62,7 @@ static void on_handle(struct gc *gc, struct report *report, const struct mlpd_ev
 		handles->destroyed++;
 	else
 		handles->created++;
-	if (!report->doc.failed)
+	if (!report->failed)
 		report_check(report, sorter_add(&gc->changes, &change.key, sizeof(change),
 		                                &report->error) == 0);
 	tally_trace(&gc->traces, report, e->handle.kind + (destroys ? DESTROYED : 0), e, 1);
@@ -78,7 +78,7 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 		gc->moves += e->moves.count;
 	} else if (e->kind == MLPD_GC_RESIZE) {
 		gc->resizes++;
-		gc->most_bytes = e->resize.size > gc->most_bytes ? e->resize.size : gc->most_bytes;
+		gc->most_bytes = MAX(gc->most_bytes, e->resize.size);
 	} else if (e->handle.kind < HANDLE_KINDS) {
 		on_handle(gc, report, e);
 	}
@@ -99,7 +99,7 @@ static void find_peak_handles(struct gc *gc, struct report *report)
 			++*live;
 		else if (*live)
 			--*live;
-		*most = *live > *most ? *live : *most;
+		*most = MAX(*most, *live);
 	}
 	report_check(report, result == 0);
 	sorter_free(&gc->changes);
@@ -118,7 +118,7 @@ static int by_length(const void *left, const void *right)
 	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-static void describe_pauses(struct gc *gc, struct doc *doc, json_t *figures)
+static void describe_pauses(struct gc *gc, json_t *figures)
 {
 	size_t count = gc->pauses.count;
 	uint64_t total_ns = 0;
@@ -126,56 +126,54 @@ static void describe_pauses(struct gc *gc, struct doc *doc, json_t *figures)
 	vec_sort(&gc->pauses, by_length);
 	vec_each(ns, &gc->pauses)
 		total_ns += *ns;
-	doc_number(doc, figures, "pauses", count);
-	doc_number(doc, figures, "pause_total_ns", total_ns);
+	doc_number(figures, "pauses", count);
+	doc_number(figures, "pause_total_ns", total_ns);
 	for (size_t i = 0; i < COUNT_OF(ranks); i++)
-		doc_number(doc, figures, ranks[i].key,
+		doc_number(figures, ranks[i].key,
 		           count ? gc->pauses.items[(count * ranks[i].percent - 1) / 100] : 0);
 }
 
-static void describe_generations(struct gc *gc, struct doc *doc, json_t *figures)
+static void describe_generations(struct gc *gc, json_t *figures)
 {
-	json_t *list = doc_list(doc, figures, "generations");
+	struct columns columns = {.count = "count", .total_ns = "total_ns", .max_ns = "max_ns"};
+	json_t *list = doc_list(figures, "generations");
 	uint64_t major = 0;
 
 	tally_sort(&gc->generations);
 	vec_each(row, &gc->generations.rows) {
-		json_t *generation = doc_object(doc, list, NULL);
+		json_t *generation = doc_object(list, NULL);
 
-		doc_number(doc, generation, "generation", row->key);
-		doc_number(doc, generation, "count", row->count);
-		doc_number(doc, generation, "total_ns", row->total_ns);
-		doc_number(doc, generation, "max_ns", row->max_ns);
+		doc_number(generation, "generation", row->key);
+		tally_describe_row(row, &columns, generation);
 		major += row->key ? row->count : 0;
 	}
-	doc_number(doc, figures, "collections", tally_total(&gc->generations).count);
-	doc_number(doc, figures, "major_collections", major);
+	doc_number(figures, "collections", tally_total(&gc->generations).count);
+	doc_number(figures, "major_collections", major);
 }
 
 static void describe(void *state, struct report *report, json_t *figures)
 {
 	static const char *const names[] = {"weak", "weaktrack", "normal", "pinned"};
 	struct gc *gc = state;
-	struct doc *doc = &report->doc;
 
-	doc_number(doc, figures, "resizes", gc->resizes);
-	doc_maybe(doc, figures, "max_heap_bytes", gc->resizes, gc->most_bytes);
-	doc_number(doc, figures, "moves", gc->moves);
-	describe_generations(gc, doc, figures);
-	describe_pauses(gc, doc, figures);
+	doc_number(figures, "resizes", gc->resizes);
+	doc_maybe(figures, "max_heap_bytes", gc->resizes, gc->most_bytes);
+	doc_number(figures, "moves", gc->moves);
+	describe_generations(gc, figures);
+	describe_pauses(gc, figures);
 
-	json_t *list = doc_list(doc, figures, "handles");
+	json_t *list = doc_list(figures, "handles");
 	for (size_t kind = 0; kind < HANDLE_KINDS; kind++) {
 		const struct handles *handles = &gc->handles[kind];
 
 		if (!handles->created && !handles->destroyed)
 			continue;
 
-		json_t *row = doc_object(doc, list, NULL);
-		doc_text(doc, row, "name", names[kind]);
-		doc_number(doc, row, "created", handles->created);
-		doc_number(doc, row, "destroyed", handles->destroyed);
-		doc_number(doc, row, "max", handles->most);
+		json_t *row = doc_object(list, NULL);
+		doc_text(row, "name", names[kind]);
+		doc_number(row, "created", handles->created);
+		doc_number(row, "destroyed", handles->destroyed);
+		doc_number(row, "max", handles->most);
 		tally_describe_traces(&gc->traces, report, kind, row, "created_traces");
 		tally_describe_traces(&gc->traces, report, kind + DESTROYED, row,
 		                      "destroyed_traces");
@@ -196,10 +194,11 @@ static void print_pauses(const json_t *figures, struct out *out)
 
 static void print(const json_t *figures, const struct report_options *options, struct out *out)
 {
-	out_text(out, "\nGC summary\n");
-	print_figure(out, "GC resizes", figures, "resizes");
-	print_figure(out, "Max heap size", figures, "max_heap_bytes");
-	print_figure(out, "Object moves", figures, "moves");
+	doc_print(out, figures,
+	          "\nGC summary\n"
+	          "\tGC resizes: %(resizes)d\n"
+	          "\tMax heap size: %(max_heap_bytes)d\n"
+	          "\tObject moves: %(moves)d\n");
 	doc_each(row, figures, "generations") {
 		uint64_t count = number_at(row, "count"), total_ns = number_at(row, "total_ns");
 
@@ -211,11 +210,9 @@ static void print(const json_t *figures, const struct report_options *options, s
 	}
 	print_pauses(figures, out);
 	doc_each(row, figures, "handles") {
-		out_format(out,
-		           "\tGC handles %s: created: %" PRIu64 ", destroyed: %" PRIu64
-		           ", max: %" PRIu64 "\n",
-		           text_at(row, "name"), number_at(row, "created"),
-		           number_at(row, "destroyed"), number_at(row, "max"));
+		doc_print(out, row,
+		          "\tGC handles %(name)s: "
+		          "created: %(created)d, destroyed: %(destroyed)d, max: %(max)d\n");
 		tally_print_traces(row, "created_traces", "created", options, out);
 		tally_print_traces(row, "destroyed_traces", "destroyed", options, out);
 	}

@@ -3,36 +3,24 @@
 
 #include "report/section.h"
 
-struct headers {
-	json_t *processes;
-};
-
 static void end(void *state, struct report *report)
 {
-	struct headers *headers = state;
 	const struct mlpd_header *header = &report->process->header;
 	bool has_strings = dialect_header_has_strings(header);
-	struct doc *doc = &report->doc;
-	json_t *process = doc_object(doc, doc_kept_list(&headers->processes), NULL);
+	json_t *process = doc_object(report_list(report, &section_header, "processes"), NULL);
 
-	doc_number(doc, process, "profiler_major", header->major);
-	doc_number(doc, process, "profiler_minor", header->minor);
-	doc_number(doc, process, "data_version", header->data_version);
-	doc_number(doc, process, "pointer_size", header->pointer_size);
-	doc_text(doc, process, "arguments", has_strings ? header->args : NULL);
-	doc_text(doc, process, "architecture", has_strings ? header->arch : NULL);
-	doc_text(doc, process, "os", has_strings ? header->os : NULL);
-	doc_number(doc, process, "timer_overhead_ns", header->timer_overhead_ns);
-	doc_number(doc, process, "start_unix_ms", header->start_ms);
-	doc_number(doc, process, "pid", header->pid);
-	doc_number(doc, process, "port", header->port);
-}
-
-static void describe(void *state, struct report *report, json_t *figures)
-{
-	struct headers *headers = state;
-
-	doc_share(&report->doc, figures, "processes", &headers->processes);
+	(void)state;
+	doc_number(process, "profiler_major", header->major);
+	doc_number(process, "profiler_minor", header->minor);
+	doc_number(process, "data_version", header->data_version);
+	doc_number(process, "pointer_size", header->pointer_size);
+	doc_text(process, "arguments", has_strings ? header->args : NULL);
+	doc_text(process, "architecture", has_strings ? header->arch : NULL);
+	doc_text(process, "os", has_strings ? header->os : NULL);
+	doc_number(process, "timer_overhead_ns", header->timer_overhead_ns);
+	doc_number(process, "start_unix_ms", header->start_ms);
+	doc_number(process, "pid", header->pid);
+	doc_number(process, "port", header->port);
 }
 
 static void print_start(const json_t *process, struct out *out)
@@ -50,36 +38,28 @@ static void print(const json_t *figures, const struct report_options *options, s
 {
 	(void)options;
 	doc_each(process, figures, "processes") {
-		out_format(
-			out,
-			"\nMono log profiler data\n\tProfiler version: %" PRIu64 ".%" PRIu64 "\n",
-			number_at(process, "profiler_major"), number_at(process, "profiler_minor"));
-		print_figure(out, "Data version", process, "data_version");
+		doc_print(out, process,
+		          "\nMono log profiler data\n"
+		          "\tProfiler version: %(profiler_major)d.%(profiler_minor)d\n"
+		          "\tData version: %(data_version)d\n");
 		if (knows(process, "arguments"))
-			out_format(out,
-			           "\tArguments: %s\n\tArchitecture: %s\n\tOperating system: %s\n",
-			           text_at(process, "arguments"), text_at(process, "architecture"),
-			           text_at(process, "os"));
-		out_format(out, "\tMean timer overhead: %" PRIu64 " nanoseconds\n",
-		           number_at(process, "timer_overhead_ns"));
+			doc_print(out, process,
+			          "\tArguments: %(arguments)s\n"
+			          "\tArchitecture: %(architecture)s\n"
+			          "\tOperating system: %(os)s\n");
+		doc_print(out, process,
+		          "\tMean timer overhead: %(timer_overhead_ns)d nanoseconds\n");
 		print_start(process, out);
 		if (number_at(process, "pid"))
-			print_figure(out, "Program ID", process, "pid");
+			doc_print(out, process, "\tProgram ID: %(pid)d\n");
 		if (number_at(process, "port"))
-			print_figure(out, "Server listening on", process, "port");
+			doc_print(out, process, "\tServer listening on: %(port)d\n");
 	}
-}
-
-static void release(void *state)
-{
-	json_decref(((struct headers *)state)->processes);
 }
 
 const struct section section_header = {
 	.name = "header",
-	.size = sizeof(struct headers),
 	.end = end,
-	.describe = describe,
+	.lists = {"processes"},
 	.print = print,
-	.free = release,
 };

@@ -6,7 +6,6 @@
 
 struct heapshots {
 	struct class_histogram histogram;
-	json_t *snapshots;
 	struct tally live; /* by class, in the last snapshot of each process */
 	bool cut;          /* one of those snapshots is not whole */
 };
@@ -16,7 +15,7 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 	struct heapshots *snapshots = state;
 
 	snapshots->histogram.with_links = report->options->traces;
-	if (!report->doc.failed)
+	if (!report->failed)
 		report_check(report,
 		             class_histogram_add(&snapshots->histogram, e, 1, &report->error) == 0);
 }
@@ -25,67 +24,62 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 static void describe_links(struct report *report, const struct snapshot_histogram *counts,
                            const struct class_histogram_row *row, size_t *next, json_t *klass)
 {
-	struct doc *doc = &report->doc;
+	doc_number(klass, "roots", row->roots);
+	doc_number(klass, "pinning_roots", row->pinning_roots);
 
-	doc_number(doc, klass, "roots", row->roots);
-	doc_number(doc, klass, "pinning_roots", row->pinning_roots);
-
-	json_t *list = doc_list(doc, klass, "referrers");
+	json_t *list = doc_list(klass, "referrers");
 	for (; *next < counts->links.count && counts->links.items[*next].to <= row->label;
 	     ++*next) {
-		json_t *referrer = doc_object(doc, list, NULL);
+		json_t *referrer = doc_object(list, NULL);
 
-		doc_text(doc, referrer, "name",
-		         report_text(report, counts->links.items[*next].from));
-		doc_number(doc, referrer, "references", counts->links.items[*next].count);
+		doc_text(referrer, "name", report_text(report, counts->links.items[*next].from));
+		doc_number(referrer, "references", counts->links.items[*next].count);
 	}
-	doc_rank(doc, list, "references");
+	doc_rank(list, "references");
 }
 
 static void describe_classes(struct report *report, const struct snapshot_histogram *counts,
                              const struct snapshot_histogram *before, json_t *list)
 {
-	struct doc *doc = &report->doc;
 	size_t next_link = 0;
 
 	vec_each(row, &counts->rows) {
 		const struct class_histogram_row *old =
 			before ? class_histogram_find(before, row->label) : NULL;
-		json_t *klass = doc_object(doc, list, NULL);
+		json_t *klass = doc_object(list, NULL);
 
-		doc_text(doc, klass, "name", report_text(report, row->label));
-		doc_number(doc, klass, "count", row->count);
-		doc_number(doc, klass, "bytes", row->bytes);
+		doc_text(klass, "name", report_text(report, row->label));
+		doc_number(klass, "count", row->count);
+		doc_number(klass, "bytes", row->bytes);
 		if (old) {
-			doc_signed(doc, klass, "count_change", (int64_t)(row->count - old->count));
-			doc_signed(doc, klass, "bytes_change", (int64_t)(row->bytes - old->bytes));
+			doc_signed(klass, "count_change", (int64_t)(row->count - old->count));
+			doc_signed(klass, "bytes_change", (int64_t)(row->bytes - old->bytes));
 		}
 		if (report->options->traces)
 			describe_links(report, counts, row, &next_link, klass);
 	}
-	doc_rank(doc, list, report->options->class_rank);
+	doc_rank(list, report->options->class_rank);
 }
 
-static void describe_snapshots(struct heapshots *snapshots, struct report *report)
+static void describe_snapshots(const struct class_histogram *histogram, struct report *report)
 {
-	const struct class_histogram *histogram = &snapshots->histogram;
-	struct doc *doc = &report->doc;
+	json_t *list = report_list(report, &section_heapshot, "snapshots");
 
 	for (size_t i = 0; i < histogram->snapshots.all.count; i++) {
 		const struct snapshot *snapshot = &histogram->snapshots.all.items[i];
-		json_t *entry = doc_object(doc, doc_kept_list(&snapshots->snapshots), NULL);
+		json_t *entry = doc_object(list, NULL);
 
-		doc_number(doc, entry, "process", report->processes);
-		doc_number(doc, entry, "number", i);
-		doc_signed(doc, entry, "time_ns", report_time(report, snapshot->time_ns));
-		doc_flag(doc, entry, "whole", snapshot->whole);
-		doc_number(doc, entry, "count", snapshot->objects);
-		doc_number(doc, entry, "bytes", snapshot->bytes);
-		doc_number(doc, entry, "roots", snapshot->roots);
+		doc_number(entry, "process", report->processes);
+		doc_number(entry, "number", i);
+		doc_signed(entry, "time_ns", report_time(report, snapshot->time_ns));
+		doc_flag(entry, "whole", snapshot->whole);
+		doc_number(entry, "count", snapshot->objects);
+		doc_number(entry, "bytes", snapshot->bytes);
+		doc_number(entry, "roots", snapshot->roots);
 		report->missing.rootless_snapshots += snapshot_lacks_roots(snapshot);
 		describe_classes(report, class_histogram_of(histogram, snapshot),
 		                 i ? class_histogram_of(histogram, snapshot - 1) : NULL,
-		                 doc_list(doc, entry, "classes"));
+		                 doc_list(entry, "classes"));
 	}
 }
 
@@ -97,7 +91,7 @@ static void end(void *state, struct report *report)
 	if (!report_check(report, class_histogram_finish(histogram, &report->labels,
 	                                                 report->process, &report->error) == 0))
 		return;
-	describe_snapshots(snapshots, report);
+	describe_snapshots(histogram, report);
 
 	const struct snapshot *last = snapshots_pick(&histogram->snapshots, SNAPSHOTS_LAST, NULL);
 	if (last) {
@@ -112,22 +106,14 @@ static void end(void *state, struct report *report)
 static void describe(void *state, struct report *report, json_t *figures)
 {
 	struct heapshots *snapshots = state;
-	struct doc *doc = &report->doc;
+	struct columns columns = {.count = "count", .bytes = "bytes"};
 	struct row total = tally_total(&snapshots->live);
 	bool known = snapshots->live.rows.count && !snapshots->cut;
 
-	doc_maybe(doc, figures, "count", known, total.count);
-	doc_maybe(doc, figures, "bytes", known, total.bytes);
-
-	json_t *list = doc_list(doc, figures, "classes");
-	vec_each(row, &snapshots->live.rows) {
-		json_t *klass = tally_describe(report, row->key, list);
-
-		doc_number(doc, klass, "count", row->count);
-		doc_number(doc, klass, "bytes", row->bytes);
-	}
-	doc_rank(doc, list, report->options->class_rank);
-	doc_share(doc, figures, "snapshots", &snapshots->snapshots);
+	doc_maybe(figures, "count", known, total.count);
+	doc_maybe(figures, "bytes", known, total.bytes);
+	tally_describe(&snapshots->live, report, &columns, doc_list(figures, "classes"),
+	               report->options->class_rank);
 }
 
 static void print_class(const json_t *klass, const struct report_options *options, struct out *out)
@@ -141,11 +127,10 @@ static void print_class(const json_t *klass, const struct report_options *option
 		           signed_at(klass, "bytes_change"), signed_at(klass, "count_change"));
 	out_char(out, '\n');
 	if (number_at(klass, "roots"))
-		out_format(out, "\t\t%" PRIu64 " root references (%" PRIu64 " pinning)\n",
-		           number_at(klass, "roots"), number_at(klass, "pinning_roots"));
+		doc_print(out, klass,
+		          "\t\t%(roots)d root references (%(pinning_roots)d pinning)\n");
 	doc_each_top(referrer, klass, "referrers", report_top(options, SIZE_MAX))
-		out_format(out, "\t\t%" PRIu64 " references from: %s\n",
-		           number_at(referrer, "references"), text_at(referrer, "name"));
+		doc_print(out, referrer, "\t\t%(references)d references from: %(name)s\n");
 }
 
 static void print(const json_t *figures, const struct report_options *options, struct out *out)
@@ -153,12 +138,9 @@ static void print(const json_t *figures, const struct report_options *options, s
 	if (length_at(figures, "snapshots"))
 		out_text(out, "\nHeap shot summary\n");
 	doc_each(entry, figures, "snapshots") {
-		out_format(out,
-		           "\n\tHeap shot %" PRIu64 " at %.3f secs: size: %" PRIu64
-		           ", object count: %" PRIu64 ", class count: %zu, roots: %" PRIu64 "\n",
-		           number_at(entry, "number"), seconds_at(entry, "time_ns"),
-		           number_at(entry, "bytes"), number_at(entry, "count"),
-		           length_at(entry, "classes"), number_at(entry, "roots"));
+		doc_print(out, entry,
+		          "\n\tHeap shot %(number)d at %(time_ns).3f secs: size: %(bytes)d, "
+		          "object count: %(count)d, class count: %(classes)n, roots: %(roots)d\n");
 		if (!flag_at(entry, "whole"))
 			out_text(out, "\t(the trace holds only a part of it)\n");
 		out_format(out, "\t%10s %10s %8s Class name\n", "Bytes", "Count", "Average");
@@ -172,7 +154,6 @@ static void release(void *state)
 	struct heapshots *snapshots = state;
 
 	class_histogram_free(&snapshots->histogram);
-	json_decref(snapshots->snapshots);
 	tally_free(&snapshots->live);
 }
 
@@ -185,6 +166,7 @@ const struct section section_heapshot = {
 	.kinds = SNAPSHOTS_KINDS,
 	.on_event = on_event,
 	.end = end,
+	.lists = {"snapshots"},
 	.describe = describe,
 	.print = print,
 	.free = release,

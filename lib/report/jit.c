@@ -20,7 +20,8 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 
 	/* Later versions write the event on the profiler's thread, not the compiling thread. */
 	bool by_compiler = !dialect_has(&report->process->dialect, HAS_HELPERS);
-	if (by_compiler ? !report_selects(report, e) : !report_in_window(report, e->time_ns))
+	if (by_compiler ? !report_selects(report, e)
+	                : !filter_state_in_window(&report->selected, e->time_ns))
 		return;
 
 	struct row *row = tally_row(&jit->latest, report, e->jit.method);
@@ -43,37 +44,28 @@ static void end(void *state, struct report *report)
 static void describe(void *state, struct report *report, json_t *figures)
 {
 	struct jit *jit = state;
-	struct doc *doc = &report->doc;
+	struct columns columns = {.count = "count", .bytes = "bytes", .words = helper_names};
 	struct row helpers = tally_total(&jit->helpers);
 
-	doc_number(doc, figures, "compiled_methods", jit->methods);
-	doc_number(doc, figures, "code_bytes", jit->bytes);
-	doc_number(doc, figures, "helpers", helpers.count);
-	doc_number(doc, figures, "helper_bytes", helpers.bytes);
-
-	json_t *list = doc_list(doc, figures, "helper_kinds");
-	vec_each(row, &jit->helpers.rows) {
-		json_t *kind = doc_object(doc, list, NULL);
-
-		doc_word(doc, kind, "name", helper_names, row->key);
-		doc_number(doc, kind, "count", row->count);
-		doc_number(doc, kind, "bytes", row->bytes);
-	}
-	doc_rank(doc, list, "bytes");
+	doc_number(figures, "compiled_methods", jit->methods);
+	doc_number(figures, "code_bytes", jit->bytes);
+	doc_number(figures, "helpers", helpers.count);
+	doc_number(figures, "helper_bytes", helpers.bytes);
+	tally_describe(&jit->helpers, report, &columns, doc_list(figures, "helper_kinds"), "bytes");
 }
 
 static void print(const json_t *figures, const struct report_options *options, struct out *out)
 {
-	out_text(out, "\nJIT summary\n");
-	print_figure(out, "Compiled methods", figures, "compiled_methods");
-	print_figure(out, "Generated code size", figures, "code_bytes");
-	print_figure(out, "JIT helpers", figures, "helpers");
-	print_figure(out, "JIT helpers code size", figures, "helper_bytes");
+	doc_print(out, figures,
+	          "\nJIT summary\n"
+	          "\tCompiled methods: %(compiled_methods)d\n"
+	          "\tGenerated code size: %(code_bytes)d\n"
+	          "\tJIT helpers: %(helpers)d\n"
+	          "\tJIT helpers code size: %(helper_bytes)d\n");
 	if (length_at(figures, "helper_kinds"))
 		out_format(out, "\t%10s %10s Helper kind\n", "Bytes", "Count");
 	doc_each_top(kind, figures, "helper_kinds", report_top(options, SIZE_MAX))
-		out_format(out, "\t%10" PRIu64 " %10" PRIu64 " %s\n", number_at(kind, "bytes"),
-		           number_at(kind, "count"), text_at(kind, "name"));
+		doc_print(out, kind, "\t%(bytes)10d %(count)10d %(name)s\n");
 }
 
 static void release(void *state)

@@ -17,16 +17,14 @@ static struct report_thread *thread_of_stack(struct callstack *stack)
 	return (struct report_thread *)stack;
 }
 
-bool method_times_begin(struct method_times *times, struct report *report,
-                        void (*on_return)(struct report *report, const struct frame *frame),
-                        void (*on_wait)(struct report *report, const struct wait *wait))
+bool method_times_begin(struct method_times *times, struct report *report)
 {
 	*times = (struct method_times){.report = report,
-	                               .on_return = on_return,
-	                               .on_wait = on_wait,
 	                               .by_label = report->names_known &&
 	                                           report->process->methods.varies,
 	                               .stacks.stack_size = sizeof(struct report_thread)};
+	vec_each(part, &report->parts)
+		times->reports_returns |= part->takes_returns;
 	return calltree_init(&times->tree) && vec_push(&times->totals, (struct method_totals){0});
 }
 
@@ -68,27 +66,40 @@ static inline void count_call(struct method_totals *totals, const struct frame *
 	totals->total_ns += --totals->open ? 0 : end_ns - frame->time_ns;
 }
 
+static void report_return(struct report *report, const struct frame *frame)
+{
+	vec_each(part, &report->parts)
+		if (part->takes_returns)
+			part->section->on_return(part->state, report, frame);
+}
+
 /* Pops the frames one by one, since `on_return` looks at each frame's callers. */
 static void close_frames(struct method_times *times, struct callstack *stack, size_t depth)
 {
 	for (; stack->frames.count > depth; stack->frames.count--) {
 		const struct frame *frame = &stack->frames.items[stack->frames.count - 1];
 
-		if (times->on_return)
-			times->on_return(times->report, frame);
+		if (times->reports_returns)
+			report_return(times->report, frame);
 		count_call(&times->totals.items[frame->node], frame, stack->last_ns);
 	}
 }
 
 static void end_wait(struct method_times *times, struct callstack *stack, struct wait_end end)
 {
-	if (end.outcome == WAIT_NONE || end.outcome == WAIT_END_LOST || !times->report->names_known)
+	struct report *report = times->report;
+
+	if (end.outcome == WAIT_NONE || end.outcome == WAIT_END_LOST || !report->names_known)
 		return;
-	times->on_wait(times->report, &(struct wait){.thread = stack->thread,
-	                                             .start_ns = stack->wait.start_ns,
-	                                             .object = stack->wait.object,
-	                                             .site = thread_of_stack(stack)->wait_site,
-	                                             .end = end});
+
+	struct wait wait = {.thread = stack->thread,
+	                    .start_ns = stack->wait.start_ns,
+	                    .object = stack->wait.object,
+	                    .site = thread_of_stack(stack)->wait_site,
+	                    .end = end};
+	vec_each(part, &report->parts)
+		if (part->section->on_wait)
+			part->section->on_wait(part->state, report, &wait);
 }
 
 /* False when memory runs out. */
@@ -171,7 +182,7 @@ static ALWAYS_INLINE const struct mlpd_step *run_steps(struct method_times *time
 			if (reports_returns) {
 				stack->frames.count = (size_t)(top + 1 - root);
 				stack->last_ns = now_ns + elapsed_ns;
-				times->on_return(times->report, top);
+				report_return(times->report, top);
 			}
 			count_call(running, top--, now_ns + elapsed_ns);
 		}
@@ -191,8 +202,8 @@ const struct mlpd_step *method_times_run(struct method_times *times, const struc
 	if (stack != times->stacks.recent || !stack->frames.count || stack->last_ns != *time_ns ||
 	    times->by_label)
 		return step;
-	return times->on_return ? run_steps(times, step, end, time_ns, true)
-	                        : run_steps(times, step, end, time_ns, false);
+	return times->reports_returns ? run_steps(times, step, end, time_ns, true)
+	                              : run_steps(times, step, end, time_ns, false);
 }
 
 void method_times_end(struct method_times *times)

@@ -25,10 +25,9 @@ struct method_totals {
 /* All zero is empty. */
 struct method_times {
 	struct report *report;
-	void (*on_return)(struct report *report, const struct frame *frame); /* or NULL */
-	void (*on_wait)(struct report *report, const struct wait *wait);
-	bool by_label;      /* method ids are reused, so nodes hold labels instead */
-	bool mixed_threads; /* there were calls of thread 0, as Mono 4.6 writes all calls */
+	bool reports_returns; /* a section takes them */
+	bool by_label;        /* method ids are reused, so nodes hold labels instead */
+	bool mixed_threads;   /* there were calls of thread 0, as Mono 4.6 writes all calls */
 	struct callstacks stacks;
 	size_t lane_count;
 	VEC(uint32_t) free_lanes; /* the lanes of ended threads, for new threads to reuse */
@@ -38,9 +37,7 @@ struct method_times {
 };
 
 /* False when memory runs out. */
-bool method_times_begin(struct method_times *times, struct report *report,
-                        void (*on_return)(struct report *report, const struct frame *frame),
-                        void (*on_wait)(struct report *report, const struct wait *wait));
+bool method_times_begin(struct method_times *times, struct report *report);
 
 int method_times_step(struct method_times *times, const struct mlpd_event *event,
                       struct mlpd_error *error);

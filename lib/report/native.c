@@ -1,6 +1,4 @@
 /* The native section: the native heap by site, which is a function and its managed caller. */
-#include <stdlib.h>
-
 #include "report/section.h"
 #include "runtime/method_name.h"
 #include "trace/native_events.h"
@@ -80,7 +78,7 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 	struct natives *natives = state;
 	uint32_t site = e->kind == KIND_MALLOC ? find_site(natives, report, e) : 0;
 
-	if (!report->doc.failed)
+	if (!report->failed)
 		report_check(report,
 		             native_heap_add(&natives->native_heap, e, site, &report->error) == 0);
 }
@@ -109,14 +107,14 @@ static void end(void *state, struct report *report)
 	native_heap_free(native_heap);
 }
 
-static void describe_categories(const struct natives *natives, struct doc *doc, json_t *to,
+static void describe_categories(const struct natives *natives, json_t *to,
                                 const struct allocated *categories)
 {
 	for (size_t category = 0; category < CATEGORY_COUNT; category++) {
 		bool known = category == CATEGORY_ANY || !natives->lacks_frees;
 
-		doc_maybe(doc, to, keys[category].count, known, categories[category].objects);
-		doc_maybe(doc, to, keys[category].bytes, known, categories[category].bytes);
+		doc_maybe(to, keys[category].count, known, categories[category].objects);
+		doc_maybe(to, keys[category].bytes, known, categories[category].bytes);
 	}
 }
 
@@ -124,28 +122,26 @@ static void describe(void *state, struct report *report, json_t *figures)
 {
 	struct natives *natives = state;
 	struct allocated total[CATEGORY_COUNT] = {0};
-	struct doc *doc = &report->doc;
-	struct out name = {0};
 
 	vec_each(site, &natives->sites)
 		add_categories(total, site->categories);
-	doc_flag(doc, figures, "estimated", natives->estimated);
-	describe_categories(natives, doc, figures, total);
+	doc_flag(figures, "estimated", natives->estimated);
+	describe_categories(natives, figures, total);
 
-	json_t *list = doc_list(doc, figures, "sites");
+	json_t *list = doc_list(figures, "sites");
 	vec_each(site, &natives->sites) {
-		json_t *row = doc_object(doc, list, NULL);
+		json_t *row = doc_object(list, NULL);
 
-		name.length = 0;
-		out_text(&name, report_text(report, site->caller));
-		out_text(&name, site->caller && site->function ? " > " : "");
-		out_text(&name, report_text(report, site->function));
-		doc_text(doc, row, "name", name.length ? out_string(&name) : NO_STACK_LABEL);
-		describe_categories(natives, doc, row, site->categories);
+		if (site->caller || site->function)
+			doc_put(row, "name",
+			        json_sprintf("%s%s%s", report_text(report, site->caller),
+			                     site->caller && site->function ? " > " : "",
+			                     report_text(report, site->function)));
+		else
+			doc_text(row, "name", NO_STACK_LABEL);
+		describe_categories(natives, row, site->categories);
 	}
-	report_check(report, !name.errnum);
-	out_free(&name);
-	doc_rank(doc, list, natives->lacks_frees ? "bytes" : "peak_bytes");
+	doc_rank(list, natives->lacks_frees ? "bytes" : "peak_bytes");
 }
 
 static void print(const json_t *figures, const struct report_options *options, struct out *out)
@@ -155,12 +151,9 @@ static void print(const json_t *figures, const struct report_options *options, s
 	out_format(out, "\nNative heap summary\n%10s %10s %12s %10s %10s Site\n", "Peak", "Leaked",
 	           "Bytes", "Count", "Temporary");
 	doc_each_top(row, figures, "sites", report_top(options, USUAL_SITES))
-		out_format(out,
-		           "%10" PRIu64 " %10" PRIu64 " %12" PRIu64 " %10" PRIu64 " %10" PRIu64
-		           " %s\n",
-		           number_at(row, "peak_bytes"), number_at(row, "leaked_bytes"),
-		           number_at(row, "bytes"), number_at(row, "count"),
-		           number_at(row, "temporary_count"), text_at(row, "name"));
+		doc_print(out, row,
+		          "%(peak_bytes)10d %(leaked_bytes)10d %(bytes)12d %(count)10d "
+		          "%(temporary_count)10d %(name)s\n");
 	for (size_t category = 0; category < CATEGORY_COUNT; category++)
 		if (knows(figures, keys[category].bytes))
 			out_format(out,

@@ -19,34 +19,36 @@ struct report_job {
 	struct mlpd_error *error;
 	struct trace_index index;
 	uint64_t kinds, previews; /* of all sections */
-	bool needs_stacks, needs_returns, by_ids;
-	VEC(bool) done; /* for each process */
-	bool open;      /* the sections have begun `process_index` and not ended it */
-	size_t process_index;
+	bool needs_stacks, by_ids;
+	size_t finished;      /* the number of finished processes */
+	size_t process_index; /* of report->process */
 };
 
-int report_init(struct report *report, const struct report_options *options,
-                struct mlpd_error *error)
+bool report_init(struct report *report, const struct report_options *options)
 {
 	*report = (struct report){
 		.options = options,
+		.lists = json_object(),
 		.labels = {.short_names = options->short_names, .escape = out_printable}};
 	if (labels_add(&report->labels, LABEL_REMARK, "") == NO_LABEL ||
 	    !vec_reserve(&report->parts, options->sections.count))
-		return error_memory(error);
-	vec_each(section, &options->sections) {
-		void *state = calloc(1, (*section)->size + 1);
+		return false;
+	for (size_t i = 0; i < options->sections.count; i++) {
+		const struct section *section = options->sections.items[i];
+		struct part part = {.section = section,
+		                    .state = calloc(1, section->size + 1),
+		                    .takes_returns = section->on_return &&
+		                                     (!section->traces || options->traces)};
+		json_t *lists = doc_object(report->lists, section->name);
 
-		if (!state)
-			return error_memory(error);
-		report->parts.items[report->parts.count++] = (struct part){*section, state, 0};
+		if (!part.state)
+			return false;
+		report->parts.items[report->parts.count++] = part;
+		for (size_t list = 0; list < COUNT_OF(section->lists) && section->lists[list];
+		     list++)
+			doc_list(lists, section->lists[list]);
 	}
-	return 0;
-}
-
-static bool wants_returns(const struct report *report, const struct section *section)
-{
-	return section->on_return && section->wants_returns(report->options);
+	return true;
 }
 
 static void plan(struct report_job *job)
@@ -61,63 +63,55 @@ static void plan(struct report_job *job)
 		job->kinds |= section->kinds;
 		job->previews |= section->previews;
 		job->needs_stacks |= section->needs_stacks || traces;
-		job->needs_returns |= wants_returns(report, section);
 		job->by_ids &= (section->discard || !section->on_event) && !traces;
 	}
-}
-
-static void dispatch_return(struct report *report, const struct frame *frame)
-{
-	vec_each(part, &report->parts)
-		if (wants_returns(report, part->section))
-			part->section->on_return(part->state, report, frame);
-}
-
-static void dispatch_wait(struct report *report, const struct wait *wait)
-{
-	vec_each(part, &report->parts)
-		if (part->section->on_wait)
-			part->section->on_wait(part->state, report, wait);
 }
 
 /* The filter's own state runs ahead of its output, so the report queries a copy. */
 static void copy_selection(struct report_job *job)
 {
-	struct filter_state *selected = &job->report->selected;
+	struct filter_state whole = {.to_ns = UINT64_MAX};
+	const struct filter_state *state = job->filter ? &job->filter->state : &whole;
 	const struct process *process = job->report->process;
 
-	*selected = (struct filter_state){.to_ns = UINT64_MAX};
-	if (job->filter) {
-		const struct filter_state *state = &job->filter->state;
-
-		*selected = (struct filter_state){.matches = state->matches,
-		                                  .process = state->process,
-		                                  .from_ns = state->from_ns,
-		                                  .to_ns = state->to_ns};
-	}
-	if (process->from_ns > selected->from_ns)
-		selected->from_ns = process->from_ns;
-	if (process->to_ns < selected->to_ns)
-		selected->to_ns = process->to_ns;
+	job->report->selected =
+		(struct filter_state){.matches = state->matches,
+	                              .process = state->process,
+	                              .from_ns = MAX(state->from_ns, process->from_ns),
+	                              .to_ns = MIN(state->to_ns, process->to_ns)};
 }
 
-static void begin_process(struct report_job *job, size_t process_index, bool names_known)
+/* Returns -1 with the error set if a section has failed, and else 0. */
+static int check(const struct report *report, struct mlpd_error *error)
 {
+	if (!report->failed)
+		return 0;
+	if (!report->error.code)
+		return error_memory(error);
+	*error = report->error;
+	return -1;
+}
+
+/* The first pass runs the sections if they can gather by id, and the second pass does the rest. */
+static int begin_process(void *context, size_t process_index, const struct mlpd_header *header,
+                         struct mlpd_error *error)
+{
+	struct report_job *job = context;
 	struct report *report = job->report;
 
-	job->open = true;
+	(void)header;
+	if (report->names_known ? process_index < job->finished : !job->by_ids)
+		return 0;
 	job->process_index = process_index;
 	report->process = job->index.processes.items[process_index];
-	report->names_known = names_known;
 	report->summary = job->index.summaries.items[process_index];
 	copy_selection(job);
 	vec_each(part, &report->parts)
 		if (part->section->begin)
 			part->section->begin(part->state, report);
 	if (job->needs_stacks)
-		report_check(report, method_times_begin(&report->method_times, report,
-		                                        job->needs_returns ? dispatch_return : NULL,
-		                                        dispatch_wait));
+		report_check(report, method_times_begin(&report->method_times, report));
+	return check(report, error);
 }
 
 static void list_classes(struct report *report)
@@ -153,7 +147,7 @@ static void finish_process(struct report_job *job)
 	if (report->options->list_classes)
 		list_classes(report);
 	report->processes++;
-	job->done.items[job->process_index] = true;
+	job->finished++;
 }
 
 /* Processes finish in order, so a process that must be read again holds up all later processes. */
@@ -162,20 +156,20 @@ static bool must_read_again(const struct report_job *job)
 	const struct process *process = job->report->process;
 
 	return !job->report->names_known &&
-	       ((job->process_index && !job->done.items[job->process_index - 1]) ||
+	       (job->process_index > job->finished ||
 	        (job->needs_stacks && process->methods.varies) ||
 	        (job->kinds && (process->classes.varies || process->vtables.varies)));
 }
 
-static void close_process(struct report_job *job)
+static int end_process(void *context, struct mlpd_error *error)
 {
+	struct report_job *job = context;
 	struct report *report = job->report;
 
-	if (!job->open)
-		return;
-	job->open = false;
+	if (!report->process)
+		return 0;
 	method_times_end(&report->method_times);
-	if (report->doc.failed || must_read_again(job)) {
+	if (report->failed || must_read_again(job)) {
 		vec_each(part, &report->parts)
 			if (part->section->discard)
 				part->section->discard(part->state);
@@ -184,6 +178,8 @@ static void close_process(struct report_job *job)
 	}
 	method_times_free(&report->method_times);
 	memset(report->method_labels, 0, sizeof(report->method_labels));
+	report->process = NULL;
+	return check(report, error);
 }
 
 static inline int dispatch_event(struct report_job *job, const struct mlpd_event *e)
@@ -218,16 +214,6 @@ static int dispatch_steps(struct report_job *job, const struct mlpd_event *enter
 	return 0;
 }
 
-static int dispatch_batch(struct report_job *job, const struct mlpd_event *e,
-                          const struct mlpd_event *end)
-{
-	for (; e < end; e++)
-		if (dispatch_event(job, e) < 0 ||
-		    (e->flags & MLPD_HAS_STEPS && dispatch_steps(job, e) < 0))
-			return -1;
-	return 0;
-}
-
 static void preview(struct report_job *job, const struct mlpd_event *e,
                     const struct mlpd_event *end)
 {
@@ -240,46 +226,19 @@ static void preview(struct report_job *job, const struct mlpd_event *e,
 	}
 }
 
-/* Returns -1 with the error set if a section has failed, and else 0. */
-static int check(const struct report *report, struct mlpd_error *error)
-{
-	if (!report->doc.failed)
-		return 0;
-	if (!report->error.code)
-		return error_memory(error);
-	*error = report->error;
-	return -1;
-}
-
-static int end_process(void *context, struct mlpd_error *error)
-{
-	struct report_job *job = context;
-
-	close_process(job);
-	return check(job->report, error);
-}
-
-static int begin_first(void *context, size_t number, const struct mlpd_header *header,
-                       struct mlpd_error *error)
-{
-	struct report_job *job = context;
-
-	(void)header;
-	if (report_check(job->report, vec_push(&job->done, false)) && job->by_ids)
-		begin_process(job, number, false);
-	return check(job->report, error);
-}
-
-static int add_first(void *context, const struct mlpd_event *events, size_t count,
+static int add_batch(void *context, const struct mlpd_event *events, size_t count,
                      struct mlpd_error *error)
 {
 	struct report_job *job = context;
+	const struct mlpd_event *end = events + count;
 
-	if (job->open && events->kind != MLPD_HEADER &&
-	    dispatch_batch(job, events, events + count) < 0)
-		return -1;
-	if (job->previews)
-		preview(job, events, events + count);
+	if (job->report->process)
+		for (const struct mlpd_event *e = events; e < end; e++)
+			if (dispatch_event(job, e) < 0 ||
+			    (e->flags & MLPD_HAS_STEPS && dispatch_steps(job, e) < 0))
+				return -1;
+	if (job->previews && !job->report->names_known)
+		preview(job, events, end);
 	return check(job->report, error);
 }
 
@@ -294,48 +253,27 @@ static void match_methods(struct report_job *job)
 		selection_complain(methods, &job->index, &report->complaint);
 }
 
-static int begin_second(void *context, size_t number, const struct mlpd_header *header,
-                        struct mlpd_error *error)
-{
-	struct report_job *job = context;
-
-	(void)header;
-	if (!job->done.items[number])
-		begin_process(job, number, true);
-	return check(job->report, error);
-}
-
-static int add_second(void *context, const struct mlpd_event *events, size_t count,
-                      struct mlpd_error *error)
-{
-	struct report_job *job = context;
-
-	if (job->open && dispatch_batch(job, events, events + count) < 0)
-		return -1;
-	return check(job->report, error);
-}
-
 int report_add(struct report *report, struct event_source *source, const struct filter *filter,
                struct mlpd_error *error)
 {
 	struct report_job job = {.report = report, .filter = filter, .error = error};
-	struct pass first = {begin_first, add_first, end_process, &job};
-	struct pass second = {begin_second, add_second, end_process, &job};
+	struct pass pass = {
+		.begin = begin_process, .batch = add_batch, .end = end_process, .context = &job};
 
 	plan(&job);
 
-	int result = pass_first(source, &job.index, first, error);
-	if (result == 0 && job.done.count && !job.done.items[job.done.count - 1]) {
+	int result = pass_first(source, &job.index, pass, error);
+	if (result == 0 && job.finished < job.index.processes.count) {
+		report->names_known = true;
 		match_methods(&job);
-		result = pass_again(source, job.done.count, second, error);
+		result = pass_again(source, job.index.processes.count, pass, error);
 	}
 	report->kinds |= job.index.kinds;
-	report->process = NULL;
+	report->names_known = false;
 	name_matches_free(&report->methods);
 	report->methods = (struct name_matches){0};
 	labels_forget_names(&report->labels);
 	trace_index_free(&job.index);
-	free(job.done.items);
 	return result < 0 ? -1 : check(report, error);
 }
 
@@ -343,20 +281,19 @@ json_t *report_describe(struct report *report)
 {
 	json_t *root = json_object();
 
-	doc_number(&report->doc, root, REPORT_KEY, REPORT_SCHEMA);
-	doc_number(&report->doc, root, "processes", report->processes);
+	doc_number(root, REPORT_KEY, REPORT_SCHEMA);
+	doc_number(root, "processes", report->processes);
 	vec_each(part, &report->parts) {
-		json_t *figures = doc_object(&report->doc, root, part->section->name);
+		json_t *figures = doc_object(root, part->section->name);
 
-		doc_flag(&report->doc, figures, "recorded", part->recorded);
+		doc_flag(figures, "recorded", part->recorded);
 		if (part->recorded && part->recorded < report->processes)
-			doc_flag(&report->doc, figures, "partial", true);
-		part->section->describe(part->state, report, figures);
+			doc_flag(figures, "partial", true);
+		if (part->section->describe)
+			part->section->describe(part->state, report, figures);
+		json_object_update(figures, json_object_get(report->lists, part->section->name));
 	}
-	if (!report->doc.failed)
-		return root;
-	json_decref(root);
-	return NULL;
+	return root;
 }
 
 void report_free(struct report *report)
@@ -371,5 +308,5 @@ void report_free(struct report *report)
 	labels_free(&report->labels);
 	out_free(&report->complaint);
 	method_times_free(&report->method_times);
-	doc_free(&report->doc);
+	json_decref(report->lists);
 }

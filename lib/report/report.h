@@ -35,23 +35,25 @@ struct report_options {
 struct part {
 	const struct section *section;
 	void *state;
-	size_t recorded; /* the number of processes that recorded the section's events */
+	bool takes_returns; /* the section's `on_return` is called */
+	size_t recorded;    /* the number of processes that recorded the section's events */
 };
 
 struct report {
 	const struct report_options *options;
-	struct doc doc;          /* doc.failed covers any failure of the report */
+	bool failed;
 	struct mlpd_error error; /* the failure, if its code is set; else memory ran out */
 	VEC(struct part) parts;
+	json_t *lists; /* the `lists` of each section, by its name */
 	struct labels labels;
 	VEC(uint32_t) classes; /* the labels of all loaded classes, perhaps repeated */
 	size_t processes;      /* the number finished, which is also the current process's number */
 	uint64_t kinds;        /* the kinds of event that occur */
 	struct out complaint;  /* about a pattern of `methods` that has matched nothing */
 	struct missing_data missing;
-	/* The process being read. */
+	bool names_known; /* false in the first pass */
+	/* The process that the sections have begun and not ended, or NULL. */
 	struct process *process;
-	bool names_known;               /* false in the first pass */
 	struct process_summary summary; /* once the names are known */
 	struct filter_state selected;
 	struct name_matches methods;
@@ -62,8 +64,8 @@ struct report {
 	struct method_times method_times;
 };
 
-int report_init(struct report *report, const struct report_options *options,
-                struct mlpd_error *error);
+/* False when memory runs out. */
+bool report_init(struct report *report, const struct report_options *options);
 
 /*
  * Reads the source, twice if need be. `filter` is the filter behind the source, or NULL for a whole
@@ -72,7 +74,7 @@ int report_init(struct report *report, const struct report_options *options,
 int report_add(struct report *report, struct event_source *source, const struct filter *filter,
                struct mlpd_error *error);
 
-/* Returns the document, with an object for each section, or NULL on failure. Call only once. */
+/* Returns the document, with an object for each section. Call only once. */
 json_t *report_describe(struct report *report);
 
 void report_free(struct report *report);

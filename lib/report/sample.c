@@ -112,33 +112,29 @@ static const char *kind_name(uint32_t kind)
 static void describe(void *state, struct report *report, json_t *figures)
 {
 	struct samples *samples = state;
-	struct doc *doc = &report->doc;
 
-	doc_text(doc, figures, "kind", kind_name(samples->kind));
-	doc_number(doc, figures, "total", samples->total);
-	doc_number(doc, figures, "managed", samples->managed);
-	doc_number(doc, figures, "unmanaged", samples->total - samples->managed);
-	doc_number(doc, figures, "inferred", samples->inferred);
-	doc_number(doc, figures, "unresolved", samples->unresolved);
-	doc_number(doc, figures, "idle", samples->idle);
-	doc_number(doc, figures, "counted", samples->counted);
-	doc_maybe(doc, figures, "counted_ns",
+	doc_text(figures, "kind", kind_name(samples->kind));
+	doc_number(figures, "total", samples->total);
+	doc_number(figures, "managed", samples->managed);
+	doc_number(figures, "unmanaged", samples->total - samples->managed);
+	doc_number(figures, "inferred", samples->inferred);
+	doc_number(figures, "unresolved", samples->unresolved);
+	doc_number(figures, "idle", samples->idle);
+	doc_number(figures, "counted", samples->counted);
+	doc_maybe(figures, "counted_ns",
 	          !samples->untimed && !(samples->on_wall && samples->on_cpu), samples->counted_ns);
+	tally_describe(&samples->hits, report, &(struct columns){.count = "hits"},
+	               doc_list(figures, "methods"), "hits");
 
-	json_t *list = doc_list(doc, figures, "methods");
-	vec_each(row, &samples->hits.rows)
-		doc_number(doc, tally_describe(report, row->key, list), "hits", row->count);
-	doc_rank(doc, list, "hits");
-
-	list = doc_list(doc, figures, "shares");
+	json_t *list = doc_list(figures, "shares");
 	vec_each(row, &samples->shares) {
-		json_t *share = tally_describe(report, row->label, list);
+		json_t *share = doc_object(list, NULL);
 
-		doc_number(doc, share, "self", row->self);
-		doc_number(doc, share, "total", row->total);
+		doc_text(share, "name", report_text(report, row->label));
+		doc_number(share, "self", row->self);
+		doc_number(share, "total", row->total);
 	}
-	doc_rank(doc, list,
-	         strcmp(report->options->method_rank, "self_ns") == 0 ? "self" : "total");
+	doc_rank(list, strcmp(report->options->method_rank, "self_ns") == 0 ? "self" : "total");
 }
 
 static void print_hits(const json_t *figures, const char *title, const char *key, struct out *out)

@@ -26,7 +26,7 @@ static size_t read_bytes(void *bytes, size_t capacity, void *input)
 {
 	size_t length = input_window_fill(input, capacity);
 
-	length = length < capacity ? length : capacity;
+	length = MIN(length, capacity);
 	if (length)
 		memcpy(bytes, input_window_bytes(input), length);
 	input_window_skip(input, length);
@@ -44,9 +44,8 @@ static int parse(struct input_window *input, json_t **root, struct mlpd_error *e
 		input_window_skip(input, strlen(UTF8_BOM));
 
 	size_t length = input_window_fill(input, SNIFF_BYTES);
-	bool has_key =
-		length && memmem(input_window_bytes(input),
-	                         length < SNIFF_BYTES ? length : SNIFF_BYTES, key, strlen(key));
+	bool has_key = length && memmem(input_window_bytes(input), MIN(length, SNIFF_BYTES), key,
+	                                strlen(key));
 	if (!input_window_begins(input, "{"))
 		return 0;
 	*root = json_load_callback(read_bytes, input, JSON_DISABLE_EOF_CHECK, &why);

@@ -11,7 +11,7 @@
 #include "report/report.h"
 #include "trace/advice.h"
 
-/* Any function but `describe` and `print` may be NULL, though `on_return` needs `wants_returns`. */
+/* Any function but `print` may be NULL. */
 struct section {
 	const char *name;
 	bool on_request; /* else the section is shown by default */
@@ -22,7 +22,7 @@ struct section {
 	size_t size;       /* of the section's state, which starts as zeros */
 	uint64_t kinds;    /* the kinds that `on_event` is called for */
 	bool needs_stacks; /* needs report->method_times even without --traces */
-	bool traces;       /* needs report->method_times with --traces */
+	bool traces;       /* needs report->method_times, and `on_return`, only with --traces */
 
 	/* The first pass calls `preview` for these kinds, before any name is known. */
 	uint64_t previews;
@@ -30,8 +30,7 @@ struct section {
 
 	void (*begin)(void *state, struct report *report); /* at the start of each process */
 	void (*on_event)(void *state, struct report *report, const struct mlpd_event *event);
-	/* `on_return` is called just before the top frame of report->method_times.stack closes. */
-	bool (*wants_returns)(const struct report_options *options);
+	/* The top frame of report->method_times.stack is about to close. */
 	void (*on_return)(void *state, struct report *report, const struct frame *frame);
 	/* A lock wait, its thread or the trace has ended. Needs `on_event` and no `discard`. */
 	void (*on_wait)(void *state, struct report *report, const struct wait *wait);
@@ -43,6 +42,8 @@ struct section {
 	 */
 	void (*discard)(void *state);
 
+	/* The keys of lists that exist from the start, for report_list. They end the figures. */
+	const char *lists[3];
 	/* Adds the section's results to `figures`, which already has "recorded". */
 	void (*describe)(void *state, struct report *report, json_t *figures);
 	void (*print)(const json_t *figures, const struct report_options *options, struct out *out);
@@ -67,12 +68,18 @@ void section_print_lack(const struct section *section, const json_t *figures, st
 
 static inline bool report_check(struct report *report, bool ok)
 {
-	report->doc.failed |= !ok;
+	report->failed |= !ok;
 	return ok;
 }
 
+/* One of the section's `lists`. */
+static inline json_t *report_list(const struct report *report, const struct section *section,
+                                  const char *key)
+{
+	return json_object_get(json_object_get(report->lists, section->name), key);
+}
+
 /* Whether an event is selected; a filter also keeps names from other times and threads. */
-bool report_in_window(const struct report *report, uint64_t time_ns);
 bool report_selects(struct report *report, const struct mlpd_event *event);
 
 /* The time since the time zero of the process. */
@@ -84,7 +91,6 @@ static inline int64_t report_time(const struct report *report, uint64_t time_ns)
 /* These functions return labels. When memory runs out they return the empty label, 0. */
 uint32_t report_label(struct report *report, uint32_t label);
 uint32_t report_class(struct report *report, struct class_id klass, uint64_t time_ns);
-
 uint32_t report_thread(struct report *report, uint64_t id, uint64_t time_ns);
 
 uint32_t report_look_up(struct report *report, uint64_t method, uint64_t time_ns,
@@ -126,28 +132,11 @@ static inline uint64_t average(uint64_t total, uint64_t count)
 	return count ? total / count : 0;
 }
 
-static inline double seconds_at(const json_t *object, const char *key)
-{
-	return (double)signed_at(object, key) / 1e9;
-}
-
-/* An address as printf's %p gives it. */
-static inline const char *pointer_at(const json_t *object, const char *key)
-{
-	return strcmp(text_at(object, key), "0x0") == 0 ? "(nil)" : text_at(object, key);
-}
-
 /* Appends the row's process number, except for the first process. */
 static inline void print_process(struct out *out, const json_t *row)
 {
 	if (number_at(row, "process"))
-		out_format(out, " (process %" PRIu64 ")", number_at(row, "process"));
-}
-
-static inline void print_figure(struct out *out, const char *title, const json_t *object,
-                                const char *key)
-{
-	out_format(out, "\t%s: %" PRIu64 "\n", title, number_at(object, key));
+		doc_print(out, row, " (process %(process)d)");
 }
 
 #endif

@@ -34,14 +34,9 @@ void section_print_lack(const struct section *section, const json_t *figures, st
 		out_format(out, "\t(not recorded; use %s)\n", section->recording);
 }
 
-bool report_in_window(const struct report *report, uint64_t time_ns)
-{
-	return filter_state_in_window(&report->selected, time_ns);
-}
-
 bool report_selects(struct report *report, const struct mlpd_event *event)
 {
-	return report_in_window(report, event->time_ns) &&
+	return filter_state_in_window(&report->selected, event->time_ns) &&
 	       filter_state_keeps_thread(&report->selected, event->thread, event->time_ns);
 }
 

@@ -85,12 +85,6 @@ static void offer(struct slowest *slowest, struct report *report, size_t list,
 		trim(spans, wanted(report));
 }
 
-static bool wants_returns(const struct report_options *options)
-{
-	(void)options;
-	return true;
-}
-
 static void on_return(void *state, struct report *report, const struct frame *frame)
 {
 	struct slowest *slowest = state;
@@ -126,7 +120,7 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 	    step.interval != GC_PAUSE || !step.completes)
 		return;
 
-	uint64_t first_ns = step.cycle_ns < step.start_ns ? step.cycle_ns : step.start_ns;
+	uint64_t first_ns = MIN(step.cycle_ns, step.start_ns);
 	offer(slowest, report, PAUSES, (struct interval){step.start_ns, e->time_ns, first_ns},
 	      e->thread, 0, false);
 }
@@ -140,24 +134,23 @@ static void end(void *state, struct report *report)
 static void describe(void *state, struct report *report, json_t *figures)
 {
 	struct slowest *slowest = state;
-	struct doc *doc = &report->doc;
 
 	for (size_t i = 0; i < LIST_COUNT; i++) {
-		json_t *list = doc_list(doc, figures, lists[i].key);
+		json_t *list = doc_list(figures, lists[i].key);
 
 		trim(&slowest->lists[i], wanted(report));
 		vec_each(span, &slowest->lists[i].all) {
-			json_t *row = doc_object(doc, list, NULL);
+			json_t *row = doc_object(list, NULL);
 
 			if (i != PAUSES)
-				doc_text(doc, row, "name", report_text(report, span->label));
-			doc_text(doc, row, "thread", report_text(report, span->thread));
-			doc_number(doc, row, "process", span->process);
-			doc_number(doc, row, "duration_ns", span->ns);
-			doc_signed(doc, row, "from_ns", span->from_ns);
-			doc_signed(doc, row, "to_ns", span->to_ns);
+				doc_text(row, "name", report_text(report, span->label));
+			doc_text(row, "thread", report_text(report, span->thread));
+			doc_number(row, "process", span->process);
+			doc_number(row, "duration_ns", span->ns);
+			doc_signed(row, "from_ns", span->from_ns);
+			doc_signed(row, "to_ns", span->to_ns);
 			if (span->still_waiting)
-				doc_flag(doc, row, "still_waiting", true);
+				doc_flag(row, "still_waiting", true);
 		}
 	}
 }
@@ -210,7 +203,6 @@ const struct section section_slowest = {
 	.kinds = KIND_BIT(MLPD_GC_PHASE),
 	.needs_stacks = true,
 	.on_event = on_event,
-	.wants_returns = wants_returns,
 	.on_return = on_return,
 	.on_wait = on_wait,
 	.end = end,

@@ -80,41 +80,33 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 	bool stacked = e->flags & MLPD_HAS_STACK && kind->stack_tag;
 	struct sizes *sizes = &stats->by_tag[stacked ? kind->stack_tag : kind->tag];
 	uint64_t size = fits ? payload->length - (begins_buffer ? 0 : before) : 0;
-	sizes->least = !sizes->count || size < sizes->least ? size : sizes->least;
+	sizes->least = sizes->count ? MIN(sizes->least, size) : size;
 	sizes->count++;
-	sizes->most = size > sizes->most ? size : sizes->most;
+	sizes->most = MAX(sizes->most, size);
 	sizes->bytes += size;
-}
-
-static void describe_name(struct doc *doc, json_t *to, const char *key, const char *name)
-{
-	char text[64];
-
-	snprintf(text, sizeof(text), "TYPE_%s", name);
-	doc_text(doc, to, key, text);
 }
 
 static void describe(void *state, struct report *report, json_t *figures)
 {
 	const struct stats *stats = state;
-	struct doc *doc = &report->doc;
 
-	doc_number(doc, figures, "buffers", stats->buffers);
+	(void)report;
+	doc_number(figures, "buffers", stats->buffers);
 
-	json_t *list = doc_list(doc, figures, "types");
+	json_t *list = doc_list(figures, "types");
 	for (size_t i = 0; i < COUNT_OF(types); i++) {
 		const struct sizes *sizes = &stats->by_tag[types[i].tag];
 
 		if (!sizes->count)
 			continue;
 
-		json_t *type = doc_object(doc, list, NULL);
-		describe_name(doc, type, "name", types[i].name);
-		describe_name(doc, type, "group", groups[types[i].tag & 15]);
-		doc_number(doc, type, "count", sizes->count);
-		doc_number(doc, type, "bytes", sizes->bytes);
-		doc_number(doc, type, "min_bytes", sizes->least);
-		doc_number(doc, type, "max_bytes", sizes->most);
+		json_t *type = doc_object(list, NULL);
+		doc_put(type, "name", json_sprintf("TYPE_%s", types[i].name));
+		doc_put(type, "group", json_sprintf("TYPE_%s", groups[types[i].tag & 15]));
+		doc_number(type, "count", sizes->count);
+		doc_number(type, "bytes", sizes->bytes);
+		doc_number(type, "min_bytes", sizes->least);
+		doc_number(type, "max_bytes", sizes->most);
 	}
 }
 
@@ -128,12 +120,9 @@ static void print(const json_t *figures, const struct report_options *options, s
 	           " (%d bytes per header)\n\nEvent details:\n",
 	           buffers, buffers * BUFFER_HEADER_BYTES, BUFFER_HEADER_BYTES);
 	doc_each(type, figures, "types")
-		out_format(out,
-		           "\t%16s\t%26s\tcount %6" PRIu64 "\tmin %3" PRIu64 "\tmax %6" PRIu64
-		           "\tbytes %" PRIu64 "\n",
-		           text_at(type, "group"), text_at(type, "name"), number_at(type, "count"),
-		           number_at(type, "min_bytes"), number_at(type, "max_bytes"),
-		           number_at(type, "bytes"));
+		doc_print(out, type,
+		          "\t%(group)16s\t%(name)26s\tcount %(count)6d\t"
+		          "min %(min_bytes)3d\tmax %(max_bytes)6d\tbytes %(bytes)d\n");
 }
 
 static void release(void *state)

@@ -1,7 +1,7 @@
 /* Keeps sums by key, and collects and prints the stack traces of each key. */
 #include "report/tally.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 
 struct row *tally_row(struct tally *tally, struct report *report, uint64_t key)
 {
@@ -15,7 +15,7 @@ void tally_time(struct tally *tally, struct report *report, uint64_t key, uint64
 	struct row *row = tally_row(tally, report, key);
 
 	row->total_ns += ns;
-	row->max_ns = ns > row->max_ns ? ns : row->max_ns;
+	row->max_ns = MAX(row->max_ns, ns);
 }
 
 struct row tally_total(const struct tally *tally)
@@ -27,7 +27,7 @@ struct row tally_total(const struct tally *tally)
 		total.bytes += row->bytes;
 		total.total_ns += row->total_ns;
 		total.self_ns += row->self_ns;
-		total.max_ns = row->max_ns > total.max_ns ? row->max_ns : total.max_ns;
+		total.max_ns = MAX(total.max_ns, row->max_ns);
 	}
 	return total;
 }
@@ -49,7 +49,7 @@ uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t k
 {
 	struct calltree *tree = &tally->traces;
 
-	if (report->doc.failed || !report_check(report, tree->slots || calltree_init(tree)))
+	if (report->failed || !report_check(report, tree->slots || calltree_init(tree)))
 		return 0;
 
 	uint32_t node = calltree_child(tree, CALLTREE_ROOT, NODE_CLASS, key);
@@ -74,29 +74,48 @@ void tally_trace(struct tally *tally, struct report *report, uint64_t key,
 		tally_add_trace(tally, tally_find_trace(tally, report, key, view), weight);
 }
 
-json_t *tally_describe(struct report *report, uint64_t label, json_t *list)
+void tally_describe_row(const struct row *row, const struct columns *columns, json_t *to)
 {
-	json_t *object = doc_object(&report->doc, list, NULL);
+	const char *keys[] = {columns->count, columns->bytes, columns->self_ns, columns->total_ns,
+	                      columns->max_ns};
+	uint64_t sums[] = {row->count, row->bytes, row->self_ns, row->total_ns, row->max_ns};
 
-	doc_text(&report->doc, object, "name", report_text(report, label));
-	return object;
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		if (keys[i])
+			doc_number(to, keys[i], sums[i]);
 }
 
-static json_t *list_of(struct tally *tally, struct report *report, uint64_t key)
+void tally_describe(struct tally *tally, struct report *report, const struct columns *columns,
+                    json_t *list, const char *rank)
 {
-	if (!map_get(&tally->by_list, key))
-		report_check(report,
-		             doc_list(&report->doc, tally->lists, NULL) &&
-		                     map_set(&tally->by_list, key, json_array_size(tally->lists)));
-	return json_array_get(tally->lists, map_get(&tally->by_list, key) - 1);
+	vec_each(row, &tally->rows) {
+		json_t *object = doc_object(list, NULL);
+
+		if (columns->words)
+			doc_word(object, "name", columns->words, row->key);
+		else
+			doc_text(object, "name", report_text(report, row->key));
+		tally_describe_row(row, columns, object);
+		if (columns->traces)
+			tally_describe_traces(tally, report, row->key, object, columns->traces);
+	}
+	if (rank)
+		doc_rank(list, rank);
+}
+
+static json_t *list_of(struct tally *tally, uint64_t key)
+{
+	char name[sizeof("ffffffffffffffff")];
+
+	snprintf(name, sizeof(name), "%" PRIx64, key);
+	return doc_member(tally->lists, name, json_array);
 }
 
 static void list_traces(struct tally *tally, struct report *report)
 {
 	const struct node *nodes = tally->traces.nodes.items;
-	struct doc *doc = &report->doc;
 
-	tally->lists = json_array();
+	tally->lists = json_object();
 	vec_each(outermost, &tally->traces.nodes) {
 		if (!outermost->count || outermost->kind != NODE_LABEL)
 			continue;
@@ -105,25 +124,23 @@ static void list_traces(struct tally *tally, struct report *report)
 		while (key->kind == NODE_LABEL)
 			key = &nodes[key->parent];
 
-		json_t *trace = doc_object(doc, list_of(tally, report, key->frame), NULL);
-		doc_number(doc, trace, "weight", outermost->amount);
+		json_t *trace = doc_object(list_of(tally, key->frame), NULL);
+		doc_number(trace, "weight", outermost->amount);
 
-		json_t *frames = doc_list(doc, trace, "frames");
+		json_t *frames = doc_list(trace, "frames");
 		for (const struct node *node = outermost; node != key; node = &nodes[node->parent])
-			doc_text(doc, frames, NULL, report_text(report, node->frame));
+			doc_text(frames, NULL, report_text(report, node->frame));
 	}
 }
 
 void tally_describe_traces(struct tally *tally, struct report *report, uint64_t key, json_t *to,
                            const char *name)
 {
-	if (!report->options->traces || report->doc.failed)
+	if (!report->options->traces || report->failed)
 		return;
 	if (!tally->lists)
 		list_traces(tally, report);
-	doc_rank(&report->doc,
-	         doc_put(&report->doc, to, name, json_incref(list_of(tally, report, key))),
-	         "weight");
+	doc_rank(doc_put(to, name, json_incref(list_of(tally, key))), "weight");
 }
 
 void tally_print_traces(const json_t *object, const char *name, const char *words,
@@ -140,7 +157,6 @@ void tally_free(struct tally *tally)
 {
 	table_free(&tally->rows);
 	calltree_free(&tally->traces);
-	map_free(&tally->by_list);
 	json_decref(tally->lists);
 	*tally = (struct tally){0};
 }

@@ -11,13 +11,20 @@ struct row {
 	uint64_t total_ns, self_ns, max_ns;
 };
 
+/* The keys under which the sums of rows go into the document. A sum with no key is left out. */
+struct columns {
+	const char *count, *bytes, *total_ns, *self_ns, *max_ns;
+	const char *traces;
+	const struct enum_entry
+		*words; /* the names of the rows; if NULL, the rows' keys are labels */
+};
+
 /* All zero is empty. */
 struct tally {
 	TABLE(struct row) rows;
 	struct row spare;
 	struct calltree traces; /* keys, and under them frames from the innermost on */
 	json_t *lists;          /* a list of traces for each key, built on first use */
-	struct map by_list;     /* 1 + an index into `lists`, by key */
 };
 
 /* Finds or adds a row, valid until the next call. When memory runs out, returns a dummy row. */
@@ -58,8 +65,12 @@ static inline void tally_add_trace(struct tally *tally, uint32_t trace, uint64_t
 	}
 }
 
-/* Appends an object to the list, with the label's text as its "name". */
-json_t *tally_describe(struct report *report, uint64_t label, json_t *list);
+/* Adds the row's sums to the object. */
+void tally_describe_row(const struct row *row, const struct columns *columns, json_t *to);
+
+/* Appends an object with a "name" for each row. If `rank` is not NULL, sorts by that column. */
+void tally_describe(struct tally *tally, struct report *report, const struct columns *columns,
+                    json_t *list, const char *rank);
 
 /* With --traces, puts the key's traces into the object. Call after all traces are added. */
 void tally_describe_traces(struct tally *tally, struct report *report, uint64_t key, json_t *to,

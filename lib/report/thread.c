@@ -14,7 +14,6 @@ struct lifetime {
 struct lifetimes {
 	struct intern keys; /* numbers the thread instances of this process */
 	VEC(struct lifetime) all;
-	json_t *threads;
 };
 
 /* NULL when memory runs out. */
@@ -45,15 +44,17 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 	struct lifetime *lifetime = lifetime_at(state, e->thread, report, e->time_ns);
 	if (!lifetime)
 		return;
-	lifetime->seen_ns = e->time_ns < lifetime->seen_ns ? e->time_ns : lifetime->seen_ns;
+	lifetime->seen_ns = MIN(lifetime->seen_ns, e->time_ns);
 	if (e->kind == MLPD_THREAD_START)
 		lifetime->start_ns = e->time_ns;
 	if (e->kind == MLPD_THREAD_END)
 		lifetime->end_ns = e->time_ns;
 	if (e->kind == MLPD_THREAD_NAME && lifetime->thread.name && *e->thread_name.name &&
-	    strcmp(e->thread_name.name, lifetime->thread.name) != 0)
-		doc_text(&report->doc, doc_kept_list(&lifetime->other_names), NULL,
-		         e->thread_name.name);
+	    strcmp(e->thread_name.name, lifetime->thread.name) != 0) {
+		if (!lifetime->other_names)
+			lifetime->other_names = json_array();
+		doc_text(lifetime->other_names, NULL, e->thread_name.name);
+	}
 }
 
 static int by_age(const void *left, const void *right)
@@ -72,37 +73,33 @@ static bool is_selected(struct report *report, const struct lifetime *lifetime)
 	       filter_state_keeps_thread(&report->selected, lifetime->thread.id, lifetime->seen_ns);
 }
 
-static void clear(struct lifetimes *lifetimes)
+static void release(void *state)
 {
+	struct lifetimes *lifetimes = state;
+
 	vec_each(lifetime, &lifetimes->all)
 		json_decref(lifetime->other_names);
 	free(lifetimes->all.items);
 	intern_free(&lifetimes->keys);
-	*lifetimes = (struct lifetimes){.threads = lifetimes->threads};
+	*lifetimes = (struct lifetimes){0};
 }
 
 static void end(void *state, struct report *report)
 {
 	struct lifetimes *lifetimes = state;
-	struct doc *doc = &report->doc;
 
 	vec_sort(&lifetimes->all, by_age);
 	vec_each(lifetime, &lifetimes->all) {
 		if (!is_selected(report, lifetime))
 			continue;
 
-		json_t *thread = doc_object(doc, doc_kept_list(&lifetimes->threads), NULL);
-		doc_address(doc, thread, "id", lifetime->thread.id);
-		doc_text(doc, thread, "name", lifetime->thread.name);
+		json_t *thread = doc_object(report_list(report, &section_thread, "threads"), NULL);
+		doc_address(thread, "id", lifetime->thread.id);
+		doc_text(thread, "name", lifetime->thread.name);
 		if (lifetime->other_names)
-			doc_share(doc, thread, "earlier_names", &lifetime->other_names);
+			doc_put(thread, "earlier_names", json_incref(lifetime->other_names));
 	}
-	clear(lifetimes);
-}
-
-static void describe(void *state, struct report *report, json_t *figures)
-{
-	doc_share(&report->doc, figures, "threads", &((struct lifetimes *)state)->threads);
+	release(lifetimes);
 }
 
 static void print(const json_t *figures, const struct report_options *options, struct out *out)
@@ -110,14 +107,7 @@ static void print(const json_t *figures, const struct report_options *options, s
 	(void)options;
 	out_text(out, "\nThread summary\n");
 	doc_each(thread, figures, "threads")
-		out_format(out, "\tThread: %s, name: \"%s\"\n", text_at(thread, "id"),
-		           text_at(thread, "name"));
-}
-
-static void release(void *state)
-{
-	clear(state);
-	json_decref(((struct lifetimes *)state)->threads);
+		doc_print(out, thread, "\tThread: %(id)s, name: \"%(name)s\"\n");
 }
 
 const struct section section_thread = {
@@ -126,7 +116,7 @@ const struct section section_thread = {
 	.kinds = KIND_BIT(MLPD_BUFFER) | KIND_RANGE(MLPD_THREAD_START, MLPD_THREAD_NAME),
 	.on_event = on_event,
 	.end = end,
-	.describe = describe,
+	.lists = {"threads"},
 	.print = print,
 	.free = release,
 };

@@ -1,41 +1,34 @@
 /* The output of --track and --find: the events of chosen objects, in file order. */
 #include "report/section.h"
 
-/* The state of an address. */
+/* The section's state is a map from the addresses of this process to these values. */
 enum {
 	LEFT = 1, /* its object has moved away or is dead */
 	FOLLOWED,
 	GIVEN /* named by --track, so any object there is followed */
 };
 
-struct object_tracker {
-	struct map addresses; /* of this process */
-	json_t *events;
-};
-
-static bool is_followed(const struct object_tracker *tracker, uint64_t object)
+static bool is_followed(const struct map *addresses, uint64_t object)
 {
-	return map_get(&tracker->addresses, object) > LEFT;
+	return map_get(addresses, object) > LEFT;
 }
 
-static void follow(struct object_tracker *tracker, struct report *report, uint64_t object,
-                   bool followed)
+static void follow(struct map *addresses, struct report *report, uint64_t object, bool followed)
 {
-	uint64_t state = map_get(&tracker->addresses, object);
+	uint64_t state = map_get(addresses, object);
 
 	if (state != GIVEN && (state || followed))
-		report_check(report,
-		             map_set(&tracker->addresses, object, followed ? FOLLOWED : LEFT));
+		report_check(report, map_set(addresses, object, followed ? FOLLOWED : LEFT));
 }
 
-static json_t *add_event(struct object_tracker *tracker, struct report *report,
-                         const struct mlpd_event *e, uint64_t object, const char *what)
+static json_t *add_event(struct report *report, const struct mlpd_event *e, uint64_t object,
+                         const char *what)
 {
-	json_t *event = doc_object(&report->doc, doc_kept_list(&tracker->events), NULL);
+	json_t *event = doc_object(report_list(report, &section_track, "events"), NULL);
 
-	doc_text(&report->doc, event, "event", what);
-	doc_address(&report->doc, event, "object", object);
-	doc_signed(&report->doc, event, "time_ns", report_time(report, e->time_ns));
+	doc_text(event, "event", what);
+	doc_address(event, "object", object);
+	doc_signed(event, "time_ns", report_time(report, e->time_ns));
 	return event;
 }
 
@@ -51,113 +44,98 @@ static bool is_found(struct report *report, const struct mlpd_event *e)
 	return strstr(report_text(report, label), options->find_name);
 }
 
-static void on_alloc(struct object_tracker *tracker, struct report *report,
-                     const struct mlpd_event *e)
+static void on_alloc(struct map *addresses, struct report *report, const struct mlpd_event *e)
 {
 	const struct mlpd_alloc *alloc = &e->alloc;
-	struct doc *doc = &report->doc;
 
-	follow(tracker, report, alloc->object, is_found(report, e));
-	if (!is_followed(tracker, alloc->object))
+	follow(addresses, report, alloc->object, is_found(report, e));
+	if (!is_followed(addresses, alloc->object))
 		return;
 
-	json_t *event = add_event(tracker, report, e, alloc->object, "created");
-	doc_text(doc, event, "class",
+	json_t *event = add_event(report, e, alloc->object, "created");
+	doc_text(event, "class",
 	         report_text(report, report_class(report, class_id_of(alloc->klass, alloc->vtable),
 	                                          e->time_ns)));
-	doc_number(doc, event, "bytes", alloc->size);
+	doc_number(event, "bytes", alloc->size);
 	if (!report->options->traces)
 		return;
 
 	struct stack_view view = site_stack(report->method_times.stack, e);
-	uint64_t most = report->options->max_frames;
-	json_t *frames = doc_list(doc, event, "frames");
-	for (size_t i = view.depth < most ? view.depth : most; i--;) {
+	json_t *frames = doc_list(event, "frames");
+	for (size_t i = MIN(view.depth, report->options->max_frames); i--;) {
 		struct frame frame = stack_view_frame(&view, i);
 
-		doc_text(doc, frames, NULL,
+		doc_text(frames, NULL,
 		         report_text(report, report_method(report, frame.method, frame.time_ns)));
 	}
 }
 
-static void on_move(struct object_tracker *tracker, struct report *report,
-                    const struct mlpd_event *e, struct mlpd_move move)
+static void on_move(struct map *addresses, struct report *report, const struct mlpd_event *e,
+                    struct mlpd_move move)
 {
-	bool followed = is_followed(tracker, move.from);
+	bool followed = is_followed(addresses, move.from);
 
 	if (followed)
-		doc_address(&report->doc, add_event(tracker, report, e, move.from, "moved to"),
-		            "other", move.to);
-	else if (map_get(&tracker->addresses, move.to) == GIVEN)
-		doc_address(&report->doc, add_event(tracker, report, e, move.to, "moved from"),
-		            "other", move.from);
-	follow(tracker, report, move.from, false);
-	follow(tracker, report, move.to, followed);
+		doc_address(add_event(report, e, move.from, "moved to"), "other", move.to);
+	else if (map_get(addresses, move.to) == GIVEN)
+		doc_address(add_event(report, e, move.to, "moved from"), "other", move.from);
+	follow(addresses, report, move.from, false);
+	follow(addresses, report, move.to, followed);
 }
 
-static void on_heap_object(struct object_tracker *tracker, struct report *report,
-                           const struct mlpd_event *e)
+static void on_heap_object(struct map *addresses, struct report *report, const struct mlpd_event *e)
 {
 	const struct mlpd_heap_object *referrer = &e->heap_object;
 
 	for (size_t i = 0; i < referrer->count; i++) {
-		if (!is_followed(tracker, referrer->references[i].object))
+		if (!is_followed(addresses, referrer->references[i].object))
 			continue;
 
-		json_t *event = add_event(tracker, report, e, referrer->references[i].object,
-		                          "referenced from");
+		json_t *event =
+			add_event(report, e, referrer->references[i].object, "referenced from");
 		uint32_t label = report_class(
 			report, class_id_of(referrer->klass, referrer->vtable), e->time_ns);
-		doc_address(&report->doc, event, "other", referrer->object);
-		doc_text(&report->doc, event, "class", report_text(report, label));
+		doc_address(event, "other", referrer->object);
+		doc_text(event, "class", report_text(report, label));
 	}
 }
 
 static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
-	struct object_tracker *tracker = state;
+	struct map *addresses = state;
 
 	if (e->kind == MLPD_HEADER) {
-		map_free(&tracker->addresses);
+		map_free(addresses);
 		vec_each(object, &report->options->tracked)
-			report_check(report, map_set(&tracker->addresses, *object, GIVEN));
+			report_check(report, map_set(addresses, *object, GIVEN));
 	} else if (e->kind == MLPD_ALLOC) {
-		on_alloc(tracker, report, e);
+		on_alloc(addresses, report, e);
 	} else if (e->kind == MLPD_GC_MOVES) {
 		for (size_t i = 0; i < e->moves.count; i++)
-			on_move(tracker, report, e, e->moves.items[i]);
+			on_move(addresses, report, e, e->moves.items[i]);
 	} else if (e->kind == MLPD_HEAP_OBJECT) {
-		on_heap_object(tracker, report, e);
-	} else if (is_followed(tracker, e->handle.object)) {
-		json_t *event =
-			add_event(tracker, report, e, e->handle.object, "referenced from handle");
+		on_heap_object(addresses, report, e);
+	} else if (is_followed(addresses, e->handle.object)) {
+		json_t *event = add_event(report, e, e->handle.object, "referenced from handle");
 
-		doc_number(&report->doc, event, "handle", e->handle.handle);
+		doc_number(event, "handle", e->handle.handle);
 	}
-}
-
-static void describe(void *state, struct report *report, json_t *figures)
-{
-	doc_share(&report->doc, figures, "events", &((struct object_tracker *)state)->events);
 }
 
 static void print(const json_t *figures, const struct report_options *options, struct out *out)
 {
 	(void)options;
 	doc_each(event, figures, "events") {
-		out_format(out, "Object %s %s ", text_at(event, "object"), text_at(event, "event"));
+		doc_print(out, event, "Object %(object)s %(event)s ");
 		if (knows(event, "bytes"))
-			out_format(out, "(%s, %" PRIu64 " bytes) at %.3f secs.\n",
-			           text_at(event, "class"), number_at(event, "bytes"),
-			           seconds_at(event, "time_ns"));
+			doc_print(out, event,
+			          "(%(class)s, %(bytes)d bytes) at %(time_ns).3f secs.\n");
 		else if (knows(event, "handle"))
-			out_format(out, "%" PRIu64 " at %.3f secs.\n", number_at(event, "handle"),
-			           seconds_at(event, "time_ns"));
+			doc_print(out, event, "%(handle)d at %(time_ns).3f secs.\n");
 		else if (knows(event, "class"))
-			out_format(out, "%s (%s).\n", text_at(event, "other"),
-			           text_at(event, "class"));
+			doc_print(out, event, "%(other)s (%(class)s).\n");
 		else
-			out_format(out, "%s\n", text_at(event, "other"));
+			doc_print(out, event, "%(other)s\n");
 		doc_each(frame, event, "frames")
 			out_format(out, "\t%s\n", text_of(frame));
 	}
@@ -165,20 +143,17 @@ static void print(const json_t *figures, const struct report_options *options, s
 
 static void release(void *state)
 {
-	struct object_tracker *tracker = state;
-
-	map_free(&tracker->addresses);
-	json_decref(tracker->events);
+	map_free(state);
 }
 
 const struct section section_track = {
 	.name = "track",
-	.size = sizeof(struct object_tracker),
+	.size = sizeof(struct map),
 	.kinds = KIND_BIT(MLPD_HEADER) | KIND_BIT(MLPD_ALLOC) | KIND_BIT(MLPD_GC_MOVES) |
                  KIND_BIT(MLPD_HANDLE_CREATE) | KIND_BIT(MLPD_HEAP_OBJECT),
 	.traces = true,
 	.on_event = on_event,
-	.describe = describe,
+	.lists = {"events"},
 	.print = print,
 	.free = release,
 };
