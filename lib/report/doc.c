@@ -2,9 +2,9 @@
 #include "report/doc.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "base/digits.h"
 #include "base/utf8.h"
 
 #define MAX_KEY_BYTES 32
@@ -46,20 +46,24 @@ void doc_text(json_t *to, const char *key, const char *text)
 {
 	if (!text) {
 		doc_put(to, key, json_null());
-		return;
-	}
+	} else if (!text[out_plain_length(text)]) {
+		doc_put(to, key, json_string_nocheck(text));
+	} else {
+		/* The buffer never has to grow, even if every byte is replaced. */
+		size_t capacity = (strlen(text) + 1) * strlen(UTF8_REPLACEMENT);
+		struct out printable = {.data = allocate(capacity), .capacity = capacity};
 
-	/* The buffer never has to grow, even if every byte is replaced. */
-	size_t capacity = (strlen(text) + 1) * strlen(UTF8_REPLACEMENT);
-	struct out printable = {.data = allocate(capacity), .capacity = capacity};
-	out_printable(&printable, text);
-	doc_put(to, key, json_string_nocheck(out_string(&printable)));
-	out_free(&printable);
+		out_printable(&printable, text);
+		doc_put(to, key, json_string_nocheck(out_string(&printable)));
+		out_free(&printable);
+	}
 }
 
 void doc_address(json_t *to, const char *key, uint64_t address)
 {
-	doc_put(to, key, json_sprintf("0x%" PRIx64, address));
+	char text[DIGITS_ROOM];
+
+	doc_put(to, key, json_stringn_nocheck(text, (size_t)(digits_hex(text, address) - text)));
 }
 
 void doc_word(json_t *to, const char *key, const struct enum_entry *words, uint64_t value)
@@ -100,13 +104,15 @@ void doc_rank(json_t *list, const char *key)
 /* Prints the member for a conversion such as "%(key)10.6f", and returns the text that follows. */
 static const char *print_member(struct out *out, const json_t *object, const char *conversion)
 {
-	const char *close = strchr(conversion, ')');
-	char key[MAX_KEY_BYTES], *letter;
+	const char *name = conversion + strlen("%("), *close = strchr(name, ')');
+	char key[MAX_KEY_BYTES] = "", *letter;
 	int width = (int)strtol(close + 1, &letter, 10);
 	int precision = *letter == '.' ? (int)strtol(letter + 1, &letter, 10) : -1;
 
-	snprintf(key, sizeof(key), "%.*s", (int)(close - conversion - 2), conversion + 2);
-	if (*letter == 'd')
+	memcpy(key, name, MIN((size_t)(close - name), sizeof(key) - 1));
+	if (*letter == 'd' && !width)
+		out_signed(out, signed_at(object, key));
+	else if (*letter == 'd')
 		out_format(out, "%*" PRId64, width, signed_at(object, key));
 	else if (*letter == 'f')
 		out_format(out, "%*.*f", width, precision, seconds_at(object, key));
@@ -114,8 +120,10 @@ static const char *print_member(struct out *out, const json_t *object, const cha
 		out_format(out, "%*zu", width, length_at(object, key));
 	else if (*letter == 'p' && strcmp(text_at(object, key), "0x0") == 0)
 		out_format(out, "%*s", width, "(nil)");
-	else
+	else if (width)
 		out_format(out, "%*s", width, text_at(object, key));
+	else
+		out_text(out, text_at(object, key));
 	return letter + 1;
 }
 
