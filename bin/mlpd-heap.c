@@ -188,7 +188,7 @@ static void answer(struct cli *cli, const struct strvec *patterns, struct heap_q
 
 int main(int argc, char **argv)
 {
-	struct labels labels = {.escape = out_text};
+	struct labels labels = {0};
 	struct heap_analysis analyses[] = {{.labels = &labels}, {.labels = &labels}};
 	struct heap_query query = {.labels = &labels};
 	struct heap_request r = {0};

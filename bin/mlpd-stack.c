@@ -6,7 +6,6 @@
 #include "formats/flame.h"
 #include "formats/folded.h"
 #include "formats/speedscope.h"
-#include "profile/diff.h"
 
 enum {
 	FOLDED,
@@ -23,15 +22,11 @@ static const struct format formats[] = {
 	{0},
 };
 
-static const struct writer {
-	void (*escape)(struct out *out, const char *text);
-	int (*write)(const struct view *view, struct out *out, struct mlpd_error *error);
-	bool needs_threads;
-} writers[] = {
-	[FOLDED] = {.escape = folded_escape, .write = folded_write},
-	[SVG] = {.escape = out_printable, .write = flame_write_svg},
-	[HTML] = {.escape = out_printable, .write = flame_write_html, .needs_threads = true},
-	[SPEEDSCOPE] = {.escape = out_printable, .write = speedscope_write, .needs_threads = true},
+static view_writer *const writers[] = {
+	[FOLDED] = folded_write,
+	[SVG] = flame_write_svg,
+	[HTML] = flame_write_html,
+	[SPEEDSCOPE] = speedscope_write,
 };
 
 _Static_assert(COUNT_OF(writers) == COUNT_OF(formats) - 1, "each format has a writer");
@@ -86,15 +81,14 @@ static void load_base(struct cli *cli, const struct strvec *files, const struct 
 	cli->tool = &tool;
 }
 
-static void compare(struct cli *cli, const struct strvec *files, bool normalize,
-                    struct profile *profile, struct view *view)
+static void compare(struct cli *cli, const struct strvec *files, bool normalize, struct view *view)
 {
 	struct mlpd_error error;
 	struct profile base;
 
-	load_base(cli, files, profile, &base);
-	if (diff_merge(view, profile, &base, &error) < 0 ||
-	    (normalize && diff_normalize(view, &error) < 0))
+	load_base(cli, files, view->profile, &base);
+	if (view_compare(view, &base, &error) < 0 ||
+	    (normalize && view_normalize(view, &error) < 0))
 		cli_fail(cli, "%s", error.message);
 	profile_free(&base);
 }
@@ -127,18 +121,15 @@ int main(int argc, char **argv)
 
 	cli_start(&cli, &tool, (const struct option *[]){options, NULL}, argc, argv);
 	check_usage(&cli, &view, &bases, normalize);
-
-	const struct writer *writer = &writers[cli.format];
 	parse_profile_options(&cli, weight, snapshot, &wanted);
-	wanted.escape = writer->escape;
-	wanted.by_thread = view.by_thread || writer->needs_threads;
+	wanted.by_thread = view.by_thread || cli.format == HTML || cli.format == SPEEDSCOPE;
 	output_open(&output, &cli, false);
 	load_profile(&cli, &cli.files, &wanted, &profile);
 	if (bases.count)
-		compare(&cli, &bases, normalize, &profile, &view);
-	output_check(&output, writer->write(&view, output_stream(&output), &error), &error);
+		compare(&cli, &bases, normalize, &view);
+	output_check(&output, writers[cli.format](&view, output_stream(&output), &error), &error);
 	output_close(&output);
-	diff_free(&view);
+	free(view.base);
 	profile_free(&profile);
 	free(bases.items);
 	return cli_finish(&cli);

@@ -22,7 +22,7 @@ static const struct tool tool = {
 
 int main(int argc, char **argv)
 {
-	struct profile_options wanted = {.by_thread = true, .escape = out_printable};
+	struct profile_options wanted = {.by_thread = true};
 	const char *weight = NULL, *snapshot = NULL;
 	const struct option options[] = {
 		{.name = "of", .text = &weight, .choices = weight_choices},

@@ -4,27 +4,27 @@
 #include "runtime/method_name.h"
 
 const struct flame_kind flame_kinds[FLAME_KINDS] = {
-	[LABEL_METHOD] = {"managed", "Managed code"},
-	[LABEL_WRAPPER] = {"wrapper", "Wrapper or P/Invoke"},
-	[LABEL_HELPER] = {"helper", "JIT helper"},
-	[LABEL_NATIVE] = {"native", "Native code"},
-	[LABEL_CLASS] = {"class", "Allocated class"},
-	[LABEL_THREAD] = {"thread", "Thread"},
-	[LABEL_REMARK] = {"other", "Other"},
+	[FRAME_METHOD] = {"managed", "Managed code"},
+	[FRAME_WRAPPER] = {"wrapper", "Wrapper or P/Invoke"},
+	[FRAME_HELPER] = {"helper", "JIT helper"},
+	[FRAME_NATIVE] = {"native", "Native code"},
+	[FRAME_CLASS] = {"class", "Allocated class"},
+	[FRAME_THREAD] = {"thread", "Thread"},
+	[FRAME_REMARK] = {"other", "Other"},
 };
 
 const char *flame_legend(const struct view *view, size_t kind)
 {
 	if (view->of_heap)
-		return kind == LABEL_CLASS ? "Objects of a class" : "Root";
+		return kind == FRAME_CLASS ? "Objects of a class" : "Root";
 	return flame_kinds[kind].legend;
 }
 
 /* A profile keeps a P/Invoke as the program's own method, but the code that runs is a wrapper. */
-enum label_kind flame_kind(const struct sorted_tree_name *name)
+enum frame_kind flame_kind(const struct frame *frame)
 {
-	return name->kind == LABEL_METHOD && method_native_target(name->text) ? LABEL_WRAPPER
-	                                                                      : name->kind;
+	return frame->kind == FRAME_METHOD && method_native_target(frame->text.text) ? FRAME_WRAPPER
+	                                                                             : frame->kind;
 }
 
 const char *flame_title(const struct view *view)
@@ -52,13 +52,11 @@ const char *flame_title(const struct view *view)
 	return title ? title : weight->name;
 }
 
-void flame_brief(const struct sorted_tree_name *name, struct out *out)
+void flame_brief(const struct frame *frame, struct out *out)
 {
-	bool tagged = name->kind == LABEL_NATIVE || name->kind == LABEL_HELPER;
-	const char *tag_end = tagged ? strstr(name->text, "] ") : NULL;
-
-	if (name->kind == LABEL_METHOD || name->kind == LABEL_WRAPPER || name->kind == LABEL_CLASS)
-		method_shorten(method_split(name->text).space, out);
+	if (frame->kind == FRAME_METHOD || frame->kind == FRAME_WRAPPER ||
+	    frame->kind == FRAME_CLASS)
+		method_shorten(method_split(frame->text.text).space, out);
 	else
-		out_text(out, tag_end ? tag_end + 2 : name->text);
+		out_text(out, frame->tag ? frame->name : frame->text.text);
 }

@@ -58,13 +58,15 @@ static void write_settings(struct html_page *page)
 static void write_names(struct html_page *page)
 {
 	json_open_line(&page->json, "names", '[');
-	vec_each(name, &page->tree.names) {
+	for (size_t i = 0; i < page->tree.frames.count; i++) {
+		const struct frame *frame = page->tree.frames.items[i];
+
 		page->brief.length = 0;
-		flame_brief(name, &page->brief);
+		flame_brief(frame, &page->brief);
 		json_open_line(&page->json, NULL, '[');
-		write_string(page, NULL, name->text);
+		write_string(page, NULL, frame->text.text);
 		write_string(page, NULL, out_string(&page->brief));
-		json_put_number(&page->json, NULL, flame_kind(name));
+		json_put_number(&page->json, NULL, flame_kind(frame));
 		json_close(&page->json);
 	}
 	json_close(&page->json);
@@ -81,7 +83,7 @@ static void write_column(struct html_page *page, const char *key, enum column co
 {
 	json_open_line(&page->json, key, '[');
 	vec_each(row, &page->tree.rows) {
-		const uint64_t values[] = {[COLUMN_NAME] = row->name,
+		const uint64_t values[] = {[COLUMN_NAME] = row->frame,
 		                           [COLUMN_DEPTH] = row->depth,
 		                           [COLUMN_AFTER] = row->self.after,
 		                           [COLUMN_BEFORE] = row->self.before};
@@ -108,11 +110,14 @@ static void write_page(struct html_page *page)
 	out_text(page->json.out, mark + strlen(DATA_MARK));
 }
 
-int flame_write_html(const struct view *view, struct out *out, struct mlpd_error *error)
+int flame_write_html(struct view *view, struct out *out, struct mlpd_error *error)
 {
 	struct html_page page = {.view = view, .json.out = out};
-	int result = sorted_tree_init(&page.tree, view, error);
 
+	if (view_escape(view, out_printable, error) < 0)
+		return -1;
+
+	int result = sorted_tree_init(&page.tree, view, error);
 	if (result == 0)
 		write_page(&page);
 	if (page.brief.errnum || page.quoted.errnum)

@@ -1,7 +1,6 @@
 /* Writes the SVG flame graph as a flat list of shapes with plain attributes, for any viewer. */
 #include "formats/flame.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -31,10 +30,10 @@
 
 /* A hash of a frame's name picks its colour between these two, so that neighbours differ. */
 static const uint32_t palette[FLAME_KINDS][2] = {
-	[LABEL_METHOD] = {0xf7a05f, 0xfbd07f}, [LABEL_WRAPPER] = {0xc3aeea, 0xd6c6f2},
-	[LABEL_HELPER] = {0x74cfc0, 0x9adfd2}, [LABEL_NATIVE] = {0x86b9ec, 0xa9d0f4},
-	[LABEL_CLASS] = {0x96d18a, 0xbbe2a2},  [LABEL_THREAD] = {0xb9c4d2, 0xc8d1dc},
-	[LABEL_REMARK] = {0xdadde1, 0xdadde1},
+	[FRAME_METHOD] = {0xf7a05f, 0xfbd07f}, [FRAME_WRAPPER] = {0xc3aeea, 0xd6c6f2},
+	[FRAME_HELPER] = {0x74cfc0, 0x9adfd2}, [FRAME_NATIVE] = {0x86b9ec, 0xa9d0f4},
+	[FRAME_CLASS] = {0x96d18a, 0xbbe2a2},  [FRAME_THREAD] = {0xb9c4d2, 0xc8d1dc},
+	[FRAME_REMARK] = {0xdadde1, 0xdadde1},
 };
 
 struct picture {
@@ -45,18 +44,6 @@ struct picture {
 	struct diff_value total;
 	uint32_t depth;
 };
-
-/* As out_format, without allocating. Only for markup and numbers, which are short. */
-static PRINTF_LIKE(2, 3) void put(struct out *out, const char *format, ...)
-{
-	char text[320];
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
-	va_end(arguments);
-	out_text(out, text);
-}
 
 /* Counts generously: from U+1100 on, a character may be a wide one. */
 static size_t columns_of(uint32_t character)
@@ -124,7 +111,7 @@ static void put_change(const struct picture *p, struct diff_value value)
 	}
 	out_char(out, grew ? '+' : '-');
 	out_grouped(out, change);
-	put(out, ", %c%.2f%%", grew ? '+' : '-', percent(change, value.before));
+	out_format(out, ", %c%.2f%%", grew ? '+' : '-', percent(change, value.before));
 }
 
 static void put_figures(const struct picture *p, const struct box *box)
@@ -134,7 +121,7 @@ static void put_figures(const struct picture *p, const struct box *box)
 		return;
 	}
 	put_weight(p, box->total.after);
-	put(p->out, ", %.2f%%", percent(box->total.after, p->total.after));
+	out_format(p->out, ", %.2f%%", percent(box->total.after, p->total.after));
 
 	/* In a reversed graph, the self weights are the first row. */
 	if (box->self.after && !p->view->reverse) {
@@ -165,25 +152,25 @@ static uint32_t change_colour(struct diff_value value)
 	return blend(UNCHANGED, grew ? GROWN : SHRUNK, 3 * (1 - kept) / (3 - 2 * kept));
 }
 
-static uint32_t name_colour(const struct sorted_tree_name *name)
+static uint32_t name_colour(const struct frame *frame)
 {
-	const uint32_t *range = palette[flame_kind(name)];
+	const uint32_t *range = palette[flame_kind(frame)];
 	uint32_t hash = 0;
 
-	for (const char *c = name->text; *c; c++)
+	for (const char *c = frame->text.text; *c; c++)
 		hash = (hash * 31 + (unsigned char)*c) % 251;
 	return blend(range[0], range[1], hash / 250.0);
 }
 
 /* A name that is too long loses its namespace and signature, then its class, then its end. */
-static void put_label(struct picture *p, const struct sorted_tree_name *name, size_t columns)
+static void put_label(struct picture *p, const struct frame *frame, size_t columns)
 {
-	if (count_columns(name->text) <= columns) {
-		put_text(p->out, name->text, columns);
+	if (count_columns(frame->text.text) <= columns) {
+		put_text(p->out, frame->text.text, columns);
 		return;
 	}
 	p->brief.length = 0;
-	flame_brief(name, &p->brief);
+	flame_brief(frame, &p->brief);
 
 	const char *text = out_string(&p->brief), *colon = strchr(text, ':');
 	if (count_columns(text) > columns && colon && colon[1]) {
@@ -203,7 +190,7 @@ static void put_label(struct picture *p, const struct sorted_tree_name *name, si
 	out_text(p->out, cut ? ELLIPSIS : "");
 }
 
-static void put_box(struct picture *p, const struct box *box, const struct sorted_tree_name *name)
+static void put_box(struct picture *p, const struct box *box, const struct frame *frame)
 {
 	struct out *out = p->out;
 	double scale = (WIDTH - 2 * MARGIN) / (double)diff_value_width(p->total);
@@ -212,15 +199,17 @@ static void put_box(struct picture *p, const struct box *box, const struct sorte
 	unsigned y = HEAD + ROW * (p->view->reverse ? box->depth : p->depth - box->depth);
 
 	out_text(out, "<g><title>");
-	put_text(out, name->text, SIZE_MAX);
+	put_text(out, frame->text.text, SIZE_MAX);
 	out_text(out, " (");
 	put_figures(p, box);
-	put(out, ")</title><rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" fill=\"#%06x\"/>",
-	    x, y, width > 3 ? width - 1 : width, ROW - 1,
-	    p->view->base ? change_colour(box->total) : name_colour(name));
+	out_format(
+		out,
+		")</title><rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" fill=\"#%06x\"/>",
+		x, y, width > 3 ? width - 1 : width, ROW - 1,
+		p->view->base ? change_colour(box->total) : name_colour(frame));
 	if (width >= 2 * PADDING + 4 * COLUMN) {
-		put(out, "<text x=\"%.2f\" y=\"%u\">", x + PADDING, y + ROW - 6);
-		put_label(p, name, (size_t)((width - 2 * PADDING) / COLUMN));
+		out_format(out, "<text x=\"%.2f\" y=\"%u\">", x + PADDING, y + ROW - 6);
+		put_label(p, frame, (size_t)((width - 2 * PADDING) / COLUMN));
 		out_text(out, "</text>");
 	}
 	out_text(out, "</g>\n");
@@ -230,7 +219,7 @@ static bool draw_box(void *picture, const struct box *box)
 {
 	struct picture *p = picture;
 
-	put_box(p, box, &p->tree.names.items[box->name]);
+	put_box(p, box, p->tree.frames.items[box->frame]);
 	return !p->out->errnum;
 }
 
@@ -255,10 +244,10 @@ static void remark_on_native(const struct picture *p)
 
 	vec_each(row, &p->tree.rows)
 		if (row->depth == (p->view->by_thread ? 2 : 1) &&
-		    p->tree.names.items[row->name].kind == LABEL_NATIVE)
+		    p->tree.frames.items[row->frame]->kind == FRAME_NATIVE)
 			bare += row->self.after;
 	if (bare > p->total.after / 10)
-		put(p->out, "; %.2f%% have no managed frame", percent(bare, p->total.after));
+		out_format(p->out, "; %.2f%% have no managed frame", percent(bare, p->total.after));
 }
 
 static void put_summary(const struct picture *p)
@@ -295,17 +284,18 @@ static void put_head(const struct picture *p)
 {
 	struct out *out = p->out;
 
-	put(out,
-	    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-	    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" "
-	    "viewBox=\"0 0 %d %u\" font-family=\"Helvetica, Arial, sans-serif\" font-size=\"12\" "
-	    "fill=\"#%06x\">\n",
-	    WIDTH, height_of(p), WIDTH, height_of(p), INK);
+	out_format(
+		out,
+		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" "
+		"viewBox=\"0 0 %d %u\" font-family=\"Helvetica, Arial, sans-serif\" font-size=\"12\" "
+		"fill=\"#%06x\">\n",
+		WIDTH, height_of(p), WIDTH, height_of(p), INK);
 	out_text(out, "<style>g > g:hover rect { stroke: #000 }</style>\n"
 	              "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
-	put(out, "<text x=\"%d\" y=\"30\" font-size=\"18\" font-weight=\"bold\">", MARGIN);
+	out_format(out, "<text x=\"%d\" y=\"30\" font-size=\"18\" font-weight=\"bold\">", MARGIN);
 	put_text(out, flame_title(p->view), SIZE_MAX);
-	put(out, "</text>\n<text x=\"%d\" y=\"50\" fill=\"#%06x\">", MARGIN, FAINT_INK);
+	out_format(out, "</text>\n<text x=\"%d\" y=\"50\" fill=\"#%06x\">", MARGIN, FAINT_INK);
 	put_summary(p);
 	out_text(out, "</text>\n");
 }
@@ -316,10 +306,10 @@ static unsigned put_legend_entry(const struct picture *p, unsigned x, uint32_t c
 {
 	unsigned y = height_of(p) - FOOT + 14;
 
-	put(p->out,
-	    "<rect x=\"%u\" y=\"%u\" width=\"12\" height=\"12\" rx=\"2\" fill=\"#%06x\"/>"
-	    "<text x=\"%u\" y=\"%u\">%s</text>\n",
-	    x, y, colour, x + 17, y + 10, legend);
+	out_format(p->out,
+	           "<rect x=\"%u\" y=\"%u\" width=\"12\" height=\"12\" rx=\"2\" fill=\"#%06x\"/>"
+	           "<text x=\"%u\" y=\"%u\">%s</text>\n",
+	           x, y, colour, x + 17, y + 10, legend);
 	return x + 38 + 7 * (unsigned)strlen(legend);
 }
 
@@ -348,7 +338,7 @@ static void put_kind_legend(const struct picture *p)
 
 	for (size_t i = 1; i < p->tree.rows.count; i++) {
 		const struct sorted_tree_row *row = &p->tree.rows.items[i];
-		enum label_kind kind = flame_kind(&p->tree.names.items[row->name]);
+		enum frame_kind kind = flame_kind(p->tree.frames.items[row->frame]);
 
 		self[kind] += row->self.after;
 		used[kind] = true;
@@ -374,11 +364,11 @@ static void put_legend(const struct picture *p, const struct flame_layout *layou
 	else
 		put_kind_legend(p);
 	if (layout->left_out || layout->cut)
-		put(p->out,
-		    "<text x=\"%d\" y=\"%u\" text-anchor=\"end\" fill=\"#%06x\">"
-		    "Frames under %g%%%s are counted but not drawn</text>\n",
-		    WIDTH - MARGIN, height_of(p) - FOOT + 24, FAINT_INK, 100.0 / FINEST,
-		    layout->cut ? " or past the last row" : "");
+		out_format(p->out,
+		           "<text x=\"%d\" y=\"%u\" text-anchor=\"end\" fill=\"#%06x\">"
+		           "Frames under %g%%%s are counted but not drawn</text>\n",
+		           WIDTH - MARGIN, height_of(p) - FOOT + 24, FAINT_INK, 100.0 / FINEST,
+		           layout->cut ? " or past the last row" : "");
 }
 
 /*
@@ -397,7 +387,7 @@ static uint32_t reversed_depth(const struct sorted_tree *tree)
 /* The boxes are walked twice, since the picture begins with its height. */
 static bool draw(struct picture *p)
 {
-	static const struct sorted_tree_name all = {.text = "all", .kind = LABEL_REMARK};
+	static const struct frame all = {.text.text = "all", .kind = FRAME_REMARK};
 	struct flame_layout layout = {.tree = &p->tree,
 	                              .top = SORTED_TREE_ROOT,
 	                              .reverse = p->view->reverse,
@@ -422,11 +412,14 @@ static bool draw(struct picture *p)
 	return !p->brief.errnum;
 }
 
-int flame_write_svg(const struct view *view, struct out *out, struct mlpd_error *error)
+int flame_write_svg(struct view *view, struct out *out, struct mlpd_error *error)
 {
 	struct picture picture = {.view = view, .out = out};
-	int result = sorted_tree_init(&picture.tree, view, error);
 
+	if (view_escape(view, out_printable, error) < 0)
+		return -1;
+
+	int result = sorted_tree_init(&picture.tree, view, error);
 	if (result == 0 && !draw(&picture) && !out->errnum)
 		result = error_memory(error);
 	sorted_tree_free(&picture.tree);

@@ -9,7 +9,8 @@
 
 #define TAIL_SIZE sizeof(" 18446744073709551615 18446744073709551615")
 
-void folded_escape(struct out *out, const char *text)
+/* The format has no escapes, so unsafe bytes are replaced. */
+static void escape(struct out *out, const char *text)
 {
 	size_t start = out->length, end = strlen(text);
 
@@ -53,7 +54,7 @@ static const struct node *nodes_of(const struct view *view)
 
 static const struct interned *text_of(const struct view *view, uint32_t node)
 {
-	return labels_text(&view->profile->labels, nodes_of(view)[node].frame);
+	return &labels_frame(&view->profile->labels, nodes_of(view)[node].frame)->text;
 }
 
 static bool has_line(const struct view *view, uint32_t node)
@@ -83,7 +84,7 @@ static void format_tail(const struct view *view, struct piece piece, char tail[s
 
 static int compare_pieces(const struct view *view, struct piece a, struct piece b)
 {
-	size_t shared = a.label->length < b.label->length ? a.label->length : b.label->length;
+	size_t shared = MIN(a.label->length, b.label->length);
 	int order = a.label == b.label ? 0 : memcmp(a.label->text, b.label->text, shared);
 	char a_tail[TAIL_SIZE], b_tail[TAIL_SIZE];
 
@@ -239,11 +240,14 @@ static bool write_leaf_first(struct folded_writer *writer, struct out *out)
 	return true;
 }
 
-int folded_write(const struct view *view, struct out *out, struct mlpd_error *error)
+int folded_write(struct view *view, struct out *out, struct mlpd_error *error)
 {
 	struct folded_writer writer = {.view = view};
-	bool ok = view->reverse ? write_leaf_first(&writer, out) : write_root_first(&writer, out);
 
+	if (view_escape(view, escape, error) < 0)
+		return -1;
+
+	bool ok = view->reverse ? write_leaf_first(&writer, out) : write_root_first(&writer, out);
 	free(writer.entries);
 	free(writer.ends);
 	out_free(&writer.line);

@@ -6,42 +6,31 @@
 #include "base/error.h"
 #include "formats/flame.h"
 #include "formats/folded.h"
-#include "profile/diff.h"
-
-typedef int view_writer(const struct view *view, struct out *out, struct mlpd_error *error);
 
 static const struct weight retained = {
 	.name = "retained-bytes", .measure = MEASURE_LIVE, .unit = "bytes"};
 
-static uint32_t add_frame(struct profile *profile, uint32_t parent, enum label_kind kind,
-                          const char *text)
-{
-	uint32_t label = labels_add(&profile->labels, kind, text);
-
-	return label != NO_LABEL ? calltree_child(&profile->tree, parent, NODE_LABEL, label) : 0;
-}
-
-static bool add_paths(struct profile *profile, const struct path_tree *tree,
+static bool add_paths(struct profile *profile, const struct calltree *paths,
                       const struct labels *labels)
 {
-	size_t count = tree->tree.nodes.count;
-	uint32_t *nodes = calloc(count, sizeof(*nodes));
-	bool ok = nodes;
+	uint32_t root = CALLTREE_ROOT;
 
-	if (ok && profile->options.by_thread) {
-		nodes[CALLTREE_ROOT] = add_frame(profile, CALLTREE_ROOT, LABEL_THREAD, "[all]");
-		ok = nodes[CALLTREE_ROOT];
-	}
-	for (size_t i = 1; ok && i < count; i++) {
-		const struct node *node = &tree->tree.nodes.items[i];
+	if (profile->options.by_thread) {
+		uint32_t label = labels_add(&profile->labels, FRAME_THREAD, "all");
 
-		nodes[i] = add_frame(profile, nodes[node->parent], labels->kinds.items[node->frame],
-		                     labels_text(labels, node->frame)->text);
-		profile->tree.nodes.items[nodes[i]].amount += node->amount;
-		ok = nodes[i];
+		root = label != NO_LABEL ? calltree_child(&profile->tree, root, NODE_LABEL, label)
+		                         : 0;
+		if (!root)
+			return false;
 	}
+
+	uint32_t *nodes = profile_import(profile, root, paths, labels);
+	if (!nodes)
+		return false;
+	for (size_t i = 1; i < paths->nodes.count; i++)
+		profile->tree.nodes.items[nodes[i]].amount += paths->nodes.items[i].amount;
 	free(nodes);
-	return ok;
+	return true;
 }
 
 static int fill_profile(struct profile *profile, const struct profile_options *options,
@@ -55,35 +44,34 @@ static int fill_profile(struct profile *profile, const struct profile_options *o
 	if (result == 0)
 		result = retained_path_tree(&tree, &loaded->heap, &loaded->dominators, labels,
 		                            error);
-	if (result == 0 && !add_paths(profile, &tree, labels))
+	if (result == 0 && !add_paths(profile, &tree.tree, labels))
 		result = error_memory(error);
 	path_tree_free(&tree);
 	return result;
 }
 
-static int write_tree(const struct heap_query *query, struct profile_options options,
-                      view_writer *write, struct out *out, struct mlpd_error *error)
+static int write_tree(const struct heap_query *query, view_writer *write, bool by_thread,
+                      struct out *out, struct mlpd_error *error)
 {
 	struct profile profile = {0}, base = {0};
 	struct view view = {.profile = &profile,
 	                    .title = query->title ? query->title : "Retained bytes",
 	                    .reverse = query->reverse,
 	                    .of_heap = true};
-
-	options.weight = &retained;
-
+	struct profile_options options = {.weight = &retained, .by_thread = by_thread};
 	int result = fill_profile(&profile, &options, &query->now, error);
+
 	if (result == 0 && query->base.snapshot)
 		result = fill_profile(&base, &options, &query->base, error);
 	if (result == 0 && query->base.snapshot)
-		result = diff_merge(&view, &profile, &base, error);
+		result = view_compare(&view, &base, error);
 	if (result == 0 && !profile_total(&profile) && !profile_total(&base))
 		result = error_set(
 			error, MLPD_ERROR_INVALID, 0,
 			"nothing to draw: the snapshot has no objects; --list shows the others");
 	if (result == 0)
 		result = write(&view, out, error);
-	diff_free(&view);
+	free(view.base);
 	profile_free(&base);
 	profile_free(&profile);
 	return result;
@@ -92,19 +80,15 @@ static int write_tree(const struct heap_query *query, struct profile_options opt
 int heap_query_write_folded(const struct heap_query *query, struct out *out,
                             struct mlpd_error *error)
 {
-	return write_tree(query, (struct profile_options){.escape = folded_escape}, folded_write,
-	                  out, error);
+	return write_tree(query, folded_write, false, out, error);
 }
 
 int heap_query_write_svg(const struct heap_query *query, struct out *out, struct mlpd_error *error)
 {
-	return write_tree(query, (struct profile_options){.escape = out_printable}, flame_write_svg,
-	                  out, error);
+	return write_tree(query, flame_write_svg, false, out, error);
 }
 
 int heap_query_write_html(const struct heap_query *query, struct out *out, struct mlpd_error *error)
 {
-	return write_tree(query,
-	                  (struct profile_options){.by_thread = true, .escape = out_printable},
-	                  flame_write_html, out, error);
+	return write_tree(query, flame_write_html, true, out, error);
 }

@@ -46,7 +46,7 @@ static void put_classes(struct json_writer *json, const struct heap_query *query
 		const struct class_row *row = &query->classes.rows.items[i];
 
 		json_open_line(json, NULL, '{');
-		json_put_string(json, "class", labels_text(query->labels, row->label)->text);
+		json_put_string(json, "class", labels_text(query->labels, row->label));
 		put_sizes(json, &row->now);
 		if (query->base.snapshot) {
 			json_open(json, "base", '{');
@@ -68,11 +68,11 @@ static void put_path(struct json_writer *json, const char *key, const struct lab
 	json_open(json, key, '{');
 	json_put_number(json, "count", nodes[end].count);
 	json_put_number(json, "bytes", nodes[end].amount);
-	json_put_string(json, "root", labels_text(labels, nodes[steps[0]].frame)->text);
+	json_put_string(json, "root", labels_text(labels, nodes[steps[0]].frame));
 	json_open(json, "steps", '[');
 	for (size_t i = 1; i < count; i++) {
 		json_open(json, NULL, '{');
-		json_put_string(json, "class", labels_text(labels, nodes[steps[i]].frame)->text);
+		json_put_string(json, "class", labels_text(labels, nodes[steps[i]].frame));
 		json_put_number(json, "count", nodes[steps[i]].count);
 		json_put_number(json, "repeats", tree->all.items[steps[i]].loop);
 		json_close(json);
@@ -115,7 +115,7 @@ static void put_leaks(struct json_writer *json, const struct heap_query *query)
 		const struct leak *leak = &query->leaks.all.items[i];
 
 		json_open_line(json, NULL, '{');
-		json_put_string(json, "class", labels_text(query->labels, leak->label)->text);
+		json_put_string(json, "class", labels_text(query->labels, leak->label));
 		put_series(json, query, leak->label, false);
 		put_series(json, query, leak->label, true);
 		json_put_number(json, "grew", leak->grew);

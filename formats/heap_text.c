@@ -76,7 +76,7 @@ static void put_objects(struct text_page *p, uint64_t count, uint64_t bytes)
 static void put_name(struct text_page *p, const char *lead, uint64_t label)
 {
 	out_text(p->out, lead);
-	out_printable(p->out, labels_text(p->query->labels, label)->text);
+	out_printable(p->out, labels_text(p->query->labels, label));
 }
 
 static void put_rest(struct text_page *p, size_t count, const char *one, const char *many)

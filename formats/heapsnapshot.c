@@ -70,13 +70,14 @@ static uint64_t field_name(struct heapsnapshot_writer *writer, uint32_t offset)
 {
 	const uint32_t *field = table_get(&writer->fields, offset, offset);
 
-	return field ? writer->labels->kinds.count + (size_t)(field - writer->fields.items) : 0;
+	return field ? writer->labels->frames.count + (size_t)(field - writer->fields.items) : 0;
 }
 
 static bool put_edges(struct heapsnapshot_writer *writer, uint32_t node)
 {
 	const struct graph *graph = &writer->heap->graph;
-	const struct interned *name = labels_text(writer->labels, graph->classes.items[node]);
+	const struct interned *name =
+		&labels_frame(writer->labels, graph->classes.items[node])->text;
 	bool is_array = name->length && name->text[name->length - 1] == ']';
 
 	graph_each_edge(edge, graph, node) {
@@ -104,8 +105,8 @@ static bool put_edges(struct heapsnapshot_writer *writer, uint32_t node)
 static void put_strings(struct heapsnapshot_writer *writer)
 {
 	json_open_line(&writer->json, "strings", '[');
-	for (size_t label = 0; label < writer->labels->kinds.count; label++) {
-		json_put_string(&writer->json, NULL, labels_text(writer->labels, label)->text);
+	for (size_t label = 0; label < writer->labels->frames.count; label++) {
+		json_put_string(&writer->json, NULL, labels_text(writer->labels, label));
 		writer->json.new_line = true;
 	}
 	vec_each(offset, &writer->fields) {

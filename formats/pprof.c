@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "formats/protobuf.h"
+#include "profile/view.h"
 
 /* The field numbers of profile.proto. */
 enum {
@@ -102,17 +103,12 @@ static uint64_t clamped(uint64_t value)
 	return value < INT64_MAX ? value : INT64_MAX;
 }
 
-static uint64_t index_of(struct pprof *p, const char *text, size_t length)
-{
-	int64_t index = intern_number(&p->strings, text, length);
-
-	p->out_of_memory |= index < 0;
-	return (uint64_t)index;
-}
-
 static void put_string(struct pprof *p, struct out *out, unsigned field, const char *text)
 {
-	protobuf_number(out, field, index_of(p, text, strlen(text)));
+	int64_t index = intern_number(&p->strings, text, strlen(text));
+
+	p->out_of_memory |= index < 0;
+	protobuf_number(out, field, (uint64_t)index);
 }
 
 static void put_value_type(struct pprof *p, unsigned field, const struct value_type *value)
@@ -180,10 +176,10 @@ static uint32_t id_of(struct pprof *p, uint64_t label)
 	return p->ids[label];
 }
 
-static void put_tag(struct pprof *p, const char *key, const char *text, size_t length)
+static void put_tag(struct pprof *p, const char *key, const char *text)
 {
 	put_string(p, &p->inner, TAG_KEY, key);
-	protobuf_number(&p->inner, TAG_STR, index_of(p, text, length));
+	put_string(p, &p->inner, TAG_STR, text);
 	protobuf_nest(&p->message, SAMPLE_LABEL, &p->inner);
 }
 
@@ -201,13 +197,10 @@ static void put_sample(struct pprof *p, const struct node *leaf)
 		protobuf_varint(&p->inner, clamped(leaf->amount));
 	protobuf_nest(&p->message, SAMPLE_VALUE, &p->inner);
 
-	/* The outermost node is the thread, with its name in brackets. */
-	const struct interned *name = labels_text(&profile->labels, node->frame);
-	put_tag(p, "thread", name->text + 1, name->length - 2);
-	if (measures[profile->weight->measure].has_classes) {
-		name = labels_text(&profile->labels, leaf->frame);
-		put_tag(p, "class", name->text, name->length);
-	}
+	/* The outermost node is the thread. */
+	put_tag(p, "thread", labels_frame(&profile->labels, node->frame)->name);
+	if (measures[profile->weight->measure].has_classes)
+		put_tag(p, "class", labels_text(&profile->labels, leaf->frame));
 	protobuf_nest(p->out, PROFILE_SAMPLE, &p->message);
 }
 
@@ -227,12 +220,13 @@ static void put_function(struct pprof *p, uint32_t label)
 
 	/* With a `system_name`, pprof would take Box<int> for C++ and cut it down to Box. */
 	protobuf_number(&p->message, FUNCTION_ID, id);
-	put_string(p, &p->message, FUNCTION_NAME, labels_text(labels, label)->text);
+	put_string(p, &p->message, FUNCTION_NAME, labels_text(labels, label));
 	protobuf_nest(p->out, PROFILE_FUNCTION, &p->message);
 
 	protobuf_number(&p->message, LOCATION_ID, id);
 	protobuf_number(&p->message, LOCATION_MAPPING_ID,
-	                labels->kinds.items[label] == LABEL_CLASS ? MAPPING_CLASSES : MAPPING_CODE);
+	                labels_frame(labels, label)->kind == FRAME_CLASS ? MAPPING_CLASSES
+	                                                                 : MAPPING_CODE);
 	protobuf_number(&p->inner, LINE_FUNCTION_ID, id);
 	protobuf_nest(&p->message, LOCATION_LINE, &p->inner);
 	protobuf_nest(p->out, PROFILE_LOCATION, &p->message);
@@ -240,7 +234,7 @@ static void put_function(struct pprof *p, uint32_t label)
 
 static void put_profile(struct pprof *p, bool damaged)
 {
-	index_of(p, "", 0); /* must be string 0 */
+	p->out_of_memory = !intern_text(&p->strings, ""); /* must be string 0 */
 	put_summary(p);
 	put_comments(p, damaged);
 	vec_each(node, &p->profile->tree.nodes)
@@ -255,17 +249,19 @@ static void put_profile(struct pprof *p, bool damaged)
 		protobuf_bytes(p->out, PROFILE_STRING_TABLE, string->text, string->length);
 }
 
-int pprof_write(const struct profile *profile, bool damaged, struct out *out,
-                struct mlpd_error *error)
+int pprof_write(struct profile *profile, bool damaged, struct out *out, struct mlpd_error *error)
 {
 	const struct weight *weight = profile->weight;
 	bool timed = weight->measure == MEASURE_SAMPLES && !weight->counts;
 	const struct schema *sample_time = profile->runs.on_wall ? &wall_time : &cpu_time;
 	struct pprof p = {.profile = profile,
 	                  .schema = timed ? sample_time : &schemas[weight->measure],
-	                  .out = out,
-	                  .ids = calloc(profile->labels.kinds.count, sizeof(*p.ids))};
+	                  .out = out};
 
+	/* pprof prints names as they are. */
+	if (view_escape(&(struct view){.profile = profile}, out_printable, error) < 0)
+		return -1;
+	p.ids = calloc(profile->labels.frames.count, sizeof(*p.ids));
 	if (!p.ids)
 		return error_memory(error);
 	put_profile(&p, damaged);

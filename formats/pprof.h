@@ -5,11 +5,9 @@
 #include "profile/profile.h"
 
 /*
- * Writes the message, uncompressed. The profile must have a weight, be built with `by_thread`, and
- * have its labels escaped by out_printable, since pprof prints names as they are. With `damaged`, a
- * comment says that the profile lacks a part of the input.
+ * Writes the message, uncompressed. The profile must have a weight and be built with `by_thread`.
+ * With `damaged`, a comment says that the profile lacks a part of the input.
  */
-int pprof_write(const struct profile *profile, bool damaged, struct out *out,
-                struct mlpd_error *error);
+int pprof_write(struct profile *profile, bool damaged, struct out *out, struct mlpd_error *error);
 
 #endif

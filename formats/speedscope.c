@@ -16,13 +16,13 @@ struct thread_writer {
 	struct out weights; /* the weights of the samples so far, in the same form */
 };
 
-static bool write_event(struct thread_writer *writer, char type, uint32_t name, uint64_t at)
+static bool write_event(struct thread_writer *writer, char type, uint32_t frame, uint64_t at)
 {
 	struct json_writer *json = writer->json;
 
 	json_open_line(json, NULL, '{');
 	out_bytes(json_put(json, "type"), (char[]){'"', type, '"'}, 3);
-	json_put_number(json, "frame", name);
+	json_put_number(json, "frame", frame);
 	json_put_number(json, "at", at);
 	json_close(json);
 	return !json->out->errnum;
@@ -30,12 +30,12 @@ static bool write_event(struct thread_writer *writer, char type, uint32_t name, 
 
 static bool open_event(void *context, const struct box *box)
 {
-	return write_event(context, 'O', box->name, box->start);
+	return write_event(context, 'O', box->frame, box->start);
 }
 
 static bool close_event(void *context, const struct box *box)
 {
-	return write_event(context, 'C', box->name, box->start + box->total.after);
+	return write_event(context, 'C', box->frame, box->start + box->total.after);
 }
 
 static bool push_frame(void *context, const struct box *box)
@@ -43,7 +43,7 @@ static bool push_frame(void *context, const struct box *box)
 	struct thread_writer *writer = context;
 
 	out_char(&writer->stack, ',');
-	out_unsigned(&writer->stack, box->name);
+	out_unsigned(&writer->stack, box->frame);
 	return !writer->stack.errnum;
 }
 
@@ -86,7 +86,7 @@ static bool write_thread(const struct view *view, const struct sorted_tree *tree
 
 	json_open_line(json, NULL, '{');
 	json_put_string(json, "type", view->reverse ? "sampled" : "evented");
-	json_put_string(json, "name", tree->names.items[row->name].text);
+	json_put_string(json, "name", tree->frames.items[row->frame]->text.text);
 	json_put_string(json, "unit", unit_of(view->profile->weight));
 	json_put_number(json, "startValue", 0);
 	json_put_number(json, "endValue", row->total.after);
@@ -138,21 +138,24 @@ static void write_head(const struct view *view, const struct sorted_tree *tree,
 	json_put_string(json, "name", flame_title(view));
 	json_open_line(json, "shared", '{');
 	json_open(json, "frames", '[');
-	vec_each(name, &tree->names) {
+	vec_each(frame, &tree->frames) {
 		json_open_line(json, NULL, '{');
-		json_put_string(json, "name", name->text);
+		json_put_string(json, "name", (*frame)->text.text);
 		json_close(json);
 	}
 	json_close(json);
 	json_close(json);
 }
 
-int speedscope_write(const struct view *view, struct out *out, struct mlpd_error *error)
+int speedscope_write(struct view *view, struct out *out, struct mlpd_error *error)
 {
 	struct json_writer json = {.out = out};
 	struct sorted_tree tree;
-	int result = sorted_tree_init(&tree, view, error);
 
+	if (view_escape(view, out_printable, error) < 0)
+		return -1;
+
+	int result = sorted_tree_init(&tree, view, error);
 	if (result == 0) {
 		json_open(&json, NULL, '{');
 		write_head(view, &tree, &json);

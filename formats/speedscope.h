@@ -5,6 +5,6 @@
 #include "profile/view.h"
 
 /* The view's profile must have been built with `by_thread`. The format cannot show a base. */
-int speedscope_write(const struct view *view, struct out *out, struct mlpd_error *error);
+int speedscope_write(struct view *view, struct out *out, struct mlpd_error *error);
 
 #endif

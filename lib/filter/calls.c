@@ -358,7 +358,7 @@ static void follow_steps(struct filter_thread *thread, struct filter_state_steps
                          const struct mlpd_step *end, uint64_t until_ns)
 {
 	struct callstack *stack = &thread->stack;
-	struct frame *frames = stack->frames.items;
+	struct call_frame *frames = stack->frames.items;
 	size_t depth = stack->frames.count, capacity = stack->frames.capacity,
 	       counted = thread->counted;
 	const struct mlpd_step *step = steps->next;
@@ -373,7 +373,7 @@ static void follow_steps(struct filter_thread *thread, struct filter_state_steps
 		             (enters - 1)))
 			break;
 		left_ns -= step->elapsed_ns;
-		frames[depth] = (struct frame){.method = step->method};
+		frames[depth] = (struct call_frame){.method = step->method};
 		depth += 2 * (size_t)enters - 1;
 		counted = depth < counted ? depth : counted;
 	}

@@ -140,11 +140,11 @@ static bool list_classes(const struct heap_analysis *analysis, struct candidates
 
 	if (!process_list_names(analysis->process, &analysis->process->classes, candidates))
 		return false;
-	for (size_t label = 0; label < labels->kinds.count; label++) {
-		const char *text = labels_text(labels, label)->text;
+	for (size_t label = 0; label < labels->frames.count; label++) {
+		const char *text = labels_text(labels, label);
 
-		if (labels->kinds.items[label] == LABEL_CLASS && strncmp(text, "0x", 2) == 0 &&
-		    !vec_push(&candidates->names, text))
+		if (labels_frame(labels, label)->kind == FRAME_CLASS &&
+		    strncmp(text, "0x", 2) == 0 && !vec_push(&candidates->names, text))
 			return false;
 	}
 	return true;

@@ -161,13 +161,13 @@ int heap_attach(struct heap *heap, struct roots *roots, struct labels *labels,
 	                               .graph = &heap->graph,
 	                               .pending = array_new(count, sizeof(uint32_t)),
 	                               .error = error};
-	uint32_t top_label = labels_add(labels, LABEL_REMARK, TOP_LABEL);
+	uint32_t top_label = labels_add(labels, FRAME_REMARK, TOP_LABEL);
 
 	heap->rooted = array_new(count, sizeof(*heap->rooted));
 
 	bool ok = heap->rooted && builder.pending && top_label != NO_LABEL &&
 	          list_rooted(&builder, roots, labels, process) &&
-	          list_unrooted(&builder, labels_add(labels, LABEL_REMARK, NO_ROOT_LABEL));
+	          list_unrooted(&builder, labels_add(labels, FRAME_REMARK, NO_ROOT_LABEL));
 	int result = ok ? add_holders(&builder, top_label) : error_memory(error);
 	free(builder.root_edges.items);
 	free(builder.pending);

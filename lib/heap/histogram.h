@@ -7,7 +7,7 @@
  *	class_histogram_finish(&histogram, &labels, process, error);
  *	vec_each(snapshot, &histogram.snapshots.all)              in time order
  *		vec_each(row, &class_histogram_of(&histogram, snapshot)->rows)
- *			labels_text(&labels, row->label)->text ...
+ *			labels_text(&labels, row->label) ...
  *	class_histogram_free(&histogram);
  */
 #ifndef HEAP_HISTOGRAM_H

@@ -42,9 +42,9 @@ static int by_score(const void *left, const void *right, void *labels)
 {
 	const struct leak *a = left, *b = right;
 
-	return a->score != b->score ? COMPARE(b->score, a->score)
-	                            : strcmp(labels_text(labels, a->label)->text,
-	                                     labels_text(labels, b->label)->text);
+	return a->score != b->score
+	               ? COMPARE(b->score, a->score)
+	               : strcmp(labels_text(labels, a->label), labels_text(labels, b->label));
 }
 
 int leaks_find(struct leaks *leaks, const struct class_histogram *histogram,
@@ -66,7 +66,7 @@ int leaks_find(struct leaks *leaks, const struct class_histogram *histogram,
 
 	const struct snapshot **snapshots = leaks->snapshots.items;
 	size_t steps = leaks->snapshots.count - 1;
-	struct leak *all = leaks->all.items = calloc(labels->kinds.count + 1, sizeof(*all));
+	struct leak *all = leaks->all.items = calloc(labels->frames.count + 1, sizeof(*all));
 	if (!all)
 		return error_memory(error);
 	for (size_t i = 0; i < steps; i++)

@@ -7,7 +7,7 @@
 
 bool path_tree_init(struct path_tree *tree, struct labels *labels)
 {
-	*tree = (struct path_tree){.gap_label = labels_add(labels, LABEL_REMARK, GAP_LABEL)};
+	*tree = (struct path_tree){.gap_label = labels_add(labels, FRAME_REMARK, GAP_LABEL)};
 	return tree->gap_label != NO_LABEL && calltree_init(&tree->tree) &&
 	       vec_push(&tree->all, (struct path_node){0});
 }

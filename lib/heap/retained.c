@@ -92,9 +92,7 @@ static int by_retained(const void *left, const void *right, void *labels)
 	int order = COMPARE(distance(b->now.retained, b->base.retained),
 	                    distance(a->now.retained, a->base.retained));
 
-	return order ? order
-	             : strcmp(labels_text(labels, a->label)->text,
-	                      labels_text(labels, b->label)->text);
+	return order ? order : strcmp(labels_text(labels, a->label), labels_text(labels, b->label));
 }
 
 static int by_change(const void *left, const void *right, void *labels)
@@ -147,7 +145,7 @@ int retained_path_tree(struct path_tree *tree, const struct heap *heap,
                        struct mlpd_error *error)
 {
 	const struct graph *graph = &heap->graph;
-	uint32_t label = labels_add(labels, LABEL_REMARK, SHARED_LABEL);
+	uint32_t label = labels_add(labels, FRAME_REMARK, SHARED_LABEL);
 	uint32_t shared = label != NO_LABEL ? path_tree_step(tree, CALLTREE_ROOT, label) : 0;
 	uint32_t *ends = array_new(dominators->count, sizeof(*ends));
 	bool ok = shared && ends;

@@ -72,7 +72,7 @@ static bool format_static(struct roots *roots, uint64_t vtable, struct labels *l
 	if (label == NO_LABEL)
 		return false;
 	out_text(&roots->name, "static field of ");
-	out_text(&roots->name, labels_text(labels, label)->text);
+	out_text(&roots->name, labels_text(labels, label));
 	return true;
 }
 
@@ -126,7 +126,7 @@ uint32_t roots_label(struct roots *roots, const struct graph_root *root, struct 
 	out_char(name, ']');
 
 	const char *text = out_string(name);
-	return name->errnum ? NO_LABEL : labels_add(labels, LABEL_REMARK, text);
+	return name->errnum ? NO_LABEL : labels_add(labels, FRAME_REMARK, text);
 }
 
 void roots_free(struct roots *roots)

@@ -113,7 +113,7 @@ static struct profile_thread *thread_at(struct aggregator *agg, uint64_t id, uin
 /* Frames get their nodes only when an event needs them, which for most measures is seldom. */
 static uint32_t assign_frame_nodes(struct aggregator *agg, struct profile_thread *thread)
 {
-	struct frame *frames = thread->stack.frames.items;
+	struct call_frame *frames = thread->stack.frames.items;
 	size_t depth = thread->stack.frames.count;
 
 	while (depth && !frames[depth - 1].node)
@@ -175,7 +175,7 @@ static uint32_t backtrace_node(struct aggregator *agg, uint32_t root,
 
 static uint32_t remark_node(struct aggregator *agg, uint32_t parent, const char *text)
 {
-	return label_node(agg, parent, labels_add(&agg->profile->labels, LABEL_REMARK, text));
+	return label_node(agg, parent, labels_add(&agg->profile->labels, FRAME_REMARK, text));
 }
 
 /* Where an allocation, throw or lock wait happened. */
@@ -366,9 +366,9 @@ static const struct mlpd_step *aggregate_steps_fast(struct aggregator *agg,
                                                     const struct mlpd_step *end, uint64_t *time_ns)
 {
 	const struct calltree tree = agg->profile->tree;
-	struct frame *root = thread->stack.frames.items,
-		     *top = root + thread->stack.frames.count - 1;
-	const struct frame *highest = root + thread->stack.frames.capacity - 1;
+	struct call_frame *root = thread->stack.frames.items,
+			  *top = root + thread->stack.frames.count - 1;
+	const struct call_frame *highest = root + thread->stack.frames.capacity - 1;
 	uint64_t now_ns = *time_ns;
 	uint32_t child = top->node;
 
@@ -380,9 +380,9 @@ static const struct mlpd_step *aggregate_steps_fast(struct aggregator *agg,
 			if (unlikely(!child || top == highest))
 				break;
 			tree.nodes.items[child].count++;
-			*++top = (struct frame){.method = step->method,
-			                        .time_ns = now_ns + step->elapsed_ns,
-			                        .node = child};
+			*++top = (struct call_frame){.method = step->method,
+			                             .time_ns = now_ns + step->elapsed_ns,
+			                             .node = child};
 		} else if (unlikely(top == root || top->method != step->method)) {
 			break;
 		} else {

@@ -1,14 +1,14 @@
 /*
  * Walks the boxes of a flame graph. A reversed tree shares few nodes and can be a hundred times the
  * size of the sorted tree, so it is never built: each stack has a cursor that climbs from its leaf,
- * and a box is a run of cursors that have met the same names.
+ * and a box is a run of cursors that have met the same frames.
  */
 #include "profile/flame_layout.h"
 
 #include <stdlib.h>
 
 struct box_cursor {
-	uint32_t leaf, row, name;
+	uint32_t leaf, row, frame;
 };
 
 /* An open box, and the range of rows or cursors of the children that are still to come. */
@@ -28,7 +28,7 @@ struct layout_state {
 static struct level next_from_rows(const struct layout_state *state, struct level *parent)
 {
 	const struct sorted_tree_row *row = &state->rows[parent->next];
-	struct level level = {.box = {.name = row->name, .self = row->self, .total = row->total},
+	struct level level = {.box = {.frame = row->frame, .self = row->self, .total = row->total},
 	                      .next = parent->next + 1,
 	                      .end = row->end};
 
@@ -39,9 +39,9 @@ static struct level next_from_rows(const struct layout_state *state, struct leve
 static struct level next_from_cursors(const struct layout_state *state, struct level *parent)
 {
 	const struct box_cursor *cursors = state->cursors.items;
-	struct level level = {.box = {.name = cursors[parent->next].name}, .next = parent->next};
+	struct level level = {.box = {.frame = cursors[parent->next].frame}, .next = parent->next};
 
-	for (; parent->next < parent->end && cursors[parent->next].name == level.box.name;
+	for (; parent->next < parent->end && cursors[parent->next].frame == level.box.frame;
 	     parent->next++)
 		diff_value_add(&level.box.total, state->rows[cursors[parent->next].leaf].self);
 	level.end = parent->next;
@@ -52,7 +52,7 @@ static int compare_cursors(const void *left, const void *right)
 {
 	const struct box_cursor *a = left, *b = right;
 
-	return COMPARE(a->name, b->name);
+	return COMPARE(a->frame, b->frame);
 }
 
 /* Moves the level's cursors to their callers. Cursors with no caller give the self weight. */
@@ -70,8 +70,8 @@ static void climb(struct layout_state *state, struct level *level)
 			diff_value_add(&level->box.self, state->rows[leaf].self);
 			continue;
 		}
-		cursors[end] = (struct box_cursor){leaf, row, state->rows[row].name};
-		sorted &= end == level->next || cursors[end - 1].name <= cursors[end].name;
+		cursors[end] = (struct box_cursor){leaf, row, state->rows[row].frame};
+		sorted &= end == level->next || cursors[end - 1].frame <= cursors[end].frame;
 		end++;
 	}
 	level->end = end;
@@ -88,7 +88,7 @@ static bool begin(struct layout_state *state)
 	if (!layout->reverse)
 		return vec_push(&state->levels, all);
 	for (uint32_t row = all.next; row < all.end; row++) {
-		struct box_cursor cursor = {row, row, state->rows[row].name};
+		struct box_cursor cursor = {row, row, state->rows[row].frame};
 
 		if (diff_value_width(state->rows[row].self) && !vec_push(&state->cursors, cursor))
 			return false;

@@ -5,7 +5,7 @@
 #include "profile/sorted_tree.h"
 
 struct box {
-	uint32_t name;
+	uint32_t frame; /* an index into the sorted tree's frames */
 	uint32_t depth; /* from 1 */
 	uint64_t start; /* its left edge, in the units of diff_value_width */
 	struct diff_value self, total;

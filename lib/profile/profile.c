@@ -29,10 +29,9 @@ struct profile_job {
 int profile_init(struct profile *profile, const struct profile_options *options,
                  struct mlpd_error *error)
 {
-	*profile = (struct profile){
-		.options = *options,
-		.weight = options->weight,
-		.labels = {.short_names = options->short_names, .escape = options->escape}};
+	*profile = (struct profile){.options = *options,
+	                            .weight = options->weight,
+	                            .labels.short_names = options->short_names};
 	return calltree_init(&profile->tree) ? 0 : error_memory(error);
 }
 
@@ -272,9 +271,9 @@ static uint32_t file_node(struct profile *profile, const struct node *old, uint3
                           uint32_t parent, uint32_t runtime)
 {
 	struct calltree *tree = &profile->tree;
-	const uint8_t *label_kinds = profile->labels.kinds.items;
+	enum frame_kind kind = labels_frame(&profile->labels, label)->kind;
 	const struct node *above = &tree->nodes.items[parent];
-	bool folded = label_kinds[label] == LABEL_WRAPPER && !profile->options.wrappers;
+	bool folded = kind == FRAME_WRAPPER && !profile->options.wrappers;
 	/* Go by depth and not by label, since a thread may be called "runtime". */
 	bool outermost = (profile->options.by_thread ? above->parent : parent) == CALLTREE_ROOT;
 	uint32_t target = parent;
@@ -282,7 +281,7 @@ static uint32_t file_node(struct profile *profile, const struct node *old, uint3
 	/* "[runtime]" stands in for wrappers with no caller, until a method comes. */
 	if (folded && outermost)
 		target = calltree_child(tree, parent, NODE_LABEL, runtime);
-	else if (label_kinds[label] == LABEL_METHOD && !outermost && above->frame == runtime)
+	else if (kind == FRAME_METHOD && !outermost && above->frame == runtime)
 		target = calltree_child(tree, above->parent, NODE_LABEL, label);
 	else if (!folded)
 		target = calltree_child(tree, parent, NODE_LABEL, label);
@@ -298,7 +297,7 @@ static int label_nodes(struct profile_job *job)
 {
 	struct profile *profile = job->profile;
 	size_t count = profile->tree.nodes.count - job->first;
-	uint32_t runtime = labels_add(&profile->labels, LABEL_REMARK, RUNTIME_LABEL);
+	uint32_t runtime = labels_add(&profile->labels, FRAME_REMARK, RUNTIME_LABEL);
 	uint32_t *targets = calloc(count + 1, sizeof(*targets));
 	struct process *process = NULL;
 	uint64_t each_ns = 0;
@@ -350,6 +349,29 @@ int profile_add(struct profile *profile, struct event_source *source, struct mlp
 	trace_index_free(&job.index);
 	live_objects_free(&job.live_objects);
 	return result;
+}
+
+uint32_t *profile_import(struct profile *profile, uint32_t root, const struct calltree *tree,
+                         const struct labels *labels)
+{
+	uint32_t *nodes = calloc(tree->nodes.count, sizeof(*nodes));
+
+	if (!nodes)
+		return NULL;
+	nodes[CALLTREE_ROOT] = root;
+	for (size_t i = 1; i < tree->nodes.count; i++) {
+		const struct node *node = &tree->nodes.items[i];
+		uint32_t label = labels_copy(&profile->labels, *labels_frame(labels, node->frame));
+
+		if (label != NO_LABEL)
+			nodes[i] = calltree_child(&profile->tree, nodes[node->parent], NODE_LABEL,
+			                          label);
+		if (!nodes[i]) {
+			free(nodes);
+			return NULL;
+		}
+	}
+	return nodes;
 }
 
 uint64_t profile_total(const struct profile *profile)

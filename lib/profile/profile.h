@@ -12,7 +12,6 @@ struct profile_options {
 	const struct weight *weight; /* NULL: the first weight that any of the traces has */
 	bool idle, wrappers, by_thread, short_names, offsets;
 	size_t snapshot; /* for MEASURE_LIVE: its number in each process, or SNAPSHOTS_LAST */
-	void (*escape)(struct out *out, const char *text); /* see struct labels */
 };
 
 /* What the user may need to be told about the stacks. */
@@ -52,6 +51,13 @@ int profile_init(struct profile *profile, const struct profile_options *options,
 
 /* Reads the source, twice if need be. After a failure the profile can only be freed. */
 int profile_add(struct profile *profile, struct event_source *source, struct mlpd_error *error);
+
+/*
+ * Adds the stacks of another tree of labels under `root`, without their weights. Returns the
+ * profile's node for each node of that tree, which the caller frees; NULL when memory runs out.
+ */
+uint32_t *profile_import(struct profile *profile, uint32_t root, const struct calltree *tree,
+                         const struct labels *labels);
 
 /* The node's own weight. */
 static inline uint64_t profile_weight(const struct profile *profile, const struct node *node)

@@ -12,7 +12,7 @@ struct tree_sorter {
 	uint32_t node_count;
 	uint32_t *sizes; /* by node: the number of rows for it and its callees */
 	uint32_t *rows;  /* by node */
-	uint32_t *names; /* by label */
+	uint32_t *ranks; /* by label: the index in tree->frames */
 };
 
 static bool fits(const struct view *view)
@@ -29,82 +29,80 @@ static bool fits(const struct view *view)
 	return true;
 }
 
-static void count_rows(struct tree_sorter *b)
+static void count_rows(struct tree_sorter *sorter)
 {
-	for (uint32_t i = b->node_count - 1; i; i--) {
-		if (b->sizes[i] || diff_value_width(view_weight(b->view, i)))
-			b->sizes[b->nodes[i].parent] += ++b->sizes[i];
+	for (uint32_t i = sorter->node_count - 1; i; i--) {
+		if (sorter->sizes[i] || diff_value_width(view_weight(sorter->view, i)))
+			sorter->sizes[sorter->nodes[i].parent] += ++sorter->sizes[i];
 	}
-	b->sizes[CALLTREE_ROOT]++;
+	sorter->sizes[CALLTREE_ROOT]++;
 }
 
-static int compare_names(const void *left, const void *right)
+static int compare_frames(const void *left, const void *right)
 {
-	const struct sorted_tree_name *a = left, *b = right;
+	const struct frame *const *a = left, *const *b = right;
 
-	return strcmp(a->text, b->text);
+	return strcmp((*a)->text.text, (*b)->text.text);
 }
 
-static bool sort_names(struct tree_sorter *b)
+static bool sort_frames(struct tree_sorter *sorter)
 {
-	const struct labels *labels = &b->view->profile->labels;
-	struct sorted_tree *tree = b->tree;
+	const struct frame *frames = sorter->view->profile->labels.frames.items;
+	struct sorted_tree *tree = sorter->tree;
 
-	for (uint32_t i = 1; i < b->node_count; i++) {
-		uint32_t label = (uint32_t)b->nodes[i].frame;
-		struct sorted_tree_name name = {labels_text(labels, label)->text,
-		                                labels->kinds.items[label], label};
+	for (uint32_t i = 1; i < sorter->node_count; i++) {
+		uint64_t label = sorter->nodes[i].frame;
 
-		if (!b->sizes[i] || b->names[label])
+		if (!sorter->sizes[i] || sorter->ranks[label])
 			continue;
-		if (!vec_push(&tree->names, name))
+		if (!vec_push(&tree->frames, &frames[label]))
 			return false;
-		b->names[label] = 1;
+		sorter->ranks[label] = 1;
 	}
-	vec_sort(&tree->names, compare_names);
-	for (uint32_t i = 0; i < tree->names.count; i++)
-		b->names[tree->names.items[i].label] = i;
+	vec_sort(&tree->frames, compare_frames);
+	for (uint32_t i = 0; i < tree->frames.count; i++)
+		sorter->ranks[tree->frames.items[i] - frames] = i;
 	return true;
 }
 
-static int compare_nodes(const void *left, const void *right, void *builder)
+static int compare_nodes(const void *left, const void *right, void *context)
 {
-	const struct tree_sorter *b = builder;
-	const struct node *x = &b->nodes[*(const uint32_t *)left];
-	const struct node *y = &b->nodes[*(const uint32_t *)right];
+	const struct tree_sorter *sorter = context;
+	const struct node *x = &sorter->nodes[*(const uint32_t *)left];
+	const struct node *y = &sorter->nodes[*(const uint32_t *)right];
 
 	return x->parent != y->parent ? COMPARE(x->parent, y->parent)
-	                              : COMPARE(b->names[x->frame], b->names[y->frame]);
+	                              : COMPARE(sorter->ranks[x->frame], sorter->ranks[y->frame]);
 }
 
 /* A parent is numbered below its children, so the parent gets its row first. */
-static bool place_rows(struct tree_sorter *b)
+static bool place_rows(struct tree_sorter *sorter)
 {
-	uint32_t count = 0, *order = calloc(b->node_count, sizeof(*order));
+	uint32_t count = 0, *order = calloc(sorter->node_count, sizeof(*order));
 
-	if (!order || !vec_reserve(&b->tree->rows, b->sizes[CALLTREE_ROOT])) {
+	if (!order || !vec_reserve(&sorter->tree->rows, sorter->sizes[CALLTREE_ROOT])) {
 		free(order);
 		return false;
 	}
-	for (uint32_t i = 1; i < b->node_count; i++)
-		if (b->sizes[i])
+	for (uint32_t i = 1; i < sorter->node_count; i++)
+		if (sorter->sizes[i])
 			order[count++] = i;
-	qsort_r(order, count, sizeof(*order), compare_nodes, b);
+	qsort_r(order, count, sizeof(*order), compare_nodes, sorter);
 
-	struct sorted_tree_row *rows = b->tree->rows.items;
-	b->tree->rows.count = count + 1;
+	struct sorted_tree_row *rows = sorter->tree->rows.items;
+	sorter->tree->rows.count = count + 1;
 	rows[SORTED_TREE_ROOT] = (struct sorted_tree_row){.end = 1};
 	for (uint32_t i = 0; i < count; i++) {
-		const struct node *node = &b->nodes[order[i]];
-		struct sorted_tree_row *parent = &rows[b->rows[node->parent]];
-		struct diff_value self = view_weight(b->view, order[i]);
-		uint32_t row = b->rows[order[i]] = parent->end;
+		const struct node *node = &sorter->nodes[order[i]];
+		struct sorted_tree_row *parent = &rows[sorter->rows[node->parent]];
+		struct diff_value self = view_weight(sorter->view, order[i]);
+		uint32_t row = sorter->rows[order[i]] = parent->end;
 
-		parent->end += b->sizes[order[i]];
+		parent->end += sorter->sizes[order[i]];
 		rows[row] = (struct sorted_tree_row){.node = order[i],
-		                                     .name = b->names[node->frame],
+		                                     .frame = sorter->ranks[node->frame],
 		                                     .depth = parent->depth + 1,
-		                                     .parent = b->rows[node->parent],
+		                                     .parent = sorter->rows[node->parent],
 		                                     .end = row + 1,
 		                                     .self = self,
 		                                     .total = self};
@@ -118,32 +116,32 @@ static bool place_rows(struct tree_sorter *b)
 int sorted_tree_init(struct sorted_tree *tree, const struct view *view, struct mlpd_error *error)
 {
 	const struct profile *profile = view->profile;
-	struct tree_sorter b = {.tree = tree,
-	                        .view = view,
-	                        .nodes = profile->tree.nodes.items,
-	                        .node_count = (uint32_t)profile->tree.nodes.count};
+	struct tree_sorter sorter = {.tree = tree,
+	                             .view = view,
+	                             .nodes = profile->tree.nodes.items,
+	                             .node_count = (uint32_t)profile->tree.nodes.count};
 
 	*tree = (struct sorted_tree){0};
 	if (!fits(view))
 		return error_set(error, MLPD_ERROR_LIMIT, 0,
 		                 "the weights add up to more than 64 bits can hold");
-	b.sizes = calloc(b.node_count, sizeof(*b.sizes));
-	b.rows = calloc(b.node_count, sizeof(*b.rows));
-	b.names = calloc(profile->labels.kinds.count + 1, sizeof(*b.names));
+	sorter.sizes = calloc(sorter.node_count, sizeof(*sorter.sizes));
+	sorter.rows = calloc(sorter.node_count, sizeof(*sorter.rows));
+	sorter.ranks = calloc(profile->labels.frames.count + 1, sizeof(*sorter.ranks));
 
-	bool ok = b.sizes && b.rows && b.names;
+	bool ok = sorter.sizes && sorter.rows && sorter.ranks;
 	if (ok)
-		count_rows(&b);
-	ok = ok && sort_names(&b) && place_rows(&b);
-	free(b.sizes);
-	free(b.rows);
-	free(b.names);
+		count_rows(&sorter);
+	ok = ok && sort_frames(&sorter) && place_rows(&sorter);
+	free(sorter.sizes);
+	free(sorter.rows);
+	free(sorter.ranks);
 	return ok ? 0 : error_memory(error);
 }
 
 void sorted_tree_free(struct sorted_tree *tree)
 {
-	free(tree->names.items);
+	free(tree->frames.items);
 	free(tree->rows.items);
 	*tree = (struct sorted_tree){0};
 }

@@ -9,23 +9,18 @@
 
 #define SORTED_TREE_ROOT 0
 
-struct sorted_tree_name {
-	const char *text; /* owned by the profile */
-	enum label_kind kind;
-	uint32_t label;
-};
-
-/* The root has no name, and a depth of 0. */
+/* The root has no frame, and a depth of 0. */
 struct sorted_tree_row {
-	uint32_t node; /* of the profile's tree */
-	uint32_t name, depth;
+	uint32_t node;  /* of the profile's tree */
+	uint32_t frame; /* an index into `frames` */
+	uint32_t depth;
 	uint32_t parent;
 	uint32_t end; /* the first row past this row's descendants */
 	struct diff_value self, total;
 };
 
 struct sorted_tree {
-	VEC(struct sorted_tree_name) names; /* in byte order */
+	VEC(const struct frame *) frames; /* the profile's, in byte order of their texts */
 	VEC(struct sorted_tree_row) rows;
 };
 

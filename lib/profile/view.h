@@ -5,17 +5,32 @@
 #include "profile/profile.h"
 
 struct view {
-	const struct profile *profile;
+	struct profile *profile;
 	const char *title; /* NULL: a title is made from the weight */
 	bool reverse;      /* leaves come first */
 	bool by_thread;    /* show threads as frames; a profile may have them and not show them */
 	bool of_heap; /* frames are objects that retain others, and there are no real threads */
 
-	/* The functions of diff.h fill in the rest. */
+	/* view_compare and view_normalize fill in the rest. The caller frees `base`. */
 	uint64_t *base;      /* each node's own weight in the base; NULL if there is no base */
 	uint64_t base_total; /* before any scaling */
 	bool normalized;
 };
+
+/* The writer of a format. It begins with view_escape, so a view serves one writer only. */
+typedef int view_writer(struct view *view, struct out *out, struct mlpd_error *error);
+
+/*
+ * Compares the view's profile with `base`, which was built with the same options and weight and
+ * may be freed afterwards. Stacks that only the base has join the profile, with no weight.
+ */
+int view_compare(struct view *view, const struct profile *base, struct mlpd_error *error);
+
+/* Scales the base to exactly the total of the profile. */
+int view_normalize(struct view *view, struct mlpd_error *error);
+
+/* Escapes the frames of the view's profile, and merges the stacks that become equal. */
+int view_escape(struct view *view, text_escaper *escape, struct mlpd_error *error);
 
 /* One figure in the base, and in the profile itself. Without a base, `before` is 0. */
 struct diff_value {

@@ -12,8 +12,8 @@ struct calls {
 /* The trace of the frame at `depth`, whose callers must have `path_node` set. 0 on failure. */
 static uint32_t find_trace(struct calls *calls, struct report *report, size_t depth)
 {
-	const struct frame *frames = report->method_times.stack->frames.items,
-			   *frame = &frames[depth];
+	const struct call_frame *frames = report->method_times.stack->frames.items,
+				*frame = &frames[depth];
 	uint32_t callee =
 		calltree_child(&calls->callees, depth ? frame[-1].path_node : 0, NODE_METHOD,
 	                       report->method_times.tree.nodes.items[frame->node].frame);
@@ -30,7 +30,7 @@ static uint32_t find_trace(struct calls *calls, struct report *report, size_t de
 	return report->failed ? 0 : calls->callee_traces.items[callee - 1];
 }
 
-static void on_return(void *state, struct report *report, const struct frame *frame)
+static void on_return(void *state, struct report *report, const struct call_frame *frame)
 {
 	struct calls *calls = state;
 	struct callstack *stack = report->method_times.stack;

@@ -59,14 +59,14 @@ static uint32_t find_lane(struct method_times *times)
 	return child_of(times, CALLTREE_ROOT, NODE_PROCESS, times->lane_count++);
 }
 
-static inline void count_call(struct method_totals *totals, const struct frame *frame,
+static inline void count_call(struct method_totals *totals, const struct call_frame *frame,
                               uint64_t end_ns)
 {
 	totals->calls += !frame->is_context;
 	totals->total_ns += --totals->open ? 0 : end_ns - frame->time_ns;
 }
 
-static void report_return(struct report *report, const struct frame *frame)
+static void report_return(struct report *report, const struct call_frame *frame)
 {
 	vec_each(part, &report->parts)
 		if (part->takes_returns)
@@ -77,7 +77,7 @@ static void report_return(struct report *report, const struct frame *frame)
 static void close_frames(struct method_times *times, struct callstack *stack, size_t depth)
 {
 	for (; stack->frames.count > depth; stack->frames.count--) {
-		const struct frame *frame = &stack->frames.items[stack->frames.count - 1];
+		const struct call_frame *frame = &stack->frames.items[stack->frames.count - 1];
 
 		if (times->reports_returns)
 			report_return(times->report, frame);
@@ -162,8 +162,8 @@ static ALWAYS_INLINE const struct mlpd_step *run_steps(struct method_times *time
 	struct method_totals *totals = times->totals.items;
 	uint64_t now_ns = *time_ns;
 	uint32_t lane = thread_of_stack(stack)->lane;
-	struct frame *root = stack->frames.items, *top = root + stack->frames.count - 1;
-	const struct frame *highest = root + stack->frames.capacity - 1;
+	struct call_frame *root = stack->frames.items, *top = root + stack->frames.count - 1;
+	const struct call_frame *highest = root + stack->frames.capacity - 1;
 	for (; step < end; step++) {
 		struct method_totals *running = &totals[top->node];
 		uint64_t method = step->method, elapsed_ns = step->elapsed_ns;
@@ -174,7 +174,7 @@ static ALWAYS_INLINE const struct mlpd_step *run_steps(struct method_times *time
 			if (unlikely(!child || top == highest))
 				break;
 			totals[child].open++;
-			*++top = (struct frame){
+			*++top = (struct call_frame){
 				.method = method, .time_ns = now_ns + elapsed_ns, .node = child};
 		} else if (unlikely(top == root || top->method != method)) {
 			break;

@@ -29,8 +29,8 @@ bool report_init(struct report *report, const struct report_options *options)
 	*report = (struct report){
 		.options = options,
 		.lists = json_object(),
-		.labels = {.short_names = options->short_names, .escape = out_printable}};
-	if (labels_add(&report->labels, LABEL_REMARK, "") == NO_LABEL ||
+		.labels = {.short_names = options->short_names, .printable = true}};
+	if (labels_add(&report->labels, FRAME_REMARK, "") == NO_LABEL ||
 	    !vec_reserve(&report->parts, options->sections.count))
 		return false;
 	for (size_t i = 0; i < options->sections.count; i++) {

@@ -26,7 +26,7 @@ struct samples {
 
 static bool is_hidden(const struct report *report, uint32_t label)
 {
-	return report_kind(report, label) == LABEL_WRAPPER && !report->options->wrappers;
+	return report_kind(report, label) == FRAME_WRAPPER && !report->options->wrappers;
 }
 
 /* A method counts once for a sample, however often the method is on the stack. */
@@ -74,12 +74,12 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 	bool unresolved = location.kind == LOCATION_NATIVE && !location.name;
 	bool idle = idle_at(report->process, &location);
 	uint32_t label = report_label(
-		report, unresolved ? labels_add(&report->labels, LABEL_REMARK, UNRESOLVED_LABEL)
+		report, unresolved ? labels_add(&report->labels, FRAME_REMARK, UNRESOLVED_LABEL)
 				   : labels_location(&report->labels, &location));
 
 	samples->kind = e->sample.kind;
 	samples->total++;
-	if (location.kind == LOCATION_METHOD && report_kind(report, label) != LABEL_NATIVE) {
+	if (location.kind == LOCATION_METHOD && report_kind(report, label) != FRAME_NATIVE) {
 		bool placed = e->sample.count &&
 		              ranges_find(&report->process->code.methods, e->sample.ips[0]);
 

@@ -31,7 +31,7 @@ struct section {
 	void (*begin)(void *state, struct report *report); /* at the start of each process */
 	void (*on_event)(void *state, struct report *report, const struct mlpd_event *event);
 	/* The top frame of report->method_times.stack is about to close. */
-	void (*on_return)(void *state, struct report *report, const struct frame *frame);
+	void (*on_return)(void *state, struct report *report, const struct call_frame *frame);
 	/* A lock wait, its thread or the trace has ended. Needs `on_event` and no `discard`. */
 	void (*on_wait)(void *state, struct report *report, const struct wait *wait);
 	/* After the last event of a process. */
@@ -111,12 +111,12 @@ uint32_t report_site(struct report *report, const struct mlpd_event *event);
 
 static inline const char *report_text(const struct report *report, uint64_t label)
 {
-	return labels_text(&report->labels, label)->text;
+	return labels_text(&report->labels, label);
 }
 
-static inline enum label_kind report_kind(const struct report *report, uint64_t label)
+static inline enum frame_kind report_kind(const struct report *report, uint64_t label)
 {
-	return report->labels.kinds.items[label];
+	return labels_frame(&report->labels, label)->kind;
 }
 
 /* How many rows of a table to print; `usual` applies without --top and --verbose. */

@@ -69,11 +69,11 @@ uint32_t report_class(struct report *report, struct class_id klass, uint64_t tim
 uint32_t report_site(struct report *report, const struct mlpd_event *event)
 {
 	struct stack_view view = site_stack(report->method_times.stack, event);
-	struct frame site;
+	struct call_frame site;
 
 	if (site_find(report->process, &view, &site))
 		return report_method(report, site.method, site.time_ns);
-	return report_label(report, labels_add(&report->labels, LABEL_REMARK,
+	return report_label(report, labels_add(&report->labels, FRAME_REMARK,
 	                                       view.depth ? RUNTIME_LABEL : NO_STACK_LABEL));
 }
 
@@ -84,7 +84,7 @@ uint32_t report_thread(struct report *report, uint64_t id, uint64_t time_ns)
 
 	thread_format(&thread, &text);
 
-	uint32_t label = labels_add(&report->labels, LABEL_THREAD, out_string(&text));
+	uint32_t label = labels_add(&report->labels, FRAME_REMARK, out_string(&text));
 	label = report_label(report, text.errnum ? NO_LABEL : label);
 	out_free(&text);
 	return label;

@@ -85,7 +85,7 @@ static void offer(struct slowest *slowest, struct report *report, size_t list,
 		trim(spans, wanted(report));
 }
 
-static void on_return(void *state, struct report *report, const struct frame *frame)
+static void on_return(void *state, struct report *report, const struct call_frame *frame)
 {
 	struct slowest *slowest = state;
 	const struct callstack *stack = report->method_times.stack;
@@ -98,7 +98,7 @@ static void on_return(void *state, struct report *report, const struct frame *fr
 		process_name(report->process, ROLE_METHOD, frame->method, frame->time_ns);
 	if (report->methods.given[TARGET_METHOD]
 	            ? name_matches_get(&report->methods, TARGET_METHOD, name)
-	            : report_kind(report, label) != LABEL_WRAPPER || report->options->wrappers)
+	            : report_kind(report, label) != FRAME_WRAPPER || report->options->wrappers)
 		offer(slowest, report, CALLS,
 		      (struct interval){frame->time_ns, stack->last_ns, frame->time_ns},
 		      stack->thread, label, false);

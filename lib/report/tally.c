@@ -54,7 +54,7 @@ uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t k
 
 	uint32_t node = calltree_child(tree, CALLTREE_ROOT, NODE_CLASS, key);
 	for (size_t i = 0; node && i < view.depth && i < report->options->max_frames; i++) {
-		struct frame frame = stack_view_frame(&view, i);
+		struct call_frame frame = stack_view_frame(&view, i);
 
 		node = calltree_child(tree, node, NODE_LABEL,
 		                      report_method(report, frame.method, frame.time_ns));

@@ -63,7 +63,7 @@ static void on_alloc(struct map *addresses, struct report *report, const struct 
 	struct stack_view view = site_stack(report->method_times.stack, e);
 	json_t *frames = doc_list(event, "frames");
 	for (size_t i = MIN(view.depth, report->options->max_frames); i--;) {
-		struct frame frame = stack_view_frame(&view, i);
+		struct call_frame frame = stack_view_frame(&view, i);
 
 		doc_text(frames, NULL,
 		         report_text(report, report_method(report, frame.method, frame.time_ns)));

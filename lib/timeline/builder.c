@@ -42,7 +42,6 @@ struct timeline_builder *builder_create(struct timeline *timeline, struct proces
 	builder->process = process;
 	builder->error = error;
 	builder->labels.short_names = timeline->options.short_names;
-	builder->labels.escape = out_text;
 	builder_begin_threads(builder);
 	return builder;
 }
@@ -58,7 +57,7 @@ bool builder_check(struct timeline_builder *builder, bool ok)
 
 uint32_t builder_label(struct timeline_builder *builder)
 {
-	uint32_t label = labels_add(&builder->labels, LABEL_REMARK, out_string(&builder->text));
+	uint32_t label = labels_add(&builder->labels, FRAME_REMARK, out_string(&builder->text));
 
 	builder->text.length = 0;
 	return builder->text.errnum ? NO_LABEL : label;

@@ -135,7 +135,7 @@ void builder_span(struct timeline_builder *builder, uint32_t track, uint32_t lab
 
 static inline const char *builder_label_text(const struct timeline_builder *builder, uint64_t label)
 {
-	return label == NO_LABEL ? "" : labels_text(&builder->labels, label)->text;
+	return label == NO_LABEL ? "" : labels_text(&builder->labels, label);
 }
 
 /* Labels a method. Labels are cached by a name's address, so this uses the process's copy. */

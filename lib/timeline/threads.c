@@ -45,7 +45,7 @@ static uint32_t thread_track(struct timeline_builder *builder, const struct thre
 
 static bool is_hidden(const struct timeline_builder *builder, uint32_t label)
 {
-	return label != NO_LABEL && builder->labels.kinds.items[label] == LABEL_WRAPPER &&
+	return label != NO_LABEL && labels_frame(&builder->labels, label)->kind == FRAME_WRAPPER &&
 	       !builder->timeline->options.wrappers;
 }
 
@@ -62,7 +62,7 @@ static bool begin_slices(struct timeline_builder *builder, struct timeline_threa
                          size_t depth)
 {
 	while (thread->slices.count < depth) {
-		const struct frame *frame = &thread->stack.frames.items[thread->slices.count];
+		const struct call_frame *frame = &thread->stack.frames.items[thread->slices.count];
 		uint32_t label = builder_method(builder, frame->method, frame->time_ns);
 
 		if (!builder_check(builder, vec_push(&thread->slices, label)))
@@ -101,7 +101,7 @@ static uint32_t push(struct timeline_builder *builder, uint32_t node, uint32_t l
 
 static uint32_t push_remark(struct timeline_builder *builder, const char *text)
 {
-	return push(builder, CALLTREE_ROOT, labels_add(&builder->labels, LABEL_REMARK, text));
+	return push(builder, CALLTREE_ROOT, labels_add(&builder->labels, FRAME_REMARK, text));
 }
 
 static uint32_t backtrace_node(struct timeline_builder *builder, const struct mlpd_stack *backtrace,
@@ -198,7 +198,7 @@ static void on_alloc(struct timeline_builder *builder, const struct mlpd_event *
 /* Appends " in METHOD" to the next label, if the stack has a method to blame. */
 static void format_site(struct timeline_builder *builder, const struct stack_view *view)
 {
-	struct frame site;
+	struct call_frame site;
 
 	if (!site_find(builder->process, view, &site))
 		return;
@@ -240,7 +240,7 @@ static void on_throw(struct timeline_builder *builder, const struct timeline_thr
 	                                .node = CALLTREE_ROOT};
 
 	for (size_t i = view.depth; i--;) {
-		struct frame frame = stack_view_frame(&view, i);
+		struct call_frame frame = stack_view_frame(&view, i);
 
 		context.node = push(builder, context.node,
 		                    builder_method(builder, frame.method, frame.time_ns));

@@ -132,7 +132,7 @@ static bool is_below(const struct callstack *stack, uint64_t method, size_t dept
 /* Each frame is indexed once. When memory runs out the answer is true, which only costs time. */
 static bool may_have(struct callstack *stack, uint64_t method)
 {
-	struct frame *frames = stack->frames.items;
+	struct call_frame *frames = stack->frames.items;
 	size_t depth = stack->frames.count;
 
 	while (depth && !frames[depth - 1].is_indexed)

@@ -17,7 +17,8 @@
 
 #define STILL_WAITING "still waiting"
 
-struct frame {
+/* A call that has not returned yet. */
+struct call_frame {
 	uint64_t method;
 	uint64_t time_ns; /* of its enter */
 	uint32_t node;    /* of the frame in the client's call tree, or 0 */
@@ -55,8 +56,8 @@ struct callstack {
 	uint64_t first_ns; /* an earlier event belongs to an older thread with the same id */
 	uint64_t last_ns;  /* the time of the thread's latest event, which never goes back */
 	struct callstack *older;
-	VEC(struct frame) frames; /* root first */
-	struct map lowest;        /* by method, 1 + its least depth when last indexed */
+	VEC(struct call_frame) frames; /* root first */
+	struct map lowest;             /* by method, 1 + its least depth when last indexed */
 	struct lock_wait wait;
 };
 
@@ -174,9 +175,9 @@ static ALWAYS_INLINE int callstacks_commit(struct callstacks *stacks, struct cal
 		    callstack_grow(stack, error) < 0)
 			return -1;
 		stack->frames.items[stack->frames.count++] =
-			(struct frame){.method = event->call.method,
-		                       .time_ns = stack->last_ns,
-		                       .node = change->node};
+			(struct call_frame){.method = event->call.method,
+		                            .time_ns = stack->last_ns,
+		                            .node = change->node};
 	} else if (change->action == STACK_POP) {
 		stack->frames.count = change->depth;
 	} else if (change->action != STACK_STAY) {

@@ -19,28 +19,22 @@ static bool add(struct process *process, struct ranges *ranges, struct range ran
 
 static const char *helper_name(const struct mlpd_helper *helper)
 {
-	switch (helper->kind) {
-	case MLPD_HELPER_METHOD_BODY:
-		return "method body";
-	case MLPD_HELPER_METHOD_TRAMPOLINE:
-		return "method";
-	case MLPD_HELPER_UNBOX_TRAMPOLINE:
-		return "unbox";
-	case MLPD_HELPER_IMT_TRAMPOLINE:
-		return "interface dispatch";
-	case MLPD_HELPER_GENERICS_TRAMPOLINE:
-		return "generics";
-	case MLPD_HELPER_SPECIFIC_TRAMPOLINE:
-		return *helper->name ? helper->name : "specific";
-	case MLPD_HELPER_MONITOR:
-		return "monitor";
-	case MLPD_HELPER_DELEGATE_INVOKE:
-		return "delegate invoke";
-	case MLPD_HELPER_EXCEPTION_HANDLING:
-		return "exception handling";
-	default:
-		return "other";
-	}
+	static const char *const names[] = {
+		[MLPD_HELPER_METHOD_BODY] = "method body",
+		[MLPD_HELPER_METHOD_TRAMPOLINE] = "method",
+		[MLPD_HELPER_UNBOX_TRAMPOLINE] = "unbox",
+		[MLPD_HELPER_IMT_TRAMPOLINE] = "interface dispatch",
+		[MLPD_HELPER_GENERICS_TRAMPOLINE] = "generics",
+		[MLPD_HELPER_SPECIFIC_TRAMPOLINE] = "specific",
+		[MLPD_HELPER_MONITOR] = "monitor",
+		[MLPD_HELPER_DELEGATE_INVOKE] = "delegate invoke",
+		[MLPD_HELPER_EXCEPTION_HANDLING] = "exception handling",
+	};
+
+	if (helper->kind == MLPD_HELPER_SPECIFIC_TRAMPOLINE && *helper->name)
+		return helper->name;
+	return helper->kind < COUNT_OF(names) && names[helper->kind] ? names[helper->kind]
+	                                                             : "other";
 }
 
 bool code_map_add(struct process *process, const struct mlpd_event *e)
@@ -141,11 +135,14 @@ struct code_location code_map_locate_sample(struct process *process, const struc
 	                       : in_method(process, innermost, e->time_ns);
 }
 
+const char *const code_location_tags[] = {[LOCATION_METHOD] = "",
+                                          [LOCATION_TRAMPOLINE] = "[trampoline] ",
+                                          [LOCATION_HELPER] = "[helper] ",
+                                          [LOCATION_NATIVE] = METHOD_NATIVE_TAG};
+
 void code_location_format(const struct code_location *location, struct out *out)
 {
-	static const char *const tags[] = {"", "[trampoline] ", "[helper] ", METHOD_NATIVE_TAG};
-
-	out_text(out, tags[location->kind]);
+	out_text(out, code_location_tags[location->kind]);
 	if (location->name)
 		out_text(out, location->name);
 	else

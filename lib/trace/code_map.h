@@ -43,6 +43,9 @@ struct code_location code_map_locate(struct process *process, uint64_t ip, uint6
 struct code_location code_map_locate_sample(struct process *process,
                                             const struct mlpd_event *sample);
 
+/* By kind, the text that comes before a location's name, such as "[trampoline] ". */
+extern const char *const code_location_tags[];
+
 /* Appends "[native] memcpy", "[trampoline] generics", or a method's name. */
 void code_location_format(const struct code_location *location, struct out *out);
 

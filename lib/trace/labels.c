@@ -1,58 +1,121 @@
-/* Formats and interns the labels of methods, classes, threads and code locations. */
+/* Makes and numbers the frames of methods, classes, threads and code locations. */
 #include "trace/labels.h"
 
 #include <stdlib.h>
 
 #include "runtime/method_name.h"
 
-/* Interns the text in `plain` as a label, and empties `plain`. */
-static uint32_t intern_label(struct labels *labels, enum label_kind kind)
+uint32_t labels_copy(struct labels *labels, struct frame frame)
 {
-	struct out *escaped = &labels->escaped;
-
-	escaped->length = 0;
-	labels->escape(escaped, out_string(&labels->plain));
-	labels->plain.length = 0;
-
-	const char *text = out_string(escaped);
-	if (labels->plain.errnum || escaped->errnum ||
-	    !vec_reserve(&labels->kinds, labels->kinds.count + 1))
+	if (!vec_reserve(&labels->frames, labels->frames.count + 1))
 		return NO_LABEL;
 
-	int64_t label = intern_number(&labels->text, text, escaped->length);
-	if (label < 0 || label >= NO_LABEL ||
-	    ((size_t)label == labels->kinds.count && !vec_push(&labels->kinds, (uint8_t)kind)))
+	int64_t label = intern_number(&labels->texts, frame.text.text, frame.text.length);
+	if (label < 0 || label >= NO_LABEL)
 		return NO_LABEL;
-	return (uint32_t)label;
+	if ((size_t)label < labels->frames.count)
+		return (uint32_t)label;
+	frame.text = labels->texts.strings.items[label];
+
+	const char *name = strcmp(frame.name, frame.text.text) == 0
+	                           ? frame.text.text
+	                           : intern_text(&labels->names, frame.name);
+	/* The text has its number now, so a frame must take that place even after a failure. */
+	frame.name = name ? name : frame.text.text;
+	labels->frames.items[labels->frames.count++] = frame;
+	return name ? (uint32_t)label : NO_LABEL;
 }
 
-uint32_t labels_add(struct labels *labels, enum label_kind kind, const char *text)
+/* Labels the frame with the strings in the two buffers, and empties the buffers. */
+static uint32_t add_buffered(struct labels *labels, struct frame frame)
 {
-	out_text(&labels->plain, text);
-	return intern_label(labels, kind);
+	frame.name = out_string(&labels->name);
+	frame.text = (struct interned){out_string(&labels->text), labels->text.length};
+	labels->name.length = labels->text.length = 0;
+	return labels->name.errnum || labels->text.errnum ? NO_LABEL : labels_copy(labels, frame);
+}
+
+/* Labels the frame whose name is in labels->name. This is where a frame gets its text. */
+static uint32_t add_named(struct labels *labels, struct frame frame)
+{
+	struct out *text = &labels->text;
+
+	if (frame.kind == FRAME_THREAD)
+		out_char(text, '[');
+	if (frame.tag)
+		out_text(text, frame.tag);
+	if (labels->printable)
+		out_printable(text, out_string(&labels->name));
+	else
+		out_text(text, out_string(&labels->name));
+	if (frame.has_offset) {
+		out_char(text, '+');
+		out_hex(text, frame.offset);
+	}
+	if (frame.kind == FRAME_THREAD)
+		out_char(text, ']');
+	return add_buffered(labels, frame);
+}
+
+uint32_t labels_add(struct labels *labels, enum frame_kind kind, const char *name)
+{
+	out_text(&labels->name, name);
+	return add_named(labels, (struct frame){.kind = kind});
+}
+
+uint32_t labels_remark(struct labels *labels, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	out_vformat(&labels->name, format, arguments);
+	va_end(arguments);
+	return add_named(labels, (struct frame){.kind = FRAME_REMARK});
+}
+
+uint32_t labels_escape(struct labels *labels, uint32_t label, text_escaper *escape)
+{
+	struct frame frame = *labels_frame(labels, label);
+
+	escape(&labels->name, frame.name);
+	escape(&labels->text, frame.text.text);
+	return add_buffered(labels, frame);
 }
 
 static void format_name(struct labels *labels, const char *name, uint64_t id)
 {
 	if (!name)
-		out_hex(&labels->plain, id);
+		out_hex(&labels->name, id);
 	else if (labels->short_names)
-		method_shorten(name, &labels->plain);
+		method_shorten(name, &labels->name);
 	else
-		out_text(&labels->plain, name);
+		out_text(&labels->name, name);
 }
 
-static enum label_kind method_kind(const struct labels *labels, const char *name)
+static enum frame_kind method_kind(const struct labels *labels, const char *name)
 {
 	if (!name)
-		return LABEL_METHOD;
+		return FRAME_METHOD;
 	if (method_is_native(name))
-		return LABEL_NATIVE;
+		return FRAME_NATIVE;
 	if (method_is_remark(name))
-		return LABEL_REMARK;
+		return FRAME_REMARK;
 	return method_is_wrapper(name) || (labels->mixed && method_native_target(name))
-	               ? LABEL_WRAPPER
-	               : LABEL_METHOD;
+	               ? FRAME_WRAPPER
+	               : FRAME_METHOD;
+}
+
+/* Puts the method's name in labels->name, and returns the rest of its frame. */
+static struct frame method_frame(struct labels *labels, const char *name, uint64_t id)
+{
+	enum frame_kind kind = method_kind(labels, name);
+
+	if (kind == FRAME_NATIVE) {
+		out_text(&labels->name, name + strlen(METHOD_NATIVE_TAG));
+		return (struct frame){.kind = kind, .tag = METHOD_NATIVE_TAG};
+	}
+	format_name(labels, name, id);
+	return (struct frame){.kind = kind};
 }
 
 uint32_t labels_method(struct labels *labels, const char *name, uint64_t id)
@@ -61,9 +124,8 @@ uint32_t labels_method(struct labels *labels, const char *name, uint64_t id)
 
 	if (known)
 		return (uint32_t)(known - 1);
-	format_name(labels, name, id);
 
-	uint32_t label = intern_label(labels, method_kind(labels, name));
+	uint32_t label = add_named(labels, method_frame(labels, name, id));
 	if (name && label != NO_LABEL && !map_set(&labels->by_name, (uintptr_t)name, label + 1))
 		return NO_LABEL;
 	return label;
@@ -71,14 +133,12 @@ uint32_t labels_method(struct labels *labels, const char *name, uint64_t id)
 
 uint32_t labels_method_offset(struct labels *labels, const char *name, uint64_t id, int64_t offset)
 {
-	enum label_kind kind = method_kind(labels, name);
+	struct frame frame = method_frame(labels, name, id);
 
-	format_name(labels, name, id);
-	if (offset >= 0 && (kind == LABEL_METHOD || kind == LABEL_WRAPPER)) {
-		out_char(&labels->plain, '+');
-		out_hex(&labels->plain, (uint64_t)offset);
-	}
-	return intern_label(labels, kind);
+	frame.has_offset =
+		offset >= 0 && (frame.kind == FRAME_METHOD || frame.kind == FRAME_WRAPPER);
+	frame.offset = (uint64_t)offset;
+	return add_named(labels, frame);
 }
 
 uint32_t labels_class(struct labels *labels, struct process *process, enum role role, uint64_t id,
@@ -88,30 +148,34 @@ uint32_t labels_class(struct labels *labels, struct process *process, enum role 
 	uint64_t klass = role == ROLE_VTABLE ? process_vtable_class(process, id, time_ns) : 0;
 
 	format_name(labels, process_name(process, role, id, time_ns), klass ? klass : id);
-	return intern_label(labels, LABEL_CLASS);
+	return add_named(labels, (struct frame){.kind = FRAME_CLASS});
 }
 
 uint32_t labels_class_named(struct labels *labels, const char *name)
 {
 	format_name(labels, name, 0);
-	return intern_label(labels, LABEL_CLASS);
+	return add_named(labels, (struct frame){.kind = FRAME_CLASS});
 }
 
 uint32_t labels_thread(struct labels *labels, const struct thread *thread)
 {
-	out_char(&labels->plain, '[');
-	thread_format(thread, &labels->plain);
-	out_char(&labels->plain, ']');
-	return intern_label(labels, LABEL_THREAD);
+	thread_format(thread, &labels->name);
+	return add_named(labels, (struct frame){.kind = FRAME_THREAD});
 }
 
 uint32_t labels_location(struct labels *labels, const struct code_location *location)
 {
+	struct frame frame = {.kind = location->kind == LOCATION_NATIVE ? FRAME_NATIVE
+	                                                                : FRAME_HELPER,
+	                      .tag = code_location_tags[location->kind]};
+
 	if (location->kind == LOCATION_METHOD)
 		return labels_method(labels, location->name, location->id);
-	code_location_format(location, &labels->plain);
-	return intern_label(labels,
-	                    location->kind == LOCATION_NATIVE ? LABEL_NATIVE : LABEL_HELPER);
+	if (location->name)
+		out_text(&labels->name, location->name);
+	else
+		out_hex(&labels->name, location->id);
+	return add_named(labels, frame);
 }
 
 void labels_forget_names(struct labels *labels)
@@ -121,9 +185,10 @@ void labels_forget_names(struct labels *labels)
 
 void labels_free(struct labels *labels)
 {
-	intern_free(&labels->text);
-	free(labels->kinds.items);
+	free(labels->frames.items);
+	intern_free(&labels->texts);
+	intern_free(&labels->names);
 	map_free(&labels->by_name);
-	out_free(&labels->plain);
-	out_free(&labels->escaped);
+	out_free(&labels->name);
+	out_free(&labels->text);
 }

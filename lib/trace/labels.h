@@ -1,7 +1,8 @@
-/* Labels are the display names of frames. Equal text is one label, whatever its ids. */
+/* Numbers the frames of a result. Frames of equal text have one label, whatever their ids. */
 #ifndef TRACE_LABELS_H
 #define TRACE_LABELS_H
 
+#include "trace/frame.h"
 #include "trace/process.h"
 
 /* What the functions below return when memory runs out. No label has this number. */
@@ -11,29 +12,31 @@
 #define RUNTIME_LABEL "[runtime]"
 #define NO_STACK_LABEL "[no stack]"
 
-enum label_kind {
-	LABEL_METHOD,
-	LABEL_WRAPPER,
-	LABEL_HELPER, /* or trampoline */
-	LABEL_NATIVE,
-	LABEL_CLASS,
-	LABEL_THREAD,
-	LABEL_REMARK /* such as "[no stack]" */
-};
-
-/* Set the first two fields and clear the rest. */
+/* All zero is empty. Set the three flags before the first call. */
 struct labels {
 	bool short_names;
-	/* Appends the text escaped for the output. It runs before interning, so may merge names. */
-	void (*escape)(struct out *out, const char *text);
+	bool printable; /* texts are as out_printable gives them, for a result that has no writer */
 	bool mixed; /* stacks continue into native code, so P/Invoke wrappers count as wrappers */
-	struct intern text;
-	VEC(uint8_t) kinds;
-	struct map by_name; /* 1 + the label of a method, by the address of its name */
-	struct out plain, escaped;
+	VEC(struct frame) frames; /* by label */
+	struct intern texts;      /* by label */
+	struct intern names;      /* those that differ from their frame's text */
+	struct map by_name;       /* 1 + the label of a method, by the address of its name */
+	struct out name, text;    /* of the frame that is being added */
 };
 
-uint32_t labels_add(struct labels *labels, enum label_kind kind, const char *text);
+uint32_t labels_add(struct labels *labels, enum frame_kind kind, const char *name);
+
+/* Labels a FRAME_REMARK whose name is made as by printf. */
+uint32_t labels_remark(struct labels *labels, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Labels a frame of another table. */
+uint32_t labels_copy(struct labels *labels, struct frame frame);
+
+/* Appends the text in the form that an output format needs, as out_printable does. */
+typedef void text_escaper(struct out *out, const char *text);
+
+/* Labels the frame with its strings escaped. Several frames may get one label in this way. */
+uint32_t labels_escape(struct labels *labels, uint32_t label, text_escaper *escape);
 
 /* Labels a method by its name, or by its id if the name is NULL. */
 uint32_t labels_method(struct labels *labels, const char *name, uint64_t id);
@@ -53,9 +56,15 @@ uint32_t labels_location(struct labels *labels, const struct code_location *loca
 /* Call before the names that labels_method was given are freed. */
 void labels_forget_names(struct labels *labels);
 
-static inline const struct interned *labels_text(const struct labels *labels, uint64_t label)
+/* The frame moves when the next frame is added, but its strings do not. */
+static inline const struct frame *labels_frame(const struct labels *labels, uint64_t label)
 {
-	return &labels->text.strings.items[label];
+	return &labels->frames.items[label];
+}
+
+static inline const char *labels_text(const struct labels *labels, uint64_t label)
+{
+	return labels->frames.items[label].text.text;
 }
 
 void labels_free(struct labels *labels);

@@ -18,10 +18,10 @@ static const char *text_of(struct resolver *resolver, const struct mlpd_event *e
 	/* Only the first address of a sample can be in its innermost frame. */
 	uint64_t innermost =
 		id == event->sample.ips[0] ? code_map_innermost(&event->sample.stack) : 0;
-	struct code_location place =
+	struct code_location location =
 		code_map_locate(resolver->process, id, innermost, event->time_ns);
 	resolver->text.length = 0;
-	code_location_format(&place, &resolver->text);
+	code_location_format(&location, &resolver->text);
 	return out_string(&resolver->text);
 }
 

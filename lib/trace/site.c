@@ -12,7 +12,7 @@ static bool is_site(const char *name)
 	                 strncmp(name, METHOD_MONITOR_CLASS, strlen(METHOD_MONITOR_CLASS)) != 0);
 }
 
-bool site_find(struct process *process, const struct stack_view *view, struct frame *site)
+bool site_find(struct process *process, const struct stack_view *view, struct call_frame *site)
 {
 	for (size_t i = 0; i < view->depth && i < MAX_SITE_DEPTH; i++) {
 		*site = stack_view_frame(view, i);

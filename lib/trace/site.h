@@ -10,7 +10,7 @@ struct stack_view {
 	bool is_backtrace;
 	union { /* root first */
 		const uint64_t *methods;
-		const struct frame *frames;
+		const struct call_frame *frames;
 	};
 	size_t depth;
 	uint64_t time_ns; /* of a backtrace */
@@ -33,15 +33,15 @@ static inline struct stack_view site_stack(const struct callstack *stack,
 }
 
 /* The innermost frame has the index 0. */
-static inline struct frame stack_view_frame(const struct stack_view *view, size_t index)
+static inline struct call_frame stack_view_frame(const struct stack_view *view, size_t index)
 {
 	index = view->depth - 1 - index;
 	if (!view->is_backtrace)
 		return view->frames[index];
-	return (struct frame){.method = view->methods[index], .time_ns = view->time_ns};
+	return (struct call_frame){.method = view->methods[index], .time_ns = view->time_ns};
 }
 
 /* Finds the innermost frame that is not a wrapper, a P/Invoke or Monitor's. False if none is. */
-bool site_find(struct process *process, const struct stack_view *view, struct frame *site);
+bool site_find(struct process *process, const struct stack_view *view, struct call_frame *site);
 
 #endif

@@ -31,7 +31,7 @@ static void begin(struct made *m)
 	struct mlpd_header header;
 
 	CHECK(mlpd_header_init(&header, 14, NULL) == 0);
-	*m = (struct made){.labels.escape = out_text, .names = process_create(&header)};
+	*m = (struct made){.names = process_create(&header)};
 	CHECK(m->names);
 }
 
