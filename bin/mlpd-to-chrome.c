@@ -37,19 +37,15 @@ static const struct tool tool = {
 
 /* Forwards items, and warns as soon as the file is too large to open, so the user can stop. */
 struct size_watch {
-	struct timeline_sink sink;
 	struct chrome chrome;
 	struct cli *cli;
 };
 
-_Static_assert(offsetof(struct size_watch, sink) == 0, "the sink is cast to its watch");
-
-static int forward_item(struct timeline_sink *sink, const struct timeline_item *item,
-                        struct mlpd_error *error)
+static int forward_item(void *context, const struct timeline_item *item, struct mlpd_error *error)
 {
-	struct size_watch *watch = (struct size_watch *)sink;
+	struct size_watch *watch = context;
 	bool fitted = watch->chrome.bytes <= CHROME_MAX_BYTES;
-	int result = watch->chrome.sink.take(&watch->chrome.sink, item, error);
+	int result = chrome_write(&watch->chrome, item, error);
 
 	if (fitted && watch->chrome.bytes > CHROME_MAX_BYTES)
 		cli_note(watch->cli,
@@ -126,8 +122,8 @@ static void print_remarks(struct cli *cli, const struct timeline_remarks *remark
 int main(int argc, char **argv)
 {
 	struct cli cli;
-	struct size_watch watch = {.sink = {forward_item}, .cli = &cli};
-	struct timeline timeline = {.sink = &watch.sink};
+	struct size_watch watch = {.cli = &cli};
+	struct timeline timeline = {.sink = forward_item, .sink_context = &watch};
 	const char *shortest = NULL;
 	const struct option options[] = {
 		{.name = "min-duration", .text = &shortest},

@@ -6,8 +6,6 @@
  */
 #include "formats/chrome.h"
 
-#include <stdio.h>
-
 #include "base/error.h"
 
 /* Writes microseconds, without trailing zeros. */
@@ -29,8 +27,8 @@ static ALWAYS_INLINE void put_time(struct json_writer *json, uint64_t time_ns)
 /* Writes all of an event but its arguments, and leaves the object open. */
 static void open_event(struct json_writer *writer, char phase, const struct timeline_item *item)
 {
-	struct json_writer json =
-		*writer; /* in a local copy, the commas are decided at compile time */
+	/* In a local copy, the commas are decided at compile time. */
+	struct json_writer json = *writer;
 
 	json_open_line(&json, NULL, '{');
 	out_bytes(json_put(&json, "ph"), (char[]){'"', phase, '"'}, 3);
@@ -85,19 +83,14 @@ static void put_instant(struct json_writer *json, const struct timeline_item *it
 
 static void put_counter(struct json_writer *json, const struct timeline_item *item)
 {
-	char number[32];
-
-	snprintf(number, sizeof(number), "%.15g", item->value);
 	open_event(json, 'C', item);
 	json_open(json, "args", '{');
-	out_text(json_put(json, "value"), number);
+	out_format(json_put(json, "value"), "%.15g", item->value);
 	json_close(json);
 }
 
-static int write_item(struct timeline_sink *sink, const struct timeline_item *item,
-                      struct mlpd_error *error)
+int chrome_write(struct chrome *chrome, const struct timeline_item *item, struct mlpd_error *error)
 {
-	struct chrome *chrome = (struct chrome *)sink;
 	struct json_writer *json = &chrome->json;
 	struct out *line = &chrome->line;
 
@@ -130,7 +123,7 @@ static int write_item(struct timeline_sink *sink, const struct timeline_item *it
 
 void chrome_open(struct chrome *chrome, struct out *out)
 {
-	*chrome = (struct chrome){.sink = {write_item}, .out = out, .json.out = &chrome->line};
+	*chrome = (struct chrome){.out = out, .json.out = &chrome->line};
 	json_open(&chrome->json, NULL, '{');
 	json_open(&chrome->json, "traceEvents", '[');
 }

@@ -2,8 +2,6 @@
 #ifndef FORMATS_CHROME_H
 #define FORMATS_CHROME_H
 
-#include <stddef.h>
-
 #include "base/json_writer.h"
 #include "timeline/timeline.h"
 
@@ -14,16 +12,16 @@
 #define CHROME_MANY_SLICES 200000U
 
 struct chrome {
-	struct timeline_sink sink;
 	struct out *out;
 	struct out line; /* JSON that is not yet in `out` */
 	struct json_writer json;
 	uint64_t bytes; /* written so far */
 };
-_Static_assert(offsetof(struct chrome, sink) == 0, "the sink is cast to its writer");
 
-/* Nothing is written before the sink's first item. */
+/* Nothing is written before the first item. */
 void chrome_open(struct chrome *chrome, struct out *out);
+
+int chrome_write(struct chrome *chrome, const struct timeline_item *item, struct mlpd_error *error);
 
 /* Ends the document, if any item was written, and frees the buffer. */
 void chrome_close(struct chrome *chrome);

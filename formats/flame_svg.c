@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/digits.h"
 #include "base/error.h"
 #include "base/units.h"
 #include "base/utf8.h"
@@ -87,11 +88,9 @@ static void put_text(struct out *out, const char *text, size_t columns)
 static void put_weight(const struct picture *p, uint64_t value)
 {
 	const char *unit = p->view->profile->weight->unit;
-	bool singular = value == 1 && strcmp(unit, "ns") != 0;
+	int length = (int)strlen(unit) - (value == 1 && strcmp(unit, "ns") != 0 ? 1 : 0);
 
-	out_grouped(p->out, value);
-	out_char(p->out, ' ');
-	out_bytes(p->out, unit, strlen(unit) - (singular ? 1 : 0));
+	out_format(p->out, "%s %.*s", GROUPED(value), length, unit);
 }
 
 /* "10 samples before, 15 after: +5, +50.00%". */
@@ -99,19 +98,16 @@ static void put_change(const struct picture *p, struct diff_value value)
 {
 	struct out *out = p->out;
 	bool grew = value.after > value.before;
+	char sign = grew ? '+' : '-';
 	uint64_t change = grew ? value.after - value.before : value.before - value.after;
 
 	put_weight(p, value.before);
-	out_text(out, " before, ");
-	out_grouped(out, value.after);
-	out_text(out, " after: ");
-	if (!change || !value.before || !value.after) {
+	out_format(out, " before, %s after: ", GROUPED(value.after));
+	if (!change || !value.before || !value.after)
 		out_text(out, !change ? "no change" : grew ? "new" : "gone");
-		return;
-	}
-	out_char(out, grew ? '+' : '-');
-	out_grouped(out, change);
-	out_format(out, ", %c%.2f%%", grew ? '+' : '-', percent(change, value.before));
+	else
+		out_format(out, "%c%s, %c%.2f%%", sign, GROUPED(change), sign,
+		           percent(change, value.before));
 }
 
 static void put_figures(const struct picture *p, const struct box *box)
@@ -124,10 +120,8 @@ static void put_figures(const struct picture *p, const struct box *box)
 	out_format(p->out, ", %.2f%%", percent(box->total.after, p->total.after));
 
 	/* In a reversed graph, the self weights are the first row. */
-	if (box->self.after && !p->view->reverse) {
-		out_text(p->out, "; self ");
-		out_grouped(p->out, box->self.after);
-	}
+	if (box->self.after && !p->view->reverse)
+		out_format(p->out, "; self %s", GROUPED(box->self.after));
 }
 
 static uint32_t blend(uint32_t from, uint32_t to, double share)
@@ -227,8 +221,7 @@ static bool measure_depth(void *picture, const struct box *box)
 {
 	struct picture *p = picture;
 
-	if (box->depth > p->depth)
-		p->depth = box->depth;
+	p->depth = MAX(p->depth, box->depth);
 	return true;
 }
 
@@ -259,15 +252,11 @@ static void put_summary(const struct picture *p)
 		put_change(p, p->total);
 	else
 		put_weight(p, p->total.after);
-	if (view->normalized) {
-		out_text(out, ", and a base scaled from ");
-		out_grouped(out, view->base_total);
-	}
-	if (!view->base && view->profile->remarks.idle_samples) {
-		out_text(out, ", leaving out ");
-		out_grouped(out, view->profile->remarks.idle_samples);
-		out_text(out, " idle");
-	}
+	if (view->normalized)
+		out_format(out, ", and a base scaled from %s", GROUPED(view->base_total));
+	if (!view->base && view->profile->remarks.idle_samples)
+		out_format(out, ", leaving out %s idle",
+		           GROUPED(view->profile->remarks.idle_samples));
 	if (!view->base)
 		remark_on_native(p);
 	if (view->of_heap)

@@ -1,199 +1,141 @@
 /* Writes the answers of mlpd-heap as tables. Names can be of any length, so they come last. */
 #include "formats/heap.h"
 
-#include "base/error.h"
+#include <stdio.h>
+
+#include "base/digits.h"
 #include "base/units.h"
 
-#define BYTES_WIDTH 15
-#define COUNT_WIDTH 12
-#define SHARE_WIDTH 8
+#define PLURAL(count, one, many) ((count) == 1 ? (one) : (many))
 
-struct text_page {
-	const struct heap_query *query;
-	struct out *out;
-	struct out cell; /* a figure, until its width is known */
-};
-
-static void put_right(struct text_page *p, const char *text, size_t width)
+/* Writes a column with "+1,200", "-7" or "0". A width of 0 leaves the figure unpadded. */
+static void put_change(struct out *out, int width, uint64_t before, uint64_t after)
 {
-	size_t length = strlen(text);
+	const char *sign = after > before ? "+" : after < before ? "-" : "";
+	char text[DIGITS_ROOM];
 
-	do
-		out_char(p->out, ' ');
-	while (++length < width);
-	out_text(p->out, text);
+	snprintf(text, sizeof(text), "%s%s", sign,
+	         GROUPED(MAX(before, after) - MIN(before, after)));
+	out_format(out, " %*s", width, text);
 }
 
-static void end_cell(struct text_page *p, size_t width)
+static double seconds_of(const struct heap_analysis *analysis, const struct snapshot *snapshot)
 {
-	put_right(p, out_string(&p->cell), width);
-	p->cell.length = 0;
+	return (double)heap_analysis_time_ns(analysis, snapshot) / NS_PER_SECOND;
 }
 
-static void put_figure(struct text_page *p, uint64_t value, size_t width)
+static void put_objects(struct out *out, uint64_t count, uint64_t bytes)
 {
-	out_grouped(&p->cell, value);
-	end_cell(p, width);
+	out_format(out, "%s %s, %s %s", GROUPED(count), PLURAL(count, "object", "objects"),
+	           GROUPED(bytes), PLURAL(bytes, "byte", "bytes"));
 }
 
-static void format_change(struct out *out, uint64_t before, uint64_t after)
+/* Ends a line with the name. */
+static void put_name(const struct heap_query *query, struct out *out, const char *lead,
+                     uint64_t label)
 {
-	out_text(out, after > before ? "+" : after < before ? "-" : "");
-	out_grouped(out, after > before ? after - before : before - after);
+	out_text(out, lead);
+	out_printable(out, labels_text(query->labels, label));
+	out_char(out, '\n');
 }
 
-static void put_change(struct text_page *p, uint64_t before, uint64_t after, size_t width)
+static void put_rest(const struct heap_query *query, struct out *out, size_t count, const char *one,
+                     const char *many)
 {
-	format_change(&p->cell, before, after);
-	end_cell(p, width);
+	size_t rest = count - heap_query_shown(query, count);
+
+	if (rest)
+		out_format(out, "\nAnd %s more %s; -n 0 shows all.\n", GROUPED(rest),
+		           PLURAL(rest, one, many));
 }
 
-static void format_share(struct out *out, uint64_t part, uint64_t whole)
+static void put_snapshot(struct out *out, const char *lead, const struct heap_analysis *analysis,
+                         const struct snapshot *snapshot)
 {
-	out_format(out, "%.1f%%", percent(part, whole));
+	out_format(out, "%s %zu at %.3f s: ", lead, heap_analysis_number(analysis, snapshot),
+	           seconds_of(analysis, snapshot));
+	put_objects(out, snapshot->objects, snapshot->bytes);
+	out_text(out, snapshot->whole ? "\n" : " (incomplete)\n");
 }
 
-static void format_time(struct out *out, const struct heap_analysis *analysis,
-                        const struct snapshot *snapshot)
+static void put_heading(const struct loaded_snapshot *now, struct out *out)
 {
-	out_format(out, "%.3f s", (double)heap_analysis_time_ns(analysis, snapshot) / 1e9);
-}
-
-/* "1 object", "1,200 objects". */
-static void put_amount(struct text_page *p, uint64_t value, const char *one, const char *many)
-{
-	out_grouped(p->out, value);
-	out_char(p->out, ' ');
-	out_text(p->out, value == 1 ? one : many);
-}
-
-static void put_objects(struct text_page *p, uint64_t count, uint64_t bytes)
-{
-	put_amount(p, count, "object, ", "objects, ");
-	put_amount(p, bytes, "byte", "bytes");
-}
-
-static void put_name(struct text_page *p, const char *lead, uint64_t label)
-{
-	out_text(p->out, lead);
-	out_printable(p->out, labels_text(p->query->labels, label));
-}
-
-static void put_rest(struct text_page *p, size_t count, const char *one, const char *many)
-{
-	if (count <= p->query->top)
-		return;
-	out_text(p->out, "\nAnd ");
-	put_amount(p, count - p->query->top, one, many);
-	out_text(p->out, "; -n 0 shows all.\n");
-}
-
-static void put_snapshot(struct text_page *p, const char *lead,
-                         const struct heap_analysis *analysis, const struct snapshot *snapshot)
-{
-	out_text(p->out, lead);
-	out_unsigned(p->out, heap_analysis_number(analysis, snapshot));
-	out_text(p->out, " at ");
-	format_time(p->out, analysis, snapshot);
-	out_text(p->out, ": ");
-	put_objects(p, snapshot->objects, snapshot->bytes);
-	out_text(p->out, snapshot->whole ? "\n" : " (incomplete)\n");
-}
-
-static void put_heading(struct text_page *p)
-{
-	const struct loaded_snapshot *now = &p->query->now;
-
-	put_snapshot(p, "Snapshot ", now->analysis, now->snapshot);
+	put_snapshot(out, "Snapshot", now->analysis, now->snapshot);
 	if (!dialect_has(&now->analysis->histogram.snapshots.dialect, HAS_ROOTS)) {
-		out_text(p->out, "This data version has no roots: "
-		                 "what nothing else refers to stands in for them.\n");
+		out_text(out, "This data version has no roots: "
+		              "what nothing else refers to stands in for them.\n");
 	} else if (now->heap.unrooted_objects) {
-		out_text(p->out, "No recorded root reaches ");
-		put_objects(p, now->heap.unrooted_objects, now->heap.unrooted_bytes);
-		out_text(p->out, ".\n");
+		out_text(out, "No recorded root reaches ");
+		put_objects(out, now->heap.unrooted_objects, now->heap.unrooted_bytes);
+		out_text(out, ".\n");
 	}
 }
 
-static void put_list(struct text_page *p)
+static void put_list(const struct heap_analysis *analysis, struct out *out)
 {
-	const struct heap_analysis *analysis = p->query->now.analysis;
-
-	out_text(p->out, "Snapshot        Time     Objects          Bytes         Change"
-	                 "     Classes       Roots\n");
+	out_text(out, "Snapshot        Time     Objects          Bytes         Change"
+	              "     Classes       Roots\n");
 	vec_each(snapshot, &analysis->histogram.snapshots.all) {
 		size_t number = heap_analysis_number(analysis, snapshot);
+		size_t classes = class_histogram_of(&analysis->histogram, snapshot)->rows.count;
 
-		out_unsigned(&p->cell, number);
-		end_cell(p, SHARE_WIDTH);
-		format_time(&p->cell, analysis, snapshot);
-		end_cell(p, COUNT_WIDTH);
-		put_figure(p, snapshot->objects, COUNT_WIDTH);
-		put_figure(p, snapshot->bytes, BYTES_WIDTH);
+		out_format(out, " %7zu %9.3f s %11s %14s", number, seconds_of(analysis, snapshot),
+		           GROUPED(snapshot->objects), GROUPED(snapshot->bytes));
 		if (number && snapshot->whole && snapshot[-1].whole)
-			put_change(p, snapshot[-1].bytes, snapshot->bytes, BYTES_WIDTH);
+			put_change(out, 14, snapshot[-1].bytes, snapshot->bytes);
 		else
-			put_right(p, "-", BYTES_WIDTH);
-		put_figure(p, class_histogram_of(&analysis->histogram, snapshot)->rows.count,
-		           COUNT_WIDTH);
-		put_figure(p, snapshot->roots, COUNT_WIDTH);
-		out_text(p->out, snapshot->whole ? "\n" : "  incomplete\n");
+			out_format(out, " %14s", "-");
+		out_format(out, " %11s %11s%s\n", GROUPED(classes), GROUPED(snapshot->roots),
+		           snapshot->whole ? "" : "  incomplete");
 	}
 }
 
-static void put_classes(struct text_page *p)
+static void put_classes(const struct heap_query *query, struct out *out)
 {
-	const struct heap_query *query = p->query;
 	bool unrooted = query->now.heap.unrooted_objects && query->now.snapshot->roots;
 
-	out_text(p->out, "\n       Retained   Share      Own bytes     Objects");
-	out_text(p->out, unrooted ? "    Unrooted  Class\n" : "  Class\n");
+	out_text(out, "\n       Retained   Share      Own bytes     Objects");
+	out_text(out, unrooted ? "    Unrooted  Class\n" : "  Class\n");
 	for (size_t i = 0; i < heap_query_shown(query, query->classes.rows.count); i++) {
 		const struct class_row *row = &query->classes.rows.items[i];
 
-		put_figure(p, row->now.retained, BYTES_WIDTH);
-		format_share(&p->cell, row->now.retained, query->now.snapshot->bytes);
-		end_cell(p, SHARE_WIDTH);
-		put_figure(p, row->now.bytes, BYTES_WIDTH);
-		put_figure(p, row->now.count, COUNT_WIDTH);
+		out_format(out, " %14s %6.1f%% %14s %11s", GROUPED(row->now.retained),
+		           percent(row->now.retained, query->now.snapshot->bytes),
+		           GROUPED(row->now.bytes), GROUPED(row->now.count));
 		if (unrooted)
-			put_figure(p, row->now.unrooted, COUNT_WIDTH);
-		put_name(p, "  ", row->label);
-		out_char(p->out, '\n');
+			out_format(out, " %11s", GROUPED(row->now.unrooted));
+		put_name(query, out, "  ", row->label);
 	}
-	put_rest(p, query->classes.rows.count, "more class", "more classes");
+	put_rest(query, out, query->classes.rows.count, "class", "classes");
 }
 
-static void put_changes(struct text_page *p)
+static void put_changes(const struct heap_query *query, struct out *out)
 {
-	const struct heap_query *query = p->query;
+	bool is_own = query->base.analysis == query->now.analysis;
 
-	put_snapshot(p,
-	             query->base.analysis == query->now.analysis ? "Against snapshot "
-	                                                         : "Against the base's snapshot ",
+	put_snapshot(out, is_own ? "Against snapshot" : "Against the base's snapshot",
 	             query->base.analysis, query->base.snapshot);
 	if (!query->classes.rows.count) {
-		out_text(p->out, "\nNo class has changed.\n");
+		out_text(out, "\nNo class has changed.\n");
 		return;
 	}
-	out_text(p->out, "\n      Own bytes     Objects       Retained Objects now  Class\n");
+	out_text(out, "\n      Own bytes     Objects       Retained Objects now  Class\n");
 	for (size_t i = 0; i < heap_query_shown(query, query->classes.rows.count); i++) {
 		const struct class_row *row = &query->classes.rows.items[i];
 
-		put_change(p, row->base.bytes, row->now.bytes, BYTES_WIDTH);
-		put_change(p, row->base.count, row->now.count, COUNT_WIDTH);
-		put_change(p, row->base.retained, row->now.retained, BYTES_WIDTH);
-		put_figure(p, row->now.count, COUNT_WIDTH);
-		put_name(p, "  ", row->label);
-		out_char(p->out, '\n');
+		put_change(out, 14, row->base.bytes, row->now.bytes);
+		put_change(out, 11, row->base.count, row->now.count);
+		put_change(out, 14, row->base.retained, row->now.retained);
+		out_format(out, " %11s", GROUPED(row->now.count));
+		put_name(query, out, "  ", row->label);
 	}
-	put_rest(p, query->classes.rows.count, "more class", "more classes");
+	put_rest(query, out, query->classes.rows.count, "class", "classes");
 }
 
 /* Prints each step with its object count, and with "linked" if the step is part of a loop. */
-static void put_path(struct text_page *p, const struct path_tree *tree, uint32_t end)
+static void put_path(const struct heap_query *query, struct out *out, const struct path_tree *tree,
+                     uint32_t end)
 {
-	const struct node *nodes = tree->tree.nodes.items;
 	uint32_t steps[PATH_TREE_MAX_DEPTH];
 	size_t count = path_tree_list(tree, end, steps);
 	bool linked[PATH_TREE_MAX_DEPTH] = {0};
@@ -202,87 +144,76 @@ static void put_path(struct text_page *p, const struct path_tree *tree, uint32_t
 		for (size_t back = 0; back < tree->all.items[steps[i]].loop; back++)
 			linked[i - back] = true;
 	for (size_t i = 0; i < count; i++) {
-		if (nodes[steps[i]].count)
-			out_grouped(&p->cell, nodes[steps[i]].count);
-		out_text(&p->cell, linked[i] ? " linked" : "");
-		end_cell(p, BYTES_WIDTH + 3);
-		put_name(p, i ? "  -> " : "  ", nodes[steps[i]].frame);
-		out_char(p->out, '\n');
+		const struct node *node = &tree->tree.nodes.items[steps[i]];
+
+		out_format(out, linked[i] ? " %10s linked" : " %17s",
+		           node->count ? GROUPED(node->count) : "");
+		put_name(query, out, i ? "  -> " : "  ", node->frame);
 	}
 }
 
-static void put_paths(struct text_page *p)
+static void put_paths(const struct heap_query *query, struct out *out)
 {
-	const struct paths *paths = &p->query->paths;
+	const struct paths *paths = &query->paths;
 
-	put_amount(p, paths->ends.count, "path leads to ", "paths lead to ");
-	put_objects(p, paths->count, paths->bytes);
-	out_text(p->out, ".\n");
-	for (size_t i = 0; i < heap_query_shown(p->query, paths->ends.count); i++) {
+	out_format(out, "%s %s to ", GROUPED(paths->ends.count),
+	           PLURAL(paths->ends.count, "path leads", "paths lead"));
+	put_objects(out, paths->count, paths->bytes);
+	out_text(out, ".\n");
+	for (size_t i = 0; i < heap_query_shown(query, paths->ends.count); i++) {
 		const struct node *end = &paths->tree.tree.nodes.items[paths->ends.items[i]];
 
-		out_char(p->out, '\n');
-		put_objects(p, end->count, end->amount);
-		out_text(p->out, " (");
-		format_share(p->out, end->amount, paths->bytes);
-		out_text(p->out, "):\n");
-		put_path(p, &paths->tree, paths->ends.items[i]);
+		out_char(out, '\n');
+		put_objects(out, end->count, end->amount);
+		out_format(out, " (%.1f%%):\n", percent(end->amount, paths->bytes));
+		put_path(query, out, &paths->tree, paths->ends.items[i]);
 	}
-	put_rest(p, paths->ends.count, "more path", "more paths");
+	put_rest(query, out, paths->ends.count, "path", "paths");
 }
 
-static void put_leak(struct text_page *p, const struct leaks *leaks, const struct leak *leak)
+static void put_leak(const struct heap_query *query, struct out *out, const struct leak *leak)
 {
-	put_name(p, "\n", leak->label);
-	out_text(p->out, "\n  ");
-	format_change(p->out, leak->first.bytes, leak->last.bytes);
-	out_text(p->out, " bytes; from ");
-	out_grouped(p->out, leak->first.count);
-	out_text(p->out, " to ");
-	put_amount(p, leak->last.count, "object; grew in ", "objects; grew in ");
-	out_grouped(p->out, leak->grew);
-	out_text(p->out, " of ");
-	put_amount(p, leaks->snapshots.count - 1, "step", "steps");
-	out_text(p->out, ". ");
-	format_share(p->out, leaks->paths.tree.tree.nodes.items[leak->path].amount,
-	             leak->last.bytes);
-	out_text(p->out, " is held by:\n");
-	put_path(p, &leaks->paths.tree, leak->path);
+	const struct path_tree *tree = &query->leaks.paths.tree;
+	size_t steps = query->leaks.snapshots.count - 1;
+
+	put_name(query, out, "\n", leak->label);
+	out_char(out, ' ');
+	put_change(out, 0, leak->first.bytes, leak->last.bytes);
+	out_format(out, " bytes; from %s to %s %s; grew in %s of %s %s. %.1f%% is held by:\n",
+	           GROUPED(leak->first.count), GROUPED(leak->last.count),
+	           PLURAL(leak->last.count, "object", "objects"), GROUPED(leak->grew),
+	           GROUPED(steps), PLURAL(steps, "step", "steps"),
+	           percent(tree->tree.nodes.items[leak->path].amount, leak->last.bytes));
+	put_path(query, out, tree, leak->path);
 }
 
-static void put_leaks(struct text_page *p)
+static void put_leaks(const struct heap_query *query, struct out *out)
 {
-	const struct leaks *leaks = &p->query->leaks;
+	const struct leaks *leaks = &query->leaks;
+	size_t count = leaks->all.count;
 
-	put_snapshot(p, "Since snapshot ", p->query->now.analysis, leaks->snapshots.items[0]);
-	if (leaks->all.count)
-		put_amount(p, leaks->all.count, "class keeps growing.\n",
-		           "classes keep growing.\n");
-	else
-		out_text(p->out, "No class keeps growing.\n");
-	for (size_t i = 0; i < heap_query_shown(p->query, leaks->all.count); i++)
-		put_leak(p, leaks, &leaks->all.items[i]);
-	put_rest(p, leaks->all.count, "more class", "more classes");
+	put_snapshot(out, "Since snapshot", query->now.analysis, leaks->snapshots.items[0]);
+	out_format(out, "%s %s growing.\n", count ? GROUPED(count) : "No",
+	           count > 1 ? "classes keep" : "class keeps");
+	for (size_t i = 0; i < heap_query_shown(query, count); i++)
+		put_leak(query, out, &leaks->all.items[i]);
+	put_rest(query, out, count, "class", "classes");
 }
 
 int heap_query_write_text(const struct heap_query *query, struct out *out, struct mlpd_error *error)
 {
-	struct text_page page = {.query = query, .out = out};
-
+	(void)error;
 	if (query->question == QUESTION_LIST)
-		put_list(&page);
+		put_list(query->now.analysis, out);
 	else
-		put_heading(&page);
+		put_heading(&query->now, out);
 	if (query->question == QUESTION_LEAKS)
-		put_leaks(&page);
+		put_leaks(query, out);
 	else if (query->question == QUESTION_PATHS)
-		put_paths(&page);
+		put_paths(query, out);
 	else if (query->question == QUESTION_CLASSES && query->base.snapshot)
-		put_changes(&page);
+		put_changes(query, out);
 	else if (query->question == QUESTION_CLASSES)
-		put_classes(&page);
-
-	int result = page.cell.errnum ? error_memory(error) : 0;
-	out_free(&page.cell);
-	return result;
+		put_classes(query, out);
+	return 0;
 }

@@ -13,3 +13,16 @@ char *digits_format(char *at, uint64_t value)
 {
 	return digits_decimal(at, value);
 }
+
+const char *digits_grouped(char buffer[static DIGITS_ROOM], uint64_t value)
+{
+	char *at = buffer + DIGITS_ROOM;
+
+	*--at = '\0';
+	for (unsigned digits = 0; value || !digits; digits++, value /= 10) {
+		if (digits && digits % 3 == 0)
+			*--at = ',';
+		*--at = (char)('0' + value % 10);
+	}
+	return at;
+}

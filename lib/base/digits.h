@@ -69,6 +69,13 @@ static ALWAYS_INLINE char *digits_decimal(char *at, uint64_t value)
 /* As digits_decimal, but not inlined, for code with many numbers. */
 char *digits_format(char *at, uint64_t value);
 
+/* For people: "1,234,567". Unlike the others, this ends the text with a NUL and returns its start.
+ */
+const char *digits_grouped(char buffer[static DIGITS_ROOM], uint64_t value);
+
+/* As digits_grouped, for an argument of printf. The text lasts to the end of the block. */
+#define GROUPED(value) digits_grouped((char[DIGITS_ROOM]){0}, value)
+
 /* Caches the leading digits, which successive timestamps mostly share. All zero is empty. */
 struct digits_memo {
 	uint64_t lowest; /* the lowest number with these leading digits */

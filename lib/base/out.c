@@ -69,20 +69,6 @@ void out_format(struct out *out, const char *format, ...)
 	va_end(arguments);
 }
 
-void out_grouped(struct out *out, uint64_t value)
-{
-	uint64_t unit = 1;
-
-	while (value / unit >= 1000)
-		unit *= 1000;
-	out_unsigned(out, value / unit);
-	for (unsigned digits = 0; (unit /= 10); digits++) {
-		if (digits % 3 == 0)
-			out_char(out, ',');
-		out_char(out, (char)('0' + value / unit % 10));
-	}
-}
-
 void out_hex(struct out *out, uint64_t value)
 {
 	char *at = out_begin(out, DIGITS_ROOM);

@@ -64,9 +64,6 @@ void out_signed(struct out *out, int64_t value);
 void out_format(struct out *out, const char *format, ...) PRINTF_LIKE(2, 3);
 void out_vformat(struct out *out, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
-/* For people: "1,234,567". */
-void out_grouped(struct out *out, uint64_t value);
-
 /* "0x" and lower-case digits. */
 void out_hex(struct out *out, uint64_t value);
 

@@ -38,7 +38,7 @@ struct heap_query {
 
 static inline size_t heap_query_shown(const struct heap_query *query, size_t count)
 {
-	return count < query->top ? count : query->top;
+	return MIN(count, query->top);
 }
 
 /* As heap_analysis_match, but a class that only the base has loaded matches too. */

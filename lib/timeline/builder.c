@@ -55,25 +55,19 @@ bool builder_check(struct timeline_builder *builder, bool ok)
 	return !builder->failed;
 }
 
-uint32_t builder_label(struct timeline_builder *builder)
+const char *builder_text(struct timeline_builder *builder, uint32_t label)
 {
-	uint32_t label = labels_add(&builder->labels, FRAME_REMARK, out_string(&builder->text));
-
-	builder->text.length = 0;
-	return builder->text.errnum ? NO_LABEL : label;
+	return builder_check(builder, label != NO_LABEL) ? labels_text(&builder->labels, label)
+	                                                 : "";
 }
 
-uint32_t builder_track(struct timeline_builder *builder, enum lane lane, const char *category)
+uint32_t builder_track(struct timeline_builder *builder, enum lane lane, const char *name,
+                       const char *category)
 {
-	struct track track = {
-		.lane = lane,
-		.name = intern_text(&builder->process->text, out_string(&builder->text)),
-		.category = category};
+	struct track track = {.lane = lane, .name = name, .category = category};
 
-	builder->text.length = 0;
-	builder_check(builder, track.name && !builder->text.errnum &&
-	                               builder->tracks.count < UINT32_MAX &&
-	                               vec_push(&builder->tracks, track));
+	builder_check(builder,
+	              builder->tracks.count < UINT32_MAX && vec_push(&builder->tracks, track));
 	return (uint32_t)builder->tracks.count - 1;
 }
 
@@ -101,13 +95,17 @@ void builder_add_value(struct timeline_builder *builder, uint32_t track, uint64_
 	builder_add(builder, track, time_ns, (struct record){.kind = RECORD_VALUE, .value = value});
 }
 
+void builder_mark(struct timeline_builder *builder, uint32_t track, uint64_t time_ns,
+                  enum record_kind kind, uint32_t label)
+{
+	builder_add(builder, track, time_ns, (struct record){.kind = kind, .label = label});
+}
+
 void builder_span(struct timeline_builder *builder, uint32_t track, uint32_t label,
                   uint64_t begin_ns, uint64_t end_ns)
 {
-	builder_add(builder, track, begin_ns,
-	            (struct record){.kind = RECORD_BEGIN, .label = label});
-	builder_add(builder, track, end_ns > begin_ns ? end_ns : begin_ns,
-	            (struct record){.kind = RECORD_END, .label = label});
+	builder_mark(builder, track, begin_ns, RECORD_BEGIN, label);
+	builder_mark(builder, track, MAX(begin_ns, end_ns), RECORD_END, label);
 }
 
 void builder_free(struct timeline_builder *builder)
@@ -120,7 +118,6 @@ void builder_free(struct timeline_builder *builder)
 	free(builder->tracks.items);
 	labels_free(&builder->labels);
 	calltree_free(&builder->tree);
-	out_free(&builder->text);
 	callstacks_free(&builder->stacks);
 	intern_free(&builder->thread_keys);
 	free(builder->thread_tracks.items);

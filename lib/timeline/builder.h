@@ -91,7 +91,6 @@ struct timeline_builder {
 	VEC(struct track) tracks;
 	struct labels labels;
 	struct calltree tree; /* of labels */
-	struct out text;      /* the text of the next label */
 	uint64_t last_ns;     /* the time of the latest event */
 	uint64_t end_ns;      /* of the trace, even past a filter's window */
 	uint32_t pid;         /* 0 until the process has been emitted */
@@ -106,9 +105,8 @@ struct timeline_builder {
 	/* runtime.c */
 	const char *program;
 	struct gc_cycles gc_cycles;
-	struct map counter_tracks; /* by index */
-	TABLE(struct snapshot_span)
-	snapshots; /* by thread, as their buffers interleave */
+	struct map counter_tracks;             /* by index */
+	TABLE(struct snapshot_span) snapshots; /* by thread, as buffers interleave */
 	/* native.c */
 	struct native_heap native_heap;
 };
@@ -120,23 +118,22 @@ struct timeline_builder *builder_create(struct timeline *timeline, struct proces
 /* Fails the builder for lack of memory unless `ok`. Returns false if the builder has failed. */
 bool builder_check(struct timeline_builder *builder, bool ok);
 
-/* Makes a label of builder->text and empties the text. NO_LABEL makes builder_add fail. */
-uint32_t builder_label(struct timeline_builder *builder);
+/* The label's text. For NO_LABEL, fails the builder and returns "". */
+const char *builder_text(struct timeline_builder *builder, uint32_t label);
 
-/* Adds a track named by builder->text and returns its index. Check builder->failed. */
-uint32_t builder_track(struct timeline_builder *builder, enum lane lane, const char *category);
+/* Adds a track and returns its index. The strings must last. Check builder->failed. */
+uint32_t builder_track(struct timeline_builder *builder, enum lane lane, const char *name,
+                       const char *category);
 
+/* Each of these fails the builder if given NO_LABEL. */
 void builder_add(struct timeline_builder *builder, uint32_t index, uint64_t time_ns,
                  struct record record);
 void builder_add_value(struct timeline_builder *builder, uint32_t track, uint64_t time_ns,
                        double value);
+void builder_mark(struct timeline_builder *builder, uint32_t track, uint64_t time_ns,
+                  enum record_kind kind, uint32_t label);
 void builder_span(struct timeline_builder *builder, uint32_t track, uint32_t label,
                   uint64_t begin_ns, uint64_t end_ns);
-
-static inline const char *builder_label_text(const struct timeline_builder *builder, uint64_t label)
-{
-	return label == NO_LABEL ? "" : labels_text(&builder->labels, label);
-}
 
 /* Labels a method. Labels are cached by a name's address, so this uses the process's copy. */
 static inline uint32_t builder_method(struct timeline_builder *builder, uint64_t method,

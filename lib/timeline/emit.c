@@ -39,21 +39,13 @@ void builder_number_tracks(struct timeline_builder *builder)
 	free(used.items);
 }
 
-static void emit(struct timeline_builder *builder, struct timeline_item *item)
+static void emit(struct timeline_builder *builder, struct timeline_item item)
 {
-	struct timeline_sink *sink = builder->timeline->sink;
+	struct timeline *timeline = builder->timeline;
 
-	item->process = builder->pid;
-	if (builder_check(builder, !builder->text.errnum))
-		builder->failed = sink->take(sink, item, builder->error) < 0;
-}
-
-/* Emits builder->text as a name, and empties the text. */
-static void emit_name(struct timeline_builder *builder, enum timeline_kind kind, uint32_t track)
-{
-	emit(builder, &(struct timeline_item){
-			      .kind = kind, .track = track, .name = out_string(&builder->text)});
-	builder->text.length = 0;
+	item.process = builder->pid;
+	if (!builder->failed)
+		builder->failed = timeline->sink(timeline->sink_context, &item, builder->error) < 0;
 }
 
 /* A process is not named after its file, since a pipe must give the same output. */
@@ -63,26 +55,30 @@ static void name_process(struct timeline_builder *builder)
 	struct map *taken = &timeline->processes;
 	uint32_t pid = builder->process->header.pid;
 
-	if (timeline->spare < taken->count)
-		timeline->spare = (uint32_t)taken->count;
+	timeline->spare = MAX(timeline->spare, (uint32_t)taken->count);
 	builder->pid = pid <= INT32_MAX ? pid : 0;
 	while (!builder->pid || map_get(taken, builder->pid))
 		builder->pid = ++timeline->spare;
 	builder_check(builder, map_set(taken, builder->pid, 1));
-	out_text(&builder->text, builder->program ? builder->program : "mono");
+
+	const char *name = builder->program ? builder->program : "mono";
 	if (pid && pid != builder->pid)
-		out_format(&builder->text, " (real pid %u)", pid);
-	emit_name(builder, TIMELINE_PROCESS, 0);
+		name = builder_text(builder,
+		                    labels_remark(&builder->labels, "%s (real pid %u)", name, pid));
+	emit(builder, (struct timeline_item){.kind = TIMELINE_PROCESS, .name = name});
 }
 
 static void name_track(struct timeline_builder *builder, struct track *track)
 {
-	out_text(&builder->text, track->name);
+	const char *suffix = track->lane == LANE_EVENTS ? " (events)" : "";
+
 	if (track->lane == LANE_SAMPLES && track[-1].used)
-		out_text(&builder->text, " (samples)");
-	if (track->lane == LANE_EVENTS)
-		out_text(&builder->text, " (events)");
-	emit_name(builder, TIMELINE_TRACK, track->number);
+		suffix = " (samples)";
+
+	uint32_t label = labels_remark(&builder->labels, "%s%s", track->name, suffix);
+	emit(builder, (struct timeline_item){.kind = TIMELINE_TRACK,
+	                                     .track = track->number,
+	                                     .name = builder_text(builder, label)});
 	track->named = true;
 }
 
@@ -94,5 +90,5 @@ void builder_emit(struct timeline_builder *builder, struct track *track, struct 
 		name_track(builder, track);
 	item.track = track->number;
 	item.category = track->category;
-	emit(builder, &item);
+	emit(builder, item);
 }

@@ -1,6 +1,7 @@
 /* Estimates the real sampling period, which may be longer than the header says. */
 #include "timeline/period.h"
 
+#include "base/compiler.h"
 #include "base/units.h"
 
 /* The period of the Mono versions whose header has no options. */
@@ -34,9 +35,8 @@ static uint64_t estimate(const struct log_histogram *gaps, struct sampling asked
 
 struct period period_from_gaps(const struct log_histogram *gaps, struct sampling asked)
 {
-	uint64_t ns = estimate(gaps, asked);
+	uint64_t estimated_ns = estimate(gaps, asked), ns = MAX(estimated_ns, LEAST_PERIOD_NS);
 
-	ns = ns < LEAST_PERIOD_NS ? LEAST_PERIOD_NS : ns;
 	/* One lost tick makes a gap of two periods; allow for an estimate that is slightly low. */
 	return (struct period){
 		ns, 2 * ns + (ns == asked.period_ns ? 0 : ns >> LOG_HISTOGRAM_STEP_BITS)};

@@ -36,16 +36,6 @@ struct replayer {
 	double amount;
 };
 
-static uint64_t later(uint64_t a, uint64_t b)
-{
-	return a > b ? a : b;
-}
-
-static uint64_t earlier(uint64_t a, uint64_t b)
-{
-	return a < b ? a : b;
-}
-
 /* Converts a time on the trace's clock. UINT64_MAX, for never, stays as it is. */
 static uint64_t since_origin(const struct replayer *replay, uint64_t time_ns)
 {
@@ -59,8 +49,8 @@ static uint64_t since_origin(const struct replayer *replay, uint64_t time_ns)
  */
 static void emit_labelled(struct replayer *replay, struct timeline_item item, uint32_t label)
 {
-	item.name = builder_label_text(replay->builder, label);
-	item.time_ns = later(item.time_ns, replay->next_ns);
+	item.name = builder_text(replay->builder, label);
+	item.time_ns = MAX(item.time_ns, replay->next_ns);
 	replay->next_ns = item.time_ns +
 	                  (item.kind != TIMELINE_INSTANT && replay->track->lane != LANE_SAMPLES);
 	builder_emit(replay->builder, replay->track, item);
@@ -92,10 +82,10 @@ static void end_slices(struct replayer *replay, size_t depth, uint64_t time_ns)
 
 	for (; replay->open.count > depth; replay->open.count--) {
 		const struct slice *slice = &replay->open.items[replay->open.count - 1];
-		uint64_t duration_ns = later(time_ns, slice->begin_ns) - slice->begin_ns;
+		uint64_t duration_ns = MAX(time_ns, slice->begin_ns) - slice->begin_ns;
 
 		if (lane == LANE_SAMPLES && replay->begun < replay->open.count &&
-		    duration_ns < later(timeline->options.min_duration_ns, 1)) {
+		    duration_ns < MAX(timeline->options.min_duration_ns, 1)) {
 			timeline->remarks.short_slices += duration_ns > 0;
 			continue;
 		}
@@ -129,10 +119,10 @@ static void replay_begin(struct replayer *replay, uint32_t label, uint64_t time_
 	/* An open slice of the same name has lost its end, so its length is unknown. */
 	if (replay->track->lane != LANE_CALLS)
 		end_slices(replay, depth_of(replay, label), 0);
-	open_slice(replay, (struct slice){time_ns, label, 0});
+	open_slice(replay, (struct slice){.begin_ns = time_ns, .label = label});
 }
 
-/* Fills player->path with the nodes of a stack, leaf first. */
+/* Fills replay->path with the nodes of a stack, leaf first. */
 static void find_path(struct replayer *replay, uint32_t node)
 {
 	replay->path.count = 0;
@@ -153,8 +143,8 @@ static void replay_instant(struct replayer *replay, const struct record *record,
 	if (!builder_check(replay->builder, vec_reserve(&replay->path_names, depth)))
 		return;
 	for (size_t i = 0; i < depth; i++)
-		replay->path_names.items[depth - 1 - i] = builder_label_text(
-			replay->builder, label_of(replay, replay->path.items[i]));
+		replay->path_names.items[depth - 1 - i] =
+			builder_text(replay->builder, label_of(replay, replay->path.items[i]));
 	begin_slices(replay);
 	emit_labelled(replay,
 	              (struct timeline_item){.kind = TIMELINE_INSTANT,
@@ -172,11 +162,11 @@ static uint64_t whole_us(uint64_t time_ns)
 /* The last sample of a run stands for one period, cut off at its thread's end. */
 static void end_samples(struct replayer *replay)
 {
-	uint64_t limit_ns = earlier(replay->track->limit_ns, replay->builder->process->to_ns);
+	uint64_t limit_ns = MIN(replay->track->limit_ns, replay->builder->process->to_ns);
 	uint64_t end_ns =
-		earlier(replay->previous_ns + replay->period.ns, since_origin(replay, limit_ns));
+		MIN(replay->previous_ns + replay->period.ns, since_origin(replay, limit_ns));
 
-	end_slices(replay, 0, whole_us(later(end_ns, replay->previous_ns + NS_PER_US)));
+	end_slices(replay, 0, whole_us(MAX(end_ns, replay->previous_ns + NS_PER_US)));
 }
 
 static void replay_sample(struct replayer *replay, uint32_t node, uint64_t time_ns)
@@ -196,8 +186,9 @@ static void replay_sample(struct replayer *replay, uint32_t node, uint64_t time_
 		shared++;
 	end_slices(replay, shared, whole_us(time_ns));
 	while (left--)
-		open_slice(replay, (struct slice){whole_us(time_ns), label_of(replay, path[left]),
-		                                  path[left]});
+		open_slice(replay, (struct slice){.begin_ns = whole_us(time_ns),
+		                                  .label = label_of(replay, path[left]),
+		                                  .node = path[left]});
 }
 
 static void emit_value(struct replayer *replay, uint64_t time_ns, double value)
@@ -285,7 +276,7 @@ static void change_track(struct replayer *replay, struct track *next)
 		end_rate_step(replay, UINT64_MAX);
 	else if (track)
 		end_slices(replay, 0,
-		           since_origin(replay, later(replay->builder->last_ns, track->first_ns)));
+		           since_origin(replay, MAX(replay->builder->last_ns, track->first_ns)));
 	replay->track = next;
 	replay->next_ns = replay->previous_ns = 0;
 	replay->has_previous = false;
@@ -299,9 +290,8 @@ static uint64_t choose_origin(struct timeline_builder *builder, uint64_t first_n
 
 	if (first_ns >= zero_ns)
 		return zero_ns;
-	out_text(&builder->text, "time zero");
-	builder_add(builder, TRACK_RUNTIME, zero_ns,
-	            (struct record){.kind = RECORD_INSTANT, .label = builder_label(builder)});
+	builder_mark(builder, TRACK_RUNTIME, zero_ns, RECORD_INSTANT,
+	             labels_remark(&builder->labels, "time zero"));
 	return zero_ns - ((zero_ns - first_ns) / NS_PER_MS + 1) * NS_PER_MS;
 }
 
@@ -332,12 +322,12 @@ void builder_replay(struct timeline_builder *builder)
 
 	vec_each(track, &builder->tracks)
 		if (track->used)
-			first_ns = earlier(first_ns, track->first_ns);
+			first_ns = MIN(first_ns, track->first_ns);
 	if (first_ns == UINT64_MAX)
 		return;
 	replay.origin_ns = choose_origin(builder, first_ns);
 	replay.period = period_from_gaps(&builder->gaps, builder->process->sampling);
-	replay.rate_step_ns = rate_step(later(builder->last_ns, first_ns) - first_ns);
+	replay.rate_step_ns = rate_step(MAX(builder->last_ns, first_ns) - first_ns);
 	builder->failed = builder->failed || sorter_finish(&builder->sorter, builder->error) < 0;
 	builder_number_tracks(builder);
 	replay_records(&replay);

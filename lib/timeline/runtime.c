@@ -28,14 +28,14 @@ static void on_gc_phase(struct timeline_builder *builder, const struct mlpd_even
 	if (!builder_check(builder, gc_cycles_add(&builder->gc_cycles, e, &step)) ||
 	    step.interval == GC_NO_INTERVAL)
 		return;
+
+	enum record_kind kind = step.begins ? RECORD_BEGIN : RECORD_END;
 	if (step.interval == GC_PAUSE)
-		out_text(&builder->text, "GC pause");
+		builder_mark(builder, TRACK_PAUSES, e->time_ns, kind,
+		             labels_remark(&builder->labels, "GC pause"));
 	else
-		out_format(&builder->text, "GC gen %u", e->gc.generation);
-	builder_add(builder, step.interval == GC_PAUSE ? TRACK_PAUSES : TRACK_COLLECTIONS,
-	            e->time_ns,
-	            (struct record){.kind = step.begins ? RECORD_BEGIN : RECORD_END,
-	                            .label = builder_label(builder)});
+		builder_mark(builder, TRACK_COLLECTIONS, e->time_ns, kind,
+		             labels_remark(&builder->labels, "GC gen %u", e->gc.generation));
 }
 
 static void end_snapshot(struct timeline_builder *builder, const struct snapshot_span *snapshot,
@@ -44,9 +44,11 @@ static void end_snapshot(struct timeline_builder *builder, const struct snapshot
 	/* Version 14 also writes a start and an end for collections without a snapshot. */
 	if (!snapshot->open || !snapshot->objects)
 		return;
-	out_format(&builder->text, "heap snapshot (%" PRIu64 " object%s, %" PRIu64 " bytes)",
-	           snapshot->objects, snapshot->objects == 1 ? "" : "s", snapshot->bytes);
-	builder_span(builder, TRACK_SNAPSHOTS, builder_label(builder), snapshot->time_ns, time_ns);
+
+	uint32_t label = labels_remark(
+		&builder->labels, "heap snapshot (%" PRIu64 " object%s, %" PRIu64 " bytes)",
+		snapshot->objects, snapshot->objects == 1 ? "" : "s", snapshot->bytes);
+	builder_span(builder, TRACK_SNAPSHOTS, label, snapshot->time_ns, time_ns);
 	builder_add_value(builder, TRACK_LIVE_BYTES, time_ns, (double)snapshot->bytes);
 }
 
@@ -86,14 +88,14 @@ static uint32_t make_counter_track(struct timeline_builder *builder,
 
 	if (!own && !usual && !builder->timeline->options.all_counters)
 		return 0;
-	if (usual && usual->cpu_title) {
-		out_text(&builder->text, usual->cpu_title);
-		return builder_track(builder, LANE_CPU, "counter");
-	}
+	if (usual && usual->cpu_title)
+		return builder_track(builder, LANE_CPU, usual->cpu_title, "counter");
+
+	const char *name = info->name;
 	if (own && *info->category)
-		out_format(&builder->text, "%s: ", info->category);
-	out_text(&builder->text, info->name);
-	return builder_track(builder, LANE_LEVEL, "counter");
+		name = builder_text(
+			builder, labels_remark(&builder->labels, "%s: %s", info->category, name));
+	return builder_track(builder, LANE_LEVEL, name, "counter");
 }
 
 /* 0 for a counter that is not shown. */
@@ -163,73 +165,60 @@ static void detect_program(struct timeline_builder *builder, const char *path)
 	builder_check(builder, builder->program);
 }
 
-static void add_instant(struct timeline_builder *builder, uint32_t track, uint32_t label,
-                        uint64_t time_ns)
-{
-	builder_add(builder, track, time_ns,
-	            (struct record){.kind = RECORD_INSTANT, .label = label});
-}
-
-/* Appends to builder->text, which may already hold the start of the label. */
-static void add_remark(struct timeline_builder *builder, const char *what, const char *name,
-                       uint64_t time_ns)
-{
-	out_text(&builder->text, what);
-	out_text(&builder->text, name);
-	add_instant(builder, TRACK_RUNTIME, builder_label(builder), time_ns);
-}
-
-static void on_domain(struct timeline_builder *builder, const struct mlpd_event *e)
+static uint32_t domain_label(struct timeline_builder *builder, const struct mlpd_event *e)
 {
 	const char *name = process_name(builder->process, ROLE_DOMAIN, e->domain.id, e->time_ns);
 
-	out_text(&builder->text, e->kind == MLPD_DOMAIN_LOAD ? "load domain" : "unload domain");
-	add_remark(builder, name ? " " : "", name ? name : "", e->time_ns);
+	return labels_remark(&builder->labels, "%s domain%s%s",
+	                     e->kind == MLPD_DOMAIN_LOAD ? "load" : "unload", name ? " " : "",
+	                     name ? name : "");
 }
 
-static void on_thread(struct timeline_builder *builder, const struct mlpd_event *e)
+static uint32_t thread_label(struct timeline_builder *builder, const struct mlpd_event *e)
 {
 	struct thread thread = threads_at(&builder->process->threads, e->thread, e->time_ns);
+	uint32_t label = labels_thread(&builder->labels, &thread);
 
-	out_text(&builder->text, e->kind == MLPD_THREAD_START ? "start " : "end ");
-	out_text(&builder->text, thread.name ? "thread " : "");
-	thread_format(&thread, &builder->text);
-	add_instant(builder, TRACK_RUNTIME, builder_label(builder), e->time_ns);
+	if (label == NO_LABEL)
+		return NO_LABEL;
+	return labels_remark(
+		&builder->labels, "%s %s%s", e->kind == MLPD_THREAD_START ? "start" : "end",
+		thread.name ? "thread " : "", labels_frame(&builder->labels, label)->name);
 }
 
 static void on_instant_event(struct timeline_builder *builder, const struct mlpd_event *e)
 {
+	uint32_t track = TRACK_RUNTIME, label;
+
 	switch (e->kind) {
-	case MLPD_GC_RESIZE:
-		builder_add_value(builder, TRACK_HEAP_SIZE, e->time_ns, (double)e->resize.size);
-		break;
 	case MLPD_JIT:
-		add_instant(builder, TRACK_JIT, builder_method(builder, e->jit.method, e->time_ns),
-		            e->time_ns);
+		track = TRACK_JIT;
+		label = builder_method(builder, e->jit.method, e->time_ns);
 		break;
 	case MLPD_CLASS_LOAD:
-		add_instant(builder, TRACK_CLASSES,
-		            labels_class(&builder->labels, builder->process, ROLE_CLASS,
-		                         e->klass.id, e->time_ns),
-		            e->time_ns);
+		track = TRACK_CLASSES;
+		label = labels_class(&builder->labels, builder->process, ROLE_CLASS, e->klass.id,
+		                     e->time_ns);
 		break;
 	/* Every assembly has an image, and only image events are in all versions. */
 	case MLPD_IMAGE_LOAD:
 	case MLPD_IMAGE_UNLOAD:
-		add_remark(builder, e->kind == MLPD_IMAGE_LOAD ? "load " : "unload ",
-		           file_name(e->image.name), e->time_ns);
+		label = labels_remark(&builder->labels, "%s %s",
+		                      e->kind == MLPD_IMAGE_LOAD ? "load" : "unload",
+		                      file_name(e->image.name));
 		break;
 	case MLPD_DOMAIN_LOAD:
 	case MLPD_DOMAIN_UNLOAD:
-		on_domain(builder, e);
+		label = domain_label(builder, e);
 		break;
 	case MLPD_THREAD_START:
 	case MLPD_THREAD_END:
-		on_thread(builder, e);
+		label = thread_label(builder, e);
 		break;
 	default:
-		break;
+		return;
 	}
+	builder_mark(builder, track, e->time_ns, RECORD_INSTANT, label);
 }
 
 void builder_runtime_event(struct timeline_builder *builder, const struct mlpd_event *e)
@@ -246,6 +235,11 @@ void builder_runtime_event(struct timeline_builder *builder, const struct mlpd_e
 	case MLPD_COUNTER_VALUES:
 		for (size_t i = 0; i < e->counter_values.count; i++)
 			on_counter_reading(builder, e->time_ns, e->counter_values.items[i]);
+		break;
+	case MLPD_GC_RESIZE:
+		if (builder_shows(builder, e->time_ns))
+			builder_add_value(builder, TRACK_HEAP_SIZE, e->time_ns,
+			                  (double)e->resize.size);
 		break;
 	default:
 		if (e->kind == MLPD_IMAGE_LOAD)

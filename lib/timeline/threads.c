@@ -6,7 +6,7 @@ struct timeline_thread {
 	uint32_t first_track;   /* 0 until the stack is tied to a thread instance */
 	uint64_t limit_ns;      /* when that instance ends */
 	VEC(uint32_t) slices;   /* the labels of the frames whose slices have begun, root first */
-	uint32_t wait_label;    /* of the open lock wait */
+	uint32_t wait_label;    /* of the open lock wait's site */
 	uint64_t wait_slice_ns; /* where that wait's slice begins */
 };
 
@@ -33,10 +33,14 @@ static uint32_t thread_track(struct timeline_builder *builder, const struct thre
 		return 0;
 	if ((size_t)number < builder->thread_tracks.count)
 		return builder->thread_tracks.items[number];
-	for (enum lane lane = LANE_CALLS; lane <= LANE_EVENTS; lane++) {
-		thread_format(thread, &builder->text);
 
-		uint32_t track = builder_track(builder, lane, categories[lane]);
+	uint32_t label = labels_thread(&builder->labels, thread);
+	if (!builder_check(builder, label != NO_LABEL))
+		return 0;
+	for (enum lane lane = LANE_CALLS; lane <= LANE_EVENTS; lane++) {
+		const char *name = labels_frame(&builder->labels, label)->name;
+		uint32_t track = builder_track(builder, lane, name, categories[lane]);
+
 		builder->tracks.items[track].limit_ns = thread->last_ns;
 	}
 	builder_check(builder, vec_push(&builder->thread_tracks, first));
@@ -53,8 +57,7 @@ static void add_edge(struct timeline_builder *builder, const struct timeline_thr
                      uint32_t label, enum record_kind kind, uint64_t time_ns)
 {
 	if (!is_hidden(builder, label))
-		builder_add(builder, thread->first_track + LANE_CALLS, time_ns,
-		            (struct record){.kind = kind, .label = label});
+		builder_mark(builder, thread->first_track + LANE_CALLS, time_ns, kind, label);
 }
 
 /* A slice begins only when it, or a slice within it, has proved long enough. */
@@ -86,8 +89,7 @@ static void end_slices(struct timeline_builder *builder, struct timeline_thread 
 			add_edge(builder, thread, thread->slices.items[top - 1], RECORD_END,
 			         stack->last_ns);
 	}
-	if (thread->slices.count > depth)
-		thread->slices.count = depth;
+	thread->slices.count = MIN(thread->slices.count, depth);
 }
 
 static uint32_t push(struct timeline_builder *builder, uint32_t node, uint32_t label)
@@ -195,40 +197,33 @@ static void on_alloc(struct timeline_builder *builder, const struct mlpd_event *
 		(double)sampling_allocated(builder->process->sampling.alloc_mean, e).bytes;
 }
 
-/* Appends " in METHOD" to the next label, if the stack has a method to blame. */
-static void format_site(struct timeline_builder *builder, const struct stack_view *view)
+/* Labels " in METHOD", or the empty text if the stack has no method to blame. */
+static uint32_t site_label(struct timeline_builder *builder, const struct stack_view *view)
 {
 	struct call_frame site;
 
 	if (!site_find(builder->process, view, &site))
-		return;
-
-	uint32_t label = builder_method(builder, site.method, site.time_ns);
-	builder_check(builder, label != NO_LABEL);
-	out_text(&builder->text, " in ");
-	out_text(&builder->text, builder_label_text(builder, label));
+		return labels_add(&builder->labels, FRAME_REMARK, "");
+	return labels_remark(
+		&builder->labels, " in %s",
+		builder_text(builder, builder_method(builder, site.method, site.time_ns)));
 }
 
-/* A thrown_callback. The context's label is the text of format_site. */
+/* A thrown_callback. The context's label is from site_label. */
 static void add_throw(void *client, const struct throw_context *context, struct class_id klass,
                       uint64_t named_ns)
 {
 	struct timeline_builder *builder = client;
+	const char *name = "", *site = builder_text(builder, context->label);
 
-	out_text(&builder->text, "throw");
-	if (klass.id) {
-		uint32_t label = labels_class(&builder->labels, builder->process, klass.role,
-		                              klass.id, named_ns);
+	if (klass.id)
+		name = builder_text(builder, labels_class(&builder->labels, builder->process,
+		                                          klass.role, klass.id, named_ns));
 
-		builder_check(builder, label != NO_LABEL);
-		out_char(&builder->text, ' ');
-		out_text(&builder->text, builder_label_text(builder, label));
-	}
-	out_text(&builder->text, builder_label_text(builder, context->label));
+	uint32_t label =
+		labels_remark(&builder->labels, "throw%s%s%s", klass.id ? " " : "", name, site);
 	builder_add(builder, context->track, context->time_ns,
-	            (struct record){.kind = RECORD_INSTANT,
-	                            .label = builder_label(builder),
-	                            .node = context->node});
+	            (struct record){.kind = RECORD_INSTANT, .label = label, .node = context->node});
 }
 
 static void on_throw(struct timeline_builder *builder, const struct timeline_thread *thread,
@@ -245,8 +240,7 @@ static void on_throw(struct timeline_builder *builder, const struct timeline_thr
 		context.node = push(builder, context.node,
 		                    builder_method(builder, frame.method, frame.time_ns));
 	}
-	format_site(builder, &view);
-	context.label = builder_label(builder);
+	context.label = site_label(builder, &view);
 	if (!builder_check(builder, context.label != NO_LABEL))
 		return;
 	if (builder->thrown->is_knowable)
@@ -261,11 +255,8 @@ static void begin_wait(struct timeline_builder *builder, struct timeline_thread 
 {
 	struct stack_view view = site_stack(&thread->stack, e);
 
-	out_text(&builder->text, "lock wait");
-	format_site(builder, &view);
 	thread->wait_slice_ns = thread->stack.last_ns;
-	thread->wait_label = builder_label(builder);
-	builder_check(builder, thread->wait_label != NO_LABEL);
+	thread->wait_label = site_label(builder, &view);
 }
 
 static void end_wait(struct timeline_builder *builder, const struct timeline_thread *thread,
@@ -279,18 +270,12 @@ static void end_wait(struct timeline_builder *builder, const struct timeline_thr
 
 	if (end.outcome == WAIT_NONE)
 		return;
-	out_text(&builder->text, builder_label_text(builder, thread->wait_label));
-	out_text(&builder->text, suffixes[end.outcome]);
-	builder_span(builder, thread->first_track + LANE_EVENTS, builder_label(builder),
-	             thread->wait_slice_ns, end.time_ns);
-}
 
-static void on_finalizers(struct timeline_builder *builder, const struct timeline_thread *thread,
-                          enum record_kind kind)
-{
-	out_text(&builder->text, "finalizers");
-	builder_add(builder, thread->first_track + LANE_EVENTS, thread->stack.last_ns,
-	            (struct record){.kind = kind, .label = builder_label(builder)});
+	uint32_t label =
+		labels_remark(&builder->labels, "lock wait%s%s",
+	                      builder_text(builder, thread->wait_label), suffixes[end.outcome]);
+	builder_span(builder, thread->first_track + LANE_EVENTS, label, thread->wait_slice_ns,
+	             end.time_ns);
 }
 
 /* Closes the slices and the wait of a thread instance whose end is not in the trace. */
@@ -335,8 +320,9 @@ static void follow_stack(struct timeline_builder *builder, struct timeline_threa
 	else if (e->kind == MLPD_THROW)
 		on_throw(builder, thread, e);
 	else if (e->kind == MLPD_FINALIZERS_START || e->kind == MLPD_FINALIZERS_END)
-		on_finalizers(builder, thread,
-		              e->kind == MLPD_FINALIZERS_START ? RECORD_BEGIN : RECORD_END);
+		builder_mark(builder, thread->first_track + LANE_EVENTS, thread->stack.last_ns,
+		             e->kind == MLPD_FINALIZERS_START ? RECORD_BEGIN : RECORD_END,
+		             labels_remark(&builder->labels, "finalizers"));
 	if (!builder->failed)
 		builder->failed = callstacks_commit(&builder->stacks, &thread->stack, e, &change,
 		                                    builder->error) < 0;

@@ -31,11 +31,9 @@ struct timeline_item {
 	size_t depth;
 };
 
-struct timeline_sink {
-	/* The item is valid during the call. Returning -1 makes timeline_add fail. */
-	int (*take)(struct timeline_sink *sink, const struct timeline_item *item,
-	            struct mlpd_error *error);
-};
+/* Receives each item, which is valid during the call. Returning -1 makes timeline_add fail. */
+typedef int timeline_sink(void *context, const struct timeline_item *item,
+                          struct mlpd_error *error);
 
 struct timeline_options {
 	bool idle, wrappers, short_names, all_counters;
@@ -53,10 +51,11 @@ struct timeline_remarks {
 	struct missing_data missing;
 };
 
-/* Set the first two fields and clear the rest. */
+/* Set the first three fields and clear the rest. */
 struct timeline {
 	struct timeline_options options;
-	struct timeline_sink *sink;
+	timeline_sink *sink;
+	void *sink_context;
 	struct map processes; /* the set of process numbers emitted so far */
 	uint32_t spare;       /* the latest process number that was made up */
 	uint32_t tracks;
