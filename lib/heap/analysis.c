@@ -60,12 +60,12 @@ int heap_analysis_read(struct heap_analysis *analysis, struct event_source *sour
 	                              error);
 }
 
-/* The state of a pass that loads the graph of one snapshot's GC round. */
+/* The state of a pass that loads the graph of one snapshot's GC cycle. */
 struct loader {
 	struct snapshots snapshots;
 	size_t process_index, headers_seen;
-	uint64_t round;
-	size_t gc_thread; /* 1 + the number of the GC thread that has begun the round */
+	uint64_t cycle;
+	size_t gc_thread; /* 1 + the number of the GC thread that has begun the cycle */
 	struct graph *graph;
 };
 
@@ -85,7 +85,7 @@ static int load_batch(void *context, const struct mlpd_event *events, size_t cou
 		const struct gc_thread *gc_thread = snapshots_add(&loader->snapshots, e);
 		if (!gc_thread)
 			return error_memory(error);
-		if (gc_thread->round == loader->round) {
+		if (gc_thread->cycle == loader->cycle) {
 			loader->gc_thread = gc_thread->number + 1;
 			if (graph_add_event(loader->graph, &loader->snapshots.dialect, e, error) <
 			    0)
@@ -97,30 +97,25 @@ static int load_batch(void *context, const struct mlpd_event *events, size_t cou
 	return 0;
 }
 
-static int load_round(const struct heap_analysis *analysis, struct event_source *source,
-                      struct loader *loader, struct mlpd_error *error)
-{
-	struct pass pass = {.batch = load_batch, .context = loader};
-	int result = pass_again(source, analysis->index.processes.count, pass, error);
-
-	snapshots_free(&loader->snapshots);
-	return result;
-}
-
 int heap_analysis_load(struct heap_analysis *analysis, struct event_source *source,
                        const struct snapshot *snapshot, struct heap *heap, struct mlpd_error *error)
 {
 	struct loader loader = {.process_index = analysis->process_index,
-	                        .round = snapshot->round,
+	                        .cycle = snapshot->cycle,
 	                        .graph = &heap->graph};
 
 	heap->graph.with_offsets = analysis->with_offsets;
-	if (snapshot->round == analysis->histogram.last_snapshot.round) {
+	if (snapshot->cycle == analysis->histogram.last_snapshot.cycle) {
 		heap->graph = analysis->histogram.last;
 		analysis->histogram.last = (struct graph){0};
-		analysis->histogram.last_snapshot.round = 0;
-	} else if (load_round(analysis, source, &loader, error) < 0) {
-		return -1;
+		analysis->histogram.last_snapshot.cycle = 0;
+	} else {
+		struct pass pass = {.batch = load_batch, .context = &loader};
+		int result = pass_again(source, analysis->index.processes.count, pass, error);
+
+		snapshots_free(&loader.snapshots);
+		if (result < 0)
+			return -1;
 	}
 	if (heap->graph.objects != snapshot->objects)
 		return error_changed(error);

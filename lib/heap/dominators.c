@@ -1,8 +1,8 @@
 /*
  * Finds dominators by Lengauer and Tarjan's algorithm with path compression, and with loops in
- * place of recursion. A node's "place" is its preorder number in a depth-first search. The
- * semidominator of a place P is the earliest place with a path to P that passes only places later
- * than P.
+ * place of recursion. A "vertex" is a node's preorder number in a depth-first search. The
+ * semidominator of a vertex P is the earliest vertex with a path to P that passes only vertices
+ * later than P.
  */
 #include "heap/dominators.h"
 
@@ -13,22 +13,22 @@
 
 #define AHEAD 16 /* how many edges ahead the links are prefetched */
 
-/* Links a place to an ancestor: at first its parent in the search, later a higher ancestor. */
+/* Links a vertex to an ancestor: at first its parent in the search, later a higher ancestor. */
 struct link {
 	uint32_t ancestor;
-	uint32_t best; /* the place with the earliest semidominator, on the path to the ancestor */
+	uint32_t best; /* the vertex with the earliest semidominator, on the path to the ancestor */
 	uint32_t semi; /* the semidominator of `best` */
 };
 
 struct dominator_search {
 	const struct graph *graph;
 	struct dominators *tree;
-	uint32_t *places;           /* by node: 1 + its place, or 0 */
+	uint32_t *vertices;         /* by node: 1 + its vertex, or 0 */
 	uint32_t *firsts, *sources; /* the edges, backwards */
 	struct link *links;
 	uint32_t *semis;
 
-	uint32_t *buckets; /* lists of places by semidominator, linked through tree->parents */
+	uint32_t *buckets; /* lists of vertices by semidominator, linked through tree->parents */
 	uint32_t *stack;
 };
 
@@ -42,26 +42,26 @@ static void number_nodes(struct dominator_search *search, uint32_t top)
 	const uint32_t *firsts = search->graph->firsts.items,
 		       *targets = search->graph->targets.items;
 	uint32_t *nodes = search->tree->nodes,
-		 *edges = search->semis; /* the next edge of each place */
-	uint32_t count = 1, place = 0;
+		 *edges = search->semis; /* the next edge of each vertex */
+	uint32_t count = 1, vertex = 0;
 
 	nodes[0] = top;
 	edges[0] = firsts[top];
-	search->places[top] = 1;
-	while (place || edges[0] < firsts[top + 1]) {
-		if (edges[place] == firsts[nodes[place] + 1]) {
-			place = search->links[place].ancestor;
+	search->vertices[top] = 1;
+	while (vertex || edges[0] < firsts[top + 1]) {
+		if (edges[vertex] == firsts[nodes[vertex] + 1]) {
+			vertex = search->links[vertex].ancestor;
 			continue;
 		}
 
-		uint32_t node = targets[edges[place]++];
-		if (search->places[node])
+		uint32_t node = targets[edges[vertex]++];
+		if (search->vertices[node])
 			continue;
-		search->links[count].ancestor = place;
-		place = count++;
-		search->places[node] = count;
-		nodes[place] = node;
-		edges[place] = firsts[node];
+		search->links[count].ancestor = vertex;
+		vertex = count++;
+		search->vertices[node] = count;
+		nodes[vertex] = node;
+		edges[vertex] = firsts[node];
 	}
 	search->tree->count = count;
 }
@@ -71,26 +71,26 @@ static void reverse_edges(struct dominator_search *search)
 	const struct graph *graph = search->graph;
 	uint32_t count = search->tree->count;
 
-	for (uint32_t place = 0; place < count; place++)
-		graph_each_edge(edge, graph, search->tree->nodes[place])
-			search->firsts[search->places[graph->targets.items[edge]] - 1]++;
-	for (uint32_t place = 0; place < count; place++)
-		search->firsts[place + 1] += search->firsts[place];
-	for (uint32_t place = 0; place < count; place++)
-		graph_each_edge(edge, graph, search->tree->nodes[place])
+	for (uint32_t vertex = 0; vertex < count; vertex++)
+		graph_each_edge(edge, graph, search->tree->nodes[vertex])
+			search->firsts[search->vertices[graph->targets.items[edge]] - 1]++;
+	for (uint32_t vertex = 0; vertex < count; vertex++)
+		search->firsts[vertex + 1] += search->firsts[vertex];
+	for (uint32_t vertex = 0; vertex < count; vertex++)
+		graph_each_edge(edge, graph, search->tree->nodes[vertex])
 			search->sources
-				[--search->firsts[search->places[graph->targets.items[edge]] - 1]] =
-				place;
+				[--search->firsts[search->vertices[graph->targets.items[edge]] -
+			                          1]] = vertex;
 }
 
-/* Path compression: moves the link of `place` past all its ancestors later than `current`. */
-static inline const struct link *compress_path(struct dominator_search *search, uint32_t place,
+/* Path compression: moves the link of `vertex` past all its ancestors later than `current`. */
+static inline const struct link *compress_path(struct dominator_search *search, uint32_t vertex,
                                                uint32_t current)
 {
 	struct link *links = search->links;
 	size_t depth = 0;
 
-	for (uint32_t at = place; links[at].ancestor > current; at = links[at].ancestor)
+	for (uint32_t at = vertex; links[at].ancestor > current; at = links[at].ancestor)
 		search->stack[depth++] = at;
 	while (depth) {
 		struct link *link = &links[search->stack[--depth]];
@@ -101,19 +101,19 @@ static inline const struct link *compress_path(struct dominator_search *search, 
 		else
 			link->ancestor = above->ancestor;
 	}
-	return &links[place];
+	return &links[vertex];
 }
 
-/* Gives each place in the bucket its dominator, or an earlier place with the same dominator. */
+/* Gives each vertex in the bucket its dominator, or an earlier vertex with the same dominator. */
 static void resolve_bucket(struct dominator_search *search, uint32_t current)
 {
 	uint32_t *parents = search->tree->parents;
 
-	for (uint32_t place = search->buckets[current], next; place; place = next) {
-		const struct link *link = compress_path(search, place, current);
+	for (uint32_t vertex = search->buckets[current], next; vertex; vertex = next) {
+		const struct link *link = compress_path(search, vertex, current);
 
-		next = parents[place];
-		parents[place] = link->semi < current ? link->best : current;
+		next = parents[vertex];
+		parents[vertex] = link->semi < current ? link->best : current;
 	}
 }
 
@@ -142,9 +142,9 @@ static void find_parents(struct dominator_search *search)
 		search->buckets[semis[current]] = current;
 	}
 	resolve_bucket(search, 0);
-	for (uint32_t place = 1; place < count; place++)
-		if (parents[place] != semis[place])
-			parents[place] = parents[parents[place]];
+	for (uint32_t vertex = 1; vertex < count; vertex++)
+		if (parents[vertex] != semis[vertex])
+			parents[vertex] = parents[parents[vertex]];
 }
 
 static bool build_tree(struct dominators *tree, const struct graph *graph, uint32_t top)
@@ -152,22 +152,22 @@ static bool build_tree(struct dominators *tree, const struct graph *graph, uint3
 	size_t count = graph_nodes(graph);
 	struct dominator_search search = {.graph = graph,
 	                                  .tree = tree,
-	                                  .places = new_array(count),
+	                                  .vertices = new_array(count),
 	                                  .firsts = new_array(count),
 	                                  .sources = new_array(graph->targets.count),
 	                                  .links = array_new(count, sizeof(struct link)),
 	                                  .semis = new_array(count),
 	                                  .buckets = new_array(count)};
-	bool ok = search.places && search.firsts && search.sources && search.links &&
+	bool ok = search.vertices && search.firsts && search.sources && search.links &&
 	          search.semis && search.buckets;
 
 	if (ok) {
 		number_nodes(&search, top);
 		reverse_edges(&search);
-		search.stack = search.places; /* `places` is no longer needed */
+		search.stack = search.vertices; /* `vertices` is no longer needed */
 		find_parents(&search);
 	}
-	free(search.places);
+	free(search.vertices);
 	free(search.firsts);
 	free(search.sources);
 	free(search.links);
@@ -187,10 +187,10 @@ int dominators_find(struct dominators *dominators, const struct graph *graph, ui
 	uint64_t *retained = dominators->retained = array_new(dominators->count, sizeof(*retained));
 	if (!retained)
 		return error_memory(error);
-	for (uint32_t place = dominators->count; place--;) {
-		retained[place] += graph->sizes.items[dominators->nodes[place]];
-		if (place)
-			retained[dominators->parents[place]] += retained[place];
+	for (uint32_t vertex = dominators->count; vertex--;) {
+		retained[vertex] += graph->sizes.items[dominators->nodes[vertex]];
+		if (vertex)
+			retained[dominators->parents[vertex]] += retained[vertex];
 	}
 	return 0;
 }

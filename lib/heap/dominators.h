@@ -7,11 +7,11 @@
 
 #include "heap/graph.h"
 
-/* The arrays are indexed by place: the top comes first, and each node after its dominator. */
+/* The arrays are indexed by vertex: the top comes first, and each node after its dominator. */
 struct dominators {
 	uint32_t count; /* of the nodes that the top reaches */
 	uint32_t *nodes;
-	uint32_t *parents; /* the place of the immediate dominator; the top is its own parent */
+	uint32_t *parents; /* the vertex of the immediate dominator; the top is its own parent */
 	uint64_t *retained;
 };
 

@@ -72,8 +72,7 @@ int graph_add_objects(struct graph *graph, const struct mlpd_event *events, size
 
 			graph->references.items[edge] = object.references[i].object;
 			if (graph->with_offsets)
-				graph->offsets.items[edge] =
-					offset < UINT32_MAX ? (uint32_t)offset : UINT32_MAX;
+				graph->offsets.items[edge] = (uint32_t)MIN(offset, UINT32_MAX);
 		}
 	}
 	graph->objects = node;

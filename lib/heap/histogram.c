@@ -73,7 +73,7 @@ static void keep_if_last(struct class_histogram *histogram, const struct snapsho
                          struct graph *graph)
 {
 	graph_free(&histogram->spare);
-	if (histogram->last_snapshot.round &&
+	if (histogram->last_snapshot.cycle &&
 	    snapshots_is_better_last(&histogram->last_snapshot, snapshot)) {
 		histogram->spare = *graph;
 	} else {
@@ -115,10 +115,10 @@ static int add_to_graph(struct class_histogram *histogram, const struct gc_threa
 		return error_memory(error);
 
 	struct cycle_graph *cycle = &histogram->cycles.items[thread->number];
-	if (unlikely(cycle->gc_cycle != thread->round)) {
+	if (unlikely(cycle->gc_cycle != thread->cycle)) {
 		if (end_cycle(histogram, cycle, error) < 0)
 			return -1;
-		*cycle = (struct cycle_graph){.gc_cycle = thread->round,
+		*cycle = (struct cycle_graph){.gc_cycle = thread->cycle,
 		                              .graph.with_offsets = histogram->with_offsets};
 	}
 	if (cycle->done)

@@ -22,8 +22,7 @@ static void compare_snapshots(struct leak *all, const struct snapshot_histogram 
 		if (row->bytes <= old_bytes)
 			continue;
 		leak->grew++;
-		if (row->bytes - old_bytes > leak->largest)
-			leak->largest = row->bytes - old_bytes;
+		leak->largest = MAX(leak->largest, row->bytes - old_bytes);
 	}
 }
 

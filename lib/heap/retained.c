@@ -33,20 +33,19 @@ static bool count_objects(struct class_table *table, const struct heap *heap, bo
 	return true;
 }
 
-/* Lists the indexes of the dominator tree (not graph nodes) in preorder, and their subtree sizes.
- */
+/* Lists the vertices of the dominator tree in its own preorder, and their subtree sizes. */
 static void list_preorder(const struct dominators *tree, uint32_t *preorder, uint32_t *sizes,
                           uint32_t *next)
 {
-	for (uint32_t place = tree->count - 1; place; place--)
-		sizes[tree->parents[place]] += sizes[place] + 1;
+	for (uint32_t vertex = tree->count - 1; vertex; vertex--)
+		sizes[tree->parents[vertex]] += sizes[vertex] + 1;
 	next[0] = 1;
-	for (uint32_t place = 1; place < tree->count; place++) {
-		uint32_t at = next[tree->parents[place]];
+	for (uint32_t vertex = 1; vertex < tree->count; vertex++) {
+		uint32_t at = next[tree->parents[vertex]];
 
-		next[tree->parents[place]] += sizes[place] + 1;
-		next[place] = at + 1;
-		preorder[at] = place;
+		next[tree->parents[vertex]] += sizes[vertex] + 1;
+		next[vertex] = at + 1;
+		preorder[at] = vertex;
 	}
 }
 
@@ -66,12 +65,12 @@ int retained_tabulate(struct class_table *table, const struct heap *heap,
 	if (ok)
 		list_preorder(dominators, preorder, sizes, next);
 	for (uint32_t at = 1; ok && at < dominators->count; at++) {
-		uint32_t place = preorder[at], node = dominators->nodes[place];
+		uint32_t vertex = preorder[at], node = dominators->nodes[vertex];
 		uint32_t label = heap->graph.classes.items[node];
 
 		if (node < heap->graph.objects && at > covered[label]) {
-			sizes_of(table, label, as_base)->retained += dominators->retained[place];
-			covered[label] = at + sizes[place];
+			sizes_of(table, label, as_base)->retained += dominators->retained[vertex];
+			covered[label] = at + sizes[vertex];
 		}
 	}
 	free(preorder);
@@ -128,12 +127,12 @@ int retained_by_set(const struct heap *heap, const struct dominators *dominators
 	if (!counted)
 		return error_memory(error);
 	*bytes = 0;
-	for (uint32_t place = 1; place < dominators->count; place++) {
-		uint32_t node = dominators->nodes[place];
+	for (uint32_t vertex = 1; vertex < dominators->count; vertex++) {
+		uint32_t node = dominators->nodes[vertex];
 
-		counted[place] = counted[dominators->parents[place]] ||
-		                 map_get(set, heap->graph.classes.items[node]);
-		if (counted[place])
+		counted[vertex] = counted[dominators->parents[vertex]] ||
+		                  map_get(set, heap->graph.classes.items[node]);
+		if (counted[vertex])
 			*bytes += heap->graph.sizes.items[node];
 	}
 	free(counted);
@@ -150,15 +149,15 @@ int retained_path_tree(struct path_tree *tree, const struct heap *heap,
 	uint32_t *ends = array_new(dominators->count, sizeof(*ends));
 	bool ok = shared && ends;
 
-	for (uint32_t place = 1; ok && place < dominators->count; place++) {
-		uint32_t node = dominators->nodes[place], parent = dominators->parents[place];
+	for (uint32_t vertex = 1; ok && vertex < dominators->count; vertex++) {
+		uint32_t node = dominators->nodes[vertex], parent = dominators->parents[vertex];
 		bool is_object = node < graph->objects;
 
-		ends[place] = path_tree_step(tree, is_object && !parent ? shared : ends[parent],
-		                             graph->classes.items[node]);
-		tree->tree.nodes.items[ends[place]].count += is_object;
-		tree->tree.nodes.items[ends[place]].amount += graph->sizes.items[node];
-		ok = ends[place];
+		ends[vertex] = path_tree_step(tree, is_object && !parent ? shared : ends[parent],
+		                              graph->classes.items[node]);
+		tree->tree.nodes.items[ends[vertex]].count += is_object;
+		tree->tree.nodes.items[ends[vertex]].amount += graph->sizes.items[node];
+		ok = ends[vertex];
 	}
 	free(ends);
 	return ok ? 0 : error_memory(error);

@@ -41,8 +41,7 @@ int aggregator_add_batch(struct aggregator *aggregator, const struct mlpd_event 
 /* Call after the last event of each process that was aggregated. */
 int aggregator_end(struct aggregator *aggregator, struct mlpd_error *error);
 
-/* Drops all but the first `count` nodes of the profile. Call aggregator_begin before more events.
- */
+/* Keeps only the profile's first `count` nodes. Call aggregator_begin before more events. */
 void aggregator_truncate(struct aggregator *aggregator, size_t count);
 
 void aggregator_free(struct aggregator *aggregator);

@@ -12,20 +12,20 @@
 #define USUAL_UNTRACED_PART 10
 #define CHANCE_DEVIATIONS 3
 
-static bool add_moves(struct live *live, uint64_t round, const struct mlpd_event *e)
+static bool add_moves(struct live *live, uint64_t cycle, const struct mlpd_event *e)
 {
-	struct live_batch batch = {e->time_ns, round, live->moves.all.count, e->moves.count};
+	struct live_batch batch = {e->time_ns, cycle, live->moves.all.count, e->moves.count};
 
-	return vec_push(&live->batches, batch) && map_set(&live->moving_rounds, round, 1) &&
+	return vec_push(&live->batches, batch) && map_set(&live->moving_cycles, cycle, 1) &&
 	       moves_add(&live->moves, e->moves.items, e->moves.count);
 }
 
-static bool on_gc_event(struct live *live, uint64_t round, const struct mlpd_event *e)
+static bool on_gc_event(struct live *live, uint64_t cycle, const struct mlpd_event *e)
 {
 	if (e->kind == MLPD_GC_PHASE && e->gc.phase == MLPD_GC_START)
 		return vec_push(&live->starts,
-		                ((struct live_batch){.time_ns = e->time_ns, .round = round}));
-	return e->kind != MLPD_GC_MOVES || add_moves(live, round, e);
+		                ((struct live_batch){.time_ns = e->time_ns, .cycle = cycle}));
+	return e->kind != MLPD_GC_MOVES || add_moves(live, cycle, e);
 }
 
 int live_objects_add(struct live_objects *all, const struct mlpd_event *events, size_t count,
@@ -40,7 +40,7 @@ int live_objects_add(struct live_objects *all, const struct mlpd_event *events, 
 			continue;
 
 		const struct gc_thread *thread = snapshots_add(&live->snapshots, e);
-		if (!thread || !on_gc_event(live, thread->round, e))
+		if (!thread || !on_gc_event(live, thread->cycle, e))
 			return error_memory(error);
 	}
 	return 0;
@@ -111,7 +111,7 @@ static int add_objects(void *context, const struct mlpd_event *events, size_t co
 
 		const struct gc_thread *thread = snapshots_add(&reader->snapshots, e);
 		if (!thread ||
-		    (e->kind == MLPD_HEAP_OBJECT && thread->round == live->snapshot->round &&
+		    (e->kind == MLPD_HEAP_OBJECT && thread->cycle == live->snapshot->cycle &&
 		     e->heap_object.size && !add_object(live, &e->heap_object)))
 			return error_memory(error);
 	}
@@ -149,15 +149,15 @@ static int by_time(const void *left, const void *right)
 static bool undo_moves(struct live *live)
 {
 	const struct live_batch *batches = live->batches.items;
-	size_t count = live->batches.count, first = count; /* the first batch of the round */
+	size_t count = live->batches.count, first = count; /* the first batch of the cycle */
 
 	vec_sort(&live->batches, by_time);
 	for (size_t i = count; i--;) {
 		if (batches[i].time_ns > live->snapshot->walk_ns &&
-		    batches[i].round != live->snapshot->round)
+		    batches[i].cycle != live->snapshot->cycle)
 			continue;
 		if (first > i)
-			for (first = i; first && batches[first - 1].round == batches[i].round;)
+			for (first = i; first && batches[first - 1].cycle == batches[i].cycle;)
 				first--;
 		if (!undo_batch(live, &batches[i],
 		                live->sampled && first ? batches[first - 1].time_ns : 0))
@@ -259,7 +259,7 @@ static bool lacks_moves(const struct live *live, const struct process *process)
 {
 	vec_each(start, &live->starts)
 		if (start->time_ns <= live->snapshot->walk_ns &&
-		    !map_get(&live->moving_rounds, start->round))
+		    !map_get(&live->moving_cycles, start->cycle))
 			return true;
 	return !live->batches.count || process->dropped_kinds & KIND_BIT(MLPD_GC_MOVES);
 }
@@ -297,7 +297,7 @@ void live_objects_free(struct live_objects *all)
 		free(live->moves.all.items);
 		free(live->batches.items);
 		free(live->starts.items);
-		map_free(&live->moving_rounds);
+		map_free(&live->moving_cycles);
 		free(live->objects.items);
 		free(live->stays.items);
 		map_free(&live->by_address);

@@ -27,7 +27,7 @@ struct live_stay {
 
 /* The moves of one event. */
 struct live_batch {
-	uint64_t time_ns, round;
+	uint64_t time_ns, cycle;
 	size_t first, count;
 };
 
@@ -38,7 +38,7 @@ struct live {
 	struct moves moves;
 	VEC(struct live_batch) batches;
 	VEC(struct live_batch) starts; /* of collections, as batches without moves */
-	struct map moving_rounds;      /* the set of GC rounds that have moves */
+	struct map moving_cycles;      /* the set of GC cycles that have moves */
 	VEC(struct live_object) objects;
 	VEC(struct live_stay) stays; /* in the end, by address and then by time */
 	struct map by_address;       /* 1 + an index into stays */

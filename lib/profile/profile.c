@@ -197,8 +197,7 @@ static void add_run(struct profile_runs *runs, enum measure measure, const struc
 {
 	const struct mlpd_header *header = &process->header;
 	struct sampling sampling = process->sampling;
-	uint64_t from_ns = header->zero_ns,
-		 to_ns = last_ns < process->to_ns ? last_ns : process->to_ns;
+	uint64_t from_ns = header->zero_ns, to_ns = MIN(last_ns, process->to_ns);
 	uint64_t start_ns = header->start_ms * NS_PER_MS;
 
 	if (measure_is_native(measure))

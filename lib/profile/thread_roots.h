@@ -30,8 +30,8 @@ static inline void thread_roots_see(struct thread_roots *roots, const struct nod
 {
 	struct thread_root *root = &roots->all.items[node->frame];
 
-	root->first_ns = time_ns < root->first_ns ? time_ns : root->first_ns;
-	root->last_ns = time_ns > root->last_ns ? time_ns : root->last_ns;
+	root->first_ns = MIN(root->first_ns, time_ns);
+	root->last_ns = MAX(root->last_ns, time_ns);
 }
 
 /* Threads of one name could share nodes, so past some size a second pass is better. */

@@ -186,8 +186,7 @@ static ALWAYS_INLINE int callstacks_commit(struct callstacks *stacks, struct cal
 	return 0;
 }
 
-/* Closes a wait that is open after the process's last event, at `last_ns`. Finish the threads
- * first. */
+/* Closes a wait that outlasts the process's last event, at `last_ns`. Needs threads_finish. */
 struct wait_end callstack_cut_wait(struct callstack *stack, struct threads *threads,
                                    uint64_t last_ns);
 

@@ -49,8 +49,7 @@ const char *process_name(struct process *process, enum role role, uint64_t id, u
 void process_name_span(struct process *process, enum role role, uint64_t id, uint64_t time_ns,
                        uint64_t *first_ns, uint64_t *last_ns);
 
-/* An allocation or a heap object names its class by a vtable from data version 15, else directly.
- */
+/* An allocation or heap object names its class by a vtable from data version 15, else directly. */
 struct class_id {
 	uint64_t id;
 	enum role role; /* ROLE_VTABLE or ROLE_CLASS */

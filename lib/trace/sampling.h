@@ -16,8 +16,7 @@ struct sampling {
 	uint64_t period_ns; /* as requested; 0 if unknown, or if hardware events drove sampling */
 	bool wall;
 	bool by_agent;
-	uint64_t alloc_mean,
-		native_mean; /* bytes between recorded allocations; 0: all were recorded */
+	uint64_t alloc_mean, native_mean; /* bytes between recorded allocations; 0 for all */
 };
 
 /* False when memory runs out. */

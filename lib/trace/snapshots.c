@@ -1,4 +1,4 @@
-/* Groups each GC thread's events into rounds, and picks a snapshot by its number. */
+/* Groups each GC thread's events into cycles, and picks a snapshot by its number. */
 #include "trace/snapshots.h"
 
 #include <stdlib.h>
@@ -17,48 +17,48 @@ static struct gc_thread *gc_thread_of(struct snapshots *snapshots, uint64_t thre
 {
 	return table_get(&snapshots->gc_threads, thread,
 	                 (struct gc_thread){.thread = thread,
-	                                    .round = ++snapshots->rounds,
+	                                    .cycle = ++snapshots->cycles,
 	                                    .number = snapshots->gc_threads.count});
 }
 
-static bool begins_round(const struct snapshots *snapshots, const struct gc_thread *c,
+static bool begins_cycle(const struct snapshots *snapshots, const struct gc_thread *gc,
                          const struct mlpd_event *event)
 {
 	switch (event->kind) {
 	case MLPD_HEAP_START:
-		return c->started || c->snapshot ||
+		return gc->started || gc->snapshot ||
 		       dialect_has(&snapshots->dialect, HAS_ROOTS_IN_SNAPSHOT);
 	case MLPD_HEAP_OBJECT:
 	case MLPD_ROOTS:
-		return c->ended;
+		return gc->ended;
 	default:
-		return (c->ended || !c->started) && snapshots_divides_pauses(event);
+		return (gc->ended || !gc->started) && snapshots_divides_pauses(event);
 	}
 }
 
-static bool begin_snapshot(struct snapshots *snapshots, struct gc_thread *c, uint64_t time_ns)
+static bool begin_snapshot(struct snapshots *snapshots, struct gc_thread *gc, uint64_t time_ns)
 {
-	struct snapshot snapshot = {.round = c->round,
-	                            .time_ns = c->started ? c->start_ns : time_ns,
+	struct snapshot snapshot = {.cycle = gc->cycle,
+	                            .time_ns = gc->started ? gc->start_ns : time_ns,
 	                            .walk_ns = time_ns,
-	                            .roots = c->roots,
+	                            .roots = gc->roots,
 	                            .order = snapshots->all.count};
 
 	if (!vec_push(&snapshots->all, snapshot))
 		return false;
-	c->snapshot = snapshots->all.count;
+	gc->snapshot = snapshots->all.count;
 	return true;
 }
 
 struct gc_thread *snapshots_step(struct snapshots *snapshots, const struct mlpd_event *event)
 {
-	struct gc_thread *c = snapshots->recent = gc_thread_of(snapshots, event->thread);
+	struct gc_thread *gc = snapshots->recent = gc_thread_of(snapshots, event->thread);
 
-	if (!c)
+	if (!gc)
 		return NULL;
-	if (begins_round(snapshots, c, event))
-		*c = (struct gc_thread){
-			.thread = c->thread, .round = ++snapshots->rounds, .number = c->number};
+	if (begins_cycle(snapshots, gc, event))
+		*gc = (struct gc_thread){
+			.thread = gc->thread, .cycle = ++snapshots->cycles, .number = gc->number};
 	switch (event->kind) {
 	case MLPD_HEADER:
 		/* This cannot fail, as the reader has checked the header. */
@@ -68,25 +68,25 @@ struct gc_thread *snapshots_step(struct snapshots *snapshots, const struct mlpd_
 		dialect_set_variant(&snapshots->dialect, event->buffer.variant);
 		break;
 	case MLPD_HEAP_START:
-		c->started = true;
-		c->start_ns = event->time_ns;
+		gc->started = true;
+		gc->start_ns = event->time_ns;
 		break;
 	case MLPD_HEAP_OBJECT:
-		return c->snapshot || begin_snapshot(snapshots, c, event->time_ns) ? c : NULL;
+		return gc->snapshot || begin_snapshot(snapshots, gc, event->time_ns) ? gc : NULL;
 	case MLPD_ROOTS:
-		c->roots += event->roots.count;
-		if (c->snapshot)
-			snapshots->all.items[c->snapshot - 1].roots = c->roots;
+		gc->roots += event->roots.count;
+		if (gc->snapshot)
+			snapshots->all.items[gc->snapshot - 1].roots = gc->roots;
 		break;
 	case MLPD_HEAP_END:
-		c->ended = true;
-		if (c->snapshot)
-			snapshots->all.items[c->snapshot - 1].whole = c->started;
+		gc->ended = true;
+		if (gc->snapshot)
+			snapshots->all.items[gc->snapshot - 1].whole = gc->started;
 		break;
 	default:
 		break;
 	}
-	return c;
+	return gc;
 }
 
 static int by_time(const void *left, const void *right)

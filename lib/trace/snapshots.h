@@ -19,7 +19,7 @@
 
 /* A start and an end with no objects between them are not a snapshot. */
 struct snapshot {
-	uint64_t round;   /* the gc_thread round that the snapshot was taken in */
+	uint64_t cycle;   /* the GC cycle that the snapshot was taken in */
 	uint64_t time_ns; /* of its start */
 	uint64_t walk_ns; /* of its first object, when the world was surely stopped */
 	uint64_t objects, bytes, references;
@@ -28,12 +28,12 @@ struct snapshot {
 	bool whole;     /* the trace has both its start and its end */
 };
 
-/* The state of a collecting thread. A round is a GC pause, as far as the trace delimits it. */
+/* The state of a collecting thread. A GC cycle is all that it reports around one pause. */
 struct gc_thread {
 	uint64_t thread;
-	uint64_t round;  /* from 1, and the same in every pass over a source */
+	uint64_t cycle;  /* from 1, and the same in every pass over a source */
 	size_t number;   /* from 0, in order of appearance */
-	size_t snapshot; /* 1 + the order of the round's snapshot, or 0 */
+	size_t snapshot; /* 1 + the order of the cycle's snapshot, or 0 */
 	uint64_t start_ns, roots;
 	bool started, ended;
 };
@@ -44,7 +44,7 @@ struct snapshots {
 	struct dialect dialect;
 	TABLE(struct gc_thread) gc_threads; /* by thread */
 	struct gc_thread *recent;
-	uint64_t rounds;
+	uint64_t cycles;
 };
 
 static inline void snapshot_count(struct snapshot *snapshot, const struct mlpd_heap_object *object)
@@ -69,15 +69,15 @@ struct gc_thread *snapshots_step(struct snapshots *snapshots, const struct mlpd_
 static inline struct gc_thread *snapshots_add(struct snapshots *snapshots,
                                               const struct mlpd_event *event)
 {
-	struct gc_thread *c = snapshots->recent;
+	struct gc_thread *gc = snapshots->recent;
 
 	if (event->kind != MLPD_HEAP_OBJECT)
 		return snapshots_step(snapshots, event);
-	if (unlikely(!c || c->thread != event->thread || !c->snapshot || c->ended))
-		c = snapshots_step(snapshots, event);
-	if (c)
-		snapshot_count(&snapshots->all.items[c->snapshot - 1], &event->heap_object);
-	return c;
+	if (unlikely(!gc || gc->thread != event->thread || !gc->snapshot || gc->ended))
+		gc = snapshots_step(snapshots, event);
+	if (gc)
+		snapshot_count(&snapshots->all.items[gc->snapshot - 1], &event->heap_object);
+	return gc;
 }
 
 /* After the last event: sorts `all` by time. Users count snapshots from 0, as mprof-report does. */

@@ -32,7 +32,7 @@ int trace_index_add(struct trace_index *index, const struct mlpd_event *events, 
 			unlikely(e->flags & MLPD_HAS_STEPS) ? e->call.last_ns : e->time_ns;
 
 		kinds |= KIND_BIT(e->kind);
-		last_ns = time_ns > last_ns ? time_ns : last_ns;
+		last_ns = MAX(last_ns, time_ns);
 	}
 	*summary = (struct process_summary){summary->kinds | kinds, last_ns};
 	index->kinds |= kinds;
