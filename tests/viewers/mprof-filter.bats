@@ -25,8 +25,8 @@ count() {
 			grep -aq 'Mono log profiler data\|summary' filtered
 			same "$(count 'unhandled profiler event' filtered)" 0
 			(($(count 'unmatched leave' filtered) <= $(count 'unmatched leave' whole)))
-			same "$(comm -13 <(grep -aoE '(unknown method|unresolved class) 0x[0-9a-f]+' whole | sort -u) \
-				<(grep -aoE '(unknown method|unresolved class) 0x[0-9a-f]+' filtered | sort -u))" ''
+			empty "$(comm -13 <(grep -aoE '(unknown method|unresolved class) 0x[0-9a-f]+' whole | sort -u) \
+				<(grep -aoE '(unknown method|unresolved class) 0x[0-9a-f]+' filtered | sort -u))"
 		done <<-'EOF'
 			--from 0.2
 			--time 0.05-0.35
