@@ -117,13 +117,6 @@ CODEC_OP void enum_field(struct wire *w, const char *key, uint32_t *value, unsig
 		out_unsigned(w->out, *value);
 }
 
-CODEC_OP bool present(struct wire *w, const char *key, bool known)
-{
-	(void)w;
-	(void)key;
-	return known;
-}
-
 CODEC_OP void *list_next(struct wire *w, struct list *list)
 {
 	bool more = list->index < *list->count;

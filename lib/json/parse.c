@@ -374,9 +374,3 @@ int parse_line(struct parser *parser, const char *line, size_t length, struct ml
 	json_decref(json);
 	return result;
 }
-
-void parse_free(struct parser *parser)
-{
-	arena_free(&parser->arena);
-	*parser = (struct parser){0};
-}

@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "wire/dialect.h"
 
-/* A zeroed struct is a parser at the start of its input. */
+/* A zeroed struct is a parser at the start of its input. Free its arena afterwards. */
 struct parser {
 	struct dialect dialect;
 	struct mlpd_header header;
@@ -19,7 +19,5 @@ struct parser {
  */
 int parse_line(struct parser *parser, const char *line, size_t length, struct mlpd_event *event,
                struct mlpd_error *error);
-
-void parse_free(struct parser *parser);
 
 #endif

@@ -2,6 +2,7 @@
 #include "json/print.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
 
@@ -172,9 +173,7 @@ void print_real(struct out *out, double value)
 	} else if (bits == JSON_PLAIN_NAN) {
 		out_text(out, "\"NaN\"");
 	} else {
-		out_text(out, "\"NaN:");
-		out_hex(out, bits);
-		out_char(out, '"');
+		out_format(out, "\"NaN:0x%" PRIx64 "\"", bits);
 	}
 }
 
@@ -199,13 +198,6 @@ CODEC_BULKY void string(struct wire *w, const char *key, const char **value, uns
 	for (; *text; text++)
 		out_hex_byte(w->out, (uint8_t)*text);
 	out_char(w->out, '"');
-}
-
-CODEC_OP bool present(struct wire *w, const char *key, bool known)
-{
-	(void)w;
-	(void)key;
-	return known;
 }
 
 CODEC_OP void *list_next(struct wire *w, struct list *list)

@@ -51,13 +51,11 @@ static bool start(struct drain *drain)
 {
 	uint32_t length = drain->ring->header.length;
 	struct mlpd_header header;
-	struct dialect dialect;
 
 	if (drain->started || !length || length > RING_HEADER_BYTES ||
-	    decode_header(drain->ring->header.bytes, length, &header, NULL) <= 0 ||
-	    dialect_init(&dialect, &header, NULL) < 0)
+	    decode_header(drain->ring->header.bytes, length, &header, NULL) <= 0)
 		return drain->started;
-	decoder_init(&drain->decoder, &dialect, 0);
+	decoder_init(&drain->decoder, &header);
 	put(drain, drain->ring->header.bytes, length);
 	drain->started = true;
 	return true;

@@ -58,7 +58,7 @@ static size_t bytes_left(struct cursor cursor)
 	return (size_t)(cursor.end - cursor.at);
 }
 
-static enum probe_result probe_buffer(struct framer *framer, struct cursor payload)
+static enum probe_verdict probe_buffer(struct framer *framer, struct cursor payload)
 {
 	return probe_variant(&framer->decoder, payload, &framer->no_memory);
 }
@@ -188,7 +188,7 @@ static void find_zero(struct mlpd_header *header, struct input_window *input)
 	header->zero_ns = buffer.time_ns;
 }
 
-static void apply_probe(struct framer *framer, enum probe_result result, uint32_t *variant)
+static void apply_probe(struct framer *framer, enum probe_verdict result, uint32_t *variant)
 {
 	framer->variant_open = result == VERDICT_NONE;
 	if (result == VERDICT_VARIANT || result == VERDICT_LIKELY_VARIANT) {
@@ -197,9 +197,9 @@ static void apply_probe(struct framer *framer, enum probe_result result, uint32_
 	}
 }
 
-static enum probe_result look_ahead(struct framer *framer, struct input_window *input)
+static enum probe_verdict look_ahead(struct framer *framer, struct input_window *input)
 {
-	enum probe_result last = VERDICT_NONE;
+	enum probe_verdict last = VERDICT_NONE;
 	int lead = 0; /* buffers for the variant, less buffers against */
 	struct mlpd_event buffer;
 	struct cursor payload;
@@ -207,7 +207,7 @@ static enum probe_result look_ahead(struct framer *framer, struct input_window *
 	for (size_t at = 0; at < LOOKAHEAD_BYTES && magic_at(input, at, BUFFER_MAGIC) &&
 	                    load_buffer(input, at, &buffer, &payload);
 	     at += BUFFER_HEADER_BYTES + bytes_left(payload)) {
-		enum probe_result result = probe_buffer(framer, payload);
+		enum probe_verdict result = probe_buffer(framer, payload);
 
 		if (result == VERDICT_VARIANT)
 			lead++;
@@ -246,13 +246,12 @@ static int read_header(struct framer *framer, struct input_window *input, struct
                        struct mlpd_event *event, struct mlpd_error *error)
 {
 	struct mlpd_header *header = arena_alloc(arena, 1, sizeof(*header));
-	struct dialect dialect;
 
 	if (!header)
 		return error_memory(error);
 
 	int length = load_header(input, header, error);
-	if (length < 0 || (length && dialect_init(&dialect, header, error) < 0))
+	if (length < 0)
 		return bad_header(framer, input, error);
 	if (!length)
 		return framer->started ? skip_cut(framer, input, error)
@@ -262,9 +261,9 @@ static int read_header(struct framer *framer, struct input_window *input, struct
 		return error_memory(error);
 	input_window_skip(input, (size_t)length);
 	find_zero(header, input);
-	decoder_init(&framer->decoder, &dialect, header->zero_ns);
+	decoder_init(&framer->decoder, header);
 	framer->started = true;
-	framer->variant_open = dialect.other_variant;
+	framer->variant_open = framer->decoder.dialect.other_variant;
 	/*
 	 * A caller that follows a growing file cannot wait, and learns the variant from a buffer.
 	 */

@@ -105,6 +105,6 @@ int lines_next(struct lines *lines, struct input_window *input, struct mlpd_even
 
 void lines_free(struct lines *lines)
 {
-	parse_free(&lines->parser);
+	arena_free(&lines->parser.arena);
 	*lines = (struct lines){0};
 }

@@ -37,13 +37,6 @@ CODEC_OP void enum_field(struct wire *w, const char *key, uint32_t *value, unsig
 		*value = (uint32_t)wide;
 }
 
-CODEC_OP bool present(struct wire *w, const char *key, bool known)
-{
-	(void)w;
-	(void)key;
-	return known;
-}
-
 /* A field of the old versions that never held anything. */
 CODEC_OP void zero_flags(struct wire *w)
 {

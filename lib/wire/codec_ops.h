@@ -84,8 +84,17 @@ CODEC_OP void enum_field(struct wire *w, const char *key, uint32_t *value, unsig
 CODEC_OP void ips(struct wire *w, struct mlpd_sample *sample);
 CODEC_OP void frames(struct wire *w, struct mlpd_stack *stack, bool sampled);
 
-/* Whether an optional key is present. Only the JSON parser looks; the others return `known`. */
+/* Whether an optional key is present. Only the JSON parser has to look; the other codecs know. */
+#if READING && !BINARY
 CODEC_OP bool present(struct wire *w, const char *key, bool known);
+#else
+CODEC_OP bool present(struct wire *w, const char *key, bool known)
+{
+	(void)w;
+	(void)key;
+	return known;
+}
+#endif
 
 static inline void *list_item(const struct list *list)
 {

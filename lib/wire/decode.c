@@ -192,11 +192,11 @@ CODEC_BULKY void *storage(struct wire *w, const void *items, size_t *count, size
 
 CODEC_OP size_t read_methods_fast(struct wire *w, uint64_t *methods, size_t count)
 {
-	struct simd_decoder simd = {w->c.at, w->c.end, w->c.method};
-	size_t done = simd_methods(w->decoder, &simd, methods, count);
+	struct method_cursor cursor = {w->c.at, w->c.end, w->c.method};
+	size_t done = simd_methods(w->decoder, &cursor, methods, count);
 
-	w->c.at = simd.at;
-	w->c.method = simd.method;
+	w->c.at = cursor.at;
+	w->c.method = cursor.method;
 	return done;
 }
 
@@ -266,11 +266,11 @@ void decoder_set_variant(struct decoder *decoder, uint32_t variant)
 	}
 }
 
-void decoder_init(struct decoder *decoder, const struct dialect *dialect, uint64_t zero_ns)
+void decoder_init(struct decoder *decoder, const struct mlpd_header *header)
 {
-	decoder->dialect = *dialect;
+	dialect_init(&decoder->dialect, header, NULL);
 	decoder->level = (uint8_t)simd_best_level();
-	decoder->legacy_time = (struct legacy_time){.zero_ns = zero_ns};
+	decoder->legacy_time = (struct legacy_time){.zero_ns = header->zero_ns};
 	decoder_set_variant(decoder, MLPD_VARIANT_NONE);
 }
 

@@ -25,7 +25,8 @@ struct cursor {
 	uint64_t pointer_base, object_base, method;
 };
 
-void decoder_init(struct decoder *decoder, const struct dialect *dialect, uint64_t zero_ns);
+/* The header must be valid, as one from decode_header is. */
+void decoder_init(struct decoder *decoder, const struct mlpd_header *header);
 
 /* Switches to another layout of the same version. `legacy_time` is kept. */
 void decoder_set_variant(struct decoder *decoder, uint32_t variant);

@@ -7,27 +7,27 @@
 
 #include "base/compiler.h"
 
-#define WIDE \
+#define AVX512 \
 	__attribute__((target("avx512f,avx512bw,avx512vbmi,avx512vbmi2,bmi,bmi2,lzcnt,popcnt")))
 
 #define LANES 8 /* of 8 bytes; each lane holds a number */
 #define EACH_BYTE 0x0101010101010101
 
 /* Byte j of every lane holds j. */
-static WIDE __m512i byte_in_lane(void)
+static AVX512 __m512i byte_in_lane(void)
 {
 	return _mm512_set1_epi64(0x0706050403020100);
 }
 
 /* Every byte of lane i holds i. */
-static WIDE __m512i lane_of_byte(void)
+static AVX512 __m512i lane_of_byte(void)
 {
 	return _mm512_setr_epi64(0, EACH_BYTE, 2 * EACH_BYTE, 3 * EACH_BYTE, 4 * EACH_BYTE,
 	                         5 * EACH_BYTE, 6 * EACH_BYTE, 7 * EACH_BYTE);
 }
 
 /* Lists the positions of the set bits, a byte for each. */
-static WIDE __m512i bit_positions(uint64_t bits)
+static AVX512 __m512i bit_positions(uint64_t bits)
 {
 	return _mm512_maskz_compress_epi8(
 		bits, _mm512_add_epi8(_mm512_slli_epi64(lane_of_byte(), 3), byte_in_lane()));
@@ -38,14 +38,14 @@ struct byte_block {
 	__m512i bytes, firsts, lasts;
 };
 
-static WIDE ALWAYS_INLINE struct byte_block index_block(__m512i bytes, uint64_t ends)
+static AVX512 ALWAYS_INLINE struct byte_block index_block(__m512i bytes, uint64_t ends)
 {
 	return (struct byte_block){bytes, bit_positions(ends << 1 | 1), bit_positions(ends)};
 }
 
 /* Every byte of a lane of `which` tells which of the block's numbers to put in that lane. */
-static WIDE ALWAYS_INLINE __m512i read_numbers(const struct byte_block *block, __m512i which,
-                                               bool is_signed)
+static AVX512 ALWAYS_INLINE __m512i read_numbers(const struct byte_block *block, __m512i which,
+                                                 bool is_signed)
 {
 	__m512i positions =
 		_mm512_add_epi8(_mm512_permutexvar_epi8(which, block->firsts), byte_in_lane());
@@ -68,7 +68,7 @@ static WIDE ALWAYS_INLINE __m512i read_numbers(const struct byte_block *block, _
 }
 
 /* Returns the prefix sums of the used lanes plus *total, and sets all of *total to the last sum. */
-static WIDE ALWAYS_INLINE __m512i prefix_sums(__m512i *total, __m512i lanes, __mmask8 used)
+static AVX512 ALWAYS_INLINE __m512i prefix_sums(__m512i *total, __m512i lanes, __mmask8 used)
 {
 	const __m512i zero = _mm512_setzero_si512();
 
@@ -81,19 +81,19 @@ static WIDE ALWAYS_INLINE __m512i prefix_sums(__m512i *total, __m512i lanes, __m
 	return lanes;
 }
 
-static WIDE uint64_t first_lane(__m512i lanes)
+static AVX512 uint64_t first_lane(__m512i lanes)
 {
 	return (uint64_t)_mm_cvtsi128_si64(_mm512_castsi512_si128(lanes));
 }
 
 /* Keeps the ends of the first `count` numbers. `count` must be under 64. */
-static WIDE uint64_t first_ends(uint64_t ends, size_t count)
+static AVX512 uint64_t first_ends(uint64_t ends, size_t count)
 {
 	return _pdep_u64(((uint64_t)1 << count) - 1, ends);
 }
 
 /* Whether any of the numbers up to the last of the ends has over 8 bytes. */
-static WIDE bool has_long_number(uint64_t ends)
+static AVX512 bool has_long_number(uint64_t ends)
 {
 	uint64_t eight = ~ends & ~ends >> 1;
 
@@ -103,7 +103,7 @@ static WIDE bool has_long_number(uint64_t ends)
 }
 
 /* Puts the kind for each lane's tag in the upper half of the lane, or 0 if it is not a call. */
-static WIDE __m512i read_kinds(const struct byte_block *block, __m512i which)
+static AVX512 __m512i read_kinds(const struct byte_block *block, __m512i which)
 {
 	__m512i tags = _mm512_maskz_permutexvar_epi8(
 		EACH_BYTE, _mm512_permutexvar_epi8(which, block->firsts), block->bytes);
@@ -122,7 +122,7 @@ _Static_assert(sizeof(struct mlpd_step) == 16 && offsetof(struct mlpd_step, elap
                "a step is stored as two lanes");
 
 /* Writes LANES steps, each from a lane of `methods` and a lane of `rest`. */
-static WIDE void store_steps(struct mlpd_step *steps, __m512i methods, __m512i rest)
+static AVX512 void store_steps(struct mlpd_step *steps, __m512i methods, __m512i rest)
 {
 	const __m512i low = _mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11);
 	const __m512i high = _mm512_setr_epi64(4, 12, 5, 13, 6, 14, 7, 15);
@@ -131,8 +131,8 @@ static WIDE void store_steps(struct mlpd_step *steps, __m512i methods, __m512i r
 	_mm512_storeu_si512(steps + LANES / 2, _mm512_permutex2var_epi64(methods, high, rest));
 }
 
-WIDE size_t avx512_steps(const struct decoder *decoder, struct cursor *cursor,
-                         struct mlpd_step *steps, size_t capacity)
+AVX512 size_t avx512_steps(const struct decoder *decoder, struct cursor *cursor,
+                           struct mlpd_step *steps, size_t capacity)
 {
 	const __m512i mask = _mm512_set1_epi64((long long)decoder->dialect.address_mask);
 	const __m512i tag = _mm512_mullo_epi32(lane_of_byte(), _mm512_set1_epi32(CALL_NUMBERS));
@@ -175,12 +175,12 @@ WIDE size_t avx512_steps(const struct decoder *decoder, struct cursor *cursor,
 	return done;
 }
 
-WIDE size_t avx512_methods(const struct decoder *decoder, struct simd_decoder *simd,
-                           uint64_t *methods, size_t count)
+AVX512 size_t avx512_methods(const struct decoder *decoder, struct method_cursor *cursor,
+                             uint64_t *methods, size_t count)
 {
 	const __m512i mask = _mm512_set1_epi64((long long)decoder->dialect.address_mask);
-	__m512i method = _mm512_set1_epi64((long long)simd->method);
-	const uint8_t *at = simd->at, *end = simd->end;
+	__m512i method = _mm512_set1_epi64((long long)cursor->method);
+	const uint8_t *at = cursor->at, *end = cursor->end;
 	size_t done = 0;
 
 	while (done < count && end - at >= BLOCK_BYTES) {
@@ -206,8 +206,8 @@ WIDE size_t avx512_methods(const struct decoder *decoder, struct simd_decoder *s
 		done += found;
 		at += BLOCK_BYTES - __builtin_clzll(ends);
 	}
-	simd->at = at;
-	simd->method = first_lane(method);
+	cursor->at = at;
+	cursor->method = first_lane(method);
 	return done;
 }
 

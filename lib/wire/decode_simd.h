@@ -16,8 +16,8 @@
 /* The instruction sets that the fast paths are built for. Each level includes the lower levels. */
 enum simd_level {
 	SIMD_PORTABLE,
-	SIMD_FAST, /* x86-64 with BMI2 */
-	SIMD_WIDE  /* and with AVX-512 VBMI2 */
+	SIMD_BMI2,
+	SIMD_AVX512 /* with VBMI2 */
 };
 
 enum simd_level simd_best_level(void);
@@ -26,20 +26,20 @@ enum simd_level simd_best_level(void);
 size_t simd_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
                   size_t capacity);
 
-/* Kept apart from the cursor, so that the caller's cursor can stay in registers. */
-struct simd_decoder {
+/* A copy of a part of the cursor, so that the caller's cursor can stay in registers. */
+struct method_cursor {
 	const uint8_t *at, *end;
 	uint64_t method;
 };
 
 /* Reads up to `count` methods, each relative to the previous method. Returns how many. */
-size_t simd_methods(const struct decoder *decoder, struct simd_decoder *simd, uint64_t *methods,
+size_t simd_methods(const struct decoder *decoder, struct method_cursor *cursor, uint64_t *methods,
                     size_t count);
 
-/* simd_steps and simd_methods for SIMD_WIDE. These versions may stop up to a block earlier. */
+/* simd_steps and simd_methods for SIMD_AVX512. These versions may stop up to a block earlier. */
 size_t avx512_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
                     size_t capacity);
-size_t avx512_methods(const struct decoder *decoder, struct simd_decoder *simd, uint64_t *methods,
-                      size_t count);
+size_t avx512_methods(const struct decoder *decoder, struct method_cursor *cursor,
+                      uint64_t *methods, size_t count);
 
 #endif

@@ -618,8 +618,7 @@ static NOINLINE void rare_event_fields(struct wire *w, struct mlpd_event *e)
 	case MLPD_FINALIZERS_END:
 	case MLPD_HEAP_START:
 	case MLPD_HEAP_END:
-	/* event_fields has the rest. They are listed so that the compiler reports a missing kind.
-	 */
+	/* event_fields has the rest, listed here so that the compiler reports a missing kind. */
 	case MLPD_ENTER ... MLPD_UNWIND:
 	case MLPD_ALLOC:
 	case MLPD_FINALIZE_START ... MLPD_FINALIZE_END:

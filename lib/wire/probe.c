@@ -64,8 +64,8 @@ size_t probe_decode(const struct decoder *decoder, struct cursor payload, bool *
 }
 
 /* A damaged buffer's first events are delivered too, so prefer the layout that decodes more. */
-static enum probe_result by_progress(const struct probe_evidence *plain,
-                                     const struct probe_evidence *other)
+static enum probe_verdict by_progress(const struct probe_evidence *plain,
+                                      const struct probe_evidence *other)
 {
 	if (plain->good_bytes == other->good_bytes)
 		return VERDICT_NONE;
@@ -73,47 +73,44 @@ static enum probe_result by_progress(const struct probe_evidence *plain,
 	                                             : VERDICT_LIKELY_VARIANT;
 }
 
-static enum probe_result detect_early14(const struct decoder *decoder, struct cursor payload,
-                                        bool *no_memory)
+static enum probe_verdict judge_early14(const struct probe_evidence *late,
+                                        const struct probe_evidence *early)
 {
-	struct probe_evidence late = trial_decode(*decoder, MLPD_VARIANT_NONE, payload, no_memory);
-
-	if (late.whole && !late.seen[MLPD_SAMPLE] && !late.seen[MLPD_HELPER] &&
-	    !late.seen[MLPD_ROOTS])
+	if (early->whole != late->whole)
+		return early->whole ? VERDICT_VARIANT : VERDICT_PLAIN;
+	if (!early->whole)
+		return by_progress(late, early);
+	if (early->anomalies == late->anomalies)
 		return VERDICT_NONE;
-
-	struct probe_evidence early =
-		trial_decode(*decoder, MLPD_VARIANT_EARLY14, payload, no_memory);
-	if (early.whole != late.whole)
-		return early.whole ? VERDICT_VARIANT : VERDICT_PLAIN;
-	if (!early.whole)
-		return by_progress(&late, &early);
-	if (early.anomalies == late.anomalies)
-		return VERDICT_NONE;
-	return early.anomalies < late.anomalies ? VERDICT_LIKELY_VARIANT : VERDICT_LIKELY_PLAIN;
+	return early->anomalies < late->anomalies ? VERDICT_LIKELY_VARIANT : VERDICT_LIKELY_PLAIN;
 }
 
 /* A true version 15 has shown a vtable or a root range before its first object. */
-static enum probe_result detect_false15(const struct decoder *decoder, struct cursor payload,
-                                        bool *no_memory)
+static enum probe_verdict judge_false15(const struct probe_evidence *plain,
+                                        const struct probe_evidence *other)
 {
-	struct probe_evidence plain = trial_decode(*decoder, MLPD_VARIANT_NONE, payload, no_memory);
-	struct probe_evidence other =
-		trial_decode(*decoder, MLPD_VARIANT_FALSE15, payload, no_memory);
-
-	if (!other.whole)
-		return plain.whole || plain.seen[MLPD_VTABLE_LOAD] ? VERDICT_PLAIN
-		                                                   : by_progress(&plain, &other);
-	if (!plain.whole)
+	if (!other->whole)
+		return plain->whole || plain->seen[MLPD_VTABLE_LOAD] ? VERDICT_PLAIN
+		                                                     : by_progress(plain, other);
+	if (!plain->whole)
 		return VERDICT_VARIANT;
-	if (other.seen[MLPD_ALLOC] || other.seen[MLPD_HEAP_OBJECT] || other.seen[MLPD_ROOTS])
+	if (other->seen[MLPD_ALLOC] || other->seen[MLPD_HEAP_OBJECT] || other->seen[MLPD_ROOTS])
 		return VERDICT_LIKELY_VARIANT;
 	return VERDICT_NONE;
 }
 
-enum probe_result probe_variant(const struct decoder *plain, struct cursor payload, bool *no_memory)
+enum probe_verdict probe_variant(const struct decoder *decoder, struct cursor payload,
+                                 bool *no_memory)
 {
-	if (plain->dialect.other_variant == MLPD_VARIANT_EARLY14)
-		return detect_early14(plain, payload, no_memory);
-	return detect_false15(plain, payload, no_memory);
+	uint32_t variant = decoder->dialect.other_variant;
+	struct probe_evidence plain = trial_decode(*decoder, MLPD_VARIANT_NONE, payload, no_memory);
+
+	/* The two layouts of version 14 store all other kinds alike. */
+	if (variant == MLPD_VARIANT_EARLY14 && plain.whole && !plain.seen[MLPD_SAMPLE] &&
+	    !plain.seen[MLPD_HELPER] && !plain.seen[MLPD_ROOTS])
+		return VERDICT_NONE;
+
+	struct probe_evidence other = trial_decode(*decoder, variant, payload, no_memory);
+	return variant == MLPD_VARIANT_EARLY14 ? judge_early14(&plain, &other)
+	                                       : judge_false15(&plain, &other);
 }

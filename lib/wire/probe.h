@@ -10,17 +10,17 @@
 /* Returns how many bytes of the payload are whole events. */
 size_t probe_decode(const struct decoder *decoder, struct cursor payload, bool *no_memory);
 
-enum probe_result {
+enum probe_verdict {
 	VERDICT_NONE,
 	VERDICT_PLAIN,
-	/* A later buffer that decodes in only one layout overrides the two LIKELY results. */
+	/* A later buffer that decodes in only one layout overrides the two LIKELY verdicts. */
 	VERDICT_LIKELY_PLAIN,
 	VERDICT_LIKELY_VARIANT,
 	VERDICT_VARIANT
 };
 
 /* Returns what a buffer shows about the layout of a trace whose version has a variant. */
-enum probe_result probe_variant(const struct decoder *plain, struct cursor payload,
-                                bool *no_memory);
+enum probe_verdict probe_variant(const struct decoder *decoder, struct cursor payload,
+                                 bool *no_memory);
 
 #endif

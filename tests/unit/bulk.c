@@ -138,15 +138,13 @@ static size_t check_payload(struct decoder *decoder, struct bytes payload, size_
 static void check_levels(uint32_t pointer_size, uint64_t usual)
 {
 	struct mlpd_header header;
-	struct dialect dialect;
 	struct decoder decoder;
 
 	CHECK(mlpd_header_init(&header, 17, NULL) == 0);
 	header.pointer_size = pointer_size;
-	CHECK(dialect_init(&dialect, &header, NULL) == 0);
-	decoder_init(&decoder, &dialect, 0);
+	decoder_init(&decoder, &header);
 
-	struct bytes payload = make_payload(dialect.address_mask, usual);
+	struct bytes payload = make_payload(decoder.dialect.address_mask, usual);
 	for (decoder.level = SIMD_PORTABLE; decoder.level <= simd_best_level(); decoder.level++) {
 		CHECK(check_payload(&decoder, payload, payload.size) > EVENTS / 2);
 		for (size_t size = 1; size < 1500; size++)
