@@ -17,9 +17,7 @@ struct printer {
 int print_prepare(struct printer *printer, const struct mlpd_event *event,
                   struct mlpd_error *error);
 
-/*
- * Appends one line. A failure leaves the printer as it was, but `out` may hold a part of the line.
- */
+/* Appends one line. A failure leaves the printer as it was, but may leave a part in `out`. */
 int print_event(struct printer *printer, struct out *out, const struct mlpd_event *event,
                 struct mlpd_error *error);
 

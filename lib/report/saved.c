@@ -40,13 +40,13 @@ static int parse(struct input_window *input, json_t **root, struct mlpd_error *e
 	json_error_t why;
 
 	input_window_enter_gzip(input);
-	if (input_window_begins(input, UTF8_BOM))
+	if (input_window_has(input, 0, UTF8_BOM))
 		input_window_skip(input, strlen(UTF8_BOM));
 
 	size_t length = input_window_fill(input, SNIFF_BYTES);
 	bool has_key = length && memmem(input_window_bytes(input), MIN(length, SNIFF_BYTES), key,
 	                                strlen(key));
-	if (!input_window_begins(input, "{"))
+	if (!input_window_has(input, 0, "{"))
 		return 0;
 	*root = json_load_callback(read_bytes, input, JSON_DISABLE_EOF_CHECK, &why);
 	if (!*root && has_key)

@@ -22,18 +22,10 @@
 /* The start of an appended JSON Lines trace. A shorter prefix could be a program's own output. */
 #define JSON_MAGIC "{\"type\":\"header\""
 
-static bool magic_at(struct input_window *input, size_t at, const char *magic)
-{
-	size_t length = strlen(magic);
-
-	return input_window_fill(input, at + length) >= at + length &&
-	       memcmp(input_window_bytes(input) + at, magic, length) == 0;
-}
-
 static bool other_file_at(struct input_window *input, size_t at)
 {
-	return magic_at(input, at, FILE_MAGIC) || magic_at(input, at, GZIP_MAGIC) ||
-	       magic_at(input, at, JSON_MAGIC);
+	return input_window_has(input, at, FILE_MAGIC) || input_window_has(input, at, GZIP_MAGIC) ||
+	       input_window_has(input, at, JSON_MAGIC);
 }
 
 /* Loads the whole buffer at offset `at` into the window. False if it is cut short or too large. */
@@ -86,9 +78,9 @@ static size_t bytes_to_skip(struct framer *framer, struct input_window *input)
 	struct mlpd_event buffer;
 	struct cursor payload;
 
-	if (magic_at(input, 0, FILE_MAGIC))
+	if (input_window_has(input, 0, FILE_MAGIC))
 		return load_header(input, &header, NULL) <= 0;
-	if (!magic_at(input, 0, BUFFER_MAGIC) || !load_buffer(input, 0, &buffer, &payload))
+	if (!input_window_has(input, 0, BUFFER_MAGIC) || !load_buffer(input, 0, &buffer, &payload))
 		return 1;
 
 	size_t good = probe_decode(&framer->decoder, payload, &framer->no_memory);
@@ -105,11 +97,10 @@ static bool resync(struct framer *framer, struct input_window *input, size_t ski
 
 	input_window_skip(input, skip);
 	while ((available = input_window_fill(input, 1))) {
-		const uint8_t *magic =
-			memchr(input_window_bytes(input), BUFFER_MAGIC[0], available);
+		const uint8_t *bytes = input_window_bytes(input);
+		const uint8_t *magic = memchr(bytes, BUFFER_MAGIC[0], available);
 
-		input_window_skip(input,
-		                  magic ? (size_t)(magic - input_window_bytes(input)) : available);
+		input_window_skip(input, magic ? (size_t)(magic - bytes) : available);
 		if (!magic)
 			continue;
 		skip = bytes_to_skip(framer, input);
@@ -188,10 +179,10 @@ static void find_zero(struct mlpd_header *header, struct input_window *input)
 	header->zero_ns = buffer.time_ns;
 }
 
-static void apply_probe(struct framer *framer, enum probe_verdict result, uint32_t *variant)
+static void apply_probe(struct framer *framer, enum probe_verdict verdict, uint32_t *variant)
 {
-	framer->variant_open = result == VERDICT_NONE;
-	if (result == VERDICT_VARIANT || result == VERDICT_LIKELY_VARIANT) {
+	framer->variant_open = verdict == VERDICT_NONE;
+	if (verdict == VERDICT_VARIANT || verdict == VERDICT_LIKELY_VARIANT) {
 		*variant = framer->decoder.dialect.other_variant;
 		decoder_set_variant(&framer->decoder, *variant);
 	}
@@ -200,23 +191,23 @@ static void apply_probe(struct framer *framer, enum probe_verdict result, uint32
 static enum probe_verdict look_ahead(struct framer *framer, struct input_window *input)
 {
 	enum probe_verdict last = VERDICT_NONE;
-	int lead = 0; /* buffers for the variant, less buffers against */
+	int lead = 0; /* the buffers that show the variant, minus those that rule it out */
 	struct mlpd_event buffer;
 	struct cursor payload;
 
-	for (size_t at = 0; at < LOOKAHEAD_BYTES && magic_at(input, at, BUFFER_MAGIC) &&
+	for (size_t at = 0; at < LOOKAHEAD_BYTES && input_window_has(input, at, BUFFER_MAGIC) &&
 	                    load_buffer(input, at, &buffer, &payload);
 	     at += BUFFER_HEADER_BYTES + bytes_left(payload)) {
-		enum probe_verdict result = probe_buffer(framer, payload);
+		enum probe_verdict verdict = probe_buffer(framer, payload);
 
-		if (result == VERDICT_VARIANT)
+		if (verdict == VERDICT_VARIANT)
 			lead++;
-		else if (result == VERDICT_PLAIN)
+		else if (verdict == VERDICT_PLAIN)
 			lead--;
 		if (abs(lead) == LOOKAHEAD_LEAD)
 			break;
-		if (result != VERDICT_NONE)
-			last = result;
+		if (verdict != VERDICT_NONE)
+			last = verdict;
 	}
 	if (lead)
 		return lead > 0 ? VERDICT_VARIANT : VERDICT_PLAIN;
@@ -264,9 +255,7 @@ static int read_header(struct framer *framer, struct input_window *input, struct
 	decoder_init(&framer->decoder, header);
 	framer->started = true;
 	framer->variant_open = framer->decoder.dialect.other_variant;
-	/*
-	 * A caller that follows a growing file cannot wait, and learns the variant from a buffer.
-	 */
+	/* A caller that follows a growing file cannot wait, so a buffer shows the variant. */
 	if (framer->variant_open && !input->raw.options.wait)
 		apply_probe(framer, look_ahead(framer, input), &header->variant);
 	*event = (struct mlpd_event){
@@ -286,7 +275,7 @@ static int read_buffer(struct framer *framer, struct input_window *input, struct
 			            &event->buffer.variant);
 		return 1;
 	}
-	if (input_window_fill(input, 0) >= BUFFER_HEADER_BYTES &&
+	if (input_window_available(input) >= BUFFER_HEADER_BYTES &&
 	    decode_buffer(input_window_bytes(input), event) > MLPD_MAX_BUFFER_BYTES)
 		return skip_damage(framer, input, 0, "a buffer is past the limit of 256 MiB",
 		                   error);
@@ -302,13 +291,15 @@ static int read_frame(struct framer *framer, struct input_window *input, struct 
 	size_t available = input_window_fill(input, MAGIC_BYTES);
 	if (!available)
 		return input_window_take_failure(input, error);
-	if (!framer->started || magic_at(input, 0, FILE_MAGIC))
+	if (!framer->started || input_window_has(input, 0, FILE_MAGIC))
 		return read_header(framer, input, arena, event, error);
-	if (magic_at(input, 0, BUFFER_MAGIC))
+	if (input_window_has(input, 0, BUFFER_MAGIC))
 		return read_buffer(framer, input, event, error);
 	if (available < MAGIC_BYTES && input_window_bytes(input)[0] == BUFFER_MAGIC[0])
 		return skip_cut(framer, input, error);
-	return magic_at(input, 0, JSON_MAGIC) ? 0 : skip_damage(framer, input, 0, NO_BUFFER, error);
+	return input_window_has(input, 0, JSON_MAGIC)
+	               ? 0
+	               : skip_damage(framer, input, 0, NO_BUFFER, error);
 }
 
 /* Checks what follows the buffer, since an appended trace can fill up a buffer that was cut. */
@@ -317,7 +308,7 @@ static int close_buffer(struct framer *framer, struct input_window *input, struc
 	size_t end = framer->buffer_bytes;
 
 	if (input_window_fill(input, end + MAGIC_BYTES) >= end + MAGIC_BYTES &&
-	    !magic_at(input, end, BUFFER_MAGIC) && !other_file_at(input, end))
+	    !input_window_has(input, end, BUFFER_MAGIC) && !other_file_at(input, end))
 		return skip_damage(framer, input, end, NO_BUFFER, error);
 	input_window_skip(input, end);
 	framer->buffer_bytes = 0;

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/spsc_queue.h"
 
 struct gunzip_thread {
 	struct spsc_queue queue;
@@ -44,7 +43,7 @@ static bool next_member(struct gunzip *gunzip)
 	}
 	fill_packed(gunzip, 2);
 	if (!in->available || gunzip->failure.code ||
-	    memcmp(in->next, GZIP_MAGIC, in->available < 2 ? 1 : 2) != 0)
+	    memcmp(in->next, GZIP_MAGIC, MIN(in->available, 2)) != 0)
 		return false;
 	return inflater_begin(in);
 }
@@ -96,17 +95,9 @@ static bool fill_block(void *context, size_t slot)
 void gunzip_run_ahead(struct gunzip *gunzip)
 {
 	gunzip->thread = malloc(sizeof(*gunzip->thread));
-	if (gunzip->thread && raw_input_allow_cancel(gunzip->raw) &&
-	    spsc_queue_start(&gunzip->thread->queue, fill_block, gunzip,
-	                     !raw_input_can_wait(gunzip->raw)))
+	if (gunzip->thread &&
+	    raw_input_start_thread(gunzip->raw, &gunzip->thread->queue, fill_block, gunzip))
 		return;
-	free(gunzip->thread);
-	gunzip->thread = NULL;
-}
-
-static void stop_thread(struct gunzip *gunzip)
-{
-	spsc_queue_stop(&gunzip->thread->queue);
 	free(gunzip->thread);
 	gunzip->thread = NULL;
 }
@@ -124,7 +115,9 @@ size_t gunzip_read(struct gunzip *gunzip, uint8_t *bytes, struct mlpd_error *err
 		gunzip->position = block->position;
 		if (!block->last)
 			return got;
-		stop_thread(gunzip);
+		spsc_queue_stop(&gunzip->thread->queue);
+		free(gunzip->thread);
+		gunzip->thread = NULL;
 	} else {
 		got = inflate_some(gunzip, bytes);
 		gunzip->position = gunzip->raw->position;
@@ -138,7 +131,7 @@ size_t gunzip_read(struct gunzip *gunzip, uint8_t *bytes, struct mlpd_error *err
 size_t gunzip_read_trailing(struct gunzip *gunzip, uint8_t *bytes)
 {
 	struct inflater *in = &gunzip->inflater;
-	size_t got = in->available < READ_BYTES ? in->available : READ_BYTES;
+	size_t got = MIN(in->available, READ_BYTES);
 
 	if (got) {
 		memcpy(bytes, in->next, got);
@@ -150,11 +143,9 @@ size_t gunzip_read_trailing(struct gunzip *gunzip, uint8_t *bytes)
 
 void gunzip_free(struct gunzip *gunzip)
 {
-	if (gunzip->thread) {
-		raw_input_cancel(gunzip->raw, true);
-		stop_thread(gunzip);
-		raw_input_cancel(gunzip->raw, false);
-	}
+	if (gunzip->thread)
+		raw_input_cancel_thread(gunzip->raw, &gunzip->thread->queue);
+	free(gunzip->thread);
 	inflater_free(&gunzip->inflater);
 	free(gunzip->packed.items);
 }

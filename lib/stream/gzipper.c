@@ -20,8 +20,8 @@ struct deflate_block {
 	struct pool_task task;
 	z_stream zlib;
 	bool last;
-	size_t dictionary_length,
-		length; /* of the dictionary from earlier blocks, and of the new text */
+	size_t dictionary_length; /* `text` begins with the end of the earlier blocks */
+	size_t length;            /* of the new text after that */
 	uLong crc;
 	uint8_t text[WINDOW_BYTES + BLOCK_BYTES];
 	uint8_t packed[BLOCK_BYTES + BLOCK_BYTES / 64]; /* more than zlib's bound and a flush */
@@ -79,7 +79,7 @@ struct gzipper *gzipper_open(const int *fd, int level, unsigned jobs)
 	}
 	gzipper->fd = fd;
 	gzipper->level = level;
-	gzipper->capacity = jobs <= 1 ? 1 : jobs < MAX_BLOCKS / 2 ? 2 * jobs : MAX_BLOCKS;
+	gzipper->capacity = jobs <= 1 ? 1 : 2 * MIN(jobs, MAX_BLOCKS / 2);
 	pool_init(&gzipper->pool, jobs);
 	return gzipper;
 }
@@ -118,7 +118,7 @@ static int submit_block(struct gzipper *gzipper, bool last)
 	pool_submit(&gzipper->pool, &block->task);
 
 	int errnum = gzipper->pool.count == gzipper->capacity ? write_oldest(gzipper) : 0;
-	size_t dictionary_length = last ? 0 : end < WINDOW_BYTES ? end : WINDOW_BYTES;
+	size_t dictionary_length = last ? 0 : MIN(end, WINDOW_BYTES);
 	gzipper->current = next;
 	memmove(gzipper->blocks[next]->text, block->text + end - dictionary_length,
 	        dictionary_length);
@@ -133,8 +133,7 @@ int gzipper_write(struct gzipper *gzipper, const void *bytes, size_t length)
 
 	for (size_t done = 0; done < length && !errnum;) {
 		struct deflate_block *block = gzipper->blocks[gzipper->current];
-		size_t room = BLOCK_BYTES - block->length,
-		       part = length - done < room ? length - done : room;
+		size_t room = BLOCK_BYTES - block->length, part = MIN(length - done, room);
 
 		memcpy(block->text + block->dictionary_length + block->length,
 		       (const char *)bytes + done, part);

@@ -12,24 +12,6 @@ static size_t end_without_memory(struct input_window *input)
 	return 0;
 }
 
-static size_t read_gzip(struct input_window *input, uint8_t *bytes)
-{
-	size_t got = gunzip_read(&input->gunzip, bytes, &input->failure);
-
-	input->inflated_end = input->offset + input_window_available(input) + got;
-	return got;
-}
-
-static size_t read_plain(struct input_window *input, uint8_t *bytes)
-{
-	ssize_t got = (ssize_t)gunzip_read_trailing(&input->gunzip, bytes);
-
-	if (!got)
-		got = raw_input_read(&input->raw, bytes, READ_BYTES, &input->failure);
-	input->ended = got <= 0;
-	return input->ended ? 0 : (size_t)got;
-}
-
 /* Reads into the space after the window's bytes, and returns how many: perhaps 0. */
 static size_t read_more(struct input_window *input)
 {
@@ -43,7 +25,18 @@ static size_t read_more(struct input_window *input)
 		return end_without_memory(input);
 
 	uint8_t *room = input->bytes.items + input->bytes.count;
-	return (input->gunzip.active ? read_gzip : read_plain)(input, room);
+	if (input->gunzip.active) {
+		size_t inflated = gunzip_read(&input->gunzip, room, &input->failure);
+
+		input->inflated_end = input->offset + input_window_available(input) + inflated;
+		return inflated;
+	}
+
+	ssize_t got = (ssize_t)gunzip_read_trailing(&input->gunzip, room);
+	if (!got)
+		got = raw_input_read(&input->raw, room, READ_BYTES, &input->failure);
+	input->ended = got <= 0;
+	return input->ended ? 0 : (size_t)got;
 }
 
 size_t input_window_fill(struct input_window *input, size_t wanted)
@@ -68,7 +61,7 @@ bool input_window_allows_thread(const struct input_window *input)
 
 bool input_window_enter_gzip(struct input_window *input)
 {
-	if (!input_window_begins(input, GZIP_MAGIC) || input->offset < input->inflated_end ||
+	if (!input_window_has(input, 0, GZIP_MAGIC) || input->offset < input->inflated_end ||
 	    input->failure.code)
 		return false;
 

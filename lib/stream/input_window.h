@@ -42,12 +42,13 @@ static inline void input_window_skip(struct input_window *input, size_t length)
 	input->offset += length;
 }
 
-static inline bool input_window_begins(struct input_window *input, const char *text)
+/* Whether the text stands `at` bytes into the window. Reads more input as needed. */
+static inline bool input_window_has(struct input_window *input, size_t at, const char *text)
 {
 	size_t length = strlen(text);
 
-	return input_window_fill(input, length) >= length &&
-	       memcmp(input_window_bytes(input), text, length) == 0;
+	return input_window_fill(input, at + length) >= at + length &&
+	       memcmp(input_window_bytes(input) + at, text, length) == 0;
 }
 
 /* How far the raw input has been read. */

@@ -7,7 +7,7 @@
 #include "wire/kinds.h"
 
 /* Returns the length up to a CR, an LF or the end, or more than the limit. */
-static size_t find_line(struct input_window *input, bool *complete)
+static size_t find_line(struct input_window *input)
 {
 	size_t length = 0, available;
 
@@ -15,14 +15,10 @@ static size_t find_line(struct input_window *input, bool *complete)
 	       (available = input_window_fill(input, length + 1)) > length) {
 		const uint8_t *bytes = input_window_bytes(input);
 
-		for (; length < available; length++) {
-			if (bytes[length] == '\n' || bytes[length] == '\r') {
-				*complete = true;
+		for (; length < available; length++)
+			if (bytes[length] == '\n' || bytes[length] == '\r')
 				return length;
-			}
-		}
 	}
-	*complete = false;
 	return length;
 }
 
@@ -72,16 +68,16 @@ int lines_next(struct lines *lines, struct input_window *input, struct mlpd_even
 	int result = 0;
 
 	while (!result) {
-		if (lines->after_cr && input_window_begins(input, "\n"))
+		if (lines->after_cr && input_window_has(input, 0, "\n"))
 			input_window_skip(input, 1);
 		lines->after_cr = false;
 		input_window_enter_gzip(input);
-		if (input_window_begins(input, FILE_MAGIC))
+		if (input_window_has(input, 0, FILE_MAGIC))
 			return 0;
 
-		bool complete;
 		uint64_t offset = input->offset;
-		size_t length = find_line(input, &complete), trimmed = length;
+		size_t length = find_line(input), trimmed = length;
+		bool complete = length < input_window_available(input); /* a CR or an LF follows */
 		if (!length && !complete)
 			return end_of_input(lines, input, error);
 

@@ -37,7 +37,7 @@ static inline int options_copy(void *ours, size_t our_size, uint64_t known_flags
 		return error_set(error, MLPD_ERROR_INVALID, 0,
 		                 "the size of the options is not set");
 	memcpy(&lead, theirs, sizeof(lead));
-	memcpy(ours, theirs, lead.size < our_size ? lead.size : our_size);
+	memcpy(ours, theirs, MIN(lead.size, our_size));
 	for (size_t i = our_size; i < lead.size; i++)
 		unknown |= ((const char *)theirs)[i] != 0;
 	if (unknown || lead.flags & ~known_flags)

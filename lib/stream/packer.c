@@ -8,9 +8,10 @@
 /* Mono's own buffers stay under 64 KiB. */
 #define FULL_BYTES (60U << 10)
 
-static void write_buffer(struct packer *packer, struct out *out, const struct encoder *encoder,
-                         size_t length)
+static void write_buffer(struct packer *packer, struct out *out)
 {
+	const struct encoder *encoder = &packer->encoder;
+
 	/* Time zero is the first buffer's time, so an empty first buffer can set time zero. */
 	if (packer->needs_zero && encoder->start_ns != encoder->zero_ns) {
 		struct encoder empty = *encoder;
@@ -19,15 +20,15 @@ static void write_buffer(struct packer *packer, struct out *out, const struct en
 		encode_buffer(&empty, out, 0);
 	}
 	packer->needs_zero = false;
-	encode_buffer(encoder, out, length);
-	if (length)
-		out_bytes(out, packer->payload.data, length);
+	encode_buffer(encoder, out, packer->payload.length);
+	if (packer->payload.length)
+		out_bytes(out, packer->payload.data, packer->payload.length);
 }
 
 void packer_end_buffer(struct packer *packer, struct out *out)
 {
 	if (packer->open && (packer->given || packer->payload.length))
-		write_buffer(packer, out, &packer->encoder, packer->payload.length);
+		write_buffer(packer, out);
 	packer->payload.length = 0;
 	packer->open = packer->given = false;
 }
@@ -112,9 +113,8 @@ size_t packer_write_calls(struct packer *packer, const struct mlpd_event *events
 {
 	struct encoder encoder = packer->encoder;
 	struct out *payload = &packer->payload;
-	size_t run = encoder.dialect.address_mask == UINTPTR_MAX ? kind_count_calls(events, count)
-	                                                         : 0,
-	       done = 0;
+	bool same_width = encoder.dialect.address_mask == UINTPTR_MAX;
+	size_t run = same_width ? kind_count_calls(events, count) : 0, done = 0;
 	size_t most = packer->given ? MLPD_MAX_BUFFER_BYTES - FAST_CALL_BYTES : FULL_BYTES;
 
 	if (!run || !belongs(packer, events) || !encoder.method_base.chosen)

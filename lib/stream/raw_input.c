@@ -17,14 +17,6 @@
 
 #define PIPE_BYTES (1 << 20)
 
-/* Most runs never rewind, so a failure here is reported only by a rewind. */
-static void open_spool(struct raw_input *raw)
-{
-	raw->spool = scratch_open(0);
-	if (raw->spool < 0)
-		raw->spool_errnum = errno;
-}
-
 static void spool(struct raw_input *raw, const void *bytes, size_t length)
 {
 	raw->spool_errnum = sink_write_all(raw->spool, bytes, length);
@@ -51,8 +43,10 @@ int raw_input_open_fd(struct raw_input *raw, int fd, const struct mlpd_reader_op
 	/* A larger pipe means fewer reads, and less waiting for the writer. Failure is harmless. */
 	if (S_ISFIFO(status.st_mode) && fcntl(fd, F_GETPIPE_SZ) < PIPE_BYTES)
 		fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
-	if (!raw->regular && options->flags & MLPD_READ_REWINDABLE)
-		open_spool(raw);
+	/* Most runs never rewind, so only a rewind reports that there is no spool. */
+	if (!raw->regular && options->flags & MLPD_READ_REWINDABLE &&
+	    (raw->spool = scratch_open(0)) < 0)
+		raw->spool_errnum = errno;
 	return 0;
 }
 
@@ -67,19 +61,26 @@ void raw_input_open_memory(struct raw_input *raw, const void *data, size_t size,
 	                          .cancel = -1};
 }
 
-bool raw_input_allow_cancel(struct raw_input *raw)
+/* Whether a read can block for any length of time, as on a pipe. */
+static bool can_wait(const struct raw_input *raw)
 {
-	if (!raw_input_can_wait(raw) || raw->cancel >= 0)
-		return true;
-	raw->cancel = eventfd(0, EFD_CLOEXEC);
-	return raw->cancel >= 0;
+	return raw->fd >= 0 && !raw->regular;
 }
 
-void raw_input_cancel(const struct raw_input *raw, bool on)
+bool raw_input_start_thread(struct raw_input *raw, struct spsc_queue *queue, spsc_queue_fill *fill,
+                            void *context)
 {
-	if (raw->cancel >= 0 && on)
+	if (can_wait(raw) && raw->cancel < 0 && (raw->cancel = eventfd(0, EFD_CLOEXEC)) < 0)
+		return false;
+	return spsc_queue_start(queue, fill, context, !can_wait(raw));
+}
+
+void raw_input_cancel_thread(const struct raw_input *raw, struct spsc_queue *queue)
+{
+	if (raw->cancel >= 0)
 		eventfd_write(raw->cancel, 1);
-	else if (raw->cancel >= 0)
+	spsc_queue_stop(queue);
+	if (raw->cancel >= 0)
 		eventfd_read(raw->cancel, &(eventfd_t){0});
 }
 
@@ -115,8 +116,7 @@ ssize_t raw_input_read(struct raw_input *raw, void *bytes, size_t capacity,
 {
 	ssize_t got;
 
-	if (capacity > raw->size - raw->position)
-		capacity = (size_t)(raw->size - raw->position);
+	capacity = (size_t)MIN(capacity, raw->size - raw->position);
 	if (!capacity)
 		return 0;
 	if (raw->fd < 0) {
@@ -139,7 +139,7 @@ ssize_t raw_input_read(struct raw_input *raw, void *bytes, size_t capacity,
 
 int raw_input_check_rewind(const struct raw_input *raw, struct mlpd_error *error)
 {
-	if (!raw_input_can_wait(raw) || raw->options.flags & MLPD_READ_REWINDABLE)
+	if (!can_wait(raw) || raw->options.flags & MLPD_READ_REWINDABLE)
 		return 0;
 	return error_set(error, MLPD_ERROR_INVALID, 0,
 	                 "input that cannot seek needs MLPD_READ_REWINDABLE to be read twice");

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "base/spsc_queue.h"
 #include "mlpd.h"
 
 #define READ_BYTES (128U << 10) /* the best size for one read */
@@ -28,21 +29,16 @@ int raw_input_open_fd(struct raw_input *raw, int fd, const struct mlpd_reader_op
 void raw_input_open_memory(struct raw_input *raw, const void *data, size_t size,
                            const struct mlpd_reader_options *options);
 
-/* Whether a read can block for any length of time, as on a pipe. */
-static inline bool raw_input_can_wait(const struct raw_input *raw)
-{
-	return raw->fd >= 0 && !raw->regular;
-}
-
 /* Returns 1 to `capacity` bytes, 0 at the end, or -1. */
 ssize_t raw_input_read(struct raw_input *raw, void *bytes, size_t capacity,
                        struct mlpd_error *error);
 
-/* Prepares for raw_input_cancel. False on failure. */
-bool raw_input_allow_cancel(struct raw_input *raw);
+/* As spsc_queue_start, for a thread that reads this input. */
+bool raw_input_start_thread(struct raw_input *raw, struct spsc_queue *queue, spsc_queue_fill *fill,
+                            void *context);
 
-/* While cancelling is on, a read that could block fails instead. Any thread may call this. */
-void raw_input_cancel(const struct raw_input *raw, bool on);
+/* As spsc_queue_stop, but a read of this input that could block meanwhile fails instead. */
+void raw_input_cancel_thread(const struct raw_input *raw, struct spsc_queue *queue);
 
 /* Fails if the input was not opened to be read twice. Any thread may call this. */
 int raw_input_check_rewind(const struct raw_input *raw, struct mlpd_error *error);

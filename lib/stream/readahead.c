@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "base/spsc_queue.h"
 
 #define GROUP_BATCHES 32
 #define GROUP_EVENTS ((size_t)16 * BATCH_EVENTS)
@@ -63,8 +62,7 @@ struct readahead *readahead_start(struct framer *framer, struct input_window *in
 	ahead->input = input;
 	ahead->position = input_window_position(input);
 	input->on_thread = true;
-	if (raw_input_allow_cancel(&input->raw) &&
-	    spsc_queue_start(&ahead->queue, fill, ahead, !raw_input_can_wait(&input->raw)))
+	if (raw_input_start_thread(&input->raw, &ahead->queue, fill, ahead))
 		return ahead;
 	input->on_thread = false;
 	free(ahead);
@@ -103,11 +101,10 @@ void readahead_stop(struct readahead *ahead)
 	if (!ahead)
 		return;
 	/* After the end of the MLPD data, the gunzip thread may still be reading what follows. */
-	if (!ahead->ended)
-		raw_input_cancel(&ahead->input->raw, true);
-	spsc_queue_stop(&ahead->queue);
-	if (!ahead->ended)
-		raw_input_cancel(&ahead->input->raw, false);
+	if (ahead->ended)
+		spsc_queue_stop(&ahead->queue);
+	else
+		raw_input_cancel_thread(&ahead->input->raw, &ahead->queue);
 	ahead->input->on_thread = false;
 	for (size_t i = 0; i < SPSC_QUEUE_SLOTS; i++)
 		arena_free(&ahead->groups[i].arena);

@@ -114,17 +114,17 @@ static int read_mlpd(struct mlpd_reader *reader, struct mlpd_error *error)
 
 static int read_in_form(struct mlpd_reader *reader, struct mlpd_error *error)
 {
+	struct input_window *input = &reader->input;
+
 	reader->events = reader->batch;
-	if (!reader->form)
-		reader->form = sniff_form(&reader->input, error);
+	if (!reader->form && sniff_form(input, &reader->form, error) < 0)
+		return input_window_check_memory(input, error);
 	if (reader->form == FORM_MLPD)
 		return read_mlpd(reader, error);
 	reader->count = 1;
 
-	int result = -1;
-	if (reader->form)
-		result = lines_next(&reader->lines, &reader->input, reader->batch, error);
-	return result < 0 ? input_window_check_memory(&reader->input, error) : result;
+	int result = lines_next(&reader->lines, input, reader->batch, error);
+	return result < 0 ? input_window_check_memory(input, error) : result;
 }
 
 static void forget_form(struct mlpd_reader *reader)

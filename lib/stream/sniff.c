@@ -7,6 +7,7 @@
 
 #define SNIFF_BYTES 512
 #define A_PROGRAM "is a program, not a trace: mlpd-record runs one and records it"
+#define A_RESULT "is the result of a tool, not a trace: give the trace that it was made from"
 
 static const struct {
 	const char *magic, *message;
@@ -29,8 +30,17 @@ static const char *const results[] = {"{\"traceEvents\":[", "{\"$schema\":\"http
                                       "{\n \"mlpd_report\"", "{\"snapshot\":{\"meta\"",
                                       "{\"schema\":1,\n"};
 
-static const char *describe(const uint8_t *bytes, size_t length)
+/* Says what the input is, given that it is no trace. */
+static const char *describe(struct input_window *input)
 {
+	size_t available = input_window_fill(input, SNIFF_BYTES);
+
+	for (size_t i = 0; i < COUNT_OF(lookalikes); i++)
+		if (input_window_has(input, 0, lookalikes[i].magic))
+			return lookalikes[i].message;
+
+	const uint8_t *bytes = input_window_bytes(input);
+	size_t length = MIN(available, SNIFF_BYTES);
 	if (length > 262 && memcmp(bytes + 257, "ustar", 5) == 0)
 		return "is a tar archive: unpack it with tar -x";
 	if (length > 3 && ((bytes[0] == '{' && !bytes[1]) || (!bytes[0] && bytes[1] == '{')))
@@ -43,7 +53,7 @@ static const char *describe(const uint8_t *bytes, size_t length)
 
 int sniff_no_header(struct input_window *input, struct mlpd_error *error)
 {
-	size_t length = input_window_fill(input, 0);
+	size_t length = input_window_available(input);
 
 	if (input_window_take_failure(input, error) == 0)
 		return error_set(error, MLPD_ERROR_NOT_A_TRACE, input->offset + length, "%s",
@@ -57,48 +67,32 @@ int sniff_no_header(struct input_window *input, struct mlpd_error *error)
 /* Skips a byte order mark and white space. Blank text counts as JSON, for a better message. */
 static bool is_json(struct input_window *input)
 {
-	size_t i = input_window_begins(input, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
+	size_t i = input_window_has(input, 0, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
 
 	for (; i < SNIFF_BYTES && input_window_fill(input, i + 2) > i; i++) {
 		const uint8_t *bytes = input_window_bytes(input) + i;
 
 		if (!bytes[0] || !strchr(" \t\r\n", bytes[0]))
 			return (bytes[0] == '{' || bytes[0] == '[') &&
-			       (input_window_fill(input, 0) == i + 1 || bytes[1]);
+			       (input_window_available(input) == i + 1 || bytes[1]);
 	}
 	return true;
 }
 
-static enum form refuse(const char *message, struct mlpd_error *error)
-{
-	error_set(error, MLPD_ERROR_NOT_A_TRACE, 0, "%s", message);
-	return FORM_UNKNOWN;
-}
-
-enum form sniff_form(struct input_window *input, struct mlpd_error *error)
+int sniff_form(struct input_window *input, enum form *form, struct mlpd_error *error)
 {
 	input_window_enter_gzip(input);
 
 	size_t length = input_window_fill(input, MAGIC_BYTES);
-	if (!length) {
-		sniff_no_header(input, error);
-		return FORM_UNKNOWN;
-	}
-	if (memcmp(input_window_bytes(input), FILE_MAGIC,
-	           length < MAGIC_BYTES ? length : MAGIC_BYTES) == 0)
-		return FORM_MLPD;
-	for (size_t i = 0; i < COUNT_OF(results); i++)
-		if (input_window_begins(input, results[i]))
-			return refuse(
-				"is the result of a tool, not a trace: give the trace that it was made from",
-				error);
-	if (is_json(input))
-		return FORM_JSONL;
-	length = input_window_fill(input, SNIFF_BYTES);
-	for (size_t i = 0; i < COUNT_OF(lookalikes); i++)
-		if (input_window_begins(input, lookalikes[i].magic))
-			return refuse(lookalikes[i].message, error);
-	return refuse(
-		describe(input_window_bytes(input), length < SNIFF_BYTES ? length : SNIFF_BYTES),
-		error);
+	if (!length)
+		return sniff_no_header(input, error);
+
+	bool is_mlpd = memcmp(input_window_bytes(input), FILE_MAGIC, MIN(length, MAGIC_BYTES)) == 0;
+	for (size_t i = 0; !is_mlpd && i < COUNT_OF(results); i++)
+		if (input_window_has(input, 0, results[i]))
+			return error_set(error, MLPD_ERROR_NOT_A_TRACE, 0, A_RESULT);
+	if (!is_mlpd && !is_json(input))
+		return error_set(error, MLPD_ERROR_NOT_A_TRACE, 0, "%s", describe(input));
+	*form = is_mlpd ? FORM_MLPD : FORM_JSONL;
+	return 0;
 }

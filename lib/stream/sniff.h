@@ -10,8 +10,8 @@ enum form {
 	FORM_JSONL
 };
 
-/* Starts inflating if the input is gzip. With FORM_UNKNOWN, the error says what the input is. */
-enum form sniff_form(struct input_window *input, struct mlpd_error *error);
+/* Starts inflating if the input is gzip. On failure, the error says what the input is. */
+int sniff_form(struct input_window *input, enum form *form, struct mlpd_error *error);
 
 /* Turns the reason why the input ended before a whole header into the error. Returns -1. */
 int sniff_no_header(struct input_window *input, struct mlpd_error *error);

@@ -20,24 +20,28 @@ static size_t expand_steps(struct steps *steps, size_t count)
 	return count;
 }
 
+static bool any_has_steps(const struct mlpd_event *event, const struct mlpd_event *end)
+{
+	while (event != end && !(event->flags & MLPD_HAS_STEPS))
+		event++;
+	return event != end;
+}
+
 size_t steps_next(struct steps *steps, const struct mlpd_event **events)
 {
-	const struct mlpd_event *plain = steps->next;
 	size_t count = 0;
 
-	while (steps->step == steps->last && plain != steps->end &&
-	       !(plain->flags & MLPD_HAS_STEPS))
-		plain++;
-	if (steps->step == steps->last && plain == steps->end) {
+	/* Events without steps need no copy. */
+	if (steps->step == steps->last && !any_has_steps(steps->next, steps->end)) {
 		*events = steps->next;
-		steps->next = plain;
-		return plain == *events ? 0 : (size_t)(plain - *events);
+		steps->next = steps->end;
+		return *events == steps->end ? 0 : (size_t)(steps->end - *events);
 	}
 
 	*events = steps->events;
-	while ((count = steps->step == steps->last ? count : expand_steps(steps, count)) <
-	               BATCH_EVENTS &&
-	       steps->next != steps->end) {
+	if (steps->step != steps->last)
+		count = expand_steps(steps, 0);
+	while (count < BATCH_EVENTS && steps->next != steps->end) {
 		struct mlpd_event *event = &steps->events[count++];
 
 		*event = *steps->next++;
@@ -47,6 +51,7 @@ size_t steps_next(struct steps *steps, const struct mlpd_event **events)
 			steps->last =
 				event->call.count ? steps->step + event->call.count : steps->step;
 			steps->time_ns = event->time_ns;
+			count = expand_steps(steps, count);
 		}
 	}
 	return count;

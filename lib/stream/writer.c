@@ -26,16 +26,16 @@ struct mlpd_writer {
 struct mlpd_writer *mlpd_writer_open_fd(int fd, const struct mlpd_writer_options *options,
                                         struct mlpd_error *error)
 {
+	const uint64_t known_flags = MLPD_WRITE_JSONL | MLPD_WRITE_GZIP;
 	struct mlpd_writer_options ours;
 
-	if (options_copy(&ours, sizeof(ours), MLPD_WRITE_JSONL | MLPD_WRITE_GZIP, options, error) <
-	    0)
+	if (options_copy(&ours, sizeof(ours), known_flags, options, error) < 0)
 		return NULL;
 
 	struct mlpd_writer *writer = calloc(1, sizeof(*writer));
 	if (!writer ||
 	    sink_open(&writer->sink, fd, ours.flags & MLPD_WRITE_GZIP ? GZIP_USUAL : GZIP_NONE,
-	              ours.jobs < UINT_MAX ? (unsigned)ours.jobs : UINT_MAX, error) < 0) {
+	              (unsigned)MIN(ours.jobs, UINT_MAX), error) < 0) {
 		free(writer);
 		error_memory(error);
 		return NULL;
