@@ -113,6 +113,6 @@ bool record_session_run(struct record_file *file, struct ring *ring)
 		whole = true;
 	}
 	drain_free(&session.drain);
-	symbolizer_free(&session.symbolizer);
+	symbol_table_free(&session.symbolizer.table);
 	return whole;
 }

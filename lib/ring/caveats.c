@@ -11,7 +11,7 @@ static const struct {
 	uint64_t least, percent;
 	enum ring_counter counter;
 	const char *text; /* follows the count */
-} kinds[CAVEAT_COUNT] = {
+} rules[CAVEAT_COUNT] = {
 	[CAVEAT_NO_STACK] = {20, 20, COUNTER_SAMPLES,
                              "samples have no stack: their threads were very short, blocked "
                              "SIGURG or could not be read"},
@@ -41,10 +41,10 @@ void caveats_report(const struct caveats *caveats, const uint64_t *counters,
 		uint64_t count = caveats->counts[i];
 		char sentence[256];
 
-		if (count < kinds[i].least ||
-		    count * 100 < counters[kinds[i].counter] * kinds[i].percent)
+		if (count < rules[i].least ||
+		    count * 100 < counters[rules[i].counter] * rules[i].percent)
 			continue;
-		snprintf(sentence, sizeof(sentence), "%" PRIu64 " %s", count, kinds[i].text);
+		snprintf(sentence, sizeof(sentence), "%" PRIu64 " %s", count, rules[i].text);
 		warn(sentence, context);
 	}
 }

@@ -31,10 +31,7 @@ static inline void caveats_add(struct caveats *caveats, enum caveat caveat, uint
 	atomic_fetch_add_explicit(&caveats->counts[caveat], count, memory_order_relaxed);
 }
 
-/*
- * Calls `warn` with a sentence for each caveat that is frequent enough, relative to the drain's
- * counters.
- */
+/* Calls `warn` with a sentence for each caveat that is frequent among the drain's counters. */
 void caveats_report(const struct caveats *caveats, const uint64_t *counters,
                     void (*warn)(const char *sentence, void *context), void *context);
 

@@ -2,7 +2,6 @@
 #include "ring/drain.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/error.h"
 #include "base/monotonic.h"
@@ -29,7 +28,7 @@ struct progress {
 int drain_open(struct drain *drain, struct ring *ring, int fd, bool gzip, struct mlpd_error *error)
 {
 	*drain = (struct drain){.ring = ring};
-	/* The program waits for a drain that falls behind. */
+	/* Compression must be fast, since the program waits for a drain that falls behind. */
 	if (sink_open(&drain->sink, fd, gzip ? GZIP_FASTEST : GZIP_NONE, 1, error) < 0)
 		return -1;
 	drain->progress = calloc(RING_CHUNKS, sizeof(*drain->progress));
@@ -42,12 +41,12 @@ int drain_open(struct drain *drain, struct ring *ring, int fd, bool gzip, struct
 
 static void put(struct drain *drain, const uint8_t *bytes, size_t length)
 {
-	drain->bytes += length;
 	drain->unflushed = true;
 	sink_put(&drain->sink, bytes, length);
 }
 
-static bool start(struct drain *drain)
+/* False until the ring has a valid header. */
+static bool put_header_once(struct drain *drain)
 {
 	uint32_t length = drain->ring->header.length;
 	struct mlpd_header header;
@@ -68,7 +67,6 @@ static void put_buffer(struct drain *drain, const struct mlpd_event *buffer, con
 
 	encode_begin(&encoder, buffer->time_ns, buffer->thread, &buffer->buffer);
 	encode_buffer(&encoder, &drain->sink.out, length);
-	drain->bytes += BUFFER_HEADER_BYTES;
 	put(drain, payload, length);
 }
 
@@ -89,14 +87,14 @@ static void advance(struct drain *drain, struct mlpd_event *buffer, const uint8_
 	buffer->buffer.method_base = cursor.method;
 }
 
-static bool is_owners(const struct drain *drain, const struct chunk *chunk)
+static bool is_from_owner(const struct drain *drain, const struct chunk *chunk)
 {
 	return chunk->writer == drain->ring->header.writer;
 }
 
 static void add_counters(struct drain *drain, const struct chunk *chunk)
 {
-	for (size_t i = 0; is_owners(drain, chunk) && i < RING_COUNTERS; i++)
+	for (size_t i = 0; is_from_owner(drain, chunk) && i < RING_COUNTERS; i++)
 		drain->counters[i] += chunk->counters[i];
 }
 
@@ -110,7 +108,7 @@ static void write_chunk(struct drain *drain, uint32_t index)
 		decode_buffer(bytes, &progress->buffer);
 		progress->written = BUFFER_HEADER_BYTES;
 	}
-	if (is_owners(drain, chunk) && progress->target > progress->written &&
+	if (is_from_owner(drain, chunk) && progress->target > progress->written &&
 	    progress->target <= ring_capacity(drain->ring, chunk)) {
 		size_t length = progress->target - progress->written;
 
@@ -119,8 +117,7 @@ static void write_chunk(struct drain *drain, uint32_t index)
 			advance(drain, &progress->buffer, bytes + progress->written, length);
 		progress->written = progress->target;
 	}
-	if (progress->buffer.time_ns > drain->latest_ns)
-		drain->latest_ns = progress->buffer.time_ns;
+	drain->latest_ns = MAX(drain->latest_ns, progress->buffer.time_ns);
 	if (progress->full) {
 		add_counters(drain, chunk);
 		progress->written = 0;
@@ -179,10 +176,7 @@ static void put_event(const struct mlpd_event *event, void *context)
 	put_buffer(drain, &buffer, (uint8_t *)bytes, payload.length);
 }
 
-/*
- * Chunks of names are gathered last and written first, so that every name precedes the events that
- * use it.
- */
+/* Names are gathered last and written first, so that each precedes the events that use it. */
 static void write_round(struct drain *drain, bool all)
 {
 	size_t events = gather_chunks(drain, 0, false, all),
@@ -214,7 +208,7 @@ static void put_dropped_count(struct drain *drain)
 
 static int write_out(struct drain *drain, bool all, struct mlpd_error *error)
 {
-	if (!start(drain))
+	if (!put_header_once(drain))
 		return 0;
 	write_round(drain, all);
 	if (all)
@@ -246,7 +240,7 @@ int drain_step(struct drain *drain, struct mlpd_error *error)
 /* A program that hangs writes no more events, so an empty buffer records how long it has run. */
 static void put_current_time(struct drain *drain)
 {
-	if (start(drain))
+	if (put_header_once(drain))
 		put_buffer(drain, &(struct mlpd_event){.time_ns = monotonic_ns()},
 		           (const uint8_t *)"", 0);
 }

@@ -21,7 +21,6 @@ struct drain {
 	bool started;                  /* the header has been written */
 	bool unflushed;
 	uint64_t due_ms, latest_ns, dropped_written;
-	uint64_t bytes;                   /* written so far, before gzip */
 	uint64_t counters[RING_COUNTERS]; /* complete after drain_finish */
 };
 
@@ -35,10 +34,7 @@ int drain_open(struct drain *drain, struct ring *ring, int fd, bool gzip, struct
  */
 int drain_step(struct drain *drain, struct mlpd_error *error);
 
-/*
- * Flushes now, so that the output is a valid trace of all committed events. A failure ends the
- * ring.
- */
+/* Makes the output a valid trace of all committed events now. A failure ends the ring. */
 int drain_flush(struct drain *drain, struct mlpd_error *error);
 
 /* Writes all committed events, and ends the ring. */

@@ -103,10 +103,7 @@ struct ring {
 	bool is_shared;
 	pthread_mutex_t drainer_alive; /* robust: the kernel releases it when mlpd-record dies */
 	_Atomic pid_t owner;           /* the process whose agent has claimed the ring, or 0 */
-	/*
-	 * The output pattern for any further Mono that is given this ring; "" if it must not
-	 * record.
-	 */
+	/* The output pattern for any further Mono with this ring; "" if it must not record. */
 	char children_output[PATH_MAX];
 	struct ring_header header;   /* the owner's header */
 	pid_t command;               /* the process that mlpd-record has started */

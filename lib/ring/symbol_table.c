@@ -3,6 +3,7 @@
 
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -166,13 +167,10 @@ void symbol_table_lookup(struct symbol_table *table, const char *path, uint64_t 
 	char *plain =
 		bare && strncmp(bare, "_Z", 2) == 0 ? demangle(bare, NULL, NULL, &(int){0}) : NULL;
 
-	if (bare) {
+	if (bare)
 		out_text(name, plain ? plain : bare);
-	} else {
-		out_text(name, basename(path));
-		out_text(name, *path ? "+" : "");
-		out_hex(name, address);
-	}
+	else
+		out_format(name, "%s%s0x%" PRIx64, basename(path), *path ? "+" : "", address);
 	free(plain);
 	free(bare);
 }

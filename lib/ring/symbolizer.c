@@ -12,8 +12,7 @@ static void name_function(struct symbolizer *symbolizer, const struct ring *ring
 	out_text(&text, METHOD_NATIVE_TAG);
 	symbol_table_lookup(&symbolizer->table, ring->paths + function->path % RING_PATH_BYTES,
 	                    function->start - function->bias, &text);
-	if (text.length > SYMBOLIZER_MAX_NAME)
-		text.length = SYMBOLIZER_MAX_NAME;
+	text.length = MIN(text.length, SYMBOLIZER_MAX_NAME);
 	if (*out_string(&text)) {
 		event.kind = MLPD_JIT;
 		event.jit = (struct mlpd_jit){.method = function->id, .name = text.data};
@@ -40,9 +39,4 @@ void symbolizer_run(struct symbolizer *symbolizer, const struct ring *ring, bool
 		if (writer == ring->header.writer)
 			name_function(symbolizer, ring, function, put, context);
 	}
-}
-
-void symbolizer_free(struct symbolizer *symbolizer)
-{
-	symbol_table_free(&symbolizer->table);
 }

@@ -10,7 +10,7 @@
 
 #define SYMBOLIZER_MAX_NAME 4096
 
-/* A zeroed struct is ready for use. */
+/* A zeroed struct is ready for use. Free its table afterwards. */
 struct symbolizer {
 	struct symbol_table table;
 	uint32_t done; /* how many of the ring's functions have been handled */
@@ -24,7 +24,5 @@ typedef void symbolizer_put(const struct mlpd_event *event, void *context);
  */
 void symbolizer_run(struct symbolizer *symbolizer, const struct ring *ring, bool last,
                     symbolizer_put *put, void *context);
-
-void symbolizer_free(struct symbolizer *symbolizer);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef WIRE_KINDS_H
 #define WIRE_KINDS_H
 
+#include "base/compiler.h"
 #include "wire/dialect.h"
 #include "wire/kind_count.h"
 
@@ -58,7 +59,7 @@ static inline size_t kind_count_calls(const struct mlpd_event *events, size_t co
 {
 	size_t run = 0;
 
-	count = count < KIND_MAX_RUN ? count : KIND_MAX_RUN;
+	count = MIN(count, KIND_MAX_RUN);
 	while (run < count && events[run].kind - MLPD_ENTER <= MLPD_LEAVE - MLPD_ENTER &&
 	       events[run].thread == events->thread)
 		run++;
