@@ -120,20 +120,21 @@ static void cat(struct input *input, struct output *output, struct mlpd_writer *
                 uint32_t version, bool follow)
 {
 	struct event_source *selected = input->source;
-	struct convert *convert = NULL;
+	struct event_source *convert = NULL;
+	struct convert_report report;
 	struct mlpd_error error;
 
 	if (version) {
-		convert = convert_open(selected, version, &error);
+		convert = convert_open(selected, version, &report, &error);
 		input_check(input, convert ? 0 : -1, &error);
-		input->source = convert_source(convert);
+		input->source = convert;
 	}
 	if (writer)
 		copy_events(input, output, writer, follow);
 	else
 		print_with_names(input, output, input->cli->format == TEXT, follow);
 	if (convert)
-		print_losses(input, version, convert_report(convert));
+		print_losses(input, version, &report);
 	input->source = selected;
 	convert_close(convert);
 }

@@ -18,7 +18,7 @@ struct convert {
 	bool ended;
 	struct conversion run;
 	struct batch batch;
-	struct convert_report report;
+	struct convert_report *report;
 };
 
 /* ---- The first pass ---- */
@@ -45,7 +45,7 @@ static int begin_plan(void *context, size_t number, const struct mlpd_header *he
 	                       !dialect_header_has_strings(&target);
 	target.pointer_size = header->pointer_size;
 	plan->same = header->data_version == convert->data_version;
-	plan->threads.threads.has_lifetimes = dialect_has(&plan->from, HAS_LIFETIMES);
+	plan->threads.has_lifetimes = dialect_has(&plan->from, HAS_LIFETIMES);
 	return dialect_init(&plan->to, &target, error);
 }
 
@@ -56,11 +56,11 @@ static bool plan_event(struct plan *plan, const struct mlpd_event *event)
 		dialect_set_variant(&plan->from, event->buffer.variant);
 		return true;
 	case MLPD_JIT:
-		if (!plan->some_method)
-			plan->some_method = event->jit.method;
+		if (!plan->first_method)
+			plan->first_method = event->jit.method;
 		return true;
 	case MLPD_VTABLE_LOAD:
-		return plan_vtable(&plan->vtables, event);
+		return plan_vtable(plan, event);
 	case MLPD_GC_PHASE:
 	case MLPD_GC_MOVES:
 	case MLPD_SYNC:
@@ -73,7 +73,7 @@ static bool plan_event(struct plan *plan, const struct mlpd_event *event)
 	case MLPD_THREAD_START:
 	case MLPD_THREAD_END:
 	case MLPD_THREAD_NAME:
-		return plan_thread_event(&plan->threads, event);
+		return plan_thread_event(plan, event);
 	case MLPD_SAMPLE:
 		return plan_sample_rate(&plan->rate, event);
 	case MLPD_COUNTER_INFO:
@@ -108,23 +108,23 @@ static int make_plans(struct convert *convert, struct mlpd_error *error)
 	if (pass_run(convert->upstream, first, error) < 0)
 		return -1;
 	vec_each(plan, &convert->plans)
-		if (!threads_finish(&(*plan)->threads.threads))
+		if (!threads_finish(&(*plan)->threads))
 			return error_memory(error);
-	return convert->upstream->rewind(convert->upstream, error);
+	return 0;
 }
 
 static void free_plan(struct plan *plan)
 {
 	map_free(&plan->performance);
-	time_map_free(&plan->vtables.by_id);
-	free(plan->vtables.loads.items);
+	time_map_free(&plan->vtables_by_id);
+	free(plan->vtables.items);
 	map_free(&plan->heap.progress);
 	vec_each(moves, &plan->heap.late)
 		free(moves->all.items);
 	table_free(&plan->heap.late);
-	threads_free(&plan->threads.threads);
-	time_map_free(&plan->threads.starts);
-	time_map_free(&plan->threads.names);
+	threads_free(&plan->threads);
+	time_map_free(&plan->thread_starts);
+	time_map_free(&plan->thread_names);
 	map_free(&plan->rate.last_ns);
 	free(plan);
 }
@@ -146,21 +146,24 @@ static int begin_conversion(struct convert *convert, const struct mlpd_event *he
 		return error_changed(error);
 	end_conversion(&convert->run);
 	convert->run = (struct conversion){.plan = convert->plans.items[convert->headers_seen++],
-	                                   .report = &convert->report,
+	                                   .report = convert->report,
 	                                   .batch = &convert->batch,
 	                                   .stacks.stack_size = sizeof(struct callstack),
 	                                   .time_ns = header->time_ns};
-	return convert_header(&convert->run, header) ? 0 : error_memory(error);
+	convert_header(&convert->run, header);
+	return 0;
 }
 
-static bool convert_event(struct conversion *run, const struct mlpd_event *event)
+static void convert_event(struct conversion *run, const struct mlpd_event *event)
 {
 	switch (event->kind) {
 	case MLPD_CLASS_LOAD:
 	case MLPD_VTABLE_LOAD:
-		return convert_vtables_load(run, event);
+		convert_vtables_load(run, event);
+		break;
 	case MLPD_ALLOC:
-		return convert_vtables_use(run, event);
+		convert_vtables_use(run, event);
+		break;
 	case MLPD_GC_PHASE:
 	case MLPD_GC_MOVES:
 	case MLPD_ROOTS:
@@ -168,16 +171,18 @@ static bool convert_event(struct conversion *run, const struct mlpd_event *event
 	case MLPD_HEAP_START:
 	case MLPD_HEAP_OBJECT:
 	case MLPD_HEAP_END:
-		return convert_heap(run, event);
+		convert_heap(run, event);
+		break;
 	case MLPD_THREAD_START:
 	case MLPD_THREAD_END:
 	case MLPD_THREAD_NAME:
 	case MLPD_ENTER:
 	case MLPD_LEAVE:
 	case MLPD_UNWIND:
-		return convert_threads(run, event);
+		convert_threads(run, event);
+		break;
 	default:
-		return convert_emit(run, event);
+		convert_emit(run, event);
 	}
 }
 
@@ -186,17 +191,17 @@ static int next(struct event_source *source, const struct mlpd_event **events, s
 {
 	struct convert *convert = (struct convert *)source;
 	struct conversion *run = &convert->run;
+	struct batch *batch = &convert->batch;
 
-	convert->batch.events.count = 0;
-	arena_reset(&convert->batch.arena);
-	while (!convert->batch.events.count) {
-		const struct mlpd_event *header = convert->header;
-
-		convert->header = NULL;
-		if (header && begin_conversion(convert, header, error) < 0)
-			return -1;
-		if (header)
+	batch->events.count = 0;
+	arena_reset(&batch->arena);
+	while (!batch->events.count && !batch->failed) {
+		if (convert->header) {
+			if (begin_conversion(convert, convert->header, error) < 0)
+				return -1;
+			convert->header = NULL;
 			break;
+		}
 		if (convert->ended)
 			return 0;
 
@@ -206,19 +211,17 @@ static int next(struct event_source *source, const struct mlpd_event **events, s
 		if (!result || (*events)->kind == MLPD_HEADER) {
 			convert->ended = !result;
 			convert->header = result ? *events : NULL;
-			if (!convert_heap_finish(run))
-				return error_memory(error);
-			continue;
-		}
-		if (run->plan->same)
+			convert_heap_finish(run);
+		} else if (run->plan->same) {
 			return 1;
-		for (size_t i = 0; i < *count; i++)
-			if (!convert_event(run, &(*events)[i]))
-				return error_memory(error);
+		} else {
+			for (size_t i = 0; i < *count; i++)
+				convert_event(run, &(*events)[i]);
+		}
 	}
-	*events = convert->batch.events.items;
-	*count = convert->batch.events.count;
-	return 1;
+	*events = batch->events.items;
+	*count = batch->events.count;
+	return batch->failed ? error_memory(error) : 1;
 }
 
 static int rewind_source(struct event_source *source, struct mlpd_error *error)
@@ -229,40 +232,33 @@ static int rewind_source(struct event_source *source, struct mlpd_error *error)
 	convert->headers_seen = 0;
 	convert->header = NULL;
 	convert->ended = false;
-	convert->report = (struct convert_report){0};
+	*convert->report = (struct convert_report){0};
 	return convert->upstream->rewind(convert->upstream, error);
 }
 
-struct convert *convert_open(struct event_source *upstream, uint32_t data_version,
-                             struct mlpd_error *error)
+struct event_source *convert_open(struct event_source *upstream, uint32_t data_version,
+                                  struct convert_report *report, struct mlpd_error *error)
 {
-	struct convert *convert = calloc(1, sizeof(*convert));
+	struct convert *convert = malloc(sizeof(*convert));
 
 	if (!convert) {
 		error_memory(error);
 		return NULL;
 	}
-	convert->source = (struct event_source){.next = next, .rewind = rewind_source};
-	convert->upstream = upstream;
-	convert->data_version = data_version;
-	if (make_plans(convert, error) == 0)
-		return convert;
-	convert_close(convert);
+	*convert = (struct convert){.source = {.next = next, .rewind = rewind_source},
+	                            .upstream = upstream,
+	                            .data_version = data_version,
+	                            .report = report};
+	if (make_plans(convert, error) == 0 && rewind_source(&convert->source, error) == 0)
+		return &convert->source;
+	convert_close(&convert->source);
 	return NULL;
 }
 
-struct event_source *convert_source(struct convert *convert)
+void convert_close(struct event_source *source)
 {
-	return &convert->source;
-}
+	struct convert *convert = (struct convert *)source;
 
-const struct convert_report *convert_report(const struct convert *convert)
-{
-	return &convert->report;
-}
-
-void convert_close(struct convert *convert)
-{
 	if (!convert)
 		return;
 	end_conversion(&convert->run);

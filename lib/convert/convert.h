@@ -51,17 +51,14 @@ struct loss_words {
 
 extern const struct loss_words loss_words[LOSS_COUNT];
 
-struct convert;
-
-/* Reads `upstream` once and rewinds it. `upstream` must outlive the result. NULL on failure. */
-struct convert *convert_open(struct event_source *upstream, uint32_t data_version,
-                             struct mlpd_error *error);
-
-struct event_source *convert_source(struct convert *convert);
-
-const struct convert_report *convert_report(const struct convert *convert);
+/*
+ * Reads `upstream` once and rewinds it. Returns the converted source, which counts its losses in
+ * `report`, or NULL. `upstream` and `report` must outlive the source.
+ */
+struct event_source *convert_open(struct event_source *upstream, uint32_t data_version,
+                                  struct convert_report *report, struct mlpd_error *error);
 
 /* Accepts NULL. */
-void convert_close(struct convert *convert);
+void convert_close(struct event_source *source);
 
 #endif

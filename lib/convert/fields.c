@@ -33,12 +33,6 @@ const struct loss_words loss_words[LOSS_COUNT] = {
 	[LOSS_ROOT_ADDRESS] = {"the address of ", "root"},
 };
 
-enum fit_result {
-	KEPT,
-	DROPPED,
-	NO_MEMORY
-};
-
 static bool lacks(const struct conversion *run, enum feature feature)
 {
 	return !dialect_has(&run->plan->to, feature);
@@ -52,11 +46,6 @@ static bool loses(struct conversion *run, bool present, enum feature feature, en
 	if (lost)
 		run->report->lost[loss]++;
 	return lost;
-}
-
-static enum fit_result drop_if(bool condition)
-{
-	return condition ? DROPPED : KEPT;
 }
 
 static void fit_sample(struct conversion *run, struct mlpd_event *e)
@@ -73,7 +62,7 @@ static void fit_sample(struct conversion *run, struct mlpd_event *e)
 	if (lacks(run, HAS_SAMPLE_THREAD))
 		e->thread = 0;
 	loses(run, sample->kind > MLPD_SAMPLE_CYCLES, HAS_SAMPLE_KIND, LOSS_SAMPLE_KIND);
-	if (plan_gains(run->plan, HAS_SAMPLE_KIND))
+	if (!sample->kind && plan_gains(run->plan, HAS_SAMPLE_KIND))
 		sample->kind = MLPD_SAMPLE_CYCLES;
 	if (loses(run, sample->stack.depth, HAS_SAMPLE_FRAMES, LOSS_SAMPLE_FRAMES))
 		sample->stack = (struct mlpd_stack){0};
@@ -95,13 +84,13 @@ bool plan_counters(struct plan *plan, const struct mlpd_counter_info *info)
 	return true;
 }
 
-static enum fit_result fit_counter_info(struct conversion *run, struct mlpd_counter_info *info)
+static bool fit_counter_info(struct conversion *run, struct mlpd_counter_info *info)
 {
 	struct mlpd_counter *kept = arena_alloc(&run->batch->arena, info->count, sizeof(*kept));
 	size_t count = 0, before = info->count;
 
-	if (!kept)
-		return NO_MEMORY;
+	if (!convert_check(run, kept))
+		return false;
 	for (size_t i = 0; i < before; i++) {
 		struct mlpd_counter counter = info->items[i];
 
@@ -116,24 +105,24 @@ static enum fit_result fit_counter_info(struct conversion *run, struct mlpd_coun
 		kept[count++] = counter;
 	}
 	*info = (struct mlpd_counter_info){kept, count};
-	return drop_if(before && !count);
+	return count || !before;
 }
 
-static enum fit_result fit_counter_values(struct conversion *run, struct mlpd_event *e)
+static bool fit_counter_values(struct conversion *run, struct mlpd_event *e)
 {
 	struct mlpd_counter_values *values = &e->counter_values;
 	struct mlpd_counter_value *kept =
 		arena_alloc(&run->batch->arena, values->count, sizeof(*kept));
 	size_t count = 0, before = values->count;
 
-	if (!kept)
-		return NO_MEMORY;
+	if (!convert_check(run, kept))
+		return false;
 	for (size_t i = 0; i < before; i++)
 		if (!loses(run, map_get(&run->plan->performance, values->items[i].index),
 		           HAS_PERFORMANCE_COUNTERS, LOSS_PERFORMANCE_READING))
 			kept[count++] = values->items[i];
 	if (before && !count)
-		return DROPPED;
+		return false;
 	values->items = kept;
 	values->count = count;
 	if (!lacks(run, HAS_ALL_TIMES)) {
@@ -145,19 +134,19 @@ static enum fit_result fit_counter_values(struct conversion *run, struct mlpd_ev
 		run->report->lost[LOSS_COUNTER_TIME] += time_ns != e->time_ns;
 		e->time_ns = time_ns;
 	}
-	return KEPT;
+	return true;
 }
 
-static enum fit_result fit_phase(struct conversion *run, uint32_t phase)
+static bool fit_phase(struct conversion *run, uint32_t phase)
 {
 	/* If both versions lack mark phases, a mark phase that occurs anyway is kept. */
 	const struct dialect *from = &run->plan->from;
 	bool marks = phase >= MLPD_GC_MARK_START && phase <= MLPD_GC_RECLAIM_END;
 	bool locks = phase == MLPD_GC_STOPPING_LOCKED || phase == MLPD_GC_RESTARTED_UNLOCKED;
 
-	return drop_if(loses(run, marks && dialect_has(from, HAS_MARK_PHASES), HAS_MARK_PHASES,
-	                     LOSS_MARK_PHASE) ||
-	               loses(run, locks, HAS_LOCK_PHASES, LOSS_LOCK_PHASE));
+	if (marks && dialect_has(from, HAS_MARK_PHASES))
+		return !loses(run, true, HAS_MARK_PHASES, LOSS_MARK_PHASE);
+	return !loses(run, locks, HAS_LOCK_PHASES, LOSS_LOCK_PHASE);
 }
 
 static void fit_root(struct conversion *run, struct mlpd_root *root)
@@ -179,18 +168,18 @@ static void fit_root(struct conversion *run, struct mlpd_root *root)
 	}
 }
 
-static enum fit_result fit_roots(struct conversion *run, struct mlpd_roots *roots)
+static bool fit_roots(struct conversion *run, struct mlpd_roots *roots)
 {
 	struct mlpd_root *copy = arena_alloc(&run->batch->arena, roots->count, sizeof(*copy));
 
-	if (!copy)
-		return NO_MEMORY;
+	if (!convert_check(run, copy))
+		return false;
 	for (size_t i = 0; i < roots->count; i++) {
 		copy[i] = roots->items[i];
 		fit_root(run, &copy[i]);
 	}
 	roots->items = copy;
-	return KEPT;
+	return true;
 }
 
 /*
@@ -201,61 +190,63 @@ static void fit_buffer(const struct plan *plan, struct mlpd_buffer *buffer)
 {
 	buffer->variant = MLPD_VARIANT_NONE;
 	if (plan->to.address_mask == UINT32_MAX)
-		buffer->pointer_base = buffer->method_base = plan->some_method;
+		buffer->pointer_base = buffer->method_base = plan->first_method;
 }
 
-static enum fit_result fit_helper(struct conversion *run, uint32_t kind)
+static bool fit_helper(struct conversion *run, uint32_t kind)
 {
 	/* The shifted numbering has no "unknown" kind, and reaches one higher. */
 	bool fits =
 		lacks(run, HAS_SHIFTED_HELPERS) ? kind <= INT8_MAX : kind != MLPD_HELPER_UNKNOWN;
 
 	run->report->lost[LOSS_OUT_OF_RANGE] += !fits;
-	return drop_if(!fits || loses(run, kind == MLPD_HELPER_EXCEPTION_HANDLING,
-	                              HAS_EXCEPTION_HELPERS, LOSS_EXCEPTION_HELPER));
+	return fits && !loses(run, kind == MLPD_HELPER_EXCEPTION_HANDLING, HAS_EXCEPTION_HELPERS,
+	                      LOSS_EXCEPTION_HELPER);
 }
 
-static enum fit_result fit_monitor(struct conversion *run, struct mlpd_event *e)
+static bool fit_monitor(struct conversion *run, struct mlpd_event *e)
 {
 	uint32_t phase = e->monitor.phase;
 
 	if (loses(run, phase < MLPD_MONITOR_CONTENTION || phase > MLPD_MONITOR_FAILED,
 	          HAS_MONITOR_BYTE, LOSS_OUT_OF_RANGE))
-		return DROPPED;
+		return false;
 	/* Old tags allow a backtrace in any phase; old readers expect one only on contention. */
 	if (loses(run, e->flags & MLPD_HAS_STACK && phase != MLPD_MONITOR_CONTENTION,
 	          HAS_MONITOR_BYTE, LOSS_MONITOR_STACK))
 		e->flags &= ~(uint32_t)MLPD_HAS_STACK;
-	return KEPT;
+	return true;
 }
 
-/* The encoder skips a field that the target lacks, so most losses need only be counted. */
-static enum fit_result fit(struct conversion *run, struct mlpd_event *e)
+/*
+ * Returns whether the event is kept. The encoder skips a field that the target lacks, so most
+ * losses need only be counted.
+ */
+static bool fit(struct conversion *run, struct mlpd_event *e)
 {
 	switch (e->kind) {
 	case MLPD_BUFFER:
 		fit_buffer(run->plan, &e->buffer);
-		return KEPT;
+		return true;
 	case MLPD_GC_PHASE:
 		return fit_phase(run, e->gc.phase);
 	case MLPD_GC_RESIZE:
-		return drop_if(loses(run, e->resize.size > UINT32_MAX, HAS_WIDE_RESIZE,
-		                     LOSS_OUT_OF_RANGE));
+		return !loses(run, e->resize.size > UINT32_MAX, HAS_WIDE_RESIZE, LOSS_OUT_OF_RANGE);
 	case MLPD_HANDLE_CREATE:
 	case MLPD_HANDLE_DESTROY:
 		if (loses(run, e->flags & MLPD_HAS_STACK, HAS_HANDLE_STACKS, LOSS_HANDLE_STACK))
 			e->flags &= ~(uint32_t)MLPD_HAS_STACK;
-		return KEPT;
+		return true;
 	case MLPD_IMAGE_LOAD:
 		loses(run, *e->image.mvid, HAS_MVID, LOSS_MVID);
-		return KEPT;
+		return true;
 	case MLPD_ASSEMBLY_LOAD:
 	case MLPD_ASSEMBLY_UNLOAD:
 		loses(run, e->assembly.image, HAS_ASSEMBLY_IMAGE, LOSS_ASSEMBLY_IMAGE);
-		return KEPT;
+		return true;
 	case MLPD_CLAUSE:
 		loses(run, e->clause.object, HAS_CLAUSE_OBJECT, LOSS_CLAUSE_OBJECT);
-		return KEPT;
+		return true;
 	case MLPD_MONITOR:
 		return fit_monitor(run, e);
 	case MLPD_HEAP_OBJECT:
@@ -263,12 +254,12 @@ static enum fit_result fit(struct conversion *run, struct mlpd_event *e)
 			e->heap_object.generation = OLD_GENERATION;
 		if (plan_loses(run->plan, HAS_GENERATION))
 			run->report->lost[LOSS_GENERATION] += e->heap_object.size != 0;
-		return KEPT;
+		return true;
 	case MLPD_ROOTS:
 		return fit_roots(run, &e->roots);
 	case MLPD_SAMPLE:
 		fit_sample(run, e);
-		return KEPT;
+		return true;
 	case MLPD_COUNTER_INFO:
 		return fit_counter_info(run, &e->counter_info);
 	case MLPD_COUNTER_VALUES:
@@ -276,7 +267,7 @@ static enum fit_result fit(struct conversion *run, struct mlpd_event *e)
 	case MLPD_HELPER:
 		return fit_helper(run, e->helper.kind);
 	default:
-		return KEPT;
+		return true;
 	}
 }
 
@@ -301,25 +292,15 @@ static void fit_time(struct conversion *run, struct mlpd_event *e)
 		run->thread = e->thread;
 }
 
-bool convert_emit(struct conversion *run, const struct mlpd_event *event)
+void convert_emit(struct conversion *run, const struct mlpd_event *event)
 {
-	struct batch *batch = run->batch;
+	struct mlpd_event e = *event;
 
-	if (lacks(run, (enum feature)kinds[event->kind].needs) ||
-	    (event->kind == MLPD_IMAGE_UNLOAD && lacks(run, HAS_SAFE_UNLOADS))) {
-		run->report->dropped[event->kind]++;
-		return true;
+	if (lacks(run, (enum feature)kinds[e.kind].needs) ||
+	    (e.kind == MLPD_IMAGE_UNLOAD && lacks(run, HAS_SAFE_UNLOADS))) {
+		run->report->dropped[e.kind]++;
+	} else if (fit(run, &e)) {
+		fit_time(run, &e);
+		convert_check(run, vec_push(&run->batch->events, e));
 	}
-	if (!vec_reserve(&batch->events, batch->events.count + 1))
-		return false;
-
-	struct mlpd_event *e = &batch->events.items[batch->events.count];
-	*e = *event;
-
-	enum fit_result result = fit(run, e);
-	if (result == KEPT) {
-		fit_time(run, e);
-		batch->events.count++;
-	}
-	return result != NO_MEMORY;
 }

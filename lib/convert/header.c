@@ -1,7 +1,6 @@
 /* Builds the header of a converted trace, and measures the sampling rate that old headers omit. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "base/units.h"
 #include "convert/plan.h"
@@ -44,20 +43,18 @@ static uint64_t measure_hz(const struct rate_plan *rate)
 	return (hz + scale / 2) / scale * scale;
 }
 
-static bool invent_args(struct conversion *run)
+static void invent_args(struct conversion *run)
 {
 	uint64_t hz = measure_hz(&run->plan->rate);
-	char args[48];
 
 	if (!hz)
-		return true;
+		return;
 	run->report->measured_hz = hz;
-	snprintf(args, sizeof(args), "log:sample=%" PRIu64, hz);
-	run->header.args = arena_copy(&run->batch->arena, args, strlen(args));
-	return run->header.args;
+	snprintf(run->args, sizeof(run->args), "log:sample=%" PRIu64, hz);
+	run->header.args = run->args;
 }
 
-static bool fill_header(struct conversion *run, const struct mlpd_header *from)
+static void fill_header(struct conversion *run, const struct mlpd_header *from)
 {
 	struct mlpd_header *to = &run->header;
 
@@ -80,26 +77,24 @@ static bool fill_header(struct conversion *run, const struct mlpd_header *from)
 	if (!dialect_header_has_strings(to)) {
 		to->sysid = from->sysid;
 		run->report->lost[LOSS_ARGS] += *from->args || *from->arch || *from->os;
-		return true;
+	} else if (!dialect_header_has_strings(from)) {
+		invent_args(run);
+	} else {
+		to->args = from->args;
+		to->arch = from->arch;
+		to->os = from->os;
 	}
-	if (!dialect_header_has_strings(from))
-		return invent_args(run);
-	to->args = from->args;
-	to->arch = from->arch;
-	to->os = from->os;
-	return true;
 }
 
-bool convert_header(struct conversion *run, const struct mlpd_event *event)
+void convert_header(struct conversion *run, const struct mlpd_event *event)
 {
 	struct mlpd_event header = *event;
 
 	if (run->plan->same) {
 		run->report->kept_variant |= run->plan->from.features != run->plan->to.features;
 	} else {
-		if (!fill_header(run, event->header))
-			return false;
+		fill_header(run, event->header);
 		header.header = &run->header;
 	}
-	return vec_push(&run->batch->events, header);
+	convert_check(run, vec_push(&run->batch->events, header));
 }

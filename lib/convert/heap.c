@@ -6,7 +6,6 @@
  * after the whole of another thread's.
  */
 #include <stdlib.h>
-#include <string.h>
 
 #include "convert/plan.h"
 #include "trace/snapshots.h"
@@ -56,69 +55,66 @@ static bool holds_start(const struct plan *plan)
 	return plan_loses(plan, HAS_ROOTS_IN_SNAPSHOT) || plan_loses(plan, HAS_EMPTY_SNAPSHOTS);
 }
 
-static struct mlpd_root *copy_roots(struct arena *arena, struct mlpd_roots *roots)
+/* The held roots are changed in place, and convert_emit copies them. */
+static void release_roots(struct conversion *run, struct collection *c)
 {
-	struct mlpd_root *copy = arena_alloc(arena, roots->count, sizeof(*copy));
-
-	if (copy && roots->count)
-		memcpy(copy, roots->items, roots->count * sizeof(*copy));
-	roots->items = copy;
-	return copy;
-}
-
-static bool release_roots(struct conversion *run, struct collection *c)
-{
+	bool forward = dialect_has(&run->plan->to, HAS_MOVED_ROOTS);
 	struct map ends = {0};
-	bool ok = !c->roots.count ||
-	          moves_link(&ends, &c->moves, dialect_has(&run->plan->to, HAS_MOVED_ROOTS));
 
-	for (size_t i = 0; ok && i < c->roots.count; i++) {
-		struct mlpd_event *event = &c->roots.items[i];
-		struct mlpd_root *roots = copy_roots(&run->batch->arena, &event->roots);
+	if (c->roots.count)
+		convert_check(run, moves_link(&ends, &c->moves, forward));
+	vec_each(event, &c->roots) {
+		struct mlpd_root *roots = (struct mlpd_root *)event->roots.items;
 
-		for (size_t j = 0; roots && j < event->roots.count; j++)
-			roots[j].object = moves_follow(&ends, roots[j].object);
+		for (size_t i = 0; i < event->roots.count; i++)
+			roots[i].object = moves_follow(&ends, roots[i].object);
 		event->time_ns = c->time_ns;
-		ok = roots && convert_emit(run, event);
+		convert_emit(run, event);
 	}
 	map_free(&ends);
 	c->roots.count = 0;
 	arena_free(&c->arena);
-	return ok;
 }
 
-static bool release_start(struct conversion *run, struct collection *c)
+static void release_start(struct conversion *run, struct collection *c)
 {
 	struct mlpd_event start = {
 		.kind = MLPD_HEAP_START, .time_ns = c->time_ns, .thread = c->thread};
-	bool held = c->start_held;
 
+	if (c->start_held)
+		convert_emit(run, &start);
 	c->start_held = false;
-	return !held || convert_emit(run, &start);
 }
 
 /* Where roots have their new addresses, readers also expect every move before the objects. */
-static bool advance_moves(struct conversion *run, struct collection *c)
+static void advance_moves(struct conversion *run, struct collection *c)
 {
 	const struct moves *late = table_find(&run->plan->heap.late, c->snapshot);
 
 	if (!late)
-		return true;
+		return;
 
 	struct mlpd_event event = {.kind = MLPD_GC_MOVES,
 	                           .time_ns = c->time_ns,
 	                           .thread = c->thread,
 	                           .moves = {late->all.items, late->all.count}};
 	c->moves_advanced = true;
-	return moves_add(&c->moves, late->all.items, late->all.count) && convert_emit(run, &event);
+	convert_check(run, moves_add(&c->moves, late->all.items, late->all.count));
+	convert_emit(run, &event);
 }
 
-static bool begin_objects(struct conversion *run, struct collection *c)
+static void on_object(struct conversion *run, struct collection *c, const struct mlpd_event *event)
 {
-	c->filled = true;
-	if (dialect_has(&run->plan->to, HAS_ROOTS_IN_SNAPSHOT))
-		return release_start(run, c) && advance_moves(run, c) && release_roots(run, c);
-	return release_roots(run, c) && release_start(run, c);
+	if (!c->filled) {
+		if (dialect_has(&run->plan->to, HAS_ROOTS_IN_SNAPSHOT)) {
+			release_start(run, c);
+			advance_moves(run, c);
+		}
+		release_roots(run, c);
+		release_start(run, c);
+		c->filled = true;
+	}
+	convert_vtables_use(run, event);
 }
 
 static void free_collection(struct collection *c)
@@ -128,28 +124,33 @@ static void free_collection(struct collection *c)
 	arena_free(&c->arena);
 }
 
-static bool end_pause(struct conversion *run, struct collection *c)
+static void end_pause(struct conversion *run, struct collection *c)
 {
-	bool ok = release_roots(run, c);
-
+	release_roots(run, c);
 	free_collection(c);
 	*c = (struct collection){
 		.thread = c->thread, .time_ns = c->time_ns, .start_held = c->start_held};
-	return ok;
 }
 
-static bool on_roots(struct conversion *run, struct collection *c, const struct mlpd_event *event)
+static void on_roots(struct conversion *run, struct collection *c, const struct mlpd_event *event)
 {
 	struct mlpd_event held = *event;
 
 	if (plan_loses(run->plan, HAS_ROOT_RANGES))
 		held.roots.collections = run->major_collections;
-	if (!holds_roots(run->plan))
-		return convert_emit(run, &held);
-	return copy_roots(&c->arena, &held.roots) && vec_push(&c->roots, held);
+	if (!holds_roots(run->plan)) {
+		convert_emit(run, &held);
+		return;
+	}
+
+	struct mlpd_root *copy = arena_alloc(&c->arena, held.roots.count, sizeof(*copy));
+	for (size_t i = 0; copy && i < held.roots.count; i++)
+		copy[i] = held.roots.items[i];
+	held.roots.items = copy;
+	convert_check(run, copy && vec_push(&c->roots, held));
 }
 
-static bool on_heap_start(struct conversion *run, struct collection *c,
+static void on_heap_start(struct conversion *run, struct collection *c,
                           const struct mlpd_event *event)
 {
 	/* The moves so far were those of a snapshot that has lost its end. */
@@ -159,66 +160,70 @@ static bool on_heap_start(struct conversion *run, struct collection *c,
 	c->snapshot = ++run->snapshots;
 	c->filled = c->moves_advanced = false;
 	c->start_held = holds_start(run->plan);
-	return c->start_held || convert_emit(run, event);
+	if (!c->start_held)
+		convert_emit(run, event);
 }
 
-static bool on_heap_end(struct conversion *run, struct collection *c,
+static void on_heap_end(struct conversion *run, struct collection *c,
                         const struct mlpd_event *event)
 {
 	c->open = false;
 	if (c->start_held) {
 		c->start_held = false;
 		run->report->lost[LOSS_EMPTY_SNAPSHOT]++;
-		return true;
+		return;
 	}
-	if (!release_roots(run, c))
-		return false;
+	release_roots(run, c);
 	c->moves.all.count = 0;
-	return convert_emit(run, event);
+	convert_emit(run, event);
 }
 
-bool convert_heap(struct conversion *run, const struct mlpd_event *event)
+void convert_heap(struct conversion *run, const struct mlpd_event *event)
 {
 	struct collection *c = table_get(&run->collections, event->thread,
 	                                 (struct collection){.thread = event->thread});
 
-	if (!c)
-		return false;
-	if (event->kind == MLPD_HEAP_OBJECT)
-		return (c->filled || begin_objects(run, c)) && convert_vtables_use(run, event);
-	c->time_ns = event->time_ns;
+	if (!convert_check(run, c))
+		return;
+	if (event->kind != MLPD_HEAP_OBJECT)
+		c->time_ns = event->time_ns;
 	switch (event->kind) {
 	case MLPD_HEAP_START:
-		return on_heap_start(run, c, event);
+		on_heap_start(run, c, event);
+		break;
+	case MLPD_HEAP_OBJECT:
+		on_object(run, c, event);
+		break;
 	case MLPD_HEAP_END:
-		return on_heap_end(run, c, event);
+		on_heap_end(run, c, event);
+		break;
 	case MLPD_ROOTS:
-		return on_roots(run, c, event);
+		on_roots(run, c, event);
+		break;
 	case MLPD_GC_MOVES:
 		if (c->moves_advanced)
-			return true;
-		if (changes_addresses(run->plan) &&
-		    !moves_add(&c->moves, event->moves.items, event->moves.count))
-			return false;
-		return convert_emit(run, event);
+			break;
+		if (changes_addresses(run->plan))
+			convert_check(run,
+			              moves_add(&c->moves, event->moves.items, event->moves.count));
+		convert_emit(run, event);
+		break;
 	default:
 		if (event->kind == MLPD_GC_PHASE && event->gc.phase == MLPD_GC_START &&
 		    event->gc.generation)
 			run->major_collections++;
-		if (snapshots_divides_pauses(event) && !end_pause(run, c))
-			return false;
-		return convert_emit(run, event);
+		if (snapshots_divides_pauses(event))
+			end_pause(run, c);
+		convert_emit(run, event);
 	}
 }
 
-bool convert_heap_finish(struct conversion *run)
+void convert_heap_finish(struct conversion *run)
 {
 	vec_each(c, &run->collections) {
 		run->report->lost[LOSS_EMPTY_SNAPSHOT] += c->start_held;
-		if (!end_pause(run, c))
-			return false;
+		end_pause(run, c);
 	}
-	return true;
 }
 
 void convert_heap_free(struct conversion *run)

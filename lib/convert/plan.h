@@ -1,7 +1,6 @@
 /*
  * The private state and functions of lib/convert. A first pass makes a plan for each process, with
- * what the second pass must know ahead of its place in the file. Every function that returns a bool
- * returns false when memory runs out.
+ * what the second pass must know ahead of its place in the file.
  */
 #ifndef CONVERT_PLAN_H
 #define CONVERT_PLAN_H
@@ -12,22 +11,11 @@
 #include "trace/moves.h"
 #include "trace/threads.h"
 
-struct vtable_plan {
-	struct time_map by_id; /* indexes into loads */
-	VEC(struct mlpd_vtable) loads;
-};
-
 struct heap_plan {
 	bool has_roots;
 	uint64_t snapshots;
 	struct map progress;      /* of each thread through its snapshot */
 	TABLE(struct moves) late; /* by snapshot: the moves that follow its objects */
-};
-
-struct thread_plan {
-	struct threads threads;
-	struct time_map starts;
-	struct time_map names; /* numbers in threads.names */
 };
 
 struct rate_plan {
@@ -41,10 +29,13 @@ struct plan {
 	bool same;              /* the versions are equal, so nothing changes */
 	bool hides_sampling;    /* allocations are sampled, and the target's header cannot say so */
 	struct map performance; /* the set of performance counters' indexes */
-	uint64_t some_method;
-	struct vtable_plan vtables;
+	uint64_t first_method;  /* the first to be compiled; see fit_buffer */
+	VEC(struct mlpd_vtable) vtables; /* in the order of their loads */
+	struct time_map vtables_by_id;   /* indexes into `vtables` */
+	struct threads threads;
+	struct time_map thread_starts;
+	struct time_map thread_names; /* numbers in threads.names */
 	struct heap_plan heap;
-	struct thread_plan threads;
 	struct rate_plan rate;
 };
 
@@ -66,6 +57,7 @@ struct collection {
 struct batch {
 	VEC(struct mlpd_event) events;
 	struct arena arena;
+	bool failed; /* memory ran out */
 };
 
 /* The second pass through one process. */
@@ -75,7 +67,8 @@ struct conversion {
 	struct batch *batch;
 	uint64_t thread, time_ns; /* of the target's open buffer, and its running time */
 	struct mlpd_header header;
-	struct map announced; /* vtables: classes, or indexes into the plan's loads */
+	char args[48];        /* of the header, if the source has none */
+	struct map announced; /* the loads emitted: classes, or indexes into plan->vtables */
 	uint64_t vtable_loads, snapshots, major_collections;
 	TABLE(struct collection) collections; /* by thread */
 	struct callstacks stacks;
@@ -91,28 +84,42 @@ static inline bool plan_gains(const struct plan *plan, enum feature feature)
 	return !dialect_has(&plan->from, feature) && dialect_has(&plan->to, feature);
 }
 
-/* Fits the event's fields to the target and adds it to the batch, or counts it as lost. */
-bool convert_emit(struct conversion *run, const struct mlpd_event *event);
+/* ---- The first pass. Each function returns false when memory runs out. ---- */
+
 bool plan_counters(struct plan *plan, const struct mlpd_counter_info *info);
-
 bool plan_sample_rate(struct rate_plan *rate, const struct mlpd_event *sample);
-bool convert_header(struct conversion *run, const struct mlpd_event *event);
-
-bool plan_vtable(struct vtable_plan *vtables, const struct mlpd_event *load);
-/* For a class load or a vtable load. */
-bool convert_vtables_load(struct conversion *run, const struct mlpd_event *event);
-/* For an allocation or a heap object. */
-bool convert_vtables_use(struct conversion *run, const struct mlpd_event *event);
-
-/* For phases, moves, sync points and snapshot events. convert_heap also handles roots. */
+bool plan_vtable(struct plan *plan, const struct mlpd_event *load);
+/* For phases, moves, sync points and snapshot events. */
 bool plan_heap_event(struct heap_plan *heap, const struct mlpd_event *event);
-bool convert_heap(struct conversion *run, const struct mlpd_event *event);
+/* For a thread's start, end or name. */
+bool plan_thread_event(struct plan *plan, const struct mlpd_event *event);
+
+/* ---- The second pass ---- */
+
+/* Takes and returns whether an allocation has succeeded. If not, the batch fails. */
+static inline bool convert_check(struct conversion *run, bool ok)
+{
+	run->batch->failed |= !ok;
+	return ok;
+}
+
+/* Fits the event's fields to the target and adds it to the batch, or counts it as lost. */
+void convert_emit(struct conversion *run, const struct mlpd_event *event);
+
+void convert_header(struct conversion *run, const struct mlpd_event *event);
+
+/* For a class load or a vtable load. */
+void convert_vtables_load(struct conversion *run, const struct mlpd_event *event);
+/* For an allocation or a heap object. */
+void convert_vtables_use(struct conversion *run, const struct mlpd_event *event);
+
+/* For roots, and the events of plan_heap_event. */
+void convert_heap(struct conversion *run, const struct mlpd_event *event);
 /* Emits the events that are still held back at the end of a process. */
-bool convert_heap_finish(struct conversion *run);
+void convert_heap_finish(struct conversion *run);
 void convert_heap_free(struct conversion *run);
 
-/* For a thread's start, end or name. convert_threads also handles calls. */
-bool plan_thread_event(struct thread_plan *threads, const struct mlpd_event *event);
-bool convert_threads(struct conversion *run, const struct mlpd_event *event);
+/* For calls, and the events of plan_thread_event. */
+void convert_threads(struct conversion *run, const struct mlpd_event *event);
 
 #endif

@@ -4,10 +4,7 @@
 
 #include "record/plan.h"
 
-/*
- * Reads `from` from its start, and accepts a truncated trace. The caller still owns both
- * descriptors.
- */
+/* Reads `from` from its start, and accepts a truncated trace. Closes neither descriptor. */
 int record_convert(const struct record_plan *plan, int from, int to, bool gzip,
                    struct mlpd_error *error);
 
