@@ -1,4 +1,6 @@
 /* mlpd-record: runs a command with the agent in its Mono, and writes the trace. */
+#include <stdlib.h>
+
 #include "record/children.h"
 #include "record/environment.h"
 #include "record/process.h"
@@ -59,8 +61,7 @@ int main(int argc, char **argv)
 
 	bool whole = record_session_run(&file, ring);
 	whole &= record_children_finish(&children, &file);
-	record_children_free(&children);
-	record_file_free(&file);
+	free(file.path);
 	record_plan_free(&plan);
 
 	int status = record_process_status();

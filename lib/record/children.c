@@ -15,36 +15,26 @@
 
 #define MAX_LISTED 5
 
-static void append_escaped(struct out *pattern, const char *text)
-{
-	for (; *text; text++)
-		out_bytes(pattern, *text == '%' ? "%%" : text, *text == '%' ? 2 : 1);
-}
-
 void record_children_name(struct record_children *children, const struct record_file *file,
                           struct ring *ring)
 {
-	const char *path = file->path ? file->path : SETTINGS_USUAL_OUTPUT, *name = basename(path);
+	const char *path = file->path ? file->path : SETTINGS_USUAL_OUTPUT;
+	const char *suffix = record_file_suffix(path);
 	struct out pattern = {0};
-	char here[PATH_MAX];
+	char here[PATH_MAX] = "";
 
-	*children = (struct record_children){.ring = ring, .suffix = record_file_suffix(name)};
-	if (*path != '/') {
-		if (!getcwd(here, sizeof(here)))
-			cli_fail(file->cli, "cannot name the working folder: %s", strerror(errno));
-		out_text(&children->folder, here);
-		out_text(&children->folder, here[1] ? "/" : "");
-	}
-	out_bytes(&children->folder, path, (size_t)(name - path));
-	out_bytes(&children->stem, name, (size_t)(children->suffix - name));
-	out_char(&children->stem, '.');
+	if (*path != '/' && !getcwd(here, sizeof(here)))
+		cli_fail(file->cli, "cannot name the working folder: %s", strerror(errno));
+	*children = (struct record_children){.ring = ring};
+	snprintf(children->suffix, sizeof(children->suffix), "%s", suffix);
+	if (snprintf(children->prefix, PATH_MAX, "%s%s%.*s.", here, strlen(here) > 1 ? "/" : "",
+	             (int)(suffix - path), path) >= PATH_MAX)
+		cli_fail(file->cli, "%s: %s", file->name, strerror(ENAMETOOLONG));
 
-	append_escaped(&pattern, out_string(&children->folder));
-	append_escaped(&pattern, out_string(&children->stem));
-	out_text(&pattern, "%p");
-	out_text(&pattern, children->suffix);
-	if (!*out_string(&pattern) || children->folder.errnum || children->stem.errnum)
-		cli_fail(file->cli, "out of memory");
+	for (const char *c = children->prefix; *c; c++)
+		out_bytes(&pattern, *c == '%' ? "%%" : c, *c == '%' ? 2 : 1);
+	out_format(&pattern, "%%p%s", suffix);
+	cli_check_memory(file->cli, *out_string(&pattern));
 	if (pattern.length >= sizeof(ring->children_output))
 		cli_fail(file->cli, "%s: %s", file->name, strerror(ENAMETOOLONG));
 	memcpy(ring->children_output, pattern.data, pattern.length + 1);
@@ -109,9 +99,9 @@ bool record_children_finish(struct record_children *children, const struct recor
 		char path[PATH_MAX];
 		struct stat status;
 
-		snprintf(path, sizeof(path), "%s%s%d%s", children->folder.data, children->stem.data,
-		         writer, children->suffix);
-		if (writer <= 0 || !is_still_there(child, path, &status))
+		int length = snprintf(path, PATH_MAX, "%s%d%s", children->prefix, writer,
+		                      children->suffix);
+		if (writer <= 0 || length >= PATH_MAX || !is_still_there(child, path, &status))
 			continue;
 		if (++found <= MAX_LISTED)
 			cli_note(file->cli, "another Mono process wrote %s", path);
@@ -125,10 +115,4 @@ bool record_children_finish(struct record_children *children, const struct recor
 		          "the files of %u more processes are neither listed nor converted",
 		          count - RING_CHILDREN);
 	return whole;
-}
-
-void record_children_free(struct record_children *children)
-{
-	out_free(&children->folder);
-	out_free(&children->stem);
 }

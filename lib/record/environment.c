@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -42,8 +43,7 @@ static void find_agent(struct cli *cli, char folder[PATH_MAX])
 
 static void set_variable(struct cli *cli, const char *name, struct out *value)
 {
-	if (!*out_string(value) || setenv(name, value->data, true) < 0)
-		cli_fail(cli, "out of memory");
+	cli_check_memory(cli, *out_string(value) && setenv(name, value->data, true) == 0);
 	out_free(value);
 }
 
@@ -61,10 +61,8 @@ static bool is_mono(const char *command)
 static void add_library(struct out *libraries, const char *folder, const char *name)
 {
 	out_text(libraries, libraries->length ? ":" : "");
-	if (folder && !strchr(folder, ' ')) {
-		out_text(libraries, folder);
-		out_char(libraries, '/');
-	}
+	if (folder && !strchr(folder, ' '))
+		out_format(libraries, "%s/", folder);
 	out_text(libraries, name);
 }
 
@@ -79,10 +77,7 @@ static void set_preloads(struct cli *cli, const struct record_plan *plan, const 
 
 	if (plan->settings.recorded & RECORD_NATIVE) {
 		add_library(&libraries, folder, AGENT);
-		/*
-		 * LD_BIND_NOW would keep the agent from loading into a wrapper program, which has
-		 * no Mono to bind to.
-		 */
+		/* With LD_BIND_NOW the agent could not load into a wrapper, which has no Mono. */
 		unsetenv("LD_BIND_NOW");
 	}
 	if (own && *own)
@@ -104,25 +99,15 @@ void record_environment_prepare(struct cli *cli, struct record_plan *plan, int r
 		cli_fail(cli, OPTIONS_VARIABLE " loads the agent already");
 
 	/* --profile comes first, or some programs that embed Mono would ignore the variable. */
-	out_text(&options, PROFILE);
-	out_text(&options, out_string(&plan->args));
-	out_text(&options, ",shared=");
-	out_signed(&options, ring_id);
+	out_format(&options, PROFILE "%s,shared=%d", out_string(&plan->args), ring_id);
 	if (plan->settings.recorded & RECORD_CALLS)
 		out_text(&options, SETTINGS_NO_AOT);
-	if (own_options && *own_options) {
-		out_char(&options, ' ');
-		out_text(&options, own_options);
-	}
+	if (own_options && *own_options)
+		out_format(&options, " %s", own_options);
 
-	/*
-	 * The agent's folder comes last, since it may hold other versions of the program's
-	 * libraries.
-	 */
-	if (own_path && *own_path) {
-		out_text(&path, own_path);
-		out_char(&path, ':');
-	}
+	/* The agent's folder is last, as it may hold other versions of the program's libraries. */
+	if (own_path && *own_path)
+		out_format(&path, "%s:", own_path);
 	out_text(&path, folder);
 	set_variable(cli, OPTIONS_VARIABLE, &options);
 	set_variable(cli, PATH_VARIABLE, &path);
@@ -191,18 +176,12 @@ static long release_of(char *mono)
 	return *end == '.' ? RELEASE(major, strtol(end + 1, NULL, 10)) : 0;
 }
 
-/*
- * The closest options of an old log profiler, which records calls and allocations unless told not
- * to.
- */
+/* The closest options of an old log profiler, where calls and allocations are on by default. */
 static void stock_options(struct out *out, const struct cli *cli, const struct settings *settings)
 {
 	out_text(out, "--profile=log:");
-	if (settings->sampler) {
-		out_text(out, "sample=cycles/");
-		out_unsigned(out, settings->hz);
-		out_char(out, ',');
-	}
+	if (settings->sampler)
+		out_format(out, "sample=cycles/%" PRIu64 ",", settings->hz);
 	if (settings->snapshots || settings->snapshot_at_exit)
 		out_text(out, "heapshot,");
 	if (settings->recorded & RECORD_COVERAGE)

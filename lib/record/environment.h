@@ -1,7 +1,4 @@
-/*
- * Sets up the environment that loads the agent into the command's Mono, and explains a failure to
- * load.
- */
+/* Sets the variables that load the agent into the command's Mono, and explains a failure. */
 #ifndef RECORD_ENVIRONMENT_H
 #define RECORD_ENVIRONMENT_H
 

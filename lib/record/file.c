@@ -17,10 +17,10 @@
 
 #define MAX_BACKUPS 100
 
-const char *record_file_suffix(const char *name)
+const char *record_file_suffix(const char *path)
 {
-	static const char *const suffixes[] = {".mlpd.gz", ".mlpd", ".gz"};
-	const char *end = name + strlen(name);
+	static const char *const suffixes[] = {RECORD_LONGEST_SUFFIX, ".mlpd", ".gz"};
+	const char *name = basename(path), *end = name + strlen(name);
 
 	for (size_t i = 0; i < COUNT_OF(suffixes); i++)
 		if (strlen(name) > strlen(suffixes[i]) &&
@@ -207,14 +207,14 @@ static int clear_path(const struct record_file *file, struct mlpd_error *error)
 /* Switches to app.PID.mlpd beside app.mlpd. The message is printed under --quiet too. */
 static int use_alternate_path(struct record_file *file, struct mlpd_error *error)
 {
-	const char *suffix = record_file_suffix(basename(file->path));
+	const char *suffix = record_file_suffix(file->path);
+	int length = (int)(suffix - file->path);
 	char *path;
 
-	if (asprintf(&path, "%.*s.%d%s", (int)(suffix - file->path), file->path, getpid(), suffix) <
-	    0)
+	if (asprintf(&path, "%.*s.%d%s", length, file->path, getpid(), suffix) < 0)
 		return error_memory(error);
 	cli_error(file->cli, "%s: taken by another writer; recording into %s", file->name, path);
-	file->requested_path = file->path;
+	free(file->path);
 	file->name = file->path = path;
 	return 0;
 }
@@ -274,10 +274,4 @@ int record_file_close(struct record_file *file, struct mlpd_error *error)
 		result = error_system(error, errno, "cannot write");
 	file->fd = file->spool = -1;
 	return result;
-}
-
-void record_file_free(struct record_file *file)
-{
-	free(file->path);
-	free(file->requested_path);
 }

@@ -14,17 +14,17 @@ struct record_file {
 	struct cli *cli;
 	const struct record_plan *plan;
 	const char *name; /* for messages */
-	char *path;       /* a regular file's path, with links resolved; NULL for a stream */
+	char *path;       /* of a regular file, with links resolved, or NULL; the caller frees it */
 	bool is_stdout;
-	int fd;               /* -1 until a regular file is made */
-	int spool;            /* the trace before conversion, or -1 */
-	struct stat found;    /* the file that was at the path at first; zeroed if none */
-	char *requested_path; /* the requested path, if another recording took it and `path` differs
-	                       */
+	int fd;            /* -1 until a regular file is made */
+	int spool;         /* the trace before conversion, or -1 */
+	struct stat found; /* the file that was at the path at first; zeroed if none */
 };
 
-/* Points to the name's extension if that is a trace's extension, or else to the name's end. */
-const char *record_file_suffix(const char *name);
+#define RECORD_LONGEST_SUFFIX ".mlpd.gz"
+
+/* Points to the path's extension if that is a trace's extension, or else to the path's end. */
+const char *record_file_suffix(const char *path);
 
 /* Makes sure that the trace can be written. A failure ends the program. */
 void record_file_open(struct record_file *file, struct cli *cli, const struct record_plan *plan);
@@ -36,7 +36,5 @@ int record_file_begin(struct record_file *file, struct mlpd_error *error);
 int record_file_update(struct record_file *file, struct mlpd_error *error);
 
 int record_file_close(struct record_file *file, struct mlpd_error *error);
-
-void record_file_free(struct record_file *file);
 
 #endif

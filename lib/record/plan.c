@@ -2,6 +2,7 @@
 #include "record/plan.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,13 +28,6 @@ struct record_request {
 	bool coverage;
 	const char *data_version, *delay, *duration, *pid;
 };
-
-static void add(struct record_plan *plan, const char *option, const char *value)
-{
-	out_char(&plan->args, ',');
-	out_text(&plan->args, option);
-	out_text(&plan->args, value);
-}
 
 static bool is_number(const char *word)
 {
@@ -68,7 +62,7 @@ static const char *rate(struct cli *cli, const char *option, const char *text)
 	return *text ? text : DEFAULT_HZ;
 }
 
-static void add_event(struct record_plan *plan, struct cli *cli, const char *text)
+static void add_event(struct out *args, struct cli *cli, const char *text)
 {
 	size_t length = strcspn(text, "/");
 	char name[32];
@@ -77,13 +71,11 @@ static void add_event(struct record_plan *plan, struct cli *cli, const char *tex
 	if (!settings_find_event(name))
 		choices_refuse(choices_of_words(settings_events), cli, "event", "event", text,
 		               length);
-	add(plan, "sample=", name);
-	out_char(&plan->args, '/');
-	out_text(&plan->args, rate(cli, "event", text[length] == '/' ? text + length + 1 : ""));
+	out_format(args, ",sample=%s/%s", name,
+	           rate(cli, "event", text[length] ? text + length + 1 : ""));
 }
 
-static void add_sampler(struct record_plan *plan, struct cli *cli,
-                        const struct record_request *request)
+static void add_sampler(struct out *args, struct cli *cli, const struct record_request *request)
 {
 	bool other_mode = request->calls.count || request->alloc || request->heapshots.count ||
 	                  request->coverage || request->native;
@@ -91,98 +83,84 @@ static void add_sampler(struct record_plan *plan, struct cli *cli,
 	if ((request->cpu && request->wall) || (request->event && (request->cpu || request->wall)))
 		cli_misuse(cli, "a trace has one kind of samples: give --cpu, --wall or --event");
 	if (request->event)
-		add_event(plan, cli, request->event);
+		add_event(args, cli, request->event);
 	else if (request->wall)
-		add(plan, "sample-real=", rate(cli, "wall", request->wall));
+		out_format(args, ",sample-real=%s", rate(cli, "wall", request->wall));
 	else if (request->cpu || !other_mode)
-		add(plan, "sample=", rate(cli, "cpu", request->cpu ? request->cpu : ""));
+		out_format(args, ",sample=%s", rate(cli, "cpu", request->cpu ? request->cpu : ""));
 }
 
 /* Mono unquotes MONO_ENV_OPTIONS and hosts do not, so unsafe characters become the wildcard `?`. */
-static void add_calls(struct record_plan *plan, const struct strvec *globs)
+static void add_calls(struct out *args, const struct strvec *globs)
 {
 	for (size_t i = 0; i < globs->count; i++) {
 		if (!*globs->items[i]) {
-			add(plan, "calls", "");
+			out_text(args, ",calls");
 			return;
 		}
 	}
 	for (size_t i = 0; i < globs->count; i++) {
-		add(plan, "calls=", "");
+		out_text(args, ",calls=");
 		for (const char *c = globs->items[i]; *c; c++)
-			out_bytes(&plan->args, strchr(UNSAFE ",", *c) ? "?" : c, 1);
+			out_bytes(args, strchr(UNSAFE ",", *c) ? "?" : c, 1);
 	}
 }
 
-static void add_mean(struct record_plan *plan, struct cli *cli, const char *option,
-                     const char *text)
+static void add_mean(struct out *args, struct cli *cli, const char *option, const char *text)
 {
 	uint64_t mean;
 
 	if (!settings_read_size(text, &mean) || !mean)
 		cli_misuse(cli, "--%s takes a size such as 4096 or 512k, not '%s'", option, text);
-	add(plan, option, "=");
-	out_unsigned(&plan->args, mean);
+	out_format(args, ",%s=%" PRIu64, option, mean);
 }
 
-static void add_alloc(struct record_plan *plan, struct cli *cli,
-                      const struct record_request *request)
-{
-	if (*request->alloc)
-		add_mean(plan, cli, "alloc", request->alloc);
-	else
-		add(plan, "alloc,gchandle,finalization", "");
-}
-
-static void add_heapshot(struct record_plan *plan, struct cli *cli, const char *when)
+static void add_heapshot(struct out *args, struct cli *cli, const char *when)
 {
 	size_t digits = strspn(when, DIGITS);
 
-	if (!*when || strcasecmp(when, "major") == 0) {
-		add(plan, "heapshot", "");
-	} else if (strcasecmp(when, "exit") == 0) {
-		add(plan, "heapshot-on-shutdown", "");
-	} else if (strcasecmp(when, "ondemand") == 0) {
-		add(plan, "heapshot=ondemand", "");
-	} else if (digits && strcasecmp(when + digits, "gc") == 0) {
-		add(plan, "heapshot=", "");
-		out_bytes(&plan->args, when, digits);
-		out_text(&plan->args, "gc");
-	} else if (digits || *when == '.') {
-		add(plan, "heapshot=", "");
-		out_signed(&plan->args, cli_duration(cli, "heapshot", when) / NS_PER_MS);
-		out_text(&plan->args, "ms");
-	} else {
+	if (!*when || strcasecmp(when, "major") == 0)
+		out_text(args, ",heapshot");
+	else if (strcasecmp(when, "exit") == 0)
+		out_text(args, ",heapshot-on-shutdown");
+	else if (strcasecmp(when, "ondemand") == 0)
+		out_text(args, ",heapshot=ondemand");
+	else if (digits && strcasecmp(when + digits, "gc") == 0)
+		out_format(args, ",heapshot=%.*sgc", (int)digits, when);
+	else if (digits || *when == '.')
+		out_format(args, ",heapshot=%" PRId64 "ms",
+		           cli_duration(cli, "heapshot", when) / NS_PER_MS);
+	else
 		cli_misuse(cli,
 		           "--heapshot takes major, exit, ondemand, or a period such as 3gc or "
 		           "500ms, not '%s'",
 		           when);
-	}
 }
 
-static void add_modes(struct record_plan *plan, struct cli *cli,
-                      const struct record_request *request)
+static void add_modes(struct out *args, struct cli *cli, const struct record_request *request)
 {
-	out_text(&plan->args, ALWAYS_RECORDED);
-	add_sampler(plan, cli, request);
-	add_calls(plan, &request->calls);
-	if (request->alloc)
-		add_alloc(plan, cli, request);
+	out_text(args, ALWAYS_RECORDED);
+	add_sampler(args, cli, request);
+	add_calls(args, &request->calls);
+	if (request->alloc && *request->alloc)
+		add_mean(args, cli, "alloc", request->alloc);
+	else if (request->alloc)
+		out_text(args, ",alloc,gchandle,finalization");
 	if (request->native && *request->native)
-		add_mean(plan, cli, "native", request->native);
+		add_mean(args, cli, "native", request->native);
 	else if (request->native)
-		add(plan, "native", "");
+		out_text(args, ",native");
 	for (size_t i = 0; i < request->heapshots.count; i++)
-		add_heapshot(plan, cli, request->heapshots.items[i]);
+		add_heapshot(args, cli, request->heapshots.items[i]);
 	if (request->coverage)
-		add(plan, "coverage", "");
+		out_text(args, ",coverage");
 	/* `zip` is for the further Mono processes, which write their own files. */
 	if (cli->gzip)
-		add(plan, "zip", "");
+		out_text(args, ",zip");
 	for (size_t i = 0; i < request->agent.count; i++) {
 		if (strpbrk(request->agent.items[i], UNSAFE))
 			cli_misuse(cli, "--agent cannot pass on spaces, quotes or backslashes");
-		add(plan, request->agent.items[i], "");
+		out_format(args, ",%s", request->agent.items[i]);
 	}
 }
 
@@ -229,7 +207,7 @@ static void choose_version(struct record_plan *plan, struct cli *cli, uint32_t v
 		         plan->lacks_samples ? "samples; they need 4, and their stacks 6"
 		                             : "the stacks of samples; they need 6");
 	if (settings->sampler && dialect_has(&dialect, HAS_FRAME_OFFSETS))
-		add(plan, "offsets", "");
+		out_text(&plan->args, ",offsets");
 	if (version != (coverage ? SETTINGS_COVERAGE_VERSION : MLPD_MAX_DATA_VERSION))
 		plan->convert_to = version;
 }
@@ -304,7 +282,7 @@ void record_plan_read(struct record_plan *plan, struct cli *cli, const struct to
 		           "Start the program with 'mlpd-record --paused -- COMMAND', and send "
 		           "SIGUSR1 to mlpd-record to start and stop recording",
 		           request.pid);
-	add_modes(plan, cli, &request);
+	add_modes(&plan->args, cli, &request);
 	parse_agent_options(plan, cli);
 	parse_times(plan, cli, &request);
 	if (request.data_version)

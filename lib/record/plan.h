@@ -15,10 +15,7 @@ struct record_plan {
 	int64_t delay_ns, duration_ns;
 };
 
-/*
- * Also initializes `cli`. Wrong usage, or a hardware event that the machine lacks, ends the
- * program.
- */
+/* Also initializes `cli`. Wrong usage or an unavailable hardware event ends the program. */
 void record_plan_read(struct record_plan *plan, struct cli *cli, const struct tool *tool, int argc,
                       char **argv);
 

@@ -25,8 +25,7 @@ static struct {
 	int64_t duration_ns;
 	bool leads_session;
 	pid_t command;
-	_Atomic pid_t
-		target; /* gets forwarded signals: the command, then a Mono that outlives it */
+	_Atomic pid_t target;  /* of forwarded signals: the command, then a Mono that outlives it */
 	_Atomic int forwarded; /* the latest signal that was forwarded */
 	_Atomic int status;    /* as from waitpid */
 	_Atomic bool ended, childless, given_up;
@@ -79,10 +78,7 @@ static void die_by_signal(int number)
 
 static void forward_signal(int number, const siginfo_t *info)
 {
-	/*
-	 * A terminal signals the whole process group, but sends a hangup only to the session's
-	 * leader.
-	 */
+	/* A terminal signals the whole process group, but hangs up only the session's leader. */
 	bool from_terminal = info->si_code == SI_KERNEL;
 	bool target_has_signal = from_terminal ? !(number == SIGHUP && process.leads_session)
 	                                       : info->si_pid == process.target;
@@ -244,10 +240,7 @@ static void adopt(struct cli *cli, pid_t owner)
 
 	process.adopted = true;
 	process.target = is_descendant(owner) ? owner : 0;
-	/*
-	 * A shell that is killed by a signal does not forward the signal to the program that it
-	 * waits for.
-	 */
+	/* A shell that a signal kills does not forward it to the program that it waits for. */
 	if (process.target && WIFSIGNALED(status) && WTERMSIG(status) == process.forwarded)
 		kill(owner, WTERMSIG(status));
 	else

@@ -9,10 +9,7 @@
 #include "record/plan.h"
 #include "ring/ring.h"
 
-/*
- * With `divert`, the command's standard output goes to our standard error. A failure ends the
- * program.
- */
+/* With `divert`, the command's output goes to our standard error. A failure ends the program. */
 void record_process_start(struct cli *cli, const struct record_plan *plan, struct ring *ring,
                           int ring_id, bool divert);
 

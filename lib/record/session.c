@@ -1,7 +1,6 @@
 /* The main loop of mlpd-record: waits for the agent, drains the ring and announces pauses. */
 #include "record/session.h"
 
-#include <time.h>
 #include <unistd.h>
 
 #include "base/monotonic.h"

@@ -54,14 +54,11 @@ static void list_contents(struct out *out, const struct record_plan *plan, const
 	for (enum ring_counter i = 0; i < RING_COUNTERS; i++) {
 		if (i == COUNTER_COVERAGE || (!counters[i] && !was_asked_for(plan, i)))
 			continue;
-		out_text(out, out->length ? ", " : "");
-		out_unsigned(out, counters[i]);
-		out_text(out, (i == COUNTER_ALLOCS && plan->settings.alloc_mean) ||
-		                              (i == COUNTER_BLOCKS && plan->settings.native_mean)
-		                      ? " sampled "
-		                      : " ");
-		out_text(out, modes[i].noun);
-		out_text(out, counters[i] == 1 ? "" : "s");
+
+		bool sampled = (i == COUNTER_ALLOCS && plan->settings.alloc_mean) ||
+		               (i == COUNTER_BLOCKS && plan->settings.native_mean);
+		out_format(out, "%s%" PRIu64 " %s%s%s", out->length ? ", " : "", counters[i],
+		           sampled ? "sampled " : "", modes[i].noun, counters[i] == 1 ? "" : "s");
 	}
 	if (counters[COUNTER_COVERAGE])
 		out_text(out, out->length ? ", coverage" : "coverage");
