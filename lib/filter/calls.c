@@ -14,8 +14,7 @@ struct filter_thread {
 	struct callstack stack;
 	bool is_shown;   /* the stack's frames are open in the output too */
 	bool keeps_wait; /* the start of the open lock wait is in the output */
-	/* How many frames from the root have been in the output, so that their calls are counted.
-	 */
+	/* How many frames from the root have been in the output, and so count as calls. */
 	size_t counted;
 	/* The depth of the stack at the first frame that matches a pattern, or 0 if none does. */
 	size_t included_depth, excluded_depth;
@@ -35,14 +34,20 @@ void filter_state_keep(struct filter_state *state, const struct mlpd_event *even
 	state->failed |= !vec_push(&state->events, *event);
 }
 
+void filter_state_select(struct filter_state *state, const struct mlpd_event *event)
+{
+	state->selected = true;
+	filter_state_keep(state, event);
+}
+
 void filter_state_annotate(struct filter_state *state, const struct mlpd_event *like,
-                           struct annotation annotation)
+                           enum annotation_kind kind, uint64_t value)
 {
 	struct mlpd_event event = {.time_ns = like->time_ns, .thread = like->thread};
 
 	if (!kind_exists(&state->process->dialect, MLPD_SYMBOL))
 		return;
-	state->failed |= !annotation_write(&event, annotation, &state->arena);
+	state->failed |= !annotation_write(&event, (struct annotation){kind, value}, &state->arena);
 	filter_state_keep(state, &event);
 }
 
@@ -135,8 +140,7 @@ static void show_stack(struct filter_state *state, struct filter_thread *thread,
 	for (size_t depth = 0; depth < stack->frames.count; depth++) {
 		keep_call(state, stack, MLPD_ENTER, depth, time_ns);
 		if (depth + 1 == context)
-			filter_state_annotate(state, &now,
-			                      (struct annotation){ANNOTATION_AGAIN, 0});
+			filter_state_annotate(state, &now, ANNOTATION_AGAIN, 0);
 	}
 	thread->counted = stack->frames.count;
 	thread->is_shown = state->selected = true;
@@ -175,8 +179,7 @@ static void advance_time(struct filter_state *state, struct filter_thread *threa
 	if (!wants_calls(state, stack, stack_match(thread), time_ns))
 		hide_stack(state, thread, previous_ns);
 	else if (!thread->is_shown)
-		show_stack(state, thread,
-		           previous_ns > state->from_ns ? previous_ns : state->from_ns);
+		show_stack(state, thread, MAX(previous_ns, state->from_ns));
 	if (time_ns >= state->to_ns)
 		hide_stack(state, thread, state->to_ns);
 }
@@ -214,8 +217,7 @@ static void on_leave(struct filter_state *state, struct filter_thread *thread,
 		filter_state_keep(state, e);
 	if (!depth)
 		thread->is_shown = false;
-	if (thread->counted > depth)
-		thread->counted = depth;
+	thread->counted = MIN(thread->counted, depth);
 	if (thread->included_depth > depth)
 		thread->included_depth = 0;
 	if (thread->excluded_depth > depth)
@@ -250,12 +252,6 @@ bool filter_state_keeps_event(struct filter_state *state, uint32_t open_frames_m
 	return name_matches_keep(&state->matches, TARGET_METHOD, match);
 }
 
-static void keep_selected(struct filter_state *state, const struct mlpd_event *e)
-{
-	state->selected = true;
-	filter_state_keep(state, e);
-}
-
 /* Keeps the event. If the output hides the open frames, they become the event's backtrace. */
 static void keep_with_stack(struct filter_state *state, const struct filter_thread *thread,
                             const struct mlpd_event *e)
@@ -274,7 +270,7 @@ static void keep_with_stack(struct filter_state *state, const struct filter_thre
 		*(struct mlpd_stack *)kind_stack(&copy) =
 			(struct mlpd_stack){.methods = methods, .depth = view.depth};
 	}
-	keep_selected(state, &copy);
+	filter_state_select(state, &copy);
 }
 
 /*
@@ -318,7 +314,7 @@ static void follow_change(struct filter_state *state, struct filter_thread *thre
 		if (thread->stack.wait.is_open
 		            ? thread->keeps_wait
 		            : filter_state_keeps_event(state, stack_match(thread), e))
-			keep_selected(state, e);
+			filter_state_select(state, e);
 		break;
 	case STACK_END_THREAD:
 		end_thread(state, thread);
@@ -375,7 +371,7 @@ static void follow_steps(struct filter_thread *thread, struct filter_state_steps
 		left_ns -= step->elapsed_ns;
 		frames[depth] = (struct call_frame){.method = step->method};
 		depth += 2 * (size_t)enters - 1;
-		counted = depth < counted ? depth : counted;
+		counted = MIN(depth, counted);
 	}
 	thread->counted = thread->is_shown ? depth : counted;
 	stack->frames.count = depth;
@@ -417,8 +413,7 @@ void filter_state_steps(struct filter_state *state, struct filter_state_steps *s
 		bool thread_ends = state->thread_known && state->thread.last_ns < state->to_ns;
 
 		follow_steps(thread, steps,
-		             steps->end - steps->next > KIND_MAX_RUN ? steps->next + KIND_MAX_RUN
-		                                                     : steps->end,
+		             steps->next + MIN(steps->end - steps->next, KIND_MAX_RUN),
 		             thread_ends ? state->thread.last_ns : state->to_ns);
 		before.end = steps->next;
 		if (thread->is_shown)

@@ -31,11 +31,13 @@ static inline bool filter_state_in_window(const struct filter_state *state, uint
 	return time_ns >= state->from_ns && time_ns < state->to_ns;
 }
 
+/* Both output the event, and filter_state_select also notes that the selection has matched. */
 void filter_state_keep(struct filter_state *state, const struct mlpd_event *event);
+void filter_state_select(struct filter_state *state, const struct mlpd_event *event);
 
 /* Outputs an annotation with the time and thread of `like`, if the version can hold it. */
 void filter_state_annotate(struct filter_state *state, const struct mlpd_event *like,
-                           struct annotation annotation);
+                           enum annotation_kind kind, uint64_t value);
 
 bool filter_state_keeps_thread(struct filter_state *state, uint64_t id, uint64_t time_ns);
 

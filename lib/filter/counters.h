@@ -14,9 +14,9 @@ struct baseline_value {
 struct counter_baseline {
 	TABLE(struct baseline_value) all; /* by index */
 	struct intern text;
-	uint64_t first_in_window,
-		first_in_window_ns; /* the earliest event from the window on; from 1 */
-	uint64_t count;
+	uint64_t count;           /* of the events so far in this pass */
+	uint64_t first_in_window; /* that count at the earliest event from the window's start on */
+	uint64_t first_in_window_ns;
 };
 
 /* Call in the first pass with every event of counter values. False when memory runs out. */

@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "trace/pass.h"
-#include "wire/kinds.h"
 
 #define KEPT_EVENTS 192 /* per output batch */
 
@@ -37,10 +36,10 @@ static int plan_batch(void *context, const struct mlpd_event *events, size_t cou
 		int64_t since_ns = (int64_t)(e->time_ns - zero_ns);
 		struct gc_step gc;
 
-		first_ns = since_ns < first_ns ? since_ns : first_ns;
+		first_ns = MIN(first_ns, since_ns);
 		if (e->flags & MLPD_HAS_STEPS)
 			since_ns = (int64_t)(e->call.last_ns - zero_ns);
-		last_ns = since_ns > last_ns ? since_ns : last_ns;
+		last_ns = MAX(last_ns, since_ns);
 		if ((e == events || e->thread != e[-1].thread) &&
 		    !map_set(&filter->thread_ids, e->thread, 1))
 			return error_memory(error);
@@ -119,37 +118,24 @@ static void write_annotations(struct filter *filter, const struct mlpd_event *li
 	bool windowed = state->from_ns || state->to_ns != UINT64_MAX;
 
 	if (state->from_ns)
-		filter_state_annotate(state, like,
-		                      (struct annotation){ANNOTATION_FROM, state->from_ns});
+		filter_state_annotate(state, like, ANNOTATION_FROM, state->from_ns);
 	if (state->to_ns != UINT64_MAX)
-		filter_state_annotate(state, like,
-		                      (struct annotation){ANNOTATION_TO, state->to_ns});
+		filter_state_annotate(state, like, ANNOTATION_TO, state->to_ns);
 
 	if (filter->plan->blocks.peak_ns && !state->process->peak_ns)
-		filter_state_annotate(
-			state, like,
-			(struct annotation){ANNOTATION_PEAK, filter->plan->blocks.peak_ns});
+		filter_state_annotate(state, like, ANNOTATION_PEAK, filter->plan->blocks.peak_ns);
 
 	/* Without this annotation, a limit on a dropped kind would pass as a recorded zero. */
 	uint64_t dropped =
 		filter->index.kinds & KINDS_ALL & ~(state->types | KINDS_NAMING | KINDS_NATIVE);
 	if (dropped)
-		filter_state_annotate(state, like,
-		                      (struct annotation){ANNOTATION_WITHOUT, dropped});
+		filter_state_annotate(state, like, ANNOTATION_WITHOUT, dropped);
 
 	/* The samples that show an address to be a wait may be among those dropped. */
 	if (state->types & KIND_BIT(MLPD_SAMPLE) &&
 	    (windowed || matches->given[TARGET_THREAD] || matches->given[TARGET_METHOD]))
 		vec_each(ip, &state->process->idle.waits)
-			filter_state_annotate(state, like,
-			                      (struct annotation){ANNOTATION_IDLE, *ip});
-}
-
-static void keep_if(struct filter_state *state, const struct mlpd_event *e, bool kept)
-{
-	state->selected |= kept;
-	if (kept)
-		filter_state_keep(state, e);
+			filter_state_annotate(state, like, ANNOTATION_IDLE, *ip);
 }
 
 static void on_sample(struct filter *filter, const struct mlpd_event *e)
@@ -158,10 +144,10 @@ static void on_sample(struct filter *filter, const struct mlpd_event *e)
 
 	if (!(state->types & KIND_BIT(MLPD_SAMPLE)) || !filter_state_in_window(state, e->time_ns))
 		return;
-	if (filter_state_keeps_thread(state, thread_of(e), e->time_ns))
-		keep_if(state, e, filter_state_keeps_sampled(state, e));
-	else if (!thread_of(e))
-		filter->threadless_samples++;
+	if (!filter_state_keeps_thread(state, thread_of(e), e->time_ns))
+		filter->threadless_samples += !thread_of(e);
+	else if (filter_state_keeps_sampled(state, e))
+		filter_state_select(state, e);
 }
 
 /* A pause stops every thread, so thread patterns do not apply to GC events. */
@@ -178,7 +164,8 @@ static void on_gc_event(struct filter *filter, const struct mlpd_event *e)
 		if (!dialect_has(&state->process->dialect, HAS_ROOT_RANGES))
 			types |= KIND_BIT(MLPD_GC_PHASE);
 	}
-	keep_if(state, e, types & KIND_BIT(e->kind) && filter_state_in_window(state, gc.cycle_ns));
+	if (types & KIND_BIT(e->kind) && filter_state_in_window(state, gc.cycle_ns))
+		filter_state_select(state, e);
 }
 
 static void on_naming_event(struct filter *filter, const struct mlpd_event *e)
@@ -231,9 +218,8 @@ static int on_event(struct filter *filter, const struct mlpd_event *e, struct ml
 		on_sample(filter, e);
 	else if (bit & KINDS_COVERAGE && state->types & bit)
 		filter_state_keep(state, e);
-	else
-		keep_if(state, &copy,
-		        state->types & bit && filter_state_in_window(state, e->time_ns));
+	else if (state->types & bit && filter_state_in_window(state, e->time_ns))
+		filter_state_select(state, &copy);
 	state->selected |= bit & KINDS_COVERAGE & filter->selection->types;
 	return 0;
 }
@@ -339,9 +325,10 @@ int filter_open(struct filter *filter, struct event_source *upstream, struct sel
 {
 	struct filter_state *state = &filter->state;
 	struct pass first = {.batch = plan_batch, .context = filter};
-	struct pass blocks = {begin_blocks, plan_blocks, end_blocks, filter};
+	struct pass blocks = {
+		.begin = begin_blocks, .batch = plan_blocks, .end = end_blocks, .context = filter};
 
-	*filter = (struct filter){.source = {next, rewind_filter},
+	*filter = (struct filter){.source = {.next = next, .rewind = rewind_filter},
 	                          .upstream = upstream,
 	                          .selection = selection,
 	                          .state = filter_state_create()};

@@ -80,9 +80,8 @@ void native_filter_on_event(struct native_filter *blocks, struct filter_state *s
 	bool allocates = e->kind == KIND_MALLOC;
 
 	if (plan & KEPT_ALLOC) {
-		state->selected = true;
 		state->failed |= !map_set(&blocks->shown, e->thread, 1);
-		filter_state_keep(state, e);
+		filter_state_select(state, e);
 		return;
 	}
 	if (plan & KEPT_FREE)
