@@ -88,7 +88,7 @@ static struct frame_rule find_native_rule(struct cached_rule *cached, bool mixed
 	if (!mixed || (pc >= (uintptr_t)hidden_start && pc < (uintptr_t)hidden_end))
 		return function.rule;
 	if (file.path == cfi_file((uintptr_t)find_native_rule).path)
-		cached->kind = FRAME_KIND_AGENT;
+		cached->kind = CODE_KIND_AGENT;
 	else
 		cached->id =
 			native_functions_id(function.size ? function.start : pc, function.size) &
@@ -101,7 +101,7 @@ static __attribute__((noinline)) struct cached_rule find_rule(uintptr_t pc, bool
 	struct code_range method = find_method(pc - 1, !mixed);
 	struct cached_rule cached = {.pc = pc,
 	                             .id = method.id & MAX_ID,
-	                             .kind = method.id ? FRAME_KIND_MANAGED : FRAME_KIND_NATIVE};
+	                             .kind = method.id ? CODE_KIND_MANAGED : CODE_KIND_NATIVE};
 	struct frame_rule rule = method.id
 	                                 ? prologue_rule((const uint8_t *)method.start, method.size)
 	                                 : find_native_rule(&cached, mixed);
@@ -151,21 +151,21 @@ static inline void add_frame(struct unwinder *unwinder, struct unwind_frame *las
 }
 
 /* Appends the fresh frames to the kept frames, and returns the kind of the last frame. */
-static ALWAYS_INLINE enum frame_kind join(struct unwinder *unwinder, size_t kept, size_t fresh,
-                                          bool mixed, struct encoded_stack *frames)
+static ALWAYS_INLINE enum code_kind join(struct unwinder *unwinder, size_t kept, size_t fresh,
+                                         bool mixed, struct encoded_stack *frames)
 {
 	struct unwind_frame last = kept ? unwinder->stack[kept - 1] : (struct unwind_frame){0};
 
 	while (fresh--) {
 		const struct unwind_frame *frame = &unwinder->fresh[fresh];
 
-		if (mixed && frame->id && frame->kind == FRAME_KIND_NATIVE &&
-		    last.kind == FRAME_KIND_MANAGED)
+		if (mixed && frame->id && frame->kind == CODE_KIND_NATIVE &&
+		    last.kind == CODE_KIND_MANAGED)
 			add_frame(unwinder, &last, METHOD_TRANSITION);
 		if (frame->id)
 			add_frame(unwinder, &last, frame->id);
-		if (mixed && (frame->id || frame->kind == FRAME_KIND_AGENT) &&
-		    last.kind != FRAME_KIND_AGENT)
+		if (mixed && (frame->id || frame->kind == CODE_KIND_AGENT) &&
+		    last.kind != CODE_KIND_AGENT)
 			last.kind = frame->kind;
 		unwinder->stack[kept++] = (struct unwind_frame){.slot = frame->slot,
 		                                                .pc = frame->pc,
@@ -264,8 +264,8 @@ bool unwind_mixed(struct unwinder *unwinder, struct registers r, struct encoded_
 	if (unlikely(!whole))
 		unwinder->fresh[fresh++] = (struct unwind_frame){.id = METHOD_TRUNCATED};
 
-	enum frame_kind kind = join(unwinder, whole ? kept : 0, fresh, true, frames);
+	enum code_kind kind = join(unwinder, whole ? kept : 0, fresh, true, frames);
 	if (unlikely(!whole))
 		unwinder->count = 0;
-	return kind != FRAME_KIND_AGENT;
+	return kind != CODE_KIND_AGENT;
 }

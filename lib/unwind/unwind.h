@@ -27,10 +27,10 @@ static ALWAYS_INLINE struct registers unwind_caller(const uintptr_t *frame)
 /* Hides from stacks a function of the agent that only forwards a call of the program's. */
 #define UNWIND_HIDDEN __attribute__((section("mlpd_hidden")))
 
-enum frame_kind {
-	FRAME_KIND_NATIVE,
-	FRAME_KIND_MANAGED,
-	FRAME_KIND_AGENT
+enum code_kind {
+	CODE_KIND_NATIVE,
+	CODE_KIND_MANAGED,
+	CODE_KIND_AGENT
 };
 
 #define RULE_ID_BITS 30
@@ -49,7 +49,7 @@ struct cached_rule {
 
 _Static_assert(sizeof(struct cached_rule) == sizeof(uintptr_t) + 8,
                "the bit-fields fill two words");
-_Static_assert(FRAME_KIND_AGENT < 1 << RULE_KIND_BITS, "every frame_kind fits");
+_Static_assert(CODE_KIND_AGENT < 1 << RULE_KIND_BITS, "every code_kind fits");
 _Static_assert(FRAME_LAST < 1 << RULE_BASE_BITS, "every frame_base fits");
 _Static_assert(FRAME_UNKNOWN == 0, "a rule that does not fit keeps the base 0");
 
@@ -57,7 +57,7 @@ struct unwind_frame {
 	const uintptr_t *slot; /* where the return address is on the stack */
 	uintptr_t pc;
 	uint32_t id;
-	enum frame_kind kind; /* after `join`: the last frame's so far, or the agent's if any is */
+	enum code_kind kind; /* after `join`: the last frame's so far, or the agent's if any is */
 	uint32_t depth, length; /* used of `methods` and `bytes`, up to and including this frame */
 };
 
