@@ -1,7 +1,6 @@
 /* The agent's entry point, its threads, and the shutdown for each way in which a program ends. */
 #include "agent/agent.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <mono/metadata/appdomain.h>
 #include <signal.h>
@@ -96,11 +95,6 @@ bool agent_spawn_isolated(void *(*work)(void *), int fd, pthread_t *thread)
 			"close_range or unshare; mlpd-record needs neither");
 	}
 	return isolation.succeeded;
-}
-
-void (*agent_find_mono_function(const char *name))(void)
-{
-	return (void (*)(void))dlsym(RTLD_DEFAULT, name);
 }
 
 static void stop_walking(void)

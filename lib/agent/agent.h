@@ -19,6 +19,10 @@
 
 #define AGENT_SWITCHES 64
 #define AGENT_THREAD_NAME "mlpd agent"
+#define OBJECT_ALIGNMENT ((size_t)8)
+
+/* The default model can call malloc on a thread's first access. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 /* The first parameter of every Mono callback. The agent keeps no state in this parameter. */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the macro declares a parameter */
@@ -64,9 +68,6 @@ bool agent_spawn_isolated(void *(*work)(void *), int fd, pthread_t *thread);
 
 /* Whether agent_spawn or agent_spawn_isolated started the thread with this id. */
 bool agent_owns_thread(uint64_t id);
-
-/* Looks up a function that only some versions of Mono have. NULL if it is missing. */
-void (*agent_find_mono_function(const char *name))(void);
 
 /* Each sets the Mono callbacks of the file that it is named after, as the settings ask. */
 void calls_install(void);

@@ -4,8 +4,6 @@
 #include "agent/gc_events.h"
 #include "unwind/backtrace.h"
 
-#define ALIGNMENT 8
-
 static void put_event(struct agent_thread *thread, struct mlpd_event *event,
                       enum ring_counter counter)
 {
@@ -42,8 +40,7 @@ static void on_allocation(PROFILER, MonoObject *object)
 	if (!thread)
 		return;
 
-	uint64_t size =
-		((uint64_t)mono_object_get_size(object) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+	uint64_t size = roundup(mono_object_get_size(object), OBJECT_ALIGNMENT);
 	if (mean && !poisson_sampler_select(&thread->objects, mean, size))
 		return;
 	if (mean)

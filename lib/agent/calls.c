@@ -31,7 +31,7 @@ static uint64_t switch_time(struct agent_thread *thread, uint32_t epoch, uint32_
 
 void calls_catch_up(struct agent_thread *thread)
 {
-	size_t depth = thread->depth < recorded_depth ? thread->depth : recorded_depth;
+	size_t depth = MIN(thread->depth, recorded_depth);
 	uint32_t epoch = agent.epoch;
 
 	for (size_t i = depth; thread->epoch & 1 && i--;)
@@ -127,8 +127,7 @@ void calls_install(void)
 {
 	if (!agent_records(RECORD_CALLS))
 		return;
-	recorded_depth = agent.settings.call_depth < MLPD_MAX_FRAMES ? agent.settings.call_depth
-	                                                             : MLPD_MAX_FRAMES;
+	recorded_depth = MIN(agent.settings.call_depth, MLPD_MAX_FRAMES);
 	callspec_check();
 	mono_profiler_set_call_instrumentation_filter_callback(agent.handle, filter_method);
 	mono_profiler_set_method_enter_callback(agent.handle, on_enter);

@@ -17,6 +17,15 @@ extern struct clock {
 
 void clock_init(void);
 
+/* Reads one of the system's clocks. Safe in a signal handler. */
+static inline uint64_t clock_read_ns(clockid_t id)
+{
+	struct timespec time = {0};
+
+	clock_gettime(id, &time);
+	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
 static inline uint64_t clock_ns(void)
 {
 #ifdef __x86_64__

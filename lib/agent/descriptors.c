@@ -14,7 +14,7 @@
 #endif
 #define UNSHARE_FIRST (1U << 1)
 
-static _Thread_local bool isolated __attribute__((tls_model("initial-exec")));
+static THREAD_LOCAL bool isolated;
 
 static bool isolate_by_range(int kept)
 {

@@ -6,7 +6,7 @@
 #ifndef AGENT_DESCRIPTORS_H
 #define AGENT_DESCRIPTORS_H
 
-#include <stdbool.h>
+#include "agent/agent.h"
 
 /*
  * Gives the calling thread its own table, which holds only the descriptor `kept` (-1 for none).

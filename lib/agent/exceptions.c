@@ -5,6 +5,8 @@
  * and foreach. The generated code first tests whether a callback is set, though. So unless all
  * clauses are wanted, the agent sets the callback only while an exception is in flight.
  */
+#include <dlfcn.h>
+
 #include "agent/methods.h"
 #include "unwind/backtrace.h"
 
@@ -96,7 +98,7 @@ void exceptions_install(void)
 		return;
 
 	/* Mono 5 lacks this call, and reports only the clauses that an exception runs. */
-	void (*enable_clauses)(void) = agent_find_mono_function("mono_profiler_enable_clauses");
+	void (*enable_clauses)(void) = dlsym(RTLD_DEFAULT, "mono_profiler_enable_clauses");
 	if (enable_clauses)
 		enable_clauses();
 	mono_profiler_set_exception_throw_callback(agent.handle, on_throw);

@@ -1,6 +1,7 @@
 /* The collector's callbacks, most of which run while the world is stopped. */
 #include "agent/gc_events.h"
 
+#include <dlfcn.h>
 #include <mono/metadata/appdomain.h>
 #include <mono/metadata/mono-gc.h>
 
@@ -10,7 +11,6 @@
 #include "agent/thread.h"
 
 #define LIST_ITEMS 64
-#define ALIGNMENT 8
 
 _Static_assert(ENUMS_AGREE(MONO_GC_EVENT_START, MLPD_GC_START) &&
                        ENUMS_AGREE(MONO_GC_EVENT_END, MLPD_GC_END) &&
@@ -200,7 +200,7 @@ static int on_object(MonoObject *object, MonoClass *klass, uintptr_t size, uintp
 {
 	struct mlpd_heap_object record = {.object = (uintptr_t)object,
 	                                  .vtable = (uintptr_t)mono_object_get_vtable(object),
-	                                  .size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT,
+	                                  .size = roundup(size, OBJECT_ALIGNMENT),
 	                                  .generation = (uint32_t)mono_gc_get_generation(object),
 	                                  .count = count};
 
@@ -269,8 +269,7 @@ void gc_events_install(void)
 {
 	/* In Mono 5 the callback that has the parameter `serial` is set by another function. */
 	__typeof__(mono_profiler_set_gc_event_callback) *set_phase_callback =
-		(__typeof__(set_phase_callback))agent_find_mono_function(
-			"mono_profiler_set_gc_event2_callback");
+		dlsym(RTLD_DEFAULT, "mono_profiler_set_gc_event2_callback");
 	MonoProfilerHandle handle = agent.handle;
 
 	/* Boehm is the collector without generations. */

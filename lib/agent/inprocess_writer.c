@@ -76,7 +76,7 @@ static void catch_termination(int number)
 		signal(number, on_term);
 }
 
-static const char *expand(const char *pattern, struct out *path)
+static void expand(const char *pattern, struct out *path)
 {
 	time_t now = time(NULL);
 	char stamp[32];
@@ -96,13 +96,6 @@ static const char *expand(const char *pattern, struct out *path)
 		else
 			out_char(path, *pattern);
 	}
-	return out_string(path);
-}
-
-static void add_pid(struct out *path)
-{
-	out_char(path, '.');
-	out_signed(path, getpid());
 }
 
 /* A child that inherits our options finds the file locked, and appends its pid to the name. */
@@ -116,7 +109,7 @@ static int open_file(struct out *path)
 	if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
 		return ftruncate(fd, 0) < 0 ? -1 : fd;
 	close(fd);
-	add_pid(path);
+	out_format(path, ".%d", getpid());
 	return open(out_string(path), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
 }
 
@@ -166,7 +159,7 @@ static int open_output(const char *output, struct ring *shared)
 
 	expand(*output == '+' || *output == '|' ? output + 1 : output, &path);
 	if (*output == '+')
-		add_pid(&path);
+		out_format(&path, ".%d", getpid());
 	if (shared) {
 		fd = create_listed_file(out_string(&path), shared);
 	} else if (strcmp(output, "-") == 0) {

@@ -60,14 +60,12 @@ static bool make_header(const char *args)
 	struct mlpd_header header;
 	struct encoder encoder;
 	struct out bytes = {0};
-	struct timespec wall;
 
 	mlpd_header_init(&header,
 	                 agent_records(RECORD_COVERAGE) ? SETTINGS_COVERAGE_VERSION
 	                                                : MLPD_MAX_DATA_VERSION,
 	                 NULL);
-	clock_gettime(CLOCK_REALTIME, &wall);
-	header.start_ms = (uint64_t)wall.tv_sec * 1000 + (uint64_t)wall.tv_nsec / 1000000;
+	header.start_ms = clock_read_ns(CLOCK_REALTIME) / NS_PER_MS;
 	header.start_ns = header.zero_ns = clock_ns();
 	header.timer_overhead_ns = (uint32_t)(clock_ns() - header.start_ns);
 	header.pointer_size = sizeof(void *);

@@ -18,7 +18,7 @@
  */
 static const bool *started = &(const bool){false};
 
-static _Thread_local bool ignoring __attribute__((tls_model("initial-exec")));
+static THREAD_LOCAL bool ignoring;
 
 /* The state that `begin` saves for one intercepted call, and `end` restores. */
 struct interception {

@@ -64,8 +64,7 @@ static void *serve(void *unused)
 		if ((atomic_exchange(&agent.ring->snapshot_requests, 0) || timed) &&
 		    !agent.ring->ended)
 			gc_events_request_snapshot();
-		monotonic_wait(&agent.ring->wake_agent,
-		               snapshot_due_ns < reading_due_ns ? snapshot_due_ns : reading_due_ns);
+		monotonic_wait(&agent.ring->wake_agent, MIN(snapshot_due_ns, reading_due_ns));
 	}
 	counters_read();
 	inprocess_writer_name_functions();

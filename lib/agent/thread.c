@@ -3,9 +3,8 @@
 
 #include <sys/mman.h>
 
-_Thread_local struct agent_thread *thread_current __attribute__((tls_model("initial-exec")));
-
-_Thread_local bool thread_ended __attribute__((tls_model("initial-exec")));
+THREAD_LOCAL struct agent_thread *thread_current;
+THREAD_LOCAL bool thread_ended;
 
 static pthread_key_t key;
 

@@ -31,10 +31,10 @@ struct agent_thread {
 };
 
 /* NULL until the thread's first event. */
-extern _Thread_local struct agent_thread *thread_current __attribute__((tls_model("initial-exec")));
+extern THREAD_LOCAL struct agent_thread *thread_current;
 
 /* The thread's destructors have run, so nothing would free the result of another thread_create. */
-extern _Thread_local bool thread_ended __attribute__((tls_model("initial-exec")));
+extern THREAD_LOCAL bool thread_ended;
 
 bool thread_init(void);
 
@@ -73,7 +73,7 @@ static inline struct agent_thread *thread_recording(void)
 /* Keeps the thread's time from going back, as it could on a processor whose counter lags. */
 static inline uint64_t thread_at(struct agent_thread *thread, uint64_t time_ns)
 {
-	return thread->last_ns = time_ns > thread->last_ns ? time_ns : thread->last_ns;
+	return thread->last_ns = MAX(time_ns, thread->last_ns);
 }
 
 static inline uint64_t thread_now(struct agent_thread *thread)

@@ -85,11 +85,6 @@ int64_t match_names(const struct candidates *candidates, const char *pattern, bo
 	return count;
 }
 
-static size_t least(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
-
 size_t match_distance(const char *pattern, const char *text)
 {
 	const size_t edit = MATCH_EDIT, addition = 1;
@@ -104,9 +99,9 @@ size_t match_distance(const char *pattern, const char *text)
 		for (size_t j = 1; j <= length; j++) {
 			bool same = tolower((unsigned char)pattern[i]) ==
 			            tolower((unsigned char)text[j - 1]);
-			size_t best = least(row[j] + edit, row[j - 1] + addition);
+			size_t best = MIN(row[j] + edit, row[j - 1] + addition);
 
-			best = least(best, diagonal + (same ? 0 : edit));
+			best = MIN(best, diagonal + (same ? 0 : edit));
 			diagonal = row[j];
 			row[j] = best;
 		}
@@ -150,26 +145,22 @@ static void list_nearest(const struct candidates *candidates, const char *patter
 	vec_each(name, &candidates->names) {
 		struct near_name near = {*name, SIZE_MAX};
 
-		each_form(form, *name, candidates->qualified, &forms)
-			near.distance = least(near.distance, match_distance(pattern, form));
+		each_form(form, *name, candidates->qualified, &forms) {
+			size_t distance = match_distance(pattern, form);
+
+			near.distance = MIN(near.distance, distance);
+		}
 		rank(nearest, near);
 	}
-	for (size_t i = 0; i < NEAREST && nearest[i].name; i++) {
-		out_text(out, i ? ", '" : "'");
-		out_text(out, nearest[i].name);
-		out_char(out, '\'');
-	}
+	for (size_t i = 0; i < NEAREST && nearest[i].name; i++)
+		out_format(out, "%s'%s'", i ? ", " : "", nearest[i].name);
 	out_free(&forms);
 }
 
 void match_complain(const struct candidates *candidates, const char *noun, const char *pattern,
                     struct out *out)
 {
-	out_text(out, "no ");
-	out_text(out, noun);
-	out_text(out, " matches '");
-	out_text(out, pattern);
-	out_text(out,
-	         candidates->names.count ? "'; the nearest names are " : "'; the trace names none");
+	out_format(out, "no %s matches '%s'; %s", noun, pattern,
+	           candidates->names.count ? "the nearest names are " : "the trace names none");
 	list_nearest(candidates, pattern, out);
 }

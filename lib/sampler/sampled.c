@@ -50,8 +50,7 @@ void sampled_remove(struct sampled_thread *thread)
 	size_t slot = atomic_exchange(&slot_by_tid[thread->tid], 0);
 
 	slots[slot] = NULL;
-	if (slot < lowest_free)
-		lowest_free = slot;
+	lowest_free = MIN(lowest_free, slot);
 	stream_close(&thread->stream);
 	free(thread->cached.words.items);
 	free(thread);
@@ -90,9 +89,8 @@ uint64_t sampled_consume_due(struct sampled_thread *thread, uint64_t clock_time_
 /* Measures the caller's CPU time, since being descheduled is no reason to stop writing. */
 static bool has_written_too_long(uint64_t *began_ns)
 {
-	uint64_t now_ns = 0;
+	uint64_t now_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 
-	task_read_clock(0, TASK_CLOCK_EXACT, &now_ns);
 	if (!*began_ns)
 		*began_ns = now_ns;
 	return now_ns - *began_ns > MAX_WRITING_NS;
@@ -111,8 +109,7 @@ void sampled_write(struct sampled_thread *thread, const struct mlpd_sample *samp
 			caveats_add(&agent.ring->caveats, CAVEAT_THROTTLED, left);
 			break;
 		}
-		if (time_ns - (left - 1) * spacing_ns > thread->last_ns)
-			thread->last_ns = time_ns - (left - 1) * spacing_ns;
+		thread->last_ns = MAX(thread->last_ns, time_ns - (left - 1) * spacing_ns);
 		event.time_ns = thread->last_ns;
 		if (stream_put(&thread->stream, &event))
 			thread->stream.chunk->counters[COUNTER_SAMPLES]++;

@@ -33,9 +33,8 @@ static uint64_t count_cpu_samples(struct sampled_thread *thread, bool from_event
 
 	/* The perf event's clock is not quite the thread's, so its signal may come early. */
 	uint64_t due = sampled_due(thread, cpu_ns + sampled_period_ns() / 2);
-	thread->deferred += thread->timer.stride ? thread->timer.stride : 1;
-	if (thread->deferred > due)
-		thread->deferred = due;
+	thread->deferred += MAX(thread->timer.stride, 1);
+	thread->deferred = MIN(thread->deferred, due);
 	return thread->deferred;
 }
 
@@ -51,27 +50,20 @@ static uint64_t count_samples(struct sampled_thread *thread, bool from_event, ui
 	}
 }
 
-static uint64_t own_cpu_ns(void)
-{
-	uint64_t cpu_ns = 0;
-
-	task_read_clock(0, TASK_CLOCK_EXACT, &cpu_ns);
-	return cpu_ns;
-}
-
 /* False if the thread is being throttled, or no walker is free. */
 static bool write_samples(struct sampled_thread *thread, uint64_t count, siginfo_t *info,
                           ucontext_t *context)
 {
-	uint64_t began_ns = sample_timers_have_events() ? thread->signalled_ns : own_cpu_ns(),
-		 ended_ns = began_ns;
+	uint64_t began_ns = sample_timers_have_events() ? thread->signalled_ns
+	                                                : clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+	uint64_t ended_ns = began_ns;
 	struct walker *walker = began_ns >= thread->rest_until_ns ? walker_acquire() : NULL;
 
 	if (!walker)
 		return false;
 	if (!stopped) {
 		walk_interrupted(walker, info, context);
-		ended_ns = own_cpu_ns();
+		ended_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 		thread->walk_ns = (thread->walk_ns * (WALKS_IN_MEAN - 1) + ended_ns - began_ns) /
 		                  WALKS_IN_MEAN;
 
@@ -80,7 +72,7 @@ static bool write_samples(struct sampled_thread *thread, uint64_t count, siginfo
 	}
 	walker_release(walker);
 	if (count > 1)
-		ended_ns = own_cpu_ns();
+		ended_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 	thread->rest_until_ns = ended_ns + SAMPLED_REST_PER_COST * (ended_ns - began_ns);
 	return true;
 }

@@ -49,14 +49,14 @@ static void serve_requests(bool recording)
 /* Runs the job if it is due, and schedules the next run at a multiple of the period. */
 static void run_job(uint64_t *due_ns, void (*job)(void), uint64_t period_ns, uint64_t rest)
 {
-	uint64_t now_ns = monotonic_ns(), before_ns = 0, after_ns = 0;
+	uint64_t now_ns = monotonic_ns();
 
 	if (now_ns < *due_ns)
 		return;
-	task_read_clock(0, TASK_CLOCK_EXACT, &before_ns);
+
+	uint64_t before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 	job();
-	task_read_clock(0, TASK_CLOCK_EXACT, &after_ns);
-	now_ns += (after_ns - before_ns) * rest;
+	now_ns += (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns) * rest;
 	*due_ns = now_ns - now_ns % period_ns + period_ns;
 }
 
@@ -72,7 +72,7 @@ static void record_while_on(uint32_t epoch)
 			scan_due_ns = 0;
 		run_job(&scan_due_ns, thread_scan_run, SCAN_PERIOD_NS, SCAN_REST);
 		run_job(&wall_due_ns, wall_tick, sampled_period_ns(), WALL_REST);
-		monotonic_wait(&wakeups, wall_due_ns < scan_due_ns ? wall_due_ns : scan_due_ns);
+		monotonic_wait(&wakeups, MIN(wall_due_ns, scan_due_ns));
 	}
 	if (agent.settings.sampler == SAMPLER_WALL)
 		wall_tick();

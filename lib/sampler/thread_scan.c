@@ -35,14 +35,6 @@ static struct sampled_thread others = {.stream = {.use = CHUNK_FOR_SAMPLES, .thr
                                        .needs_name = true};
 static uint64_t listed_ns;
 
-static uint64_t process_cpu_ns(void)
-{
-	struct timespec time = {0};
-
-	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
-}
-
 /*
  * A thread that is shorter than a period must have a fair chance of a sample, so the first sample
  * comes after a fraction of a period. Steps of the golden ratio spread the fractions more evenly
@@ -166,8 +158,7 @@ static bool count_time(struct sampled_thread *thread)
 	bool alive = sampled_read_clock(thread->tid, &cpu_ns) && cpu_ns >= thread->scanned_ns;
 
 	if (!alive)
-		cpu_ns = thread->signalled_ns > thread->scanned_ns ? thread->signalled_ns
-		                                                   : thread->scanned_ns;
+		cpu_ns = MAX(thread->signalled_ns, thread->scanned_ns);
 	listed_ns += cpu_ns - thread->scanned_ns;
 	thread->scanned_ns = cpu_ns;
 	return alive;
@@ -203,7 +194,7 @@ static void check_signal(void)
 /* The process's clock is read first, so that the time left over for `others` is never too high. */
 static void count_all(bool keep_timers)
 {
-	uint64_t process_ns = process_cpu_ns();
+	uint64_t process_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
 	size_t kept = 0;
 
 	thread_scan_each(name_if_sampled);
@@ -250,7 +241,8 @@ static bool can_skip_scan(void)
 		if (thread->signalled_ns > thread->scanned_ns)
 			signalled_ns += thread->signalled_ns - thread->scanned_ns;
 	}
-	return process_cpu_ns() - last_process_ns < signalled_ns + UNSAMPLED_NS;
+	return clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - last_process_ns <
+	       signalled_ns + UNSAMPLED_NS;
 }
 
 void thread_scan_run(void)
@@ -287,7 +279,7 @@ void thread_scan_begin(void)
 	add_new_threads();
 	thread_scan_each(restart);
 	listed_ns = 0;
-	count_from(&others, process_cpu_ns());
+	count_from(&others, clock_read_ns(CLOCK_PROCESS_CPUTIME_ID));
 }
 
 bool thread_scan_is_urgent(void)

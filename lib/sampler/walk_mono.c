@@ -21,7 +21,7 @@
 static sigset_t handled_before;
 static sem_t mono_sampler_named;
 static void (*_Atomic monos_handler)(int, siginfo_t *, void *);
-static _Thread_local struct walker *walking __attribute__((tls_model("initial-exec")));
+static THREAD_LOCAL struct walker *walking;
 
 static uintptr_t pc_of(const ucontext_t *context)
 {
