@@ -1,7 +1,7 @@
 /* Records managed allocations: all of them, or a random sample. */
 #include "agent/allocs.h"
 
-#include "agent/gc_events.h"
+#include "agent/survivors.h"
 #include "unwind/backtrace.h"
 
 static void put_event(struct agent_thread *thread, struct mlpd_event *event,
@@ -43,8 +43,8 @@ static void on_allocation(PROFILER, MonoObject *object)
 	uint64_t size = roundup(mono_object_get_size(object), OBJECT_ALIGNMENT);
 	if (mean && !poisson_sampler_select(&thread->objects, mean, size))
 		return;
-	if (mean)
-		gc_events_track_object(object);
+	if (mean && agent_records(RECORD_MOVES))
+		survivors_add((uintptr_t)object);
 
 	struct mlpd_alloc alloc = {.vtable = (uintptr_t)mono_object_get_vtable(object),
 	                           .object = (uintptr_t)object,

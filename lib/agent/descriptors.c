@@ -14,7 +14,7 @@
 #endif
 #define UNSHARE_FIRST (1U << 1)
 
-static THREAD_LOCAL bool isolated;
+THREAD_LOCAL bool descriptors_are_isolated;
 
 static bool isolate_by_range(int kept)
 {
@@ -45,11 +45,6 @@ static bool isolate_by_list(int kept)
 
 bool descriptors_isolate(int kept)
 {
-	isolated = isolate_by_range(kept) || isolate_by_list(kept);
-	return isolated;
-}
-
-bool descriptors_are_isolated(void)
-{
-	return isolated;
+	descriptors_are_isolated = isolate_by_range(kept) || isolate_by_list(kept);
+	return descriptors_are_isolated;
 }

@@ -15,6 +15,6 @@
 bool descriptors_isolate(int kept);
 
 /* Whether descriptors_isolate has succeeded on the calling thread. */
-bool descriptors_are_isolated(void);
+extern THREAD_LOCAL bool descriptors_are_isolated;
 
 #endif

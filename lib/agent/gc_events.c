@@ -72,12 +72,6 @@ void gc_events_snapshot_now(void)
 	gc_events_serve_request();
 }
 
-void gc_events_track_object(MonoObject *object)
-{
-	if (agent_records(RECORD_MOVES))
-		survivors_add((uintptr_t)object);
-}
-
 /*
  * With sampled allocations, only the moves of sampled objects are written. They are written while
  * recording is stopped too, since a snapshot may yet come. Readers also rely on each collection

@@ -2,12 +2,7 @@
 #ifndef AGENT_GC_EVENTS_H
 #define AGENT_GC_EVENTS_H
 
-#include <mono/metadata/object.h>
-
 void gc_events_install(void);
-
-/* Has a sampled object's moves recorded. Call on the thread that allocated the object. */
-void gc_events_track_object(MonoObject *object);
 
 /* Asks the finalizer thread for a collection with a snapshot. Any thread may call this. */
 void gc_events_request_snapshot(void);

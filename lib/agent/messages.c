@@ -65,7 +65,7 @@ void messages_print(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
-	if (!descriptors_are_isolated()) {
+	if (!descriptors_are_isolated) {
 		write_line(text);
 	} else if (has_messenger) {
 		pthread_mutex_lock(&handover);

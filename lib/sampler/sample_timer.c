@@ -27,8 +27,7 @@
 /* The CPU timer, which samples time in the kernel, fires at least this many times in a period. */
 #define TIMER_TICKS_PER_PERIOD 10
 
-static bool have_events;
-static size_t armed, limit;
+struct sample_timers sample_timers;
 
 static int open_event(pid_t tid, uint64_t period_ns)
 {
@@ -70,12 +69,12 @@ void sample_timers_init(void)
 {
 	bool hardware = agent.settings.sampler == SAMPLER_EVENT;
 	size_t descriptors = soft_limit(RLIMIT_NOFILE);
-	int probe = descriptors_are_isolated() && (hardware || !agent.settings.timers)
+	int probe = descriptors_are_isolated && (hardware || !agent.settings.timers)
 	                    ? open_event(gettid(), NS_PER_SECOND)
 	                    : -1;
 
-	have_events = probe >= 0;
-	if (have_events)
+	sample_timers.have_events = probe >= 0;
+	if (sample_timers.have_events)
 		close(probe);
 	else if (hardware && (errno == ENOENT || errno == EOPNOTSUPP))
 		messages_print(
@@ -84,26 +83,11 @@ void sample_timers_init(void)
 	else if (hardware)
 		messages_print("cannot count a hardware event: %s; taking no samples",
 		               strerror(errno));
-	limit = soft_limit(RLIMIT_SIGPENDING) / PENDING_SIGNALS_PER_TIMER;
-	if (limit > MAX_ARMED)
-		limit = MAX_ARMED;
-	if (have_events && limit + SPARE_DESCRIPTORS > descriptors)
+
+	size_t limit = soft_limit(RLIMIT_SIGPENDING) / PENDING_SIGNALS_PER_TIMER;
+	if (sample_timers.have_events && limit + SPARE_DESCRIPTORS > descriptors)
 		limit = descriptors > SPARE_DESCRIPTORS ? descriptors - SPARE_DESCRIPTORS : 0;
-}
-
-bool sample_timers_have_events(void)
-{
-	return have_events;
-}
-
-size_t sample_timers_armed(void)
-{
-	return armed;
-}
-
-size_t sample_timers_limit(void)
-{
-	return limit;
+	sample_timers.limit = MIN(limit, MAX_ARMED);
 }
 
 static bool start_timer(struct sample_timer *timer, pid_t tid)
@@ -129,11 +113,11 @@ void sample_timer_arm(struct sample_timer *timer, pid_t tid, uint64_t first_ns)
 {
 	enum sampler sampler = agent.settings.sampler;
 
-	if (sample_timer_is_armed(timer) || armed >= limit)
+	if (sample_timer_is_armed(timer) || sample_timers.armed >= sample_timers.limit)
 		return;
 	if (sampler == SAMPLER_WALL || first_ns < MIN_ONE_SHOT_NS)
 		first_ns = MIN_ONE_SHOT_NS;
-	timer->event = have_events ? open_event(tid, first_ns) : -1;
+	timer->event = sample_timers.have_events ? open_event(tid, first_ns) : -1;
 	timer->has_event = timer->event >= 0;
 	if (sampler == SAMPLER_CPU)
 		sample_timer_fire_soon(timer);
@@ -142,7 +126,7 @@ void sample_timer_arm(struct sample_timer *timer, pid_t tid, uint64_t first_ns)
 	if (sampler == SAMPLER_CPU || (sampler == SAMPLER_WALL && !timer->has_event))
 		timer->has_timer = start_timer(timer, tid);
 	if (sample_timer_is_armed(timer))
-		armed++;
+		sample_timers.armed++;
 }
 
 void sample_timer_repeat(struct sample_timer *timer, uint64_t stride)
@@ -157,7 +141,7 @@ void sample_timer_repeat(struct sample_timer *timer, uint64_t stride)
 void sample_timer_disarm(struct sample_timer *timer)
 {
 	if (sample_timer_is_armed(timer))
-		armed--;
+		sample_timers.armed--;
 	if (timer->has_timer)
 		timer_delete(timer->timer);
 	if (timer->has_event)

@@ -27,15 +27,14 @@ struct sample_timer {
 	timer_t timer;
 };
 
+extern struct sample_timers {
+	bool have_events; /* threads get perf events */
+	size_t armed;     /* how many threads have armed timers */
+	size_t limit;     /* how many the resource limits of the process allow */
+} sample_timers;
+
 /* Call on the sampling thread, after descriptors_isolate has succeeded or failed. */
 void sample_timers_init(void);
-
-/* Whether threads get perf events. */
-bool sample_timers_have_events(void);
-
-/* How many threads have armed timers, and how many the resource limits of the process allow. */
-size_t sample_timers_armed(void);
-size_t sample_timers_limit(void);
 
 static inline bool sample_timer_is_armed(const struct sample_timer *timer)
 {

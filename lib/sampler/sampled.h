@@ -55,8 +55,8 @@ static inline uint64_t sampled_period_ns(void)
 /* Without perf events only a kernel tick can interrupt a thread, so CPU time counts in ticks. */
 static inline bool sampled_read_clock(pid_t tid, uint64_t *cpu_ns)
 {
-	return task_read_clock(
-		tid, sample_timers_have_events() ? TASK_CLOCK_EXACT : TASK_CLOCK_TICKS, cpu_ns);
+	return task_read_clock(tid, sample_timers.have_events ? TASK_CLOCK_EXACT : TASK_CLOCK_TICKS,
+	                       cpu_ns);
 }
 
 /* How many periods one signal must stand for, to keep to SAMPLED_REST_PER_COST. */

@@ -54,8 +54,8 @@ static uint64_t count_samples(struct sampled_thread *thread, bool from_event, ui
 static bool write_samples(struct sampled_thread *thread, uint64_t count, siginfo_t *info,
                           ucontext_t *context)
 {
-	uint64_t began_ns = sample_timers_have_events() ? thread->signalled_ns
-	                                                : clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+	uint64_t began_ns = sample_timers.have_events ? thread->signalled_ns
+	                                              : clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 	uint64_t ended_ns = began_ns;
 	struct walker *walker = began_ns >= thread->rest_until_ns ? walker_acquire() : NULL;
 

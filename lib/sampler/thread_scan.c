@@ -68,7 +68,7 @@ static void arm(struct sampled_thread *thread)
 	if (!has_signal || sample_timer_is_armed(&thread->timer) ||
 	    !sampled_read_clock(thread->tid, &cpu_ns) || !sampled_lock(thread))
 		return;
-	if (agent.settings.sampler == SAMPLER_CPU && sample_timers_have_events()) {
+	if (agent.settings.sampler == SAMPLER_CPU && sample_timers.have_events) {
 		sampled_write_stackless(thread, sampled_consume_due(thread, cpu_ns), clock_ns());
 		task_read_clock(thread->tid, TASK_CLOCK_USER_TICKS, &thread->user_ns);
 	}
@@ -85,10 +85,9 @@ static void arm(struct sampled_thread *thread)
  */
 void thread_scan_arm(struct sampled_thread *thread)
 {
-	if (!sample_timer_is_armed(&thread->timer) &&
-	    sample_timers_armed() < sample_timers_limit() &&
+	if (!sample_timer_is_armed(&thread->timer) && sample_timers.armed < sample_timers.limit &&
 	    !agent_owns_thread(thread->stream.thread) &&
-	    !(descriptors_are_isolated() && task_blocks_signal(thread->tid, SAMPLE_SIGNAL)))
+	    !(descriptors_are_isolated && task_blocks_signal(thread->tid, SAMPLE_SIGNAL)))
 		arm(thread);
 }
 
@@ -117,7 +116,7 @@ static void add_if_new(pid_t tid)
 /* Without private descriptors the sampling thread opens no file, and knows only Mono's threads. */
 static void add_new_threads(void)
 {
-	if (descriptors_are_isolated())
+	if (descriptors_are_isolated)
 		tasks_each(add_if_new);
 }
 
@@ -170,8 +169,7 @@ static void update_timers(struct sampled_thread *thread, bool has_run)
 		agent.settings.sampler == SAMPLER_CPU &&
 		thread->scanned_ns > thread->signalled_ns + SILENCE_NS + sampled_period_ns();
 
-	if (!has_signal || is_silent ||
-	    (!has_run && sample_timers_armed() > sample_timers_limit() / 2))
+	if (!has_signal || is_silent || (!has_run && sample_timers.armed > sample_timers.limit / 2))
 		sample_timer_disarm(&thread->timer);
 	if (has_run)
 		thread_scan_arm(thread);
@@ -269,7 +267,7 @@ static void restart(struct sampled_thread *thread)
 	count_from(thread, cpu_ns);
 	thread->cached.is_valid = false;
 	sampled_unlock(thread);
-	if (sample_timers_armed() < sample_timers_limit() / 2)
+	if (sample_timers.armed < sample_timers.limit / 2)
 		thread_scan_arm(thread);
 }
 
@@ -284,5 +282,5 @@ void thread_scan_begin(void)
 
 bool thread_scan_is_urgent(void)
 {
-	return added_since_scan > sample_timers_limit() / 4 + threads.count / 8;
+	return added_since_scan > sample_timers.limit / 4 + threads.count / 8;
 }

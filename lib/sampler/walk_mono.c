@@ -71,14 +71,6 @@ void walk_interrupted(struct walker *walker, siginfo_t *info, ucontext_t *contex
 	walker->is_cut = !walker->count;
 }
 
-bool walk_blocked(struct walker *walker, uintptr_t pc, uintptr_t sp)
-{
-	(void)walker;
-	(void)pc;
-	(void)sp;
-	return false;
-}
-
 static bool is_handled(int number, struct sigaction *action)
 {
 	return sigaction(number, NULL, action) == 0 && action->sa_handler != SIG_DFL &&

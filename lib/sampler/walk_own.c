@@ -273,11 +273,10 @@ void walk_interrupted(struct walker *walker, siginfo_t *info, ucontext_t *contex
 	                           .interrupted = true});
 }
 
-bool walk_blocked(struct walker *walker, uintptr_t pc, uintptr_t sp)
+void walk_blocked(struct walker *walker, uintptr_t pc, uintptr_t sp)
 {
 	walk(walker, (struct stack_reader){.copy = walker->page},
 	     (struct frame_cursor){.pc = pc, .sp = sp, .interrupted = true});
-	return true;
 }
 
 bool walk_install(void)

@@ -36,15 +36,15 @@ bool walker_add(struct walker *walker, uint32_t method, uint64_t offset);
 /* The sample points into the walker. */
 struct mlpd_sample walker_finish(struct walker *walker);
 
-/*
- * walk_own.c defines the functions from here on where CAN_UNWIND is set, and walk_mono.c elsewhere.
- * walk_interrupted walks the calling thread. walk_blocked walks a thread that is blocked in the
- * kernel, and returns false if the platform cannot walk such a stack.
- */
-void walk_interrupted(struct walker *walker, siginfo_t *info, ucontext_t *context);
-bool walk_blocked(struct walker *walker, uintptr_t pc, uintptr_t sp);
+/* walk_own.c defines the next two functions where CAN_UNWIND is set, and walk_mono.c elsewhere. */
 
 /* Call as the agent loads. False, with a message, if there can be no samples. */
 bool walk_install(void);
+
+/* Walks the calling thread, from its signal handler. */
+void walk_interrupted(struct walker *walker, siginfo_t *info, ucontext_t *context);
+
+/* Walks a thread that is blocked in the kernel. Exists only where CAN_UNWIND is set. */
+void walk_blocked(struct walker *walker, uintptr_t pc, uintptr_t sp);
 
 #endif

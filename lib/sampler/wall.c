@@ -42,12 +42,14 @@ static bool is_blocked(struct sampled_thread *thread, uint64_t cpu_ns)
 	cached->sample.count = 0;
 
 	enum task_state state =
-		descriptors_are_isolated() ? task_state(thread->tid, &pc, &sp) : TASK_UNKNOWN;
+		descriptors_are_isolated ? task_state(thread->tid, &pc, &sp) : TASK_UNKNOWN;
 	struct walker *walker = state == TASK_BLOCKED ? walker_acquire() : NULL;
 	if (!walker)
 		return state == TASK_UNKNOWN && !has_run;
-	if (walk_blocked(walker, pc, sp))
+	if (CAN_UNWIND) {
+		walk_blocked(walker, pc, sp);
 		cache_stack(cached, walker);
+	}
 	walker_release(walker);
 
 	/* A thread that has woken meanwhile may have changed its stack during the walk. */
