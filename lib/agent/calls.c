@@ -13,7 +13,7 @@ static ALWAYS_INLINE void put(struct agent_thread *thread, enum mlpd_kind kind, 
 {
 	struct stream *stream = &thread->events;
 
-	if (unlikely(!stream_has_room(stream, FAST_CALL_BYTES)) && !stream_renew(stream, time_ns))
+	if (!stream_has_room(stream, FAST_CALL_BYTES) && !stream_renew(stream, time_ns, 0))
 		return;
 	stream_commit(stream, fast_call(&stream->encoder, stream_end(stream), kind, time_ns, id));
 	stream->chunk->counters[COUNTER_CALLS] += kind == MLPD_ENTER;

@@ -24,9 +24,6 @@ _Static_assert(ENUMS_AGREE(MONO_ROOT_SOURCE_STACK, MLPD_SOURCE_STACK) &&
                        ENUMS_AGREE(MONO_ROOT_SOURCE_HANDLE, MLPD_SOURCE_HANDLE_STACK),
                "root sources are written with Mono's numbers");
 
-_Static_assert(BUFFER_HEADER_BYTES + FAST_OBJECT_BYTES(128) < RING_SMALL_BYTES,
-               "an object with Mono's 128 references must fit into any chunk");
-
 static _Atomic bool requested;
 
 /* These change only under the collector's lock. */
@@ -163,13 +160,11 @@ static ALWAYS_INLINE void put_object(struct agent_thread *thread,
                                      const uintptr_t *offsets, const uintptr_t *targets)
 {
 	struct stream *stream = &thread->events;
+	size_t bytes = FAST_OBJECT_BYTES(record->count);
 
-	if (unlikely(!stream_has_room(stream, FAST_OBJECT_BYTES(record->count)))) {
-		stream->bases = (struct mlpd_buffer){.pointer_base = record->vtable,
-		                                     .object_base = record->object >> 3};
-		if (!stream_renew(stream, thread_now(thread)))
-			return;
-	}
+	if (!stream_has_room(stream, bytes) &&
+	    !stream_renew_near(stream, thread_now(thread), bytes, record->vtable, record->object))
+		return;
 	stream_commit(stream, fast_heap_object(&stream->encoder, stream_end(stream), record,
 	                                       offsets, targets));
 }
@@ -225,8 +220,7 @@ static void end_snapshot(struct agent_thread *thread)
 	mono_gc_walk_heap(0, on_object, thread);
 	addresses_free(&weak_values);
 	thread_put(thread, &(struct mlpd_event){.kind = MLPD_HEAP_END});
-	if (thread->events.chunk)
-		thread->events.chunk->counters[COUNTER_SNAPSHOTS]++;
+	stream_count(&thread->events, COUNTER_SNAPSHOTS);
 	if (!agent_records(RECORD_ROOTS))
 		mono_profiler_set_gc_roots_callback(agent.handle, NULL);
 	in_snapshot = has_ephemerons = false;

@@ -86,8 +86,8 @@ static inline void put_free(struct agent_thread *thread, uintptr_t block, uint64
 {
 	struct stream *stream = &thread->events;
 
-	if (allocs_make_room(stream, FAST_FINALIZED_BYTES, time_ns,
-	                     &(struct mlpd_alloc){.vtable = NATIVE_ID, .object = block}))
+	if (stream_has_room(stream, FAST_FINALIZED_BYTES) ||
+	    stream_renew_near(stream, time_ns, 0, NATIVE_ID, block))
 		stream_commit(stream,
 		              fast_finalized(&stream->encoder, stream_end(stream), time_ns, block));
 }

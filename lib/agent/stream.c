@@ -6,13 +6,23 @@
 #include "wire/kinds.h"
 
 /*
- * Called when the chunk is full. `out` then counts as empty, so its capacity is zeroed to keep the
- * rest of the event from overwriting the start of the chunk.
+ * Called when the memory is full. `out` then counts as empty, so its capacity is zeroed to keep the
+ * rest of the event from overwriting the start of the memory.
  */
 static int refuse(struct out *out)
 {
 	out->capacity = 0;
 	return ENOSPC;
+}
+
+/* The header keeps `out` from being empty, so `out` calls refuse and never grows. */
+struct out stream_begin_buffer(const struct encoder *encoder, uint8_t *bytes, size_t capacity,
+                               size_t payload_length)
+{
+	struct out out = {.data = (char *)bytes, .capacity = capacity, .drain = refuse};
+
+	encode_buffer(encoder, &out, payload_length);
+	return out;
 }
 
 void stream_close(struct stream *stream)
@@ -23,7 +33,7 @@ void stream_close(struct stream *stream)
 	stream->out = (struct out){0};
 }
 
-bool stream_renew_for(struct stream *stream, uint64_t time_ns, size_t bytes)
+bool stream_renew(struct stream *stream, uint64_t time_ns, size_t bytes)
 {
 	bool has_filled_one = stream->chunk;
 
@@ -40,16 +50,19 @@ bool stream_renew_for(struct stream *stream, uint64_t time_ns, size_t bytes)
 			agent.ring->dropped++;
 		return false;
 	}
-
-	/* The buffer header keeps `out` from being empty, so `out` calls refuse and never grows. */
-	stream->out = (struct out){.data = (char *)ring_bytes(agent.ring, stream->chunk),
-	                           .capacity = ring_capacity(agent.ring, stream->chunk),
-	                           .drain = refuse};
 	stream->encoder.dialect = agent.dialect;
 	encode_begin(&stream->encoder, time_ns, stream->thread, &stream->bases);
-	encode_buffer(&stream->encoder, &stream->out, 0);
+	stream->out = stream_begin_buffer(&stream->encoder, ring_bytes(agent.ring, stream->chunk),
+	                                  ring_capacity(agent.ring, stream->chunk), 0);
 	ring_open(agent.ring, stream->chunk, agent.header.writer, stream->use);
 	return true;
+}
+
+bool stream_renew_near(struct stream *stream, uint64_t time_ns, size_t bytes, uint64_t vtable,
+                       uint64_t object)
+{
+	stream->bases = (struct mlpd_buffer){.pointer_base = vtable, .object_base = object >> 3};
+	return stream_renew(stream, time_ns, bytes);
 }
 
 static bool try_put(struct stream *stream, const struct mlpd_event *event)
@@ -60,19 +73,19 @@ static bool try_put(struct stream *stream, const struct mlpd_event *event)
 	return true;
 }
 
-bool stream_put(struct stream *stream, const struct mlpd_event *event)
+/* Tries the current chunk, then a new chunk, then a large chunk. */
+void stream_put(struct stream *stream, const struct mlpd_event *event)
 {
 	if (try_put(stream, event))
-		return true;
-	if (!stream_renew(stream, event->time_ns))
-		return false;
+		return;
+	if (!stream_renew(stream, event->time_ns, 0))
+		return;
 	if (try_put(stream, event))
-		return true;
-	if (!stream_renew_for(stream, event->time_ns, RING_SMALL_BYTES))
-		return false;
+		return;
+	if (!stream_renew(stream, event->time_ns, RING_SMALL_BYTES))
+		return;
 	if (try_put(stream, event))
-		return true;
+		return;
 	stream_close(stream);
 	agent.ring->dropped++;
-	return false;
 }

@@ -20,17 +20,18 @@ struct stream {
  * Continues in a new chunk with room for more than `bytes`. On failure, counts an event as dropped
  * and returns false.
  */
-bool stream_renew_for(struct stream *stream, uint64_t time_ns, size_t bytes);
+bool stream_renew(struct stream *stream, uint64_t time_ns, size_t bytes);
 
-/* For an event that fits into the smallest chunk. */
-static inline bool stream_renew(struct stream *stream, uint64_t time_ns)
-{
-	return stream_renew_for(stream, time_ns, 0);
-}
+/*
+ * Like stream_renew. The new chunk takes these addresses as its bases, so that similar addresses
+ * encode in fewer bytes.
+ */
+bool stream_renew_near(struct stream *stream, uint64_t time_ns, size_t bytes, uint64_t vtable,
+                       uint64_t object);
 
 static inline bool stream_has_room(const struct stream *stream, size_t bytes)
 {
-	return bytes < stream->out.capacity - stream->out.length;
+	return !unlikely(bytes >= stream->out.capacity - stream->out.length);
 }
 
 static inline uint8_t *stream_end(const struct stream *stream)
@@ -46,9 +47,20 @@ static inline void stream_commit(struct stream *stream, const uint8_t *end)
 	                      memory_order_release);
 }
 
-/* Writes an event of any kind. False if the event was dropped. */
-bool stream_put(struct stream *stream, const struct mlpd_event *event);
+/* Writes an event of any kind. If the event is dropped, the stream is left without a chunk. */
+void stream_put(struct stream *stream, const struct mlpd_event *event);
+
+/* Counts the latest event for the summary, unless the event was dropped. */
+static inline void stream_count(struct stream *stream, enum ring_counter counter)
+{
+	if (stream->chunk)
+		stream->chunk->counters[counter]++;
+}
 
 void stream_close(struct stream *stream);
+
+/* Writes a buffer header into fixed memory, and returns the output that continues after it. */
+struct out stream_begin_buffer(const struct encoder *encoder, uint8_t *bytes, size_t capacity,
+                               size_t payload_length);
 
 #endif

@@ -1,23 +1,14 @@
 /* Encodes coverage records into the spare copy of the ring's reserve. */
 #include "coverage/reserve.h"
 
-#include <errno.h>
-
-#include "agent/agent.h"
 #include "agent/clock.h"
+#include "agent/stream.h"
 #include "coverage/records.h"
-#include "wire/encode.h"
 
 static struct reserve_copy *copy;
 static struct encoder encoder;
 static struct out payload;
 static bool overflowed;
-
-static int refuse(struct out *out)
-{
-	out->capacity = 0;
-	return ENOSPC;
-}
 
 static void put(struct mlpd_event *event)
 {
@@ -27,15 +18,6 @@ static void put(struct mlpd_event *event)
 		copy->methods++;
 	if (!overflowed)
 		overflowed = encode_event(&encoder, &payload, event, NULL) < 0;
-}
-
-/* As in a stream, `out` begins with the buffer's header, and so calls refuse and never grows. */
-static struct out begin_buffer(size_t payload_length)
-{
-	struct out out = {.data = (char *)copy->bytes, .capacity = RESERVE_BYTES, .drain = refuse};
-
-	encode_buffer(&encoder, &out, payload_length);
-	return out;
 }
 
 void coverage_reserve_renew(void)
@@ -50,11 +32,12 @@ void coverage_reserve_renew(void)
 	overflowed = false;
 	encoder.dialect = agent.dialect;
 	encode_begin(&encoder, clock_ns(), (uintptr_t)pthread_self(), NULL);
-	payload = begin_buffer(0);
+	payload = stream_begin_buffer(&encoder, copy->bytes, RESERVE_BYTES, 0);
 	coverage_records_emit(put);
 	if (overflowed)
 		return;
-	begin_buffer(payload.length - BUFFER_HEADER_BYTES);
+	stream_begin_buffer(&encoder, copy->bytes, RESERVE_BYTES,
+	                    payload.length - BUFFER_HEADER_BYTES);
 	copy->length = (uint32_t)payload.length;
 	reserve->current = spare + 1;
 }

@@ -38,8 +38,8 @@ static uint64_t started_ms, written_ms, active_ms;
 static void put(struct mlpd_event *event)
 {
 	thread_put_name(event);
-	if (event->kind == MLPD_COVERAGE_METHOD && thread_current && thread_current->names.chunk)
-		thread_current->names.chunk->counters[COUNTER_COVERAGE]++;
+	if (event->kind == MLPD_COVERAGE_METHOD && thread_current)
+		stream_count(&thread_current->names, COUNTER_COVERAGE);
 }
 
 static bool is_checkpoint_due(void)

@@ -111,8 +111,8 @@ void sampled_write(struct sampled_thread *thread, const struct mlpd_sample *samp
 		}
 		thread->last_ns = MAX(thread->last_ns, time_ns - (left - 1) * spacing_ns);
 		event.time_ns = thread->last_ns;
-		if (stream_put(&thread->stream, &event))
-			thread->stream.chunk->counters[COUNTER_SAMPLES]++;
+		stream_put(&thread->stream, &event);
+		stream_count(&thread->stream, COUNTER_SAMPLES);
 	}
 	if (is_cut)
 		caveats_add(&agent.ring->caveats, CAVEAT_CUT_STACK, count);

@@ -50,25 +50,22 @@ struct mlpd_stack backtrace_finish(uint64_t *frames, size_t count)
 	return (struct mlpd_stack){.methods = frames, .depth = count};
 }
 
-struct mlpd_stack backtrace_of_frames(struct agent_thread *thread,
-                                      const struct encoded_stack *frames)
+struct mlpd_stack backtrace_stack(struct agent_thread *thread, const struct encoded_stack *frames)
 {
-	size_t count = 0;
+	uint64_t *ids = thread->backtrace;
+	size_t limit = agent.settings.max_frames + 1, count = 0;
 
-	for (; count < frames->depth && count <= agent.settings.max_frames; count++)
-		thread->backtrace[count] = frames->methods[frames->depth - 1 - count];
-	return backtrace_finish(thread->backtrace, count);
-}
-
-struct mlpd_stack backtrace_by_mono(struct agent_thread *thread)
-{
-	thread->walking = true;
-
-	size_t count = walk_stack(thread, agent.settings.max_frames + 1);
-	for (size_t i = 0; i < count; i++)
-		thread->backtrace[i] = methods_id((MonoMethod *)(uintptr_t)thread->backtrace[i]);
-	thread->walking = false;
-	return backtrace_finish(thread->backtrace, count);
+	if (frames) {
+		for (; count < frames->depth && count < limit; count++)
+			ids[count] = frames->methods[frames->depth - 1 - count];
+	} else {
+		thread->walking = true;
+		count = walk_stack(thread, limit);
+		for (size_t i = 0; i < count; i++)
+			ids[i] = methods_id((MonoMethod *)(uintptr_t)ids[i]);
+		thread->walking = false;
+	}
+	return backtrace_finish(ids, count);
 }
 
 void backtrace_capture(struct agent_thread *thread, struct mlpd_event *event,
@@ -78,15 +75,8 @@ void backtrace_capture(struct agent_thread *thread, struct mlpd_event *event,
 
 	if (!backtrace_is_wanted(thread))
 		return;
-	thread->walking = true;
-
-	/* For a fault in managed code, Mono fakes a call whose frame size is wrong. */
-	bool found = CAN_UNWIND && unwind(&thread->unwinder, UNWIND_CALLER, &frames) &&
-	             (event->kind != MLPD_THROW || unwind_found_throw(&thread->unwinder));
-	if (agent.settings.check)
-		backtrace_check(thread, found ? &frames : NULL);
-	thread->walking = false;
-	*stack = found ? backtrace_of_frames(thread, &frames) : backtrace_by_mono(thread);
+	*stack = backtrace_stack(thread,
+	                         backtrace_unwind(thread, event->kind, &frames) ? &frames : NULL);
 	event->flags |= MLPD_HAS_STACK;
 }
 
