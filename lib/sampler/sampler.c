@@ -1,155 +1,174 @@
-/* The handler of the sampling signal, and the agent's calls that drive the sampling thread. */
+/*
+ * The sampling thread, which owns the sample timers and runs the thread scan and the wall ticks,
+ * and the requests that other threads send to it.
+ */
 #include "sampler/sampler.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-#include "sampler/sampled.h"
-#include "sampler/sampling_thread.h"
+#include "agent/descriptors.h"
+#include "agent/malloc_events.h"
+#include "sampler/signal_handler.h"
+#include "sampler/thread_scan.h"
 #include "sampler/walker.h"
+#include "sampler/wall.h"
 
-#define WALKS_IN_MEAN 16
+#define REQUESTS 64
+#define REQUEST_WAIT_NS (5 * (uint64_t)NS_PER_MS)
+#define SCAN_PERIOD_NS (50 * (uint64_t)NS_PER_MS)
 
-static _Atomic bool stopped;
+/* With many threads, each job waits at least this many times as long as it last took. */
+#define SCAN_REST 100
+#define WALL_REST 2
 
-/* Whether the kernel tick that has just fired the CPU timer found the thread in user code. */
-static bool was_in_user_code(struct sampled_thread *thread)
+/* Requests to the sampling thread. If no slot is free, the next thread scan does the work. */
+static struct timer_request {
+	_Atomic pid_t tid; /* 0: free; negative: the requesting thread does not wait */
+	sem_t served;
+} requests[REQUESTS];
+
+static pthread_t sampling_thread;
+static _Atomic bool running;
+static sem_t wakeups;
+
+static void serve_requests(bool recording)
 {
-	uint64_t before_ns = thread->user_ns;
+	for (struct timer_request *request = requests; request < requests + REQUESTS; request++) {
+		pid_t tid = request->tid;
 
-	task_read_clock(0, TASK_CLOCK_USER_TICKS, &thread->user_ns);
-	return thread->user_ns != before_ns;
-}
+		if (!tid)
+			continue;
 
-/*
- * A signal from the perf event stands for `stride` periods. The event sends no signal when a period
- * ends in the kernel, so the samples that remain due go to the next stack that the CPU timer finds
- * in the kernel.
- */
-static uint64_t count_cpu_samples(struct sampled_thread *thread, bool from_event, uint64_t cpu_ns)
-{
-	if (!from_event)
-		return sampled_due(thread, cpu_ns);
-
-	/* The perf event's clock is not quite the thread's, so its signal may come early. */
-	uint64_t due = sampled_due(thread, cpu_ns + sampled_period_ns() / 2);
-	thread->deferred += MAX(thread->timer.stride, 1);
-	thread->deferred = MIN(thread->deferred, due);
-	return thread->deferred;
-}
-
-static uint64_t count_samples(struct sampled_thread *thread, bool from_event, uint64_t cpu_ns)
-{
-	switch (agent.settings.sampler) {
-	case SAMPLER_CPU:
-		return count_cpu_samples(thread, from_event, cpu_ns);
-	case SAMPLER_WALL:
-		return thread->owed;
-	default:
-		return ++thread->deferred;
+		struct sampled_thread *known = sampled_find(abs(tid));
+		if (recording && tid > 0)
+			thread_scan_add_managed(tid);
+		else if (recording && known)
+			sample_timer_repeat(&known->timer, sampled_stride(known));
+		request->tid = 0;
+		if (tid > 0)
+			sem_post(&request->served);
 	}
 }
 
-/* False if the thread is being throttled, or no walker is free. */
-static bool write_samples(struct sampled_thread *thread, uint64_t count, siginfo_t *info,
-                          ucontext_t *context)
+/* Runs the job if it is due, and schedules the next run at a multiple of the period. */
+static void run_job(uint64_t *due_ns, void (*job)(void), uint64_t period_ns, uint64_t rest)
 {
-	uint64_t began_ns = sample_timers.have_events ? thread->signalled_ns
-	                                              : clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-	uint64_t ended_ns = began_ns;
-	struct walker *walker = began_ns >= thread->rest_until_ns ? walker_acquire() : NULL;
+	uint64_t now_ns = monotonic_ns();
 
-	if (!walker)
-		return false;
-	if (!stopped) {
-		walk_interrupted(walker, info, context);
-		ended_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-		thread->walk_ns = (thread->walk_ns * (WALKS_IN_MEAN - 1) + ended_ns - began_ns) /
-		                  WALKS_IN_MEAN;
-
-		struct mlpd_sample sample = walker_finish(walker);
-		sampled_write(thread, &sample, walker->is_cut, count, clock_ns());
-	}
-	walker_release(walker);
-	if (count > 1)
-		ended_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-	thread->rest_until_ns = ended_ns + SAMPLED_REST_PER_COST * (ended_ns - began_ns);
-	return true;
-}
-
-static void take_samples(struct sampled_thread *thread, siginfo_t *info, ucontext_t *context)
-{
-	bool from_event = info->si_code != SI_TIMER;
-	uint64_t cpu_ns = 0;
-
-	if (!from_event && thread->timer.has_event && was_in_user_code(thread))
-		return;
-	sampled_read_clock(0, &cpu_ns);
-	thread->signalled_ns = cpu_ns;
-
-	uint64_t count = count_samples(thread, from_event, cpu_ns);
-	if (!count)
+	if (now_ns < *due_ns)
 		return;
 
-	bool written = write_samples(thread, count, info, context);
-	if (agent.settings.sampler == SAMPLER_WALL) {
-		caveats_add(&agent.ring->caveats, CAVEAT_THROTTLED, written ? 0 : 1);
-		thread->owed -= written ? count : 0;
-	} else if (written) {
-		caveats_add(&agent.ring->caveats, CAVEAT_THROTTLED, from_event ? count - 1 : 0);
-		thread->deferred = 0;
-		thread->due_ns += count * sampled_period_ns();
-	}
+	uint64_t before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+	job();
+	now_ns += (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns) * rest;
+	*due_ns = now_ns - now_ns % period_ns + period_ns;
 }
 
-static void on_signal(int number, siginfo_t *info, void *context)
+static void record_while_on(uint32_t epoch)
 {
-	int errnum = errno;
-	bool is_ours =
-		info->si_code == SI_TIMER || info->si_code == POLL_IN || info->si_code == POLL_HUP;
-	struct sampled_thread *thread = is_ours && agent.live ? sampled_find(gettid()) : NULL;
+	uint64_t scan_due_ns = 0,
+		 wall_due_ns = agent.settings.sampler == SAMPLER_WALL ? 0 : UINT64_MAX;
 
-	(void)number;
-	/* A perf event sets POLL_HUP on the last signal that it was enabled for. */
-	if (thread && info->si_code == POLL_HUP) {
-		thread->timer.is_one_shot = false;
-		if (agent.settings.sampler == SAMPLER_CPU)
-			sampling_thread_request_repeat();
+	thread_scan_begin();
+	while (running && agent.live && agent.epoch == epoch) {
+		serve_requests(true);
+		if (thread_scan_is_urgent())
+			scan_due_ns = 0;
+		run_job(&scan_due_ns, thread_scan_run, SCAN_PERIOD_NS, SCAN_REST);
+		run_job(&wall_due_ns, wall_tick, sampled_period_ns(), WALL_REST);
+		monotonic_wait(&wakeups, MIN(wall_due_ns, scan_due_ns));
 	}
-	if (thread && agent.epoch & 1 && sampled_lock(thread)) {
-		take_samples(thread, info, context);
-		sampled_unlock(thread);
-	}
-	errno = errnum;
+	if (agent.settings.sampler == SAMPLER_WALL)
+		wall_tick();
+	thread_scan_end();
 }
 
-bool sampler_install_handler(void)
+static void *run(void *unused)
 {
-	struct sigaction ours = {.sa_sigaction = on_signal,
-	                         .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK},
-			 present;
+	malloc_events_ignore(true);
+	descriptors_isolate(-1);
+	sample_timers_init();
+	while (running && agent.live) {
+		uint32_t epoch = agent.epoch;
 
-	if (sigaction(SAMPLE_SIGNAL, NULL, &present) < 0)
-		return false;
-	if (present.sa_handler != SIG_DFL && present.sa_handler != SIG_IGN)
-		return present.sa_sigaction == on_signal;
-	sigfillset(&ours.sa_mask);
-	return sigaction(SAMPLE_SIGNAL, &ours, NULL) == 0;
+		if (epoch & 1) {
+			record_while_on(epoch);
+		} else {
+			serve_requests(false);
+			sem_wait(&wakeups);
+		}
+	}
+	running = false;
+	return unused;
 }
 
 void sampler_install(void)
 {
-	if (agent.settings.sampler && walk_install())
-		sampling_thread_start();
+	if (agent.settings.sampler && walk_install()) {
+		sem_init(&wakeups, false, 0);
+		for (size_t i = 0; i < REQUESTS; i++)
+			sem_init(&requests[i].served, false, 0);
+		running = true;
+		if (!agent_spawn(run, &sampling_thread))
+			running = false;
+	}
 	sampler_thread_started();
+}
+
+void sampler_stop(void)
+{
+	if (!agent.live)
+		return;
+	if (atomic_exchange(&running, false)) {
+		sem_post(&wakeups);
+		pthread_join(sampling_thread, NULL);
+	}
+	signal_handler_stop();
+}
+
+void sampler_follow_switch(void)
+{
+	if (running)
+		sem_post(&wakeups);
+}
+
+static struct timer_request *post_request(pid_t tid)
+{
+	for (size_t i = 0; running && i < REQUESTS; i++) {
+		if (atomic_compare_exchange_strong(&requests[i].tid, &(pid_t){0}, tid)) {
+			sem_post(&wakeups);
+			return &requests[i];
+		}
+	}
+	return NULL;
+}
+
+/*
+ * Waits briefly for the calling thread's timers, as the thread may end very soon. An earlier
+ * requester that timed out can leave a post behind, so the loop tests the request itself.
+ */
+static void register_self(void)
+{
+	uint64_t due_ns = monotonic_ns() + REQUEST_WAIT_NS;
+	int errnum = errno;
+	pid_t tid = gettid();
+	struct timer_request *request = post_request(tid);
+
+	while (request && request->tid == tid &&
+	       (monotonic_wait(&request->served, due_ns) == 0 || errno == EINTR))
+		continue;
+	errno = errnum;
 }
 
 void sampler_thread_started(void)
 {
-	if (CAN_UNWIND && agent.settings.sampler && thread_current)
+	if (!agent.settings.sampler)
+		return;
+	if (CAN_UNWIND && thread_current)
 		unwind_prepare(&thread_current->unwinder);
-	if (agent.settings.sampler && agent.epoch & 1)
-		sampling_thread_register_self();
+	if (agent.epoch & 1)
+		register_self();
 }
 
 void sampler_thread_ending(void)
@@ -163,16 +182,7 @@ void sampler_thread_ending(void)
 	}
 }
 
-void sampler_follow_switch(void)
+void sampler_request_repeat(void)
 {
-	sampling_thread_wake();
-}
-
-void sampler_stop(void)
-{
-	if (!agent.live)
-		return;
-	sampling_thread_stop();
-	stopped = true;
-	walker_wait_for_all();
+	post_request(-gettid());
 }

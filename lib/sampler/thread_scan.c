@@ -7,7 +7,7 @@
 #include "agent/descriptors.h"
 #include "agent/messages.h"
 #include "agent/thread.h"
-#include "sampler/sampler.h"
+#include "sampler/signal_handler.h"
 
 /* A thread that uses this much CPU time without a signal gets its samples without a stack. */
 #define SILENCE_NS (250 * (uint64_t)NS_PER_MS)
@@ -182,7 +182,7 @@ static void check_signal(void)
 {
 	static bool warned;
 
-	has_signal = sampler_install_handler();
+	has_signal = signal_handler_install();
 	if (has_signal || warned)
 		return;
 	messages_print("the program handles SIGURG itself, so running threads have no stacks");
