@@ -2,7 +2,6 @@
 #include "agent/agent.h"
 
 #include <errno.h>
-#include <mono/metadata/appdomain.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -18,6 +17,8 @@
 #include "agent/methods.h"
 #include "agent/service.h"
 #include "coverage/coverage.h"
+#include "coverage/fatal_signals.h"
+#include "coverage/writer.h"
 #include "sampler/sampler.h"
 #include "unwind/backtrace.h"
 
@@ -106,6 +107,12 @@ static void stop_walking(void)
 	backtrace_report();
 }
 
+static void finish_coverage(void)
+{
+	coverage_writer_request(COVERAGE_END, COVERAGE_NO_LIMIT);
+	fatal_signals_await();
+}
+
 static void close_trace(void)
 {
 	sampler_stop();
@@ -135,24 +142,22 @@ static void on_shutdown_begin(PROFILER)
 		return;
 	if (agent.settings.snapshot_at_exit)
 		gc_events_snapshot_now();
-	coverage_finish();
 	stop_walking();
 }
 
 /* Managed code still runs after the shutdown has begun. */
 static void on_shutdown_end(PROFILER)
 {
+	finish_coverage();
 	close_trace();
 }
 
 /* The only notice after an unhandled exception, or from a host that never shuts Mono down. */
 static void on_exit_call(void)
 {
-	if (agent.live && agent.running) {
-		if (mono_domain_get())
-			coverage_finish();
+	finish_coverage();
+	if (agent.live)
 		stop_walking();
-	}
 	close_trace();
 }
 

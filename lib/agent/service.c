@@ -8,7 +8,7 @@
 #include "agent/inprocess_writer.h"
 #include "agent/thread.h"
 #include "base/units.h"
-#include "coverage/coverage.h"
+#include "coverage/writer.h"
 #include "sampler/sampler.h"
 
 #define READING_PERIOD_NS NS_PER_SECOND
@@ -30,7 +30,7 @@ static void apply_start_or_stop(void)
 	sampler_follow_switch();
 	counters_read();
 	if (!wanted)
-		coverage_update(true);
+		coverage_writer_request(COVERAGE_WRITE, 0);
 }
 
 /* Whether the deadline has passed. If so, the deadline is set one period ahead. */
@@ -57,7 +57,7 @@ static void *serve(void *unused)
 		inprocess_writer_name_functions();
 		if (is_due(&reading_due_ns, READING_PERIOD_NS)) {
 			counters_read();
-			coverage_update(false);
+			coverage_writer_request(COVERAGE_CHECKPOINT, 0);
 		}
 
 		bool timed = is_due(&snapshot_due_ns, snapshot_ns) && agent.epoch & 1;

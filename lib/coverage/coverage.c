@@ -2,7 +2,6 @@
 #include "coverage/coverage.h"
 
 #include <mono/metadata/assembly.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "agent/messages.h"
@@ -17,7 +16,7 @@
 /* The longest that a dying program waits for a stuck output. */
 #define FATAL_SIGNAL_WAIT_MS 2000
 
-static _Atomic bool has_jit, shutting_down;
+static _Atomic bool has_jit;
 
 static MonoImage *image_of(MonoMethod *method)
 {
@@ -110,36 +109,9 @@ static void write_before_death(void)
 	coverage_writer_request(COVERAGE_WRITE, FATAL_SIGNAL_WAIT_MS);
 }
 
-static void write_last(void)
-{
-	coverage_writer_request(COVERAGE_END, COVERAGE_NO_LIMIT);
-	fatal_signals_await();
-}
-
 static void on_initialized(PROFILER)
 {
 	fatal_signals_install(write_before_death);
-}
-
-static void on_shutdown_begin(PROFILER)
-{
-	shutting_down = true;
-}
-
-static void on_shutdown_end(PROFILER)
-{
-	write_last();
-}
-
-void coverage_update(bool stopped)
-{
-	coverage_writer_request(stopped ? COVERAGE_WRITE : COVERAGE_CHECKPOINT, 0);
-}
-
-void coverage_finish(void)
-{
-	if (!shutting_down)
-		write_last();
 }
 
 void coverage_install(void)
@@ -154,12 +126,8 @@ void coverage_install(void)
 	if (!coverage_writer_start())
 		return;
 
-	/*
-	 * Mono calls the newest handle first, and exit calls the newest function first. So these
-	 * callbacks run while the trace is still open.
-	 */
+	/* A handle has one callback for each event, and the agent uses some of these events too. */
 	MonoProfilerHandle handle = mono_profiler_create(NULL);
-	atexit(write_last);
 	mono_profiler_set_coverage_filter_callback(handle, filter_method);
 	mono_profiler_set_call_instrumentation_filter_callback(handle, forbid_inlining);
 	mono_profiler_set_jit_done_callback(handle, on_jit_done);
@@ -167,6 +135,4 @@ void coverage_install(void)
 	mono_profiler_set_assembly_loading_callback(handle, on_assembly_loading);
 	mono_profiler_set_domain_unloading_callback(handle, on_domain_unloading);
 	mono_profiler_set_runtime_initialized_callback(handle, on_initialized);
-	mono_profiler_set_runtime_shutdown_begin_callback(handle, on_shutdown_begin);
-	mono_profiler_set_runtime_shutdown_end_callback(handle, on_shutdown_end);
 }
