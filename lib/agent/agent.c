@@ -8,6 +8,7 @@
 
 #include "agent/allocs.h"
 #include "agent/descriptors.h"
+#include "agent/fatal_signals.h"
 #include "agent/gc_events.h"
 #include "agent/inprocess_writer.h"
 #include "agent/launch.h"
@@ -17,7 +18,6 @@
 #include "agent/methods.h"
 #include "agent/service.h"
 #include "coverage/coverage.h"
-#include "coverage/fatal_signals.h"
 #include "coverage/writer.h"
 #include "sampler/sampler.h"
 #include "unwind/backtrace.h"

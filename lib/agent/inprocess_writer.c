@@ -4,18 +4,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <spawn.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "agent/fatal_signals.h"
 #include "agent/malloc_events.h"
 #include "agent/messages.h"
 #include "ring/drain.h"
-
-#define TERM_WAIT_MS 2000
 
 /* How long the program's exit waits for an output that accepts no more data. */
 #define STALL_SECONDS 5
@@ -57,23 +55,13 @@ static void request_close(void)
 	sem_post(&agent.ring->wake_drain);
 }
 
-static void on_term(int number)
+void inprocess_writer_close_from_signal(int wait_ms)
 {
-	if (agent.live)
-		request_close();
-	for (int ms = 0; agent.live && !closed && ms < TERM_WAIT_MS; ms++)
+	if (!draining || !agent.live)
+		return;
+	request_close();
+	for (int ms = 0; agent.live && !closed && ms < wait_ms; ms++)
 		poll(NULL, 0, 1);
-	signal(number, SIG_DFL);
-	raise(number);
-}
-
-/* Installs the handler only if the signal would end the program anyway. */
-static void catch_termination(int number)
-{
-	struct sigaction action;
-
-	if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
-		signal(number, on_term);
 }
 
 static void expand(const char *pattern, struct out *path)
@@ -189,11 +177,8 @@ bool inprocess_writer_open(const char *output, struct ring *shared)
 		return false;
 	}
 	draining = agent_spawn_isolated(run, fd, &drainer);
-	if (draining) {
-		catch_termination(SIGTERM);
-		catch_termination(SIGINT);
-		catch_termination(SIGHUP);
-	}
+	if (draining)
+		fatal_signals_catch_terminations();
 	return draining;
 }
 

@@ -14,6 +14,9 @@ bool inprocess_writer_open(const char *output, struct ring *shared);
 /* Ends the trace. Call this under mlpd-record too. */
 void inprocess_writer_close(void);
 
+/* For a signal handler: ends a trace that this process writes, and waits at most `wait_ms`. */
+void inprocess_writer_close_from_signal(int wait_ms);
+
 /* Resolves native symbols, unless mlpd-record does. Only one thread at a time may call this. */
 void inprocess_writer_name_functions(void);
 

@@ -4,17 +4,14 @@
 #include <mono/metadata/assembly.h>
 #include <string.h>
 
+#include "agent/fatal_signals.h"
 #include "agent/messages.h"
-#include "coverage/fatal_signals.h"
 #include "coverage/hits.h"
 #include "coverage/precompiled.h"
 #include "coverage/writer.h"
 
 /* Where every Mono keeps its class library. */
 #define FRAMEWORK_FOLDER "/lib/mono/"
-
-/* The longest that a dying program waits for a stuck output. */
-#define FATAL_SIGNAL_WAIT_MS 2000
 
 static _Atomic bool has_jit;
 
@@ -104,14 +101,10 @@ static void on_domain_unloading(PROFILER, MonoDomain *domain)
 	coverage_writer_request(COVERAGE_COLLECT, COVERAGE_NO_LIMIT);
 }
 
-static void write_before_death(void)
-{
-	coverage_writer_request(COVERAGE_WRITE, FATAL_SIGNAL_WAIT_MS);
-}
-
 static void on_initialized(PROFILER)
 {
-	fatal_signals_install(write_before_death);
+	fatal_signals_catch_terminations();
+	fatal_signals_catch_crashes();
 }
 
 void coverage_install(void)

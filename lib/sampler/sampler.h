@@ -1,7 +1,7 @@
 /*
- * The interface of the sampling profiler. The sampling thread (sampler.c) finds the threads
- * of the process (thread_scan.c) and gives each thread its timers (sample_timer.c). The timers send
- * a signal, whose handler (signal_handler.c) walks the stack (walker.c) and writes the samples that
+ * The interface of the sampling profiler. The sampling thread (sampler.c) finds the threads of the
+ * process (thread_scan.c) and gives each thread its timers (sample_timer.c). The timers send a
+ * signal, whose handler (signal_handler.c) walks the stack (walker.c) and writes the samples that
  * are due (sampled.c). A blocked thread gets no signal: for wall time, the sampling thread reads
  * the blocked thread's stack from outside (wall.c).
  */

@@ -23,22 +23,6 @@ static sem_t mono_sampler_named;
 static void (*_Atomic monos_handler)(int, siginfo_t *, void *);
 static THREAD_LOCAL struct walker *walking;
 
-static uintptr_t pc_of(const ucontext_t *context)
-{
-#if defined(__x86_64__)
-	return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
-#elif defined(__i386__)
-	return (uintptr_t)context->uc_mcontext.gregs[REG_EIP];
-#elif defined(__aarch64__)
-	return context->uc_mcontext.pc;
-#elif defined(__arm__)
-	return context->uc_mcontext.arm_pc;
-#else
-	(void)context;
-	return 0;
-#endif
-}
-
 /* The method is NULL in some precompiled code, and has no id yet in shared generic code. */
 static mono_bool on_frame(MonoMethod *method, MonoDomain *domain, void *code, int offset,
                           void *data)
@@ -61,11 +45,11 @@ static void on_sample(PROFILER, const mono_byte *ip, const void *context)
 
 void walk_interrupted(struct walker *walker, siginfo_t *info, ucontext_t *context)
 {
-	walker->addresses[0] = pc_of(context);
+	walker->addresses[0] = unwind_context_pc(context);
 	if (!agent.settings.max_frames)
 		return;
 	walking = walker;
-	if (monos_handler && agent.running && codemap_range(pc_of(context)).id)
+	if (monos_handler && agent.running && codemap_range(unwind_context_pc(context)).id)
 		monos_handler(info->si_signo, info, context);
 	walking = NULL;
 	walker->is_cut = !walker->count;

@@ -5,6 +5,8 @@
 #ifndef UNWIND_UNWIND_H
 #define UNWIND_UNWIND_H
 
+#include <ucontext.h>
+
 #include "runtime/settings.h"
 #include "unwind/cfi.h"
 #include "wire/encode_fast.h"
@@ -22,6 +24,23 @@ struct registers {
 static ALWAYS_INLINE struct registers unwind_caller(const uintptr_t *frame)
 {
 	return (struct registers){frame[1], (uintptr_t)(frame + 2), frame[0]};
+}
+
+/* Where a signal interrupted the thread, or 0 on an unknown processor. */
+static inline uintptr_t unwind_context_pc(const ucontext_t *context)
+{
+#if defined(__x86_64__)
+	return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+#elif defined(__i386__)
+	return (uintptr_t)context->uc_mcontext.gregs[REG_EIP];
+#elif defined(__aarch64__)
+	return context->uc_mcontext.pc;
+#elif defined(__arm__)
+	return context->uc_mcontext.arm_pc;
+#else
+	(void)context;
+	return 0;
+#endif
 }
 
 /* Hides from stacks a function of the agent that only forwards a call of the program's. */

@@ -91,6 +91,23 @@ own_files_are_whole() {
 	within "$(weights samples | of '[no stack]')" 280 400
 }
 
+@test "a program whose handler of SIGTERM calls the earlier one lives, and is still recorded" {
+	local options
+	for options in sample sample,coverage; do
+		record $options Signals chain
+		same "$(<printed)" '1 handled'
+		within "$(weights samples | under work_for_ms)" 10 30
+	done
+}
+
+@test "process 1 is still recorded after a SIGTERM that it is exempt from" {
+	local exe
+	exe=$(program Signals)
+	run -0 timeout -k 5 120 unshare -rpf --kill-child "$MONO" --profile=mlpd:sample,output=t "$exe" raise
+	holds "$output" survived
+	(($(weights samples | total) >= 10))
+}
+
 @test "samples that cost more than their period are taken less often, and the summary says so" {
 	local mode
 	program Signals

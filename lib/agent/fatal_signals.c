@@ -1,21 +1,21 @@
-/* Chains handlers in front of the actions of terminating signals and crashes. */
-#include "coverage/fatal_signals.h"
+/* The handlers of terminating signals and of crashes. */
+#include "agent/fatal_signals.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "agent/agent.h"
+#include "agent/inprocess_writer.h"
+#include "coverage/writer.h"
 #include "unwind/codemap.h"
+#include "unwind/unwind.h"
 
+/* The longest that a dying program waits for each of two writes to a stuck output. */
+#define WRITE_WAIT_MS 2000
 #define AWAIT_MS 5000
 
-static const int terminations[] = {SIGTERM, SIGINT, SIGHUP};
-static const int crashes[] = {SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE};
-
-static void (*on_fatal)(void);
 static struct sigaction before[NSIG];
 static _Atomic pid_t dying; /* a pid, so that a forked child does not count as dying */
 
@@ -27,43 +27,30 @@ static _Atomic pid_t dying; /* a pid, so that a forked child does not count as d
 static void on_termination(int number)
 {
 	struct sigaction now;
+	sigset_t own;
 
 	if (sigaction(number, NULL, &now) < 0 || now.sa_handler != on_termination)
 		return;
 	dying = getpid();
-	on_fatal();
-	sigaction(number, &before[number], NULL);
+	coverage_writer_request(COVERAGE_WRITE, WRITE_WAIT_MS);
+	inprocess_writer_close_from_signal(WRITE_WAIT_MS);
+	signal(number, SIG_DFL);
+	/* A mask that the handler returns to, as after sigsuspend, could block the signal. */
+	sigemptyset(&own);
+	sigaddset(&own, number);
+	pthread_sigmask(SIG_UNBLOCK, &own, NULL);
 	raise(number);
 }
 
 /* Mono turns a fault in managed code into an exception. */
-static bool is_in_managed_code(const ucontext_t *context)
-{
-#if defined(__x86_64__)
-	return codemap_range((uintptr_t)context->uc_mcontext.gregs[REG_RIP]).size;
-#elif defined(__aarch64__)
-	return codemap_range((uintptr_t)context->uc_mcontext.pc).size;
-#else
-	return context;
-#endif
-}
-
 static void on_crash(int number, siginfo_t *info, void *context)
 {
 	int errnum = errno;
 
-	if (number == SIGABRT || !is_in_managed_code(context))
-		on_fatal();
+	if (number == SIGABRT || !codemap_range(unwind_context_pc(context)).size)
+		coverage_writer_request(COVERAGE_WRITE, WRITE_WAIT_MS);
 	errno = errnum;
 	before[number].sa_sigaction(number, info, context);
-}
-
-static bool is_agent_handler(void (*handler)(int))
-{
-	Dl_info theirs, ours;
-
-	return dladdr((void *)handler, &theirs) && dladdr((void *)on_termination, &ours) &&
-	       theirs.dli_fbase == ours.dli_fbase;
 }
 
 /*
@@ -72,11 +59,9 @@ static bool is_agent_handler(void (*handler)(int))
  */
 static void catch_termination(int number)
 {
-	struct sigaction own = {.sa_handler = on_termination, .sa_flags = SA_RESTART | SA_NODEFER};
-	struct sigaction *old = &before[number];
+	struct sigaction own = {.sa_handler = on_termination, .sa_flags = SA_RESTART}, old;
 
-	if (sigaction(number, NULL, old) == 0 &&
-	    (old->sa_handler == SIG_DFL ? getpid() != 1 : is_agent_handler(old->sa_handler)))
+	if (sigaction(number, NULL, &old) == 0 && old.sa_handler == SIG_DFL && getpid() != 1)
 		sigaction(number, &own, NULL);
 }
 
@@ -93,11 +78,17 @@ static void catch_crash(int number)
 	sigaction(number, &action, NULL);
 }
 
-void fatal_signals_install(void (*callback)(void))
+void fatal_signals_catch_terminations(void)
 {
-	on_fatal = callback;
-	for (size_t i = 0; i < COUNT_OF(terminations); i++)
-		catch_termination(terminations[i]);
+	catch_termination(SIGTERM);
+	catch_termination(SIGINT);
+	catch_termination(SIGHUP);
+}
+
+void fatal_signals_catch_crashes(void)
+{
+	static const int crashes[] = {SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE};
+
 	for (size_t i = 0; i < COUNT_OF(crashes); i++)
 		catch_crash(crashes[i]);
 }
