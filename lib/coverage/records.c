@@ -3,30 +3,35 @@
 
 #include "coverage/catalog.h"
 
-static uint64_t serial, stored_serial;
+struct coverage_emitter {
+	coverage_put *put;
+	bool stores;
+	uint64_t serial; /* of the next method record */
+};
 
 static void emit_statements(const struct statements *statements, struct mlpd_event method,
-                            const char *file, coverage_put *put)
+                            const char *file, struct coverage_emitter *emitter)
 {
 	const struct statement *end = statements->all + statements->count;
 	uint32_t offset = 0;
 
 	method.coverage_method.file = file;
-	method.coverage_method.serial = serial;
+	method.coverage_method.serial = emitter->serial;
 	for (const struct statement *at = statements->all; at < end; at++)
 		if (at->file == file)
 			method.coverage_method.statements++;
-	put(&method);
+	emitter->put(&method);
 	for (const struct statement *at = statements->all; at < end; at++) {
 		if (at->file != file)
 			continue;
-		put(&(struct mlpd_event){.kind = MLPD_COVERAGE_STATEMENT,
-		                         .coverage_statement = {serial, at->offset - offset,
-		                                                (int64_t)(at->hits - at->stored),
-		                                                at->line, at->column}});
+		emitter->put(&(struct mlpd_event){
+			.kind = MLPD_COVERAGE_STATEMENT,
+			.coverage_statement = {emitter->serial, at->offset - offset,
+		                               (int64_t)(at->hits - at->stored), at->line,
+		                               at->column}});
 		offset = at->offset;
 	}
-	serial++;
+	emitter->serial++;
 }
 
 static bool is_last_of_its_file(const struct statements *statements, size_t index)
@@ -42,7 +47,7 @@ static bool is_last_of_its_file(const struct statements *statements, size_t inde
  * several records. The constructor's own file, which has its last statement, comes first.
  */
 static void emit_method(const struct listed_assembly *assembly, const struct listed_method *method,
-                        const struct statements *statements, coverage_put *put)
+                        const struct statements *statements, struct coverage_emitter *emitter)
 {
 	struct mlpd_event event = {
 		.kind = MLPD_COVERAGE_METHOD,
@@ -54,17 +59,24 @@ static void emit_method(const struct listed_assembly *assembly, const struct lis
 
 	for (size_t i = statements->count; i-- > 0;)
 		if (is_last_of_its_file(statements, i))
-			emit_statements(statements, event, statements->all[i].file, put);
+			emit_statements(statements, event, statements->all[i].file, emitter);
+}
+
+static void mark_stored(struct listed_method *method, struct statements *statements)
+{
+	method->stored = true;
+	for (size_t i = 0; statements && i < statements->count; i++)
+		statements->all[i].stored = statements->all[i].hits;
 }
 
 /*
  * Counts the method, and emits it if it has changed since it was stored. Returns whether it had
  * changed.
  */
-static bool visit_method(const struct listed_assembly *assembly, const struct listed_method *method,
-                         struct mlpd_coverage_counts *counts, coverage_put *put)
+static bool visit_method(const struct listed_assembly *assembly, struct listed_method *method,
+                         struct mlpd_coverage_counts *counts, struct coverage_emitter *emitter)
 {
-	const struct statements *statements = method->statements;
+	struct statements *statements = method->statements;
 	bool changed = !method->stored;
 	size_t hit = 0;
 
@@ -79,28 +91,30 @@ static bool visit_method(const struct listed_assembly *assembly, const struct li
 	else if (hit)
 		counts->partly_covered++;
 	if (changed && statements)
-		emit_method(assembly, method, statements, put);
+		emit_method(assembly, method, statements, emitter);
+	if (emitter->stores)
+		mark_stored(method, statements);
 	return changed;
 }
 
 /* Handles the class of the method at index `*next`, and advances `*next` past the class. */
 static bool visit_class(const struct listed_assembly *assembly, size_t *next,
-                        struct mlpd_coverage_counts *totals, coverage_put *put)
+                        struct mlpd_coverage_counts *totals, struct coverage_emitter *emitter)
 {
 	uint32_t row = assembly->methods[*next].class_row;
 	struct mlpd_coverage_counts counts = {0};
 	bool changed = false;
 
 	for (; *next < assembly->method_count; ++*next) {
-		const struct listed_method *method = &assembly->methods[*next];
+		struct listed_method *method = &assembly->methods[*next];
 
 		if (method->name && method->class_row != row)
 			break;
 		if (method->name)
-			changed |= visit_method(assembly, method, &counts, put);
+			changed |= visit_method(assembly, method, &counts, emitter);
 	}
 	if (changed)
-		put(&(struct mlpd_event){
+		emitter->put(&(struct mlpd_event){
 			.kind = MLPD_COVERAGE_CLASS,
 			.coverage_class = {assembly->name, assembly->class_names[row], counts}});
 	totals->methods += counts.methods;
@@ -109,43 +123,22 @@ static bool visit_class(const struct listed_assembly *assembly, size_t *next,
 	return changed;
 }
 
-/*
- * The last assembly that was emitted. More assemblies may be listed before
- * coverage_records_mark_stored.
- */
-static const struct listed_assembly *last_emitted;
-
-void coverage_records_emit(coverage_put *put)
+void coverage_records_emit(coverage_put *put, bool stores)
 {
-	serial = stored_serial;
+	static uint64_t stored_serial;
+	struct coverage_emitter emitter = {.put = put, .stores = stores, .serial = stored_serial};
+
 	for (const struct listed_assembly *each = catalog; each; each = each->next) {
 		struct mlpd_coverage_assembly record = {
 			.name = each->name, .guid = each->guid, .file = each->file};
 		bool changed = false;
 
 		for (size_t next = 0; next < each->method_count;)
-			changed |= visit_class(each, &next, &record.counts, put);
+			changed |= visit_class(each, &next, &record.counts, &emitter);
 		if (changed)
 			put(&(struct mlpd_event){.kind = MLPD_COVERAGE_ASSEMBLY,
 			                         .coverage_assembly = record});
-		last_emitted = each;
 	}
-}
-
-static void mark_stored(struct listed_method *method)
-{
-	struct statements *statements = method->statements;
-
-	method->stored = true;
-	for (size_t i = 0; statements && i < statements->count; i++)
-		statements->all[i].stored = statements->all[i].hits;
-}
-
-void coverage_records_mark_stored(void)
-{
-	stored_serial = serial;
-	for (const struct listed_assembly *each = last_emitted ? catalog : NULL; each;
-	     each = each == last_emitted ? NULL : each->next)
-		for (size_t i = 0; i < each->method_count; i++)
-			mark_stored(&each->methods[i]);
+	if (stores)
+		stored_serial = emitter.serial;
 }

@@ -33,7 +33,7 @@ void coverage_reserve_renew(void)
 	encoder.dialect = agent.dialect;
 	encode_begin(&encoder, clock_ns(), (uintptr_t)pthread_self(), NULL);
 	payload = stream_begin_buffer(&encoder, copy->bytes, RESERVE_BYTES, 0);
-	coverage_records_emit(put);
+	coverage_records_emit(put, false);
 	if (overflowed)
 		return;
 	stream_begin_buffer(&encoder, copy->bytes, RESERVE_BYTES,

@@ -62,8 +62,7 @@ static void run_tasks(unsigned wanted)
 	    (wanted & COVERAGE_CHECKPOINT && is_checkpoint_due()) ||
 	    (unwritten.first && monotonic_ms() - active_ms >= IDLE_MS)) {
 		coverage_reserve_cancel();
-		coverage_records_emit(put);
-		coverage_records_mark_stored();
+		coverage_records_emit(put, true);
 		unwritten = (struct hits_changes){0};
 		written_ms = monotonic_ms();
 	} else if (changes.any) {
