@@ -6,14 +6,11 @@
 #include <mono/metadata/mono-gc.h>
 #include <string.h>
 
+#include "agent/agent.h"
+
 /* An element of a ConditionalWeakTable's array. An unused element has no value. */
 struct ephemeron {
 	uintptr_t key, value;
-};
-
-struct ephemeron_search {
-	struct addresses *values;
-	bool failed;
 };
 
 static bool is_table(MonoClass *klass)
@@ -30,9 +27,8 @@ static bool is_table(MonoClass *klass)
 }
 
 static int on_object(MonoObject *object, MonoClass *klass, uintptr_t size, uintptr_t count,
-                     MonoObject **targets, uintptr_t *offsets, void *data)
+                     MonoObject **targets, uintptr_t *offsets, void *values)
 {
-	struct ephemeron_search *search = data;
 	MonoArray *array = (MonoArray *)object;
 
 	(void)count;
@@ -43,16 +39,12 @@ static int on_object(MonoObject *object, MonoClass *klass, uintptr_t size, uintp
 
 	const struct ephemeron *entry = mono_array_addr(array, struct ephemeron, 0);
 	for (const struct ephemeron *end = entry + mono_array_length(array); entry < end; entry++)
-		if (entry->key && entry->value &&
-		    !addresses_add(search->values, entry->key, entry->value))
-			search->failed = true;
+		if (entry->key && entry->value && !addresses_add(values, entry->key, entry->value))
+			agent.ring->dropped++;
 	return 0;
 }
 
-bool ephemerons_find(struct addresses *values)
+void ephemerons_find(struct addresses *values)
 {
-	struct ephemeron_search search = {.values = values};
-
-	mono_gc_walk_heap(0, on_object, &search);
-	return !search.failed;
+	mono_gc_walk_heap(0, on_object, values);
 }

@@ -11,7 +11,7 @@
 /* Mono reports this number in place of a slot's address when the root is an ephemeron's value. */
 #define EPHEMERON_ROOT 3
 
-/* Walks the heap, and adds each entry's key and value to `values`. False when memory runs out. */
-bool ephemerons_find(struct addresses *values);
+/* Walks the heap, and adds each entry's key and value to `values` or counts it as dropped. */
+void ephemerons_find(struct addresses *values);
 
 #endif

@@ -215,8 +215,8 @@ static void begin_snapshot(struct agent_thread *thread)
 
 static void end_snapshot(struct agent_thread *thread)
 {
-	if (has_ephemerons && !ephemerons_find(&weak_values))
-		agent.ring->dropped++;
+	if (has_ephemerons)
+		ephemerons_find(&weak_values);
 	mono_gc_walk_heap(0, on_object, thread);
 	addresses_free(&weak_values);
 	thread_put(thread, &(struct mlpd_event){.kind = MLPD_HEAP_END});
