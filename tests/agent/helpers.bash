@@ -5,6 +5,10 @@ export MONO=${MONO:-mono} MCS=${MCS:-mcs} PROGRAMS=$BATS_SUITE_TMPDIR/programs
 LD_LIBRARY_PATH=$(realpath "${MLPD_BIN:-$ROOT/bin}/../lib"):$PROGRAMS${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 export LD_LIBRARY_PATH MONO_DEBUG=no-gdb-backtrace
 
+is_mono_5() {
+	[[ $("$MONO" --version) == *' version 5.'* ]]
+}
+
 # program NAME: the path of tests/programs/NAME.cs, compiled once for the whole run.
 program() {
 	local sources=$ROOT/tests/programs

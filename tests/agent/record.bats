@@ -258,7 +258,13 @@ second_shows() {
 	for ending in return:0 exit:3 throw: crash: fork:0 spawn:0 TERM:143 KILL:137; do
 		plain=${ending#*:}
 		[[ $plain ]] || "$MONO" "$events" "${ending%:*}" &>/dev/null || plain=$?
-		run "-$plain" mlpd-record --alloc -o t "$MONO" "$events" "${ending%:*}"
+		run mlpd-record --alloc -o t "$MONO" "$events" "${ending%:*}"
+		# Depending on what lies on the stack, Mono 5 faults again in its report of a crash.
+		if [[ $ending == crash: ]] && is_mono_5; then
+			[[ $status == 1 || $status == 134 ]]
+		else
+			same "$ending $status" "$ending $plain"
+		fi
 		same "$ending $(weights alloc-count | of Marker)" "$ending 1000"
 		rm t
 	done

@@ -161,7 +161,7 @@ near() {
 	same "$(number clause)" 2
 	profiled exception,output=t "$(program Finally)" 1
 	# Mono 5 cannot report the others.
-	if [[ $("$MONO" --version=number) == 5.* ]]; then
+	if is_mono_5; then
 		same "$(number clause)" 2
 	else
 		(($(number clause) > 60000))
