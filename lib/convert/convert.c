@@ -23,15 +23,13 @@ struct convert {
 
 /* ---- The first pass ---- */
 
-static int begin_plan(void *context, size_t number, const struct mlpd_header *header,
+static int begin_plan(struct convert *convert, const struct mlpd_header *header,
                       struct mlpd_error *error)
 {
-	struct convert *convert = context;
 	struct plan *plan = calloc(1, sizeof(*plan));
 	struct mlpd_header target;
 	struct sampling sampling;
 
-	(void)number;
 	if (!plan || !vec_push(&convert->plans, plan)) {
 		free(plan);
 		return error_memory(error);
@@ -87,8 +85,11 @@ static int plan_batch(void *context, const struct mlpd_event *events, size_t cou
                       struct mlpd_error *error)
 {
 	struct convert *convert = context;
-	struct plan *plan = convert->plans.items[convert->plans.count - 1];
 
+	if (events->kind == MLPD_HEADER && begin_plan(convert, events->header, error) < 0)
+		return -1;
+
+	struct plan *plan = convert->plans.items[convert->plans.count - 1];
 	for (const struct mlpd_event *e = events; e < events + count; e++) {
 		if (e->kind == MLPD_ALLOC && plan->hides_sampling)
 			return error_set(
@@ -103,7 +104,7 @@ static int plan_batch(void *context, const struct mlpd_event *events, size_t cou
 
 static int make_plans(struct convert *convert, struct mlpd_error *error)
 {
-	struct pass first = {.begin = begin_plan, .batch = plan_batch, .context = convert};
+	struct pass first = {.batch = plan_batch, .context = convert};
 
 	if (pass_run(convert->upstream, first, error) < 0)
 		return -1;

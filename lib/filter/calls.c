@@ -431,7 +431,7 @@ void filter_state_end_process(struct filter_state *state)
 	/* An open wait lasts to the end of the trace, so an empty buffer preserves that time. */
 	if (waiting)
 		filter_state_keep(state, &(struct mlpd_event){.kind = MLPD_BUFFER,
-		                                              .time_ns = state->last_ns});
+		                                              .time_ns = state->process->last_ns});
 	callstacks_free(&state->stacks);
 	state->thread_known = false;
 }

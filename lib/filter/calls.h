@@ -12,7 +12,6 @@ struct filter_state {
 	/* The current process. */
 	struct process *process;
 	uint64_t from_ns, to_ns;
-	uint64_t last_ns; /* the time of its last event */
 	struct callstacks stacks;
 	struct thread thread; /* the thread last looked up, if thread_known */
 	bool thread_known, thread_kept;

@@ -74,17 +74,14 @@ static void enter_process(struct filter *filter, size_t number)
 	state->process = filter->index.processes.items[number];
 	state->from_ns = absolute_time(state->process->header.zero_ns, filter->selection->from_ns);
 	state->to_ns = absolute_time(state->process->header.zero_ns, filter->selection->to_ns);
-	state->last_ns = filter->index.summaries.items[number].last_ns;
 	state->thread_known = false;
 	filter->plan = &filter->plans.items[number];
 }
 
 /* ---- An extra pass, for the native heap ---- */
 
-static int begin_blocks(void *filter, size_t number, const struct mlpd_header *header,
-                        struct mlpd_error *error)
+static int begin_blocks(void *filter, size_t number, struct mlpd_error *error)
 {
-	(void)header;
 	(void)error;
 	enter_process(filter, number);
 	return 0;

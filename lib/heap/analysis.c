@@ -8,12 +8,10 @@
 #include "trace/pass.h"
 
 /* The analysis covers the first process that has snapshots. */
-static int begin_process(void *context, size_t number, const struct mlpd_header *header,
-                         struct mlpd_error *error)
+static int begin_process(void *context, size_t number, struct mlpd_error *error)
 {
 	struct heap_analysis *analysis = context;
 
-	(void)header;
 	(void)error;
 	if (analysis->histogram.snapshots.all.count)
 		return 0;
@@ -32,7 +30,7 @@ static int count_batch(void *context, const struct mlpd_event *events, size_t co
 	size_t process_index = analysis->index.processes.count - 1;
 
 	if (process_index != analysis->process_index) {
-		if (!(analysis->index.summaries.items[process_index].kinds &
+		if (!(analysis->index.processes.items[process_index]->kinds &
 		      KIND_BIT(MLPD_HEAP_OBJECT)))
 			return 0;
 		return error_set(error, MLPD_ERROR_INVALID, 0,

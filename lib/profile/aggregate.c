@@ -493,15 +493,14 @@ int aggregator_begin_live(struct aggregator *agg, struct live *live, struct mlpd
 
 static bool cut_waits(struct aggregator *agg)
 {
-	callstacks_each(open, &agg->stacks) {
-		struct threads *threads = &agg->process_names->threads;
-		uint64_t last_ns = agg->index->summaries.items[agg->process_number].last_ns;
+	struct process *process = agg->process_names;
 
+	callstacks_each(open, &agg->stacks) {
 		if (!open->wait.is_open || agg->profile->weight->measure != MEASURE_LOCKS)
 			continue;
-		if (!threads_finish(threads) ||
+		if (!threads_finish(&process->threads) ||
 		    !end_wait(agg, (struct profile_thread *)open,
-		              callstack_cut_wait(open, threads, last_ns)))
+		              callstack_cut_wait(open, process)))
 			return false;
 	}
 	return true;

@@ -76,12 +76,10 @@ struct live_reader {
 	struct snapshots snapshots;
 };
 
-static int begin_process(void *context, size_t number, const struct mlpd_header *header,
-                         struct mlpd_error *error)
+static int begin_process(void *context, size_t number, struct mlpd_error *error)
 {
 	struct live_reader *reader = context;
 
-	(void)header;
 	(void)error;
 	reader->live = &reader->all->processes.items[number];
 	snapshots_free(&reader->snapshots);

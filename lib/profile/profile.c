@@ -74,12 +74,10 @@ static bool has_reused_ids(const struct profile_job *job)
 	return false;
 }
 
-static int begin_first(void *context, size_t number, const struct mlpd_header *header,
-                       struct mlpd_error *error)
+static int begin_first(void *context, size_t number, struct mlpd_error *error)
 {
 	struct profile_job *job = context;
 
-	(void)header;
 	return aggregator_begin(&job->aggregator, number, true, error);
 }
 
@@ -129,12 +127,10 @@ static int trace_live_objects(struct profile_job *job)
 	return 0;
 }
 
-static int begin_second(void *context, size_t number, const struct mlpd_header *header,
-                        struct mlpd_error *error)
+static int begin_second(void *context, size_t number, struct mlpd_error *error)
 {
 	struct profile_job *job = context;
 
-	(void)header;
 	if (aggregator_begin(&job->aggregator, number, false, error) < 0)
 		return -1;
 	return is_live(job)
@@ -153,7 +149,8 @@ static int add_second(void *context, const struct mlpd_event *events, size_t cou
 
 static int second_pass(struct profile_job *job)
 {
-	struct pass pass = {begin_second, add_second, end_process, job};
+	struct pass pass = {
+		.begin = begin_second, .batch = add_second, .end = end_process, .context = job};
 
 	job->profile->remarks = job->earlier;
 	aggregator_truncate(&job->aggregator, job->first);
@@ -192,12 +189,11 @@ static bool agree(const struct sampling *a, const struct sampling *b, enum measu
 	return a->period_ns == b->period_ns && a->wall == b->wall;
 }
 
-static void add_run(struct profile_runs *runs, enum measure measure, const struct process *process,
-                    uint64_t last_ns)
+static void add_run(struct profile_runs *runs, enum measure measure, const struct process *process)
 {
 	const struct mlpd_header *header = &process->header;
 	struct sampling sampling = process->sampling;
-	uint64_t from_ns = header->zero_ns, to_ns = MIN(last_ns, process->to_ns);
+	uint64_t from_ns = header->zero_ns, to_ns = MIN(process->last_ns, process->to_ns);
 	uint64_t start_ns = header->start_ms * NS_PER_MS;
 
 	if (measure_is_native(measure))
@@ -230,9 +226,8 @@ static int add_runs(struct profile_job *job)
 
 	for (size_t i = 0; i < job->index.processes.count; i++) {
 		const struct process *process = job->index.processes.items[i];
-		const struct process_summary *summary = &job->index.summaries.items[i];
 
-		if (!weights_allow(summary->kinds, weight->measure))
+		if (!weights_allow(process->kinds, weight->measure))
 			continue;
 		if (timed && !sampling_each_ns(&process->sampling))
 			return error_set(
@@ -241,7 +236,7 @@ static int add_runs(struct profile_job *job)
 				"--of samples, or record with mlpd-record --cpu or --wall");
 		if (weight->measure > MEASURE_NATIVE && !native_heap_has_frees(process, job->error))
 			return -1;
-		add_run(runs, weight->measure, process, summary->last_ns);
+		add_run(runs, weight->measure, process);
 	}
 	if (timed && runs->on_wall && runs->on_cpu)
 		return error_set(
@@ -332,7 +327,8 @@ int profile_add(struct profile *profile, struct event_source *source, struct mlp
 	                          .first = profile->tree.nodes.count,
 	                          .earlier = profile->remarks,
 	                          .error = error};
-	struct pass first = {begin_first, add_first, end_process, &job};
+	struct pass first = {
+		.begin = begin_first, .batch = add_first, .end = end_process, .context = &job};
 	int result = pass_first(source, &job.index, first, error);
 
 	profile->kinds = job.index.kinds;

@@ -24,7 +24,7 @@ static void begin(void *state, struct report *report)
 	struct exceptions *x = state;
 
 	x->report = report;
-	thrown_classes_begin(&x->thrown, report->process, &report->summary);
+	thrown_classes_begin(&x->thrown, report->process);
 }
 
 static void on_throw(struct exceptions *x, struct report *report, const struct mlpd_event *e)

@@ -213,9 +213,7 @@ void method_times_end(struct method_times *times)
 	callstacks_each(stack, &times->stacks) {
 		times->stack = stack;
 		if (report->names_known)
-			end_wait(times, stack,
-			         callstack_cut_wait(stack, &report->process->threads,
-			                            report->summary.last_ns));
+			end_wait(times, stack, callstack_cut_wait(stack, report->process));
 		close_frames(times, stack, 0);
 	}
 }

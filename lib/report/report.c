@@ -26,10 +26,10 @@ struct report_job {
 
 bool report_init(struct report *report, const struct report_options *options)
 {
-	*report = (struct report){
-		.options = options,
-		.lists = json_object(),
-		.labels = {.short_names = options->short_names, .printable = true}};
+	*report =
+		(struct report){.options = options,
+	                        .lists = json_object(),
+	                        .labels = {.short_names = options->short_names, .printable = true}};
 	if (labels_add(&report->labels, FRAME_REMARK, "") == NO_LABEL ||
 	    !vec_reserve(&report->parts, options->sections.count))
 		return false;
@@ -93,18 +93,15 @@ static int check(const struct report *report, struct mlpd_error *error)
 }
 
 /* The first pass runs the sections if they can gather by id, and the second pass does the rest. */
-static int begin_process(void *context, size_t process_index, const struct mlpd_header *header,
-                         struct mlpd_error *error)
+static int begin_process(void *context, size_t process_index, struct mlpd_error *error)
 {
 	struct report_job *job = context;
 	struct report *report = job->report;
 
-	(void)header;
 	if (report->names_known ? process_index < job->finished : !job->by_ids)
 		return 0;
 	job->process_index = process_index;
 	report->process = job->index.processes.items[process_index];
-	report->summary = job->index.summaries.items[process_index];
 	copy_selection(job);
 	vec_each(part, &report->parts)
 		if (part->section->begin)
@@ -132,7 +129,7 @@ static void finish_process(struct report_job *job)
 {
 	struct report *report = job->report;
 	const struct trace_index *whole = job->filter ? &job->filter->index : &job->index;
-	uint64_t kind_set = whole->summaries.items[job->process_index].kinds;
+	uint64_t kind_set = whole->processes.items[job->process_index]->kinds;
 
 	report_check(report, recorded_kinds(report->process, &kind_set));
 	kind_set &= ~report->process->dropped_kinds;

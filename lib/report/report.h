@@ -54,7 +54,6 @@ struct report {
 	bool names_known; /* false in the first pass */
 	/* The process that the sections have begun and not ended, or NULL. */
 	struct process *process;
-	struct process_summary summary; /* once the names are known */
 	struct filter_state selected;
 	struct name_matches methods;
 	struct method_label {

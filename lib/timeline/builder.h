@@ -92,7 +92,6 @@ struct timeline_builder {
 	struct labels labels;
 	struct calltree tree; /* of labels */
 	uint64_t last_ns;     /* the time of the latest event */
-	uint64_t end_ns;      /* of the trace, even past a filter's window */
 	uint32_t pid;         /* 0 until the process has been emitted */
 	/* threads.c */
 	struct callstacks stacks;

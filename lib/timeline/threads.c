@@ -282,8 +282,7 @@ static void end_wait(struct timeline_builder *builder, const struct timeline_thr
 static void cut_thread(struct timeline_builder *builder, struct timeline_thread *thread)
 {
 	end_slices(builder, thread, 0);
-	end_wait(builder, thread,
-	         callstack_cut_wait(&thread->stack, &builder->process->threads, builder->end_ns));
+	end_wait(builder, thread, callstack_cut_wait(&thread->stack, builder->process));
 }
 
 /* Up to version 10 an id can pass to a new thread with frames open; the new thread keeps them. */

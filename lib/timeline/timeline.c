@@ -24,21 +24,17 @@ static int preview_throws(void *context, const struct mlpd_event *events, size_t
 	return 0;
 }
 
-static int begin_process(void *context, size_t number, const struct mlpd_header *header,
-                         struct mlpd_error *error)
+static int begin_process(void *context, size_t number, struct mlpd_error *error)
 {
 	struct timeline_job *job = context;
 	struct process *process = job->index.processes.items[number];
-	const struct process_summary *summary = &job->index.summaries.items[number];
 
-	(void)header;
 	builder_free(job->builder);
 	job->builder = builder_create(job->timeline, process, error);
 	if (!job->builder)
 		return -1;
-	job->builder->end_ns = summary->last_ns;
 	job->builder->thrown = &job->thrown;
-	thrown_classes_begin(&job->thrown, process, summary);
+	thrown_classes_begin(&job->thrown, process);
 	return 0;
 }
 
@@ -78,7 +74,8 @@ int timeline_add(struct timeline *timeline, struct event_source *source, struct 
 {
 	struct timeline_job job = {.timeline = timeline};
 	struct pass first = {.batch = preview_throws, .context = &job};
-	struct pass second = {begin_process, add_events, end_process, &job};
+	struct pass second = {
+		.begin = begin_process, .batch = add_events, .end = end_process, .context = &job};
 	int result = pass_first(source, &job.index, first, error);
 
 	timeline->remarks.kinds |= job.index.kinds;

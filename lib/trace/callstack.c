@@ -211,13 +211,13 @@ void callstacks_commit_rare(struct callstacks *stacks, struct callstack *stack,
 }
 
 /* A thread's end can be missing, or reach the file before its last buffer does. */
-struct wait_end callstack_cut_wait(struct callstack *stack, struct threads *threads,
-                                   uint64_t last_ns)
+struct wait_end callstack_cut_wait(struct callstack *stack, struct process *process)
 {
 	if (!stack->wait.is_open)
 		return (struct wait_end){.outcome = WAIT_NONE};
 
-	struct thread thread = threads_at(threads, stack->thread, stack->wait.start_ns);
+	uint64_t last_ns = process->last_ns;
+	struct thread thread = threads_at(&process->threads, stack->thread, stack->wait.start_ns);
 	struct wait_end end = thread.last_ns <= last_ns
 	                              ? end_wait(&stack->wait, WAIT_THREAD_ENDED, thread.last_ns)
 	                              : end_wait(&stack->wait, WAIT_STILL_ON, last_ns);

@@ -11,8 +11,7 @@
 #include "base/compiler.h"
 #include "base/table.h"
 #include "trace/calltree.h"
-#include "trace/event_source.h"
-#include "trace/threads.h"
+#include "trace/process.h"
 #include "wire/kinds.h"
 
 #define STILL_WAITING "still waiting"
@@ -186,9 +185,8 @@ static ALWAYS_INLINE int callstacks_commit(struct callstacks *stacks, struct cal
 	return 0;
 }
 
-/* Closes a wait that outlasts the process's last event, at `last_ns`. Needs threads_finish. */
-struct wait_end callstack_cut_wait(struct callstack *stack, struct threads *threads,
-                                   uint64_t last_ns);
+/* Closes a wait that is open after the process's last event. Call threads_finish first. */
+struct wait_end callstack_cut_wait(struct callstack *stack, struct process *process);
 
 /*
  * Call before the open frames go on as those of the next thread with the same id. Each hand-over

@@ -107,12 +107,14 @@ static int rewind_native(struct event_source *source, struct mlpd_error *error)
 
 void native_source_open(struct native_source *native, struct event_source *upstream)
 {
-	*native = (struct native_source){{next_true, rewind_native}, upstream, .klass = 0};
+	*native =
+		(struct native_source){.source = {next_true, rewind_native}, .upstream = upstream};
 }
 
 void native_source_open_plain(struct native_source *native, struct event_source *upstream)
 {
-	*native = (struct native_source){{next_plain, rewind_native}, upstream, .klass = 0};
+	*native =
+		(struct native_source){.source = {next_plain, rewind_native}, .upstream = upstream};
 }
 
 void native_source_free(struct native_source *native)

@@ -22,8 +22,7 @@ static int run(struct event_source *source, struct trace_index *index, size_t mo
 			if (begun == most_processes)
 				return error_changed(error);
 			if (end_process(pass, begun, error) < 0 ||
-			    (pass.begin &&
-			     pass.begin(pass.context, begun, events->header, error) < 0))
+			    (pass.begin && pass.begin(pass.context, begun, error) < 0))
 				return -1;
 			begun++;
 		}

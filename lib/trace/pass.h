@@ -13,8 +13,7 @@ typedef int pass_batch(void *context, const struct mlpd_event *events, size_t co
 /* The callbacks of a pass, any of which may be NULL. Each returns 0, or -1 with the error set. */
 struct pass {
 	/* A process begins. Processes are numbered from 0, as in the index. */
-	int (*begin)(void *context, size_t number, const struct mlpd_header *header,
-	             struct mlpd_error *error);
+	int (*begin)(void *context, size_t number, struct mlpd_error *error);
 	/* Gets every batch. The first of each process holds only the header. */
 	pass_batch *batch;
 	int (*end)(void *context, struct mlpd_error *error);

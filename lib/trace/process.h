@@ -24,6 +24,8 @@ struct process {
 	struct mlpd_header header; /* with its own copy of the strings */
 	struct dialect dialect;
 	struct sampling sampling;
+	uint64_t kinds;          /* the KIND_BITs that occur */
+	uint64_t last_ns;        /* the time of the latest event */
 	uint64_t from_ns, to_ns; /* a filter's window; events outside it only supply names */
 	uint64_t peak_ns;        /* when the unfiltered native heap peaked; else 0 */
 	uint64_t dropped_kinds;  /* kinds that were recorded, but that a filter removed */

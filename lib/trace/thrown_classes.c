@@ -67,10 +67,9 @@ bool thrown_classes_preview(struct thrown_classes *thrown, const struct mlpd_eve
 }
 
 /* With sampled allocations, the last allocation at an address need not be the exception. */
-void thrown_classes_begin(struct thrown_classes *thrown, const struct process *process,
-                          const struct process_summary *summary)
+void thrown_classes_begin(struct thrown_classes *thrown, const struct process *process)
 {
-	thrown->is_knowable = thrown->addresses && summary->kinds & KIND_BIT(MLPD_ALLOC) &&
+	thrown->is_knowable = thrown->addresses && process->kinds & KIND_BIT(MLPD_ALLOC) &&
 	                      !process->sampling.alloc_mean;
 	thrown->has_moves = false;
 }

@@ -6,7 +6,7 @@
 #define TRACE_THROWN_CLASSES_H
 
 #include "base/external_sort.h"
-#include "trace/trace_index.h"
+#include "trace/process.h"
 
 /* The client's data about a throw, which the callback gets back. */
 struct throw_context {
@@ -30,8 +30,7 @@ struct thrown_classes {
 bool thrown_classes_preview(struct thrown_classes *thrown, const struct mlpd_event *event);
 
 /* Call as a process begins in a later pass. Skip the calls below unless `is_knowable` is set. */
-void thrown_classes_begin(struct thrown_classes *thrown, const struct process *process,
-                          const struct process_summary *summary);
+void thrown_classes_begin(struct thrown_classes *thrown, const struct process *process);
 
 /* Call for each allocation and each batch of moves. */
 int thrown_classes_add_objects(struct thrown_classes *thrown, const struct mlpd_event *event,

@@ -11,8 +11,7 @@ static int begin_process(struct trace_index *index, const struct mlpd_header *he
 {
 	struct process *process = process_create(header);
 
-	if (process && vec_push(&index->summaries, (struct process_summary){0}) &&
-	    vec_push(&index->processes, process))
+	if (process && vec_push(&index->processes, process))
 		return 0;
 	process_free(process);
 	return error_memory(error);
@@ -24,8 +23,8 @@ int trace_index_add(struct trace_index *index, const struct mlpd_event *events, 
 	if (events->kind == MLPD_HEADER)
 		return begin_process(index, events->header, error);
 
-	struct process_summary *summary = &index->summaries.items[index->summaries.count - 1];
-	uint64_t kinds = 0, last_ns = summary->last_ns;
+	struct process *process = index->processes.items[index->processes.count - 1];
+	uint64_t kinds = 0, last_ns = process->last_ns;
 	for (size_t i = 0; i < count; i++) {
 		const struct mlpd_event *e = &events[i];
 		uint64_t time_ns =
@@ -34,12 +33,11 @@ int trace_index_add(struct trace_index *index, const struct mlpd_event *events, 
 		kinds |= KIND_BIT(e->kind);
 		last_ns = MAX(last_ns, time_ns);
 	}
-	*summary = (struct process_summary){summary->kinds | kinds, last_ns};
+	process->last_ns = last_ns;
+	process->kinds |= kinds;
 	index->kinds |= kinds;
 	if (!(kinds & PROCESS_NAMING_KINDS))
 		return 0;
-
-	struct process *process = index->processes.items[index->processes.count - 1];
 	for (size_t i = 0; i < count; i++)
 		if (KIND_BIT(events[i].kind) & PROCESS_NAMING_KINDS &&
 		    !process_add_event(process, &events[i]))
@@ -78,6 +76,5 @@ void trace_index_free(struct trace_index *index)
 	vec_each(process, &index->processes)
 		process_free(*process);
 	free(index->processes.items);
-	free(index->summaries.items);
 	*index = (struct trace_index){0};
 }

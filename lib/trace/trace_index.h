@@ -4,15 +4,9 @@
 
 #include "trace/process.h"
 
-struct process_summary {
-	uint64_t kinds;
-	uint64_t last_ns; /* the time of the latest event */
-};
-
 /* All zero is empty. */
 struct trace_index {
 	VEC(struct process *) processes;
-	VEC(struct process_summary) summaries; /* one for each process */
 	uint64_t kinds; /* the KIND_BITs that occur, not counting those of steps */
 };
 

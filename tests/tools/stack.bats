@@ -213,6 +213,23 @@ A;A 1
 	mlpd-stack -q --reverse --wrappers --of alloc "$DATA/v17-calls.mlpd.gz" | sort -c
 }
 
+@test "names that a format cannot tell apart merge on both sides of a comparison" {
+	throws() {
+		trace 17 <<-EOF
+			name a A:B
+			name b A;B
+			name c C
+			1 1 throw "frames":["0xa","0xc"]
+			1 1 throw "frames":["0xb","0xc"]
+			1 1 throw "frames":["$1"]
+		EOF
+	}
+	throws 0xb >base
+	throws 0xc >t
+	same "$(stack --diff base)" $'A:B 1 0\nA:B;C 2 2\nC 0 1'
+	same "$(stack -f speedscope | jq -c '[.shared.frames[].name | select(startswith("A"))]')" '["A:B","A;B"]'
+}
+
 @test "short names lose namespaces and signatures, and merge" {
 	trace 17 >t <<-'EOF'
 		name a My.Space.Map`2<System.String, My.Item[]>:Add (string,My.Item)
