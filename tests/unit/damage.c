@@ -23,14 +23,14 @@ static size_t before_buffer(const char *lines, size_t count)
 static void cut_binary(const char *name)
 {
 	struct bytes trace = small_trace(name, 0);
-	struct reading all = read_memory(trace.data, trace.size);
+	struct read_result all = read_memory(trace.data, trace.size);
 	size_t whole = header_size(trace), buffers = 0;
 
 	for (size_t size = 1; size < whole; size++)
 		check_error(read_memory(trace.data, size), MLPD_ERROR_NOT_A_TRACE, size,
 		            "the file header is cut short");
 	for (size_t size = whole; size < trace.size; size++) {
-		struct reading cut = read_memory(trace.data, size);
+		struct read_result cut = read_memory(trace.data, size);
 
 		if (size == whole + buffer_size(trace.data + whole)) {
 			whole = size;
@@ -60,11 +60,11 @@ static void cut_everywhere(void)
 static void cut_gzip(void)
 {
 	struct bytes packed = small_trace("v17-extras", MLPD_WRITE_GZIP);
-	struct reading all = read_memory(packed.data, packed.size);
+	struct read_result all = read_memory(packed.data, packed.size);
 	size_t events = 0;
 
 	for (size_t size = 2; size < packed.size; size++) {
-		struct reading cut = read_memory(packed.data, size);
+		struct read_result cut = read_memory(packed.data, size);
 
 		CHECK(cut.events >= events);
 		events = cut.events;
@@ -87,7 +87,7 @@ static void cut_json(void)
 	size_t start = strcspn(text, "\n") + 1, lines = 1;
 
 	for (size_t size = start + 1; size < strlen(text); size++) {
-		struct reading cut = read_memory(text, size);
+		struct read_result cut = read_memory(text, size);
 
 		if (text[size] == '\n') {
 			start = size + 1;
@@ -107,7 +107,7 @@ static void cut_json(void)
 static void cut_and_joined(void)
 {
 	struct bytes first = small_trace("v17-extras", 0), second = small_trace("v11-sample", 0);
-	struct reading wanted = read_memory(second.data, second.size);
+	struct read_result wanted = read_memory(second.data, second.size);
 
 	for (size_t size = header_size(first); size < first.size; size++) {
 		struct bytes both = {0};
@@ -115,7 +115,7 @@ static void cut_and_joined(void)
 		append(&both, first.data, size);
 		append(&both, second.data, second.size);
 
-		struct reading reading = read_memory(both.data, both.size);
+		struct read_result reading = read_memory(both.data, both.size);
 		CHECK_HOLDS(reading.lines, wanted.lines);
 		CHECK(reading.errors <= 1);
 		free(reading.lines);
@@ -169,7 +169,7 @@ static void resync(void)
 
 		trace.data[at + cases[i].where] = cases[i].byte;
 
-		struct reading reading = read_memory(trace.data, trace.size);
+		struct read_result reading = read_memory(trace.data, trace.size);
 		CHECK_NUMBER(reading.kinds[MLPD_ENTER], cases[i].enters);
 		CHECK_HOLDS(reading.lines, "\"time\":18,\"thread\":\"0x3\",\"method\":\"0x5000\"");
 		check_error(reading, MLPD_ERROR_DAMAGED, at + cases[i].offset, cases[i].message);
@@ -182,14 +182,14 @@ static void false_magic(void)
 	char junk[BUFFER_HEADER + 3] = "?\1LPM\2";
 	size_t at;
 	struct bytes trace = three_buffers(&at), mixed = {0};
-	struct reading wanted = read_memory(trace.data, trace.size);
+	struct read_result wanted = read_memory(trace.data, trace.size);
 
 	junk[1 + BUFFER_HEADER] = 0x6f;
 	append(&mixed, trace.data, at);
 	append(&mixed, junk, sizeof(junk));
 	append(&mixed, trace.data + at, trace.size - at);
 
-	struct reading reading = read_memory(mixed.data, mixed.size);
+	struct read_result reading = read_memory(mixed.data, mixed.size);
 	CHECK_TEXT(reading.lines, wanted.lines);
 	check_error(reading, MLPD_ERROR_DAMAGED, at, "skipped 51 bytes");
 	free(wanted.lines);
@@ -204,7 +204,7 @@ static void every_byte_wrong(void)
 
 	for (size_t i = 0; i < 2; i++) {
 		struct bytes trace = small_trace(names[i], 0);
-		struct reading all = read_memory(trace.data, trace.size);
+		struct read_result all = read_memory(trace.data, trace.size);
 		const char *last = all.lines + before_buffer(all.lines, all.kinds[MLPD_BUFFER] - 1);
 		size_t first = header_size(trace), end = first;
 
@@ -213,7 +213,7 @@ static void every_byte_wrong(void)
 		for (size_t at = 0; at < trace.size; at++) {
 			trace.data[at] = (char)~trace.data[at];
 
-			struct reading reading = read_memory(trace.data, trace.size);
+			struct read_result reading = read_memory(trace.data, trace.size);
 			/* The first buffer's header holds time zero. */
 			if (at >= first + BUFFER_HEADER && at < end)
 				CHECK_HOLDS(reading.lines, last);
@@ -236,7 +236,7 @@ static void bad_gzip(void)
 	append_gzip(&packed, trace.data + at, trace.size - at);
 	packed.data[packed.size - 8] ^= 1;
 
-	struct reading reading = read_memory(packed.data, packed.size);
+	struct read_result reading = read_memory(packed.data, packed.size);
 	CHECK_NUMBER(reading.kinds[MLPD_ENTER], 30);
 	check_error(reading, MLPD_ERROR_DAMAGED, trace.size, "bad gzip checksum");
 
@@ -262,7 +262,7 @@ static void check_event(const char *lead, char filler, size_t count, const char 
 	append(&trace, lead, strlen(lead));
 	append(&trace, memset(rest, filler, count), count + 1);
 
-	struct reading reading = read_memory(trace.data, trace.size);
+	struct read_result reading = read_memory(trace.data, trace.size);
 	CHECK_NUMBER(reading.events, part ? 2 : 3);
 	if (part)
 		check_error(reading, MLPD_ERROR_DAMAGED, at, part);

@@ -126,7 +126,7 @@ static void stalled_pipe(void)
 	alarm(60);
 	for (uint64_t flags = 0; flags <= MLPD_WRITE_GZIP; flags += MLPD_WRITE_GZIP) {
 		struct bytes trace = small_trace("v17-calls", flags);
-		struct reading wanted = read_memory(trace.data, trace.size);
+		struct read_result wanted = read_memory(trace.data, trace.size);
 
 		for (uint64_t jobs = 2; jobs <= MOST_JOBS; jobs++) {
 			struct mlpd_reader *reader = open_stalled(trace, jobs, ends);

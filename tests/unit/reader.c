@@ -30,13 +30,13 @@ static int piped(struct bytes bytes, size_t step)
 	return ends[0];
 }
 
-static struct reading read_piped(struct bytes bytes, size_t step)
+static struct read_result read_piped(struct bytes bytes, size_t step)
 {
 	int fd = piped(bytes, step);
 
 	CHECK(fcntl(fd, F_SETFL, O_NONBLOCK) == 0);
 
-	struct reading reading = read_and_close(mlpd_reader_open_fd(fd, NULL, NULL));
+	struct read_result reading = read_and_close(mlpd_reader_open_fd(fd, NULL, NULL));
 	CHECK(close(fd) == 0);
 	wait(NULL);
 	return reading;
@@ -54,7 +54,7 @@ static struct bytes load(const char *name)
 static void sources(void)
 {
 	struct bytes packed = load("v17-calls");
-	struct reading wanted =
+	struct read_result wanted =
 		read_and_close(mlpd_reader_open(data_path("v17-calls"), NULL, NULL));
 	int fd = open(data_path("v17-calls"), O_RDONLY);
 
@@ -73,7 +73,7 @@ static void sources(void)
 static void batches(void)
 {
 	struct bytes packed = load("v11-alloc");
-	struct reading wanted = read_memory(packed.data, packed.size);
+	struct read_result wanted = read_memory(packed.data, packed.size);
 	struct mlpd_reader *reader = mlpd_reader_open_memory(packed.data, packed.size, NULL, NULL);
 	struct draft draft = draft_open(MLPD_WRITE_JSONL);
 	const struct mlpd_event *events;
@@ -100,7 +100,7 @@ static void batches(void)
 static void gzip_members(void)
 {
 	struct bytes trace = small_trace("v17-extras", 0);
-	struct reading wanted = read_memory(trace.data, trace.size);
+	struct read_result wanted = read_memory(trace.data, trace.size);
 
 	for (size_t split = 0; split <= trace.size; split++) {
 		struct bytes packed = {0};
@@ -134,7 +134,7 @@ static void joined(void)
 
 		for (unsigned i = 0; i < 4; i++) {
 			struct bytes trace = small_trace(names[i], 0);
-			struct reading alone = read_memory(trace.data, trace.size);
+			struct read_result alone = read_memory(trace.data, trace.size);
 
 			(gzipped >> i & 1 ? append_gzip : append)(&all, trace.data, trace.size);
 			append(&lines, alone.lines, strlen(alone.lines));
@@ -167,7 +167,7 @@ static void check_rewinds(struct mlpd_reader *reader, const char *lines)
 static void rewinding(void)
 {
 	struct bytes packed = load("v06-sample");
-	struct reading wanted = read_memory(packed.data, packed.size);
+	struct read_result wanted = read_memory(packed.data, packed.size);
 	int pipe_fd = piped(packed, 4096), file = memfd_create("trace", 0);
 
 	check_rewinds(mlpd_reader_open_memory(packed.data, packed.size, NULL, NULL), wanted.lines);
@@ -188,7 +188,7 @@ static void rewinding(void)
 static void rewinding_refused(void)
 {
 	struct bytes trace = small_trace("v17-extras", 0);
-	struct reading wanted = read_memory(trace.data, trace.size);
+	struct read_result wanted = read_memory(trace.data, trace.size);
 	struct mlpd_reader *reader = mlpd_reader_open_fd(piped(trace, 4096), NULL, NULL);
 	struct mlpd_error error;
 
@@ -231,7 +231,7 @@ static void following(void)
 		struct growing file = {small_trace("v17-extras", flags), 0,
 		                       memfd_create("trace", 0)};
 		struct mlpd_reader_options options = {sizeof(options), .wait = add_a_byte, &file};
-		struct reading wanted = read_memory(file.bytes.data, file.bytes.size);
+		struct read_result wanted = read_memory(file.bytes.data, file.bytes.size);
 
 		check_clean(read_and_close(mlpd_reader_open_fd(file.fd, &options, NULL)),
 		            wanted.lines);
@@ -350,7 +350,7 @@ static void bad_line(void)
 	static const char text[] = "{\"type\":\"header\",\"data_version\":17}\r\n\r\n"
 				   "{\"type\":\"\\u001b[2J\"}\r\n"
 				   "{\"type\":\"heap_end\"}\r\n";
-	struct reading reading = read_memory(text, strlen(text));
+	struct read_result reading = read_memory(text, strlen(text));
 
 	CHECK_NUMBER(reading.events, 1);
 	CHECK_NUMBER(reading.error.line, 3);

@@ -127,17 +127,17 @@ static inline struct bytes draft_close(struct draft draft)
 }
 
 /* All that a reader gave. */
-struct reading {
+struct read_result {
 	char *lines; /* the events as JSON Lines; the caller frees it */
 	size_t events, kinds[MLPD_AOT_ID + 1];
 	size_t errors;
 	struct mlpd_error error; /* the first */
 };
 
-static inline struct reading read_rest(struct mlpd_reader *reader)
+static inline struct read_result read_rest(struct mlpd_reader *reader)
 {
 	struct draft draft = draft_open(MLPD_WRITE_JSONL);
-	struct reading reading = {0};
+	struct read_result reading = {0};
 	const struct mlpd_event *event;
 	struct mlpd_error error;
 
@@ -155,21 +155,21 @@ static inline struct reading read_rest(struct mlpd_reader *reader)
 	return reading;
 }
 
-static inline struct reading read_and_close(struct mlpd_reader *reader)
+static inline struct read_result read_and_close(struct mlpd_reader *reader)
 {
-	struct reading reading = read_rest(reader);
+	struct read_result reading = read_rest(reader);
 
 	mlpd_reader_close(reader);
 	return reading;
 }
 
-static inline struct reading read_memory(const void *data, size_t size)
+static inline struct read_result read_memory(const void *data, size_t size)
 {
 	return read_and_close(mlpd_reader_open_memory(data, size, NULL, NULL));
 }
 
 /* Frees the reading. */
-static inline void check_clean(struct reading reading, const char *lines)
+static inline void check_clean(struct read_result reading, const char *lines)
 {
 	CHECK_TEXT(reading.error.message, "");
 	CHECK_TEXT(reading.lines, lines);
@@ -177,7 +177,8 @@ static inline void check_clean(struct reading reading, const char *lines)
 }
 
 /* The reading met just this one error. Frees it. */
-static inline void check_error(struct reading reading, int code, size_t offset, const char *part)
+static inline void check_error(struct read_result reading, int code, size_t offset,
+                               const char *part)
 {
 	CHECK_HOLDS(reading.error.message, part);
 	CHECK_NUMBER(reading.error.code, code);

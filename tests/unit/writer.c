@@ -8,10 +8,10 @@ static const struct mlpd_event enter = {MLPD_ENTER, 0, 1005, 7, .call.method = 0
 
 #define ENTER_LINE "{\"type\":\"enter\",\"time\":5,\"thread\":\"0x7\",\"method\":\"0x10\"}\n"
 
-static struct reading read_draft(struct draft draft)
+static struct read_result read_draft(struct draft draft)
 {
 	struct bytes bytes = draft_close(draft);
-	struct reading reading = read_memory(bytes.data, bytes.size);
+	struct read_result reading = read_memory(bytes.data, bytes.size);
 
 	CHECK_TEXT(reading.error.message, "");
 	free(bytes.data);
@@ -49,7 +49,7 @@ static void own_buffers(void)
 	          &(struct mlpd_event){.kind = MLPD_THREAD_START, .time_ns = 1006, .thread = 8});
 	draft_add(draft, &(struct mlpd_event){MLPD_LEAVE, 0, 999, 8, .call.method = 0x20});
 
-	struct reading reading = read_draft(draft);
+	struct read_result reading = read_draft(draft);
 	CHECK_HOLDS(reading.lines,
 	            "{\"type\":\"buffer\",\"time\":0,\"thread\":\"0x7\",\"pointer_base\":\"0x8\","
 	            "\"object_base\":\"0x0\",\"method_base\":\"0x10\"}\n" ENTER_LINE
@@ -77,7 +77,7 @@ static void null_first(void)
 	draft_add(draft, &(struct mlpd_event){.kind = MLPD_JIT, .time_ns = 1000});
 	draft_add(draft, &(struct mlpd_event){MLPD_JIT, 0, 1000, 0, .jit = {0x10, 0x20, 1, "F"}});
 
-	struct reading reading = read_draft(draft);
+	struct read_result reading = read_draft(draft);
 	CHECK_HOLDS(reading.lines,
 	            "\"method\":\"0x0\",\"address\":\"0x0\",\"size\":0,\"name\":\"\"}");
 	CHECK_HOLDS(reading.lines,
@@ -92,7 +92,7 @@ static void time_zero(void)
 	draft_add(draft, &(struct mlpd_event){.kind = MLPD_BUFFER, .time_ns = 1003, .thread = 7});
 	draft_add(draft, &enter);
 
-	struct reading reading = read_draft(draft);
+	struct read_result reading = read_draft(draft);
 	CHECK_HOLDS(reading.lines, "\"time_zero\":1000,");
 	CHECK_HOLDS(reading.lines, ENTER_LINE);
 	CHECK_NUMBER(reading.kinds[MLPD_BUFFER], 2);
@@ -110,7 +110,7 @@ static void inherited_times(void)
 	symbol.time_ns = 1009;
 	draft_add(draft, &symbol);
 
-	struct reading reading = read_draft(draft);
+	struct read_result reading = read_draft(draft);
 	CHECK_HOLDS(reading.lines, ENTER_LINE "{\"type\":\"symbol\",\"time\":5,");
 	CHECK_HOLDS(reading.lines, "{\"type\":\"symbol\",\"time\":9,");
 	CHECK(!strstr(reading.lines, "{\"type\":\"symbol\",\"time\":0,"));
@@ -132,7 +132,7 @@ static void check_refused(uint32_t version, const struct mlpd_event *event, cons
 		CHECK(error.code == MLPD_ERROR_INVALID || error.code == MLPD_ERROR_VERSION);
 		draft_add(draft, &enter);
 
-		struct reading reading = read_draft(draft);
+		struct read_result reading = read_draft(draft);
 		CHECK_NUMBER(reading.events - reading.kinds[MLPD_BUFFER], 3);
 		CHECK_TEXT(reading.lines + strlen(reading.lines) - strlen(ENTER_LINE), ENTER_LINE);
 		free(reading.lines);
@@ -209,7 +209,7 @@ static void missing_fields(void)
 	draft_add(draft,
 	          &(struct mlpd_event){MLPD_IMAGE_LOAD, 0, 1001, 7, .image = {8, "a", "mvid"}});
 
-	struct reading reading = read_draft(draft);
+	struct read_result reading = read_draft(draft);
 	CHECK_HOLDS(
 		reading.lines,
 		"{\"type\":\"sample\",\"time\":500,\"thread\":\"0x0\",\"kind\":\"cycles\",\"ips\":[\"0x90\"]}\n"
@@ -226,7 +226,7 @@ static void flushing(void)
 		draft_flush(draft);
 
 		struct bytes so_far = contents(draft.fd);
-		struct reading reading = read_memory(so_far.data, so_far.size);
+		struct read_result reading = read_memory(so_far.data, so_far.size);
 		CHECK_NUMBER(so_far.data[0], flags & MLPD_WRITE_GZIP ? 0x1f : flags ? '{' : 1);
 		CHECK_HOLDS(reading.lines, ENTER_LINE);
 		CHECK_NUMBER(reading.error.code, flags & MLPD_WRITE_GZIP ? MLPD_ERROR_CUT : 0);
@@ -251,7 +251,7 @@ static void paths(void)
 	CHECK(!mlpd_writer_open("trace", &unknown, &error));
 	CHECK_NUMBER(error.code, MLPD_ERROR_INVALID);
 
-	struct reading reading = read_and_close(mlpd_reader_open("trace", NULL, NULL));
+	struct read_result reading = read_and_close(mlpd_reader_open("trace", NULL, NULL));
 	CHECK_HOLDS(reading.lines,
 	            "\"major\":1,\"minor\":1,\"data_version\":13,\"pointer_size\":8");
 	free(reading.lines);
@@ -338,7 +338,7 @@ static void bad_steps(void)
 	event.call.count = 1;
 	draft_add(draft, &event);
 
-	struct reading reading = read_draft(draft);
+	struct read_result reading = read_draft(draft);
 	CHECK_NUMBER(reading.kinds[MLPD_ENTER], 1);
 	CHECK_HOLDS(reading.lines, ENTER_LINE
 	            "{\"type\":\"unwind\",\"time\":7,\"thread\":\"0x7\",\"method\":\"0x10\"}\n");
