@@ -7,8 +7,7 @@
 #define WIRE_DECODE_SIMD_H
 
 #include "wire/decode.h"
-
-#define BLOCK_BYTES 64
+#include "wire/leb128_block.h"
 
 /* A call is a tag, a time and a method in every version, and its tag reads as a number too. */
 #define CALL_NUMBERS 3
