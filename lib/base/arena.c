@@ -49,6 +49,18 @@ char *arena_copy(struct arena *arena, const char *text, size_t length)
 	return copy;
 }
 
+void arena_adopt(struct arena *arena, struct arena *other)
+{
+	struct arena_block **oldest = &arena->block;
+
+	if (!arena->block)
+		arena->used = other->used;
+	while (*oldest)
+		oldest = &(*oldest)->older;
+	*oldest = other->block;
+	*other = (struct arena){0};
+}
+
 static void free_blocks(struct arena_block *block)
 {
 	while (block) {

@@ -21,6 +21,9 @@ static inline void arena_trim(struct arena *arena, size_t bytes)
 /* Copies `length` bytes and adds a NUL. */
 char *arena_copy(struct arena *arena, const char *text, size_t length);
 
+/* Moves the allocations of `other` to `arena`, whose next reset releases them. */
+void arena_adopt(struct arena *arena, struct arena *other);
+
 /* Releases everything but keeps the largest block, so that steady use allocates nothing. */
 void arena_reset(struct arena *arena);
 

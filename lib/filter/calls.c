@@ -9,6 +9,7 @@
 
 #include "trace/kind_set.h"
 #include "trace/site.h"
+#include "wire/event_extras.h"
 
 struct filter_thread {
 	struct callstack stack;
@@ -267,6 +268,7 @@ static void keep_with_stack(struct filter_state *state, const struct filter_thre
 		for (size_t i = 0; methods && i < view.depth; i++)
 			methods[i] = view.frames[i].method;
 		copy.flags |= MLPD_HAS_STACK;
+		event_set_stack_id(&copy, 0);
 		*(struct mlpd_stack *)kind_stack(&copy) =
 			(struct mlpd_stack){.methods = methods, .depth = view.depth};
 	}

@@ -44,8 +44,7 @@ static uint32_t class_node(struct aggregator *agg, uint32_t parent, const struct
 	struct class_id klass = class_id_of(e->alloc.klass, e->alloc.vtable);
 	enum node_kind kind = klass.role == ROLE_VTABLE ? NODE_VTABLE : NODE_CLASS;
 
-	if (unlikely(agg->process &&
-	             (agg->process->classes.varies || agg->process->vtables.varies)))
+	if (unlikely(agg->process && process_reuses_classes(agg->process)))
 		return label_node(agg, parent,
 		                  labels_class(&agg->profile->labels, agg->process, klass.role,
 		                               klass.id, e->time_ns));
@@ -154,20 +153,19 @@ static uint32_t follow_frames(struct aggregator *agg, uint32_t node,
 	return node;
 }
 
-static uint32_t backtrace_node(struct aggregator *agg, uint32_t root,
-                               const struct mlpd_stack *backtrace, uint64_t time_ns)
+static uint32_t backtrace_node(struct aggregator *agg, uint32_t root, const struct mlpd_event *e,
+                               const struct mlpd_stack *backtrace)
 {
 	bool offsets = backtrace->offsets && agg->profile->options.offsets;
 	uint32_t *known = NULL;
 
 	agg->profile->remarks.has_offsets |= offsets;
 	if (!offsets && !(agg->process && agg->process->methods.varies))
-		known = stack_cache_find(&agg->backtraces, root, backtrace->methods,
-		                         backtrace->depth);
+		known = stack_cache_find(&agg->backtraces, (struct stack_context){.root = root}, e);
 	if (known && *known)
 		return *known;
 
-	uint32_t node = follow_frames(agg, root, backtrace, offsets, time_ns);
+	uint32_t node = follow_frames(agg, root, backtrace, offsets, e->time_ns);
 	if (known)
 		*known = node;
 	return node;
@@ -185,7 +183,7 @@ static uint32_t site_node(struct aggregator *agg, struct profile_thread *thread,
 	struct stack_view view = site_stack(&thread->stack, e);
 
 	if (view.is_backtrace)
-		return backtrace_node(agg, thread->root_node, kind_stack(e), e->time_ns);
+		return backtrace_node(agg, thread->root_node, e, kind_stack(e));
 	return view.depth ? top_node(agg, thread)
 	                  : remark_node(agg, thread->root_node, NO_STACK_LABEL);
 }
@@ -213,7 +211,7 @@ static bool aggregate_sample(struct aggregator *agg, const struct mlpd_event *e)
 	if (!thread)
 		return false;
 
-	uint32_t node = backtrace_node(agg, thread->root_node, &sample->stack, e->time_ns);
+	uint32_t node = backtrace_node(agg, thread->root_node, e, &sample->stack);
 	if (location.kind != LOCATION_METHOD || location.id != code_map_innermost(&sample->stack))
 		node = label_node(agg, node, labels_location(&agg->profile->labels, &location));
 	else if (!sample->stack.depth)
@@ -221,13 +219,30 @@ static bool aggregate_sample(struct aggregator *agg, const struct mlpd_event *e)
 	return add(agg, node, 1, 0);
 }
 
+/* The node of the class, under the node of the site. */
+static inline uint32_t alloc_node(struct aggregator *agg, struct profile_thread *thread,
+                                  const struct mlpd_event *e)
+{
+	struct stack_context context = {e->alloc.klass | e->alloc.vtable, thread->root_node};
+	uint32_t *known = NULL;
+
+	if (event_stack_id(e) && !agg->ids_vary)
+		known = stack_cache_find(&agg->allocs, context, e);
+	if (known && *known)
+		return *known;
+
+	uint32_t node = class_node(agg, site_node(agg, thread, e), e);
+	if (known)
+		*known = node;
+	return node;
+}
+
 static inline bool aggregate_alloc(struct aggregator *agg, struct profile_thread *thread,
                                    const struct mlpd_event *e)
 {
 	struct allocated allocated = sampling_allocated(agg->alloc_mean, e);
 
-	return add(agg, class_node(agg, site_node(agg, thread, e), e), allocated.objects,
-	           allocated.bytes);
+	return add(agg, alloc_node(agg, thread, e), allocated.objects, allocated.bytes);
 }
 
 /* Moves the object's weight to `node`, from the node that had it, if any. */
@@ -430,6 +445,29 @@ static int aggregate_steps(struct aggregator *agg, enum measure measure,
 	return 0;
 }
 
+/*
+ * A fast path for the allocations that follow one of the same thread. Returns the first event that
+ * it leaves to aggregate_event.
+ */
+static const struct mlpd_event *aggregate_allocs_fast(struct aggregator *agg,
+                                                      const struct mlpd_event *e,
+                                                      const struct mlpd_event *end)
+{
+	struct profile_thread *thread = (struct profile_thread *)agg->stacks.recent;
+
+	if (!thread || thread->stack.thread != e[-1].thread ||
+	    thread->stack.last_ns != e[-1].time_ns || e[-1].time_ns < thread->stack.first_ns)
+		return e;
+	for (; e < end && e->kind == MLPD_ALLOC && e->thread == e[-1].thread &&
+	       e->time_ns >= e[-1].time_ns && e->time_ns <= thread->root_last_ns;
+	     e++)
+		if (unlikely(!aggregate_alloc(agg, thread, e)))
+			break;
+	thread->stack.last_ns = e[-1].time_ns;
+	record_root_time(agg, thread, e[-1].time_ns);
+	return e;
+}
+
 static int aggregate_batch(struct aggregator *agg, const struct mlpd_event *events, size_t count,
                            struct mlpd_error *error)
 {
@@ -443,6 +481,8 @@ static int aggregate_batch(struct aggregator *agg, const struct mlpd_event *even
 		           (e->flags & MLPD_HAS_STEPS &&
 		            aggregate_steps(agg, measure, e, error) < 0)) {
 			return -1;
+		} else if (measure == MEASURE_ALLOCS && e->kind == MLPD_ALLOC) {
+			e = aggregate_allocs_fast(agg, e + 1, events + count) - 1;
 		}
 	}
 	return 0;
@@ -466,6 +506,7 @@ int aggregator_begin(struct aggregator *agg, size_t process_index, bool first_pa
 	native_heap_free(&agg->native_heap);
 	agg->process_names = process;
 	agg->process = first_pass ? NULL : process;
+	agg->ids_vary = !first_pass && (process->methods.varies || process_reuses_classes(process));
 	agg->alloc_mean = process->sampling.alloc_mean;
 	agg->process_node =
 		calltree_child(&agg->profile->tree, CALLTREE_ROOT, NODE_PROCESS, process_index);
@@ -531,6 +572,7 @@ void aggregator_truncate(struct aggregator *agg, size_t count)
 	calltree_truncate(&agg->profile->tree, count);
 	agg->thread_roots.all.count = 0;
 	stack_cache_free(&agg->backtraces);
+	stack_cache_free(&agg->allocs);
 }
 
 void aggregator_free(struct aggregator *agg)
@@ -539,4 +581,5 @@ void aggregator_free(struct aggregator *agg)
 	native_heap_free(&agg->native_heap);
 	callstacks_free(&agg->stacks);
 	stack_cache_free(&agg->backtraces);
+	stack_cache_free(&agg->allocs);
 }

@@ -4,10 +4,10 @@
 
 #include "profile/live_objects.h"
 #include "profile/profile.h"
-#include "profile/stack_cache.h"
 #include "profile/thread_roots.h"
 #include "trace/callstack.h"
 #include "trace/native_heap.h"
+#include "trace/stack_cache.h"
 #include "trace/trace_index.h"
 
 struct aggregator {
@@ -21,6 +21,8 @@ struct aggregator {
 	struct callstacks stacks;
 	struct thread_roots thread_roots; /* with `by_thread`, in a first pass */
 	struct stack_cache backtraces;    /* their nodes, keyed by root node and methods */
+	struct stack_cache allocs;        /* the nodes of their classes, likewise */
+	bool ids_vary;                    /* in a second pass: an id has had more than one name */
 	struct process *process_names;    /* as `process`, but set in a first pass too */
 	struct native_heap native_heap;   /* its sites are nodes, counted from `process_node` */
 };

@@ -68,8 +68,7 @@ static bool has_reused_ids(const struct profile_job *job)
 	bool classes = job->profile->weight->measure == MEASURE_ALLOCS;
 
 	vec_each(process, &job->index.processes)
-		if ((*process)->methods.varies ||
-		    (classes && ((*process)->classes.varies || (*process)->vtables.varies)))
+		if ((*process)->methods.varies || (classes && process_reuses_classes(*process)))
 			return true;
 	return false;
 }

@@ -1,49 +1,67 @@
 /* The alloc section: objects and bytes by class. */
 #include "report/tally.h"
+#include "trace/stack_cache.h"
 
 struct allocs {
 	struct tally by_class, by_vtable; /* by id in this process, until the names are known */
 	struct tally classes;
+	struct stack_cache traces; /* by the backtraces and ids of this process */
 	bool estimated;
 };
+
+static void add_trace(struct allocs *allocs, struct report *report, struct tally *by_id,
+                      struct class_id klass, const struct mlpd_event *e, uint64_t bytes)
+{
+	const struct process *process = report->process;
+	struct tally *tally = report->names_known ? &allocs->classes : by_id;
+	uint32_t uncached = 0, *trace = NULL;
+
+	if (!report->names_known || !(process->methods.varies || process_reuses_classes(process)))
+		trace = stack_cache_find(&allocs->traces,
+		                         (struct stack_context){klass.id, klass.role}, e);
+	trace = trace ? trace : &uncached;
+	if (!*trace) {
+		struct stack_view view = site_stack(report->method_times.stack, e);
+		uint64_t key =
+			report->names_known ? report_class(report, klass, e->time_ns) : klass.id;
+
+		*trace = view.depth ? tally_find_trace(tally, report, key, view) : 0;
+	}
+	tally_add_trace(tally, *trace, bytes);
+}
 
 static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct allocs *allocs = state;
-	const struct process *process = report->process;
 	struct class_id klass = class_id_of(e->alloc.klass, e->alloc.vtable);
-	struct allocated allocated = sampling_allocated(process->sampling.alloc_mean, e);
+	struct tally *by_id = klass.role == ROLE_VTABLE ? &allocs->by_vtable : &allocs->by_class;
+	struct allocated allocated = sampling_allocated(report->process->sampling.alloc_mean, e);
 
-	if (!report->names_known ||
-	    !(report->options->traces || process->classes.varies || process->vtables.varies)) {
-		tally_add(klass.role == ROLE_VTABLE ? &allocs->by_vtable : &allocs->by_class,
-		          report, klass.id, allocated.objects, allocated.bytes);
-		return;
-	}
-
-	uint32_t label = report_class(report, klass, e->time_ns);
-	tally_add(&allocs->classes, report, label, allocated.objects, allocated.bytes);
-	tally_trace(&allocs->classes, report, label, e, allocated.bytes);
+	if (report->names_known && process_reuses_classes(report->process))
+		tally_add(&allocs->classes, report, report_class(report, klass, e->time_ns),
+		          allocated.objects, allocated.bytes);
+	else
+		tally_add(by_id, report, klass.id, allocated.objects, allocated.bytes);
+	if (report->options->traces)
+		add_trace(allocs, report, by_id, klass, e, allocated.bytes);
 }
 
 static void discard(void *state)
 {
-	tally_free(&((struct allocs *)state)->by_class);
-	tally_free(&((struct allocs *)state)->by_vtable);
+	struct allocs *allocs = state;
+
+	tally_free(&allocs->by_class);
+	tally_free(&allocs->by_vtable);
+	stack_cache_free(&allocs->traces);
 }
 
 static void end(void *state, struct report *report)
 {
 	struct allocs *allocs = state;
-	struct tally *classes = &allocs->classes;
 
 	allocs->estimated |= report->process->sampling.alloc_mean != 0;
-	vec_each(row, &allocs->by_class.rows)
-		tally_add(classes, report, report_class(report, class_id_of(row->key, 0), 0),
-		          row->count, row->bytes);
-	vec_each(row, &allocs->by_vtable.rows)
-		tally_add(classes, report, report_class(report, class_id_of(0, row->key), 0),
-		          row->count, row->bytes);
+	tally_add_named(&allocs->classes, report, &allocs->by_class, ROLE_CLASS);
+	tally_add_named(&allocs->classes, report, &allocs->by_vtable, ROLE_VTABLE);
 	discard(allocs);
 }
 

@@ -63,7 +63,7 @@ static void plan(struct report_job *job)
 		job->kinds |= section->kinds;
 		job->previews |= section->previews;
 		job->needs_stacks |= section->needs_stacks || traces;
-		job->by_ids &= (section->discard || !section->on_event) && !traces;
+		job->by_ids &= section->discard || !(section->on_event || traces);
 	}
 }
 
@@ -152,10 +152,9 @@ static bool must_read_again(const struct report_job *job)
 {
 	const struct process *process = job->report->process;
 
-	return !job->report->names_known &&
-	       (job->process_index > job->finished ||
-	        (job->needs_stacks && process->methods.varies) ||
-	        (job->kinds && (process->classes.varies || process->vtables.varies)));
+	return !job->report->names_known && (job->process_index > job->finished ||
+	                                     (job->needs_stacks && process->methods.varies) ||
+	                                     (job->kinds && process_reuses_classes(process)));
 }
 
 static int end_process(void *context, struct mlpd_error *error)

@@ -56,8 +56,10 @@ uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t k
 	for (size_t i = 0; node && i < view.depth && i < report->options->max_frames; i++) {
 		struct call_frame frame = stack_view_frame(&view, i);
 
-		node = calltree_child(tree, node, NODE_LABEL,
-		                      report_method(report, frame.method, frame.time_ns));
+		node = report->names_known
+		               ? calltree_child(tree, node, NODE_LABEL,
+		                                report_method(report, frame.method, frame.time_ns))
+		               : calltree_child(tree, node, NODE_METHOD, frame.method);
 	}
 	report_check(report, node);
 	return node;
@@ -72,6 +74,32 @@ void tally_trace(struct tally *tally, struct report *report, uint64_t key,
 
 	if (view.depth)
 		tally_add_trace(tally, tally_find_trace(tally, report, key, view), weight);
+}
+
+void tally_add_named(struct tally *tally, struct report *report, struct tally *by_id,
+                     enum role role)
+{
+	struct node *nodes = by_id->traces.nodes.items;
+
+	vec_each(row, &by_id->rows)
+		tally_add(tally, report, report_class(report, (struct class_id){row->key, role}, 0),
+		          row->count, row->bytes);
+	if (!nodes || !report_check(report, tally->traces.slots || calltree_init(&tally->traces)))
+		return;
+	/* A node comes after its parent, whose `frame` by then holds its node in `tally`. */
+	for (struct node *id = nodes + 1; id < nodes + by_id->traces.nodes.count && !report->failed;
+	     id++) {
+		bool is_class = id->kind == NODE_CLASS;
+		uint32_t label =
+			is_class ? report_class(report, (struct class_id){id->frame, role}, 0)
+				 : report_method(report, id->frame, 0);
+
+		id->frame = calltree_child(&tally->traces, (uint32_t)nodes[id->parent].frame,
+		                           is_class ? NODE_CLASS : NODE_LABEL, label);
+		report_check(report, id->frame);
+		tally->traces.nodes.items[id->frame].count += id->count;
+		tally->traces.nodes.items[id->frame].amount += id->amount;
+	}
 }
 
 void tally_describe_row(const struct row *row, const struct columns *columns, json_t *to)
@@ -114,7 +142,10 @@ static json_t *list_of(struct tally *tally, uint64_t key)
 static void list_traces(struct tally *tally, struct report *report)
 {
 	const struct node *nodes = tally->traces.nodes.items;
+	json_t *names = json_array(); /* by label, since traces share most of their frames */
 
+	for (size_t label = 0; label < report->labels.frames.count; label++)
+		doc_text(names, NULL, report_text(report, label));
 	tally->lists = json_object();
 	vec_each(outermost, &tally->traces.nodes) {
 		if (!outermost->count || outermost->kind != NODE_LABEL)
@@ -129,8 +160,9 @@ static void list_traces(struct tally *tally, struct report *report)
 
 		json_t *frames = doc_list(trace, "frames");
 		for (const struct node *node = outermost; node != key; node = &nodes[node->parent])
-			doc_text(frames, NULL, report_text(report, node->frame));
+			json_array_append(frames, json_array_get(names, node->frame));
 	}
+	json_decref(names);
 }
 
 void tally_describe_traces(struct tally *tally, struct report *report, uint64_t key, json_t *to,
@@ -148,8 +180,11 @@ void tally_print_traces(const json_t *object, const char *name, const char *word
 {
 	doc_each_top(trace, object, name, report_top(options, SIZE_MAX)) {
 		out_format(out, "\t%" PRIu64 " %s from:\n", number_at(trace, "weight"), words);
-		doc_each(frame, trace, "frames")
-			out_format(out, "\t\t%s\n", text_of(frame));
+		doc_each(frame, trace, "frames") {
+			out_text(out, "\t\t");
+			out_text(out, text_of(frame));
+			out_text(out, "\n");
+		}
 	}
 }
 

@@ -253,6 +253,7 @@ static int read_header(struct framer *framer, struct input_window *input, struct
 	input_window_skip(input, (size_t)length);
 	find_zero(header, input);
 	decoder_init(&framer->decoder, header);
+	framer->decoder.backtraces = framer->backtraces;
 	framer->started = true;
 	framer->variant_open = framer->decoder.dialect.other_variant;
 	/* A caller that follows a growing file cannot wait, so a buffer shows the variant. */

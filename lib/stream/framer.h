@@ -8,8 +8,9 @@
 /* A batch is small enough to stay in the first-level cache until the caller has read it. */
 #define BATCH_EVENTS 192
 
-/* All zero is at the start of the input. */
+/* At the start of the input, all is zero but `backtraces`. */
 struct framer {
+	struct backtrace_cache *backtraces; /* the owner's, so that it lasts for all passes */
 	struct decoder decoder;
 	bool started;                /* a header has been read */
 	bool variant_open;           /* a buffer may yet reveal the other layout */

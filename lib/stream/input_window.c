@@ -97,8 +97,10 @@ int input_window_rewind(struct input_window *input, struct mlpd_error *error)
 {
 	gunzip_free(&input->gunzip);
 	free(input->bytes.items);
+
+	int result = raw_input_rewind(&input->raw, error);
 	*input = (struct input_window){.raw = input->raw};
-	return raw_input_rewind(&input->raw, error);
+	return result;
 }
 
 void input_window_close(struct input_window *input)

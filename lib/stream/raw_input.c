@@ -13,76 +13,8 @@
 
 #include "base/error.h"
 #include "base/scratch.h"
-#include "stream/sink.h"
 
 #define PIPE_BYTES (1 << 20)
-
-static void spool(struct raw_input *raw, const void *bytes, size_t length)
-{
-	raw->spool_errnum = sink_write_all(raw->spool, bytes, length);
-	raw->spooled += length;
-	if (raw->spool_errnum) {
-		close(raw->spool);
-		raw->spool = -1;
-	}
-}
-
-int raw_input_open_fd(struct raw_input *raw, int fd, const struct mlpd_reader_options *options,
-                      struct mlpd_error *error)
-{
-	struct stat status;
-
-	*raw = (struct raw_input){
-		.fd = fd, .options = *options, .size = UINT64_MAX, .spool = -1, .cancel = -1};
-	if (fstat(fd, &status) < 0)
-		return error_system(error, errno, "cannot read");
-	if (S_ISDIR(status.st_mode))
-		return error_set(error, MLPD_ERROR_NOT_A_TRACE, 0, "is a directory, not a trace");
-	raw->start = S_ISREG(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
-	raw->regular = raw->start >= 0;
-	/* A larger pipe means fewer reads, and less waiting for the writer. Failure is harmless. */
-	if (S_ISFIFO(status.st_mode) && fcntl(fd, F_GETPIPE_SZ) < PIPE_BYTES)
-		fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
-	/* Most runs never rewind, so only a rewind reports that there is no spool. */
-	if (!raw->regular && options->flags & MLPD_READ_REWINDABLE &&
-	    (raw->spool = scratch_open(0)) < 0)
-		raw->spool_errnum = errno;
-	return 0;
-}
-
-void raw_input_open_memory(struct raw_input *raw, const void *data, size_t size,
-                           const struct mlpd_reader_options *options)
-{
-	*raw = (struct raw_input){.fd = -1,
-	                          .memory = data,
-	                          .options.jobs = options->jobs,
-	                          .size = size,
-	                          .spool = -1,
-	                          .cancel = -1};
-}
-
-/* Whether a read can block for any length of time, as on a pipe. */
-static bool can_wait(const struct raw_input *raw)
-{
-	return raw->fd >= 0 && !raw->regular;
-}
-
-bool raw_input_start_thread(struct raw_input *raw, struct spsc_queue *queue, spsc_queue_fill *fill,
-                            void *context)
-{
-	if (can_wait(raw) && raw->cancel < 0 && (raw->cancel = eventfd(0, EFD_CLOEXEC)) < 0)
-		return false;
-	return spsc_queue_start(queue, fill, context, !can_wait(raw));
-}
-
-void raw_input_cancel_thread(const struct raw_input *raw, struct spsc_queue *queue)
-{
-	if (raw->cancel >= 0)
-		eventfd_write(raw->cancel, 1);
-	spsc_queue_stop(queue);
-	if (raw->cancel >= 0)
-		eventfd_read(raw->cancel, &(eventfd_t){0});
-}
 
 /* Waits for input. False, with errno set, on failure. */
 static bool await(const struct raw_input *raw)
@@ -95,8 +27,9 @@ static bool await(const struct raw_input *raw)
 	return !both[1].revents;
 }
 
-static ssize_t read_fd(struct raw_input *raw, void *bytes, size_t capacity)
+static ssize_t read_fd(void *context, void *bytes, size_t capacity)
 {
+	const struct raw_input *raw = context;
 	int (*wait)(void *) = raw->options.wait;
 
 	for (;;) {
@@ -111,6 +44,65 @@ static ssize_t read_fd(struct raw_input *raw, void *bytes, size_t capacity)
 	}
 }
 
+int raw_input_open_fd(struct raw_input *raw, int fd, const struct mlpd_reader_options *options,
+                      struct mlpd_error *error)
+{
+	struct stat status;
+
+	*raw = (struct raw_input){.fd = fd, .options = *options, .size = UINT64_MAX, .cancel = -1};
+	if (fstat(fd, &status) < 0)
+		return error_system(error, errno, "cannot read");
+	if (S_ISDIR(status.st_mode))
+		return error_set(error, MLPD_ERROR_NOT_A_TRACE, 0, "is a directory, not a trace");
+	raw->start = S_ISREG(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
+	raw->regular = raw->start >= 0;
+	/* A larger pipe means fewer reads, and less waiting for the writer. Failure is harmless. */
+	if (S_ISFIFO(status.st_mode) && fcntl(fd, F_GETPIPE_SZ) < PIPE_BYTES)
+		fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
+	if (!raw->regular && options->flags & MLPD_READ_REWINDABLE &&
+	    !(raw->spool = spool_open(read_fd, raw)))
+		return error_memory(error);
+	return 0;
+}
+
+void raw_input_open_memory(struct raw_input *raw, const void *data, size_t size,
+                           const struct mlpd_reader_options *options)
+{
+	*raw = (struct raw_input){.fd = -1,
+	                          .memory = data,
+	                          .options.jobs = options->jobs,
+	                          .size = size,
+	                          .cancel = -1};
+}
+
+/* Whether a read can block for any length of time, as on a pipe. */
+static bool can_wait(const struct raw_input *raw)
+{
+	return raw->fd >= 0 && !raw->regular;
+}
+
+static bool make_cancellable(struct raw_input *raw)
+{
+	return raw->cancel >= 0 || (raw->cancel = eventfd(0, EFD_CLOEXEC)) >= 0;
+}
+
+bool raw_input_start_thread(struct raw_input *raw, struct spsc_queue *queue, spsc_queue_fill *fill,
+                            void *context)
+{
+	if (can_wait(raw) && !make_cancellable(raw))
+		return false;
+	return spsc_queue_start(queue, fill, context, !can_wait(raw));
+}
+
+void raw_input_cancel_thread(const struct raw_input *raw, struct spsc_queue *queue)
+{
+	if (raw->cancel >= 0)
+		eventfd_write(raw->cancel, 1);
+	spsc_queue_stop(queue);
+	if (raw->cancel >= 0)
+		eventfd_read(raw->cancel, &(eventfd_t){0});
+}
+
 ssize_t raw_input_read(struct raw_input *raw, void *bytes, size_t capacity,
                        struct mlpd_error *error)
 {
@@ -122,12 +114,13 @@ ssize_t raw_input_read(struct raw_input *raw, void *bytes, size_t capacity,
 	if (raw->fd < 0) {
 		memcpy(bytes, raw->memory + raw->position, capacity);
 		got = (ssize_t)capacity;
-	} else if (raw->position < raw->spooled) {
-		got = pread(raw->spool, bytes, capacity, (off_t)raw->position);
+	} else if (raw->spool) {
+		if (spool_reaches_pipe(raw->spool) && raw->options.jobs > 1 && !raw->options.wait &&
+		    make_cancellable(raw))
+			spool_run_ahead(raw->spool);
+		got = spool_read(raw->spool, bytes, capacity);
 	} else {
 		got = read_fd(raw, bytes, capacity);
-		if (got > 0 && raw->spool >= 0)
-			spool(raw, bytes, (size_t)got);
 	}
 	if (got < 0)
 		return error_system(error, errno, "cannot read");
@@ -145,16 +138,25 @@ int raw_input_check_rewind(const struct raw_input *raw, struct mlpd_error *error
 	                 "input that cannot seek needs MLPD_READ_REWINDABLE to be read twice");
 }
 
+static void stop_spooling(struct raw_input *raw)
+{
+	if (raw->spool && spool_queue(raw->spool))
+		raw_input_cancel_thread(raw, spool_queue(raw->spool));
+}
+
 int raw_input_rewind(struct raw_input *raw, struct mlpd_error *error)
 {
 	if (raw->regular && lseek(raw->fd, raw->start, SEEK_SET) < 0)
 		return error_system(error, errno, "cannot seek");
-	if (raw->spool_errnum) {
+	stop_spooling(raw);
+
+	int errnum = raw->spool ? spool_rewind(raw->spool) : 0;
+	if (errnum) {
 		char what[200];
 
 		snprintf(what, sizeof(what), "cannot keep a copy of the input in %s (set TMPDIR)",
 		         scratch_folder());
-		return error_system(error, raw->spool_errnum, what);
+		return error_system(error, errnum, what);
 	}
 	raw->position = 0;
 	return 0;
@@ -162,8 +164,8 @@ int raw_input_rewind(struct raw_input *raw, struct mlpd_error *error)
 
 void raw_input_close(struct raw_input *raw)
 {
-	if (raw->spool >= 0)
-		close(raw->spool);
+	stop_spooling(raw);
+	spool_close(raw->spool);
 	if (raw->cancel >= 0)
 		close(raw->cancel);
 }

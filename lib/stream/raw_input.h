@@ -7,6 +7,7 @@
 
 #include "base/spsc_queue.h"
 #include "mlpd.h"
+#include "stream/spool.h"
 
 #define READ_BYTES (128U << 10) /* the best size for one read */
 
@@ -15,15 +16,14 @@ struct raw_input {
 	const uint8_t *memory;
 	struct mlpd_reader_options options;
 	bool regular;
-	off_t start;       /* of a regular file */
-	uint64_t position; /* from the start */
-	uint64_t size;     /* UINT64_MAX until the end is known */
-	int spool;         /* the copy of input that cannot seek, or -1 */
-	int spool_errnum;  /* why there is no spool */
-	uint64_t spooled;
-	int cancel; /* an eventfd that ends the wait for input, or -1 */
+	off_t start;         /* of a regular file */
+	uint64_t position;   /* from the start */
+	uint64_t size;       /* UINT64_MAX until the end is known */
+	struct spool *spool; /* the copy of input that cannot seek, or NULL */
+	int cancel;          /* an eventfd that ends the wait for input, or -1 */
 };
 
+/* `raw` must not move afterwards. */
 int raw_input_open_fd(struct raw_input *raw, int fd, const struct mlpd_reader_options *options,
                       struct mlpd_error *error);
 void raw_input_open_memory(struct raw_input *raw, const void *data, size_t size,

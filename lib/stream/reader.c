@@ -10,6 +10,7 @@
 #include "stream/readahead.h"
 #include "stream/sniff.h"
 #include "stream/steps.h"
+#include "wire/backtrace_cache.h"
 
 struct mlpd_reader {
 	struct input_window input;
@@ -18,6 +19,7 @@ struct mlpd_reader {
 	enum form form;
 	bool failed;
 	struct framer framer;
+	struct backtrace_cache backtraces;
 	struct lines lines;
 	struct readahead *ahead; /* if set, owns the input and the framer */
 	struct arena arena;      /* without readahead, holds the data of `batch` */
@@ -40,6 +42,7 @@ static struct mlpd_reader *create(struct mlpd_reader_options *ours,
 		error_memory(error);
 		return NULL;
 	}
+	reader->framer.backtraces = &reader->backtraces;
 	reader->gives_steps = ours->flags & MLPD_READ_STEPS;
 	return reader;
 }
@@ -129,7 +132,7 @@ static int read_in_form(struct mlpd_reader *reader, struct mlpd_error *error)
 
 static void forget_form(struct mlpd_reader *reader)
 {
-	reader->framer = (struct framer){0};
+	reader->framer = (struct framer){.backtraces = &reader->backtraces};
 	lines_free(&reader->lines);
 	reader->form = FORM_UNKNOWN;
 }
@@ -218,6 +221,7 @@ void mlpd_reader_close(struct mlpd_reader *reader)
 	if (reader->owns_fd)
 		close(reader->input.raw.fd);
 	forget_form(reader);
+	backtrace_cache_free(&reader->backtraces);
 	arena_free(&reader->arena);
 	free(reader);
 }

@@ -63,6 +63,12 @@ static inline struct class_id class_id_of(uint64_t klass, uint64_t vtable)
 	              : (struct class_id){klass, ROLE_CLASS};
 }
 
+/* Whether a class id has stood for more than one class. */
+static inline bool process_reuses_classes(const struct process *process)
+{
+	return process->classes.varies || process->vtables.varies;
+}
+
 /* The class of a vtable, or 0. */
 uint64_t process_vtable_class(struct process *process, uint64_t vtable, uint64_t time_ns);
 

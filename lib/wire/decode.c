@@ -2,7 +2,9 @@
 #include "wire/decode.h"
 
 #include "base/error.h"
+#include "wire/decode_allocs.h"
 #include "wire/decode_simd.h"
+#include "wire/event_extras.h"
 #include "wire/leb128.h"
 
 #define READING 1
@@ -270,6 +272,7 @@ void decoder_init(struct decoder *decoder, const struct mlpd_header *header)
 {
 	dialect_init(&decoder->dialect, header, NULL);
 	decoder->level = (uint8_t)simd_best_level();
+	decoder->backtraces = NULL;
 	decoder->legacy_time = (struct legacy_time){.zero_ns = header->zero_ns};
 	decoder_set_variant(decoder, MLPD_VARIANT_NONE);
 }
@@ -341,6 +344,7 @@ CODEC_OP void decode_event(struct decoder *decoder, struct wire *w, struct mlpd_
 	if (unlikely(!event->kind))
 		fail(w, "kind", "is unknown in this data version");
 	event_fields(w, event);
+	event_set_stack_id(event, 0);
 	if (unlikely(!tag.timed) && !w->why && legacy_time_applies(&decoder->dialect, event->kind))
 		legacy_time_decode(&decoder->legacy_time, &decoder->dialect, event);
 }
@@ -452,6 +456,13 @@ CODEC_HOT int decode_events(struct decoder *decoder, struct cursor *cursor, stru
 		bytes_left(&w) > MAX_BYTES_AT_ONCE ? start + MAX_BYTES_AT_ONCE : w.c.end;
 
 	while (event < events + capacity && w.c.at < stop) {
+		if (decoder->tags[*w.c.at].kind == MLPD_ALLOC && decoder->backtraces) {
+			*cursor = w.c;
+			event = decode_allocs(decoder, cursor, arena, event, events + capacity);
+			w.c = *cursor;
+			if (event == events + capacity || w.c.at >= stop)
+				break;
+		}
 		start = w.c.at;
 		decode_event(decoder, &w, event);
 		if (unlikely(w.why))

@@ -10,7 +10,8 @@
 struct decoder {
 	struct dialect dialect;
 	struct legacy_time legacy_time;
-	uint8_t level; /* enum simd_level */
+	uint8_t level;                      /* enum simd_level */
+	struct backtrace_cache *backtraces; /* NULL, unless the decoder's owner lends it a cache */
 	struct decode_tag {
 		uint8_t kind; /* 0: none in this dialect */
 		uint8_t flags;
@@ -45,8 +46,9 @@ struct cursor decode_begin(const struct mlpd_event *buffer, const uint8_t *paylo
 
 /*
  * Decodes up to `capacity` events, and at least one unless the payload has ended. Calls may come as
- * steps. Strings and lists are in the arena. On failure *count is the number of good events, and
- * the cursor is at the first byte of the bad event; the caller adds the offset to the error.
+ * steps. Strings and lists are in the arena, or last as long. On failure *count is the number of
+ * good events, and the cursor is at the first byte of the bad event; the caller adds the offset to
+ * the error.
  */
 int decode_events(struct decoder *decoder, struct cursor *cursor, struct arena *arena,
                   struct mlpd_event *events, size_t capacity, size_t *count,

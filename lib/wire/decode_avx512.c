@@ -95,11 +95,7 @@ static AVX512 uint64_t first_ends(uint64_t ends, size_t count)
 /* Whether any of the numbers up to the last of the ends has over 8 bytes. */
 static AVX512 bool has_long_number(uint64_t ends)
 {
-	uint64_t eight = ~ends & ~ends >> 1;
-
-	eight &= eight >> 2;
-	eight &= eight >> 4;
-	return eight << __builtin_clzll(ends);
+	return long_numbers(ends) << __builtin_clzll(ends);
 }
 
 /* Puts the kind for each lane's tag in the upper half of the lane, or 0 if it is not a call. */

@@ -59,6 +59,30 @@ static ALWAYS_INLINE size_t next_end(uint64_t *ends)
 	return position;
 }
 
+/* The position of the end of the nth number, counted from 1. The block must have so many. */
+static ALWAYS_INLINE size_t nth_end(uint64_t ends, size_t n, bool bmi2)
+{
+#ifdef __x86_64__
+	if (bmi2) {
+		__asm__("pdep %2, %1, %0" : "=r"(ends) : "r"((uint64_t)1 << (n - 1)), "r"(ends));
+		return next_end(&ends);
+	}
+#endif
+	(void)bmi2;
+	while (--n)
+		next_end(&ends);
+	return next_end(&ends);
+}
+
+/* A bit for each byte from which a number goes on for more than a word. */
+static ALWAYS_INLINE uint64_t long_numbers(uint64_t ends)
+{
+	uint64_t run = ~ends & ~ends >> 1;
+
+	run &= run >> 2;
+	return run & run >> 4;
+}
+
 static ALWAYS_INLINE uint64_t read_unsigned(const uint8_t *bytes, size_t length, bool bmi2)
 {
 	uint64_t word = leb128_word(bytes);

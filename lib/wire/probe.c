@@ -38,6 +38,7 @@ static struct probe_evidence trial_decode(struct decoder decoder, uint32_t varia
 	struct arena arena = {0};
 	struct mlpd_error error;
 
+	decoder.backtraces = NULL; /* which could leave its entries to the arena of the trial */
 	if (variant)
 		decoder_set_variant(&decoder, variant);
 	while (found.whole && cursor.at < cursor.end) {
