@@ -42,7 +42,8 @@ int main(int argc, char **argv)
 	cli_start(&cli, &tool, (const struct option *[]){NULL}, argc, argv);
 	output_open(&output, &cli, false);
 	cli.no_progress = output.is_terminal;
-	cli.copies_events = true;
+	cli.copies_events = cli.accepts_steps = true;
+	cli.accepts_payloads = cli.format == MLPD;
 
 	struct mlpd_writer *writer = output_writer(&output, cli.format == JSONL);
 	for (size_t i = 0; i < cli.files.count; i++) {

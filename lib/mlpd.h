@@ -126,6 +126,14 @@ MLPD_API int mlpd_reader_next_batch(struct mlpd_reader *reader, const struct mlp
  */
 MLPD_API int mlpd_reader_rewind(struct mlpd_reader *reader, struct mlpd_error *error);
 
+/*
+ * Until the next rewind, the buffers at these offsets come with MLPD_HAS_PAYLOAD, and their events
+ * are not decoded. The offsets must ascend, and are copied. Call this before the first event or
+ * after a rewind. Returns 0 or -1.
+ */
+MLPD_API int mlpd_reader_keep_encoded(struct mlpd_reader *reader, const uint64_t *offsets,
+                                      size_t count, struct mlpd_error *error);
+
 /* Bytes taken from the input so far, before inflating: a measure of progress. */
 MLPD_API uint64_t mlpd_reader_position(const struct mlpd_reader *reader);
 
@@ -202,7 +210,8 @@ MLPD_API struct mlpd_writer *mlpd_writer_open_fd(int fd, const struct mlpd_write
  * are optional: the writer begins a buffer wherever it needs one, as for another thread, or for an
  * event that the version stores without a time and whose time is not the latest. Returns 0 or -1.
  * After MLPD_ERROR_INVALID or MLPD_ERROR_VERSION the event is left out and the writer is still
- * good. An enter with MLPD_HAS_STEPS is written as a batch of itself and its steps.
+ * good. An enter with MLPD_HAS_STEPS is written as a batch of itself and its steps. The payload of
+ * a buffer with MLPD_HAS_PAYLOAD is written unchecked, and only as MLPD.
  */
 MLPD_API int mlpd_writer_write(struct mlpd_writer *writer, const struct mlpd_event *event,
                                struct mlpd_error *error);

@@ -8,7 +8,7 @@
 /* Each comment names the member of struct mlpd_event that the kind fills. */
 enum mlpd_kind {
 	MLPD_HEADER = 1,              /* header: a process begins, with ids of its own */
-	MLPD_BUFFER = 2,              /* buffer */
+	MLPD_BUFFER = 2,              /* buffer, and stored */
 	MLPD_ALLOC = 3,               /* alloc */
 	MLPD_GC_PHASE = 4,            /* gc */
 	MLPD_GC_RESIZE = 5,           /* resize */
@@ -67,7 +67,9 @@ enum mlpd_event_flag {
 	/* Up to version 12: `stamp` does not follow from time_ns, and is written in its place. */
 	MLPD_HAS_STAMP = 2,
 	/* Only with MLPD_READ_STEPS: an enter brings the calls that follow it as `steps`. */
-	MLPD_HAS_STEPS = 4
+	MLPD_HAS_STEPS = 4,
+	/* Only after mlpd_reader_keep_encoded: a buffer brings its bytes in place of its events. */
+	MLPD_HAS_PAYLOAD = 8
 };
 
 /* Two version numbers each stand for a second layout, which the reader tells from the bytes. */
@@ -102,6 +104,14 @@ struct mlpd_header {
 struct mlpd_buffer {
 	uint64_t pointer_base, object_base, method_base;
 	uint32_t variant; /* set on the buffer that reveals a variant, if the header could not */
+};
+
+/* Where the reader has found a buffer. JSON Lines give 0 for the offset and the length. */
+struct mlpd_stored_buffer {
+	struct mlpd_buffer buffer; /* the event's `buffer` */
+	uint64_t offset;           /* in the input, after inflating */
+	size_t length;             /* of the payload: the encoded events */
+	const void *payload;       /* with MLPD_HAS_PAYLOAD */
 };
 
 struct mlpd_offset {
@@ -538,6 +548,7 @@ struct mlpd_event {
 		struct mlpd_coverage_class coverage_class;
 		struct mlpd_sync sync;
 		struct mlpd_aot_id aot_id;
+		struct mlpd_stored_buffer stored;
 		uint64_t reserved[9];
 	};
 };

@@ -50,6 +50,7 @@ struct cli {
 	bool selected;         /* the selection has kept something of some file */
 	uint64_t kinds_before; /* the event kinds in the files, before the selection */
 	bool accepts_steps;    /* set by a tool that can deal with MLPD_HAS_STEPS */
+	bool accepts_payloads; /* likewise, and with MLPD_HAS_PAYLOAD too */
 	bool no_progress;      /* set by a tool that prints to the terminal as it reads */
 	bool progress_shown;
 	enum status status;

@@ -107,6 +107,7 @@ static int next(struct event_source *source, const struct mlpd_event **events, s
 			print_error(input, error);
 	}
 	cli_clear_progress(input->cli);
+	input->passes++;
 	return 0;
 }
 
@@ -115,22 +116,56 @@ static int rewind_input(struct event_source *source, struct mlpd_error *error)
 	struct input *input = (struct input *)source;
 
 	input->faults = input->dropped = 0;
-	input->passes++;
 	return mlpd_reader_rewind(input->reader, error);
 }
 
-static void open_filter(struct input *input)
+static int keep_encoded(struct event_source *source, const uint64_t *offsets, size_t count,
+                        struct mlpd_error *error)
 {
-	struct selection *selection = &input->cli->selection;
+	return mlpd_reader_keep_encoded(((struct input *)source)->reader, offsets, count, error);
+}
+
+/* Call once the filter is planned. */
+static void check_patterns(struct input *input)
+{
 	struct out complaint = {0};
+
+	input->cli->kinds_before |= input->filter.index.kinds;
+	if (input->is_last &&
+	    selection_complain(&input->cli->selection, &input->filter.index, &complaint))
+		cli_fail(input->cli, "%s", out_string(&complaint));
+}
+
+static void open_filter(struct input *input, enum input_mode mode)
+{
+	struct cli *cli = input->cli;
+	enum filter_output output = cli->accepts_steps ? FILTER_STEPS : FILTER_PLAIN_EVENTS;
 	struct mlpd_error error;
 
-	input_check(input, filter_open(&input->filter, input->whole, selection, &error), &error);
-	input->cli->kinds_before |= input->filter.index.kinds;
+	filter_create(&input->filter, input->whole, &cli->selection,
+	              cli->accepts_payloads ? FILTER_PAYLOADS : output);
+	input->guesses = mode == INPUT_RESTARTABLE && guess_suits(&cli->selection);
+	if (input->guesses) {
+		input_check(input, guess_open(&input->guess, &input->filter, &error), &error);
+		input->source = &input->guess.source;
+		return;
+	}
+	input_check(input, filter_plan(&input->filter, &error), &error);
 	native_source_open_plain(&input->plain, &input->filter.source);
-	input->source = input->cli->copies_events ? &input->plain.source : &input->filter.source;
-	if (input->is_last && selection_complain(selection, &input->filter.index, &complaint))
-		cli_fail(input->cli, "%s", out_string(&complaint));
+	input->source = cli->copies_events ? &input->plain.source : &input->filter.source;
+	check_patterns(input);
+}
+
+bool input_must_restart(struct input *input)
+{
+	struct mlpd_error error;
+
+	if (!input->guesses || input->guess.stage == GUESS_FAILED)
+		return false;
+
+	bool restarts = input_check(input, guess_settle(&input->guess, &error), &error);
+	check_patterns(input);
+	return restarts;
 }
 
 static void close_filter(struct input *input)
@@ -153,6 +188,8 @@ static void close_filter(struct input *input)
 		                 ? "; --class picks allocations, and in mlpd-heap objects"
 		                 : "");
 	}
+	if (input->guesses)
+		guess_free(&input->guess);
 	filter_free(filter);
 }
 
@@ -163,13 +200,14 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 	struct mlpd_error error;
 	struct stat status;
 
-	*input = (struct input){.file = {.next = next, .rewind = rewind_input},
-	                        .cli = cli,
-	                        .name = standard ? "standard input" : path,
-	                        .due_ms = monotonic_ms() + FIRST_PROGRESS_MS};
+	*input = (struct input){
+		.file = {.next = next, .rewind = rewind_input, .keep_encoded = keep_encoded},
+		.cli = cli,
+		.name = standard ? "standard input" : path,
+		.due_ms = monotonic_ms() + FIRST_PROGRESS_MS};
 
 	bool selects = input->selects = !selection_is_everything(&cli->selection);
-	bool rewinds = mode == INPUT_REWINDABLE || selects;
+	bool rewinds = mode == INPUT_REWINDABLE || mode == INPUT_RESTARTABLE || selects;
 	windows_clock_source_open(&input->repaired, &input->file, rewinds);
 	native_source_open(&input->native, &input->repaired.source);
 	input->source = input->whole = &input->native.source;
@@ -201,7 +239,7 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 	    S_ISREG(status.st_mode))
 		input->size = (uint64_t)status.st_size;
 	if (selects)
-		open_filter(input);
+		open_filter(input, mode);
 }
 
 bool input_next(struct input *input, const struct mlpd_event **events, size_t *count)

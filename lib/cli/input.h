@@ -5,14 +5,15 @@
 #include <stddef.h>
 
 #include "cli/cli.h"
-#include "filter/filter.h"
+#include "filter/guess.h"
 #include "trace/native_events.h"
 #include "trace/windows_clock.h"
 
 enum input_mode {
 	INPUT_ONCE,
 	INPUT_REWINDABLE,
-	INPUT_FOLLOW /* waits for more at the end, until SIGINT or SIGTERM */
+	INPUT_RESTARTABLE, /* rewindable too, and the tool calls input_must_restart */
+	INPUT_FOLLOW       /* waits for more at the end, until SIGINT or SIGTERM */
 };
 
 struct input {
@@ -25,7 +26,8 @@ struct input {
 	const char *name; /* for messages */
 	struct mlpd_reader *reader;
 	struct filter filter;
-	bool selects;
+	struct guess guess;
+	bool selects, guesses;
 	bool is_last; /* of the files, so a selection that is still empty is an error */
 	uint64_t faults, most_faults;   /* in this pass, and the most in any pass */
 	uint64_t dropped, most_dropped; /* events that the agent had no room for, likewise */
@@ -45,6 +47,12 @@ int input_check(struct input *input, int result, const struct mlpd_error *error)
 
 /* Gives the next batch of events; false at the end. A failure ends the program. */
 bool input_next(struct input *input, const struct mlpd_event **events, size_t *count);
+
+/*
+ * Call when the analysis of an INPUT_RESTARTABLE has ended, before its result is checked. If true,
+ * the analysis was given the wrong events, and must forget them and read the source once more.
+ */
+bool input_must_restart(struct input *input);
 
 void input_close(struct input *input);
 

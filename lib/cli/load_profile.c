@@ -152,6 +152,28 @@ static void print_remarks(struct cli *cli, const struct profile *profile)
 		cli_note(cli, MIXED_THREADS_NOTE);
 }
 
+/* Only the first file can be read on a guess, since a profile can only be emptied whole. */
+static void add_file(struct cli *cli, struct profile *profile, const char *path, bool is_first)
+{
+	struct profile_options options = profile->options;
+	struct mlpd_error error;
+	struct input input;
+
+	input_open(&input, cli, path, is_first ? INPUT_RESTARTABLE : INPUT_REWINDABLE);
+	profile->unselected = cli->selection.patterns.count ? input.whole : NULL;
+
+	int result = profile_add(profile, input.source, &error);
+	if (input_must_restart(&input)) {
+		profile_free(profile);
+		cli_check_memory(cli, profile_init(profile, &options, &error) >= 0);
+		profile->unselected = input.whole;
+		result = profile_add(profile, input.source, &error);
+	}
+	input_check(&input, result, &error);
+	profile->unselected = NULL;
+	input_close(&input);
+}
+
 void load_profile(struct cli *cli, const struct strvec *files,
                   const struct profile_options *options, struct profile *profile)
 {
@@ -161,13 +183,7 @@ void load_profile(struct cli *cli, const struct strvec *files,
 	cli_check_memory(cli, kind_set && profile_init(profile, options, &error) >= 0);
 	cli->accepts_steps = true;
 	for (size_t i = 0; i < files->count; i++) {
-		struct input input;
-
-		input_open(&input, cli, files->items[i], INPUT_REWINDABLE);
-		profile->unselected = cli->selection.patterns.count ? input.whole : NULL;
-		input_check(&input, profile_add(profile, input.source, &error), &error);
-		profile->unselected = NULL;
-		input_close(&input);
+		add_file(cli, profile, files->items[i], i == 0);
 		kind_set[i] = profile->kinds;
 		all_kinds |= kind_set[i];
 	}

@@ -381,18 +381,25 @@ static void follow_steps(struct filter_thread *thread, struct filter_state_steps
 	steps->next = step;
 }
 
-static void keep_steps(struct filter_state *state, struct filter_state_steps steps)
+/* The steps up to the first enter become events, and that enter may bring the rest. */
+static void keep_steps(struct filter_state *state, struct filter_state_steps steps,
+                       uint64_t last_ns)
 {
-	state->failed |= !vec_reserve(&state->events,
-	                              state->events.count + (size_t)(steps.end - steps.next));
-	for (; !state->failed && steps.next < steps.end; steps.next++) {
+	while (steps.next < steps.end &&
+	       !(state->failed |= !vec_reserve(&state->events, state->events.count + 1))) {
 		struct mlpd_event *e = &state->events.items[state->events.count++];
 
 		e->kind = steps.next->kind;
 		e->flags = 0;
 		e->time_ns = steps.time_ns += steps.next->elapsed_ns;
 		e->thread = steps.thread;
-		e->call = (struct mlpd_call){.method = steps.next->method};
+		e->call = (struct mlpd_call){.method = steps.next++->method};
+		if (state->gives_steps && e->kind == MLPD_ENTER && steps.next < steps.end) {
+			e->flags = MLPD_HAS_STEPS;
+			e->call = (struct mlpd_call){e->call.method, steps.next,
+			                             (size_t)(steps.end - steps.next), last_ns};
+			return;
+		}
 	}
 }
 
@@ -415,12 +422,118 @@ void filter_state_steps(struct filter_state *state, struct filter_state_steps *s
 		bool thread_ends = state->thread_known && state->thread.last_ns < state->to_ns;
 
 		follow_steps(thread, steps,
-		             steps->next + MIN(steps->end - steps->next, KIND_MAX_RUN),
+		             state->gives_steps
+		                     ? steps->end
+		                     : steps->next + MIN(steps->end - steps->next, KIND_MAX_RUN),
 		             thread_ends ? state->thread.last_ns : state->to_ns);
 		before.end = steps->next;
 		if (thread->is_shown)
-			keep_steps(state, before);
+			keep_steps(state, before, steps->time_ns);
 	}
+}
+
+static bool has_name_patterns(const struct filter_state *state)
+{
+	return state->matches.given[TARGET_METHOD] || state->matches.given[TARGET_CLASS];
+}
+
+/* The last time at which filter_state_keeps_thread gives its latest answer. */
+static uint64_t end_of_choice(const struct filter_state *state)
+{
+	return state->thread_known ? state->thread.last_ns : UINT64_MAX;
+}
+
+/* Whether the thread's events are kept with nothing added, provided that they are selected. */
+static bool is_in_step(const struct filter_thread *thread)
+{
+	return thread->is_shown || !thread->stack.frames.count;
+}
+
+size_t filter_state_take_allocs(struct filter_state *state, const struct mlpd_event *events,
+                                const struct mlpd_event *end)
+{
+	struct callstack *stack = state->stacks.recent;
+	const struct mlpd_event *e = events;
+
+	if (!stack || stack->thread != e->thread || e->time_ns < stack->first_ns ||
+	    state->buffer.kind || has_name_patterns(state) ||
+	    !(state->types & KIND_BIT(MLPD_ALLOC)) || !is_in_step((struct filter_thread *)stack) ||
+	    !filter_state_in_window(state, e->time_ns) ||
+	    !filter_state_keeps_thread(state, e->thread, e->time_ns))
+		return 0;
+
+	uint64_t time_ns = stack->last_ns, last_ns = MIN(state->to_ns - 1, end_of_choice(state));
+	for (; e < end && e->kind == MLPD_ALLOC && e->thread == events->thread &&
+	       e->time_ns >= time_ns && e->time_ns <= last_ns;
+	     e++)
+		time_ns = e->time_ns;
+	stack->last_ns = time_ns;
+	stack->wait.has_run_on |= e != events;
+	state->selected |= e != events;
+	return (size_t)(e - events);
+}
+
+enum buffer_fate filter_state_fate(struct filter_state *state, const struct digest *digest)
+{
+	bool kept = filter_state_keeps_thread(state, digest->thread, digest->first_ns);
+
+	if (has_name_patterns(state) || digest->last_ns > end_of_choice(state))
+		return BUFFER_DECODED;
+	if (!kept || digest->last_ns < state->from_ns || digest->first_ns >= state->to_ns ||
+	    !(state->types & (digest->kinds | KINDS_CALL)))
+		return digest->kinds & KINDS_NAMING ? BUFFER_DECODED : BUFFER_DROPPED;
+	return digest->may_copy && !(digest->kinds & ~state->types) &&
+	                       digest->first_ns >= state->from_ns && digest->last_ns < state->to_ns
+	               ? BUFFER_COPIED
+	               : BUFFER_DECODED;
+}
+
+/* Leaves and enters the frames of a digest. False, with the stack unchanged, if they do not fit. */
+static bool change_frames(struct callstack *stack, const struct digest *digest,
+                          const uint64_t *methods)
+{
+	size_t depth = stack->frames.count;
+
+	if (digest->left > depth || depth + digest->most_entered > MLPD_MAX_FRAMES)
+		return false;
+	for (size_t i = 0; i < digest->left; i++)
+		if (stack->frames.items[--depth].method != *methods++)
+			return false;
+
+	/* callstack_grow finds the limit by the capacity, so that must stay a power of two. */
+	while (stack->frames.capacity < depth + digest->entered)
+		if (!vec_reserve(&stack->frames, stack->frames.capacity + 1))
+			return false;
+	for (size_t i = 0; i < digest->entered; i++)
+		stack->frames.items[depth++] = (struct call_frame){.method = *methods++};
+	stack->frames.count = depth;
+	return true;
+}
+
+bool filter_state_take_digest(struct filter_state *state, const struct digest *digest,
+                              const uint64_t *methods)
+{
+	struct callstack *stack = callstacks_at(&state->stacks, digest->thread, digest->first_ns);
+	struct filter_thread *thread = (struct filter_thread *)stack;
+	bool copies = digest->fate == BUFFER_COPIED, is_late = digest->first_ns >= state->to_ns;
+
+	if (!stack || stack != state->stacks.recent || digest->first_ns < stack->last_ns ||
+	    (copies ? !is_in_step(thread) : thread->is_shown))
+		return false;
+	/* The end of the window may yet show the stack, but after that nothing needs it. */
+	if (is_late ? stack->last_ns < state->to_ns : !change_frames(stack, digest, methods))
+		return false;
+	if (copies) {
+		thread->counted = stack->frames.count;
+		thread->is_shown = stack->frames.count;
+		state->selected = true;
+	} else if (!is_late) {
+		thread->counted = MIN(thread->counted, stack->frames.count - digest->entered);
+	}
+	stack->last_ns = digest->last_ns;
+	stack->wait.has_run_on |= !!(digest->kinds & (KIND_BIT(MLPD_ENTER) | KIND_BIT(MLPD_ALLOC) |
+	                                              KIND_BIT(MLPD_THROW)));
+	return true;
 }
 
 void filter_state_end_process(struct filter_state *state)

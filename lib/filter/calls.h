@@ -2,13 +2,15 @@
 #ifndef FILTER_CALLS_H
 #define FILTER_CALLS_H
 
+#include "filter/digests.h"
 #include "filter/selection.h"
 #include "runtime/annotations.h"
 #include "trace/callstack.h"
 
 struct filter_state {
 	struct name_matches matches;
-	uint64_t types; /* the kinds selected, as opposed to those kept for their names */
+	uint64_t types;   /* the kinds selected, as opposed to those kept for their names */
+	bool gives_steps; /* else they are expanded */
 	/* The current process. */
 	struct process *process;
 	uint64_t from_ns, to_ns;
@@ -59,6 +61,17 @@ struct filter_state_steps {
 
 /* A fast path: consumes leading steps while all are kept or all dropped. May consume none. */
 void filter_state_steps(struct filter_state *state, struct filter_state_steps *steps);
+
+/* A fast path: how many of the first events are allocations that are kept as they are. */
+size_t filter_state_take_allocs(struct filter_state *state, const struct mlpd_event *events,
+                                const struct mlpd_event *end);
+
+/* What can become of a buffer as a whole, as far as the first pass tells. */
+enum buffer_fate filter_state_fate(struct filter_state *state, const struct digest *digest);
+
+/* Changes the thread as the buffer's events would. False if these must be filtered one by one. */
+bool filter_state_take_digest(struct filter_state *state, const struct digest *digest,
+                              const uint64_t *methods);
 
 /* Closes the frames that are still open, and forgets the process. */
 void filter_state_end_process(struct filter_state *state);

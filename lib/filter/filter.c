@@ -7,6 +7,7 @@
 #include "trace/pass.h"
 
 #define KEPT_EVENTS 192 /* per output batch */
+#define LONG_RUN 16
 
 /* Converts a time since time zero to the trace's own clock, saturating. */
 static uint64_t absolute_time(uint64_t zero_ns, int64_t since_ns)
@@ -21,11 +22,11 @@ static uint64_t absolute_time(uint64_t zero_ns, int64_t since_ns)
 
 /* ---- The first pass ---- */
 
-static int plan_batch(void *context, const struct mlpd_event *events, size_t count,
+int filter_plan_batch(struct filter *filter, const struct mlpd_event *events, size_t count,
                       struct mlpd_error *error)
 {
-	struct filter *filter = context;
-
+	if (trace_index_add(&filter->index, events, count, error) < 0)
+		return -1;
 	if (events->kind == MLPD_HEADER)
 		return vec_push(&filter->plans, (struct filter_plan){0}) ? 0 : error_memory(error);
 
@@ -55,6 +56,26 @@ static int plan_batch(void *context, const struct mlpd_event *events, size_t cou
 	return 0;
 }
 
+static int plan_and_digest(void *context, const struct mlpd_event *events, size_t count,
+                           struct mlpd_error *error)
+{
+	struct filter *filter = context;
+
+	if (filter_plan_batch(filter, events, count, error) < 0)
+		return -1;
+
+	struct digest_context where = {.process = filter->plans.count - 1};
+	const struct process *process = filter->index.processes.items[where.process];
+	where.dialect = &process->dialect;
+	if (filter->output == FILTER_PAYLOADS) {
+		where.copy_from_ns =
+			absolute_time(process->header.zero_ns, filter->selection->from_ns);
+		where.copy_to_ns = absolute_time(process->header.zero_ns, filter->selection->to_ns);
+	}
+	digests_add(&filter->digests, &where, events, count);
+	return 0;
+}
+
 /* Without --type, class patterns select allocations, and method patterns events with a stack. */
 static uint64_t wanted_types(const struct selection *selection, const struct name_matches *matches)
 {
@@ -76,6 +97,18 @@ static void enter_process(struct filter *filter, size_t number)
 	state->to_ns = absolute_time(state->process->header.zero_ns, filter->selection->to_ns);
 	state->thread_known = false;
 	filter->plan = &filter->plans.items[number];
+}
+
+/* False when memory runs out. */
+static bool decide_fates(struct filter *filter)
+{
+	vec_each(digest, &filter->digests.all) {
+		enter_process(filter, digest->process);
+		digest->fate = filter_state_fate(&filter->state, digest);
+		if (digest->fate != BUFFER_DECODED && !vec_push(&filter->encoded, digest->offset))
+			return false;
+	}
+	return true;
 }
 
 /* ---- An extra pass, for the native heap ---- */
@@ -179,18 +212,37 @@ static void on_naming_event(struct filter *filter, const struct mlpd_event *e)
 		bit & state->types && !annotation.kind && filter_state_in_window(state, e->time_ns);
 }
 
+static void on_buffer(struct filter *filter, const struct mlpd_event *e)
+{
+	struct filter_state *state = &filter->state;
+	bool kept = e->buffer.variant; /* a buffer that switches to another layout always is */
+
+	state->buffer = *e;
+	if (e->flags & MLPD_HAS_PAYLOAD) {
+		const struct digest *digest = digests_find(&filter->digests, e->stored.offset);
+
+		if (!filter->needs_annotations &&
+		    filter_state_take_digest(state, digest,
+		                             digests_methods(&filter->digests, digest))) {
+			kept = digest->fate == BUFFER_COPIED;
+		} else {
+			state->buffer.flags = 0;
+			payload_begin(&filter->payload, &state->process->header, e);
+		}
+	}
+	if (kept) {
+		state->buffer.kind = 0;
+		filter_state_keep(state, e);
+	}
+}
+
 static int on_event(struct filter *filter, const struct mlpd_event *e, struct mlpd_error *error)
 {
 	struct filter_state *state = &filter->state;
 	uint64_t bit = KIND_BIT(e->kind);
 
 	if (e->kind == MLPD_BUFFER) {
-		/* A buffer that switches to another layout variant is always kept. */
-		state->buffer = *e;
-		if (e->buffer.variant) {
-			state->buffer.kind = 0;
-			filter_state_keep(state, e);
-		}
+		on_buffer(filter, e);
 		return 0;
 	}
 	if (unlikely(filter->needs_annotations))
@@ -263,16 +315,40 @@ static int begin_process(struct filter *filter, struct mlpd_error *error)
 	return 0;
 }
 
-/* Filters part of an upstream batch, which must outlive the kept events. 0 at the end. */
+static int read_batch(struct filter *filter, size_t *count, struct mlpd_error *error)
+{
+	int result = payload_next(&filter->payload, &filter->next, count, error);
+
+	if (result == 0)
+		result = filter->upstream->next(filter->upstream, &filter->next, count, error);
+	if (result <= 0)
+		*count = 0;
+	filter->end = *count ? filter->next + *count : filter->next;
+	return result;
+}
+
+/* How many allocations from `next` on are kept as they are. They are consumed. */
+static size_t take_allocs(struct filter *filter)
+{
+	size_t count = 0;
+
+	if (filter->steps.next == filter->steps.end && filter->next->kind == MLPD_ALLOC &&
+	    !filter->needs_annotations)
+		count = filter_state_take_allocs(&filter->state, filter->next, filter->end);
+	filter->next += count;
+	return count;
+}
+
+/*
+ * Filters part of an upstream batch, which must outlive the kept events. 0 at the end. A long run
+ * that is kept as it is is not copied to the kept events, but follows them as `run`.
+ */
 static int filter_batch(struct filter *filter, struct mlpd_error *error)
 {
 	size_t count = 0;
 
-	if (!has_more(filter)) {
-		if (filter->upstream->next(filter->upstream, &filter->next, &count, error) < 0)
-			return -1;
-		filter->end = count ? filter->next + count : filter->next;
-	}
+	if (!has_more(filter) && read_batch(filter, &count, error) < 0)
+		return -1;
 
 	bool ended = !has_more(filter);
 	if (filter->plan && (ended || (count && filter->next->kind == MLPD_HEADER))) {
@@ -283,9 +359,18 @@ static int filter_batch(struct filter *filter, struct mlpd_error *error)
 	} else if (!filter->plan) {
 		return begin_process(filter, error) < 0 ? -1 : 1;
 	}
-	while (filter->plan && has_more(filter) && filter->state.events.count < KEPT_EVENTS)
-		if (filter_next_event(filter, error) < 0)
+	while (filter->plan && has_more(filter) && filter->state.events.count < KEPT_EVENTS) {
+		size_t allocs = take_allocs(filter);
+
+		if (allocs >= LONG_RUN) {
+			filter->run = allocs;
+			break;
+		}
+		for (size_t i = allocs; i; i--)
+			filter_state_keep(&filter->state, filter->next - i);
+		if (!allocs && filter_next_event(filter, error) < 0)
 			return -1;
+	}
 	return 1;
 }
 
@@ -298,10 +383,15 @@ static int next(struct event_source *source, const struct mlpd_event **events, s
 
 	state->events.count = 0;
 	arena_reset(&state->arena);
-	while (result > 0 && !state->events.count && !state->failed)
+	while (result > 0 && !state->events.count && !filter->run && !state->failed)
 		result = filter_batch(filter, error);
 	*events = state->events.items;
 	*count = state->events.count;
+	if (!*count && filter->run) {
+		*events = filter->next - filter->run;
+		*count = filter->run;
+		filter->run = 0;
+	}
 	return state->failed ? error_memory(error) : result;
 }
 
@@ -313,33 +403,53 @@ static int rewind_filter(struct event_source *source, struct mlpd_error *error)
 	filter->next = filter->end = NULL;
 	filter->steps = (struct filter_state_steps){0};
 	filter->plan = NULL;
-	filter->headers_seen = filter->threadless_samples = 0;
-	return filter->upstream->rewind(filter->upstream, error);
+	filter->payload.cursor = (struct cursor){0};
+	filter->run = filter->headers_seen = filter->threadless_samples = 0;
+	if (filter->upstream->rewind(filter->upstream, error) < 0)
+		return -1;
+	return event_source_keep_encoded(filter->upstream, filter->encoded.items,
+	                                 filter->encoded.count, error);
 }
 
-int filter_open(struct filter *filter, struct event_source *upstream, struct selection *selection,
-                struct mlpd_error *error)
+void filter_create(struct filter *filter, struct event_source *upstream,
+                   struct selection *selection, enum filter_output output)
 {
-	struct filter_state *state = &filter->state;
-	struct pass first = {.batch = plan_batch, .context = filter};
-	struct pass blocks = {
-		.begin = begin_blocks, .batch = plan_blocks, .end = end_blocks, .context = filter};
-
 	*filter = (struct filter){.source = {.next = next, .rewind = rewind_filter},
 	                          .upstream = upstream,
 	                          .selection = selection,
+	                          .output = output,
 	                          .state = filter_state_create()};
+	filter->state.gives_steps = output >= FILTER_STEPS;
+}
 
-	int result = pass_first(upstream, &filter->index, first, error);
-	if (result == 0 &&
-	    !selection_match(selection, &filter->index, &filter->thread_ids, &state->matches))
-		result = error_memory(error);
+int filter_end_plan(struct filter *filter, struct mlpd_error *error)
+{
+	struct filter_state *state = &filter->state;
+	struct pass blocks = {
+		.begin = begin_blocks, .batch = plan_blocks, .end = end_blocks, .context = filter};
+
+	if (trace_index_finish(&filter->index, error) < 0)
+		return -1;
+	if (!selection_match(filter->selection, &filter->index, &filter->thread_ids,
+	                     &state->matches))
+		return error_memory(error);
 	map_free(&filter->thread_ids);
-	state->types = wanted_types(selection, &state->matches);
+	state->types = wanted_types(filter->selection, &state->matches);
 	filter->naming_types = kind_set_needed_by(state->types & filter->index.kinds);
-	if (result == 0 && state->types & filter->index.kinds & KINDS_NATIVE)
-		result = pass_again(upstream, filter->plans.count, blocks, error);
-	return result < 0 ? -1 : rewind_filter(&filter->source, error);
+	if (!(filter->index.kinds & KINDS_NATIVE))
+		return decide_fates(filter) ? 0 : error_memory(error);
+	return state->types & filter->index.kinds & KINDS_NATIVE
+	               ? pass_again(filter->upstream, filter->plans.count, blocks, error)
+	               : 0;
+}
+
+int filter_plan(struct filter *filter, struct mlpd_error *error)
+{
+	struct pass first = {.batch = plan_and_digest, .context = filter};
+
+	if (pass_run(filter->upstream, first, error) < 0 || filter_end_plan(filter, error) < 0)
+		return -1;
+	return rewind_filter(&filter->source, error);
 }
 
 void filter_free(struct filter *filter)
@@ -350,6 +460,10 @@ void filter_free(struct filter *filter)
 		native_filter_free(&plan->blocks);
 	}
 	free(filter->plans.items);
+	map_free(&filter->thread_ids);
+	digests_free(&filter->digests);
+	free(filter->encoded.items);
+	arena_free(&filter->payload.arena);
 	filter_state_free(&filter->state);
 	trace_index_free(&filter->index);
 }

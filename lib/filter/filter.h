@@ -4,6 +4,7 @@
 
 #include "filter/counters.h"
 #include "filter/native.h"
+#include "filter/payload.h"
 #include "filter/selection.h"
 #include "trace/gc_cycles.h"
 
@@ -14,31 +15,48 @@ struct filter_plan {
 	struct native_filter blocks;
 };
 
+/* The most compact events that the filter's reader can take. Each includes those before it. */
+enum filter_output {
+	FILTER_PLAIN_EVENTS,
+	FILTER_STEPS,   /* MLPD_HAS_STEPS */
+	FILTER_PAYLOADS /* MLPD_HAS_PAYLOAD */
+};
+
 struct filter {
 	struct event_source source;
 	struct event_source *upstream;
-	const struct selection *selection;
+	struct selection *selection;
+	enum filter_output output;
 	struct trace_index index;
 	VEC(struct filter_plan) plans;
 	struct map thread_ids;     /* a set of all ids, until the patterns are matched */
 	int64_t first_ns, last_ns; /* of all events, since their time zero */
 	uint64_t naming_types;     /* kinds kept because selected events refer to them */
+	struct digests digests;
+	VEC(uint64_t) encoded; /* the offsets of the buffers that need not be decoded again */
 	struct filter_state state;
 	/* The progress of the current pass. */
 	const struct mlpd_event *next, *end;
 	struct filter_state_steps steps; /* of the event before `next` */
+	size_t run; /* how many events before `next` are kept as they are, and not yet given */
+	struct payload_reader payload;
 	size_t headers_seen;
 	struct filter_plan *plan; /* NULL between processes */
 	bool needs_annotations;
 	uint64_t threadless_samples; /* samples that a choice of threads has dropped */
 };
 
-/*
- * Reads `upstream`, and matches the selection's patterns. `upstream` may have steps; the filter's
- * output has none. Free the filter even if this call fails.
- */
-int filter_open(struct filter *filter, struct event_source *upstream, struct selection *selection,
-                struct mlpd_error *error);
+/* `upstream` may have steps. The filter must be planned before it is read. */
+void filter_create(struct filter *filter, struct event_source *upstream,
+                   struct selection *selection, enum filter_output output);
+
+/* Reads the upstream, matches the selection's patterns, and rewinds. */
+int filter_plan(struct filter *filter, struct mlpd_error *error);
+
+/* The same in parts, for a caller that reads the upstream itself, and then rewinds the filter. */
+int filter_plan_batch(struct filter *filter, const struct mlpd_event *events, size_t count,
+                      struct mlpd_error *error);
+int filter_end_plan(struct filter *filter, struct mlpd_error *error);
 
 void filter_free(struct filter *filter);
 

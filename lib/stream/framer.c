@@ -83,7 +83,8 @@ static size_t bytes_to_skip(struct framer *framer, struct input_window *input)
 	if (!input_window_has(input, 0, BUFFER_MAGIC) || !load_buffer(input, 0, &buffer, &payload))
 		return 1;
 
-	size_t good = probe_decode(&framer->decoder, payload, &framer->no_memory);
+	size_t good = (size_t)(probe_decode(&framer->decoder, payload, &framer->no_memory).at -
+	                       payload.at);
 	if (good == bytes_left(payload) ||
 	    (framer->variant_open && probe_buffer(framer, payload) == VERDICT_VARIANT))
 		return 0;
@@ -266,15 +267,36 @@ static int read_header(struct framer *framer, struct input_window *input, struct
 
 /* ---- Buffers ---- */
 
-static int read_buffer(struct framer *framer, struct input_window *input, struct mlpd_event *event,
-                       struct mlpd_error *error)
+static bool stays_encoded(struct offsets *encoded, uint64_t offset)
+{
+	while (encoded->next != encoded->end && *encoded->next < offset)
+		encoded->next++;
+	return encoded->next != encoded->end && *encoded->next == offset;
+}
+
+static int attach_payload(struct framer *framer, struct arena *arena, struct mlpd_event *buffer,
+                          struct mlpd_error *error)
+{
+	buffer->flags = MLPD_HAS_PAYLOAD;
+	buffer->stored.payload =
+		arena_copy(arena, (const char *)framer->cursor.at, buffer->stored.length);
+	framer->cursor.at = framer->cursor.end;
+	return buffer->stored.payload ? 1 : error_memory(error);
+}
+
+static int read_buffer(struct framer *framer, struct input_window *input, struct arena *arena,
+                       struct mlpd_event *event, struct mlpd_error *error)
 {
 	if (load_buffer(input, 0, event, &framer->cursor)) {
 		framer->buffer_bytes = BUFFER_HEADER_BYTES + bytes_left(framer->cursor);
 		if (framer->variant_open)
 			apply_probe(framer, probe_buffer(framer, framer->cursor),
 			            &event->buffer.variant);
-		return 1;
+		event->stored.offset = input->offset;
+		event->stored.length = bytes_left(framer->cursor);
+		return stays_encoded(&framer->encoded, input->offset)
+		               ? attach_payload(framer, arena, event, error)
+		               : 1;
 	}
 	if (input_window_available(input) >= BUFFER_HEADER_BYTES &&
 	    decode_buffer(input_window_bytes(input), event) > MLPD_MAX_BUFFER_BYTES)
@@ -295,7 +317,7 @@ static int read_frame(struct framer *framer, struct input_window *input, struct 
 	if (!framer->started || input_window_has(input, 0, FILE_MAGIC))
 		return read_header(framer, input, arena, event, error);
 	if (input_window_has(input, 0, BUFFER_MAGIC))
-		return read_buffer(framer, input, event, error);
+		return read_buffer(framer, input, arena, event, error);
 	if (available < MAGIC_BYTES && input_window_bytes(input)[0] == BUFFER_MAGIC[0])
 		return skip_cut(framer, input, error);
 	return input_window_has(input, 0, JSON_MAGIC)

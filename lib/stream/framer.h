@@ -8,9 +8,12 @@
 /* A batch is small enough to stay in the first-level cache until the caller has read it. */
 #define BATCH_EVENTS 192
 
-/* At the start of the input, all is zero but `backtraces`. */
+/* At the start of the input, all is zero but `backtraces` and `encoded`. */
 struct framer {
 	struct backtrace_cache *backtraces; /* the owner's, so that it lasts for all passes */
+	struct offsets {
+		const uint64_t *next, *end;
+	} encoded; /* the buffers that are not to be decoded, from here on */
 	struct decoder decoder;
 	bool started;                /* a header has been read */
 	bool variant_open;           /* a buffer may yet reveal the other layout */

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "wire/encode_fast.h"
 #include "wire/legacy_time.h"
+#include "wire/probe.h"
 
 /* Mono's own buffers stay under 64 KiB. */
 #define FULL_BYTES (60U << 10)
@@ -30,7 +31,7 @@ void packer_end_buffer(struct packer *packer, struct out *out)
 	if (packer->open && (packer->given || packer->payload.length))
 		write_buffer(packer, out);
 	packer->payload.length = 0;
-	packer->open = packer->given = false;
+	packer->open = packer->given = packer->copied = false;
 }
 
 static int write_header(struct packer *packer, struct out *out, const struct mlpd_header *header,
@@ -65,9 +66,35 @@ static bool belongs(const struct packer *packer, const struct mlpd_event *event)
 	return packer->given || packer->payload.length < FULL_BYTES;
 }
 
+/* Decodes a copied payload, so that events can be added to it. Ends the buffer if it is damaged. */
+static int follow_copy(struct packer *packer, struct out *out, struct mlpd_error *error)
+{
+	struct encoder *encoder = &packer->encoder;
+	const uint8_t *bytes = (const uint8_t *)packer->payload.data;
+	struct cursor cursor = {.at = bytes,
+	                        .end = bytes + packer->payload.length,
+	                        .time_ns = encoder->time_ns,
+	                        .method = encoder->method};
+	struct decoder decoder;
+	bool no_memory = false;
+
+	decoder_init_dialect(&decoder, &encoder->dialect, encoder->zero_ns);
+	cursor = probe_decode(&decoder, cursor, &no_memory);
+	if (no_memory)
+		return error_memory(error);
+	encoder->time_ns = cursor.time_ns;
+	encoder->method = cursor.method;
+	packer->copied = false;
+	if (cursor.at != cursor.end)
+		packer_end_buffer(packer, out);
+	return 0;
+}
+
 static int write_event(struct packer *packer, struct out *out, const struct mlpd_event *event,
                        struct mlpd_error *error)
 {
+	if (unlikely(packer->copied) && follow_copy(packer, out, error) < 0)
+		return -1;
 	for (;;) {
 		if (!belongs(packer, event)) {
 			packer_end_buffer(packer, out);
@@ -94,6 +121,23 @@ static int write_event(struct packer *packer, struct out *out, const struct mlpd
 	}
 }
 
+static int write_given_buffer(struct packer *packer, struct out *out,
+                              const struct mlpd_event *buffer, struct mlpd_error *error)
+{
+	size_t length = buffer->flags & MLPD_HAS_PAYLOAD ? buffer->stored.length : 0;
+
+	if (length > MLPD_MAX_BUFFER_BYTES || (length && !buffer->stored.payload))
+		return kind_error(error, MLPD_ERROR_INVALID, MLPD_BUFFER, "payload",
+		                  "is missing, or past the limit of 256 MiB");
+	packer_end_buffer(packer, out);
+	encode_begin(&packer->encoder, buffer->time_ns, buffer->thread, &buffer->buffer);
+	packer->open = packer->given = true;
+	if (length)
+		out_bytes(&packer->payload, buffer->stored.payload, length);
+	packer->copied = packer->payload.length;
+	return 0;
+}
+
 int packer_write(struct packer *packer, struct out *out, const struct mlpd_event *event,
                  struct mlpd_error *error)
 {
@@ -101,12 +145,8 @@ int packer_write(struct packer *packer, struct out *out, const struct mlpd_event
 		return write_header(packer, out, event->header, error);
 	if (kind_admit(&packer->encoder.dialect, event, error) < 0)
 		return -1;
-	if (event->kind != MLPD_BUFFER)
-		return write_event(packer, out, event, error);
-	packer_end_buffer(packer, out);
-	encode_begin(&packer->encoder, event->time_ns, event->thread, &event->buffer);
-	packer->open = packer->given = true;
-	return 0;
+	return event->kind == MLPD_BUFFER ? write_given_buffer(packer, out, event, error)
+	                                  : write_event(packer, out, event, error);
 }
 
 size_t packer_write_calls(struct packer *packer, const struct mlpd_event *events, size_t count)
@@ -117,7 +157,7 @@ size_t packer_write_calls(struct packer *packer, const struct mlpd_event *events
 	size_t run = same_width ? kind_count_calls(events, count) : 0, done = 0;
 	size_t most = packer->given ? MLPD_MAX_BUFFER_BYTES - FAST_CALL_BYTES : FULL_BYTES;
 
-	if (!run || !belongs(packer, events) || !encoder.method_base.chosen)
+	if (!run || packer->copied || !belongs(packer, events) || !encoder.method_base.chosen)
 		return 0;
 
 	uint8_t *at = (uint8_t *)out_begin(payload, run * FAST_CALL_BYTES);

@@ -10,6 +10,7 @@ struct packer {
 	struct out payload;
 	bool open;       /* a buffer is open */
 	bool given;      /* the open buffer came as an event, so the caller decides its end */
+	bool copied;     /* the payload came whole, so the encoder has not followed it */
 	bool needs_zero; /* no buffer has set the trace's time zero yet */
 };
 

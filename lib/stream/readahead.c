@@ -7,6 +7,7 @@
 
 #define GROUP_BATCHES 32
 #define GROUP_EVENTS ((size_t)16 * BATCH_EVENTS)
+#define GROUP_INPUT_BYTES (256U << 10) /* bounds what the group's arena holds */
 
 /* One slot of the queue: some batches, and perhaps the end or the error that followed them. */
 struct batch_group {
@@ -35,6 +36,7 @@ static bool fill(void *context, size_t slot)
 {
 	struct readahead *ahead = context;
 	struct batch_group *group = &ahead->groups[slot];
+	uint64_t stop = ahead->input->offset + GROUP_INPUT_BYTES;
 	size_t events = 0, count;
 
 	arena_reset(&group->arena);
@@ -47,7 +49,7 @@ static bool fill(void *context, size_t slot)
 		group->counts[group->batches++] = count;
 		events += count;
 	} while (group->batches < GROUP_BATCHES && events + BATCH_EVENTS <= GROUP_EVENTS &&
-	         framer_has_more(ahead->framer, ahead->input));
+	         ahead->input->offset < stop && framer_has_more(ahead->framer, ahead->input));
 	group->position = input_window_position(ahead->input);
 	return group->result < 0 ? error_is_passable(&group->error) : group->result;
 }

@@ -20,6 +20,7 @@ struct mlpd_reader {
 	bool failed;
 	struct framer framer;
 	struct backtrace_cache backtraces;
+	uint64_t *encoded; /* the offsets of mlpd_reader_keep_encoded */
 	struct lines lines;
 	struct readahead *ahead; /* if set, owns the input and the framer */
 	struct arena arena;      /* without readahead, holds the data of `batch` */
@@ -132,7 +133,8 @@ static int read_in_form(struct mlpd_reader *reader, struct mlpd_error *error)
 
 static void forget_form(struct mlpd_reader *reader)
 {
-	reader->framer = (struct framer){.backtraces = &reader->backtraces};
+	reader->framer = (struct framer){.backtraces = &reader->backtraces,
+	                                 .encoded = reader->framer.encoded};
 	lines_free(&reader->lines);
 	reader->form = FORM_UNKNOWN;
 }
@@ -201,9 +203,30 @@ int mlpd_reader_rewind(struct mlpd_reader *reader, struct mlpd_error *error)
 	stop_ahead(reader);
 	steps_begin(&reader->steps, NULL, 0);
 	reader->count = 0;
+	reader->framer.encoded = (struct offsets){0};
 	reader->failed = input_window_rewind(&reader->input, error) < 0;
 	forget_form(reader);
 	return reader->failed ? -1 : 0;
+}
+
+int mlpd_reader_keep_encoded(struct mlpd_reader *reader, const uint64_t *offsets, size_t count,
+                             struct mlpd_error *error)
+{
+	if (reader->form)
+		return error_set(error, MLPD_ERROR_INVALID, 0,
+		                 "buffers can be kept encoded only from the start of the input");
+	for (size_t i = 1; i < count; i++)
+		if (offsets[i] < offsets[i - 1])
+			return error_set(error, MLPD_ERROR_INVALID, 0, "the offsets do not ascend");
+
+	uint64_t *copy = reallocarray(reader->encoded, count + 1, sizeof(*copy));
+	if (!copy)
+		return error_memory(error);
+	if (count)
+		memcpy(copy, offsets, count * sizeof(*copy));
+	reader->encoded = copy;
+	reader->framer.encoded = (struct offsets){copy, copy + count};
+	return 0;
 }
 
 uint64_t mlpd_reader_position(const struct mlpd_reader *reader)
@@ -221,6 +244,7 @@ void mlpd_reader_close(struct mlpd_reader *reader)
 	if (reader->owns_fd)
 		close(reader->input.raw.fd);
 	forget_form(reader);
+	free(reader->encoded);
 	backtrace_cache_free(&reader->backtraces);
 	arena_free(&reader->arena);
 	free(reader);

@@ -92,6 +92,9 @@ static int write_event(struct mlpd_writer *writer, const struct mlpd_event *even
 {
 	if (event->kind == MLPD_HEADER && !event->header)
 		return error_set(error, MLPD_ERROR_INVALID, 0, "the header event has no header");
+	if (event->kind == MLPD_BUFFER && event->flags & MLPD_HAS_PAYLOAD && writer->jsonl)
+		return kind_error(error, MLPD_ERROR_INVALID, MLPD_BUFFER, "payload",
+		                  "cannot be written as JSON Lines");
 
 	int result = writer->jsonl ? write_line(writer, event, error)
 	                           : packer_write(&writer->packer, &writer->sink.out, event, error);

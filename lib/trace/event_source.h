@@ -9,7 +9,16 @@ struct event_source {
 	int (*next)(struct event_source *source, const struct mlpd_event **events, size_t *count,
 	            struct mlpd_error *error);
 	int (*rewind)(struct event_source *source, struct mlpd_error *error);
+	/* As mlpd_reader_keep_encoded, but the source may decode them still. May be NULL. */
+	int (*keep_encoded)(struct event_source *source, const uint64_t *offsets, size_t count,
+	                    struct mlpd_error *error);
 };
+
+static inline int event_source_keep_encoded(struct event_source *source, const uint64_t *offsets,
+                                            size_t count, struct mlpd_error *error)
+{
+	return source->keep_encoded ? source->keep_encoded(source, offsets, count, error) : 0;
+}
 
 /* Expands a step into an event. `before_ns` is the time of the previous call event. */
 static inline struct mlpd_event event_from_step(uint64_t thread, uint64_t before_ns,

@@ -105,16 +105,24 @@ static int rewind_native(struct event_source *source, struct mlpd_error *error)
 	return native->upstream->rewind(native->upstream, error);
 }
 
+/* Only a caller that has met no native events may ask, since those are found by decoding. */
+static int keep_encoded(struct event_source *source, const uint64_t *offsets, size_t count,
+                        struct mlpd_error *error)
+{
+	return event_source_keep_encoded(((struct native_source *)source)->upstream, offsets, count,
+	                                 error);
+}
+
 void native_source_open(struct native_source *native, struct event_source *upstream)
 {
-	*native =
-		(struct native_source){.source = {next_true, rewind_native}, .upstream = upstream};
+	*native = (struct native_source){.source = {next_true, rewind_native, keep_encoded},
+	                                 .upstream = upstream};
 }
 
 void native_source_open_plain(struct native_source *native, struct event_source *upstream)
 {
-	*native =
-		(struct native_source){.source = {next_plain, rewind_native}, .upstream = upstream};
+	*native = (struct native_source){.source = {next_plain, rewind_native, NULL},
+	                                 .upstream = upstream};
 }
 
 void native_source_free(struct native_source *native)

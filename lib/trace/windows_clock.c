@@ -290,11 +290,24 @@ static int rewind_source(struct event_source *source, struct mlpd_error *error)
 	return self->upstream->rewind(self->upstream, error);
 }
 
+/* Times can be repaired only in events that are decoded. */
+static int keep_encoded(struct event_source *source, const uint64_t *offsets, size_t count,
+                        struct mlpd_error *error)
+{
+	struct windows_clock_source *self = (struct windows_clock_source *)source;
+
+	vec_each(clock, &self->clocks)
+		if (clock->shifts || clock->period_ns)
+			return 0;
+	return event_source_keep_encoded(self->upstream, offsets, count, error);
+}
+
 void windows_clock_source_open(struct windows_clock_source *self, struct event_source *upstream,
                                bool may_rewind)
 {
-	*self = (struct windows_clock_source){
-		.source = {next, rewind_source}, .upstream = upstream, .may_rewind = may_rewind};
+	*self = (struct windows_clock_source){.source = {next, rewind_source, keep_encoded},
+	                                      .upstream = upstream,
+	                                      .may_rewind = may_rewind};
 }
 
 bool windows_clock_source_estimates(const struct windows_clock_source *self)

@@ -1,4 +1,4 @@
-/* The operations of codec_ops.h that decode.c and encode.c share. */
+/* The operations of codec_ops.h that decode.c, encode.c and encoded_size.c share. */
 #ifndef WIRE_BINARY_H
 #define WIRE_BINARY_H
 
@@ -10,12 +10,8 @@ CODEC_OP void length(struct wire *w, size_t *count, unsigned units);
 /* Allocates the items of a list when READING, else returns `items`. On failure *count is 0. */
 CODEC_OP void *storage(struct wire *w, const void *items, size_t *count, size_t item_size);
 
-#if READING
-/* Reads up to `count` METHODs on the fast path, and returns how many it has read. */
-CODEC_OP size_t read_methods_fast(struct wire *w, uint64_t *methods, size_t count);
-#else
-#define read_methods_fast(w, methods, count) 0
-#endif
+/* Deals with up to `count` METHODs on a fast path, and returns how many: perhaps 0. */
+CODEC_OP size_t methods_fast(struct wire *w, uint64_t *methods, size_t count);
 
 CODEC_OP void address(struct wire *w, const char *key, uint64_t *value, unsigned coding,
                       enum role role)
@@ -97,7 +93,7 @@ CODEC_OP void frames(struct wire *w, struct mlpd_stack *stack, bool sampled)
 	if (sampled)
 		sampled_frames(w, stack, methods);
 	else if (dialect_has(&w->dialect, HAS_METHOD_BACKTRACES))
-		for (size_t i = read_methods_fast(w, methods, depth); i < depth; i++)
+		for (size_t i = methods_fast(w, methods, depth); i < depth; i++)
 			number(w, "frames", &methods[i], METHOD);
 	else
 		for (size_t i = 0; i < depth; i++)

@@ -192,7 +192,7 @@ CODEC_BULKY void *storage(struct wire *w, const void *items, size_t *count, size
 	return room;
 }
 
-CODEC_OP size_t read_methods_fast(struct wire *w, uint64_t *methods, size_t count)
+CODEC_OP size_t methods_fast(struct wire *w, uint64_t *methods, size_t count)
 {
 	struct method_cursor cursor = {w->c.at, w->c.end, w->c.method};
 	size_t done = simd_methods(w->decoder, &cursor, methods, count);
@@ -255,9 +255,8 @@ static void add_tag(struct decoder *decoder, uint8_t tag, uint32_t kind, uint8_t
 		decoder->tags[tag] = entry;
 }
 
-void decoder_set_variant(struct decoder *decoder, uint32_t variant)
+static void list_tags(struct decoder *decoder)
 {
-	dialect_set_variant(&decoder->dialect, variant);
 	memset(decoder->tags, 0, sizeof(decoder->tags));
 	for (uint32_t kind = MLPD_ALLOC; kind < KIND_COUNT; kind++) {
 		if (!kind_exists(&decoder->dialect, kind))
@@ -268,13 +267,26 @@ void decoder_set_variant(struct decoder *decoder, uint32_t variant)
 	}
 }
 
+void decoder_set_variant(struct decoder *decoder, uint32_t variant)
+{
+	dialect_set_variant(&decoder->dialect, variant);
+	list_tags(decoder);
+}
+
+void decoder_init_dialect(struct decoder *decoder, const struct dialect *dialect, uint64_t zero_ns)
+{
+	*decoder = (struct decoder){.dialect = *dialect,
+	                            .legacy_time.zero_ns = zero_ns,
+	                            .level = (uint8_t)simd_best_level()};
+	list_tags(decoder);
+}
+
 void decoder_init(struct decoder *decoder, const struct mlpd_header *header)
 {
-	dialect_init(&decoder->dialect, header, NULL);
-	decoder->level = (uint8_t)simd_best_level();
-	decoder->backtraces = NULL;
-	decoder->legacy_time = (struct legacy_time){.zero_ns = header->zero_ns};
-	decoder_set_variant(decoder, MLPD_VARIANT_NONE);
+	struct dialect dialect;
+
+	dialect_init(&dialect, header, NULL);
+	decoder_init_dialect(decoder, &dialect, header->zero_ns);
 }
 
 int decode_header(const uint8_t *bytes, size_t available, struct mlpd_header *header,

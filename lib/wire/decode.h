@@ -29,6 +29,9 @@ struct cursor {
 /* The header must be valid, as one from decode_header is. */
 void decoder_init(struct decoder *decoder, const struct mlpd_header *header);
 
+/* A decoder for what an encoder of that dialect writes. */
+void decoder_init_dialect(struct decoder *decoder, const struct dialect *dialect, uint64_t zero_ns);
+
 /* Switches to another layout of the same version. `legacy_time` is kept. */
 void decoder_set_variant(struct decoder *decoder, uint32_t variant);
 

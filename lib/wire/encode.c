@@ -154,6 +154,14 @@ CODEC_OP void *storage(struct wire *w, const void *items, size_t *count, size_t 
 	return (void *)items;
 }
 
+CODEC_OP size_t methods_fast(struct wire *w, uint64_t *methods, size_t count)
+{
+	(void)w;
+	(void)methods;
+	(void)count;
+	return 0;
+}
+
 CODEC_OP void *list_next(struct wire *w, struct list *list)
 {
 	if (list->index < *list->count)

@@ -94,7 +94,7 @@ CODEC_OP void stamp(struct wire *w, struct mlpd_event *e, uint64_t *value)
 
 /* ---- Headers ---- */
 
-static NOINLINE void header_fields(struct wire *w, struct mlpd_header *h)
+static NOINLINE __attribute__((unused)) void header_fields(struct wire *w, struct mlpd_header *h)
 {
 	number32(w, "major", &h->major, BYTE | OPTIONAL);
 	number32(w, "minor", &h->minor, BYTE | OPTIONAL);

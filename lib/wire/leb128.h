@@ -96,6 +96,18 @@ static ALWAYS_INLINE uint64_t leb128_signed(struct leb128 number)
 	return (number.bits ^ sign) - sign;
 }
 
+/* The length of the shortest form: the number of bits divided by 7, rounded up. */
+static ALWAYS_INLINE size_t leb128_length(uint64_t value)
+{
+	return (9 * (63 - (size_t)__builtin_clzll(value | 1)) + 73) / 64;
+}
+
+/* An unsigned number that has as many bits as the signed number needs. */
+static ALWAYS_INLINE uint64_t leb128_magnitude(int64_t value)
+{
+	return (uint64_t)(value ^ value >> 63) << 1;
+}
+
 /* These two functions write the shortest form and return its length. */
 static inline size_t leb128_write(uint8_t *bytes, uint64_t value)
 {

@@ -4,7 +4,7 @@
 #include "base/compiler.h"
 
 struct probe_evidence {
-	size_t good_bytes;
+	struct cursor after; /* the last good event */
 	bool whole;
 	size_t anomalies; /* values that Mono never wrote */
 	bool seen[KIND_COUNT];
@@ -32,7 +32,6 @@ static size_t count_anomalies(const struct mlpd_event *event)
 static struct probe_evidence trial_decode(struct decoder decoder, uint32_t variant,
                                           struct cursor cursor, bool *no_memory)
 {
-	const uint8_t *start = cursor.at;
 	struct probe_evidence found = {.whole = true};
 	struct mlpd_event events[32];
 	struct arena arena = {0};
@@ -55,23 +54,22 @@ static struct probe_evidence trial_decode(struct decoder decoder, uint32_t varia
 		}
 	}
 	arena_free(&arena);
-	found.good_bytes = (size_t)(cursor.at - start);
+	found.after = cursor;
 	return found;
 }
 
-size_t probe_decode(const struct decoder *decoder, struct cursor payload, bool *no_memory)
+struct cursor probe_decode(const struct decoder *decoder, struct cursor payload, bool *no_memory)
 {
-	return trial_decode(*decoder, MLPD_VARIANT_NONE, payload, no_memory).good_bytes;
+	return trial_decode(*decoder, MLPD_VARIANT_NONE, payload, no_memory).after;
 }
 
 /* A damaged buffer's first events are delivered too, so prefer the layout that decodes more. */
 static enum probe_verdict by_progress(const struct probe_evidence *plain,
                                       const struct probe_evidence *other)
 {
-	if (plain->good_bytes == other->good_bytes)
+	if (plain->after.at == other->after.at)
 		return VERDICT_NONE;
-	return plain->good_bytes > other->good_bytes ? VERDICT_LIKELY_PLAIN
-	                                             : VERDICT_LIKELY_VARIANT;
+	return plain->after.at > other->after.at ? VERDICT_LIKELY_PLAIN : VERDICT_LIKELY_VARIANT;
 }
 
 static enum probe_verdict judge_early14(const struct probe_evidence *late,

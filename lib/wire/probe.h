@@ -7,8 +7,8 @@
 
 #include "wire/decode.h"
 
-/* Returns how many bytes of the payload are whole events. */
-size_t probe_decode(const struct decoder *decoder, struct cursor payload, bool *no_memory);
+/* Returns the cursor after the last whole event of the payload. */
+struct cursor probe_decode(const struct decoder *decoder, struct cursor payload, bool *no_memory);
 
 enum probe_verdict {
 	VERDICT_NONE,
