@@ -11,16 +11,6 @@
 #include "trace/site.h"
 #include "wire/event_extras.h"
 
-struct filter_thread {
-	struct callstack stack;
-	bool is_shown;   /* the stack's frames are open in the output too */
-	bool keeps_wait; /* the start of the open lock wait is in the output */
-	/* How many frames from the root have been in the output, and so count as calls. */
-	size_t counted;
-	/* The depth of the stack at the first frame that matches a pattern, or 0 if none does. */
-	size_t included_depth, excluded_depth;
-};
-
 struct filter_state filter_state_create(void)
 {
 	return (struct filter_state){.stacks.stack_size = sizeof(struct filter_thread)};
@@ -160,9 +150,8 @@ static void hide_stack(struct filter_state *state, struct filter_thread *thread,
 	thread->is_shown = false;
 }
 
-/* Whether the calls of a stack with those match bits are selected, ignoring the window. */
-static bool wants_calls(struct filter_state *state, const struct callstack *stack, uint32_t match,
-                        uint64_t time_ns)
+bool filter_state_wants_calls(struct filter_state *state, const struct callstack *stack,
+                              uint32_t match, uint64_t time_ns)
 {
 	return state->types & KINDS_CALL &&
 	       name_matches_keep(&state->matches, TARGET_METHOD, match) &&
@@ -177,7 +166,7 @@ static void advance_time(struct filter_state *state, struct filter_thread *threa
 
 	if (!stack->frames.count || stack->last_ns < state->from_ns || previous_ns >= state->to_ns)
 		return;
-	if (!wants_calls(state, stack, stack_match(thread), time_ns))
+	if (!filter_state_wants_calls(state, stack, stack_match(thread), time_ns))
 		hide_stack(state, thread, previous_ns);
 	else if (!thread->is_shown)
 		show_stack(state, thread, MAX(previous_ns, state->from_ns));
@@ -197,7 +186,7 @@ static void on_enter(struct filter_state *state, struct filter_thread *thread,
 	if (match & EXCLUDED && !thread->excluded_depth)
 		thread->excluded_depth = depth;
 	if (!filter_state_in_window(state, stack->last_ns) ||
-	    !wants_calls(state, stack, match, e->time_ns)) {
+	    !filter_state_wants_calls(state, stack, match, e->time_ns)) {
 		hide_stack(state, thread, stack->last_ns);
 		return;
 	}
@@ -349,191 +338,6 @@ int filter_state_thread_event(struct filter_state *state, const struct mlpd_even
 		advance_time(state, thread, change.previous_ns, e->time_ns);
 	follow_change(state, thread, e, &change);
 	return callstacks_commit(&state->stacks, stack, e, &change, error);
-}
-
-/* Follows calls that nest well and come before `until_ns`. */
-static void follow_steps(struct filter_thread *thread, struct filter_state_steps *steps,
-                         const struct mlpd_step *end, uint64_t until_ns)
-{
-	struct callstack *stack = &thread->stack;
-	struct call_frame *frames = stack->frames.items;
-	size_t depth = stack->frames.count, capacity = stack->frames.capacity,
-	       counted = thread->counted;
-	const struct mlpd_step *step = steps->next;
-	uint64_t all_ns = until_ns > steps->time_ns ? until_ns - steps->time_ns : 0,
-		 left_ns = all_ns;
-
-	/* There is no branch on the kind of the step, which no processor could predict. */
-	for (; step < end && depth - 1 < capacity - 1 && step->elapsed_ns < left_ns; step++) {
-		uint64_t enters = step->kind == MLPD_ENTER;
-
-		if (unlikely(((frames[depth - 1].method ^ step->method) | (depth == 1)) &
-		             (enters - 1)))
-			break;
-		left_ns -= step->elapsed_ns;
-		frames[depth] = (struct call_frame){.method = step->method};
-		depth += 2 * (size_t)enters - 1;
-		counted = MIN(depth, counted);
-	}
-	thread->counted = thread->is_shown ? depth : counted;
-	stack->frames.count = depth;
-	stack->last_ns = steps->time_ns += all_ns - left_ns;
-	steps->next = step;
-}
-
-/* The steps up to the first enter become events, and that enter may bring the rest. */
-static void keep_steps(struct filter_state *state, struct filter_state_steps steps,
-                       uint64_t last_ns)
-{
-	while (steps.next < steps.end &&
-	       !(state->failed |= !vec_reserve(&state->events, state->events.count + 1))) {
-		struct mlpd_event *e = &state->events.items[state->events.count++];
-
-		e->kind = steps.next->kind;
-		e->flags = 0;
-		e->time_ns = steps.time_ns += steps.next->elapsed_ns;
-		e->thread = steps.thread;
-		e->call = (struct mlpd_call){.method = steps.next++->method};
-		if (state->gives_steps && e->kind == MLPD_ENTER && steps.next < steps.end) {
-			e->flags = MLPD_HAS_STEPS;
-			e->call = (struct mlpd_call){e->call.method, steps.next,
-			                             (size_t)(steps.end - steps.next), last_ns};
-			return;
-		}
-	}
-}
-
-void filter_state_steps(struct filter_state *state, struct filter_state_steps *steps)
-{
-	struct callstack *stack = state->stacks.recent;
-	struct filter_thread *thread = (struct filter_thread *)stack;
-	struct filter_state_steps before = *steps;
-
-	if (!stack || stack->thread != steps->thread || stack->last_ns != steps->time_ns ||
-	    stack->last_ns < stack->first_ns || state->matches.given[TARGET_METHOD])
-		return;
-	if (stack->last_ns >= state->to_ns && !thread->is_shown) {
-		/* Past the window nothing needs the stack. */
-		steps->next = steps->end;
-	} else if (stack->last_ns < state->from_ns) {
-		follow_steps(thread, steps, steps->end, state->from_ns);
-	} else if (wants_calls(state, stack, 0, stack->last_ns) == thread->is_shown &&
-	           !(thread->is_shown && state->buffer.kind)) {
-		bool thread_ends = state->thread_known && state->thread.last_ns < state->to_ns;
-
-		follow_steps(thread, steps,
-		             state->gives_steps
-		                     ? steps->end
-		                     : steps->next + MIN(steps->end - steps->next, KIND_MAX_RUN),
-		             thread_ends ? state->thread.last_ns : state->to_ns);
-		before.end = steps->next;
-		if (thread->is_shown)
-			keep_steps(state, before, steps->time_ns);
-	}
-}
-
-static bool has_name_patterns(const struct filter_state *state)
-{
-	return state->matches.given[TARGET_METHOD] || state->matches.given[TARGET_CLASS];
-}
-
-/* The last time at which filter_state_keeps_thread gives its latest answer. */
-static uint64_t end_of_choice(const struct filter_state *state)
-{
-	return state->thread_known ? state->thread.last_ns : UINT64_MAX;
-}
-
-/* Whether the thread's events are kept with nothing added, provided that they are selected. */
-static bool is_in_step(const struct filter_thread *thread)
-{
-	return thread->is_shown || !thread->stack.frames.count;
-}
-
-size_t filter_state_take_allocs(struct filter_state *state, const struct mlpd_event *events,
-                                const struct mlpd_event *end)
-{
-	struct callstack *stack = state->stacks.recent;
-	const struct mlpd_event *e = events;
-
-	if (!stack || stack->thread != e->thread || e->time_ns < stack->first_ns ||
-	    state->buffer.kind || has_name_patterns(state) ||
-	    !(state->types & KIND_BIT(MLPD_ALLOC)) || !is_in_step((struct filter_thread *)stack) ||
-	    !filter_state_in_window(state, e->time_ns) ||
-	    !filter_state_keeps_thread(state, e->thread, e->time_ns))
-		return 0;
-
-	uint64_t time_ns = stack->last_ns, last_ns = MIN(state->to_ns - 1, end_of_choice(state));
-	for (; e < end && e->kind == MLPD_ALLOC && e->thread == events->thread &&
-	       e->time_ns >= time_ns && e->time_ns <= last_ns;
-	     e++)
-		time_ns = e->time_ns;
-	stack->last_ns = time_ns;
-	stack->wait.has_run_on |= e != events;
-	state->selected |= e != events;
-	return (size_t)(e - events);
-}
-
-enum buffer_fate filter_state_fate(struct filter_state *state, const struct digest *digest)
-{
-	bool kept = filter_state_keeps_thread(state, digest->thread, digest->first_ns);
-
-	if (has_name_patterns(state) || digest->last_ns > end_of_choice(state))
-		return BUFFER_DECODED;
-	if (!kept || digest->last_ns < state->from_ns || digest->first_ns >= state->to_ns ||
-	    !(state->types & (digest->kinds | KINDS_CALL)))
-		return digest->kinds & KINDS_NAMING ? BUFFER_DECODED : BUFFER_DROPPED;
-	return digest->may_copy && !(digest->kinds & ~state->types) &&
-	                       digest->first_ns >= state->from_ns && digest->last_ns < state->to_ns
-	               ? BUFFER_COPIED
-	               : BUFFER_DECODED;
-}
-
-/* Leaves and enters the frames of a digest. False, with the stack unchanged, if they do not fit. */
-static bool change_frames(struct callstack *stack, const struct digest *digest,
-                          const uint64_t *methods)
-{
-	size_t depth = stack->frames.count;
-
-	if (digest->left > depth || depth + digest->most_entered > MLPD_MAX_FRAMES)
-		return false;
-	for (size_t i = 0; i < digest->left; i++)
-		if (stack->frames.items[--depth].method != *methods++)
-			return false;
-
-	/* callstack_grow finds the limit by the capacity, so that must stay a power of two. */
-	while (stack->frames.capacity < depth + digest->entered)
-		if (!vec_reserve(&stack->frames, stack->frames.capacity + 1))
-			return false;
-	for (size_t i = 0; i < digest->entered; i++)
-		stack->frames.items[depth++] = (struct call_frame){.method = *methods++};
-	stack->frames.count = depth;
-	return true;
-}
-
-bool filter_state_take_digest(struct filter_state *state, const struct digest *digest,
-                              const uint64_t *methods)
-{
-	struct callstack *stack = callstacks_at(&state->stacks, digest->thread, digest->first_ns);
-	struct filter_thread *thread = (struct filter_thread *)stack;
-	bool copies = digest->fate == BUFFER_COPIED, is_late = digest->first_ns >= state->to_ns;
-
-	if (!stack || stack != state->stacks.recent || digest->first_ns < stack->last_ns ||
-	    (copies ? !is_in_step(thread) : thread->is_shown))
-		return false;
-	/* The end of the window may yet show the stack, but after that nothing needs it. */
-	if (is_late ? stack->last_ns < state->to_ns : !change_frames(stack, digest, methods))
-		return false;
-	if (copies) {
-		thread->counted = stack->frames.count;
-		thread->is_shown = stack->frames.count;
-		state->selected = true;
-	} else if (!is_late) {
-		thread->counted = MIN(thread->counted, stack->frames.count - digest->entered);
-	}
-	stack->last_ns = digest->last_ns;
-	stack->wait.has_run_on |= !!(digest->kinds & (KIND_BIT(MLPD_ENTER) | KIND_BIT(MLPD_ALLOC) |
-	                                              KIND_BIT(MLPD_THROW)));
-	return true;
 }
 
 void filter_state_end_process(struct filter_state *state)

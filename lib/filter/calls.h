@@ -2,10 +2,19 @@
 #ifndef FILTER_CALLS_H
 #define FILTER_CALLS_H
 
-#include "filter/digests.h"
 #include "filter/selection.h"
 #include "runtime/annotations.h"
 #include "trace/callstack.h"
+
+struct filter_thread {
+	struct callstack stack;
+	bool is_shown;   /* the stack's frames are open in the output too */
+	bool keeps_wait; /* the start of the open lock wait is in the output */
+	/* How many frames from the root have been in the output, and so count as calls. */
+	size_t counted;
+	/* The depth of the stack at the first frame that matches a pattern, or 0 if none does. */
+	size_t included_depth, excluded_depth;
+};
 
 struct filter_state {
 	struct name_matches matches;
@@ -42,6 +51,10 @@ void filter_state_annotate(struct filter_state *state, const struct mlpd_event *
 
 bool filter_state_keeps_thread(struct filter_state *state, uint64_t id, uint64_t time_ns);
 
+/* Whether the calls of a stack with those match bits are selected, ignoring the window. */
+bool filter_state_wants_calls(struct filter_state *state, const struct callstack *stack,
+                              uint32_t match, uint64_t time_ns);
+
 /* Whether the patterns let the sample's stack pass. */
 bool filter_state_keeps_sampled(struct filter_state *state, const struct mlpd_event *sample);
 
@@ -52,26 +65,6 @@ bool filter_state_keeps_event(struct filter_state *state, uint32_t open_frames_m
 /* Call with every event. Keeps calls and the events under them; fails on too deep a stack. */
 int filter_state_thread_event(struct filter_state *state, const struct mlpd_event *event,
                               struct mlpd_error *error);
-
-/* The steps of an event that are still to be filtered. */
-struct filter_state_steps {
-	const struct mlpd_step *next, *end;
-	uint64_t thread, time_ns; /* of the call before `next` */
-};
-
-/* A fast path: consumes leading steps while all are kept or all dropped. May consume none. */
-void filter_state_steps(struct filter_state *state, struct filter_state_steps *steps);
-
-/* A fast path: how many of the first events are allocations that are kept as they are. */
-size_t filter_state_take_allocs(struct filter_state *state, const struct mlpd_event *events,
-                                const struct mlpd_event *end);
-
-/* What can become of a buffer as a whole, as far as the first pass tells. */
-enum buffer_fate filter_state_fate(struct filter_state *state, const struct digest *digest);
-
-/* Changes the thread as the buffer's events would. False if these must be filtered one by one. */
-bool filter_state_take_digest(struct filter_state *state, const struct digest *digest,
-                              const uint64_t *methods);
 
 /* Closes the frames that are still open, and forgets the process. */
 void filter_state_end_process(struct filter_state *state);

@@ -12,12 +12,13 @@
 /* Apart from calls, these change nothing of a thread but its time. */
 #define THREAD_KINDS \
 	(KINDS_CALL | KIND_BIT(MLPD_ALLOC) | KIND_BIT(MLPD_THROW) | KIND_BIT(MLPD_CLAUSE) | \
-	 KIND_RANGE(MLPD_HANDLE_CREATE, MLPD_HANDLE_DESTROY))
+	 KIND_BIT(MLPD_GC_PHASE) | KIND_RANGE(MLPD_HANDLE_CREATE, MLPD_HANDLE_DESTROY))
 
-/* The names that come between them. */
-#define NAME_KINDS \
+/* What comes between them, and changes nothing of the thread. */
+#define OTHER_KINDS \
 	(KIND_RANGE(MLPD_CLASS_LOAD, MLPD_ASSEMBLY_UNLOAD) | KIND_BIT(MLPD_VTABLE_LOAD) | \
-	 KIND_BIT(MLPD_JIT) | KIND_BIT(MLPD_HELPER))
+	 KIND_BIT(MLPD_JIT) | KIND_BIT(MLPD_HELPER) | KIND_RANGE(MLPD_GC_RESIZE, MLPD_GC_MOVES) | \
+	 KIND_RANGE(MLPD_ROOT_RANGE_ADD, MLPD_ROOT_RANGE_REMOVE))
 
 static void begin_buffer(struct digests *digests, const struct digest_context *context,
                          const struct mlpd_event *buffer)
@@ -83,6 +84,7 @@ static bool follow_calls(struct digests *digests, const struct mlpd_step *step, 
 	for (const struct mlpd_step *end = step + count; step < end; step++) {
 		uint64_t enters = step->kind == MLPD_ENTER;
 
+		__builtin_prefetch(step + 32);
 		if (unlikely(((open[depth] ^ step->method) | !depth) & (enters - 1))) {
 			if (depth || !vec_push(&digests->methods, step->method))
 				return false;
@@ -107,7 +109,7 @@ static bool add_events(struct digests *digests, const struct mlpd_event *e,
 	for (; e < end; e++) {
 		digest->kinds |= KIND_BIT(e->kind);
 		if (unlikely(!(KIND_BIT(e->kind) & THREAD_KINDS))) {
-			if (KIND_BIT(e->kind) & NAME_KINDS)
+			if (KIND_BIT(e->kind) & OTHER_KINDS)
 				continue;
 			return false;
 		}

@@ -104,7 +104,7 @@ static bool decide_fates(struct filter *filter)
 {
 	vec_each(digest, &filter->digests.all) {
 		enter_process(filter, digest->process);
-		digest->fate = filter_state_fate(&filter->state, digest);
+		digest->fate = runs_fate_of(&filter->state, digest);
 		if (digest->fate != BUFFER_DECODED && !vec_push(&filter->encoded, digest->offset))
 			return false;
 	}
@@ -222,8 +222,7 @@ static void on_buffer(struct filter *filter, const struct mlpd_event *e)
 		const struct digest *digest = digests_find(&filter->digests, e->stored.offset);
 
 		if (!filter->needs_annotations &&
-		    filter_state_take_digest(state, digest,
-		                             digests_methods(&filter->digests, digest))) {
+		    runs_take_digest(state, digest, digests_methods(&filter->digests, digest))) {
 			kept = digest->fate == BUFFER_COPIED;
 		} else {
 			state->buffer.flags = 0;
@@ -280,11 +279,11 @@ static bool has_more(const struct filter *filter)
 
 static int filter_next_event(struct filter *filter, struct mlpd_error *error)
 {
-	struct filter_state_steps *steps = &filter->steps;
+	struct step_run *steps = &filter->steps;
 	struct mlpd_event call;
 
 	if (steps->next != steps->end) {
-		filter_state_steps(&filter->state, steps);
+		runs_take_steps(&filter->state, steps);
 		if (steps->next == steps->end)
 			return 0;
 		call = event_from_step(steps->thread, steps->time_ns, steps->next++);
@@ -295,8 +294,8 @@ static int filter_next_event(struct filter *filter, struct mlpd_error *error)
 	const struct mlpd_event *e = filter->next++;
 	if (!(e->flags & MLPD_HAS_STEPS))
 		return on_event(filter, e, error);
-	*steps = (struct filter_state_steps){e->call.steps, e->call.steps + e->call.count,
-	                                     e->thread, e->time_ns};
+	*steps = (struct step_run){e->call.steps, e->call.steps + e->call.count, e->thread,
+	                           e->time_ns, e->call.last_ns};
 	call = event_from_step(e->thread, e->time_ns,
 	                       &(struct mlpd_step){.method = e->call.method, .kind = e->kind});
 	return on_event(filter, &call, error);
@@ -334,7 +333,7 @@ static size_t take_allocs(struct filter *filter)
 
 	if (filter->steps.next == filter->steps.end && filter->next->kind == MLPD_ALLOC &&
 	    !filter->needs_annotations)
-		count = filter_state_take_allocs(&filter->state, filter->next, filter->end);
+		count = runs_take_allocs(&filter->state, filter->next, filter->end);
 	filter->next += count;
 	return count;
 }
@@ -401,7 +400,7 @@ static int rewind_filter(struct event_source *source, struct mlpd_error *error)
 
 	filter_state_end_process(&filter->state);
 	filter->next = filter->end = NULL;
-	filter->steps = (struct filter_state_steps){0};
+	filter->steps = (struct step_run){0};
 	filter->plan = NULL;
 	filter->payload.cursor = (struct cursor){0};
 	filter->run = filter->headers_seen = filter->threadless_samples = 0;

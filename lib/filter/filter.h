@@ -5,7 +5,7 @@
 #include "filter/counters.h"
 #include "filter/native.h"
 #include "filter/payload.h"
-#include "filter/selection.h"
+#include "filter/runs.h"
 #include "trace/gc_cycles.h"
 
 /* What the first pass found out about a process, beyond its names. */
@@ -37,7 +37,7 @@ struct filter {
 	struct filter_state state;
 	/* The progress of the current pass. */
 	const struct mlpd_event *next, *end;
-	struct filter_state_steps steps; /* of the event before `next` */
+	struct step_run steps; /* of the event before `next` */
 	size_t run; /* how many events before `next` are kept as they are, and not yet given */
 	struct payload_reader payload;
 	size_t headers_seen;

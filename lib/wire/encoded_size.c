@@ -113,7 +113,9 @@ CODEC_OP void *storage(struct wire *w, const void *items, size_t *count, size_t 
 
 CODEC_OP void *list_next(struct wire *w, struct list *list)
 {
-	fail(w, list->key, NULL);
+	if (list->index < *list->count)
+		return list_item(list);
+	w->b.bytes += list->coding == TERMINATED;
 	return NULL;
 }
 

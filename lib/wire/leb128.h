@@ -96,16 +96,22 @@ static ALWAYS_INLINE uint64_t leb128_signed(struct leb128 number)
 	return (number.bits ^ sign) - sign;
 }
 
-/* The length of the shortest form: the number of bits divided by 7, rounded up. */
+#define SEVEN_TIMES(length) length, length, length, length, length, length, length
+
+/* The length of the shortest form. */
 static ALWAYS_INLINE size_t leb128_length(uint64_t value)
 {
-	return (9 * (63 - (size_t)__builtin_clzll(value | 1)) + 73) / 64;
+	static const uint32_t by_highest_bit[64] = {
+		SEVEN_TIMES(1), SEVEN_TIMES(2), SEVEN_TIMES(3), SEVEN_TIMES(4), SEVEN_TIMES(5),
+		SEVEN_TIMES(6), SEVEN_TIMES(7), SEVEN_TIMES(8), SEVEN_TIMES(9), 10};
+
+	return by_highest_bit[63U ^ (unsigned)__builtin_clzll(value | 1)];
 }
 
 /* An unsigned number that has as many bits as the signed number needs. */
 static ALWAYS_INLINE uint64_t leb128_magnitude(int64_t value)
 {
-	return (uint64_t)(value ^ value >> 63) << 1;
+	return (uint64_t)value ^ (uint64_t)value << 1;
 }
 
 /* These two functions write the shortest form and return its length. */
