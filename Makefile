@@ -270,7 +270,8 @@ FUZZ_SECONDS ?= 60
 $(BUILD)/obj/tests/%.o: FUZZ_GUIDE :=
 
 fuzz:
-	$(Q)$(MAKE) --no-print-directory fuzzers VARIANT=fuzzer CC=clang CFLAGS='$(SANITIZED)'
+	$(Q)$(MAKE) --no-print-directory fuzzers VARIANT=fuzzer CC=clang CFLAGS='$(SANITIZED)' \
+		CPPFLAGS=-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 	$(Q)tests/fuzz/run .build/fuzzer $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 fuzzers: FUZZ_GUIDE := -fsanitize=fuzzer-no-link

@@ -333,6 +333,13 @@ int filter_state_thread_event(struct filter_state *state, const struct mlpd_even
 		return 0;
 
 	struct filter_thread *thread = (struct filter_thread *)stack;
+
+	/* Past the window, calls are not all followed, so that frames can pile up. None is needed.
+	 */
+	if (unlikely(stack->frames.count == MLPD_MAX_FRAMES) && stack->last_ns >= state->to_ns &&
+	    !thread->is_shown)
+		stack->frames.count = 0;
+
 	struct stack_change change = callstack_prepare(stack, e);
 	if (change.action != STACK_MARK_CONTEXT)
 		advance_time(state, thread, change.previous_ns, e->time_ns);

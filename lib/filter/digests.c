@@ -6,7 +6,7 @@
 #define MAX_BYTES (24U << 20)
 
 /* A smaller buffer is not worth a digest, and a larger one not worth a copy in memory. */
-#define MIN_LENGTH 1024
+#define MIN_LENGTH SMALLER_FOR_FUZZING(1024, 1)
 #define MAX_LENGTH (1U << 20)
 
 /* Apart from calls, these change nothing of a thread but its time. */

@@ -53,7 +53,7 @@ int filter_plan_batch(struct filter *filter, const struct mlpd_event *events, si
 	}
 	filter->first_ns = first_ns;
 	filter->last_ns = last_ns;
-	return 0;
+	return thread_spans_add(&plan->threads, events, count) ? 0 : error_memory(error);
 }
 
 static int plan_and_digest(void *context, const struct mlpd_event *events, size_t count,
@@ -104,7 +104,9 @@ static bool decide_fates(struct filter *filter)
 {
 	vec_each(digest, &filter->digests.all) {
 		enter_process(filter, digest->process);
-		digest->fate = runs_fate_of(&filter->state, digest);
+		digest->fate = runs_fate_of(
+			&filter->state, digest,
+			table_find(&filter->plan->threads.all, digest->thread)->goes_back);
 		if (digest->fate != BUFFER_DECODED && !vec_push(&filter->encoded, digest->offset))
 			return false;
 	}
@@ -454,6 +456,7 @@ int filter_plan(struct filter *filter, struct mlpd_error *error)
 void filter_free(struct filter *filter)
 {
 	vec_each(plan, &filter->plans) {
+		table_free(&plan->threads.all);
 		gc_cycles_free(&plan->gc_cycles);
 		counter_baseline_free(&plan->baseline);
 		native_filter_free(&plan->blocks);

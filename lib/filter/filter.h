@@ -6,10 +6,12 @@
 #include "filter/native.h"
 #include "filter/payload.h"
 #include "filter/runs.h"
+#include "filter/thread_spans.h"
 #include "trace/gc_cycles.h"
 
 /* What the first pass found out about a process, beyond its names. */
 struct filter_plan {
+	struct thread_spans threads;
 	struct gc_cycles gc_cycles;
 	struct counter_baseline baseline;
 	struct native_filter blocks;

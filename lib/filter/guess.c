@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-#define PREFIX_EVENTS (32U << 10)
+#define PREFIX_EVENTS SMALLER_FOR_FUZZING(32U << 10, 24)
 
 static struct guess *guess_of_tap(struct event_source *tap)
 {
@@ -46,26 +46,6 @@ static int read_prefix(struct guess *guess, const struct mlpd_event **events, si
 	return result;
 }
 
-static bool widen_spans(struct guess *guess, const struct mlpd_event *e,
-                        const struct mlpd_event *end)
-{
-	struct thread_span *span = NULL;
-
-	for (; e < end; e++) {
-		uint64_t id = thread_of(e);
-
-		if (kinds[e->kind].owner == OWNER_NONE)
-			continue;
-		if (unlikely(!span || span->id != id) &&
-		    !(span = table_get(&guess->spans, id, (struct thread_span){id, UINT64_MAX, 0})))
-			return false;
-		span->first_ns = MIN(span->first_ns, e->time_ns);
-		span->last_ns = MAX(span->last_ns,
-		                    e->flags & MLPD_HAS_STEPS ? e->call.last_ns : e->time_ns);
-	}
-	return true;
-}
-
 static bool choose_alike(struct filter_state *a, struct filter_state *b, struct thread_span span)
 {
 	for (uint64_t time_ns = span.first_ns;; time_ns++) {
@@ -90,7 +70,7 @@ static bool was_right(struct guess *guess)
 
 	/* The trial has yet to end the process, for which it needs this time. */
 	guessed->last_ns = real.process->last_ns;
-	vec_each(span, &guess->spans)
+	vec_each(span, &guess->real->plans.items[0].threads.all)
 		if (!choose_alike(&trial, &real, *span))
 			return false;
 	return true;
@@ -104,8 +84,6 @@ static int plan_next(struct guess *guess, const struct mlpd_event **events, size
 	struct filter *real = guess->real;
 	int result = real->upstream->next(real->upstream, events, count, error);
 
-	if (result > 0 && !widen_spans(guess, *events, *events + *count))
-		result = error_memory(error);
 	if (result > 0 && filter_plan_batch(real, *events, *count, error) < 0)
 		result = -1;
 	if (result == 0 && (result = filter_end_plan(real, error)) == 0)
@@ -212,5 +190,4 @@ void guess_free(struct guess *guess)
 {
 	filter_free(&guess->trial);
 	free(guess->selection.patterns.items);
-	table_free(&guess->spans);
 }

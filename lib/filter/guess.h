@@ -9,11 +9,6 @@
 
 #include "filter/filter.h"
 
-/* The times at which a thread id has events. */
-struct thread_span {
-	uint64_t id, first_ns, last_ns;
-};
-
 struct guess {
 	struct event_source
 		source;          /* the trial's events in the first pass, then the real filter's */
@@ -21,7 +16,6 @@ struct guess {
 	struct filter *real, trial;
 	struct selection selection; /* a copy, since matching leaves marks in it */
 	size_t prefix_left;         /* how many more events the trial's plan may read */
-	TABLE(struct thread_span) spans;
 	enum guess_stage {
 		GUESS_PLANNING,
 		GUESS_RUNNING,

@@ -162,11 +162,13 @@ static bool keeps_all_collections(const struct filter_state *state)
 	       state->process->last_ns < UINT64_MAX && !(GC_CYCLE_KINDS & ~state->types);
 }
 
-enum buffer_fate runs_fate_of(struct filter_state *state, const struct digest *digest)
+enum buffer_fate runs_fate_of(struct filter_state *state, const struct digest *digest,
+                              bool thread_goes_back)
 {
 	bool kept = filter_state_keeps_thread(state, digest->thread, digest->first_ns);
 
-	if (has_name_patterns(state) || digest->last_ns > end_of_choice(state))
+	if (has_name_patterns(state) || digest->last_ns > end_of_choice(state) ||
+	    (thread_goes_back && digest->last_ns >= state->to_ns))
 		return BUFFER_DECODED;
 	if (!kept || digest->last_ns < state->from_ns || digest->first_ns >= state->to_ns ||
 	    !(state->types & (digest->kinds | KINDS_CALL)))

@@ -23,7 +23,8 @@ size_t runs_take_allocs(struct filter_state *state, const struct mlpd_event *eve
                         const struct mlpd_event *end);
 
 /* What can become of a buffer as a whole, as far as the first pass tells. */
-enum buffer_fate runs_fate_of(struct filter_state *state, const struct digest *digest);
+enum buffer_fate runs_fate_of(struct filter_state *state, const struct digest *digest,
+                              bool thread_goes_back);
 
 /* Changes the thread as the buffer's events would. False if these must be filtered one by one. */
 bool runs_take_digest(struct filter_state *state, const struct digest *digest,

@@ -6,7 +6,7 @@
 #include "wire/decode_simd.h"
 
 #define ALL_SLOTS (BACKTRACE_SLOTS + BACKTRACE_PROBES) /* so that a probe need not wrap */
-#define MAX_ENTRIES (BACKTRACE_SLOTS / 2)
+#define MAX_ENTRIES SMALLER_FOR_FUZZING(BACKTRACE_SLOTS / 2, 6)
 #define MAX_BYTES (12U << 20)
 
 /* After a filling with fewer hits than entries, the cache rests for this many times as long. */

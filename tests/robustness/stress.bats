@@ -19,9 +19,9 @@ quietly() {
 }
 
 @test "the fuzz targets take their seeds" {
-	mkdir reader tools options
+	mkdir reader filter tools options
 	"$STRESS/seeds" "$DATA/v17-heapshot.mlpd.gz" "$DATA/agent/native.mlpd.gz"
-	for target in reader tools options; do
+	for target in reader filter tools options; do
 		"$UNITS/../fuzz/$target" "$target"/* | tail -n 1
 	done
 }

@@ -1,5 +1,5 @@
 /*
- * usage: seeds TRACE... Writes first inputs for the fuzzers into ./reader, ./tools and ./options.
+ * usage: seeds TRACE... Writes first inputs for the fuzzers, into a folder named for each.
  */
 #include "base/compiler.h"
 #include "tests/rig/commands.h"
@@ -52,6 +52,30 @@ static struct bytes excerpt(const char *path, uint64_t flags, size_t most)
 	return draft_close(draft);
 }
 
+/* The threads' names and some runs of calls and allocations, in short buffers. */
+static struct bytes busiest_part(const char *path)
+{
+	struct mlpd_reader *reader = mlpd_reader_open(path, NULL, NULL);
+	struct draft draft = draft_open(0);
+	const struct mlpd_event *e;
+	size_t seen = 0;
+
+	CHECK(reader);
+	while (mlpd_reader_next(reader, &e, NULL) > 0) {
+		bool is_busy =
+			e->kind == MLPD_ALLOC || e->kind == MLPD_ENTER || e->kind == MLPD_LEAVE;
+
+		seen += is_busy;
+		if (is_busy && seen % 40 == 0)
+			draft_flush(draft);
+		if (is_busy ? seen > 1000 && seen <= 1240
+		            : e->kind == MLPD_HEADER || e->kind == MLPD_THREAD_NAME)
+			draft_add(draft, e);
+	}
+	mlpd_reader_close(reader);
+	return draft_close(draft);
+}
+
 /* With every `stride`th command. */
 static void save_for_tools(struct bytes trace, size_t first, size_t stride)
 {
@@ -92,6 +116,7 @@ int main(int argc, char **argv)
 		save_for_tools(generate((struct recipe){version, version, .steps = 24}), version,
 		               3);
 		save_and_free("reader", generate((struct recipe){version, version, .steps = 16}));
+		save_and_free("filter", generate((struct recipe){version, version, .steps = 40}));
 	}
 	save_and_free("reader", generate((struct recipe){12, 0, 16, .flags = MLPD_WRITE_JSONL}));
 	save_and_free("reader", generate((struct recipe){17, 0, 16, MLPD_WRITE_JSONL, "\xff\""}));
@@ -99,6 +124,8 @@ int main(int argc, char **argv)
 	for (int i = 1; i < argc; i++) {
 		save_and_free("reader", excerpt(argv[i], 0, 1));
 		save_and_free("reader", excerpt(argv[i], MLPD_WRITE_JSONL, 1));
+		save_and_free("reader", busiest_part(argv[i]));
+		save_and_free("filter", busiest_part(argv[i]));
 		save_for_tools(excerpt(argv[i], 0, MAX_OF_A_KIND), (size_t)i, 7);
 	}
 	for (size_t i = 0; i < command_count; i++)
