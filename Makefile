@@ -308,8 +308,13 @@ compare: all
 format:
 	$(Q)clang-format -i $$(find bin lib formats tests -name '*.[ch]' -o -name '*.cc')
 
+# Some rows are beside the tools of COMMIT. With AVX-512, the speeds are measured without it too.
+WITHOUT_AVX512 = $(shell grep -qsw avx512_vbmi2 /proc/cpuinfo && echo without-avx512)
+
 bench: all
-	$(Q)tests/bench/run '$(OUT)bin' .build/bench $(ROWS)
+	$(Q)$(if $(WITHOUT_AVX512),$(MAKE) --no-print-directory VARIANT=$(WITHOUT_AVX512) CPPFLAGS=-DWITHOUT_AVX512)
+	$(Q)EARLIER_BIN=$$(.ci/build-commit $(COMMIT))/bin OTHER_BIN=$(WITHOUT_AVX512:%=.build/%/bin) \
+		tests/bench/run '$(OUT)bin' .build/bench $(ROWS)
 
 installed_manual = '$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))'
 completion = sed 's/@TOOLS@/$(notdir $(TOOLS))/' lib/cli/completion.$(1) | install -D -m 644 /dev/stdin
