@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "trace/gc_cycles.h"
+
 #define MAX_BYTES (24U << 20)
 
 /* A smaller buffer is not worth a digest, and a larger one not worth a copy in memory. */
@@ -18,7 +20,7 @@
 #define OTHER_KINDS \
 	(KIND_RANGE(MLPD_CLASS_LOAD, MLPD_ASSEMBLY_UNLOAD) | KIND_BIT(MLPD_VTABLE_LOAD) | \
 	 KIND_BIT(MLPD_JIT) | KIND_BIT(MLPD_HELPER) | KIND_RANGE(MLPD_GC_RESIZE, MLPD_GC_MOVES) | \
-	 KIND_RANGE(MLPD_ROOT_RANGE_ADD, MLPD_ROOT_RANGE_REMOVE))
+	 KIND_RANGE(MLPD_ROOTS, MLPD_ROOT_RANGE_REMOVE) | KIND_BIT(MLPD_SYNC))
 
 static void begin_buffer(struct digests *digests, const struct digest_context *context,
                          const struct mlpd_event *buffer)
@@ -58,7 +60,7 @@ static void abandon_buffer(struct digests *digests)
 static void end_buffer(struct digests *digests, const struct mlpd_event *next)
 {
 	struct digest *digest = &digests->current;
-	bool ok = next->kind == MLPD_BUFFER && digest->kinds & THREAD_KINDS &&
+	bool ok = next->kind == MLPD_BUFFER && digest->kinds & (THREAD_KINDS | GC_CYCLE_KINDS) &&
 	          next->stored.offset == digest->offset + BUFFER_HEADER_BYTES + digests->length;
 
 	digest->may_copy = digest->may_copy && sizer_matches(digests->sizer, digests->length);

@@ -30,6 +30,12 @@ struct digest {
 	enum buffer_fate fate;
 };
 
+/* Else the buffer has only what the collector reports. */
+static inline bool digest_has_thread_events(const struct digest *digest)
+{
+	return digest->first_ns <= digest->last_ns;
+}
+
 /* All zero is empty. Past a fixed size no digest is added, which only costs time. */
 struct digests {
 	VEC(struct digest) all; /* by offset */

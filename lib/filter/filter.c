@@ -104,9 +104,8 @@ static bool decide_fates(struct filter *filter)
 {
 	vec_each(digest, &filter->digests.all) {
 		enter_process(filter, digest->process);
-		digest->fate = runs_fate_of(
-			&filter->state, digest,
-			table_find(&filter->plan->threads.all, digest->thread)->goes_back);
+		digest->fate = runs_fate_of(&filter->state, digest,
+		                            table_find(&filter->plan->threads.all, digest->thread));
 		if (digest->fate != BUFFER_DECODED && !vec_push(&filter->encoded, digest->offset))
 			return false;
 	}

@@ -162,23 +162,33 @@ static bool keeps_all_collections(const struct filter_state *state)
 	       state->process->last_ns < UINT64_MAX && !(GC_CYCLE_KINDS & ~state->types);
 }
 
-enum buffer_fate runs_fate_of(struct filter_state *state, const struct digest *digest,
-                              bool thread_goes_back)
+/* Whether a collection is kept depends on all its events, unless all collections are kept. */
+static enum buffer_fate fate_if_selected(const struct filter_state *state,
+                                         const struct digest *digest)
 {
-	bool kept = filter_state_keeps_thread(state, digest->thread, digest->first_ns);
+	return digest->may_copy && !(digest->kinds & ~state->types) &&
+	                       (!(digest->kinds & GC_CYCLE_KINDS) || keeps_all_collections(state))
+	               ? BUFFER_COPIED
+	               : BUFFER_DECODED;
+}
 
-	if (has_name_patterns(state) || digest->last_ns > end_of_choice(state) ||
-	    (thread_goes_back && digest->last_ns >= state->to_ns))
+enum buffer_fate runs_fate_of(struct filter_state *state, const struct digest *digest,
+                              const struct thread_span *thread)
+{
+	if (has_name_patterns(state))
+		return BUFFER_DECODED;
+	if (!digest_has_thread_events(digest))
+		return fate_if_selected(state, digest);
+
+	bool kept = filter_state_keeps_thread(state, digest->thread, digest->first_ns);
+	if (digest->last_ns > end_of_choice(state) ||
+	    (thread->goes_back && digest->last_ns >= state->to_ns))
 		return BUFFER_DECODED;
 	if (!kept || digest->last_ns < state->from_ns || digest->first_ns >= state->to_ns ||
 	    !(state->types & (digest->kinds | KINDS_CALL)))
 		return digest->kinds & ~KINDS_STACKED ? BUFFER_DECODED : BUFFER_DROPPED;
-	/* Whether a collection is kept depends on all its events, unless all collections are. */
-	if (digest->kinds & GC_CYCLE_KINDS && !keeps_all_collections(state))
-		return BUFFER_DECODED;
-	return digest->may_copy && !(digest->kinds & ~state->types) &&
-	                       digest->first_ns >= state->from_ns && digest->last_ns < state->to_ns
-	               ? BUFFER_COPIED
+	return digest->first_ns >= state->from_ns && digest->last_ns < state->to_ns
+	               ? fate_if_selected(state, digest)
 	               : BUFFER_DECODED;
 }
 
@@ -204,8 +214,8 @@ static bool change_frames(struct callstack *stack, const struct digest *digest,
 	return true;
 }
 
-bool runs_take_digest(struct filter_state *state, const struct digest *digest,
-                      const uint64_t *methods)
+static bool follow_digest(struct filter_state *state, const struct digest *digest,
+                          const uint64_t *methods)
 {
 	struct callstack *stack = callstacks_at(&state->stacks, digest->thread, digest->first_ns);
 	struct filter_thread *thread = (struct filter_thread *)stack;
@@ -220,12 +230,20 @@ bool runs_take_digest(struct filter_state *state, const struct digest *digest,
 	if (copies) {
 		thread->counted = stack->frames.count;
 		thread->is_shown = stack->frames.count;
-		state->selected = true;
 	} else if (!is_late) {
 		thread->counted = MIN(thread->counted, stack->frames.count - digest->entered);
 	}
 	stack->last_ns = digest->last_ns;
 	stack->wait.has_run_on |= !!(digest->kinds & (KIND_BIT(MLPD_ENTER) | KIND_BIT(MLPD_ALLOC) |
 	                                              KIND_BIT(MLPD_THROW)));
+	return true;
+}
+
+bool runs_take_digest(struct filter_state *state, const struct digest *digest,
+                      const uint64_t *methods)
+{
+	if (digest_has_thread_events(digest) && !follow_digest(state, digest, methods))
+		return false;
+	state->selected |= digest->fate == BUFFER_COPIED;
 	return true;
 }

@@ -7,6 +7,7 @@
 
 #include "filter/calls.h"
 #include "filter/digests.h"
+#include "filter/thread_spans.h"
 
 /* The steps of an event that are still to be filtered. */
 struct step_run {
@@ -24,7 +25,7 @@ size_t runs_take_allocs(struct filter_state *state, const struct mlpd_event *eve
 
 /* What can become of a buffer as a whole, as far as the first pass tells. */
 enum buffer_fate runs_fate_of(struct filter_state *state, const struct digest *digest,
-                              bool thread_goes_back);
+                              const struct thread_span *thread);
 
 /* Changes the thread as the buffer's events would. False if these must be filtered one by one. */
 bool runs_take_digest(struct filter_state *state, const struct digest *digest,

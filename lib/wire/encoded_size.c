@@ -24,26 +24,26 @@ CODEC_OP void fail(struct wire *w, const char *key, const char *why)
 	w->b.in_doubt = true;
 }
 
-/* The decoder drops the bits that an address has no room for, which only a long delta can have. */
-CODEC_OP size_t doubtful_length(const struct dialect *dialect)
-{
-	return dialect->address_mask == UINT32_MAX ? 5 : 9;
-}
-
 CODEC_OP void count_unsigned(struct wire *w, uint64_t value)
 {
-	size_t length = leb128_length(value);
-
-	w->b.in_doubt |= length == LEB128_MAX_BYTES;
-	w->b.bytes += length;
+	w->b.number_bits |= value;
+	w->b.bytes += leb128_length(value);
 }
 
 CODEC_OP void count_delta(struct wire *w, uint64_t delta)
 {
-	size_t length = leb128_length(leb128_magnitude((int64_t)delta));
+	uint64_t magnitude = leb128_magnitude((int64_t)delta);
 
-	w->b.in_doubt |= length >= doubtful_length(&w->dialect);
-	w->b.bytes += length;
+	w->b.delta_bits |= magnitude;
+	w->b.bytes += leb128_length(magnitude);
+}
+
+/* The decoder drops the bits that a value has no room for, which only a long number can have. */
+static bool is_in_doubt(const struct sizer_buffer *buffer)
+{
+	return buffer->in_doubt || leb128_length(buffer->number_bits) == LEB128_MAX_BYTES ||
+	       leb128_length(buffer->delta_bits) >=
+	               (buffer->dialect.address_mask == UINT32_MAX ? 5 : 9);
 }
 
 /* Codings that the frequent events do not have are left in doubt. */
@@ -126,18 +126,20 @@ CODEC_OP size_t methods_fast(struct wire *w, uint64_t *methods, size_t count)
 
 	if (!w->stack_id)
 		return 0;
-	number(w, "frames", &methods[0], METHOD);
-	if (known->id == w->stack_id) {
-		w->b.bytes += known->bytes;
-		w->b.method = known->last_method;
-		return count;
-	}
+	if (unlikely(known->id != w->stack_id)) {
+		*known = (struct sizer_stack){w->stack_id, 0, 0, methods[0], methods[count - 1]};
+		for (size_t i = 1; i < count; i++) {
+			uint64_t magnitude =
+				leb128_magnitude((int64_t)(methods[i] - methods[i - 1]));
 
-	uint64_t before = w->b.bytes;
-	for (size_t i = 1; i < count; i++)
-		number(w, "frames", &methods[i], METHOD);
-	if (!w->b.in_doubt)
-		*known = (struct sizer_stack){w->stack_id, w->b.bytes - before, w->b.method};
+			known->delta_bits |= magnitude;
+			known->bytes += leb128_length(magnitude);
+		}
+	}
+	count_delta(w, known->first_method - w->b.method);
+	w->b.bytes += known->bytes;
+	w->b.delta_bits |= known->delta_bits;
+	w->b.method = known->last_method;
 	return count;
 }
 
@@ -156,18 +158,12 @@ void sizer_begin(struct sizer *sizer, const struct dialect *dialect,
 /* A step is a tag, a time and a method. */
 CODEC_OP void count_steps(struct wire *w, const struct mlpd_call *call)
 {
-	uint64_t method = w->b.method, bytes = call->count, magnitudes = 0;
-
+	w->b.bytes += call->count;
 	for (const struct mlpd_step *step = call->steps; step < call->steps + call->count; step++) {
-		uint64_t magnitude = leb128_magnitude((int64_t)(step->method - method));
-
-		bytes += leb128_length(step->elapsed_ns) + leb128_length(magnitude);
-		magnitudes |= magnitude;
-		method = step->method;
+		w->b.bytes += leb128_length(step->elapsed_ns);
+		count_delta(w, step->method - w->b.method);
+		w->b.method = step->method;
 	}
-	w->b.in_doubt |= leb128_length(magnitudes) >= doubtful_length(&w->dialect);
-	w->b.bytes += bytes;
-	w->b.method = method;
 	w->b.time_ns = call->last_ns;
 }
 
@@ -189,4 +185,9 @@ CODEC_HOT void sizer_add(struct sizer *sizer, const struct mlpd_event *events, s
 			count_steps(&w, &e->call);
 	}
 	sizer->buffer = w.b;
+}
+
+bool sizer_matches(const struct sizer *sizer, size_t length)
+{
+	return !is_in_doubt(&sizer->buffer) && sizer->buffer.bytes == length;
 }

@@ -17,11 +17,14 @@ struct sizer {
 		uint64_t pointer_base, object_base;
 		uint64_t time_ns, method; /* of the latest event */
 		uint64_t bytes;
-		bool in_doubt; /* other bytes of the same length could give the same events */
+		uint64_t number_bits,
+			delta_bits; /* of all numbers, and of the magnitudes of all deltas */
+		bool in_doubt;      /* other bytes of the same length could give the same events */
 	} buffer;
 	struct sizer_stack {
-		uint64_t id, bytes; /* of the frames after the first */
-		uint64_t last_method;
+		uint64_t id;
+		uint64_t bytes, delta_bits; /* of the frames after the first */
+		uint64_t first_method, last_method;
 	} stacks[SIZER_STACKS];
 };
 
@@ -32,9 +35,6 @@ void sizer_begin(struct sizer *sizer, const struct dialect *dialect,
 void sizer_add(struct sizer *sizer, const struct mlpd_event *events, size_t count);
 
 /* Whether encoding the events gives the payload of that length, which they were decoded from. */
-static inline bool sizer_matches(const struct sizer *sizer, size_t length)
-{
-	return !sizer->buffer.in_doubt && sizer->buffer.bytes == length;
-}
+bool sizer_matches(const struct sizer *sizer, size_t length);
 
 #endif
