@@ -1,10 +1,12 @@
 /*
  * Describes the fields of every event in every version, in the order in which MLPD stores them.
- * The decoder, the encoder, the JSON printer and parser and the text printer all include this file;
- * see codec_ops.h. The tag, the time and the buffer's thread are left to the codec.
+ * The decoder, the encoder, the sizer, the JSON printer and parser and the text printer all include
+ * this file; see codec_ops.h. The tag, the time and the buffer's thread are left to the codec.
  *
  * These fast paths repeat parts of the layout on purpose, and must change with it:
  *   decode_simd.c, decode_avx512.c      calls, and the frames of backtraces
+ *   decode_allocs.c, backtrace_cache.c  allocations and their backtraces
+ *   count_steps in encoded_size.c       calls
  *   decode_objects in decode.c          heap objects
  *   encode_fast.h                       calls, allocations, finalized objects, heap objects
  *   print_calls in json/print.c         calls as JSON Lines
