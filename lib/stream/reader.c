@@ -204,8 +204,8 @@ int mlpd_reader_rewind(struct mlpd_reader *reader, struct mlpd_error *error)
 	steps_begin(&reader->steps, NULL, 0);
 	reader->count = 0;
 	reader->framer.encoded = (struct offsets){0};
-	reader->failed = input_window_rewind(&reader->input, error) < 0;
 	forget_form(reader);
+	reader->failed = input_window_rewind(&reader->input, error) < 0;
 	return reader->failed ? -1 : 0;
 }
 
@@ -240,10 +240,10 @@ void mlpd_reader_close(struct mlpd_reader *reader)
 	if (!reader)
 		return;
 	stop_ahead(reader);
+	forget_form(reader);
 	input_window_close(&reader->input);
 	if (reader->owns_fd)
 		close(reader->input.raw.fd);
-	forget_form(reader);
 	free(reader->encoded);
 	backtrace_cache_free(&reader->backtraces);
 	arena_free(&reader->arena);
