@@ -288,12 +288,25 @@ static int parse_object(struct parser *parser, json_t *line, struct mlpd_event *
 	return 0;
 }
 
+static size_t count_byte(const char *text, size_t length, char byte)
+{
+	const char *end = text + length;
+	size_t count = 0;
+
+	for (; (text = memchr(text, byte, (size_t)(end - text))); text++)
+		count++;
+	return count;
+}
+
 /* Checks our limit on nesting, since jansson's limit depends on how jansson was built. */
 static bool too_deep(const char *line, size_t length)
 {
 	bool quoted = false;
 	int depth = 0;
 
+	/* Most lines have too few brackets to need the slower scan. */
+	if (count_byte(line, length, '{') + count_byte(line, length, '[') <= MLPD_MAX_JSON_DEPTH)
+		return false;
 	for (size_t i = 0; i < length && depth <= MLPD_MAX_JSON_DEPTH; i++) {
 		if (line[i] == '"')
 			quoted = !quoted;

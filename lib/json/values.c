@@ -1,11 +1,12 @@
 /* Converts single JSON values to numbers, enum values and strings. */
 #include "json/values.h"
 
-#include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/compiler.h"
 #include "base/utf8.h"
 #include "json/json.h"
 
@@ -16,16 +17,36 @@ const char values_no_memory[] = "does not fit in memory";
 static const char not_whole[] = "must be a whole number, or a string such as \"0x7f00\"";
 static const char too_large[] = "is too large";
 
+/* 1 + the value of each hex digit, and 0 for any other character. */
+static const uint8_t digit_values[UCHAR_MAX + 1] = {
+	['0'] = 1,  2,  3,  4,  5,  6,  7, 8, 9, 10, /* to '9' */
+	['A'] = 11, 12, 13, 14, 15, 16,              /* to 'F' */
+	['a'] = 11, 12, 13, 14, 15, 16,              /* to 'f' */
+};
+
+/* Every address of a trace comes through here, and strtoull takes several times as long. */
+static ALWAYS_INLINE const char *parse_in_base(const char *text, unsigned base, uint64_t *value)
+{
+	uint64_t sum = 0;
+	bool overflow = false;
+
+	do {
+		unsigned digit = digit_values[(unsigned char)*text] - 1U;
+
+		if (digit >= base)
+			return not_whole;
+		overflow |= __builtin_mul_overflow(sum, base, &sum);
+		overflow |= __builtin_add_overflow(sum, digit, &sum);
+	} while (*++text);
+	*value = overflow ? UINT64_MAX : sum;
+	return overflow ? too_large : NULL;
+}
+
 static const char *parse_digits(const char *text, uint64_t *value)
 {
 	bool hex = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
 
-	text += hex ? 2 : 0;
-	if (!*text || text[strspn(text, hex ? HEX_DIGITS : "0123456789")])
-		return not_whole;
-	errno = 0;
-	*value = strtoull(text, NULL, hex ? 16 : 10);
-	return errno ? too_large : NULL;
+	return hex ? parse_in_base(text + 2, 16, value) : parse_in_base(text, 10, value);
 }
 
 static const char *parse_integer(const json_t *json, bool *negative, uint64_t *magnitude)
