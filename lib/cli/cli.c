@@ -6,6 +6,7 @@
 #include <locale.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -219,6 +220,9 @@ static unsigned parse_jobs(struct cli *cli, const char *text)
 	return (unsigned)MIN(jobs, POOL_MAX_JOBS);
 }
 
+/* Several threads may parse JSON, but only one may call exit. */
+static atomic_flag out_of_memory = ATOMIC_FLAG_INIT;
+
 /* When memory runs out, jansson's parser blames the text, drops a character or aborts. */
 static void *allocate_or_end(size_t size)
 {
@@ -226,6 +230,8 @@ static void *allocate_or_end(size_t size)
 
 	if (memory)
 		return memory;
+	while (atomic_flag_test_and_set(&out_of_memory))
+		pause();
 	fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
 	exit(STATUS_FAILED);
 }
@@ -245,6 +251,7 @@ void cli_start(struct cli *cli, const struct tool *tool, const struct option *co
 	/* A closed pipe ends a tool silently, even if its parent ignores the signal. */
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_IGN);
+	atomic_flag_clear(&out_of_memory);
 	json_set_alloc_funcs(allocate_or_end, free);
 
 	parse(cli, tables, (const struct option *[]){reading, select_init(&select), NULL}, argc,

@@ -240,7 +240,7 @@ static int parse_event(struct parser *parser, struct wire *w, struct mlpd_event 
 	bool bookkeeping = kinds[event->kind].owner == OWNER_NONE;
 	bool needs_thread = event->kind == MLPD_SAMPLE ? has(HAS_SAMPLE_THREAD) : !bookkeeping;
 	bool needs_time = !bookkeeping && event->kind != MLPD_THREAD_NAME;
-	int64_t time = (int64_t)(parser->time_ns - parser->header.zero_ns);
+	int64_t time = (int64_t)(parser->defaults.time_ns - parser->header.zero_ns);
 
 	if (!parser->dialect.data_version)
 		return error_set(error, MLPD_ERROR_JSON, 0,
@@ -248,7 +248,9 @@ static int parse_event(struct parser *parser, struct wire *w, struct mlpd_event 
 		                 "select(.type == \"header\" or ...)");
 	if (!kind_exists(&parser->dialect, event->kind))
 		return kind_admit(&parser->dialect, event, error);
-	event->thread = parser->thread;
+	parser->used_defaults = (!needs_time && !member(w, "time", OPTIONAL)) ||
+	                        (!needs_thread && !member(w, "thread", OPTIONAL));
+	event->thread = parser->defaults.thread;
 	integer(w, "time", &time, needs_time ? SLEB : SLEB | OPTIONAL);
 	number(w, "thread", &event->thread,
 	       (kind_thread_is_pointer(event->kind) ? POINTER : FIXED64) |
@@ -258,6 +260,13 @@ static int parse_event(struct parser *parser, struct wire *w, struct mlpd_event 
 	if (w->why)
 		return bad_key(w, event->kind, error);
 	return kind_admit(&parser->dialect, event, error);
+}
+
+void parser_follow(struct parser *parser, const struct mlpd_event *event)
+{
+	parser->defaults.time_ns = event->time_ns;
+	if (kinds[event->kind].owner != OWNER_SUBJECT)
+		parser->defaults.thread = event->thread;
 }
 
 static int parse_object(struct parser *parser, json_t *line, struct mlpd_event *event,
@@ -282,9 +291,7 @@ static int parse_object(struct parser *parser, json_t *line, struct mlpd_event *
 			error->code = MLPD_ERROR_JSON;
 		return -1;
 	}
-	parser->time_ns = event->time_ns;
-	if (kinds[event->kind].owner != OWNER_SUBJECT)
-		parser->thread = event->thread;
+	parser_follow(parser, event);
 	return 0;
 }
 
@@ -381,7 +388,6 @@ int parse_line(struct parser *parser, const char *line, size_t length, struct ml
 	json_t *json = load_json(line, length, &syntax);
 	if (!json)
 		return bad_syntax(&syntax, line, length, error);
-	arena_reset(&parser->arena);
 
 	int result = parse_object(parser, json, event, error);
 	json_decref(json);

@@ -309,7 +309,8 @@ static int read_buffer(struct framer *framer, struct input_window *input, struct
 static int read_frame(struct framer *framer, struct input_window *input, struct arena *arena,
                       struct mlpd_event *event, struct mlpd_error *error)
 {
-	input_window_enter_gzip(input);
+	if (input_window_enter_gzip(input))
+		input_window_inflate_ahead(input);
 
 	size_t available = input_window_fill(input, MAGIC_BYTES);
 	if (!available)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/pool.h"
 
 static size_t end_without_memory(struct input_window *input)
 {
@@ -51,12 +52,14 @@ size_t input_window_fill(struct input_window *input, size_t wanted)
 	return input_window_available(input);
 }
 
-bool input_window_allows_thread(const struct input_window *input)
+unsigned input_window_spare_threads(const struct input_window *input)
 {
 	const struct mlpd_reader_options *options = &input->raw.options;
 	unsigned running = 1 + (input->on_thread ? 1U : 0U) + (input->gunzip.thread ? 1U : 0U);
 
-	return !options->wait && options->jobs > running;
+	if (options->wait || options->jobs <= running)
+		return 0;
+	return (unsigned)MIN(options->jobs, POOL_MAX_JOBS) - running;
 }
 
 bool input_window_enter_gzip(struct input_window *input)
@@ -69,11 +72,15 @@ bool input_window_enter_gzip(struct input_window *input)
 	if (!gunzip_begin(&input->gunzip, &input->raw, input_window_bytes(input),
 	                  input_window_available(input)))
 		return end_without_memory(input);
-	if (input_window_allows_thread(input))
-		gunzip_run_ahead(&input->gunzip);
 	input->bytes.count = input->start;
 	input->ended = false;
 	return true;
+}
+
+void input_window_inflate_ahead(struct input_window *input)
+{
+	if (input->gunzip.active && !input->gunzip.thread && input_window_allows_thread(input))
+		gunzip_run_ahead(&input->gunzip);
 }
 
 int input_window_take_failure(struct input_window *input, struct mlpd_error *error)

@@ -57,11 +57,22 @@ static inline uint64_t input_window_position(const struct input_window *input)
 	return input->gunzip.active ? input->gunzip.position : input->raw.position;
 }
 
-/* Whether the `jobs` option allows one more thread beside those that are running. */
-bool input_window_allows_thread(const struct input_window *input);
+/* How many more threads the `jobs` option allows beside those that are running. */
+unsigned input_window_spare_threads(const struct input_window *input);
+
+static inline bool input_window_allows_thread(const struct input_window *input)
+{
+	return input_window_spare_threads(input) > 0;
+}
 
 /* If gzip begins here, outside any other gzip, inflates from now on and returns true. */
 bool input_window_enter_gzip(struct input_window *input);
+
+/*
+ * Gives the inflating of any gzip a thread, if one is spare. That is for MLPD, since JSON Lines
+ * gains more from another thread that parses.
+ */
+void input_window_inflate_ahead(struct input_window *input);
 
 /* Moves the reason for an early end into `error` and returns -1, or returns 0 without one. */
 int input_window_take_failure(struct input_window *input, struct mlpd_error *error);

@@ -49,6 +49,7 @@ static int end_of_input(const struct lines *lines, struct input_window *input,
 static int parse(struct lines *lines, struct input_window *input, const char *line, size_t length,
                  bool complete, struct mlpd_event *event, struct mlpd_error *error)
 {
+	arena_reset(&lines->parser.arena);
 	if (parse_line(&lines->parser, line, length, event, error) == 0)
 		return 1;
 	if (!complete && input->failure.code)
@@ -62,6 +63,19 @@ static int parse(struct lines *lines, struct input_window *input, const char *li
 	return error_set(error, MLPD_ERROR_CUT, 0, "the last line is cut short");
 }
 
+static bool take_from_pool(struct lines *lines, struct input_window *input,
+                           struct mlpd_event *event)
+{
+	if (!lines->pool && lines->parser.dialect.data_version)
+		lines->pool = line_pool_create(input);
+	while (lines->pool && line_pool_next(lines->pool, &lines->parser, input, event)) {
+		lines->number++;
+		if (event->kind)
+			return true;
+	}
+	return false;
+}
+
 int lines_next(struct lines *lines, struct input_window *input, struct mlpd_event *event,
                struct mlpd_error *error)
 {
@@ -71,6 +85,8 @@ int lines_next(struct lines *lines, struct input_window *input, struct mlpd_even
 		if (lines->after_cr && input_window_has(input, 0, "\n"))
 			input_window_skip(input, 1);
 		lines->after_cr = false;
+		if (take_from_pool(lines, input, event))
+			return 1;
 		input_window_enter_gzip(input);
 		if (input_window_has(input, 0, FILE_MAGIC))
 			return 0;
@@ -101,6 +117,7 @@ int lines_next(struct lines *lines, struct input_window *input, struct mlpd_even
 
 void lines_free(struct lines *lines)
 {
+	line_pool_free(lines->pool);
 	arena_free(&lines->parser.arena);
 	*lines = (struct lines){0};
 }

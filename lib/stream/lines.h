@@ -2,13 +2,13 @@
 #ifndef STREAM_LINES_H
 #define STREAM_LINES_H
 
-#include "stream/input_window.h"
-#include "json/parse.h"
+#include "stream/line_pool.h"
 
 /* All zero is at the start of the input. */
 struct lines {
 	struct parser parser;
-	uint64_t number; /* of the last line read */
+	struct line_pool *pool; /* NULL until there is work for it */
+	uint64_t number;        /* of the last line read */
 	bool after_cr;
 };
 
@@ -16,6 +16,7 @@ struct lines {
 int lines_next(struct lines *lines, struct input_window *input, struct mlpd_event *event,
                struct mlpd_error *error);
 
+/* Call before the window is rewound or closed. */
 void lines_free(struct lines *lines);
 
 #endif

@@ -93,6 +93,8 @@ int sniff_form(struct input_window *input, enum form *form, struct mlpd_error *e
 			return error_set(error, MLPD_ERROR_NOT_A_TRACE, 0, A_RESULT);
 	if (!is_mlpd && !is_json(input))
 		return error_set(error, MLPD_ERROR_NOT_A_TRACE, 0, "%s", describe(input));
+	if (is_mlpd)
+		input_window_inflate_ahead(input);
 	*form = is_mlpd ? FORM_MLPD : FORM_JSONL;
 	return 0;
 }

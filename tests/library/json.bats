@@ -276,3 +276,18 @@ repeat() {
 	truncate -s 1G input
 	fails_with 'the line is past the limit of 256 MiB'
 }
+
+# bats test_tags=threads
+@test "threads give the same events and line numbers, however the lines end" {
+	"$UNITS/jobs" line_endings
+}
+
+# bats test_tags=threads
+@test "threads give the same around a header, a variant, gzip or a faulty line" {
+	"$UNITS/jobs" odd_lines
+}
+
+# bats test_tags=threads
+@test "threads hold back no line of a stalled pipe" {
+	"$UNITS/jobs" stalled_lines
+}

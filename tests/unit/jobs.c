@@ -108,6 +108,119 @@ static void damage(void)
 	}
 }
 
+/* Any number of jobs gives the same events, and the same error. Returns the line of the error. */
+static uint64_t check_lines(struct bytes trace)
+{
+	struct read_result wanted = read_memory(trace.data, trace.size);
+
+	for (uint64_t jobs = 2; jobs <= MOST_JOBS; jobs++) {
+		struct mlpd_reader_options options = with_jobs(jobs, 0);
+		struct read_result got = read_and_close(
+			mlpd_reader_open_memory(trace.data, trace.size, &options, NULL));
+
+		CHECK_TEXT(got.lines, wanted.lines);
+		CHECK_TEXT(got.error.message, wanted.error.message);
+		CHECK_NUMBER(got.error.line, wanted.error.line);
+		CHECK_NUMBER(got.error.offset, wanted.error.offset);
+		free(got.lines);
+	}
+	free(wanted.lines);
+	return wanted.error.line;
+}
+
+static void append_text(struct bytes *bytes, const char *text)
+{
+	append(bytes, text, strlen(text));
+}
+
+/* Most of these lines take their time or their thread from an earlier line. */
+static void append_lines(struct bytes *bytes, size_t count, const char *ending)
+{
+	for (size_t i = 0; i < count; i++) {
+		char line[100];
+
+		if (i % 50 == 0)
+			snprintf(line, sizeof(line),
+			         "{\"type\":\"enter\",\"time\":%zu,\"thread\":%zu,\"method\":8}",
+			         bytes->size, i);
+		else if (i % 7 == 0)
+			snprintf(line, sizeof(line), "{\"type\":\"buffer\",\"time\":%zu}",
+			         bytes->size);
+		else
+			snprintf(line, sizeof(line),
+			         "{\"type\":\"symbol\",\"address\":8,\"size\":1,\"name\":\"f%zu\"}",
+			         i);
+		append_text(bytes, line);
+		append_text(bytes, ending);
+	}
+}
+
+#define HEADER_LINE "{\"type\":\"header\",\"data_version\":14}\n"
+
+static void line_endings(void)
+{
+	static const char *const endings[] = {"\n", "\r\n", "\r", "\n\n", " \n", "\n \n", "\r\r\n"};
+	const size_t count = 3000; /* of lines, which then need several reads */
+
+	for (size_t i = 0; i < COUNT_OF(endings); i++) {
+		struct bytes trace = {0};
+
+		append_text(&trace, HEADER_LINE);
+		append_lines(&trace, count, endings[i]);
+		append_text(&trace, "{\"type\":");
+		CHECK(check_lines(trace) >= count + 2);
+		free(trace.data);
+	}
+}
+
+/* Returns the line of the error, counted from the inserted bytes, or 0. */
+static uint64_t check_inserted(struct bytes inserted, size_t lines_before)
+{
+	struct bytes trace = {0};
+
+	append_text(&trace, HEADER_LINE);
+	append_lines(&trace, lines_before, "\n");
+	append(&trace, inserted.data, inserted.size);
+	append_lines(&trace, 200, "\n");
+	/* Only the early variant of version 14 has a kind in its samples. */
+	append_text(&trace,
+	            "{\"type\":\"sample\",\"time\":1,\"thread\":1,\"ips\":[],\"kind\":3}\n");
+	append_lines(&trace, 200, "\n");
+
+	uint64_t line = check_lines(trace);
+	free(trace.data);
+	return line ? line - 1 - lines_before : 0;
+}
+
+static void odd_lines(void)
+{
+	static const struct {
+		const char *text;
+		uint64_t error_line;
+	} cases[] = {
+		{"{\"type\":\"header\",\"data_version\":14,\"time_zero\":5000}\n", 0},
+		{"\xef\xbb\xbf" HEADER_LINE, 0},
+		{"{\"type\":\"buffer\",\"variant\":\"early14\"}\n", 0},
+		{"{\"type\":\r\"buffer\"}\n", 1},
+		{"\n\n{\"type\":\"enter\"}\n", 3},
+		{"{\"type\":\"buf\n", 1},
+	};
+	struct bytes gzipped = {0}, lines = {0};
+
+	append_lines(&lines, 200, "\n");
+	append_gzip(&gzipped, lines.data, lines.size);
+	for (size_t before = 100; before < 140; before += 3) {
+		for (size_t i = 0; i < COUNT_OF(cases); i++) {
+			struct bytes text = {(char *)cases[i].text, strlen(cases[i].text)};
+
+			CHECK_NUMBER(check_inserted(text, before), cases[i].error_line);
+		}
+		CHECK_NUMBER(check_inserted(gzipped, before), 0);
+	}
+	free(gzipped.data);
+	free(lines.data);
+}
+
 /* A pipe that holds the bytes, and whose other end stays open. */
 static struct mlpd_reader *open_stalled(struct bytes bytes, uint64_t jobs, int ends[2])
 {
@@ -143,6 +256,32 @@ static void stalled_pipe(void)
 		free(wanted.lines);
 		free(trace.data);
 	}
+}
+
+/* The reader also rewinds and closes while its threads are parsing. */
+static void stalled_lines(void)
+{
+	const size_t count = 600;
+	const size_t passes[] = {1 + count, 10, 1 + count, 10};
+	const struct mlpd_event *event;
+	struct bytes trace = {0};
+	int ends[2];
+
+	alarm(60);
+	append_text(&trace, HEADER_LINE);
+	append_lines(&trace, count, "\n");
+	append_text(&trace, "{\"type\":");
+
+	struct mlpd_reader *reader = open_stalled(trace, MOST_JOBS, ends);
+	for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {
+		CHECK(mlpd_reader_rewind(reader, NULL) == 0);
+		for (size_t i = 0; i < passes[pass]; i++)
+			CHECK(mlpd_reader_next(reader, &event, NULL) == 1);
+	}
+	mlpd_reader_close(reader);
+	close(ends[0]);
+	close(ends[1]);
+	free(trace.data);
 }
 
 static void steps(void)
@@ -228,6 +367,7 @@ static void no_threads(void)
 	      pthread_setattr_default_np(&attributes) == 0);
 	CHECK(!pool_start_thread(&thread, do_nothing, NULL));
 	CHECK_NUMBER(check_any_jobs(trace), 0);
+	odd_lines();
 	check_pool(4);
 	free(trace.data);
 }
@@ -235,8 +375,15 @@ static void no_threads(void)
 int main(int argc, char **argv)
 {
 	static const struct test tests[] = {
-		{"damage", damage},         {"stalled_pipe", stalled_pipe}, {"steps", steps},
-		{"pool_order", pool_order}, {"no_threads", no_threads},     {0},
+		{"damage", damage},
+		{"stalled_pipe", stalled_pipe},
+		{"steps", steps},
+		{"line_endings", line_endings},
+		{"odd_lines", odd_lines},
+		{"stalled_lines", stalled_lines},
+		{"pool_order", pool_order},
+		{"no_threads", no_threads},
+		{0},
 	};
 
 	return check_run(tests, argc, argv);
