@@ -1,8 +1,8 @@
 /*
- * Finds dominators by Lengauer and Tarjan's algorithm with path compression, and with loops in
- * place of recursion. A "vertex" is a node's preorder number in a depth-first search. The
- * semidominator of a vertex P is the earliest vertex with a path to P that passes only vertices
- * later than P.
+ * Finds dominators by the SEMI-NCA algorithm, with loops in place of recursion. A "vertex" is a
+ * node's preorder number in a depth-first search. The semidominator of a vertex P is the earliest
+ * vertex with a path to P that passes only vertices later than P. The immediate dominator of P is
+ * the latest dominator of its parent in the search that is no later than its semidominator.
  */
 #include "heap/dominators.h"
 
@@ -10,177 +10,191 @@
 
 #include "base/error.h"
 #include "heap/array.h"
+#include "heap/forest.h"
 
-#define AHEAD 16 /* how many edges ahead the links are prefetched */
-
-/* Links a vertex to an ancestor: at first its parent in the search, later a higher ancestor. */
-struct link {
-	uint32_t ancestor;
-	uint32_t best; /* the vertex with the earliest semidominator, on the path to the ancestor */
-	uint32_t semi; /* the semidominator of `best` */
+/* The fields share a cache line, since each edge to the node needs both. */
+struct visit {
+	uint32_t number;  /* 1 + the node's vertex, or 0 */
+	uint32_t sources; /* first how many edges lead here, then where the next one is listed */
 };
 
-struct dominator_search {
-	const struct graph *graph;
-	struct dominators *tree;
-	uint32_t *vertices;         /* by node: 1 + its vertex, or 0 */
-	uint32_t *firsts, *sources; /* the edges, backwards */
-	struct link *links;
-	uint32_t *semis;
-
-	uint32_t *buckets; /* lists of vertices by semidominator, linked through tree->parents */
-	uint32_t *stack;
+/* A vertex on the search's current path, and its edges that are still to be followed. */
+struct search_frame {
+	uint32_t vertex, edge, end;
 };
 
-static uint32_t *new_array(size_t count)
+/* The edges, backwards. */
+struct predecessors {
+	uint32_t *firsts; /* by vertex: an index into `sources` */
+	uint32_t *sources;
+};
+
+/* With these pointers, a walk up the dominator tree takes a logarithmic number of steps. */
+struct jump {
+	uint32_t ancestor, distance;
+};
+
+/* Fills in the tree's nodes and count, and its parents with those of the search. */
+static bool search_depth_first(struct dominators *tree, const struct graph *graph, uint32_t top,
+                               struct visit *visits)
 {
-	return array_new(count, sizeof(uint32_t));
-}
+	const uint32_t *firsts = graph->firsts.items, *targets = graph->targets.items;
+	struct search_frame *stack = array_new(graph_nodes(graph), sizeof(*stack));
+	uint32_t count = 1, depth = 1;
 
-static void number_nodes(struct dominator_search *search, uint32_t top)
-{
-	const uint32_t *firsts = search->graph->firsts.items,
-		       *targets = search->graph->targets.items;
-	uint32_t *nodes = search->tree->nodes,
-		 *edges = search->semis; /* the next edge of each vertex */
-	uint32_t count = 1, vertex = 0;
-
-	nodes[0] = top;
-	edges[0] = firsts[top];
-	search->vertices[top] = 1;
-	while (vertex || edges[0] < firsts[top + 1]) {
-		if (edges[vertex] == firsts[nodes[vertex] + 1]) {
-			vertex = search->links[vertex].ancestor;
-			continue;
-		}
-
-		uint32_t node = targets[edges[vertex]++];
-		if (search->vertices[node])
-			continue;
-		search->links[count].ancestor = vertex;
-		vertex = count++;
-		search->vertices[node] = count;
-		nodes[vertex] = node;
-		edges[vertex] = firsts[node];
-	}
-	search->tree->count = count;
-}
-
-static void reverse_edges(struct dominator_search *search)
-{
-	const struct graph *graph = search->graph;
-	uint32_t count = search->tree->count;
-
-	for (uint32_t vertex = 0; vertex < count; vertex++)
-		graph_each_edge(edge, graph, search->tree->nodes[vertex])
-			search->firsts[search->vertices[graph->targets.items[edge]] - 1]++;
-	for (uint32_t vertex = 0; vertex < count; vertex++)
-		search->firsts[vertex + 1] += search->firsts[vertex];
-	for (uint32_t vertex = 0; vertex < count; vertex++)
-		graph_each_edge(edge, graph, search->tree->nodes[vertex])
-			search->sources
-				[--search->firsts[search->vertices[graph->targets.items[edge]] -
-			                          1]] = vertex;
-}
-
-/* Path compression: moves the link of `vertex` past all its ancestors later than `current`. */
-static inline const struct link *compress_path(struct dominator_search *search, uint32_t vertex,
-                                               uint32_t current)
-{
-	struct link *links = search->links;
-	size_t depth = 0;
-
-	for (uint32_t at = vertex; links[at].ancestor > current; at = links[at].ancestor)
-		search->stack[depth++] = at;
+	if (!stack)
+		return false;
+	tree->nodes[0] = top;
+	visits[top].number = 1;
+	stack[0] = (struct search_frame){0, firsts[top], firsts[top + 1]};
 	while (depth) {
-		struct link *link = &links[search->stack[--depth]];
-		const struct link *above = &links[link->ancestor];
+		struct search_frame frame = stack[--depth];
 
-		if (above->semi < link->semi)
-			*link = *above;
-		else
-			link->ancestor = above->ancestor;
-	}
-	return &links[vertex];
-}
-
-/* Gives each vertex in the bucket its dominator, or an earlier vertex with the same dominator. */
-static void resolve_bucket(struct dominator_search *search, uint32_t current)
-{
-	uint32_t *parents = search->tree->parents;
-
-	for (uint32_t vertex = search->buckets[current], next; vertex; vertex = next) {
-		const struct link *link = compress_path(search, vertex, current);
-
-		next = parents[vertex];
-		parents[vertex] = link->semi < current ? link->best : current;
-	}
-}
-
-static void find_parents(struct dominator_search *search)
-{
-	uint32_t count = search->tree->count, *semis = search->semis,
-		 *parents = search->tree->parents;
-
-	for (uint32_t current = count - 1; current; current--) {
-		resolve_bucket(search, current);
-		semis[current] = current;
-		for (uint32_t i = search->firsts[current]; i < search->firsts[current + 1]; i++) {
-			uint32_t source = search->sources[i];
-			uint32_t semi = source > current
-			                        ? compress_path(search, source, current)->semi
-			                        : source;
-
-			if (i >= AHEAD)
-				__builtin_prefetch(&search->links[search->sources[i - AHEAD]]);
-			if (semi < semis[current])
-				semis[current] = semi;
+		if (depth >= 2 * ARRAY_AHEAD) {
+			__builtin_prefetch(&targets[stack[depth - 2 * ARRAY_AHEAD].edge]);
+			__builtin_prefetch(&visits[targets[stack[depth - ARRAY_AHEAD].edge]]);
 		}
-		search->links[current].best = current;
-		search->links[current].semi = semis[current];
-		parents[current] = search->buckets[semis[current]];
-		search->buckets[semis[current]] = current;
+		while (frame.edge < frame.end) {
+			uint32_t node = targets[frame.edge++];
+
+			__builtin_prefetch(&firsts[node]);
+			visits[node].sources++;
+			if (visits[node].number)
+				continue;
+			if (frame.edge < frame.end)
+				stack[depth++] = frame;
+			tree->nodes[count] = node;
+			tree->parents[count] = frame.vertex;
+			frame = (struct search_frame){count, firsts[node], firsts[node + 1]};
+			visits[node].number = ++count;
+		}
 	}
-	resolve_bucket(search, 0);
-	for (uint32_t vertex = 1; vertex < count; vertex++)
-		if (parents[vertex] != semis[vertex])
-			parents[vertex] = parents[parents[vertex]];
+	tree->count = count;
+	free(stack);
+	return true;
+}
+
+static void reverse_edges(struct predecessors *edges, const struct dominators *tree,
+                          const struct graph *graph, struct visit *visits)
+{
+	const uint32_t *targets = graph->targets.items;
+	size_t total = graph->targets.count;
+
+	for (uint32_t vertex = 0; vertex < tree->count; vertex++) {
+		struct visit *visit = &visits[tree->nodes[vertex]];
+
+		if (tree->count - vertex > ARRAY_AHEAD)
+			__builtin_prefetch(&visits[tree->nodes[vertex + ARRAY_AHEAD]]);
+		edges->firsts[vertex + 1] = edges->firsts[vertex] + visit->sources;
+		visit->sources = edges->firsts[vertex];
+	}
+	for (uint32_t node = 0; node < graph_nodes(graph); node++) {
+		uint32_t number = visits[node].number;
+
+		if (!number)
+			continue;
+		graph_each_edge(edge, graph, node) {
+			if (total - edge > 2 * ARRAY_AHEAD) {
+				__builtin_prefetch(&visits[targets[edge + 2 * ARRAY_AHEAD]]);
+				__builtin_prefetch(
+					&edges->sources[visits[targets[edge + ARRAY_AHEAD]]
+				                                .sources]);
+			}
+			edges->sources[visits[targets[edge]].sources++] = number - 1;
+		}
+	}
+}
+
+static bool list_predecessors(struct predecessors *edges, struct dominators *tree,
+                              const struct graph *graph, uint32_t top)
+{
+	struct visit *visits = array_new(graph_nodes(graph), sizeof(*visits));
+	bool ok = visits && search_depth_first(tree, graph, top, visits);
+
+	if (ok) {
+		edges->firsts = array_new(tree->count, sizeof(*edges->firsts));
+		edges->sources = array_new(graph->targets.count, sizeof(*edges->sources));
+		ok = edges->firsts && edges->sources;
+	}
+	if (ok)
+		reverse_edges(edges, tree, graph, visits);
+	free(visits);
+	return ok;
+}
+
+/* Overwrites `firsts` with the semidominator of each vertex, one place further on. */
+static bool find_semidominators(struct predecessors *edges, const struct dominators *tree)
+{
+	struct forest_vertex *forest = array_new(tree->count, sizeof(*forest));
+	const uint32_t *sources = edges->sources;
+
+	if (!forest)
+		return false;
+	for (uint32_t vertex = tree->count - 1; vertex; vertex--) {
+		uint32_t parent = tree->parents[vertex], semi = parent;
+
+		for (uint32_t i = edges->firsts[vertex + 1]; i-- > edges->firsts[vertex];) {
+			uint32_t earliest =
+				sources[i] > vertex ? forest_eval(forest, sources[i]) : sources[i];
+
+			if (i >= 2 * ARRAY_AHEAD) {
+				__builtin_prefetch(
+					&forest[MAX(sources[i - 2 * ARRAY_AHEAD], vertex)]);
+				__builtin_prefetch(
+					&forest[forest[MAX(sources[i - ARRAY_AHEAD], vertex)]
+				                        .ancestor]);
+			}
+			semi = MIN(semi, earliest);
+		}
+		edges->firsts[vertex + 1] = semi;
+		forest_link(forest, parent, vertex, semi);
+	}
+	free(forest);
+	return true;
+}
+
+/* Turns the parents in the search into immediate dominators. */
+static bool climb_to_dominators(struct dominators *tree, const uint32_t *semis)
+{
+	struct jump *jumps = array_new(tree->count, sizeof(*jumps));
+
+	if (!jumps)
+		return false;
+	for (uint32_t vertex = 1; vertex < tree->count; vertex++) {
+		uint32_t parent = tree->parents[vertex], semi = semis[vertex];
+
+		while (parent > semi)
+			parent = jumps[parent].ancestor > semi ? jumps[parent].ancestor
+			                                       : tree->parents[parent];
+		tree->parents[vertex] = parent;
+
+		/* Two jumps of one length merge, as do the digits of a skew binary number. */
+		struct jump first = jumps[parent], second = jumps[first.ancestor];
+		jumps[vertex] = first.distance == second.distance
+		                        ? (struct jump){second.ancestor, 2 * first.distance + 1}
+		                        : (struct jump){parent, 1};
+	}
+	free(jumps);
+	return true;
 }
 
 static bool build_tree(struct dominators *tree, const struct graph *graph, uint32_t top)
 {
-	size_t count = graph_nodes(graph);
-	struct dominator_search search = {.graph = graph,
-	                                  .tree = tree,
-	                                  .vertices = new_array(count),
-	                                  .firsts = new_array(count),
-	                                  .sources = new_array(graph->targets.count),
-	                                  .links = array_new(count, sizeof(struct link)),
-	                                  .semis = new_array(count),
-	                                  .buckets = new_array(count)};
-	bool ok = search.vertices && search.firsts && search.sources && search.links &&
-	          search.semis && search.buckets;
+	struct predecessors edges = {0};
+	bool ok = list_predecessors(&edges, tree, graph, top) && find_semidominators(&edges, tree);
 
-	if (ok) {
-		number_nodes(&search, top);
-		reverse_edges(&search);
-		search.stack = search.vertices; /* `vertices` is no longer needed */
-		find_parents(&search);
-	}
-	free(search.vertices);
-	free(search.firsts);
-	free(search.sources);
-	free(search.links);
-	free(search.semis);
-	free(search.buckets);
+	free(edges.sources);
+	ok = ok && climb_to_dominators(tree, edges.firsts + 1);
+	free(edges.firsts);
 	return ok;
 }
 
 int dominators_find(struct dominators *dominators, const struct graph *graph, uint32_t top,
                     struct mlpd_error *error)
 {
-	*dominators = (struct dominators){.nodes = new_array(graph_nodes(graph)),
-	                                  .parents = new_array(graph_nodes(graph))};
+	*dominators =
+		(struct dominators){.nodes = array_new(graph_nodes(graph), sizeof(uint32_t)),
+	                            .parents = array_new(graph_nodes(graph), sizeof(uint32_t))};
 	if (!dominators->nodes || !dominators->parents || !build_tree(dominators, graph, top))
 		return error_memory(error);
 
@@ -188,6 +202,9 @@ int dominators_find(struct dominators *dominators, const struct graph *graph, ui
 	if (!retained)
 		return error_memory(error);
 	for (uint32_t vertex = dominators->count; vertex--;) {
+		if (vertex >= ARRAY_AHEAD)
+			__builtin_prefetch(
+				&graph->sizes.items[dominators->nodes[vertex - ARRAY_AHEAD]]);
 		retained[vertex] += graph->sizes.items[dominators->nodes[vertex]];
 		if (vertex)
 			retained[dominators->parents[vertex]] += retained[vertex];

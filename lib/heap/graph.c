@@ -13,8 +13,6 @@
 #define NEAR_BITS 9
 #define OBJECT_BITS 4
 
-#define AHEAD 32 /* how many references ahead the slots are prefetched */
-
 /* A hash table from addresses to nodes. */
 struct address_index {
 	uint32_t *slots; /* 1 + a node; 0 is free */
@@ -38,10 +36,10 @@ static int make_room(struct graph *graph, const struct mlpd_event *events, size_
 		edges += events[i].heap_object.count;
 	if (nodes > MAX_ITEMS || edges > MAX_ITEMS)
 		return error_too_large(error);
-	if (!vec_reserve(&graph->addresses, nodes) || !vec_reserve(&graph->sizes, nodes) ||
-	    !vec_reserve(&graph->classes, nodes) || !vec_reserve(&graph->firsts, nodes) ||
-	    !vec_reserve(&graph->references, edges) ||
-	    (graph->with_offsets && !vec_reserve(&graph->offsets, edges)))
+	if (!array_reserve(&graph->addresses, nodes) || !array_reserve(&graph->sizes, nodes) ||
+	    !array_reserve(&graph->classes, nodes) || !array_reserve(&graph->firsts, nodes) ||
+	    !array_reserve(&graph->references, edges) ||
+	    (graph->with_offsets && !array_reserve(&graph->offsets, edges)))
 		return error_memory(error);
 	return 0;
 }
@@ -151,6 +149,18 @@ static inline uint32_t node_at(const struct address_index *index, uint64_t addre
 	return *slot_of(index, address) - 1;
 }
 
+/* Prepares later lookups in a list of addresses: first the slot, then the address of its node. */
+static ALWAYS_INLINE void prefetch_lookups(const struct address_index *index,
+                                           const uint64_t *addresses, size_t count)
+{
+	if (count <= 2 * ARRAY_AHEAD)
+		return;
+
+	uint32_t slot = index->slots[home_of(index, addresses[ARRAY_AHEAD]) & index->mask];
+	__builtin_prefetch(&index->slots[home_of(index, addresses[2 * ARRAY_AHEAD]) & index->mask]);
+	__builtin_prefetch(&index->addresses[slot ? slot - 1 : 0]);
+}
+
 static bool index_init(struct address_index *index, const struct graph *graph)
 {
 	size_t count = 1;
@@ -163,6 +173,7 @@ static bool index_init(struct address_index *index, const struct graph *graph)
 	for (uint32_t node = 0; index->slots && node < graph->objects; node++) {
 		uint32_t *slot = slot_of(index, index->addresses[node]);
 
+		prefetch_lookups(index, &index->addresses[node], graph->objects - node);
 		if (!*slot)
 			*slot = node + 1;
 	}
@@ -181,12 +192,7 @@ static bool link_references(struct graph *graph, const struct address_index *ind
 		for (; next < graph->firsts.items[node + 1]; next++) {
 			uint32_t target = node_at(index, graph->references.items[next]);
 
-			if (total - next > AHEAD) {
-				uint64_t later = graph->references.items[next + AHEAD];
-
-				__builtin_prefetch(
-					&index->slots[home_of(index, later) & index->mask]);
-			}
+			prefetch_lookups(index, &graph->references.items[next], total - next);
 			if (target == NO_NODE)
 				continue;
 			if (graph->with_offsets)

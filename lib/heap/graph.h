@@ -2,6 +2,8 @@
 #ifndef HEAP_GRAPH_H
 #define HEAP_GRAPH_H
 
+#include "base/compiler.h"
+#include "heap/array.h"
 #include "heap/classes.h"
 #include "trace/moves.h"
 
@@ -64,6 +66,23 @@ static inline uint32_t graph_nodes(const struct graph *graph)
 #define graph_each_edge(edge, graph, node) \
 	for (uint32_t edge = (graph)->firsts.items[node]; \
 	     (edge) < (graph)->firsts.items[(node) + 1]; (edge)++)
+
+/*
+ * For a breadth-first search with `count` nodes in its queue: prefetches the edges of later nodes,
+ * and what their targets have in `states`, an array by node.
+ */
+static ALWAYS_INLINE void graph_prefetch_queue(const struct graph *graph, const uint32_t *queue,
+                                               size_t count, const void *states, size_t state_size)
+{
+	const uint32_t *firsts = graph->firsts.items, *targets = graph->targets.items;
+
+	if (count <= 3 * ARRAY_AHEAD)
+		return;
+	__builtin_prefetch(&firsts[queue[3 * ARRAY_AHEAD]]);
+	__builtin_prefetch(&targets[firsts[queue[2 * ARRAY_AHEAD]]]);
+	graph_each_edge(edge, graph, queue[ARRAY_AHEAD])
+		__builtin_prefetch((const char *)states + targets[edge] * state_size);
+}
 
 void graph_free(struct graph *graph);
 

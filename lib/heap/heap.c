@@ -45,6 +45,8 @@ static void mark_reachable(struct heap_builder *builder, uint32_t object, enum r
 	for (size_t done = 0; done < count; done++) {
 		uint32_t node = builder->pending[done];
 
+		graph_prefetch_queue(builder->graph, &builder->pending[done], count - done, marks,
+		                     sizeof(*marks));
 		graph_each_edge(edge, builder->graph, node) {
 			uint32_t target = builder->graph->targets.items[edge];
 

@@ -26,6 +26,8 @@ static void reach_all(struct path_search *s)
 		for (; done < s->count; done++) {
 			uint32_t node = s->queue[done];
 
+			graph_prefetch_queue(graph, &s->queue[done], s->count - done, s->parents,
+			                     sizeof(*s->parents));
 			graph_each_edge(edge, graph, node) {
 				uint32_t target = graph->targets.items[edge];
 
