@@ -128,6 +128,7 @@ static void load(struct cli *cli, const struct heap_request *r, const struct thr
 	enum heap_need need = retains ? NEED_DOMINATORS : r->list ? NEED_HISTOGRAM : NEED_GRAPH;
 	struct input input;
 
+	analyses[0].jobs = analyses[1].jobs = cli->jobs;
 	analyses[0].keeps_last = need && number == SNAPSHOTS_LAST;
 	analyses[0].with_offsets = cli->format == HEAPSNAPSHOT;
 	analyses[1].keeps_last = base_number == SNAPSHOTS_LAST;

@@ -117,7 +117,7 @@ int heap_analysis_load(struct heap_analysis *analysis, struct event_source *sour
 	}
 	if (heap->graph.objects != snapshot->objects)
 		return error_changed(error);
-	if (graph_link(&heap->graph, error) < 0 ||
+	if (graph_link(&heap->graph, analysis->jobs, error) < 0 ||
 	    graph_label(&heap->graph, analysis->labels, analysis->process, snapshot->walk_ns,
 	                error) < 0)
 		return -1;

@@ -8,16 +8,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* In a smaller array, the unused part of the last huge page would waste too large a share. */
-#define MIN_HUGE_BYTES ((size_t)4 << 20)
+#define HUGE_PAGE ((size_t)2 << 20)
+
+/* A growing array may hardly use its last huge page, so that page must be a small share of it. */
+#define MIN_GROWN_BYTES (16 * HUGE_PAGE)
 
 /* Covers every page of the array, since realloc must copy a mapping that advice has split. */
-static void request_huge_pages(char *array, size_t bytes)
+static void request_huge_pages(char *array)
 {
-	if (bytes < MIN_HUGE_BYTES)
-		return;
-
 	size_t lead = (uintptr_t)array % (size_t)getpagesize();
+
 	madvise(array - lead, lead + malloc_usable_size(array), MADV_HUGEPAGE);
 }
 
@@ -25,8 +25,8 @@ void *array_new(size_t count, size_t size)
 {
 	void *array = calloc(count + 1, size);
 
-	if (array)
-		request_huge_pages(array, count * size);
+	if (array && count * size >= HUGE_PAGE)
+		request_huge_pages(array);
 	return array;
 }
 
@@ -37,6 +37,7 @@ bool array_grow(void *items_pointer, size_t *capacity, size_t wanted, size_t ite
 	if (!vec_grow(items_pointer, capacity, wanted, item_size))
 		return false;
 	memcpy(&items, items_pointer, sizeof(items));
-	request_huge_pages(items, *capacity * item_size);
+	if (*capacity * item_size >= MIN_GROWN_BYTES)
+		request_huge_pages(items);
 	return true;
 }

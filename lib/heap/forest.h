@@ -1,7 +1,7 @@
 /*
  * Tarjan's link-eval forest, with balanced trees and path compression, as in Lengauer and Tarjan's
  * "A Fast Algorithm for Finding Dominators in a Flowgraph". It finds the least label on the path
- * from a vertex to its root. Balance keeps that to a cache miss or two, even on very long paths.
+ * from a vertex to its root. Balance keeps the steps few, even where that path is very long.
  *
  * Each tree is stored as a chain of subtrees, whose labels never rise along the chain. In the
  * fields 0 stands for none, so the trees below vertex 0 stay apart. That changes no path's labels.

@@ -4,21 +4,8 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "base/hash.h"
-#include "heap/array.h"
 
 #define MAX_ITEMS (UINT32_MAX - 2) /* of nodes, and of edges */
-
-/* Objects within 512 bytes get slots side by side, since neighbours refer to each other most. */
-#define NEAR_BITS 9
-#define OBJECT_BITS 4
-
-/* A hash table from addresses to nodes. */
-struct address_index {
-	uint32_t *slots; /* 1 + a node; 0 is free */
-	size_t mask;
-	const uint64_t *addresses;
-};
 
 static int error_too_large(struct mlpd_error *error)
 {
@@ -129,80 +116,35 @@ void graph_reuse(struct graph *graph, struct graph *old)
 	graph_free(old);
 }
 
-static inline uint64_t home_of(const struct address_index *index, uint64_t address)
+static void drop_dangling_edges(struct graph *graph)
 {
-	return hash_mix((uintptr_t)index->slots, address >> NEAR_BITS) + (address >> OBJECT_BITS);
-}
+	uint32_t *targets = graph->targets.items, kept = 0, next = 0;
 
-static inline uint32_t *slot_of(const struct address_index *index, uint64_t address)
-{
-	for (uint64_t i = home_of(index, address);; i++) {
-		uint32_t *slot = &index->slots[i & index->mask];
-
-		if (!*slot || index->addresses[*slot - 1] == address)
-			return slot;
-	}
-}
-
-static inline uint32_t node_at(const struct address_index *index, uint64_t address)
-{
-	return *slot_of(index, address) - 1;
-}
-
-/* Prepares later lookups in a list of addresses: first the slot, then the address of its node. */
-static ALWAYS_INLINE void prefetch_lookups(const struct address_index *index,
-                                           const uint64_t *addresses, size_t count)
-{
-	if (count <= 2 * ARRAY_AHEAD)
-		return;
-
-	uint32_t slot = index->slots[home_of(index, addresses[ARRAY_AHEAD]) & index->mask];
-	__builtin_prefetch(&index->slots[home_of(index, addresses[2 * ARRAY_AHEAD]) & index->mask]);
-	__builtin_prefetch(&index->addresses[slot ? slot - 1 : 0]);
-}
-
-static bool index_init(struct address_index *index, const struct graph *graph)
-{
-	size_t count = 1;
-
-	while (count / 2 <= graph->objects)
-		count *= 2;
-	*index = (struct address_index){.slots = array_new(count, sizeof(uint32_t)),
-	                                .mask = count - 1,
-	                                .addresses = graph->addresses.items};
-	for (uint32_t node = 0; index->slots && node < graph->objects; node++) {
-		uint32_t *slot = slot_of(index, index->addresses[node]);
-
-		prefetch_lookups(index, &index->addresses[node], graph->objects - node);
-		if (!*slot)
-			*slot = node + 1;
-	}
-	return index->slots;
-}
-
-static bool link_references(struct graph *graph, const struct address_index *index)
-{
-	uint32_t total = (uint32_t)graph->references.count, kept = 0, next = 0;
-
-	graph->targets.items = array_new(total, sizeof(uint32_t));
-	if (!graph->targets.items || !vec_push(&graph->firsts, total))
-		return false;
-	graph->targets.capacity = total;
 	for (uint32_t node = 0; node < graph->objects; node++) {
 		for (; next < graph->firsts.items[node + 1]; next++) {
-			uint32_t target = node_at(index, graph->references.items[next]);
-
-			prefetch_lookups(index, &graph->references.items[next], total - next);
-			if (target == NO_NODE)
+			if (targets[next] == NO_NODE)
 				continue;
 			if (graph->with_offsets)
 				graph->offsets.items[kept] = graph->offsets.items[next];
-			graph->targets.items[kept++] = target;
+			targets[kept++] = targets[next];
 		}
 		graph->firsts.items[node + 1] = kept;
 	}
 	graph->targets.count = kept;
-	graph->dangling += total - kept;
+	graph->dangling += next - kept;
+}
+
+static bool link_references(struct graph *graph, const struct address_index *index, unsigned jobs)
+{
+	uint32_t total = (uint32_t)graph->references.count;
+
+	graph->targets.items = array_new(total, sizeof(uint32_t));
+	if (!graph->targets.items || !vec_push(&graph->firsts, total))
+		return false;
+	graph->targets.count = graph->targets.capacity = total;
+	if (address_index_find_all(index, graph->references.items, graph->targets.items, total,
+	                           jobs))
+		drop_dangling_edges(graph);
 	return true;
 }
 
@@ -212,16 +154,16 @@ static bool link_roots(struct graph *graph, const struct address_index *index)
 	bool ok = !graph->roots.count || moves_link(&ends, &graph->moves, true);
 
 	vec_each(root, &graph->roots)
-		root->node = node_at(index, moves_follow(&ends, root->object));
+		root->node = address_index_find(index, moves_follow(&ends, root->object));
 	map_free(&ends);
 	return ok;
 }
 
-int graph_link(struct graph *graph, struct mlpd_error *error)
+int graph_link(struct graph *graph, unsigned jobs, struct mlpd_error *error)
 {
 	struct address_index index;
-	bool ok = index_init(&index, graph) && link_references(graph, &index) &&
-	          link_roots(graph, &index);
+	bool ok = address_index_init(&index, graph->addresses.items, graph->objects) &&
+	          link_references(graph, &index, jobs) && link_roots(graph, &index);
 
 	free(index.slots);
 	free(graph->references.items);

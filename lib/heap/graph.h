@@ -3,12 +3,10 @@
 #define HEAP_GRAPH_H
 
 #include "base/compiler.h"
+#include "heap/address_index.h"
 #include "heap/array.h"
 #include "heap/classes.h"
 #include "trace/moves.h"
-
-#define NO_NODE UINT32_MAX
-_Static_assert(NO_NODE == (uint32_t)-1, "an empty slot and memset with 0xff both give NO_NODE");
 
 struct graph_root {
 	uint64_t object, address; /* as in struct mlpd_root */
@@ -46,8 +44,11 @@ int graph_add_objects(struct graph *graph, const struct mlpd_event *events, size
 /* Moves the arrays of `old` to a graph without objects, and frees `old`. Neither may be linked. */
 void graph_reuse(struct graph *graph, struct graph *old);
 
-/* Turns addresses into nodes. Of two objects at one address, the first gets the references. */
-int graph_link(struct graph *graph, struct mlpd_error *error);
+/*
+ * Turns addresses into nodes, on up to `jobs` threads. Of two objects at one address, the first
+ * gets the references.
+ */
+int graph_link(struct graph *graph, unsigned jobs, struct mlpd_error *error);
 
 /* Gives each object the label of its class, so that classes with the same name are merged. */
 int graph_label(struct graph *graph, struct labels *labels, struct process *process,

@@ -94,7 +94,7 @@ static int end_cycle(struct class_histogram *histogram, struct cycle_graph *cycl
 		struct snapshot_histogram *counts =
 			&histogram->snapshot_counts.items[cycle->snapshot - 1];
 
-		if (graph_link(&cycle->graph, error) < 0)
+		if (graph_link(&cycle->graph, 1, error) < 0)
 			return -1;
 		if (!count_links(counts, &cycle->graph))
 			return error_memory(error);

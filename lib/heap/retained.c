@@ -68,6 +68,10 @@ int retained_tabulate(struct class_table *table, const struct heap *heap,
 		uint32_t vertex = preorder[at], node = dominators->nodes[vertex];
 		uint32_t label = heap->graph.classes.items[node];
 
+		if (dominators->count - at > ARRAY_AHEAD)
+			__builtin_prefetch(
+				&heap->graph.classes
+					 .items[dominators->nodes[preorder[at + ARRAY_AHEAD]]]);
 		if (node < heap->graph.objects && at > covered[label]) {
 			sizes_of(table, label, as_base)->retained += dominators->retained[vertex];
 			covered[label] = at + sizes[vertex];

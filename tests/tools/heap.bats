@@ -8,11 +8,18 @@ TRACE=$DATA/v17-heapshot.mlpd.gz
 
 @test "dominators and retained sizes are those of brute force, on random graphs" {
 	"$UNITS/heap" random_graphs
+	"$UNITS/heap" deep_webs
 }
 
-@test "a million nodes in a list or a comb, and a list of distinct classes, are ordinary" {
+# bats test_tags=threads
+@test "references find the first object at their address, or none, on any number of threads" {
+	"$UNITS/heap" address_lookups
+}
+
+@test "a million nodes in a list, a comb or a broom, and a list of distinct classes, are ordinary" {
 	"$UNITS/heap" long_list
 	"$UNITS/heap" comb
+	"$UNITS/heap" broom
 	"$UNITS/heap" many_classes
 }
 

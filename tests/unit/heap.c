@@ -8,6 +8,8 @@
 #define MAX_NODES 64
 #define CLASSES 4
 #define LONG 1000000
+#define WEB_NODES 1500
+#define JOBS 3
 
 struct made {
 	struct heap heap;
@@ -61,7 +63,7 @@ static void finish(struct made *m)
 {
 	struct roots roots = {0};
 
-	CHECK(graph_link(&m->heap.graph, NULL) == 0);
+	CHECK(graph_link(&m->heap.graph, JOBS, NULL) == 0);
 	CHECK(graph_label(&m->heap.graph, &m->labels, m->names, 0, NULL) == 0);
 	CHECK(heap_attach(&m->heap, &roots, &m->labels, m->names, NULL) == 0);
 	CHECK(dominators_find(&m->tree, &m->heap.graph, m->heap.top, NULL) == 0);
@@ -216,6 +218,100 @@ static void comb(void)
 	release(&m);
 }
 
+/* A long handle whose end leads to rooted bristles. Each bristle's dominator is far above it. */
+static void broom(void)
+{
+	const uint32_t handle = LONG / 2;
+	struct made m;
+
+	begin(&m);
+	for (uint32_t node = 0; node < handle; node++)
+		add_object(&m, 0, 16, (uint32_t[]){node + 1}, 1);
+	for (uint32_t node = handle; node < LONG; node += 2) {
+		add_object(&m, 0, 16, (uint32_t[]){node + 1, node + 2}, 2);
+		add_object(&m, 1, 16, NULL, 0);
+		add_root(&m, node + 1, MLPD_ROOT_OTHER);
+	}
+	add_root(&m, 0, MLPD_ROOT_OTHER);
+	finish(&m);
+	CHECK_NUMBER(m.tree.nodes[2], 0);
+	CHECK_NUMBER(m.tree.retained[2], 16 * (handle + (LONG - handle) / 2));
+	release(&m);
+}
+
+/* Adds up the bytes that the top reaches without passing that node. */
+static uint64_t bytes_kept_without(const struct made *m, uint32_t gone)
+{
+	const struct graph *graph = &m->heap.graph;
+	bool seen[WEB_NODES * 2] = {0};
+	uint32_t queue[WEB_NODES * 2] = {m->heap.top}, count = 1;
+	uint64_t bytes = 0;
+
+	seen[gone] = true;
+	for (uint32_t done = 0; done < count; done++) {
+		bytes += graph->sizes.items[queue[done]];
+		graph_each_edge(edge, graph, queue[done])
+			if (!seen[graph->targets.items[edge]])
+				seen[queue[count++] = graph->targets.items[edge]] = true;
+	}
+	return bytes;
+}
+
+/* Most nodes lead to the next, so the search is deep enough for long jumps and for prefetching. */
+static void deep_webs(void)
+{
+	for (uint64_t seed = 1; seed <= 12; seed++) {
+		uint32_t span = (uint32_t[]){8, 60, WEB_NODES}[seed % 3];
+		uint64_t state = seed << 32;
+		struct made m;
+
+		begin(&m);
+		for (uint32_t node = 0; node < WEB_NODES; node++) {
+			uint32_t targets[3], edges = 1 + pick(&state, 2 + seed % 2);
+
+			for (uint32_t i = 0; i < edges; i++)
+				targets[i] = (node + WEB_NODES - span / 2 + pick(&state, span)) %
+				             WEB_NODES;
+			if (pick(&state, 50))
+				targets[0] = node + 1;
+			add_object(&m, 0, 8 + 8 * (uint64_t)pick(&state, 100), targets, edges);
+		}
+		add_root(&m, 0, MLPD_ROOT_OTHER);
+		finish(&m);
+		for (uint32_t place = 1; place < m.tree.count; place++)
+			CHECK_NUMBER(m.tree.retained[place],
+			             m.tree.retained[0] -
+			                     bytes_kept_without(&m, m.tree.nodes[place]));
+		release(&m);
+	}
+}
+
+/* The addresses are a few bytes apart, and each is there twice. Two in three lookups miss. */
+static void address_lookups(void)
+{
+	enum {
+		DISTINCT = 70000,
+		LOOKUPS = 3 * DISTINCT
+	};
+	static uint64_t addresses[2 * DISTINCT], wanted[LOOKUPS];
+	static uint32_t nodes[LOOKUPS];
+	struct address_index index;
+
+	for (uint64_t i = 0; i < COUNT_OF(addresses); i++)
+		addresses[i] = i % DISTINCT * 12;
+	for (uint64_t i = 0; i < LOOKUPS; i++)
+		wanted[i] = i * 4;
+	CHECK(address_index_init(&index, addresses, COUNT_OF(addresses)));
+	for (unsigned jobs = 1; jobs <= JOBS; jobs++) {
+		memset(nodes, 0, sizeof(nodes));
+		CHECK_NUMBER(address_index_find_all(&index, wanted, nodes, LOOKUPS, jobs),
+		             LOOKUPS - DISTINCT);
+		for (uint32_t i = 0; i < LOOKUPS; i++)
+			CHECK_NUMBER(nodes[i], i % 3 ? NO_NODE : i / 3);
+	}
+	free(index.slots);
+}
+
 /* No run of steps repeats, so only the limit on depth keeps the way short. */
 static void many_classes(void)
 {
@@ -237,6 +333,9 @@ int main(int argc, char **argv)
 		{"random_graphs", random_graphs},
 		{"long_list", long_list},
 		{"comb", comb},
+		{"broom", broom},
+		{"deep_webs", deep_webs},
+		{"address_lookups", address_lookups},
 		{"many_classes", many_classes},
 		{0},
 	};
