@@ -8,7 +8,7 @@
 #include "base/vec.h"
 
 /* How many items ahead a loop prefetches. A load that depends on another doubles the distance. */
-#define ARRAY_AHEAD 16U
+#define ARRAY_AHEAD ((size_t)16)
 
 /* As calloc, with one item to spare. */
 void *array_new(size_t count, size_t size);
