@@ -2,6 +2,7 @@
 #include "wire/decode_simd.h"
 
 #define ELAPSED_BYTES 4 /* the most that always fit a step */
+#define DETOUR_STEPS 64 /* are read with BMI2 before AVX2 is tried again */
 
 /* AMD's processors before Zen 3 have pext, but it takes hundreds of cycles. */
 enum simd_level simd_best_level(void)
@@ -10,13 +11,18 @@ enum simd_level simd_best_level(void)
 	bool bmi2 = __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
 	            __builtin_cpu_supports("popcnt");
 	bool slow_pext = __builtin_cpu_is("amdfam15h") || __builtin_cpu_is("amdfam17h");
-	bool avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
-	              __builtin_cpu_supports("avx512vbmi2");
 
-	if (bmi2 && !slow_pext)
-		return avx512 ? SIMD_AVX512 : SIMD_BMI2;
+	if (!bmi2 || slow_pext)
+		return SIMD_PORTABLE;
+#ifndef WITHOUT_AVX512
+	if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
+	    __builtin_cpu_supports("avx512vbmi2"))
+		return SIMD_AVX512;
 #endif
+	return __builtin_cpu_supports("avx2") ? SIMD_AVX2 : SIMD_BMI2;
+#else
 	return SIMD_PORTABLE;
+#endif
 }
 
 static ALWAYS_INLINE size_t read_steps(const struct decoder *decoder, struct cursor *cursor,
@@ -97,6 +103,23 @@ static TARGET_BMI2 size_t bmi2_steps(const struct decoder *decoder, struct curso
 	return read_steps(decoder, cursor, steps, capacity, true);
 }
 
+#ifdef __x86_64__
+/* Takes a detour through bmi2_steps around each call that is too long for avx2_steps. */
+static size_t mixed_steps(const struct decoder *decoder, struct cursor *cursor,
+                          struct mlpd_step *steps, size_t capacity)
+{
+	size_t done = 0, detour;
+
+	do {
+		done += avx2_steps(decoder, cursor, steps + done, capacity - done);
+		detour = bmi2_steps(decoder, cursor, steps + done,
+		                    MIN(capacity - done, DETOUR_STEPS));
+		done += detour;
+	} while (detour >= DETOUR_STEPS - BLOCK_BYTES / CALL_NUMBERS);
+	return done;
+}
+#endif
+
 size_t simd_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
                   size_t capacity)
 {
@@ -105,6 +128,8 @@ size_t simd_steps(const struct decoder *decoder, struct cursor *cursor, struct m
 	if (decoder->level == SIMD_PORTABLE)
 		return read_steps(decoder, cursor, steps, capacity, false);
 #ifdef __x86_64__
+	if (decoder->level == SIMD_AVX2)
+		return mixed_steps(decoder, cursor, steps, capacity);
 	if (decoder->level == SIMD_AVX512)
 		done = avx512_steps(decoder, cursor, steps, capacity);
 #endif

@@ -16,6 +16,7 @@
 enum simd_level {
 	SIMD_PORTABLE,
 	SIMD_BMI2,
+	SIMD_AVX2,
 	SIMD_AVX512 /* with VBMI2 */
 };
 
@@ -34,6 +35,10 @@ struct method_cursor {
 /* Reads up to `count` methods, each relative to the previous method. Returns how many. */
 size_t simd_methods(const struct decoder *decoder, struct method_cursor *cursor, uint64_t *methods,
                     size_t count);
+
+/* simd_steps for SIMD_AVX2. This version also stops up to seven calls before a long call. */
+size_t avx2_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
+                  size_t capacity);
 
 /* simd_steps and simd_methods for SIMD_AVX512. These versions may stop up to a block earlier. */
 size_t avx512_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
