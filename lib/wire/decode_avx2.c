@@ -19,9 +19,13 @@
 /* Times have up to 21 bits, and each lane adds up its own. */
 #define MAX_CAPACITY ((size_t)LANES << (32 - 21))
 
-/* The first and the second four bytes of each call. */
-struct call_bytes {
-	__m256i low, high;
+/* A group of calls is loaded before the group in front of it is decoded. */
+#define TWO_GROUPS_ROOM (BLOCK_BYTES + BLOCK_ROOM)
+
+/* Eight calls, not checked yet. */
+struct call_group {
+	__m256i low, high; /* the first and the second four bytes of each call */
+	size_t size;       /* in bytes */
 };
 
 static AVX2 ALWAYS_INLINE __m256i each_lane(int value)
@@ -39,25 +43,25 @@ static AVX2 ALWAYS_INLINE uint64_t find_boundaries(const uint8_t *block)
 	return _pdep_u64(EVERY_THIRD, ~(low | high << 32)) << 1;
 }
 
-/* Loads eight calls, and sets *size to their bytes. A missing boundary is the block's end. */
-static AVX2 ALWAYS_INLINE struct call_bytes load_calls(const uint8_t *block, size_t *size)
+/* A missing boundary counts as the end of the block. Such a group has a call that is too long. */
+static AVX2 ALWAYS_INLINE struct call_group load_calls(const uint8_t *block)
 {
 	uint64_t boundaries = find_boundaries(block);
 	long long words[LANES];
+	size_t size = 0;
 
-	*size = 0;
 #pragma GCC unroll 8
 	for (size_t i = 0; i < LANES; i++) {
-		words[i] = (long long)leb128_word(block + *size);
-		*size = _tzcnt_u64(boundaries);
+		words[i] = (long long)leb128_word(block + size);
+		size = _tzcnt_u64(boundaries);
 		boundaries = _blsr_u64(boundaries);
 	}
 
 	__m256 a = _mm256_castsi256_ps(_mm256_setr_epi64x(words[0], words[1], words[4], words[5]));
 	__m256 b = _mm256_castsi256_ps(_mm256_setr_epi64x(words[2], words[3], words[6], words[7]));
-	return (struct call_bytes){
+	return (struct call_group){
 		_mm256_castps_si256(_mm256_shuffle_ps(a, b, _MM_SHUFFLE(2, 0, 2, 0))),
-		_mm256_castps_si256(_mm256_shuffle_ps(a, b, _MM_SHUFFLE(3, 1, 3, 1)))};
+		_mm256_castps_si256(_mm256_shuffle_ps(a, b, _MM_SHUFFLE(3, 1, 3, 1))), size};
 }
 
 /* The kind for the tag that begins each lane, or 0 if it is not a call. */
@@ -68,8 +72,9 @@ static AVX2 ALWAYS_INLINE __m256i read_kinds(__m256i bytes)
 #pragma GCC unroll 3
 	for (int kind = MLPD_ENTER; kind <= MLPD_UNWIND; kind++)
 		found = _mm256_or_si256(
-			found, _mm256_and_si256(_mm256_cmpeq_epi32(tags, each_lane(kinds[kind].tag)),
-		                                each_lane(kind)));
+			found,
+			_mm256_and_si256(_mm256_cmpeq_epi32(tags, each_lane(kinds[kind].tag)),
+		                         each_lane(kind)));
 	return found;
 }
 
@@ -77,7 +82,8 @@ static AVX2 ALWAYS_INLINE __m256i read_kinds(__m256i bytes)
 static AVX2 ALWAYS_INLINE __m256i count_continued(__m256i bytes)
 {
 	/* The carry clears exactly those bytes. */
-	__m256i sums = _mm256_add_epi32(_mm256_or_si256(bytes, each_lane(0x7f7f7f7f)), each_lane(1));
+	__m256i sums =
+		_mm256_add_epi32(_mm256_or_si256(bytes, each_lane(0x7f7f7f7f)), each_lane(1));
 	__m256i cleared = _mm256_cmpeq_epi8(sums, _mm256_setzero_si256());
 
 	return _mm256_madd_epi16(_mm256_maddubs_epi16(_mm256_set1_epi8(1), cleared),
@@ -100,12 +106,13 @@ static AVX2 ALWAYS_INLINE __m256i read_numbers(__m256i bytes, __m256i continued,
 }
 
 /* The four bytes after each call's tag and time. */
-static AVX2 ALWAYS_INLINE __m256i skip_to_methods(struct call_bytes calls, __m256i time_continued)
+static AVX2 ALWAYS_INLINE __m256i skip_to_methods(struct call_group calls, __m256i time_continued)
 {
 	__m256i bits = _mm256_slli_epi32(time_continued, 3);
 
-	return _mm256_or_si256(_mm256_srlv_epi32(calls.low, _mm256_add_epi32(each_lane(16), bits)),
-	                       _mm256_sllv_epi32(calls.high, _mm256_sub_epi32(each_lane(16), bits)));
+	return _mm256_or_si256(
+		_mm256_srlv_epi32(calls.low, _mm256_add_epi32(each_lane(16), bits)),
+		_mm256_sllv_epi32(calls.high, _mm256_sub_epi32(each_lane(16), bits)));
 }
 
 /* Eight numbers of 28 bits cannot overflow a lane. */
@@ -116,9 +123,13 @@ static AVX2 ALWAYS_INLINE __m256i prefix_sums(__m256i lanes)
 
 	/* Those shifts stay within each half, so add the lower half's sum to the upper half. */
 	__m256i sums = _mm256_shuffle_epi32(lanes, _MM_SHUFFLE(3, 3, 3, 3));
-	return _mm256_add_epi32(lanes, _mm256_set_m128i(_mm256_castsi256_si128(sums),
-	                                                _mm_setzero_si128()));
+	return _mm256_add_epi32(
+		lanes, _mm256_set_m128i(_mm256_castsi256_si128(sums), _mm_setzero_si128()));
 }
+
+_Static_assert(sizeof(struct mlpd_step) == 16 && offsetof(struct mlpd_step, elapsed_ns) == 8 &&
+                       offsetof(struct mlpd_step, kind) == 12,
+               "a step is stored as four lanes");
 
 /* Writes steps 0, 1, 4 and 5, each from 64 bits of `methods` and 64 bits of `rest`. */
 static AVX2 ALWAYS_INLINE void store_steps(struct mlpd_step *steps, __m256i methods, __m256i rest)
@@ -136,19 +147,26 @@ AVX2 size_t avx2_steps(const struct decoder *decoder, struct cursor *cursor,
 	const __m256i mask = _mm256_set1_epi64x((long long)decoder->dialect.address_mask);
 	__m256i method = _mm256_set1_epi64x((long long)cursor->method), all_ns = zero;
 	const uint8_t *at = cursor->at, *end = cursor->end;
-	size_t done = 0, size;
+	size_t done = 0;
 
-	capacity = MIN(capacity, MAX_CAPACITY);
-	for (; capacity - done >= LANES && end - at >= BLOCK_ROOM; done += LANES, at += size) {
-		struct call_bytes calls = load_calls(at, &size);
+	if (end - at < TWO_GROUPS_ROOM)
+		return 0;
+
+	/* Loading and decoding are long chains of dependent instructions, so overlap the two. */
+	struct call_group next = load_calls(at);
+	while (MIN(capacity, MAX_CAPACITY) - done >= LANES && end - at >= TWO_GROUPS_ROOM) {
+		struct call_group calls = next;
+
+		next = load_calls(at + calls.size);
+
 		__m256i kind = read_kinds(calls.low);
 		__m256i times = _mm256_srli_epi32(calls.low, 8);
 		__m256i time_continued = count_continued(times);
 		__m256i deltas = skip_to_methods(calls, time_continued);
 		__m256i delta_continued = count_continued(deltas);
-		__m256i too_long =
-			_mm256_or_si256(_mm256_cmpeq_epi32(time_continued, each_lane(LANE_BYTES - 1)),
-		                        _mm256_cmpeq_epi32(delta_continued, each_lane(LANE_BYTES)));
+		__m256i too_long = _mm256_or_si256(
+			_mm256_cmpeq_epi32(time_continued, each_lane(LANE_BYTES - 1)),
+			_mm256_cmpeq_epi32(delta_continued, each_lane(LANE_BYTES)));
 
 		if (_mm256_movemask_epi8(_mm256_or_si256(too_long, _mm256_cmpeq_epi32(kind, zero))))
 			break;
@@ -165,6 +183,8 @@ AVX2 size_t avx2_steps(const struct decoder *decoder, struct cursor *cursor,
 		            _mm256_unpackhi_epi32(elapsed_ns, kind));
 		method = _mm256_permute4x64_epi64(second, _MM_SHUFFLE(3, 3, 3, 3));
 		all_ns = _mm256_add_epi32(all_ns, elapsed_ns);
+		at += calls.size;
+		done += LANES;
 	}
 
 	uint32_t lane_ns[LANES];

@@ -2,9 +2,12 @@
 #include "wire/decode_simd.h"
 
 #define ELAPSED_BYTES 4 /* the most that always fit a step */
-#define DETOUR_STEPS 64 /* are read with BMI2 before AVX2 is tried again */
+#define DETOUR_STEPS 64 /* the most that BMI2 reads before AVX2 is tried again */
 
-/* AMD's processors before Zen 3 have pext, but it takes hundreds of cycles. */
+/*
+ * AMD's processors before Zen 3 have pext, but it takes hundreds of cycles. WITHOUT_AVX512 lets a
+ * benchmark measure the lower levels.
+ */
 enum simd_level simd_best_level(void)
 {
 #ifdef __x86_64__
@@ -104,7 +107,10 @@ static TARGET_BMI2 size_t bmi2_steps(const struct decoder *decoder, struct curso
 }
 
 #ifdef __x86_64__
-/* Takes a detour through bmi2_steps around each call that is too long for avx2_steps. */
+/*
+ * Takes a detour through bmi2_steps around each call that is too long for avx2_steps. A detour that
+ * falls short by more than a block of calls has met the end of the run.
+ */
 static size_t mixed_steps(const struct decoder *decoder, struct cursor *cursor,
                           struct mlpd_step *steps, size_t capacity)
 {

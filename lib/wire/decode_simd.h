@@ -36,7 +36,7 @@ struct method_cursor {
 size_t simd_methods(const struct decoder *decoder, struct method_cursor *cursor, uint64_t *methods,
                     size_t count);
 
-/* simd_steps for SIMD_AVX2. This version also stops up to seven calls before a long call. */
+/* simd_steps for SIMD_AVX2. This version takes only whole groups of eight short calls. */
 size_t avx2_steps(const struct decoder *decoder, struct cursor *cursor, struct mlpd_step *steps,
                   size_t capacity);
 

@@ -144,3 +144,7 @@ spoil() {
 @test "the portable and the faster builds of the decoder read numbers of every length, cut anywhere" {
 	"$UNITS/bulk" levels
 }
+
+@test "every build of the decoder adds up a long run of the largest short calls" {
+	"$UNITS/bulk" long-runs
+}

@@ -161,9 +161,52 @@ static void levels(void)
 	}
 }
 
+/* The largest short calls, in one long run, so that any sum in a narrow lane would overflow. */
+static void check_long_run(const uint8_t *delta, int64_t difference)
+{
+	enum {
+		CALLS = 40000,
+		ELAPSED_NS = (1 << 21) - 1
+	};
+	static struct mlpd_step steps[CALLS];
+	struct mlpd_header header;
+	struct decoder decoder;
+	struct bytes payload = {0};
+
+	CHECK(mlpd_header_init(&header, 17, NULL) == 0);
+	header.pointer_size = 8;
+	decoder_init(&decoder, &header);
+	for (size_t i = 0; i < CALLS; i++) {
+		append(&payload, &kinds[MLPD_ENTER].tag, 1);
+		append(&payload, "\xff\xff\x7f", 3);
+		append(&payload, delta, 4);
+	}
+	for (decoder.level = SIMD_PORTABLE; decoder.level <= simd_best_level(); decoder.level++) {
+		const uint8_t *start = (const uint8_t *)payload.data;
+		struct cursor cursor = {.at = start, .end = start + payload.size};
+		size_t count = simd_steps(&decoder, &cursor, steps, CALLS);
+
+		CHECK(count > CALLS - BLOCK_ROOM);
+		CHECK_NUMBER(cursor.at - start, count * (payload.size / CALLS));
+		CHECK_NUMBER(cursor.time_ns, (uint64_t)count * ELAPSED_NS);
+		CHECK_NUMBER(cursor.method, count * (uint64_t)difference);
+		for (size_t i = 0; i < count; i++) {
+			CHECK_NUMBER(steps[i].method, (i + 1) * (uint64_t)difference);
+			CHECK_NUMBER(steps[i].elapsed_ns, ELAPSED_NS);
+		}
+	}
+	free(payload.data);
+}
+
+static void long_runs(void)
+{
+	check_long_run((const uint8_t[]){0xff, 0xff, 0xff, 0x3f}, (1 << 27) - 1);
+	check_long_run((const uint8_t[]){0x80, 0x80, 0x80, 0x40}, -(1 << 27));
+}
+
 int main(int argc, char **argv)
 {
-	static const struct test tests[] = {{"levels", levels}, {0}};
+	static const struct test tests[] = {{"levels", levels}, {"long-runs", long_runs}, {0}};
 
 	return check_run(tests, argc, argv);
 }
