@@ -33,9 +33,10 @@ static inline uint32_t child_of(struct method_times *times, uint32_t parent, enu
                                 uint64_t frame)
 {
 	uint32_t node = calltree_child(&times->tree, parent, kind, frame);
+	struct method_totals first = {.frame = frame, .lane = parent};
 
 	if (unlikely(node >= times->totals.count) &&
-	    (node > times->totals.count || !vec_push(&times->totals, (struct method_totals){0})))
+	    (node > times->totals.count || !vec_push(&times->totals, first)))
 		return 0;
 	return node;
 }
@@ -152,42 +153,68 @@ int method_times_step(struct method_times *times, const struct mlpd_event *e,
 	return callstacks_commit(&times->stacks, stack, e, &change, error);
 }
 
+/* Fibonacci hashing. It needs no seed, since a collision costs only a look into the tree. */
+static inline uint32_t *cache_slot(struct method_times *times, uint64_t method)
+{
+	return &times->node_cache[method * 0x9e3779b97f4a7c15U >> (64 - NODE_CACHE_BITS)];
+}
+
 static ALWAYS_INLINE const struct mlpd_step *run_steps(struct method_times *times,
                                                        const struct mlpd_step *step,
                                                        const struct mlpd_step *end,
                                                        uint64_t *time_ns, bool reports_returns)
 {
 	struct callstack *stack = times->stack;
-	const struct calltree tree = times->tree;
-	struct method_totals *totals = times->totals.items;
 	uint64_t now_ns = *time_ns;
 	uint32_t lane = thread_of_stack(stack)->lane;
 	struct call_frame *root = stack->frames.items, *top = root + stack->frames.count - 1;
 	const struct call_frame *highest = root + stack->frames.capacity - 1;
-	for (; step < end; step++) {
-		struct method_totals *running = &totals[top->node];
+	struct method_totals *totals = times->totals.items, *running = &totals[top->node];
+
+	while (step < end) {
 		uint64_t method = step->method, elapsed_ns = step->elapsed_ns;
 
-		if (step->kind == MLPD_ENTER) {
-			uint32_t child = calltree_glance(&tree, lane, NODE_METHOD, method);
-
-			if (unlikely(!child || top == highest))
+		if (step->kind != MLPD_ENTER) {
+			if (unlikely(top == root || top->method != method))
 				break;
-			totals[child].open++;
-			*++top = (struct call_frame){
-				.method = method, .time_ns = now_ns + elapsed_ns, .node = child};
-		} else if (unlikely(top == root || top->method != method)) {
-			break;
-		} else {
+			running->self_ns += elapsed_ns;
+			now_ns += elapsed_ns;
 			if (reports_returns) {
 				stack->frames.count = (size_t)(top + 1 - root);
-				stack->last_ns = now_ns + elapsed_ns;
+				stack->last_ns = now_ns;
 				report_return(times->report, top);
 			}
-			count_call(running, top--, now_ns + elapsed_ns);
+			count_call(running, top--, now_ns);
+			running = &totals[top->node];
+			step++;
+			continue;
 		}
-		running->self_ns += elapsed_ns;
-		now_ns += elapsed_ns;
+
+		uint32_t *node = cache_slot(times, method);
+		struct method_totals *callee = &totals[*node];
+		if (unlikely(callee->frame != method || callee->lane != lane)) {
+			/* Refill the slot, and take the same step again. */
+			*node = calltree_glance(&times->tree, lane, NODE_METHOD, method);
+			if (!*node)
+				break;
+		} else if (!reports_returns && step_is_leaf_call(step, end) && !callee->open) {
+			running->self_ns += elapsed_ns;
+			callee->calls++;
+			callee->self_ns += step[1].elapsed_ns;
+			callee->total_ns += step[1].elapsed_ns;
+			now_ns += elapsed_ns + step[1].elapsed_ns;
+			step += 2;
+		} else if (unlikely(top == highest)) {
+			break;
+		} else {
+			running->self_ns += elapsed_ns;
+			now_ns += elapsed_ns;
+			*++top = (struct call_frame){
+				.method = method, .time_ns = now_ns, .node = *node};
+			running = callee;
+			running->open++;
+			step++;
+		}
 	}
 	stack->frames.count = (size_t)(top + 1 - root);
 	stack->last_ns = *time_ns = now_ns;

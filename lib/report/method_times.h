@@ -18,9 +18,13 @@ struct wait {
 
 /* The totals of one method on one thread. */
 struct method_totals {
-	uint64_t calls, self_ns, total_ns;
-	uint64_t open; /* open frames; under recursion only the outermost adds to the total */
+	uint64_t frame; /* with `lane`, the node's key, so that the cache need not read the tree */
+	uint32_t lane;
+	uint32_t open; /* open frames; under recursion only the outermost adds to the total */
+	uint64_t calls, total_ns, self_ns;
 };
+
+#define NODE_CACHE_BITS 13
 
 /* All zero is empty. */
 struct method_times {
@@ -33,7 +37,8 @@ struct method_times {
 	VEC(uint32_t) free_lanes; /* the lanes of ended threads, for new threads to reuse */
 	struct calltree tree;     /* a lane node for each live thread, with its methods under it */
 	VEC(struct method_totals) totals;
-	struct callstack *stack; /* of the latest event, or NULL */
+	struct callstack *stack;                   /* of the latest event, or NULL */
+	uint32_t node_cache[1 << NODE_CACHE_BITS]; /* direct-mapped by method, for the fast path */
 };
 
 /* False when memory runs out. */

@@ -185,6 +185,13 @@ static ALWAYS_INLINE int callstacks_commit(struct callstacks *stacks, struct cal
 	return 0;
 }
 
+/* Whether the very next step ends the call. Most calls end so, and a fast path need not push them.
+ */
+static inline bool step_is_leaf_call(const struct mlpd_step *enter, const struct mlpd_step *end)
+{
+	return enter + 1 < end && enter[1].kind != MLPD_ENTER && enter[1].method == enter->method;
+}
+
 /* Closes a wait that is open after the process's last event. Call threads_finish first. */
 struct wait_end callstack_cut_wait(struct callstack *stack, struct process *process);
 
