@@ -4,7 +4,7 @@
  * this file; see codec_ops.h. The tag, the time and the buffer's thread are left to the codec.
  *
  * These fast paths repeat parts of the layout on purpose, and must change with it:
- *   decode_simd.c, decode_avx512.c      calls, and the frames of backtraces
+ *   decode_simd.c, decode_avx*.c        calls, and the frames of backtraces
  *   decode_allocs.c, backtrace_cache.c  allocations and their backtraces
  *   count_steps in encoded_size.c       calls
  *   decode_objects in decode.c          heap objects
