@@ -60,7 +60,8 @@ static void abandon_buffer(struct digests *digests)
 static void end_buffer(struct digests *digests, const struct mlpd_event *next)
 {
 	struct digest *digest = &digests->current;
-	bool ok = next->kind == MLPD_BUFFER && digest->kinds & (THREAD_KINDS | GC_CYCLE_KINDS) &&
+	bool ok = next->kind == MLPD_BUFFER &&
+	          (digest_has_thread_events(digest) || digest->kinds & GC_CYCLE_KINDS) &&
 	          next->stored.offset == digest->offset + BUFFER_HEADER_BYTES + digests->length;
 
 	digest->may_copy = digest->may_copy && sizer_matches(digests->sizer, digests->length);

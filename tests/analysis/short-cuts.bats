@@ -32,9 +32,9 @@ as_pipeline() {
 	for name in v04-calls v11-alloc v13-calls v17-calls v17-calls-32bit v17-alloc; do
 		mlpd-cat "$DATA/$name.mlpd.gz" >lines
 		end=$(jq -n '[inputs | select(.type == "alloc").time] | sort | .[length * 0.6 | floor]' lines)
-		for selection in '--not-thread Finalizer' "--to ${end}ns" "--from ${end}ns" \
-			"--time $((end / 2))ns-${end}ns" '--not-type call' '--not-type alloc'; do
-			as_lines "$DATA/$name.mlpd.gz" mlpd-filter $selection
+		for selection in --not-thread=Finalizer "--to=${end}ns" "--from=${end}ns" \
+			"--time=$((end / 2))ns-${end}ns" --not-type=call --not-type=alloc; do
+			as_lines "$DATA/$name.mlpd.gz" mlpd-filter "$selection"
 		done
 	done
 }

@@ -114,9 +114,9 @@ static void check_version(struct backtrace_cache *cache, uint32_t version, uint3
 		CHECK(check_payload(&decoder, &buffer, payload, size) > 30);
 		for (size_t at = 1; at < MIN(size, 2500); at++) {
 			check_payload(&decoder, &buffer, payload, at);
-			payload[at] ^= (char)(at % 2 ? 0x80 : 0x01);
+			((uint8_t *)payload)[at] ^= at % 2 ? 0x80 : 0x01;
 			check_payload(&decoder, &buffer, payload, MIN(size, 3000));
-			payload[at] ^= (char)(at % 2 ? 0x80 : 0x01);
+			((uint8_t *)payload)[at] ^= at % 2 ? 0x80 : 0x01;
 		}
 	}
 	free(trace.data);
