@@ -213,6 +213,10 @@ static void on_naming_event(struct filter *filter, const struct mlpd_event *e)
 		bit & state->types && !annotation.kind && filter_state_in_window(state, e->time_ns);
 }
 
+/*
+ * Only buffers that have a digest come with their payload. A dropped one is held back like any
+ * other, and the buffer that follows it directly then takes its place.
+ */
 static void on_buffer(struct filter *filter, const struct mlpd_event *e)
 {
 	struct filter_state *state = &filter->state;

@@ -19,7 +19,7 @@ struct guess {
 	enum guess_stage {
 		GUESS_PLANNING,
 		GUESS_RUNNING,
-		GUESS_RIGHT,
+		GUESS_RIGHT, /* or none was made */
 		GUESS_WRONG,
 		GUESS_FAILED /* the input cannot be read, or memory ran out */
 	} stage;

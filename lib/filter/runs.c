@@ -162,12 +162,16 @@ static bool keeps_all_collections(const struct filter_state *state)
 	       state->process->last_ns < UINT64_MAX && !(GC_CYCLE_KINDS & ~state->types);
 }
 
-/* Whether a collection is kept depends on all its events, unless all collections are kept. */
+/*
+ * A digest has only the times of the thread's own events, and names are kept at any time. The
+ * collector's events have other times, and go with their whole collection.
+ */
 static enum buffer_fate fate_if_selected(const struct filter_state *state,
                                          const struct digest *digest)
 {
 	return digest->may_copy && !(digest->kinds & ~state->types) &&
-	                       (!(digest->kinds & GC_CYCLE_KINDS) || keeps_all_collections(state))
+	                       (!(digest->kinds & ~(KINDS_STACKED | KINDS_NAMING)) ||
+	                        keeps_all_collections(state))
 	               ? BUFFER_COPIED
 	               : BUFFER_DECODED;
 }
@@ -225,7 +229,9 @@ static bool follow_digest(struct filter_state *state, const struct digest *diges
 	    (copies ? !has_no_hidden_frames(thread) : thread->is_shown))
 		return false;
 	/* The end of the window may yet show the stack, but after that nothing needs it. */
-	if (is_late ? stack->last_ns < state->to_ns : !change_frames(stack, digest, methods))
+	if (is_late && stack->last_ns < state->to_ns)
+		return false;
+	if (!is_late && !change_frames(stack, digest, methods))
 		return false;
 	if (copies) {
 		thread->counted = stack->frames.count;

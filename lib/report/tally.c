@@ -86,7 +86,7 @@ void tally_add_named(struct tally *tally, struct report *report, struct tally *b
 		          row->count, row->bytes);
 	if (!nodes || !report_check(report, tally->traces.slots || calltree_init(&tally->traces)))
 		return;
-	/* A node comes after its parent, whose `frame` by then holds its node in `tally`. */
+	/* Each id is replaced by its node in `tally`, parents first. The root has 0 for both. */
 	for (struct node *id = nodes + 1; id < nodes + by_id->traces.nodes.count && !report->failed;
 	     id++) {
 		bool is_class = id->kind == NODE_CLASS;

@@ -65,6 +65,19 @@ as_pipeline() {
 	same "$(mlpd-cat -f mlpd t | wc -c)" $(($(wc -c <t) - 1))
 }
 
+@test "a buffer is not copied with the events that it has after the window" {
+	for late in 'sync "kind":"periodic"' 'gc_resize "size":4096'; do
+		{
+			rounds 1 100 b && rounds 1 1000 a
+			echo "2000000 a $late"
+			rounds 101 200 b
+		} | trace 17 | mlpd-cat -f mlpd >t
+		mlpd-cat t >lines
+		grep -q "\"${late%% *}\"" lines
+		as_lines t mlpd-filter --to 1.5ms
+	done
+}
+
 @test "calls after the end of a window are never too many" {
 	{ echo 'name 1 Work' && rounds 1 70000 a; } | trace 17 | mlpd-cat -f mlpd >t
 	same "$(mlpd-stack --of calls --to 10us t)" 'Work 9'
