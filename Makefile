@@ -16,6 +16,10 @@ DEBDIR ?= .
 
 CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
+# Intel's Skylake processors are slow at a jump across a 32-byte boundary. Not every assembler has this.
+ALIGN_JUMPS := -Wa,-mbranches-within-32B-boundaries
+ALIGN_JUMPS := $(shell object=$$(mktemp) && $(CC) $(ALIGN_JUMPS) -c -o $$object -xc /dev/null 2>/dev/null && \
+	echo $(ALIGN_JUMPS); rm -f $$object)
 SANITIZED := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Debian's names. PACKAGES builds and tests; the other lists are for the targets that they name.
@@ -104,7 +108,7 @@ units: $(UNITS) $(FUZZERS) $(STRESSES)
 define compile
 	@mkdir -p $(@D)
 	@echo "CC $<"
-	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) $(FUZZ_GUIDE) -MMD -MP -c -o $@ $<
+	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) $(ALIGN_JUMPS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) $(FUZZ_GUIDE) -MMD -MP -c -o $@ $<
 endef
 
 # With `make deps check`, nothing is compiled until the packages are there.

@@ -47,6 +47,20 @@ bool method_times_begin(struct method_times *times, struct report *report);
 int method_times_step(struct method_times *times, const struct mlpd_event *event,
                       struct mlpd_error *error);
 
+/* A fast path for an allocation on the latest event's thread, if that has no open frames. */
+static inline bool method_times_take_alloc(struct method_times *times, const struct mlpd_event *e)
+{
+	struct callstack *stack = times->stack;
+
+	if (e->kind != MLPD_ALLOC || !stack || stack != times->stacks.recent ||
+	    stack->thread != e->thread || stack->frames.count ||
+	    e->time_ns < MAX(stack->first_ns, stack->last_ns))
+		return false;
+	stack->last_ns = e->time_ns;
+	stack->wait.has_run_on = true;
+	return true;
+}
+
 /*
  * A fast path for the steps that follow a call at *time_ns, which are most of any large trace.
  * Advances *time_ns, and returns the first step that it leaves to method_times_step.

@@ -182,7 +182,8 @@ static inline int dispatch_event(struct report_job *job, const struct mlpd_event
 {
 	struct report *report = job->report;
 
-	if (job->needs_stacks && method_times_step(&report->method_times, e, job->error) < 0)
+	if (job->needs_stacks && !method_times_take_alloc(&report->method_times, e) &&
+	    method_times_step(&report->method_times, e, job->error) < 0)
 		return -1;
 	if (job->kinds & KIND_BIT(e->kind))
 		vec_each(part, &report->parts)

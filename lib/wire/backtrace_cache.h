@@ -113,6 +113,7 @@ backtrace_cache_guess(struct backtrace_cache *cache, struct backtrace_key key, s
 	if (!backtrace_is(entry, key))
 		return NULL;
 	cache->hits++;
+	__builtin_prefetch(entry->successor);
 	return cache->latest = entry;
 }
 

@@ -28,26 +28,31 @@ static const struct {
 	.sign = {0, SIGN(1), SIGN(2), SIGN(3), SIGN(4), SIGN(5), SIGN(6), SIGN(7), SIGN(8)},
 };
 
-/* A bit for each byte of the block that ends a number. */
-static ALWAYS_INLINE uint64_t find_ends(const uint8_t *block, bool bmi2)
+/* A bit for each byte that ends a number, among the first `count`: 32 or 64. */
+static ALWAYS_INLINE uint64_t find_first_ends(const uint8_t *block, unsigned count, bool bmi2)
 {
 	uint64_t ends = 0;
 
 #ifdef __x86_64__
 	if (bmi2) {
 #pragma GCC unroll 4
-		for (unsigned i = 0; i < BLOCK_BYTES; i += sizeof(__m128i))
+		for (unsigned i = 0; i < count; i += sizeof(__m128i))
 			ends |= (uint64_t)_mm_movemask_epi8(
 					_mm_loadu_si128((const void *)(block + i)))
 			        << i;
-		return ~ends;
+		return ~ends & UINT64_MAX >> (BLOCK_BYTES - count);
 	}
 #endif
 	(void)bmi2;
 #pragma GCC unroll 8
-	for (unsigned i = 0; i < BLOCK_BYTES; i += WORD_BYTES)
+	for (unsigned i = 0; i < count; i += WORD_BYTES)
 		ends |= leb128_ends(leb128_word(block + i)) * 0x0002040810204081U >> 56 << i;
 	return ends;
+}
+
+static ALWAYS_INLINE uint64_t find_ends(const uint8_t *block, bool bmi2)
+{
+	return find_first_ends(block, BLOCK_BYTES, bmi2);
 }
 
 /* Removes the lowest bit from `ends`, and returns its position. */
