@@ -1,49 +1,44 @@
 /* The alloc section: objects and bytes by class. */
 #include "report/tally.h"
-#include "trace/stack_cache.h"
+#include "trace/alloc_sites.h"
 
 struct allocs {
-	struct tally by_class, by_vtable; /* by id in this process, until the names are known */
+	/* By id in this process, until the names are known. */
+	struct tally by_class, by_vtable;
+	struct alloc_sites sites; /* in their place, with --traces */
 	struct tally classes;
-	struct stack_cache traces; /* by the backtraces and ids of this process */
 	bool estimated;
 };
 
-static void add_trace(struct allocs *allocs, struct report *report, struct tally *by_id,
-                      struct class_id klass, const struct mlpd_event *e, uint64_t bytes)
+static bool needs_names_now(const struct report *report)
 {
-	const struct process *process = report->process;
-	struct tally *tally = report->names_known ? &allocs->classes : by_id;
-	uint32_t uncached = 0, *trace = NULL;
-
-	if (!report->names_known || !(process->methods.varies || process_reuses_classes(process)))
-		trace = stack_cache_find(&allocs->traces,
-		                         (struct stack_context){klass.id, klass.role}, e);
-	trace = trace ? trace : &uncached;
-	if (!*trace) {
-		struct stack_view view = site_stack(report->method_times.stack, e);
-		uint64_t key =
-			report->names_known ? report_class(report, klass, e->time_ns) : klass.id;
-
-		*trace = view.depth ? tally_find_trace(tally, report, key, view) : 0;
-	}
-	tally_add_trace(tally, *trace, bytes);
+	return report->names_known &&
+	       (process_reuses_classes(report->process) ||
+	        (report->options->traces && report->process->methods.varies));
 }
 
 static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct allocs *allocs = state;
 	struct class_id klass = class_id_of(e->alloc.klass, e->alloc.vtable);
-	struct tally *by_id = klass.role == ROLE_VTABLE ? &allocs->by_vtable : &allocs->by_class;
 	struct allocated allocated = sampling_allocated(report->process->sampling.alloc_mean, e);
 
-	if (report->names_known && process_reuses_classes(report->process))
-		tally_add(&allocs->classes, report, report_class(report, klass, e->time_ns),
-		          allocated.objects, allocated.bytes);
-	else
-		tally_add(by_id, report, klass.id, allocated.objects, allocated.bytes);
-	if (report->options->traces)
-		add_trace(allocs, report, by_id, klass, e, allocated.bytes);
+	if (needs_names_now(report)) {
+		uint32_t label = report_class(report, klass, e->time_ns);
+
+		tally_add(&allocs->classes, report, label, allocated.objects, allocated.bytes);
+		tally_trace(&allocs->classes, report, label, e, allocated.bytes);
+	} else if (report->options->traces) {
+		struct allocated *sums = alloc_sites_find(
+			&allocs->sites, e, report->method_times.stack, report->options->max_frames);
+
+		if (report_check(report, sums))
+			*sums = (struct allocated){sums->objects + allocated.objects,
+			                           sums->bytes + allocated.bytes};
+	} else {
+		tally_add(klass.role == ROLE_VTABLE ? &allocs->by_vtable : &allocs->by_class,
+		          report, klass.id, allocated.objects, allocated.bytes);
+	}
 }
 
 static void discard(void *state)
@@ -52,16 +47,32 @@ static void discard(void *state)
 
 	tally_free(&allocs->by_class);
 	tally_free(&allocs->by_vtable);
-	stack_cache_free(&allocs->traces);
+	alloc_sites_free(&allocs->sites);
 }
 
 static void end(void *state, struct report *report)
 {
 	struct allocs *allocs = state;
+	struct tally *classes = &allocs->classes;
 
 	allocs->estimated |= report->process->sampling.alloc_mean != 0;
-	tally_add_named(&allocs->classes, report, &allocs->by_class, ROLE_CLASS);
-	tally_add_named(&allocs->classes, report, &allocs->by_vtable, ROLE_VTABLE);
+	vec_each(row, &allocs->by_class.rows)
+		tally_add(classes, report, report_class(report, class_id_of(row->key, 0), 0),
+		          row->count, row->bytes);
+	vec_each(row, &allocs->by_vtable.rows)
+		tally_add(classes, report, report_class(report, class_id_of(0, row->key), 0),
+		          row->count, row->bytes);
+	for (size_t site = 0; site < allocs->sites.sums.count; site++) {
+		struct allocated sums = allocs->sites.sums.items[site];
+		struct stack_view view;
+		uint32_t label =
+			report_class(report, alloc_sites_describe(&allocs->sites, site, &view), 0);
+
+		tally_add(classes, report, label, sums.objects, sums.bytes);
+		if (view.depth)
+			tally_add_trace(classes, tally_find_trace(classes, report, label, view),
+			                sums.bytes);
+	}
 	discard(allocs);
 }
 

@@ -56,10 +56,8 @@ uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t k
 	for (size_t i = 0; node && i < view.depth && i < report->options->max_frames; i++) {
 		struct call_frame frame = stack_view_frame(&view, i);
 
-		node = report->names_known
-		               ? calltree_child(tree, node, NODE_LABEL,
-		                                report_method(report, frame.method, frame.time_ns))
-		               : calltree_child(tree, node, NODE_METHOD, frame.method);
+		node = calltree_child(tree, node, NODE_LABEL,
+		                      report_method(report, frame.method, frame.time_ns));
 	}
 	report_check(report, node);
 	return node;
@@ -74,32 +72,6 @@ void tally_trace(struct tally *tally, struct report *report, uint64_t key,
 
 	if (view.depth)
 		tally_add_trace(tally, tally_find_trace(tally, report, key, view), weight);
-}
-
-void tally_add_named(struct tally *tally, struct report *report, struct tally *by_id,
-                     enum role role)
-{
-	struct node *nodes = by_id->traces.nodes.items;
-
-	vec_each(row, &by_id->rows)
-		tally_add(tally, report, report_class(report, (struct class_id){row->key, role}, 0),
-		          row->count, row->bytes);
-	if (!nodes || !report_check(report, tally->traces.slots || calltree_init(&tally->traces)))
-		return;
-	/* Each id is replaced by its node in `tally`, parents first. The root has 0 for both. */
-	for (struct node *id = nodes + 1; id < nodes + by_id->traces.nodes.count && !report->failed;
-	     id++) {
-		bool is_class = id->kind == NODE_CLASS;
-		uint32_t label =
-			is_class ? report_class(report, (struct class_id){id->frame, role}, 0)
-				 : report_method(report, id->frame, 0);
-
-		id->frame = calltree_child(&tally->traces, (uint32_t)nodes[id->parent].frame,
-		                           is_class ? NODE_CLASS : NODE_LABEL, label);
-		report_check(report, id->frame);
-		tally->traces.nodes.items[id->frame].count += id->count;
-		tally->traces.nodes.items[id->frame].amount += id->amount;
-	}
 }
 
 void tally_describe_row(const struct row *row, const struct columns *columns, json_t *to)

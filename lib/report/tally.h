@@ -53,10 +53,7 @@ void tally_sort(struct tally *tally);
 void tally_trace(struct tally *tally, struct report *report, uint64_t key,
                  const struct mlpd_event *event, uint64_t weight);
 
-/*
- * tally_trace in two halves, for a caller that caches traces. 0 when memory runs out. In the first
- * pass the frames are ids, for tally_add_named.
- */
+/* tally_trace in two halves, for a caller that caches traces. 0 when memory runs out. */
 uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t key,
                           struct stack_view view);
 
@@ -67,10 +64,6 @@ static inline void tally_add_trace(struct tally *tally, uint32_t trace, uint64_t
 		tally->traces.nodes.items[trace].amount += weight;
 	}
 }
-
-/* Adds a tally whose keys are ids of classes, and whose traces have ids. That tally is spoiled. */
-void tally_add_named(struct tally *tally, struct report *report, struct tally *by_id,
-                     enum role role);
 
 /* Adds the row's sums to the object. */
 void tally_describe_row(const struct row *row, const struct columns *columns, json_t *to);
