@@ -385,37 +385,32 @@ static const struct mlpd_step *aggregate_steps_fast(struct aggregator *agg,
 			  *top = root + thread->stack.frames.count - 1;
 	const struct call_frame *highest = root + thread->stack.frames.capacity - 1;
 	uint64_t now_ns = *time_ns;
-	struct prediction *prediction = &tree.nodes.items[top->node].first_callee;
+	uint32_t child = top->node;
 
 	for (; step < end; step++) {
-		struct node *running = &tree.nodes.items[top->node];
 		uint64_t method = step->method, elapsed_ns = step->elapsed_ns;
+		uint32_t node = top->node;
 
 		if (step->kind == MLPD_ENTER) {
-			uint32_t child = calltree_follow(&tree, prediction, top->node, method);
-			struct node *callee = &tree.nodes.items[child];
-
+			child = calltree_follow(&tree, child, node, method);
 			if (unlikely(!child || top == highest))
 				break;
-			callee->count++;
+			tree.nodes.items[child].count++;
 			if (step_is_leaf_call(step, end)) {
 				step++;
-				callee->amount += step->elapsed_ns;
+				tree.nodes.items[child].amount += step->elapsed_ns;
 				now_ns += step->elapsed_ns;
-				prediction = &callee->next_sibling;
 			} else {
 				*++top = (struct call_frame){.method = method,
 				                             .time_ns = now_ns + elapsed_ns,
 				                             .node = child};
-				prediction = &callee->first_callee;
 			}
 		} else if (unlikely(top == root || top->method != method)) {
 			break;
 		} else {
 			top--;
-			prediction = &running->next_sibling;
 		}
-		running->amount += elapsed_ns;
+		tree.nodes.items[node].amount += elapsed_ns;
 		now_ns += elapsed_ns;
 	}
 	thread->stack.frames.count = (size_t)(top + 1 - root);

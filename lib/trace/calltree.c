@@ -52,7 +52,7 @@ bool calltree_init(struct calltree *tree)
 
 static uint32_t add(struct calltree *tree, uint32_t parent, enum node_kind kind, uint64_t frame)
 {
-	struct node node = {.frame = frame, .parent = parent, .kind = kind};
+	struct node node = {.frame = frame, .parent = parent, .kind = kind & 7U};
 	size_t number = tree->nodes.count;
 
 	if (number > CALLTREE_MAX ||
@@ -80,7 +80,7 @@ void calltree_truncate(struct calltree *tree, size_t count)
 {
 	tree->nodes.count = count;
 	vec_each(node, &tree->nodes)
-		node->first_callee = node->next_sibling = (struct prediction){0};
+		node->successor = 0;
 	rehash(tree);
 }
 

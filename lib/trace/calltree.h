@@ -20,18 +20,14 @@ enum node_kind {
 	NODE_CLASS,
 	NODE_VTABLE
 };
-
-/* The last two nodes that were called at one point of a program, the latest first, or 0. */
-struct prediction {
-	uint32_t nodes[2];
-};
+_Static_assert(NODE_VTABLE < 8, "a node's kind has three bits");
 
 struct node {
 	uint64_t frame;
 	uint32_t parent;
-	uint32_t kind;
-	struct prediction first_callee, next_sibling; /* see calltree_follow */
-	uint64_t count, amount; /* of exactly this stack, without its children */
+	uint32_t kind : 3;
+	uint32_t successor : CALLTREE_BITS; /* see calltree_follow */
+	uint64_t count, amount;             /* of exactly this stack, without its children */
 };
 
 struct calltree {
@@ -71,23 +67,18 @@ static inline uint32_t calltree_glance(const struct calltree *tree, uint32_t par
 
 /*
  * As calltree_glance, for a tree of calls, which outgrows the processor's caches. Programs repeat
- * themselves, so first try the `prediction`, and then update it. That is the parent's
- * `first_callee` after an enter, and after a leave the `next_sibling` of the node that was left.
+ * themselves, so first try the node that followed the `previous` node last time.
  */
-static inline uint32_t calltree_follow(const struct calltree *tree, struct prediction *prediction,
+static inline uint32_t calltree_follow(const struct calltree *tree, uint32_t previous,
                                        uint32_t parent, uint64_t method)
 {
-	uint32_t latest = prediction->nodes[0];
+	uint32_t node = tree->nodes.items[previous].successor;
 
-	if (unlikely(!node_is(&tree->nodes.items[latest], parent, NODE_METHOD, method))) {
-		uint32_t node = prediction->nodes[1];
-
-		if (!node_is(&tree->nodes.items[node], parent, NODE_METHOD, method))
-			node = calltree_glance(tree, parent, NODE_METHOD, method);
-		*prediction = (struct prediction){{node, latest}};
-		return node;
+	if (unlikely(!node_is(&tree->nodes.items[node], parent, NODE_METHOD, method))) {
+		node = calltree_glance(tree, parent, NODE_METHOD, method);
+		tree->nodes.items[previous].successor = node & CALLTREE_MAX;
 	}
-	return latest;
+	return node;
 }
 
 /* Finds or adds a child. Returns 0 when memory runs out. */

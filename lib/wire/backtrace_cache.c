@@ -9,6 +9,9 @@
 #define MAX_ENTRIES SMALLER_FOR_FUZZING(BACKTRACE_SLOTS / 2, 6)
 #define MAX_BYTES (12U << 20)
 
+/* A cache that has had next to no hits at this many entries is not filled further. */
+#define TRIAL_ENTRIES 4096
+
 /* After a filling with fewer hits than entries, the cache rests for this many times as long. */
 #define REST_FACTOR 31
 
@@ -24,10 +27,6 @@ static void start_again(struct backtrace_cache *cache, struct arena *arena)
 bool backtrace_cache_prepare(struct backtrace_cache *cache, const struct decoder *decoder,
                              struct arena *arena)
 {
-	if (cache->resting) {
-		cache->resting--;
-		return false;
-	}
 	if (!cache->slots && !(cache->slots = calloc(ALL_SLOTS, sizeof(void *))))
 		return false;
 	if (cache->dialect.address_mask != decoder->dialect.address_mask ||
@@ -69,7 +68,8 @@ struct cached_backtrace *backtrace_cache_add(struct backtrace_cache *cache,
                                              struct backtrace_key key, size_t depth,
                                              const uint8_t *end, struct arena *arena)
 {
-	if (cache->count == MAX_ENTRIES || cache->bytes >= MAX_BYTES) {
+	if (cache->count == MAX_ENTRIES || cache->bytes >= MAX_BYTES ||
+	    (cache->count == TRIAL_ENTRIES && cache->hits < TRIAL_ENTRIES / 16)) {
 		if (cache->hits < cache->count)
 			cache->resting = REST_FACTOR * cache->count;
 		start_again(cache, arena);

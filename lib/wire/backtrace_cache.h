@@ -45,6 +45,12 @@ struct backtrace_cache {
 	size_t resting;            /* how many backtraces are to be decoded without the cache */
 };
 
+/* Whether the next backtrace is to be decoded without the cache. Counts that backtrace. */
+static inline bool backtrace_cache_rests(struct backtrace_cache *cache)
+{
+	return cache->resting && cache->resting--;
+}
+
 /* Whether the cache can be used for the next backtraces of that decoder. */
 bool backtrace_cache_prepare(struct backtrace_cache *cache, const struct decoder *decoder,
                              struct arena *arena);

@@ -2,6 +2,7 @@
 #include "wire/decode.h"
 
 #include "base/error.h"
+#include "wire/backtrace_cache.h"
 #include "wire/decode_allocs.h"
 #include "wire/decode_simd.h"
 #include "wire/event_extras.h"
@@ -468,7 +469,8 @@ CODEC_HOT int decode_events(struct decoder *decoder, struct cursor *cursor, stru
 		bytes_left(&w) > MAX_BYTES_AT_ONCE ? start + MAX_BYTES_AT_ONCE : w.c.end;
 
 	while (event < events + capacity && w.c.at < stop) {
-		if (decoder->tags[*w.c.at].kind == MLPD_ALLOC && decoder->backtraces) {
+		if (decoder->tags[*w.c.at].kind == MLPD_ALLOC && decoder->backtraces &&
+		    !backtrace_cache_rests(decoder->backtraces)) {
 			*cursor = w.c;
 			event = decode_allocs(decoder, cursor, arena, event, events + capacity);
 			w.c = *cursor;
