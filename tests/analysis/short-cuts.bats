@@ -26,7 +26,6 @@ as_pipeline() {
 	mlpd-stack -q --of calls "$@" < <(cat t) | cmp - wanted
 }
 
-# bats test_tags=threads
 @test "the filter writes the same bytes for a real trace as for its JSON Lines" {
 	local name end
 	for name in v04-calls v11-alloc v13-calls v17-calls v17-calls-32bit v17-alloc; do

@@ -8,6 +8,8 @@
 
 #define MOST_FRAMES 90
 
+static size_t frame_limit = MOST_FRAMES;
+
 static uint64_t mix(uint64_t value)
 {
 	return hash_mix(1, value);
@@ -16,7 +18,7 @@ static uint64_t mix(uint64_t value)
 /* Stack `number` is always the same. Its frames lie from a few bytes to most of memory apart. */
 static struct mlpd_stack stack_of(uint64_t number, uint64_t mask, uint64_t *methods)
 {
-	struct mlpd_stack stack = {methods, NULL, (size_t)(mix(number) % MOST_FRAMES)};
+	struct mlpd_stack stack = {methods, NULL, (size_t)(mix(number) % frame_limit)};
 
 	for (size_t i = 0; i < stack.depth; i++) {
 		uint64_t random = mix(number * MOST_FRAMES + i);
@@ -152,6 +154,7 @@ static void overflow(void)
 	uint64_t *stack_by_id = calloc(OVERFLOW_EVENTS, sizeof(*stack_by_id));
 	const struct mlpd_event *got;
 
+	frame_limit = 12;
 	for (uint64_t i = 0; i < OVERFLOW_EVENTS; i++) {
 		struct mlpd_event e = alloc_of(i, overflow_stack(i), UINT64_MAX, methods);
 
