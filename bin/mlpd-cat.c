@@ -31,6 +31,7 @@ static const struct tool tool = {
 	"      --data-version N\n"
 	"                     convert to data version N, from 2 to 17; implies -f mlpd\n"
 	"      --resolve      add names beside ids, and the running values of counters\n"
+	"      --csharp       write those names, and the names in text, as C# has them\n"
 	"      --follow       keep reading a file that is still being written\n" SELECTION_HELP
 		OUTPUT_HELP "\n"
 	"Examples:\n"
@@ -39,6 +40,11 @@ static const struct tool tool = {
 	"  mlpd-cat app.mlpd | jq -c 'select(.type != \"alloc\")' | mlpd-cat -o less.mlpd\n"
 	"  mlpd-cat --data-version 17 old.mlpd | mprof-report -\n",
 	formats,
+};
+
+struct cat_options {
+	uint32_t version; /* 0 keeps each trace's own version */
+	bool follow, csharp;
 };
 
 static void copy_events(struct input *input, struct output *output, struct mlpd_writer *writer,
@@ -56,8 +62,10 @@ static void copy_events(struct input *input, struct output *output, struct mlpd_
 	}
 }
 
-static void print_with_names(struct input *input, struct output *output, bool text, bool follow)
+static void print_with_names(struct input *input, struct output *output,
+                             const struct cat_options *options)
 {
+	bool text = input->cli->format == TEXT, follow = options->follow;
 	struct out *out = output_stream(output);
 	struct resolver resolver;
 	struct steps steps;
@@ -67,6 +75,7 @@ static void print_with_names(struct input *input, struct output *output, bool te
 	size_t count;
 
 	input_check(input, resolver_open(&resolver, follow ? NULL : input->source, &error), &error);
+	resolver.csharp = options->csharp;
 
 	size_t width = event_text_thread_width(&resolver.index);
 	while (input_next(input, &events, &count)) {
@@ -115,10 +124,11 @@ static void print_losses(const struct input *input, uint32_t version,
 			input->name, version);
 }
 
-/* Without a writer, prints the events with names. Version 0 keeps each trace's own version. */
+/* Without a writer, prints the events with names. */
 static void cat(struct input *input, struct output *output, struct mlpd_writer *writer,
-                uint32_t version, bool follow)
+                const struct cat_options *options)
 {
+	uint32_t version = options->version;
 	struct event_source *selected = input->source;
 	struct event_source *convert = NULL;
 	struct convert_report report;
@@ -130,9 +140,9 @@ static void cat(struct input *input, struct output *output, struct mlpd_writer *
 		input->source = convert;
 	}
 	if (writer)
-		copy_events(input, output, writer, follow);
+		copy_events(input, output, writer, options->follow);
 	else
-		print_with_names(input, output, input->cli->format == TEXT, follow);
+		print_with_names(input, output, options);
 	if (convert)
 		print_losses(input, version, &report);
 	input->source = selected;
@@ -141,11 +151,12 @@ static void cat(struct input *input, struct output *output, struct mlpd_writer *
 
 int main(int argc, char **argv)
 {
-	bool resolve = false, follow = false;
+	bool resolve = false, follow = false, csharp = false;
 	const char *data_version = NULL;
 	const struct option options[] = {
 		{.name = "data-version", .text = &data_version},
 		{.name = "resolve", .flag = &resolve},
+		{.name = "csharp", .flag = &csharp},
 		{.name = "follow", .flag = &follow},
 		{0},
 	};
@@ -164,6 +175,10 @@ int main(int argc, char **argv)
 		cli_misuse(&cli, "--follow takes one file");
 	if (resolve && cli.format == MLPD)
 		cli_misuse(&cli, "--resolve adds to JSON Lines; MLPD has no place for its names");
+	if (csharp && !resolve && cli.format != TEXT)
+		cli_misuse(
+			&cli,
+			"--csharp changes the names of -f text and --resolve; a trace keeps its own");
 	output_open(&output, &cli, follow);
 	cli.copies_events = true;
 	cli.no_progress = output.is_terminal;
@@ -180,7 +195,7 @@ int main(int argc, char **argv)
 		           follow             ? INPUT_FOLLOW
 		           : named || version ? INPUT_REWINDABLE
 		                              : INPUT_ONCE);
-		cat(&input, &output, writer, version, follow);
+		cat(&input, &output, writer, &(struct cat_options){version, follow, csharp});
 		input_close(&input);
 	}
 	output_close(&output);

@@ -52,6 +52,7 @@ static const struct tool tool = {
 	"      --class CLASS  show only the rows of CLASS\n"
 	"  -n, --top N        show N rows, or all for 0; in text 20 by default\n"
 	"      --short-names  drop namespaces\n"
+	"      --csharp       write names as C# has them\n"
 	"      --reverse, --title TEXT\n"
 	"                     of a flame graph: put the objects first; its heading\n" THRESHOLDS_HELP
 	"      --from TIME, --to TIME\n"
@@ -202,7 +203,8 @@ int main(int argc, char **argv)
 		{.name = "diff", .is_path = true, .list = &r.bases},
 		{.name = "class", .list = &r.classes},
 		{.name = "top", .letter = 'n', .text = &r.top},
-		{.name = "short-names", .flag = &labels.short_names},
+		{.name = "short-names", .flag = &labels.options.short_names},
+		{.name = "csharp", .flag = &labels.options.csharp},
 		{.name = "reverse", .flag = &query.reverse},
 		{.name = "title", .text = &query.title},
 		{0},

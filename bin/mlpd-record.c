@@ -19,6 +19,8 @@ static const struct tool tool = {
 	"      --native[=MEAN]    every malloc and free, or one in about MEAN bytes\n"
 	"      --heapshot[=WHEN]  heap snapshots: major, exit, ondemand, 3gc or 500ms\n"
 	"      --coverage         how often each statement ran\n"
+	"      --lines            source lines in stacks, from the .mdb or .pdb files\n"
+	"      --no-inline        keep small methods from vanishing into their callers\n"
 	"      --agent OPTIONS    more options of mlpd-agent(7), such as maxframes=64\n"
 	"      --paused           do not record until SIGUSR1\n"
 	"      --delay TIME       do not record until TIME has passed\n"

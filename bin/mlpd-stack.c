@@ -6,6 +6,7 @@
 #include "formats/flame.h"
 #include "formats/folded.h"
 #include "formats/speedscope.h"
+#include "trace/advice.h"
 
 enum {
 	FOLDED,
@@ -39,7 +40,8 @@ static const struct tool tool = {
 	"      --wrappers     keep the runtime's wrapper frames\n"
 	"      --by-thread    make the thread the root frame\n"
 	"      --reverse      put leaves first\n"
-	"      --short-names  drop namespaces and signatures\n"
+	"      --short-names  drop namespaces and signatures\n" CSHARP_HELP NO_NATIVE_HELP
+	"      --lines        end each frame in its file and line\n"
 	"      --offsets      add code offsets to frames (samples of versions 6 to 12)\n"
 	"      --diff BASE    compare with the earlier trace BASE\n"
 	"      --normalize    scale BASE to the same total first\n"
@@ -105,10 +107,13 @@ int main(int argc, char **argv)
 		{.name = "of", .text = &weight, .choices = weight_choices},
 		{.name = "snapshot", .text = &snapshot},
 		{.name = "idle", .flag = &wanted.idle},
-		{.name = "wrappers", .flag = &wanted.wrappers},
+		{.name = "wrappers", .flag = &wanted.frames.wrappers},
 		{.name = "by-thread", .flag = &view.by_thread},
 		{.name = "reverse", .flag = &view.reverse},
-		{.name = "short-names", .flag = &wanted.short_names},
+		{.name = "short-names", .flag = &wanted.frames.short_names},
+		{.name = "csharp", .flag = &wanted.frames.csharp},
+		{.name = "no-native", .flag = &wanted.frames.no_native},
+		{.name = "lines", .flag = &wanted.frames.lines},
 		{.name = "offsets", .flag = &wanted.offsets},
 		{.name = "diff", .is_path = true, .list = &bases},
 		{.name = "normalize", .flag = &normalize},
@@ -125,6 +130,8 @@ int main(int argc, char **argv)
 	wanted.by_thread = view.by_thread || cli.format == HTML || cli.format == SPEEDSCOPE;
 	output_open(&output, &cli, false);
 	load_profile(&cli, &cli.files, &wanted, &profile);
+	if (wanted.frames.lines && !profile.remarks.has_lines)
+		cli_note(&cli, NO_LINES_NOTE);
 	if (bases.count)
 		compare(&cli, &bases, normalize, &view);
 	output_check(&output, writers[cli.format](&view, output_stream(&output), &error), &error);

@@ -24,6 +24,9 @@ static const struct tool tool = {
 	"      --idle         keep the samples of sleeping threads\n"
 	"      --wrappers     keep the runtime's wrapper frames\n"
 	"      --short-names  drop namespaces and signatures\n"
+	CSHARP_HELP
+	NO_NATIVE_HELP
+	"      --lines        end each frame of a sample in its file and line\n"
 	"      --all-counters show every counter of the runtime, not only the main ones\n"
 	SELECTION_HELP
 	OUTPUT_HELP
@@ -128,8 +131,11 @@ int main(int argc, char **argv)
 	const struct option options[] = {
 		{.name = "min-duration", .text = &shortest},
 		{.name = "idle", .flag = &timeline.options.idle},
-		{.name = "wrappers", .flag = &timeline.options.wrappers},
-		{.name = "short-names", .flag = &timeline.options.short_names},
+		{.name = "wrappers", .flag = &timeline.options.frames.wrappers},
+		{.name = "short-names", .flag = &timeline.options.frames.short_names},
+		{.name = "csharp", .flag = &timeline.options.frames.csharp},
+		{.name = "no-native", .flag = &timeline.options.frames.no_native},
+		{.name = "lines", .flag = &timeline.options.frames.lines},
 		{.name = "all-counters", .flag = &timeline.options.all_counters},
 		{0},
 	};

@@ -13,7 +13,8 @@ static const struct tool tool = {
 	"Stacks have a \"thread\" label, and those of allocations a \"class\" label too.\n"
 	"\n" WEIGHT_HELP "      --idle         keep the samples of sleeping threads\n"
 	"      --wrappers     keep the runtime's wrapper frames\n"
-	"      --short-names  drop namespaces and signatures\n" SELECTION_HELP OUTPUT_HELP "\n"
+	"      --short-names  drop namespaces and signatures\n" CSHARP_HELP NO_NATIVE_HELP
+		SELECTION_HELP OUTPUT_HELP "\n"
 	"Examples:\n"
 	"  mlpd-to-pprof -o app.pb.gz app.mlpd && go tool pprof -top app.pb.gz\n"
 	"  mlpd-to-pprof --of alloc-bytes --from 2s -o alloc.pb.gz app.mlpd\n",
@@ -22,14 +23,16 @@ static const struct tool tool = {
 
 int main(int argc, char **argv)
 {
-	struct profile_options wanted = {.by_thread = true};
+	struct profile_options wanted = {.by_thread = true, .frames.lines = true};
 	const char *weight = NULL, *snapshot = NULL;
 	const struct option options[] = {
 		{.name = "of", .text = &weight, .choices = weight_choices},
 		{.name = "snapshot", .text = &snapshot},
 		{.name = "idle", .flag = &wanted.idle},
-		{.name = "wrappers", .flag = &wanted.wrappers},
-		{.name = "short-names", .flag = &wanted.short_names},
+		{.name = "wrappers", .flag = &wanted.frames.wrappers},
+		{.name = "short-names", .flag = &wanted.frames.short_names},
+		{.name = "csharp", .flag = &wanted.frames.csharp},
+		{.name = "no-native", .flag = &wanted.frames.no_native},
 		{0},
 	};
 	struct mlpd_error error;

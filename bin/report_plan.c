@@ -171,8 +171,11 @@ void report_plan_read(struct report_plan *plan, struct cli *cli, const struct to
 		{.name = "top", .letter = 'n', .text = &arguments.top},
 		{.name = "method", .list = &arguments.methods},
 		{.name = "idle", .flag = &options->idle},
-		{.name = "wrappers", .flag = &options->wrappers},
-		{.name = "short-names", .flag = &options->short_names},
+		{.name = "wrappers", .flag = &options->frames.wrappers},
+		{.name = "short-names", .flag = &options->frames.short_names},
+		{.name = "csharp", .flag = &options->frames.csharp},
+		{.name = "no-native", .flag = &options->frames.no_native},
+		{.name = "lines", .flag = &options->frames.lines},
 		{.name = "diff", .is_path = true, .list = &plan->bases},
 		{0},
 	};

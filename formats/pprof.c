@@ -1,6 +1,7 @@
 /*
  * Writes pprof's profile.proto. Each node with a weight is a sample, and each label is a function
- * with one location. The samples come first, and the tables that they refer to follow.
+ * with one location; pprof merges the functions that differ only in their line. The samples come
+ * first, and the tables that they refer to follow.
  */
 #include "formats/pprof.h"
 
@@ -34,12 +35,17 @@ enum {
 	MAPPING_ID = 1,
 	MAPPING_FILENAME = 5,
 	MAPPING_HAS_FUNCTIONS = 7,
+	MAPPING_HAS_FILENAMES = 8,
+	MAPPING_HAS_LINE_NUMBERS = 9,
 	LOCATION_ID = 1,
 	LOCATION_MAPPING_ID = 2,
 	LOCATION_LINE = 4,
 	LINE_FUNCTION_ID = 1,
+	LINE_LINE = 2,
 	FUNCTION_ID = 1,
-	FUNCTION_NAME = 2
+	FUNCTION_NAME = 2,
+	FUNCTION_FILENAME = 4,
+	FUNCTION_START_LINE = 5
 };
 
 /* pprof's -hide also matches mapping names, so a mapping for classes lets users hide them all. */
@@ -210,24 +216,34 @@ static void put_mapping(struct pprof *p, enum mapping id, const char *name)
 	protobuf_number(&p->message, MAPPING_ID, id);
 	put_string(p, &p->message, MAPPING_FILENAME, name);
 	protobuf_number(&p->message, MAPPING_HAS_FUNCTIONS, true);
+	if (id == MAPPING_CODE && p->profile->remarks.has_lines) {
+		protobuf_number(&p->message, MAPPING_HAS_FILENAMES, true);
+		protobuf_number(&p->message, MAPPING_HAS_LINE_NUMBERS, true);
+	}
 	protobuf_nest(p->out, PROFILE_MAPPING, &p->message);
 }
 
 static void put_function(struct pprof *p, uint32_t label)
 {
-	const struct labels *labels = &p->profile->labels;
+	const struct frame *frame = labels_frame(&p->profile->labels, label);
 	uint32_t id = p->ids[label];
 
 	/* With a `system_name`, pprof would take Box<int> for C++ and cut it down to Box. */
 	protobuf_number(&p->message, FUNCTION_ID, id);
-	put_string(p, &p->message, FUNCTION_NAME, labels_text(labels, label));
+	put_string(p, &p->message, FUNCTION_NAME,
+	           frame->source.number ? frame->name : frame->text.text);
+	if (frame->source.number) {
+		put_string(p, &p->message, FUNCTION_FILENAME, frame->source.path);
+		protobuf_number(&p->message, FUNCTION_START_LINE, frame->source.first);
+	}
 	protobuf_nest(p->out, PROFILE_FUNCTION, &p->message);
 
 	protobuf_number(&p->message, LOCATION_ID, id);
 	protobuf_number(&p->message, LOCATION_MAPPING_ID,
-	                labels_frame(labels, label)->kind == FRAME_CLASS ? MAPPING_CLASSES
-	                                                                 : MAPPING_CODE);
+	                frame->kind == FRAME_CLASS ? MAPPING_CLASSES : MAPPING_CODE);
 	protobuf_number(&p->inner, LINE_FUNCTION_ID, id);
+	if (frame->source.number)
+		protobuf_number(&p->inner, LINE_LINE, frame->source.number);
 	protobuf_nest(&p->message, LOCATION_LINE, &p->inner);
 	protobuf_nest(p->out, PROFILE_LOCATION, &p->message);
 }

@@ -129,6 +129,15 @@ static bool write_threads(const struct view *view, const struct sorted_tree *tre
 	return true;
 }
 
+/* A frame for a whole method has the method's first line. */
+static void write_source(const struct source_line *source, struct json_writer *json)
+{
+	if (!source->path)
+		return;
+	json_put_string(json, "file", source->path);
+	json_put_number(json, "line", source->number ? source->number : source->first);
+}
+
 static void write_head(const struct view *view, const struct sorted_tree *tree,
                        struct json_writer *json)
 {
@@ -141,6 +150,7 @@ static void write_head(const struct view *view, const struct sorted_tree *tree,
 	vec_each(frame, &tree->frames) {
 		json_open_line(json, NULL, '{');
 		json_put_string(json, "name", (*frame)->text.text);
+		write_source(&(*frame)->source, json);
 		json_close(json);
 	}
 	json_close(json);

@@ -12,6 +12,7 @@
 #include "agent/gc_events.h"
 #include "agent/inprocess_writer.h"
 #include "agent/launch.h"
+#include "agent/lines.h"
 #include "agent/malloc_events.h"
 #include "agent/messages.h"
 #include "agent/metadata.h"
@@ -168,13 +169,15 @@ static void install(void)
 
 	agent.epoch = !agent.ring->paused;
 	agent.handle = mono_profiler_create(NULL);
-	agent.backtraces = s->max_frames && !all_calls;
+	agent.backtraces = s->max_frames && (!all_calls || s->lines);
 	atexit(on_exit_call);
 	mono_profiler_set_runtime_initialized_callback(agent.handle, on_initialized);
 	mono_profiler_set_runtime_shutdown_begin_callback(agent.handle, on_shutdown_begin);
 	mono_profiler_set_runtime_shutdown_end_callback(agent.handle, on_shutdown_end);
 	if (!methods_install())
 		return;
+	lines_install();
+	jit_install();
 	metadata_install();
 	calls_install();
 	allocs_install();

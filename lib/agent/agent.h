@@ -38,7 +38,7 @@ struct agent {
 	_Atomic uint32_t epoch; /* counts starts and stops: odd while recording */
 	_Atomic bool live;      /* false once the trace is closed, and in a forked child */
 	_Atomic bool running;   /* from Mono's start-up to its shutdown: stacks can be walked */
-	bool backtraces;        /* false if stacks follow from enter and leave, or are not wanted */
+	bool backtraces; /* false if enter and leave tell all about stacks, or none are wanted */
 	struct ring *ring;
 	struct settings settings;
 	struct dialect dialect;
@@ -72,6 +72,7 @@ bool agent_owns_thread(uint64_t id);
 /* Each sets the Mono callbacks of the file that it is named after, as the settings ask. */
 void calls_install(void);
 void exceptions_install(void);
+void jit_install(void);
 void runtime_events_install(void);
 
 #endif

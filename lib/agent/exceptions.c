@@ -6,6 +6,7 @@
  * clauses are wanted, the agent sets the callback only while an exception is in flight.
  */
 #include <dlfcn.h>
+#include <mono/metadata/object.h>
 
 #include "agent/methods.h"
 #include "unwind/backtrace.h"
@@ -79,6 +80,21 @@ static void on_clause(PROFILER, MonoMethod *method, uint32_t index, MonoExceptio
 		                                                   (uintptr_t)exception}});
 }
 
+/* A throw has only the exception's address, so an annotation of the same time gives the class. */
+static void put_throw(struct agent_thread *thread, struct mlpd_event *event, MonoClass *klass)
+{
+	struct annotation annotation = {.kind = ANNOTATION_THROWN,
+	                                .thrown = {event->thrown.object, (uintptr_t)klass}};
+	struct mlpd_event before = {0};
+	char room[ANNOTATION_BYTES];
+
+	annotation_format(&before, &annotation, room);
+	thread_put(thread, &before);
+	event->time_ns = before.time_ns;
+	event->thread = before.thread;
+	stream_put(&thread->events, event);
+}
+
 static void on_throw(PROFILER, MonoObject *exception)
 {
 	struct mlpd_event event = {.kind = MLPD_THROW, .thrown.object = (uintptr_t)exception};
@@ -87,7 +103,7 @@ static void on_throw(PROFILER, MonoObject *exception)
 	if (!thread)
 		return;
 	backtrace_capture(thread, &event, &event.thrown.stack);
-	thread_put(thread, &event);
+	put_throw(thread, &event, mono_object_get_class(exception));
 	if (!agent_records(RECORD_ALL_CLAUSES))
 		begin_flight();
 }

@@ -38,6 +38,7 @@ static const char help[] =
 	"  native[=MEAN]                   malloc and free; the agent must be in LD_PRELOAD\n"
 	"  heapshot[=ondemand|Ngc|Nms]     heap snapshots; also heapshot-on-shutdown\n"
 	"  coverage                        how often each statement ran\n"
+	"  lines, noinline                 source lines in stacks; no inlining of methods\n"
 	"  throw, exception, monitor, gc, gcalloc, gcmove, gcroot, gchandle, counter,\n"
 	"  finalization, jit, legacy       other events; noNAME turns one off\n"
 	"  nodefaults                      leave out throw and counter\n"

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "agent/lines.h"
 #include "agent/thread.h"
 #include "runtime/method_name.h"
 #include "sampler/walker.h"
@@ -133,14 +134,16 @@ uint32_t methods_new_id(void)
 
 /*
  * The name is written before any other thread can learn the id. If two threads race to give a
- * method an id, both ids get the method's name.
+ * method an id, both ids get the method's name. Lines are looked up if `compiled` is not NULL.
  */
-static uint32_t announce(MonoMethod *method, const void *code, size_t size)
+static uint32_t announce(MonoMethod *method, const void *code, size_t size, MonoJitInfo *compiled)
 {
 	uint32_t known = methods_find(method), id = known ? known : methods_new_id();
 	char *name = mono_method_full_name(method, true);
 
 	put_jit(id, code, size, name);
+	if (compiled)
+		lines_add(compiled, id, name);
 	mono_free(name);
 	if (!known)
 		set_id(method, id);
@@ -149,17 +152,24 @@ static uint32_t announce(MonoMethod *method, const void *code, size_t size)
 
 uint32_t methods_add(MonoMethod *method)
 {
-	return announce(method, NULL, 0);
+	return announce(method, NULL, 0, NULL);
 }
 
-uint32_t methods_add_code(MonoJitInfo *info)
+static uint32_t add_code(MonoJitInfo *info, bool with_lines)
 {
 	const void *code = mono_jit_info_get_code_start(info);
 	size_t size = (size_t)mono_jit_info_get_code_size(info);
-	uint32_t id = announce(mono_jit_info_get_method(info), code, size);
+	uint32_t id =
+		announce(mono_jit_info_get_method(info), code, size, with_lines ? info : NULL);
 
 	codemap_add((uintptr_t)code, size, id);
 	return id;
+}
+
+/* A stack walk may run under any of Mono's locks, so it must not look lines up. */
+uint32_t methods_add_code(MonoJitInfo *info)
+{
+	return add_code(info, false);
 }
 
 /*
@@ -178,9 +188,11 @@ static void on_jit_done(PROFILER, MonoMethod *method, MonoJitInfo *info)
 		methods_interpreted = true;
 	if (!known.id || known.id != methods_find(mono_jit_info_get_method(info)) ||
 	    known.start != (uintptr_t)code)
-		methods_add_code(info);
+		known.id = add_code(info, true);
 	if (method != mono_jit_info_get_method(info) && !methods_find(method))
-		announce(method, code, (size_t)mono_jit_info_get_code_size(info));
+		lines_share(
+			known.id, (uintptr_t)code,
+			announce(method, code, (size_t)mono_jit_info_get_code_size(info), NULL));
 }
 
 /* The new chunk hides whatever code was at its addresses before. */

@@ -82,3 +82,12 @@ void thread_put_name(struct mlpd_event *event)
 	if (thread)
 		put(thread, &thread->names, event);
 }
+
+void thread_annotate(const struct annotation *annotation)
+{
+	struct mlpd_event event = {0};
+	char room[ANNOTATION_BYTES];
+
+	annotation_format(&event, annotation, room);
+	thread_put_name(&event);
+}

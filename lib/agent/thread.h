@@ -5,6 +5,7 @@
 #include "agent/clock.h"
 #include "agent/poisson_sampler.h"
 #include "agent/stream.h"
+#include "runtime/annotations.h"
 #include "unwind/unwind.h"
 
 struct open_call {
@@ -27,6 +28,7 @@ struct agent_thread {
 	struct stream names;
 	struct unwinder unwinder, mixed; /* for managed stacks; for the stacks of native blocks */
 	frame_list backtrace;
+	uint32_t offsets[SETTINGS_MAX_FRAMES + 2]; /* of the frames in Mono's own walk */
 	struct open_call calls[MLPD_MAX_FRAMES];
 };
 
@@ -89,5 +91,8 @@ void thread_put(struct agent_thread *thread, struct mlpd_event *event);
  * too.
  */
 void thread_put_name(struct mlpd_event *event);
+
+/* Writes an annotation among the names. */
+void thread_annotate(const struct annotation *annotation);
 
 #endif

@@ -3,6 +3,7 @@
 #define BASE_HASH_H
 
 #include <stdint.h>
+#include <string.h>
 
 /*
  * Tables pass the address of their slots as the first seed, so that a file cannot choose ids that
@@ -14,6 +15,20 @@ static inline uint64_t hash_mix(uint64_t seed, uint64_t value)
 
 	hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93U;
 	return hash ^ hash >> 32;
+}
+
+static inline uint64_t hash_bytes(uint64_t seed, const char *bytes, size_t length)
+{
+	uint64_t hash = hash_mix(seed, length);
+	uint64_t word;
+
+	for (; length >= sizeof(word); bytes += sizeof(word), length -= sizeof(word)) {
+		memcpy(&word, bytes, sizeof(word));
+		hash = hash_mix(hash, word);
+	}
+	word = 0;
+	memcpy(&word, bytes, length);
+	return hash_mix(hash, word);
 }
 
 #endif

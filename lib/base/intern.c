@@ -6,20 +6,6 @@
 
 #include "base/hash.h"
 
-static uint64_t hash_bytes(uint64_t seed, const char *bytes, size_t length)
-{
-	uint64_t hash = hash_mix(seed, length);
-	uint64_t word;
-
-	for (; length >= sizeof(word); bytes += sizeof(word), length -= sizeof(word)) {
-		memcpy(&word, bytes, sizeof(word));
-		hash = hash_mix(hash, word);
-	}
-	word = 0;
-	memcpy(&word, bytes, length);
-	return hash_mix(hash, word);
-}
-
 int64_t intern_number(struct intern *intern, const void *bytes, size_t length)
 {
 	uint64_t key = hash_bytes((uintptr_t)intern, bytes, length);

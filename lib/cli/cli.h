@@ -71,6 +71,10 @@ void cli_start_command(struct cli *cli, const struct tool *tool, const struct op
 #define SELECTION_HELP \
 	"      --thread NAME, --from TIME, --to TIME, --stack METHOD, --not-stack METHOD\n" \
 	"                     read only a part of the trace, as mlpd-filter does\n"
+#define CSHARP_HELP "      --csharp       C# names, without the plumbing of tasks and awaiters\n"
+
+#define NO_NATIVE_HELP "      --no-native    count native code for its managed caller\n"
+
 #define OUTPUT_HELP \
 	"  -o, --output FILE  write to FILE; -z or .gz compresses\n" \
 	"  -j, --jobs N       work on N threads; by default on all cores\n" \

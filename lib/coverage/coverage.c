@@ -85,16 +85,6 @@ static void on_assembly_loading(PROFILER, MonoAssembly *assembly)
 		precompiled_refuse(image);
 }
 
-/*
- * Mono 5 counts an inlined method's statements in the caller's table, and overruns that table. A
- * method that asks for any call event is not inlined, and tail calls are the rarest call event.
- */
-static MonoProfilerCallInstrumentationFlags forbid_inlining(PROFILER, MonoMethod *method)
-{
-	(void)method;
-	return MONO_PROFILER_CALL_INSTRUMENTATION_TAIL_CALL;
-}
-
 static void on_domain_unloading(PROFILER, MonoDomain *domain)
 {
 	hits_retire(domain);
@@ -122,7 +112,6 @@ void coverage_install(void)
 	/* A handle has one callback for each event, and the agent uses some of these events too. */
 	MonoProfilerHandle handle = mono_profiler_create(NULL);
 	mono_profiler_set_coverage_filter_callback(handle, filter_method);
-	mono_profiler_set_call_instrumentation_filter_callback(handle, forbid_inlining);
 	mono_profiler_set_jit_done_callback(handle, on_jit_done);
 	mono_profiler_set_jit_chunk_created_callback(handle, on_chunk_created);
 	mono_profiler_set_assembly_loading_callback(handle, on_assembly_loading);

@@ -38,7 +38,8 @@ void filter_state_annotate(struct filter_state *state, const struct mlpd_event *
 
 	if (!kind_exists(&state->process->dialect, MLPD_SYMBOL))
 		return;
-	state->failed |= !annotation_write(&event, (struct annotation){kind, value}, &state->arena);
+	state->failed |= !annotation_write(
+		&event, (struct annotation){.kind = kind, .value = value}, &state->arena);
 	filter_state_keep(state, &event);
 }
 

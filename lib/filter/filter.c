@@ -199,13 +199,26 @@ static void on_gc_event(struct filter *filter, const struct mlpd_event *e)
 		filter_state_select(state, e);
 }
 
+/* An annotation that only describes other events goes where they go. */
+static bool keeps_annotation(struct filter_state *state, enum annotation_kind kind,
+                             const struct mlpd_event *e)
+{
+	if (kind == ANNOTATION_THROWN)
+		return state->types & KIND_BIT(MLPD_THROW) &&
+		       filter_state_in_window(state, e->time_ns) &&
+		       filter_state_keeps_thread(state, e->thread, e->time_ns);
+	if (kind == ANNOTATION_COMPILING)
+		return state->types & KIND_BIT(MLPD_SAMPLE);
+	return kind != ANNOTATION_AGAIN;
+}
+
 static void on_naming_event(struct filter *filter, const struct mlpd_event *e)
 {
 	struct filter_state *state = &filter->state;
 	uint64_t bit = KIND_BIT(e->kind);
 	struct annotation annotation = annotation_read(e);
 
-	if (annotation.kind == ANNOTATION_AGAIN)
+	if (!keeps_annotation(state, annotation.kind, e))
 		return;
 	if (annotation.kind || bit & (state->types | filter->naming_types))
 		filter_state_keep(state, e);

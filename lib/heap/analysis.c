@@ -156,7 +156,8 @@ int64_t heap_analysis_match(struct heap_analysis *analysis, const char *pattern,
 		if (!matches[i])
 			continue;
 
-		uint32_t label = labels_class_named(analysis->labels, candidates.names.items[i]);
+		uint32_t label = labels_class_named(analysis->labels, analysis->process,
+		                                    candidates.names.items[i]);
 		if (label == NO_LABEL || !map_set(set, label, 1))
 			count = -1;
 	}

@@ -34,7 +34,8 @@ static inline uint32_t method_node(struct aggregator *agg, uint32_t parent, uint
 	if (unlikely(agg->process && agg->process->methods.varies)) {
 		const char *name = process_name(agg->process, ROLE_METHOD, method, time_ns);
 
-		return label_node(agg, parent, labels_method(&agg->profile->labels, name, method));
+		return label_node(agg, parent,
+		                  labels_method(&agg->profile->labels, agg->process, name, method));
 	}
 	return parent ? calltree_child(&agg->profile->tree, parent, NODE_METHOD, method) : 0;
 }
@@ -144,7 +145,7 @@ static uint32_t follow_frames(struct aggregator *agg, uint32_t node,
 			node = label_node(
 				agg, node,
 				labels_method_offset(
-					&agg->profile->labels,
+					&agg->profile->labels, agg->process,
 					process_name(agg->process, ROLE_METHOD, method, time_ns),
 					method, backtrace->offsets[i].native));
 		else
@@ -213,7 +214,8 @@ static bool aggregate_sample(struct aggregator *agg, const struct mlpd_event *e)
 
 	uint32_t node = backtrace_node(agg, thread->root_node, e, &sample->stack);
 	if (location.kind != LOCATION_METHOD || location.id != code_map_innermost(&sample->stack))
-		node = label_node(agg, node, labels_location(&agg->profile->labels, &location));
+		node = label_node(agg, node,
+		                  labels_location(&agg->profile->labels, agg->process, &location));
 	else if (!sample->stack.depth)
 		node = remark_node(agg, thread->root_node, NO_STACK_LABEL);
 	return add(agg, node, 1, 0);

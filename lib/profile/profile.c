@@ -29,9 +29,8 @@ struct profile_job {
 int profile_init(struct profile *profile, const struct profile_options *options,
                  struct mlpd_error *error)
 {
-	*profile = (struct profile){.options = *options,
-	                            .weight = options->weight,
-	                            .labels.short_names = options->short_names};
+	*profile = (struct profile){
+		.options = *options, .weight = options->weight, .labels.options = options->frames};
 	return calltree_init(&profile->tree) ? 0 : error_memory(error);
 }
 
@@ -248,7 +247,8 @@ static uint32_t label_of(struct labels *labels, struct process *process, const s
 {
 	switch (node->kind) {
 	case NODE_METHOD:
-		return labels_method(labels, process_name(process, ROLE_METHOD, node->frame, 0),
+		return labels_method(labels, process,
+		                     process_name(process, ROLE_METHOD, node->frame, 0),
 		                     node->frame);
 	case NODE_CLASS:
 		return labels_class(labels, process, ROLE_CLASS, node->frame, 0);
@@ -266,12 +266,12 @@ static uint32_t file_node(struct profile *profile, const struct node *old, uint3
 	struct calltree *tree = &profile->tree;
 	enum frame_kind kind = labels_frame(&profile->labels, label)->kind;
 	const struct node *above = &tree->nodes.items[parent];
-	bool folded = kind == FRAME_WRAPPER && !profile->options.wrappers;
+	bool folded = labels_fold(&profile->labels, label);
 	/* Go by depth and not by label, since a thread may be called "runtime". */
 	bool outermost = (profile->options.by_thread ? above->parent : parent) == CALLTREE_ROOT;
 	uint32_t target = parent;
 
-	/* "[runtime]" stands in for wrappers with no caller, until a method comes. */
+	/* "[runtime]" stands in for hidden frames with no caller, until a method comes. */
 	if (folded && outermost)
 		target = calltree_child(tree, parent, NODE_LABEL, runtime);
 	else if (kind == FRAME_METHOD && !outermost && above->frame == runtime)
@@ -302,6 +302,7 @@ static int label_nodes(struct profile_job *job)
 
 		if (old.kind == NODE_PROCESS) {
 			process = job->index.processes.items[old.frame];
+			profile->remarks.has_lines |= process->lines.by_method.count != 0;
 			if (profile->weight && profile->weight->measure == MEASURE_SAMPLES)
 				each_ns = sampling_each_ns(&process->sampling);
 			continue;

@@ -10,7 +10,8 @@
 
 struct profile_options {
 	const struct weight *weight; /* NULL: the first weight that any of the traces has */
-	bool idle, wrappers, by_thread, short_names, offsets;
+	struct frame_options frames;
+	bool idle, by_thread, offsets;
 	size_t snapshot; /* for MEASURE_LIVE: its number in each process, or SNAPSHOTS_LAST */
 };
 
@@ -18,7 +19,7 @@ struct profile_options {
 struct profile_remarks {
 	uint64_t idle_samples; /* left out of the profile */
 	uint64_t open_waits;   /* lock waits still open at the end of the trace */
-	bool has_offsets;
+	bool has_offsets, has_lines;
 	bool mixed_threads;   /* calls of thread 0, as Mono 4.6 writes those of all threads */
 	bool broken_snapshot; /* a snapshot in the profile lacks its start or its end */
 	struct missing_data missing;

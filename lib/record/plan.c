@@ -25,7 +25,7 @@
 struct record_request {
 	const char *cpu, *wall, *event, *alloc, *native;
 	struct strvec calls, heapshots, agent;
-	bool coverage;
+	bool coverage, lines, no_inline;
 	const char *data_version, *delay, *duration, *pid;
 };
 
@@ -154,6 +154,10 @@ static void add_modes(struct out *args, struct cli *cli, const struct record_req
 		add_heapshot(args, cli, request->heapshots.items[i]);
 	if (request->coverage)
 		out_text(args, ",coverage");
+	if (request->lines)
+		out_text(args, ",lines");
+	if (request->no_inline)
+		out_text(args, ",noinline");
 	/* `zip` is for the further Mono processes, which write their own files. */
 	if (cli->gzip)
 		out_text(args, ",zip");
@@ -201,6 +205,9 @@ static void choose_version(struct record_plan *plan, struct cli *cli, uint32_t v
 	if (settings->recorded & RECORD_NATIVE && !dialect_has(&dialect, HAS_FINALIZERS))
 		cli_misuse(cli,
 		           "--native needs data version 13 or later, which has a place for frees");
+	if (settings->lines && !dialect_has(&dialect, HAS_SAMPLES))
+		cli_misuse(cli,
+		           "--lines needs data version 4 or later, which has a place for lines");
 	plan->lacks_samples = !dialect_has(&dialect, HAS_SAMPLES);
 	if (settings->sampler && !dialect_has(&dialect, HAS_SAMPLE_FRAMES))
 		cli_note(cli, "data version %u has no place for %s", version,
@@ -265,6 +272,8 @@ void record_plan_read(struct record_plan *plan, struct cli *cli, const struct to
 		{"heapshot", .list = &request.heapshots, .optional = is_when,
 	         .choices = choices_of_words(occasions)},
 		{"coverage", .flag = &request.coverage},
+		{"lines", .flag = &request.lines},
+		{"no-inline", .flag = &request.no_inline},
 		{"agent", .list = &request.agent},
 		{"data-version", .text = &request.data_version},
 		{"paused", .flag = &plan->paused},

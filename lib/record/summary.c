@@ -97,6 +97,8 @@ static void print_next(const struct record_file *file, const uint64_t *counters)
 			cli_note(file->cli, "next: %s%s %s", modes[i].next,
 			         i == COUNTER_SNAPSHOTS && counters[i] > 1 ? " --leaks" : "",
 			         out_string(&name));
+	cli_note(file->cli, "for a first look: mlpd-report --reports=summary %s",
+	         out_string(&name));
 	out_free(&name);
 }
 

@@ -30,7 +30,8 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 		tally_trace(&allocs->classes, report, label, e, allocated.bytes);
 	} else if (report->options->traces) {
 		struct allocated *sums = alloc_sites_find(
-			&allocs->sites, e, report->method_times.stack, report->options->max_frames);
+			&allocs->sites, e, report->method_times.stack,
+			tally_folds_traces(report) ? SIZE_MAX : report->options->max_frames);
 
 		if (report_check(report, sums))
 			*sums = (struct allocated){sums->objects + allocated.objects,

@@ -31,7 +31,7 @@ static void on_throw(struct exceptions *x, struct report *report, const struct m
 {
 	tally_add(&x->sites, report, report_site(report, e), 1, 0);
 	tally_trace(&x->sites, report, 0, e, 1);
-	if (!x->thrown.is_knowable)
+	if (!x->thrown.kinds)
 		x->unknown++;
 	else if (!report->failed)
 		report_check(report,
@@ -47,7 +47,7 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 		tally_add(&x->clauses, report, e->clause.kind, 1, 0);
 	else if (e->kind == MLPD_THROW)
 		on_throw(x, report, e);
-	else if (x->thrown.is_knowable && !report->failed)
+	else if (KIND_BIT(e->kind) & x->thrown.kinds && !report->failed)
 		report_check(report,
 		             thrown_classes_add_objects(&x->thrown, e, &report->error) == 0);
 }
@@ -127,8 +127,7 @@ const struct section section_exception = {
 	.events = "throws",
 	.recording = TO_RECORD_THROWS,
 	.size = sizeof(struct exceptions),
-	.kinds = KIND_RANGE(MLPD_THROW, MLPD_CLAUSE) | KIND_BIT(MLPD_ALLOC) |
-                 KIND_BIT(MLPD_GC_MOVES),
+	.kinds = KIND_RANGE(MLPD_THROW, MLPD_CLAUSE) | THROWN_CLASS_KINDS,
 	.needs_stacks = true,
 	.previews = KIND_BIT(MLPD_THROW),
 	.preview = preview,

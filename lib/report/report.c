@@ -26,10 +26,9 @@ struct report_job {
 
 bool report_init(struct report *report, const struct report_options *options)
 {
-	*report =
-		(struct report){.options = options,
-	                        .lists = json_object(),
-	                        .labels = {.short_names = options->short_names, .printable = true}};
+	*report = (struct report){.options = options,
+	                          .lists = json_object(),
+	                          .labels = {.options = options->frames, .printable = true}};
 	if (labels_add(&report->labels, FRAME_REMARK, "") == NO_LABEL ||
 	    !vec_reserve(&report->parts, options->sections.count))
 		return false;
@@ -118,7 +117,8 @@ static void list_classes(struct report *report)
 	report_check(report,
 	             process_list_names(report->process, &report->process->classes, &classes));
 	vec_each(name, &classes.names) {
-		uint32_t label = report_label(report, labels_class_named(&report->labels, *name));
+		uint32_t label = report_label(
+			report, labels_class_named(&report->labels, report->process, *name));
 
 		report_check(report, vec_push(&report->classes, label));
 	}
@@ -143,6 +143,7 @@ static void finish_process(struct report_job *job)
 	}
 	if (report->options->list_classes)
 		list_classes(report);
+	report->has_lines |= report->process->lines.by_method.count != 0;
 	report->processes++;
 	job->finished++;
 }

@@ -18,7 +18,8 @@ struct section;
 
 struct report_options {
 	VEC(const struct section *) sections; /* without repeats, in output order */
-	bool traces, verbose, idle, wrappers, short_names;
+	struct frame_options frames;
+	bool traces, verbose, idle;
 	bool counters_by_category;
 	bool list_classes; /* fill in report->classes */
 	uint64_t max_frames;
@@ -51,7 +52,9 @@ struct report {
 	uint64_t kinds;        /* the kinds of event that occur */
 	struct out complaint;  /* about a pattern of `methods` that has matched nothing */
 	struct missing_data missing;
-	bool names_known; /* false in the first pass */
+	bool is_led_by_unnamed; /* the hottest functions are parts of Mono that have no symbols */
+	bool has_lines;         /* some process has source lines */
+	bool names_known;       /* false in the first pass */
 	/* The process that the sections have begun and not ended, or NULL. */
 	struct process *process;
 	struct filter_state selected;

@@ -1,12 +1,14 @@
 /* The sample section: hits by address as mprof-report gives them, and shares by stack. */
+#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "base/units.h"
 #include "report/tally.h"
 #include "runtime/method_name.h"
 
-#define UNRESOLVED_LABEL "[unresolved]"
 #define USUAL_SHARES 30
+#define LEADERS 10
+#define LEADING_UNNAMED 3
 
 struct share {
 	uint32_t label;
@@ -24,11 +26,6 @@ struct samples {
 	TABLE(struct share) shares; /* by label */
 };
 
-static bool is_hidden(const struct report *report, uint32_t label)
-{
-	return report_kind(report, label) == FRAME_WRAPPER && !report->options->wrappers;
-}
-
 /* A method counts once for a sample, however often the method is on the stack. */
 static void add_share(struct samples *samples, struct report *report, uint32_t label, uint64_t self)
 {
@@ -42,12 +39,25 @@ static void add_share(struct samples *samples, struct report *report, uint32_t l
 	share->self += self;
 }
 
-/* As in a flame graph, a hidden wrapper's share goes to its caller. */
+/* As in a flame graph, the share of a hidden frame goes to its caller. */
+static uint32_t find_self(struct report *report, const struct mlpd_event *e, uint32_t hit)
+{
+	uint32_t label = hit;
+
+	for (size_t i = e->sample.stack.depth; i-- && labels_fold(&report->labels, label);)
+		label = report_method(report, e->sample.stack.methods[i], e->time_ns);
+	if (!labels_fold(&report->labels, label))
+		return label;
+	return report->options->frames.no_native
+	               ? report_label(report,
+	                              labels_add(&report->labels, FRAME_REMARK, RUNTIME_LABEL))
+	               : hit;
+}
+
 static void add_shares(struct samples *samples, struct report *report, const struct mlpd_event *e,
-                       uint32_t hit)
+                       uint32_t self)
 {
 	const struct sampling *sampling = &report->process->sampling;
-	uint32_t self = hit;
 
 	samples->counted++;
 	samples->counted_ns += sampling_each_ns(sampling);
@@ -57,10 +67,8 @@ static void add_shares(struct samples *samples, struct report *report, const str
 	for (size_t i = 0; i < e->sample.stack.depth; i++) {
 		uint32_t label = report_method(report, e->sample.stack.methods[i], e->time_ns);
 
-		if (is_hidden(report, label))
-			continue;
-		add_share(samples, report, label, 0);
-		self = is_hidden(report, hit) ? label : hit;
+		if (!labels_fold(&report->labels, label))
+			add_share(samples, report, label, 0);
 	}
 	add_share(samples, report, self, 1);
 }
@@ -75,7 +83,7 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 	bool idle = idle_at(report->process, &location);
 	uint32_t label = report_label(
 		report, unresolved ? labels_add(&report->labels, FRAME_REMARK, UNRESOLVED_LABEL)
-				   : labels_location(&report->labels, &location));
+				   : labels_location(&report->labels, report->process, &location));
 
 	samples->kind = e->sample.kind;
 	samples->total++;
@@ -90,10 +98,14 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 	samples->idle += idle;
 	if (!idle)
 		missing_data_add_sample(&report->missing, report->process, e);
-	if (!unresolved)
+
+	uint32_t self = find_self(report, e, label);
+	if (report->options->frames.no_native && report_kind(report, label) != FRAME_WRAPPER)
+		tally_add(&samples->hits, report, self, 1, 0);
+	else if (!unresolved)
 		tally_add(&samples->hits, report, label, 1, 0);
 	if (!idle || report->options->idle)
-		add_shares(samples, report, e, label);
+		add_shares(samples, report, e, self);
 }
 
 static const char *kind_name(uint32_t kind)
@@ -109,10 +121,37 @@ static const char *kind_name(uint32_t kind)
 	return kind < COUNT_OF(names) ? names[kind] : "unknown";
 }
 
+/* The symbolizer names a function that has no symbol by its file and offset: "mono+0x1c". */
+static bool is_unnamed_runtime(const struct frame *frame)
+{
+	return frame->kind == FRAME_NATIVE && fnmatch("*mono*+0x*", frame->name, 0) == 0;
+}
+
+/* Whether unnamed parts of Mono have the most self samples, or several of the first places. */
+static bool is_led_by_unnamed(const struct samples *samples, const struct report *report)
+{
+	const struct share *leaders[LEADERS + 1] = {0};
+	size_t unnamed = 0;
+
+	vec_each(row, &samples->shares) {
+		size_t place = LEADERS;
+
+		for (; place && (!leaders[place - 1] || leaders[place - 1]->self < row->self);
+		     place--)
+			leaders[place] = leaders[place - 1];
+		leaders[place] = row;
+	}
+	for (size_t i = 0; i < LEADERS && leaders[i] && leaders[i]->self; i++)
+		if (is_unnamed_runtime(labels_frame(&report->labels, leaders[i]->label)))
+			unnamed += i ? 1 : LEADING_UNNAMED;
+	return unnamed >= LEADING_UNNAMED;
+}
+
 static void describe(void *state, struct report *report, json_t *figures)
 {
 	struct samples *samples = state;
 
+	report->is_led_by_unnamed = is_led_by_unnamed(samples, report);
 	doc_text(figures, "kind", kind_name(samples->kind));
 	doc_number(figures, "total", samples->total);
 	doc_number(figures, "managed", samples->managed);

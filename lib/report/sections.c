@@ -49,7 +49,8 @@ uint32_t report_look_up(struct report *report, uint64_t method, uint64_t time_ns
                         struct method_label *recent)
 {
 	const char *name = process_name(report->process, ROLE_METHOD, method, time_ns);
-	uint32_t label = report_label(report, labels_method(&report->labels, name, method));
+	uint32_t label =
+		report_label(report, labels_method(&report->labels, report->process, name, method));
 
 	if (!report->process->methods.varies)
 		*recent = (struct method_label){method, label};
@@ -61,7 +62,7 @@ uint32_t report_class(struct report *report, struct class_id klass, uint64_t tim
 	const char *name = process_name(report->process, klass.role, klass.id, time_ns);
 
 	/* labels_method caches its labels, and formats a class name the same way. */
-	return report_label(report, name ? labels_method(&report->labels, name, klass.id)
+	return report_label(report, name ? labels_method(&report->labels, report->process, name, 0)
 	                                 : labels_class(&report->labels, report->process,
 	                                                klass.role, klass.id, time_ns));
 }
@@ -71,7 +72,8 @@ uint32_t report_site(struct report *report, const struct mlpd_event *event)
 	struct stack_view view = site_stack(report->method_times.stack, event);
 	struct call_frame site;
 
-	if (site_find(report->process, &view, &site))
+	if (site_find(report->process, &view,
+	              site_rule_of(report->process, &report->labels.options, event), &site))
 		return report_method(report, site.method, site.time_ns);
 	return report_label(report, labels_add(&report->labels, FRAME_REMARK,
 	                                       view.depth ? RUNTIME_LABEL : NO_STACK_LABEL));

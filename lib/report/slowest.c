@@ -98,7 +98,7 @@ static void on_return(void *state, struct report *report, const struct call_fram
 		process_name(report->process, ROLE_METHOD, frame->method, frame->time_ns);
 	if (report->methods.given[TARGET_METHOD]
 	            ? name_matches_get(&report->methods, TARGET_METHOD, name)
-	            : report_kind(report, label) != FRAME_WRAPPER || report->options->wrappers)
+	            : !labels_fold(&report->labels, label))
 		offer(slowest, report, CALLS,
 		      (struct interval){frame->time_ns, stack->last_ns, frame->time_ns},
 		      stack->thread, label, false);

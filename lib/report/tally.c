@@ -53,11 +53,15 @@ uint32_t tally_find_trace(struct tally *tally, struct report *report, uint64_t k
 		return 0;
 
 	uint32_t node = calltree_child(tree, CALLTREE_ROOT, NODE_CLASS, key);
-	for (size_t i = 0; node && i < view.depth && i < report->options->max_frames; i++) {
+	for (size_t i = 0, left = report->options->max_frames; node && i < view.depth && left;
+	     i++) {
 		struct call_frame frame = stack_view_frame(&view, i);
+		uint32_t label = report_method(report, frame.method, frame.time_ns);
 
-		node = calltree_child(tree, node, NODE_LABEL,
-		                      report_method(report, frame.method, frame.time_ns));
+		if (tally_folds_traces(report) && labels_fold(&report->labels, label))
+			continue;
+		node = calltree_child(tree, node, NODE_LABEL, label);
+		left--;
 	}
 	report_check(report, node);
 	return node;

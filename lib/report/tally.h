@@ -49,6 +49,12 @@ struct row tally_total(const struct tally *tally);
 /* Sorts the rows by key. No row can be looked up afterwards. */
 void tally_sort(struct tally *tally);
 
+/* As in mprof-report, traces show wrappers too, unless the names are those of C#. */
+static inline bool tally_folds_traces(const struct report *report)
+{
+	return report->options->frames.csharp;
+}
+
 /* With --traces, adds the weight to the key's trace for the event's innermost frames. */
 void tally_trace(struct tally *tally, struct report *report, uint64_t key,
                  const struct mlpd_event *event, uint64_t weight);

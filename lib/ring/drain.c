@@ -200,7 +200,8 @@ static void put_dropped_count(struct drain *drain)
 		return;
 	arena_reset(&drain->arena);
 	annotation_write(&annotation,
-	                 (struct annotation){ANNOTATION_DROPPED, dropped - drain->dropped_written},
+	                 (struct annotation){.kind = ANNOTATION_DROPPED,
+	                                     .value = dropped - drain->dropped_written},
 	                 &drain->arena);
 	put_event(&annotation, drain);
 	drain->dropped_written = dropped;

@@ -1,47 +1,88 @@
 /* The one table, reader and writer of annotations. */
 #include "runtime/annotations.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/compiler.h"
+#include "base/digits.h"
 
-/* A hexadecimal value follows each prefix that ends in "=". */
-static const char *const prefixes[] = {
-	[ANNOTATION_FROM] = "mlpd:from=",  [ANNOTATION_TO] = "mlpd:to=",
-	[ANNOTATION_IDLE] = "mlpd:idle=",  [ANNOTATION_DROPPED] = "mlpd:dropped=",
-	[ANNOTATION_PEAK] = "mlpd:peak=",  [ANNOTATION_WITHOUT] = "mlpd:without=",
-	[ANNOTATION_AGAIN] = "mlpd:again",
+#define PREFIX "mlpd:"
+
+/* After the name come hexadecimal numbers with commas between them, then a space and the text. */
+static const struct syntax {
+	const char *name;
+	size_t numbers;
+	bool has_text;
+} syntaxes[] = {
+	[ANNOTATION_FROM] = {"from=", 1, false},
+	[ANNOTATION_TO] = {"to=", 1, false},
+	[ANNOTATION_IDLE] = {"idle=", 1, false},
+	[ANNOTATION_DROPPED] = {"dropped=", 1, false},
+	[ANNOTATION_PEAK] = {"peak=", 1, false},
+	[ANNOTATION_WITHOUT] = {"without=", 1, false},
+	[ANNOTATION_AGAIN] = {"again", 0, false},
+	[ANNOTATION_LINE] = {"line=", 4, true},
+	[ANNOTATION_SOURCE] = {"source=", 0, true},
+	[ANNOTATION_SYMBOLS] = {"symbols=", 1, true},
+	[ANNOTATION_COMPILING] = {"compiling=", 2, false},
+	[ANNOTATION_THROWN] = {"thrown=", 2, false},
 };
 
-_Static_assert(COUNT_OF(prefixes) == ANNOTATION_KINDS, "each annotation has a prefix");
+_Static_assert(COUNT_OF(syntaxes) == ANNOTATION_KINDS, "each annotation has a syntax");
+
+/* A number that is missing reads as 0, and a text that is missing as "". */
+static struct annotation read_values(enum annotation_kind kind, const char *rest)
+{
+	struct annotation annotation = {.kind = kind, .numbers = {0}};
+
+	for (size_t i = 0; i < syntaxes[kind].numbers; i++) {
+		char *end;
+
+		annotation.numbers[i] = strtoull(rest, &end, 16);
+		rest = *end == ',' || *end == ' ' ? end + 1 : end;
+	}
+	annotation.text = rest;
+	return annotation;
+}
 
 struct annotation annotation_read(const struct mlpd_event *event)
 {
-	if (event->kind != MLPD_SYMBOL || event->symbol.address)
-		return (struct annotation){ANNOTATION_NONE, 0};
-	for (enum annotation_kind kind = ANNOTATION_FROM; kind < COUNT_OF(prefixes); kind++) {
-		size_t length = strlen(prefixes[kind]);
+	if (event->kind != MLPD_SYMBOL || event->symbol.address ||
+	    strncmp(event->symbol.name, PREFIX, strlen(PREFIX)) != 0)
+		return (struct annotation){.kind = ANNOTATION_NONE};
 
-		if (strncmp(event->symbol.name, prefixes[kind], length) == 0)
-			return (struct annotation){kind,
-			                           strtoull(event->symbol.name + length, NULL, 16)};
+	const char *name = event->symbol.name + strlen(PREFIX);
+	for (enum annotation_kind kind = ANNOTATION_FROM; kind < ANNOTATION_KINDS; kind++) {
+		size_t length = strlen(syntaxes[kind].name);
+
+		if (strncmp(name, syntaxes[kind].name, length) == 0)
+			return read_values(kind, name + length);
 	}
-	return (struct annotation){ANNOTATION_NONE, 0};
+	return (struct annotation){.kind = ANNOTATION_NONE};
+}
+
+void annotation_format(struct mlpd_event *event, const struct annotation *annotation,
+                       char room[static ANNOTATION_BYTES])
+{
+	const struct syntax *syntax = &syntaxes[annotation->kind];
+	char *end = stpcpy(stpcpy(room, PREFIX), syntax->name);
+
+	for (size_t i = 0; i < syntax->numbers; i++)
+		end = digits_hex(stpcpy(end, i ? "," : ""), annotation->numbers[i]);
+	if (syntax->has_text)
+		end = mempcpy(stpcpy(end, syntax->numbers ? " " : ""), annotation->text,
+		              strnlen(annotation->text, ANNOTATION_MAX_TEXT));
+	*end = '\0';
+	event->kind = MLPD_SYMBOL;
+	event->symbol = (struct mlpd_symbol){.name = room};
 }
 
 bool annotation_write(struct mlpd_event *event, struct annotation annotation, struct arena *arena)
 {
-	const char *name = prefixes[annotation.kind];
-	char text[40];
+	char room[ANNOTATION_BYTES];
 
-	if (strchr(name, '=')) {
-		snprintf(text, sizeof(text), "%s0x%" PRIx64, name, annotation.value);
-		name = arena_copy(arena, text, strlen(text));
-	}
-	event->kind = MLPD_SYMBOL;
-	event->symbol = (struct mlpd_symbol){.name = name};
-	return name;
+	annotation_format(event, &annotation, room);
+	event->symbol.name = arena_copy(arena, room, strlen(room));
+	return event->symbol.name;
 }

@@ -16,28 +16,61 @@
 /* A free of this address stands for allocations of the thread that the trace leaves out. */
 #define NATIVE_UNSEEN 0
 
+#define ANNOTATION_MAX_NUMBERS 4
+#define ANNOTATION_MAX_TEXT 1023
+
+/* The size of the longest annotation, with its NUL. */
+#define ANNOTATION_BYTES (ANNOTATION_MAX_TEXT + 128)
+
 /* Each is stored as a symbol at address 0. A new kind needs a row in annotations.c. */
 enum annotation_kind {
 	ANNOTATION_NONE,
-	ANNOTATION_FROM,    /* events before this time are there only as names */
-	ANNOTATION_TO,      /* events from this time on are there only as names */
-	ANNOTATION_IDLE,    /* samples at this address are of threads that wait */
-	ANNOTATION_DROPPED, /* the agent had no room for this many more events */
-	ANNOTATION_PEAK,    /* the whole native heap was at its highest at this time */
-	ANNOTATION_WITHOUT, /* a filter has dropped these kinds of event, as KIND_BITs */
-	ANNOTATION_AGAIN,   /* the thread's open frames are context, not new calls */
+	ANNOTATION_FROM,      /* events before this time are there only as names */
+	ANNOTATION_TO,        /* events from this time on are there only as names */
+	ANNOTATION_IDLE,      /* samples at this address are of threads that wait */
+	ANNOTATION_DROPPED,   /* the agent had no room for this many more events */
+	ANNOTATION_PEAK,      /* the whole native heap was at its highest at this time */
+	ANNOTATION_WITHOUT,   /* a filter has dropped these kinds of event, as KIND_BITs */
+	ANNOTATION_AGAIN,     /* the thread's open frames are context, not new calls */
+	ANNOTATION_LINE,      /* `line`; the text is the path of the source file */
+	ANNOTATION_SOURCE,    /* the text is a checksum, a space and the path of a source file */
+	ANNOTATION_SYMBOLS,   /* 1 if the assembly that the text names has lines, else 0 */
+	ANNOTATION_COMPILING, /* `span`: the JIT compiler ran on the event's thread */
+	ANNOTATION_THROWN,    /* `thrown`: the class of the exception that the thread throws next */
 	ANNOTATION_KINDS
 };
 
 struct annotation {
 	enum annotation_kind kind;
-	uint64_t value;
+	union {
+		uint64_t value;
+		struct {
+			uint64_t method; /* an id that stands for one line of a method */
+			uint64_t number;
+			uint64_t first, last; /* the method's lines in that file */
+		} line;
+		struct {
+			uint64_t from_ns, to_ns;
+		} span;
+		struct {
+			uint64_t object, klass;
+		} thrown;
+		uint64_t numbers[ANNOTATION_MAX_NUMBERS];
+	};
+	const char *text;
 };
 
-/* The kind is ANNOTATION_NONE for an event that is no annotation. */
+/* The kind is ANNOTATION_NONE for an event that is no annotation. The text is the event's own. */
 struct annotation annotation_read(const struct mlpd_event *event);
 
-/* Makes the event an annotation, and keeps its time and thread. False when memory runs out. */
+/*
+ * Makes the event an annotation that is stored in `room`, and keeps the event's time and thread.
+ * The text is cut at ANNOTATION_MAX_TEXT bytes. Safe in a signal handler.
+ */
+void annotation_format(struct mlpd_event *event, const struct annotation *annotation,
+                       char room[static ANNOTATION_BYTES]);
+
+/* As annotation_format, with room from the arena. False when memory runs out. */
 bool annotation_write(struct mlpd_event *event, struct annotation annotation, struct arena *arena);
 
 #endif

@@ -2,17 +2,22 @@
 #include "runtime/name_match.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <fnmatch.h>
 
+#include "runtime/csharp_name.h"
 #include "runtime/method_name.h"
 
 #define NEAREST 5
 #define COMPARED_BYTES 96
+#define MAX_LEADING_NAMES 24
 
 enum tier {
 	EXACT,
 	SHORTER,
-	GLOB
+	GLOB,
+	CSHARP,
+	CSHARP_GLOB
 };
 
 /* Writes every form of a name, each with its NUL, and returns the first form. */
@@ -63,17 +68,74 @@ static bool matches_in_tier(enum tier tier, const char *pattern, const char *nam
 	return false;
 }
 
+/* Writes a name's C# forms, each with its NUL. The last has a dot in place of Mono's colon. */
+static void format_csharp_forms(const char *name, const struct csharp_iterators *iterators,
+                                struct out *forms)
+{
+	struct method_parts parts = method_split(name);
+
+	forms->length = 0;
+	for (enum csharp_form form = CSHARP_FULL; form <= CSHARP_PATH; form++) {
+		csharp_name(name, form, iterators, forms);
+		out_char(forms, '\0');
+	}
+	if (*parts.member)
+		out_format(forms, "%.*s.%.*s%c", (int)(parts.member - 1 - parts.space), parts.space,
+		           (int)(parts.signature - parts.member), parts.member, '\0');
+}
+
+/* A C# name may lack any number of its leading namespaces and classes. */
+static bool matches_csharp_form(enum tier tier, const char *pattern, const char *form)
+{
+	for (size_t dots = 0; dots < MAX_LEADING_NAMES; dots++) {
+		if ((tier == CSHARP_GLOB ? fnmatch(pattern, form, 0) : strcmp(pattern, form)) == 0)
+			return true;
+		form += strcspn(form, ".<( ");
+		if (*form++ != '.')
+			break;
+	}
+	return false;
+}
+
+static bool matches_as_csharp(enum tier tier, const char *pattern, const char *name,
+                              const struct csharp_iterators *iterators, struct out *forms)
+{
+	format_csharp_forms(name, iterators, forms);
+	for (size_t at = 0; !forms->errnum && at < forms->length;
+	     at += strlen(forms->data + at) + 1)
+		if (matches_csharp_form(tier, pattern, forms->data + at))
+			return true;
+	return false;
+}
+
+/* No C# name has a colon. */
+static enum tier last_tier(const struct candidates *candidates, const char *pattern)
+{
+	if (!candidates->qualified || strchr(pattern, ':'))
+		return GLOB;
+	return strpbrk(pattern, "*?") ? CSHARP_GLOB : CSHARP;
+}
+
 int64_t match_names(const struct candidates *candidates, const char *pattern, bool *matches)
 {
 	struct out forms = {0}, glob = {0};
+	struct csharp_iterators iterators = {0};
+	const char *escaped = escape(pattern, &glob);
 	int64_t count = 0;
 
-	for (enum tier tier = EXACT; tier <= GLOB && !count; tier++) {
-		const char *wanted = tier == GLOB ? escape(pattern, &glob) : pattern;
+	for (enum tier tier = EXACT; tier <= last_tier(candidates, pattern) && !count; tier++) {
+		const char *wanted = tier == GLOB || tier == CSHARP_GLOB ? escaped : pattern;
 
+		for (size_t i = 0; tier == CSHARP && i < candidates->names.count; i++)
+			if (!csharp_iterators_learn(&iterators, candidates->names.items[i]))
+				forms.errnum = ENOMEM;
 		for (size_t i = 0; i < candidates->names.count; i++) {
-			matches[i] = matches_in_tier(tier, wanted, candidates->names.items[i],
-			                             candidates->qualified, &forms);
+			const char *name = candidates->names.items[i];
+
+			matches[i] = tier < CSHARP ? matches_in_tier(tier, wanted, name,
+			                                             candidates->qualified, &forms)
+			                           : matches_as_csharp(tier, wanted, name,
+			                                               &iterators, &forms);
 			if (matches[i])
 				count++;
 		}
@@ -82,6 +144,7 @@ int64_t match_names(const struct candidates *candidates, const char *pattern, bo
 		count = -1;
 	out_free(&forms);
 	out_free(&glob);
+	map_free(&iterators.by_hash);
 	return count;
 }
 

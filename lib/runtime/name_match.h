@@ -15,10 +15,10 @@ struct candidates {
 };
 
 /*
- * Sets `matches[i]` for the names that match, by the first of three rules that matches any name:
+ * Sets `matches[i]` for the names that match, by the first of these rules that matches any name:
  * the name equals the pattern; the name without namespace, class or signature equals the pattern;
- * any of these forms matches the pattern as a glob of * and ?. Returns the number of matches, or -1
- * when memory runs out.
+ * any of these forms matches the pattern as a glob of * and ?; a C# form of the name equals the
+ * pattern, or matches it as a glob. Returns the number of matches, or -1 when memory runs out.
  */
 int64_t match_names(const struct candidates *candidates, const char *pattern, bool *matches);
 

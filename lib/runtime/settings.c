@@ -201,6 +201,8 @@ static bool *find_flag(struct settings *s, const char *name)
 		{"paused", &s->paused},
 		{"timers", &s->timers},
 		{"offsets", &s->offsets},
+		{"lines", &s->lines},
+		{"noinline", &s->no_inline},
 		{"check", &s->check},
 		{"help", &s->help},
 		{"heapshot-on-shutdown", &s->snapshot_at_exit},

@@ -24,6 +24,11 @@
  */
 #define SETTINGS_COVERAGE_VERSION 15
 
+/* The names of the assemblies go between these two. */
+#define NO_SYMBOLS_START "no source lines for "
+#define TO_GET_SYMBOLS \
+	"compile with -debug or -debug:portable, and keep the .mdb or .pdb file beside the assembly"
+
 enum recorded {
 	RECORD_EXCEPTIONS = 1 << 0, /* throws, and the clauses that they run */
 	RECORD_MONITORS = 1 << 1,
@@ -69,6 +74,7 @@ struct settings {
 	bool snapshot_at_exit;
 	const char *output, *control;
 	bool zip, paused, timers, offsets, check, help;
+	bool lines, no_inline;
 	int64_t shared; /* the id of mlpd-record's ring, or -1 */
 	char *text;     /* the storage that the strings point into */
 };

@@ -104,6 +104,8 @@ void sampled_write(struct sampled_thread *thread, const struct mlpd_sample *samp
 	uint64_t spacing_ns = agent.settings.sampler == SAMPLER_WALL ? sampled_period_ns() : 0;
 	uint64_t began_ns = 0;
 
+	/* The walk may have written the names of lines, and a stream's time cannot go back. */
+	thread->last_ns = MAX(thread->last_ns, thread->stream.encoder.time_ns);
 	for (uint64_t left = count; left; left--) {
 		if (left % SAMPLES_PER_CHECK == 0 && has_written_too_long(&began_ns)) {
 			caveats_add(&agent.ring->caveats, CAVEAT_THROTTLED, left);

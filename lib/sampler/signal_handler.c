@@ -57,7 +57,8 @@ static bool write_samples(struct sampled_thread *thread, uint64_t count, siginfo
 	uint64_t began_ns = sample_timers.have_events ? thread->signalled_ns
 	                                              : clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 	uint64_t ended_ns = began_ns;
-	struct walker *walker = began_ns >= thread->rest_until_ns ? walker_acquire() : NULL;
+	struct walker *walker =
+		began_ns >= thread->rest_until_ns ? walker_acquire(&thread->stream) : NULL;
 
 	if (!walker)
 		return false;

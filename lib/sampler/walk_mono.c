@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <mono/metadata/loader.h>
 
+#include "agent/lines.h"
 #include "agent/messages.h"
 #include "agent/methods.h"
 #include "unwind/codemap.h"
@@ -29,11 +30,15 @@ static mono_bool on_frame(MonoMethod *method, MonoDomain *domain, void *code, in
 {
 	struct code_range range = codemap_range((uintptr_t)code);
 	uint32_t id = range.start == (uintptr_t)code ? range.id : 0;
+	struct walker *walker = data;
 
 	(void)domain;
 	if (!id && method)
 		id = methods_find(method);
-	return !walker_add(data, id ? id : METHOD_UNKNOWN, offset > 0 ? (uint64_t)offset : 0);
+
+	struct code_place place = {id ? id : METHOD_UNKNOWN, (uintptr_t)code,
+	                           (size_t)MAX(offset, 0)};
+	return !walker_add(walker, lines_id(place, walker->names), place.offset);
 }
 
 static void on_sample(PROFILER, const mono_byte *ip, const void *context)

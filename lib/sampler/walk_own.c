@@ -12,6 +12,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "agent/lines.h"
 #include "agent/methods.h"
 #include "unwind/codemap.h"
 #include "unwind/native_functions.h"
@@ -23,8 +24,6 @@
 #define GUARD_BYTES (128U << 10) /* exceeds Mono's guard area at the end of a stack */
 #define MAX_STEPS (4 * SETTINGS_MAX_FRAMES)
 
-#define CALL_DIRECT 0xe8
-#define CALL_DIRECT_BYTES 5
 #define INDIRECT 0xff /* opcode of indirect calls and jumps; the next byte says which */
 #define INDIRECT_KIND 0x38
 #define INDIRECT_CALL 0x10
@@ -82,9 +81,15 @@ static bool read_word(struct stack_reader *stack, uintptr_t address, uintptr_t *
 	return true;
 }
 
+/* A return address lies after the call, perhaps in the next line or even the next method. */
+static uintptr_t instruction_of(const struct frame_cursor *at)
+{
+	return at->interrupted ? at->pc : at->pc - 1;
+}
+
 static struct code_info find_code(const struct frame_cursor *at)
 {
-	uintptr_t pc = at->interrupted ? at->pc : at->pc - 1;
+	uintptr_t pc = instruction_of(at);
 	struct code_range range = codemap_range(pc);
 
 	if (range.id)
@@ -220,7 +225,8 @@ static bool is_in_precompiled_image(uintptr_t pc)
 static bool add_frame(struct walker *walker, const struct frame_cursor *at,
                       const struct code_info *code, bool is_leaf, bool *has_managed)
 {
-	uint32_t id = code->method;
+	struct code_place place = {code->method, code->start, instruction_of(at) - code->start};
+	uint32_t id = lines_id(place, walker->names);
 
 	if (!id && code->size && !*has_managed)
 		id = native_functions_id(code->start, code->size);

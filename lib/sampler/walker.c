@@ -12,7 +12,7 @@ _Static_assert((WALKER_PAGE_BYTES & (WALKER_PAGE_BYTES - 1)) == 0, "pages are fo
 static struct walker walkers[WALKERS];
 static _Atomic size_t ever_used;
 
-struct walker *walker_acquire(void)
+struct walker *walker_acquire(struct stream *names)
 {
 	for (size_t i = 0; i < WALKERS; i++) {
 		struct walker *walker = &walkers[i];
@@ -23,6 +23,7 @@ struct walker *walker_acquire(void)
 			continue;
 		if (turn & 1 || !atomic_compare_exchange_strong(&walker->turn, &turn, turn + 1))
 			continue;
+		walker->names = names;
 		walker->count = 0;
 		walker->is_cut = false;
 		return walker;

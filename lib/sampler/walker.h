@@ -16,6 +16,7 @@
 struct walker {
 	_Atomic uint32_t turn; /* odd while the walker is in use */
 	bool is_cut;           /* the walk did not reach the root */
+	struct stream *names;  /* for lines that are new; NULL outside a signal handler */
 	size_t count;
 	frame_list frames;    /* leaf first, until walker_finish */
 	frame_list addresses; /* the sampled address, then each frame's offset in its method */
@@ -24,7 +25,7 @@ struct walker {
 };
 
 /* NULL if all walkers are in use. */
-struct walker *walker_acquire(void);
+struct walker *walker_acquire(struct stream *names);
 void walker_release(struct walker *walker);
 
 /* Returns once the walks that are under way have ended. Call before code is unmapped. */

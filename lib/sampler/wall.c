@@ -43,7 +43,7 @@ static bool is_blocked(struct sampled_thread *thread, uint64_t cpu_ns)
 
 	enum task_state state =
 		descriptors_are_isolated ? task_state(thread->tid, &pc, &sp) : TASK_UNKNOWN;
-	struct walker *walker = state == TASK_BLOCKED ? walker_acquire() : NULL;
+	struct walker *walker = state == TASK_BLOCKED ? walker_acquire(NULL) : NULL;
 	if (!walker)
 		return state == TASK_UNKNOWN && !has_run;
 	if (CAN_UNWIND) {

@@ -41,7 +41,7 @@ struct timeline_builder *builder_create(struct timeline *timeline, struct proces
 	builder->timeline = timeline;
 	builder->process = process;
 	builder->error = error;
-	builder->labels.short_names = timeline->options.short_names;
+	builder->labels.options = timeline->options.frames;
 	builder_begin_threads(builder);
 	return builder;
 }

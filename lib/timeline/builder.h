@@ -138,7 +138,7 @@ void builder_span(struct timeline_builder *builder, uint32_t track, uint32_t lab
 static inline uint32_t builder_method(struct timeline_builder *builder, uint64_t method,
                                       uint64_t time_ns)
 {
-	return labels_method(&builder->labels,
+	return labels_method(&builder->labels, builder->process,
 	                     process_name(builder->process, ROLE_METHOD, method, time_ns), method);
 }
 

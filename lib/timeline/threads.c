@@ -49,8 +49,7 @@ static uint32_t thread_track(struct timeline_builder *builder, const struct thre
 
 static bool is_hidden(const struct timeline_builder *builder, uint32_t label)
 {
-	return label != NO_LABEL && labels_frame(&builder->labels, label)->kind == FRAME_WRAPPER &&
-	       !builder->timeline->options.wrappers;
+	return label != NO_LABEL && labels_fold(&builder->labels, label);
 }
 
 static void add_edge(struct timeline_builder *builder, const struct timeline_thread *thread,
@@ -130,7 +129,7 @@ static uint32_t sample_node(struct timeline_builder *builder, const struct mlpd_
 		                          backtrace->depth ? RUNTIME_LABEL : NO_STACK_LABEL);
 	if (!node && backtrace->depth && !in_method)
 		node = push_remark(builder, RUNTIME_LABEL);
-	node = push(builder, node, labels_location(&builder->labels, location));
+	node = push(builder, node, labels_location(&builder->labels, builder->process, location));
 	return node ? node : push_remark(builder, RUNTIME_LABEL);
 }
 
@@ -198,11 +197,13 @@ static void on_alloc(struct timeline_builder *builder, const struct mlpd_event *
 }
 
 /* Labels " in METHOD", or the empty text if the stack has no method to blame. */
-static uint32_t site_label(struct timeline_builder *builder, const struct stack_view *view)
+static uint32_t site_label(struct timeline_builder *builder, const struct stack_view *view,
+                           const struct mlpd_event *e)
 {
 	struct call_frame site;
 
-	if (!site_find(builder->process, view, &site))
+	if (!site_find(builder->process, view,
+	               site_rule_of(builder->process, &builder->labels.options, e), &site))
 		return labels_add(&builder->labels, FRAME_REMARK, "");
 	return labels_remark(
 		&builder->labels, " in %s",
@@ -240,10 +241,10 @@ static void on_throw(struct timeline_builder *builder, const struct timeline_thr
 		context.node = push(builder, context.node,
 		                    builder_method(builder, frame.method, frame.time_ns));
 	}
-	context.label = site_label(builder, &view);
+	context.label = site_label(builder, &view, e);
 	if (!builder_check(builder, context.label != NO_LABEL))
 		return;
-	if (builder->thrown->is_knowable)
+	if (builder->thrown->kinds)
 		builder->failed =
 			thrown_classes_add_throw(builder->thrown, e, context, builder->error) < 0;
 	else
@@ -256,7 +257,7 @@ static void begin_wait(struct timeline_builder *builder, struct timeline_thread 
 	struct stack_view view = site_stack(&thread->stack, e);
 
 	thread->wait_slice_ns = thread->stack.last_ns;
-	thread->wait_label = site_label(builder, &view);
+	thread->wait_label = site_label(builder, &view, e);
 }
 
 static void end_wait(struct timeline_builder *builder, const struct timeline_thread *thread,
@@ -333,8 +334,7 @@ void builder_thread_event(struct timeline_builder *builder, const struct mlpd_ev
 
 	if (e->kind == MLPD_SAMPLE)
 		on_sample(builder, e);
-	else if ((e->kind == MLPD_ALLOC || e->kind == MLPD_GC_MOVES) &&
-	         builder->thrown->is_knowable)
+	else if (KIND_BIT(e->kind) & builder->thrown->kinds)
 		builder->failed =
 			thrown_classes_add_objects(builder->thrown, e, builder->error) < 0;
 	if (!builder_check(builder, callstacks_select(&builder->stacks, e, &stack)) || !stack)

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/map.h"
+#include "trace/frame.h"
 #include "trace/missing_data.h"
 
 /* The powers of ten from 1 ns to 10 s. */
@@ -36,7 +37,8 @@ typedef int timeline_sink(void *context, const struct timeline_item *item,
                           struct mlpd_error *error);
 
 struct timeline_options {
-	bool idle, wrappers, short_names, all_counters;
+	struct frame_options frames;
+	bool idle, all_counters;
 	uint64_t min_duration_ns; /* of calls and sampled frames */
 };
 

@@ -11,6 +11,10 @@
 #define TO_RECORD_NATIVE "mlpd-record --native"
 #define TO_RECORD_SNAPSHOTS "mlpd-record --heapshot, or mono --profile=log:heapshot"
 
+#define NO_LINES_NOTE \
+	"the trace has no source lines; record with mlpd-record --lines, and keep the .mdb or " \
+	".pdb file beside each assembly"
+
 #define MIXED_THREADS_NOTE \
 	"the calls have no thread, as from Mono 4.6: stacks are sound only while one thread runs"
 

@@ -3,7 +3,9 @@
 
 #include <stdlib.h>
 
-#include "runtime/annotations.h"
+#include "base/hash.h"
+#include "runtime/class_library.h"
+#include "runtime/method_name.h"
 
 struct process *process_create(const struct mlpd_header *header)
 {
@@ -34,21 +36,54 @@ static bool add_name(struct process *process, struct time_map *map, const struct
 	return number >= 0 && time_map_add(map, id, event->time_ns, (uint64_t)number);
 }
 
+/* The hash of a class's name, or of a method's outermost class, without type arguments. */
+static uint64_t hash_class(const char *name)
+{
+	return hash_bytes(0, name, strcspn(name, "`</:"));
+}
+
+/* A class such as "Outer.<Run>d__1" or "Outer[]" gets a key that no method has. */
+static bool add_class(struct process *process, const struct mlpd_event *e)
+{
+	return add_name(process, &process->classes, e, e->klass.id, e->klass.name) &&
+	       (!e->klass.image ||
+	        map_set(&process->class_images, hash_class(e->klass.name), e->klass.image));
+}
+
 static bool add_symbol(struct process *process, const struct mlpd_event *event)
 {
 	struct annotation annotation = annotation_read(event);
 
-	if (annotation.kind == ANNOTATION_FROM && annotation.value > process->from_ns)
-		process->from_ns = annotation.value;
-	if (annotation.kind == ANNOTATION_TO && annotation.value < process->to_ns)
-		process->to_ns = annotation.value;
-	if (annotation.kind == ANNOTATION_PEAK)
+	switch (annotation.kind) {
+	case ANNOTATION_NONE:
+		return code_map_add(process, event);
+	case ANNOTATION_FROM:
+		process->from_ns = MAX(process->from_ns, annotation.value);
+		return true;
+	case ANNOTATION_TO:
+		process->to_ns = MIN(process->to_ns, annotation.value);
+		return true;
+	case ANNOTATION_PEAK:
 		process->peak_ns = annotation.value;
-	if (annotation.kind == ANNOTATION_WITHOUT)
+		return true;
+	case ANNOTATION_WITHOUT:
 		process->dropped_kinds |= annotation.value;
-	if (annotation.kind == ANNOTATION_IDLE)
+		return true;
+	case ANNOTATION_IDLE:
 		return idle_add_address(&process->idle, annotation.value);
-	return annotation.kind || code_map_add(process, event);
+	case ANNOTATION_THROWN:
+		process->has_thrown_classes = true;
+		return true;
+	case ANNOTATION_LINE:
+		/* The line's code lies in the range of its method. */
+		return map_set(&process->code.has_range, annotation.line.method, 1) &&
+		       source_lines_add(&process->lines, &annotation, event->time_ns);
+	case ANNOTATION_SOURCE:
+	case ANNOTATION_SYMBOLS:
+		return source_lines_add(&process->lines, &annotation, event->time_ns);
+	default:
+		return true;
+	}
 }
 
 bool process_add_event(struct process *process, const struct mlpd_event *e)
@@ -56,9 +91,10 @@ bool process_add_event(struct process *process, const struct mlpd_event *e)
 	switch (e->kind) {
 	case MLPD_JIT:
 		return add_name(process, &process->methods, e, e->jit.method, e->jit.name) &&
-		       code_map_add(process, e);
+		       code_map_add(process, e) &&
+		       csharp_iterators_learn(&process->iterators, e->jit.name);
 	case MLPD_CLASS_LOAD:
-		return add_name(process, &process->classes, e, e->klass.id, e->klass.name);
+		return add_class(process, e);
 	case MLPD_IMAGE_LOAD:
 		return add_name(process, &process->images, e, e->image.id, e->image.name);
 	case MLPD_DOMAIN_NAME:
@@ -121,6 +157,18 @@ const char *process_name(struct process *process, enum role role, uint64_t id, u
 	}
 }
 
+/* An assembly that was loaded from memory has no file to go by. */
+bool process_owns_method(struct process *process, const char *name)
+{
+	if (method_split(name).space != name)
+		return false;
+
+	uint64_t image = map_get(&process->class_images, hash_class(name));
+	const char *path = image ? process_name(process, ROLE_IMAGE, image, 0) : NULL;
+	return path && strchr(path, '.') ? !class_library_has_file(path)
+	                                 : !class_library_has_name(name);
+}
+
 void process_name_span(struct process *process, enum role role, uint64_t id, uint64_t time_ns,
                        uint64_t *first_ns, uint64_t *last_ns)
 {
@@ -158,6 +206,9 @@ void process_free(struct process *process)
 	time_map_free(&process->images);
 	time_map_free(&process->domains);
 	time_map_free(&process->vtables);
+	map_free(&process->class_images);
+	map_free(&process->iterators.by_hash);
+	source_lines_free(&process->lines);
 	threads_free(&process->threads);
 	code_map_free(&process->code);
 	idle_free(&process->idle);

@@ -2,12 +2,14 @@
 #ifndef TRACE_PROCESS_H
 #define TRACE_PROCESS_H
 
+#include "runtime/csharp_name.h"
 #include "runtime/name_match.h"
 #include "trace/code_map.h"
 #include "trace/counters.h"
 #include "trace/event_source.h"
 #include "trace/idle.h"
 #include "trace/sampling.h"
+#include "trace/source_lines.h"
 #include "trace/threads.h"
 #include "wire/dialect.h"
 #include "wire/name_lookup.h"
@@ -32,6 +34,10 @@ struct process {
 	struct intern text;      /* so equal names are equal pointers */
 	struct time_map methods, classes, images, domains; /* to numbers in `text` */
 	struct time_map vtables;                           /* to class ids */
+	struct map class_images; /* image ids, by the hash of an outermost class's name */
+	struct csharp_iterators iterators;
+	struct source_lines lines;
+	bool has_thrown_classes; /* annotations give the class of each throw */
 	struct threads threads;
 	struct code_map code;
 	struct idle idle;
@@ -68,6 +74,9 @@ static inline bool process_reuses_classes(const struct process *process)
 {
 	return process->classes.varies || process->vtables.varies;
 }
+
+/* Whether a method is the program's own code, and neither the class library's nor a wrapper. */
+bool process_owns_method(struct process *process, const char *name);
 
 /* The class of a vtable, or 0. */
 uint64_t process_vtable_class(struct process *process, uint64_t vtable, uint64_t time_ns);

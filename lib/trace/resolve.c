@@ -7,11 +7,25 @@
 
 #define RECENT_COUNT ((size_t)1 << RESOLVER_RECENT_BITS)
 
+static const char *to_csharp(struct resolver *resolver, const char *name)
+{
+	if (!name || !resolver->csharp)
+		return name;
+	resolver->text.length = 0;
+	csharp_name(name, CSHARP_FULL, &resolver->process->iterators, &resolver->text);
+	name = intern_text(&resolver->csharp_names, out_string(&resolver->text));
+	resolver->out_of_memory |= !name;
+	return name;
+}
+
 static const char *text_of(struct resolver *resolver, const struct mlpd_event *event,
                            enum role role, uint64_t id)
 {
 	if (role == ROLE_THREAD && !thread_of(event))
 		return UNKNOWN_THREAD;
+	if (role == ROLE_METHOD || role == ROLE_CLASS || role == ROLE_VTABLE)
+		return to_csharp(resolver,
+		                 process_name(resolver->process, role, id, event->time_ns));
 	if (role != ROLE_CODE)
 		return process_name(resolver->process, role, id, event->time_ns);
 
@@ -20,6 +34,8 @@ static const char *text_of(struct resolver *resolver, const struct mlpd_event *e
 		id == event->sample.ips[0] ? code_map_innermost(&event->sample.stack) : 0;
 	struct code_location location =
 		code_map_locate(resolver->process, id, innermost, event->time_ns);
+	if (location.kind == LOCATION_METHOD)
+		location.name = to_csharp(resolver, location.name);
 	resolver->text.length = 0;
 	code_location_format(&location, &resolver->text);
 	return out_string(&resolver->text);
@@ -93,7 +109,8 @@ int resolver_advance(struct resolver *resolver, const struct mlpd_event *events,
 		memset(resolver->recent, 0, RECENT_COUNT * sizeof(*resolver->recent));
 	if (!resolver->process)
 		return -1;
-	return threads_finish(&resolver->process->threads) && !resolver->text.errnum
+	return threads_finish(&resolver->process->threads) && !resolver->text.errnum &&
+	                       !resolver->out_of_memory
 	               ? 0
 	               : error_memory(error);
 }
@@ -102,5 +119,6 @@ void resolver_free(struct resolver *resolver)
 {
 	trace_index_free(&resolver->index);
 	out_free(&resolver->text);
+	intern_free(&resolver->csharp_names);
 	free(resolver->recent);
 }

@@ -19,6 +19,9 @@ struct resolver {
 	bool knows_all_names; /* otherwise only those of the events so far */
 	size_t headers_seen;
 	struct process *process;
+	bool csharp;                /* gives methods and classes their C# names */
+	struct intern csharp_names; /* which `recent` can point to */
+	bool out_of_memory;
 	struct out text;
 	struct recent_name *recent; /* a cache, only with `knows_all_names` */
 };

@@ -41,7 +41,23 @@ static inline struct call_frame stack_view_frame(const struct stack_view *view, 
 	return (struct call_frame){.method = view->methods[index], .time_ns = view->time_ns};
 }
 
-/* Finds the innermost frame that is not a wrapper, a P/Invoke or Monitor's. False if none is. */
-bool site_find(struct process *process, const struct stack_view *view, struct call_frame *site);
+enum site_rule {
+	SITE_USUAL,        /* the innermost frame that is not a wrapper, a P/Invoke or Monitor's */
+	SITE_PAST_THROWERS /* nor one of the class library's throw helpers */
+};
+
+/* Without C# names, a trace of an earlier recorder keeps the sites that it has always had. */
+static inline enum site_rule site_rule_of(const struct process *process,
+                                          const struct frame_options *options,
+                                          const struct mlpd_event *event)
+{
+	return event->kind == MLPD_THROW && (process->has_thrown_classes || options->csharp)
+	               ? SITE_PAST_THROWERS
+	               : SITE_USUAL;
+}
+
+/* Finds the frame to blame. False if the stack has none. */
+bool site_find(struct process *process, const struct stack_view *view, enum site_rule rule,
+               struct call_frame *site);
 
 #endif

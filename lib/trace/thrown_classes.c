@@ -69,8 +69,12 @@ bool thrown_classes_preview(struct thrown_classes *thrown, const struct mlpd_eve
 /* With sampled allocations, the last allocation at an address need not be the exception. */
 void thrown_classes_begin(struct thrown_classes *thrown, const struct process *process)
 {
-	thrown->is_knowable = thrown->addresses && process->kinds & KIND_BIT(MLPD_ALLOC) &&
-	                      !process->sampling.alloc_mean;
+	thrown->kinds = 0;
+	if (thrown->addresses && process->has_thrown_classes)
+		thrown->kinds = KIND_BIT(MLPD_SYMBOL);
+	else if (thrown->addresses && process->kinds & KIND_BIT(MLPD_ALLOC) &&
+	         !process->sampling.alloc_mean)
+		thrown->kinds = KIND_BIT(MLPD_ALLOC) | KIND_BIT(MLPD_GC_MOVES);
 	thrown->has_moves = false;
 }
 
@@ -83,18 +87,28 @@ static int add(struct sorter *sorter, struct address_event event, uint64_t time_
 	return sorter_add(sorter, &event.key, sizeof(event), error);
 }
 
+static int add_object(struct thrown_classes *thrown, uint64_t address, struct class_id klass,
+                      uint64_t time_ns, struct mlpd_error *error)
+{
+	struct address_event event = {.address = address, .kind = ALLOCATED, .klass = klass};
+
+	return may_be_thrown(thrown, address) ? add(&thrown->sorter, event, time_ns, error) : 0;
+}
+
 int thrown_classes_add_objects(struct thrown_classes *thrown, const struct mlpd_event *e,
                                struct mlpd_error *error)
 {
-	if (e->kind == MLPD_ALLOC) {
-		if (!may_be_thrown(thrown, e->alloc.object))
-			return 0;
-		return add(&thrown->sorter,
-		           (struct address_event){
-				   .address = e->alloc.object,
-				   .kind = ALLOCATED,
-				   .klass = class_id_of(e->alloc.klass, e->alloc.vtable)},
-		           e->time_ns, error);
+	if (e->kind == MLPD_ALLOC)
+		return add_object(thrown, e->alloc.object,
+		                  class_id_of(e->alloc.klass, e->alloc.vtable), e->time_ns, error);
+	if (e->kind == MLPD_SYMBOL) {
+		struct annotation annotation = annotation_read(e);
+
+		return annotation.kind == ANNOTATION_THROWN
+		               ? add_object(thrown, annotation.thrown.object,
+		                            class_id_of(annotation.thrown.klass, 0), e->time_ns,
+		                            error)
+		               : 0;
 	}
 	for (size_t i = 0; i < e->moves.count; i++) {
 		const struct mlpd_move *move = &e->moves.items[i];

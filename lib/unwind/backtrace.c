@@ -5,6 +5,7 @@
 #include <mono/metadata/appdomain.h>
 #include <mono/metadata/loader.h>
 
+#include "agent/lines.h"
 #include "agent/messages.h"
 #include "agent/methods.h"
 
@@ -12,6 +13,7 @@ static _Atomic uint64_t checked, differing, left_to_mono;
 
 struct frame_collector {
 	uint64_t *frames;
+	uint32_t *offsets;
 	size_t count, limit;
 };
 
@@ -20,17 +22,18 @@ static mono_bool on_frame(MonoMethod *method, int32_t native_offset, int32_t il_
 {
 	struct frame_collector *collector = data;
 
-	(void)native_offset;
 	(void)il_offset;
 	(void)managed;
+	collector->offsets[collector->count] = (uint32_t)MAX(native_offset, 0);
 	collector->frames[collector->count++] = (uintptr_t)method;
 	return collector->count == collector->limit;
 }
 
-/* Stores MonoMethod pointers, leaf first. */
+/* Stores MonoMethod pointers and offsets, leaf first. */
 static size_t walk_stack(struct agent_thread *thread, size_t limit)
 {
-	struct frame_collector collector = {.frames = thread->backtrace, .limit = limit};
+	struct frame_collector collector = {
+		.frames = thread->backtrace, .offsets = thread->offsets, .limit = limit};
 
 	if (mono_domain_get())
 		mono_stack_walk_no_il(on_frame, &collector);
@@ -61,8 +64,11 @@ struct mlpd_stack backtrace_stack(struct agent_thread *thread, const struct enco
 	} else {
 		thread->walking = true;
 		count = walk_stack(thread, limit);
-		for (size_t i = 0; i < count; i++)
-			ids[i] = methods_id((MonoMethod *)(uintptr_t)ids[i]);
+		for (size_t i = 0; i < count; i++) {
+			uint32_t id = methods_id((MonoMethod *)(uintptr_t)ids[i]);
+
+			ids[i] = lines_id((struct code_place){id, 0, thread->offsets[i]}, NULL);
+		}
 		thread->walking = false;
 	}
 	return backtrace_finish(ids, count);
@@ -75,9 +81,16 @@ void backtrace_capture(struct agent_thread *thread, struct mlpd_event *event,
 
 	if (!backtrace_is_wanted(thread))
 		return;
-	*stack = backtrace_stack(thread,
-	                         backtrace_unwind(thread, event->kind, &frames) ? &frames : NULL);
+
+	bool is_unwound = backtrace_unwind(thread, event->kind, &frames);
+	*stack = backtrace_stack(thread, is_unwound ? &frames : NULL);
 	event->flags |= MLPD_HAS_STACK;
+
+	uint32_t check = is_unwound && event->kind == MLPD_THROW && agent.settings.lines
+	                         ? unwind_failed_check(&thread->unwinder)
+	                         : 0;
+	if (check && stack->depth)
+		thread->backtrace[stack->depth - 1] = check;
 }
 
 /*

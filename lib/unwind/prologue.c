@@ -19,6 +19,11 @@
 #define LEAVE 0xc9
 #define RET 0xc3
 #define RBP 5
+#define LOAD_ESI 0xbe
+#define LOAD_EDI 0xbf
+#define NOP 0x90
+#define MAX_PADDING 3
+#define LOAD_BYTES ((size_t)5)
 
 #define UNKNOWN_FRAME ((struct frame_rule){.base = FRAME_UNKNOWN})
 #define NO_FRAME ((struct frame_rule){.base = FRAME_BY_RSP, .top = 8})
@@ -171,4 +176,40 @@ struct frame_rule prologue_trampoline_rule(const uint8_t *pc)
 	    prologue_is_in_thrower(pc))
 		return thrower_rule(pc);
 	return UNKNOWN_FRAME;
+}
+
+/*
+ * A stub loads its distance from the check into esi and the exception's token into edi. Up to three
+ * NOPs then align its call. Returns the stub's size, or 0 if there is none at `at`.
+ */
+static size_t throw_stub_size(const uint8_t *code, size_t at, size_t size)
+{
+	size_t call = at + 2 * LOAD_BYTES;
+
+	if (call >= size || code[at] != LOAD_ESI || code[at + LOAD_BYTES] != LOAD_EDI)
+		return 0;
+	for (int padding = 0; padding < MAX_PADDING && call + 1 < size && code[call] == NOP; padding++)
+		call++;
+	return code[call] == CALL_DIRECT ? call + CALL_DIRECT_BYTES - at : 0;
+}
+
+size_t prologue_find_throw_stubs(const uint8_t *code, size_t from, size_t size)
+{
+	for (size_t at = from; CAN_UNWIND && at < size; at++)
+		if (throw_stub_size(code, at, size))
+			return at;
+	return 0;
+}
+
+/* The thrower passes the stub's distance on as its third argument on the stack. */
+size_t prologue_failed_check(const uint8_t *code, size_t returns_to, const uintptr_t *thrower_sp)
+{
+	size_t shortest = 2 * LOAD_BYTES + CALL_DIRECT_BYTES, distance = thrower_sp[2];
+
+	if (!code || distance >= returns_to)
+		return 0;
+	for (size_t size = shortest; size <= shortest + MAX_PADDING && size < distance; size++)
+		if (throw_stub_size(code, returns_to - size, returns_to) == size)
+			return returns_to - distance;
+	return 0;
 }

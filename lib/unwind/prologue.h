@@ -9,6 +9,9 @@
 
 #include "unwind/cfi.h"
 
+#define CALL_DIRECT 0xe8
+#define CALL_DIRECT_BYTES 5
+
 /* The rule at any call in the method; FRAME_UNKNOWN if the prologue is not recognized. */
 struct frame_rule prologue_rule(const uint8_t *code, size_t size);
 
@@ -23,5 +26,17 @@ struct frame_rule prologue_trampoline_rule(const uint8_t *pc);
 
 /* Whether this return address is in a thrower, the trampoline by which managed code throws. */
 bool prologue_is_in_thrower(const uint8_t *pc);
+
+/*
+ * When a check such as that of an array's bounds fails, it jumps to a stub at the method's end,
+ * which calls a thrower. Returns the offset of the first stub from the offset `from` on, or 0.
+ */
+size_t prologue_find_throw_stubs(const uint8_t *code, size_t from, size_t size);
+
+/*
+ * If the method has called a thrower from a stub, returns the offset of the check that failed, and
+ * else 0. `returns_to` is an offset too, and `thrower_sp` is the thrower's stack pointer.
+ */
+size_t prologue_failed_check(const uint8_t *code, size_t returns_to, const uintptr_t *thrower_sp);
 
 #endif

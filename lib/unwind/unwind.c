@@ -3,6 +3,7 @@
 
 #include <mono/metadata/appdomain.h>
 
+#include "agent/lines.h"
 #include "agent/methods.h"
 #include "unwind/codemap.h"
 #include "unwind/native_functions.h"
@@ -76,6 +77,11 @@ static struct code_range find_method(uintptr_t pc, bool ask_mono)
 	return range;
 }
 
+static uint32_t id_at(struct code_range method, uintptr_t pc)
+{
+	return lines_id((struct code_place){method.id, method.start, pc - method.start}, NULL);
+}
+
 static struct frame_rule find_native_rule(struct cached_rule *cached, bool mixed)
 {
 	uintptr_t pc = cached->pc - 1;
@@ -100,7 +106,7 @@ static __attribute__((noinline)) struct cached_rule find_rule(uintptr_t pc, bool
 {
 	struct code_range method = find_method(pc - 1, !mixed);
 	struct cached_rule cached = {.pc = pc,
-	                             .id = method.id & MAX_ID,
+	                             .id = id_at(method, pc - 1) & MAX_ID,
 	                             .kind = method.id ? CODE_KIND_MANAGED : CODE_KIND_NATIVE};
 	struct frame_rule rule = method.id
 	                                 ? prologue_rule((const uint8_t *)method.start, method.size)
@@ -244,14 +250,36 @@ bool unwind(struct unwinder *unwinder, struct registers r, struct encoded_stack 
 	return true;
 }
 
-bool unwind_found_throw(const struct unwinder *unwinder)
+/* The index of the frame that the innermost managed frame has called. */
+static size_t find_last_callee(const struct unwinder *unwinder)
 {
 	size_t callee = unwinder->count;
 
 	while (callee && !unwinder->stack[callee - 1].id)
 		callee--;
+	return callee;
+}
+
+bool unwind_found_throw(const struct unwinder *unwinder)
+{
+	size_t callee = find_last_callee(unwinder);
+
 	return callee < unwinder->count &&
 	       prologue_is_in_thrower((const uint8_t *)unwinder->stack[callee].pc);
+}
+
+uint32_t unwind_failed_check(const struct unwinder *unwinder)
+{
+	size_t callee = find_last_callee(unwinder);
+
+	if (!callee)
+		return 0;
+
+	uintptr_t pc = unwinder->stack[callee - 1].pc;
+	struct code_range method = codemap_range(pc - 1);
+	size_t offset = prologue_failed_check((const uint8_t *)method.start, pc - method.start,
+	                                      unwinder->stack[callee].slot + 1);
+	return method.id && offset ? id_at(method, method.start + offset) : 0;
 }
 
 bool unwind_mixed(struct unwinder *unwinder, struct registers r, struct encoded_stack *frames)

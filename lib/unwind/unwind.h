@@ -106,6 +106,12 @@ bool unwind(struct unwinder *unwinder, struct registers from, struct encoded_sta
 bool unwind_found_throw(const struct unwinder *unwinder);
 
 /*
+ * After unwind_found_throw: if a check such as that of an array's bounds has failed, the id for the
+ * check's line. Otherwise 0.
+ */
+uint32_t unwind_failed_check(const struct unwinder *unwinder);
+
+/*
  * Like `unwind`, with native frames too; an unwinder must not be used for both. Never calls Mono,
  * and marks a stack that cannot be followed as truncated. False if the agent is among the callers.
  */
