@@ -1,5 +1,6 @@
 /* mlpd-report: prints the summaries of mprof-report and more, compares them, and checks limits. */
 #include "bin/report_read.h"
+#include "bin/report_stacks.h"
 #include "cli/load_profile.h"
 #include "cli/output.h"
 #include "formats/lcov.h"
@@ -21,7 +22,10 @@ static const struct tool tool = {
 	"\n"
 	"      --reports=LIST header, jit, gc, sample, alloc, call, metadata, exception,\n"
 	"                     monitor, thread, domain, context, heapshot, counters,\n"
-	"                     coverage and native by default; also stats and slowest\n"
+	"                     coverage and native by default; also summary (a first\n"
+	"                     look at any trace), stats and slowest\n"
+	"      --source METHOD  its source, with the weight of each line; the files\n"
+	"                     are under --source-dir DIR or the current folder\n"
 	"      --traces       show backtraces, of --maxframes=N frames (6)\n"
 	"      --method-sort=total|self|calls, --alloc-sort=bytes|count,\n"
 	"      --counters-sort=time|category\n"
@@ -29,12 +33,15 @@ static const struct tool tool = {
 	"                     tell what happens to those objects\n"
 	"      --method NAME  list the slowest calls of that method\n"
 	"      --verbose      every row and reading; -n, --top N shows only N rows\n"
-	"      --idle, --wrappers, --short-names  as in mlpd-stack\n"
-	"      --diff BASE    compare with an earlier trace or JSON report\n" THRESHOLDS_HELP
+	"      --idle, --wrappers, --short-names, --csharp, --no-native, --lines\n"
+	"                     as in mlpd-stack; also --of for --source and --explain\n"
+	"      --diff BASE    compare with an earlier trace or JSON report\n"
+	"      --explain      name the methods behind the changes; see --normalize\n" THRESHOLDS_HELP
 		SELECTION_HELP
 	"  -f, --format NAME  text, json or lcov; by default as the name of -o says\n" OUTPUT_HELP
 	"\n"
 	"Examples:\n"
+	"  mlpd-report --reports=summary app.mlpd\n"
 	"  mlpd-report --reports=alloc,gc --traces -n 10 app.mlpd\n"
 	"  mlpd-report --reports=slowest --method Update game.mlpd\n"
 	"  mlpd-report --diff main.json --fail-above alloc-bytes=+5% app.mlpd\n",
@@ -121,12 +128,30 @@ static void check_results(struct cli *cli, const struct report_plan *plan,
 		              "see --list-metrics");
 }
 
+static void print_hints(struct cli *cli, const struct report_plan *plan,
+                        const struct results *results)
+{
+	if (plan->wants_lines && !results->report.has_lines)
+		cli_note(cli, NO_LINES_NOTE);
+	if (cli->format != REPORT_TEXT)
+		return;
+	if (results->report.is_led_by_unnamed)
+		cli_note(cli, "the hottest functions are parts of Mono without names; --no-native "
+		              "counts them for their managed callers, and Mono's symbols "
+		              "(mono-runtime-dbg on Debian) name them in a new recording");
+	if (results->base && results->report.kinds & KIND_BIT(MLPD_SAMPLE))
+		cli_note(cli, "these rows rank self samples; with a trace as the base, --explain "
+		              "names the method behind each change");
+}
+
 static void print(const struct report_plan *plan, const struct results *results, struct out *out)
 {
 	for (size_t i = 0; i < plan->shown; i++) {
 		const struct section *section = plan->options.sections.items[i];
 
-		if (!results->base || !metrics_use(section))
+		if (section->print_root)
+			section->print_root(results->root, &plan->options, out);
+		else if (!results->base || !metrics_use(section))
 			section->print(json_object_get(results->root, section->name),
 			               &plan->options, out);
 	}
@@ -134,34 +159,46 @@ static void print(const struct report_plan *plan, const struct results *results,
 		compare_print(results->root, &plan->options, out);
 }
 
-int main(int argc, char **argv)
+static void run_sections(struct cli *cli, struct report_plan *plan, struct output *output)
 {
 	struct results results = {0};
+
+	results.root = report_read(cli, plan, &results.report);
+	if (plan->bases.count) {
+		results.base = report_read_base(cli, plan);
+		compare_describe(results.root, results.base);
+	}
+	check_results(cli, plan, &results);
+
+	struct out *out = output_stream(output);
+	if (cli->format == REPORT_JSON)
+		saved_write(results.root, out);
+	else if (cli->format == REPORT_LCOV)
+		lcov_write(json_object_get(results.root, section_coverage.name), out);
+	else
+		print(plan, &results, out);
+	output_close(output);
+	print_hints(cli, plan, &results);
+	thresholds_check(&plan->thresholds, cli, measure, &results);
+	json_decref(results.root);
+	json_decref(results.base);
+	report_free(&results.report);
+}
+
+int main(int argc, char **argv)
+{
 	struct report_plan plan;
 	struct output output;
 	struct cli cli;
 
 	report_plan_read(&plan, &cli, &tool, argc, argv);
 	output_open(&output, &cli, false);
-	results.root = report_read(&cli, &plan, &results.report);
-	if (plan.bases.count) {
-		results.base = report_read_base(&cli, &plan);
-		compare_describe(results.root, results.base);
-	}
-	check_results(&cli, &plan, &results);
-
-	struct out *out = output_stream(&output);
-	if (cli.format == REPORT_JSON)
-		saved_write(results.root, out);
-	else if (cli.format == REPORT_LCOV)
-		lcov_write(json_object_get(results.root, section_coverage.name), out);
+	if (plan.source)
+		report_source(&cli, &plan, &output);
+	else if (plan.explains)
+		report_explain(&cli, &plan, &output);
 	else
-		print(&plan, &results, out);
-	output_close(&output);
-	thresholds_check(&plan.thresholds, &cli, measure, &results);
-	json_decref(results.root);
-	json_decref(results.base);
-	report_free(&results.report);
+		run_sections(&cli, &plan, &output);
 	report_plan_free(&plan);
 	return cli_finish(&cli);
 }

@@ -69,26 +69,12 @@ static void check_usage(struct cli *cli, const struct view *view, const struct s
 		                "--title works with -f svg, html and speedscope");
 }
 
-/* Loads the base with the profile's weight. Messages meanwhile are prefixed with "--diff". */
-static void load_base(struct cli *cli, const struct strvec *files, const struct profile *profile,
-                      struct profile *base)
-{
-	struct profile_options options = profile->options;
-	struct tool base_tool = tool;
-
-	options.weight = profile->weight;
-	base_tool.name = "mlpd-stack: --diff";
-	cli->tool = &base_tool;
-	load_profile(cli, files, &options, base);
-	cli->tool = &tool;
-}
-
 static void compare(struct cli *cli, const struct strvec *files, bool normalize, struct view *view)
 {
 	struct mlpd_error error;
 	struct profile base;
 
-	load_base(cli, files, view->profile, &base);
+	load_base_profile(cli, files, view->profile, &base);
 	if (view_compare(view, &base, &error) < 0 ||
 	    (normalize && view_normalize(view, &error) < 0))
 		cli_fail(cli, "%s", error.message);

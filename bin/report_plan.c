@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "cli/load_profile.h"
 #include "cli/values.h"
 #include "report/metrics.h"
 #include "runtime/settings.h"
@@ -17,6 +18,7 @@ static const char *const counter_orders[] = {"time", "category", NULL};
 struct report_arguments {
 	struct strvec reports, tracks, finds, methods;
 	const char *max_frames, *top, *method_sort, *alloc_sort, *counters_sort;
+	const char *weight, *snapshot;
 };
 
 /* Returns the index of the sort order, or 0 if `text` is NULL. */
@@ -140,10 +142,59 @@ static void choose_sections(struct report_plan *plan, struct cli *cli,
 		cli_misuse(cli, "--method picks the calls of --reports=slowest; "
 		                "--stack picks what happened under a method");
 	plan->shown = plan->options.sections.count;
+	if (plan->shown == 1 && has_section(plan, &section_summary) && !plan->bases.count &&
+	    !plan->thresholds.limits.count)
+		plan->options.frames.csharp = plan->options.frames.lines = true;
+	for (size_t i = 0; i < plan->shown; i++)
+		for (const struct section *const *source = plan->options.sections.items[i]->sources;
+		     source && *source; source++)
+			add_section(plan, cli, *source);
 	vec_each(limit, &plan->thresholds.limits) {
 		add_section(plan, cli, metric_place(limit->metric)->section);
 		plan->options.list_classes |= limit->klass != NULL;
 	}
+}
+
+static void quote_files(struct report_plan *plan, struct cli *cli)
+{
+	struct out words = {0};
+
+	vec_each(path, &cli->files) {
+		out_text(&words, words.length ? " " : "");
+		out_shell_path(&words, strcmp(*path, "-") == 0 ? "FILE" : *path);
+	}
+	out_printable(&plan->files, out_string(&words));
+	plan->options.files = out_string(&plan->files);
+	cli_check_memory(cli, !words.errnum && !plan->files.errnum);
+	out_free(&words);
+}
+
+static void read_stack_options(struct report_plan *plan, struct cli *cli,
+                               const struct report_arguments *arguments)
+{
+	const char *option = plan->source ? "--source" : "--explain";
+
+	if (plan->source_dir && !plan->source)
+		cli_misuse(cli, "--source-dir goes with --source METHOD");
+	if (plan->normalizes && !plan->explains)
+		cli_misuse(cli, "--normalize goes with --diff BASE --explain");
+	if (!plan->source && !plan->explains) {
+		if (arguments->weight || arguments->snapshot)
+			cli_misuse(cli, "--of and --snapshot go with --source or --explain; "
+			                "--reports picks the other summaries");
+		return;
+	}
+	if (plan->explains && !plan->bases.count)
+		cli_misuse(cli, "--explain finds the changes since --diff BASE, and there is none");
+	if (plan->source && plan->bases.count)
+		cli_misuse(cli, "--source shows one recording, so it does not go with --diff");
+	if (arguments->reports.count || arguments->methods.count || arguments->tracks.count ||
+	    arguments->finds.count || plan->thresholds.limits.count || cli->format == REPORT_LCOV)
+		cli_misuse(cli, "%s is a report of its own; run the other reports and limits apart",
+		           option);
+	plan->stacks.frames = plan->options.frames;
+	plan->stacks.idle = plan->options.idle;
+	parse_profile_options(cli, arguments->weight, arguments->snapshot, &plan->stacks);
 }
 
 void report_plan_read(struct report_plan *plan, struct cli *cli, const struct tool *tool, int argc,
@@ -177,6 +228,12 @@ void report_plan_read(struct report_plan *plan, struct cli *cli, const struct to
 		{.name = "no-native", .flag = &options->frames.no_native},
 		{.name = "lines", .flag = &options->frames.lines},
 		{.name = "diff", .is_path = true, .list = &plan->bases},
+		{.name = "explain", .flag = &plan->explains},
+		{.name = "normalize", .flag = &plan->normalizes},
+		{.name = "source", .text = &plan->source},
+		{.name = "source-dir", .is_path = true, .text = &plan->source_dir},
+		{.name = "of", .text = &arguments.weight, .choices = weight_choices},
+		{.name = "snapshot", .text = &arguments.snapshot},
 		{0},
 	};
 
@@ -187,8 +244,11 @@ void report_plan_read(struct report_plan *plan, struct cli *cli, const struct to
 	                                    NULL},
 	          argc, argv);
 	thresholds_read(&plan->thresholds, cli, plan->bases.count ? NULL : "--diff BASE");
+	plan->wants_lines = options->frames.lines;
 	read_values(plan, cli, &arguments);
+	read_stack_options(plan, cli, &arguments);
 	choose_sections(plan, cli, &arguments);
+	quote_files(plan, cli);
 	cli_check_bases(cli, &plan->bases);
 	free(arguments.reports.items);
 	free(arguments.tracks.items);
@@ -202,5 +262,6 @@ void report_plan_free(struct report_plan *plan)
 	free(plan->options.tracked.items);
 	free(plan->methods.patterns.items);
 	free(plan->bases.items);
+	out_free(&plan->files);
 	thresholds_free(&plan->thresholds);
 }

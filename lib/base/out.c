@@ -150,6 +150,30 @@ void out_printable(struct out *out, const char *text)
 	}
 }
 
+void out_shell_word(struct out *out, const char *word)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				    "0123456789%+,-./:=@_";
+
+	if (*word && !word[strspn(word, plain)]) {
+		out_text(out, word);
+		return;
+	}
+	out_char(out, '\'');
+	for (; *word; word++)
+		if (*word == '\'')
+			out_text(out, "'\\''");
+		else
+			out_char(out, *word);
+	out_char(out, '\'');
+}
+
+void out_shell_path(struct out *out, const char *path)
+{
+	out_text(out, *path == '-' ? "./" : "");
+	out_shell_word(out, path);
+}
+
 const char *out_string(struct out *out)
 {
 	if (out->errnum || !out_room(out, 1))

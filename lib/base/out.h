@@ -79,6 +79,12 @@ bool out_quoted(struct out *out, const char *text);
 /* The text with U+FFFD for each unprintable character. */
 void out_printable(struct out *out, const char *text);
 
+/* The word, quoted for a shell if necessary. */
+void out_shell_word(struct out *out, const char *word);
+
+/* As out_shell_word, for a file's name: one that looks like an option gets "./" before it. */
+void out_shell_path(struct out *out, const char *path);
+
 /* Ends a buffer in memory with a NUL and returns it; "" after a failure. */
 const char *out_string(struct out *out);
 

@@ -202,3 +202,20 @@ void load_profile(struct cli *cli, const struct strvec *files,
 		fail_empty(cli, profile, all_kinds);
 	print_remarks(cli, profile);
 }
+
+void load_base_profile(struct cli *cli, const struct strvec *files, const struct profile *profile,
+                       struct profile *base)
+{
+	struct profile_options options = profile->options;
+	const struct tool *tool = cli->tool;
+	struct tool base_tool = *tool;
+	struct out name = {0};
+
+	options.weight = profile->weight;
+	out_format(&name, "%s: --diff", tool->name);
+	base_tool.name = out_string(&name);
+	cli->tool = &base_tool;
+	load_profile(cli, files, &options, base);
+	cli->tool = tool;
+	out_free(&name);
+}

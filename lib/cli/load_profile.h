@@ -29,4 +29,8 @@ const char *describe_contents(uint64_t kind_set, bool with_options, struct out *
 void load_profile(struct cli *cli, const struct strvec *files,
                   const struct profile_options *options, struct profile *profile);
 
+/* Loads the base of --diff as `profile` was loaded. Messages meanwhile begin with "--diff". */
+void load_base_profile(struct cli *cli, const struct strvec *files, const struct profile *profile,
+                       struct profile *base);
+
 #endif

@@ -114,24 +114,6 @@ void record_environment_prepare(struct cli *cli, struct record_plan *plan, int r
 	set_preloads(cli, plan, folder);
 }
 
-void record_environment_quote(struct out *out, const char *word)
-{
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-				    "0123456789%+,-./:=@_";
-
-	if (*word && !word[strspn(word, plain)]) {
-		out_text(out, word);
-		return;
-	}
-	out_char(out, '\'');
-	for (; *word; word++)
-		if (*word == '\'')
-			out_text(out, "'\\''");
-		else
-			out_char(out, *word);
-	out_char(out, '\'');
-}
-
 bool record_environment_is_assembly(const char *command)
 {
 	const char *extension = strrchr(command, '.');
@@ -199,15 +181,15 @@ static void suggest_stock(struct cli *cli, const struct settings *settings)
 
 	stock_options(&options, cli, settings);
 	if (is_mono(*word)) {
-		record_environment_quote(&line, *word++);
+		out_shell_word(&line, *word++);
 		out_char(&line, ' ');
 	} else {
 		out_text(&line, OPTIONS_VARIABLE "=");
 	}
-	record_environment_quote(&line, out_string(&options));
+	out_shell_word(&line, out_string(&options));
 	for (; *word; word++) {
 		out_char(&line, ' ');
-		record_environment_quote(&line, *word);
+		out_shell_word(&line, *word);
 	}
 	cli_error(cli, "its own profiler writes traces that these tools read, but may listen on "
 	               "the network (see mlpd(7)):");

@@ -13,7 +13,4 @@ void record_environment_explain(struct cli *cli, const struct record_plan *plan)
 /* Whether the command names a managed program, which needs mono before it. */
 bool record_environment_is_assembly(const char *command);
 
-/* Appends the word, quoted for a shell if necessary. */
-void record_environment_quote(struct out *out, const char *word);
-
 #endif

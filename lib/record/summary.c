@@ -90,8 +90,7 @@ static void print_next(const struct record_file *file, const uint64_t *counters)
 {
 	struct out name = {0};
 
-	out_text(&name, *file->name == '-' ? "./" : "");
-	record_environment_quote(&name, file->name);
+	out_shell_path(&name, file->name);
 	for (enum ring_counter i = 0; i < RING_COUNTERS; i++)
 		if (counters[i])
 			cli_note(file->cli, "next: %s%s %s", modes[i].next,

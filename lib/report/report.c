@@ -291,6 +291,9 @@ json_t *report_describe(struct report *report)
 			part->section->describe(part->state, report, figures);
 		json_object_update(figures, json_object_get(report->lists, part->section->name));
 	}
+	vec_each(part, &report->parts)
+		if (part->section->conclude)
+			part->section->conclude(json_object_get(root, part->section->name), root);
 	return root;
 }
 

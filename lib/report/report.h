@@ -26,6 +26,7 @@ struct report_options {
 	size_t top;                           /* the rows to print; 0: each table's default */
 	const char *method_rank, *class_rank; /* the keys to sort by */
 	struct selection *methods; /* for the slowest calls; no patterns means all methods */
+	const char *files;         /* the traces, as the words of a command that is suggested */
 	/* The objects to follow. */
 	VEC(uint64_t) tracked;
 	const char *find_name;

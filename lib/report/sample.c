@@ -76,14 +76,10 @@ static void add_shares(struct samples *samples, struct report *report, const str
 static void on_event(void *state, struct report *report, const struct mlpd_event *e)
 {
 	struct samples *samples = state;
-	struct code_location location = e->sample.count || code_map_innermost(&e->sample.stack)
-	                                        ? code_map_locate_sample(report->process, e)
-	                                        : (struct code_location){LOCATION_NATIVE, 0, NULL};
+	struct code_location location = report_locate_sample(report, e);
 	bool unresolved = location.kind == LOCATION_NATIVE && !location.name;
 	bool idle = idle_at(report->process, &location);
-	uint32_t label = report_label(
-		report, unresolved ? labels_add(&report->labels, FRAME_REMARK, UNRESOLVED_LABEL)
-				   : labels_location(&report->labels, report->process, &location));
+	uint32_t label = report_location(report, &location);
 
 	samples->kind = e->sample.kind;
 	samples->total++;

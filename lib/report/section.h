@@ -11,7 +11,7 @@
 #include "report/report.h"
 #include "trace/advice.h"
 
-/* Any function but `print` may be NULL. */
+/* A section has `print` or `print_root`. Any other function may be NULL. */
 struct section {
 	const char *name;
 	bool on_request; /* else the section is shown by default */
@@ -47,6 +47,11 @@ struct section {
 	/* Adds the section's results to `figures`, which already has "recorded". */
 	void (*describe)(void *state, struct report *report, json_t *figures);
 	void (*print)(const json_t *figures, const struct report_options *options, struct out *out);
+	/* For a section that draws on others: those, up to a NULL, and what it does with them. */
+	const struct section *const *sources;
+	void (*conclude)(json_t *figures, const json_t *root);
+	void (*print_root)(const json_t *root, const struct report_options *options,
+	                   struct out *out);
 	/* Appends any details for the message about a limit on one of the section's metrics. */
 	void (*explain)(const json_t *figures, struct out *out);
 	void (*free)(void *state);
@@ -55,7 +60,7 @@ struct section {
 extern const struct section section_header, section_jit, section_gc, section_sample, section_alloc,
 	section_call, section_metadata, section_exception, section_monitor, section_thread,
 	section_domain, section_context, section_heapshot, section_counters, section_coverage,
-	section_native, section_stats, section_slowest, section_track;
+	section_native, section_stats, section_slowest, section_summary, section_track;
 
 /* The sections that --reports can name, in their default order. Ends with NULL. */
 extern const struct section *const sections[];
@@ -88,10 +93,15 @@ static inline int64_t report_time(const struct report *report, uint64_t time_ns)
 	return (int64_t)(time_ns - report->process->header.zero_ns);
 }
 
+/* A sample that has neither an address nor a frame is at an unnamed native location. */
+struct code_location report_locate_sample(struct report *report, const struct mlpd_event *sample);
+
 /* These functions return labels. When memory runs out they return the empty label, 0. */
 uint32_t report_label(struct report *report, uint32_t label);
 uint32_t report_class(struct report *report, struct class_id klass, uint64_t time_ns);
 uint32_t report_thread(struct report *report, uint64_t id, uint64_t time_ns);
+
+uint32_t report_location(struct report *report, const struct code_location *location);
 
 uint32_t report_look_up(struct report *report, uint64_t method, uint64_t time_ns,
                         struct method_label *recent);

@@ -2,25 +2,11 @@
 #include "report/section.h"
 
 const struct section *const sections[] = {
-	&section_header,
-	&section_jit,
-	&section_gc,
-	&section_sample,
-	&section_alloc,
-	&section_call,
-	&section_metadata,
-	&section_exception,
-	&section_monitor,
-	&section_thread,
-	&section_domain,
-	&section_context,
-	&section_heapshot,
-	&section_counters,
-	&section_coverage,
-	&section_native,
-	&section_stats,
-	&section_slowest,
-	NULL,
+	&section_header,   &section_jit,      &section_gc,       &section_sample,
+	&section_alloc,    &section_call,     &section_metadata, &section_exception,
+	&section_monitor,  &section_thread,   &section_domain,   &section_context,
+	&section_heapshot, &section_counters, &section_coverage, &section_native,
+	&section_stats,    &section_slowest,  &section_summary,  NULL,
 };
 
 void section_format_lack(const struct section *section, struct out *out)
@@ -43,6 +29,22 @@ bool report_selects(struct report *report, const struct mlpd_event *event)
 uint32_t report_label(struct report *report, uint32_t label)
 {
 	return report_check(report, label != NO_LABEL) ? label : 0;
+}
+
+struct code_location report_locate_sample(struct report *report, const struct mlpd_event *sample)
+{
+	return sample->sample.count || code_map_innermost(&sample->sample.stack)
+	               ? code_map_locate_sample(report->process, sample)
+	               : (struct code_location){LOCATION_NATIVE, 0, NULL};
+}
+
+uint32_t report_location(struct report *report, const struct code_location *location)
+{
+	struct labels *labels = &report->labels;
+
+	return report_label(report, location->kind == LOCATION_NATIVE && !location->name
+	                                    ? labels_add(labels, FRAME_REMARK, UNRESOLVED_LABEL)
+	                                    : labels_location(labels, report->process, location));
 }
 
 uint32_t report_look_up(struct report *report, uint64_t method, uint64_t time_ns,

@@ -37,6 +37,7 @@ struct frame {
 	const char *name; /* "memcpy", "Main" or "Game.Player:Move (int)" */
 	bool has_offset;
 	bool is_own;               /* a method of the program's own, not of the class library */
+	bool is_extern;            /* a method whose body is native code */
 	uint64_t offset;           /* into the method's code */
 	struct source_line source; /* its number is 0 if the frame stands for the whole method */
 

@@ -167,6 +167,7 @@ static struct frame method_frame(struct labels *labels, struct process *process,
 	format_name(labels, process, name, id);
 	frame.is_own = frame.kind == FRAME_METHOD && name && strchr(name, ':') &&
 	               process_owns_method(process, name);
+	frame.is_extern = name && method_native_target(name);
 	frame.source = source_lines_find(&process->lines, id);
 	if (!labels->options.lines)
 		frame.source.number = 0;

@@ -188,7 +188,8 @@ static size_t throw_stub_size(const uint8_t *code, size_t at, size_t size)
 
 	if (call >= size || code[at] != LOAD_ESI || code[at + LOAD_BYTES] != LOAD_EDI)
 		return 0;
-	for (int padding = 0; padding < MAX_PADDING && call + 1 < size && code[call] == NOP; padding++)
+	for (int padding = 0; padding < MAX_PADDING && call + 1 < size && code[call] == NOP;
+	     padding++)
 		call++;
 	return code[call] == CALL_DIRECT ? call + CALL_DIRECT_BYTES - at : 0;
 }
