@@ -131,7 +131,9 @@ static void load(struct cli *cli, const struct heap_request *r, const struct thr
 
 	analyses[0].jobs = analyses[1].jobs = cli->jobs;
 	analyses[0].keeps_last = need && number == SNAPSHOTS_LAST;
-	analyses[0].with_offsets = cli->format == HEAPSNAPSHOT;
+	analyses[0].detail = cli->format == HEAPSNAPSHOT  ? DETAIL_OFFSETS
+	                     : r->leaks || r->paths.count ? DETAIL_NAMES
+	                                                  : DETAIL_NONE;
 	analyses[1].keeps_last = base_number == SNAPSHOTS_LAST;
 	cli->accepts_steps = true;
 

@@ -68,11 +68,17 @@ static void put_path(struct json_writer *json, const char *key, const struct lab
 	json_open(json, key, '{');
 	json_put_number(json, "count", nodes[end].count);
 	json_put_number(json, "bytes", nodes[end].amount);
-	json_put_string(json, "root", labels_text(labels, nodes[steps[0]].frame));
+	json_put_string(json, "root", labels_text(labels, tree->all.items[steps[0]].step.label));
 	json_open(json, "steps", '[');
 	for (size_t i = 1; i < count; i++) {
+		struct path_step step = tree->all.items[steps[i]].step;
+
 		json_open(json, NULL, '{');
-		json_put_string(json, "class", labels_text(labels, nodes[steps[i]].frame));
+		json_put_string(json, "class", labels_text(labels, step.label));
+		if (step.field)
+			json_put_string(json, "held_by", labels_text(labels, step.field - 1));
+		if (step.method)
+			json_put_string(json, "calls", labels_text(labels, step.method - 1));
 		json_put_number(json, "count", nodes[steps[i]].count);
 		json_put_number(json, "repeats", tree->all.items[steps[i]].loop);
 		json_close(json);

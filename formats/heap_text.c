@@ -132,6 +132,30 @@ static void put_changes(const struct heap_query *query, struct out *out)
 	put_rest(query, out, query->classes.rows.count, "class", "classes");
 }
 
+/* A root that is a static field needs no other name than that of the field. */
+static void put_step(const struct labels *labels, struct path_step step, name_label field_out,
+                     bool is_root, struct out *out)
+{
+	const char *name = labels_text(labels, step.label);
+
+	if (!is_root || !field_out)
+		out_printable(out, name);
+	if (field_out) {
+		out_text(out, is_root ? "" : ".");
+		out_printable(out, labels_text(labels, field_out - 1));
+	}
+	if (is_root && field_out && strncmp(name + 1, ROOTS_STATIC, strlen(ROOTS_STATIC)) != 0) {
+		out_char(out, ' ');
+		out_printable(out, name);
+	}
+	if (step.method) {
+		out_text(out, " [calls ");
+		out_printable(out, labels_text(labels, step.method - 1));
+		out_char(out, ']');
+	}
+	out_char(out, '\n');
+}
+
 /* Prints each step with its object count, and with "linked" if the step is part of a loop. */
 static void put_path(const struct heap_query *query, struct out *out, const struct path_tree *tree,
                      uint32_t end)
@@ -148,7 +172,9 @@ static void put_path(const struct heap_query *query, struct out *out, const stru
 
 		out_format(out, linked[i] ? " %10s linked" : " %17s",
 		           node->count ? GROUPED(node->count) : "");
-		put_name(query, out, i ? "  -> " : "  ", node->frame);
+		out_text(out, i ? "  -> " : "  ");
+		put_step(query->labels, tree->all.items[steps[i]].step,
+		         i + 1 < count ? tree->all.items[steps[i + 1]].step.field : 0, !i, out);
 	}
 }
 

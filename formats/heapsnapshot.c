@@ -11,7 +11,6 @@
 #include "base/json_writer.h"
 
 #define NODE_FIELDS 5
-#define ARRAY_HEADER_WORDS 4
 
 /* Positions in the lists of META. */
 enum {
@@ -30,13 +29,15 @@ enum {
 	"\"edge_types\":[[\"context\",\"element\",\"property\",\"internal\",\"hidden\"," \
 	"\"shortcut\",\"weak\"],\"string_or_number\",\"node\"]}"
 
-/* The string table has the labels, and then the field names, which are offsets such as "+16". */
+/* The string table has the labels, and then the names of edges, such as "next" or "+16". */
 struct heapsnapshot_writer {
 	const struct heap *heap;
 	const struct labels *labels;
 	uint32_t pointer_size;
 	struct json_writer json;
-	TABLE(uint32_t) fields; /* by offset */
+	struct intern edge_names;
+	struct map known; /* numbers in the string table, by field and method, or by offset */
+	struct out text;
 };
 
 static uint32_t node_at(const struct heapsnapshot_writer *writer, uint32_t position)
@@ -65,12 +66,28 @@ static void put_node(struct heapsnapshot_writer *writer, uint32_t position)
 	put_record(writer, numbers, NODE_FIELDS);
 }
 
-/* Returns 0 when memory runs out. */
-static uint64_t field_name(struct heapsnapshot_writer *writer, uint32_t offset)
+/* Returns the number of the edge's name in the string table, or 0 when memory runs out. */
+static uint64_t name_edge(struct heapsnapshot_writer *writer, uint32_t node, uint32_t edge)
 {
-	const uint32_t *field = table_get(&writer->fields, offset, offset);
+	const struct graph *graph = &writer->heap->graph;
+	name_label field = graph_field(graph, edge), method = graph_method(graph, node);
+	uint64_t key = field ? (uint64_t)field << 32 | method : graph->offsets.items[edge];
+	uint64_t number = map_get(&writer->known, key);
 
-	return field ? writer->labels->frames.count + (size_t)(field - writer->fields.items) : 0;
+	if (number)
+		return number;
+	writer->text.length = 0;
+	if (field)
+		out_text(&writer->text, labels_text(writer->labels, field - 1));
+	else
+		out_format(&writer->text, "+%u", graph->offsets.items[edge]);
+	if (field && method)
+		out_format(&writer->text, " [calls %s]", labels_text(writer->labels, method - 1));
+
+	int64_t index = intern_number(&writer->edge_names, writer->text.data, writer->text.length);
+	number = writer->labels->frames.count + (uint64_t)index;
+	return index >= 0 && !writer->text.errnum && map_set(&writer->known, key, number) ? number
+	                                                                                  : 0;
 }
 
 static bool put_edges(struct heapsnapshot_writer *writer, uint32_t node)
@@ -79,23 +96,20 @@ static bool put_edges(struct heapsnapshot_writer *writer, uint32_t node)
 	const struct interned *name =
 		&labels_frame(writer->labels, graph->classes.items[node])->text;
 	bool is_array = name->length && name->text[name->length - 1] == ']';
+	bool is_object = node < graph->objects;
 
 	graph_each_edge(edge, graph, node) {
 		uint64_t numbers[] = {EDGE_ELEMENT, edge - graph->firsts.items[node],
 		                      ((uint64_t)graph->targets.items[edge] + 1) * NODE_FIELDS};
+		uint32_t word = is_object ? graph->offsets.items[edge] / writer->pointer_size : 0;
 
-		if (node < graph->objects) {
-			uint32_t offset = graph->offsets.items[edge],
-				 word = offset / writer->pointer_size;
-
-			if (is_array && word >= ARRAY_HEADER_WORDS) {
-				numbers[1] = word - ARRAY_HEADER_WORDS;
-			} else {
-				numbers[0] = EDGE_PROPERTY;
-				numbers[1] = field_name(writer, offset);
-				if (!numbers[1])
-					return false;
-			}
+		if (!graph_field(graph, edge) && is_array && word >= ARRAY_HEADER_WORDS) {
+			numbers[1] = word - ARRAY_HEADER_WORDS;
+		} else if (is_object || graph_field(graph, edge)) {
+			numbers[0] = EDGE_PROPERTY;
+			numbers[1] = name_edge(writer, node, edge);
+			if (!numbers[1])
+				return false;
 		}
 		put_record(writer, numbers, COUNT_OF(numbers));
 	}
@@ -109,8 +123,8 @@ static void put_strings(struct heapsnapshot_writer *writer)
 		json_put_string(&writer->json, NULL, labels_text(writer->labels, label));
 		writer->json.new_line = true;
 	}
-	vec_each(offset, &writer->fields) {
-		out_format(json_put(&writer->json, NULL), "\"+%u\"", *offset);
+	vec_each(name, &writer->edge_names.strings) {
+		json_put_string(&writer->json, NULL, name->text);
 		writer->json.new_line = true;
 	}
 	json_close(&writer->json);
@@ -145,6 +159,8 @@ int heap_query_write_heapsnapshot(const struct heap_query *query, struct out *ou
 	put_strings(&writer);
 	json_close(&writer.json);
 	out_char(out, '\n');
-	table_free(&writer.fields);
+	intern_free(&writer.edge_names);
+	map_free(&writer.known);
+	out_free(&writer.text);
 	return ok ? 0 : error_memory(error);
 }

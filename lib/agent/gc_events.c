@@ -6,7 +6,9 @@
 #include <mono/metadata/mono-gc.h>
 
 #include "agent/ephemerons.h"
+#include "agent/fields.h"
 #include "agent/messages.h"
+#include "agent/statics.h"
 #include "agent/survivors.h"
 #include "agent/thread.h"
 
@@ -139,12 +141,19 @@ static void on_root_register(PROFILER, const mono_byte *start, uintptr_t size,
 	if (key && source == MONO_ROOT_SOURCE_CONTEXT_STATIC)
 		event.root_range.key = (uint64_t)mono_context_get_id((MonoAppContext *)key);
 	thread_put_name(&event);
+	statics_add_range(&event.root_range);
 }
 
 static void on_root_unregister(PROFILER, const mono_byte *start)
 {
+	statics_remove_range((uintptr_t)start);
 	thread_put_name(&(struct mlpd_event){.kind = MLPD_ROOT_RANGE_REMOVE,
 	                                     .root_range.address = (uintptr_t)start});
+}
+
+static void on_vtable_loaded(PROFILER, MonoVTable *vtable)
+{
+	statics_name_thread_statics(vtable);
 }
 
 static void on_resize(PROFILER, uintptr_t size)
@@ -193,7 +202,7 @@ static int on_object(MonoObject *object, MonoClass *klass, uintptr_t size, uintp
 	                                  .generation = (uint32_t)mono_gc_get_generation(object),
 	                                  .count = count};
 
-	(void)klass;
+	fields_name(thread, object, klass, size, offsets, count);
 	put_object(thread, &record, offsets, (const uintptr_t *)targets);
 	if (weak_values.count)
 		put_weak_values(thread, record);
@@ -209,6 +218,7 @@ static void begin_snapshot(struct agent_thread *thread)
 	in_snapshot = atomic_exchange(&requested, false) || due;
 	if (!in_snapshot)
 		return;
+	statics_begin_snapshot();
 	thread_put(thread, &(struct mlpd_event){.kind = MLPD_HEAP_START});
 	mono_profiler_set_gc_roots_callback(agent.handle, on_roots);
 }
@@ -217,9 +227,12 @@ static void end_snapshot(struct agent_thread *thread)
 {
 	if (has_ephemerons)
 		ephemerons_find(&weak_values);
+	fields_begin_snapshot();
 	mono_gc_walk_heap(0, on_object, thread);
+	fields_end_snapshot();
 	addresses_free(&weak_values);
 	thread_put(thread, &(struct mlpd_event){.kind = MLPD_HEAP_END});
+	statics_end_snapshot();
 	stream_count(&thread->events, COUNTER_SNAPSHOTS);
 	if (!agent_records(RECORD_ROOTS))
 		mono_profiler_set_gc_roots_callback(agent.handle, NULL);
@@ -275,6 +288,10 @@ void gc_events_install(void)
 	/* A snapshot can be requested in any mode, and its roots need the registered ranges. */
 	mono_profiler_set_gc_root_register_callback(handle, on_root_register);
 	mono_profiler_set_gc_root_unregister_callback(handle, on_root_unregister);
+	/* The agent's own handle has another callback for this event. */
+	if (wants_snapshots())
+		mono_profiler_set_vtable_loaded_callback(mono_profiler_create(NULL),
+		                                         on_vtable_loaded);
 	if (agent_records(RECORD_PHASES))
 		mono_profiler_set_gc_resize_callback(handle, on_resize);
 	if (agent_records(RECORD_MOVES))

@@ -200,16 +200,30 @@ static void on_gc_event(struct filter *filter, const struct mlpd_event *e)
 }
 
 /* An annotation that only describes other events goes where they go. */
-static bool keeps_annotation(struct filter_state *state, enum annotation_kind kind,
+static bool keeps_annotation(struct filter *filter, enum annotation_kind kind,
                              const struct mlpd_event *e)
 {
-	if (kind == ANNOTATION_THROWN)
+	struct filter_state *state = &filter->state;
+	struct gc_step gc;
+
+	switch (kind) {
+	case ANNOTATION_THROWN:
 		return state->types & KIND_BIT(MLPD_THROW) &&
 		       filter_state_in_window(state, e->time_ns) &&
 		       filter_state_keeps_thread(state, e->thread, e->time_ns);
-	if (kind == ANNOTATION_COMPILING)
+	case ANNOTATION_COMPILING:
 		return state->types & KIND_BIT(MLPD_SAMPLE);
-	return kind != ANNOTATION_AGAIN;
+	case ANNOTATION_FIELD:
+	case ANNOTATION_DELEGATE:
+		state->failed |= !gc_cycles_add(&filter->plan->gc_cycles, e, &gc);
+		return state->types & KIND_BIT(MLPD_HEAP_OBJECT) &&
+		       filter_state_in_window(state, gc.cycle_ns);
+	case ANNOTATION_STATIC:
+	case ANNOTATION_THREAD_STATIC:
+		return (state->types | filter->naming_types) & KIND_BIT(MLPD_ROOT_RANGE_ADD);
+	default:
+		return kind != ANNOTATION_AGAIN;
+	}
 }
 
 static void on_naming_event(struct filter *filter, const struct mlpd_event *e)
@@ -218,7 +232,7 @@ static void on_naming_event(struct filter *filter, const struct mlpd_event *e)
 	uint64_t bit = KIND_BIT(e->kind);
 	struct annotation annotation = annotation_read(e);
 
-	if (!keeps_annotation(state, annotation.kind, e))
+	if (!keeps_annotation(filter, annotation.kind, e))
 		return;
 	if (annotation.kind || bit & (state->types | filter->naming_types))
 		filter_state_keep(state, e);

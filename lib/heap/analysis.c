@@ -18,7 +18,7 @@ static int begin_process(void *context, size_t number, struct mlpd_error *error)
 	class_histogram_free(&analysis->histogram);
 	roots_free(&analysis->roots);
 	analysis->histogram.keeps_last = analysis->keeps_last;
-	analysis->histogram.with_offsets = analysis->with_offsets;
+	analysis->histogram.detail = analysis->detail;
 	analysis->process_index = number;
 	return 0;
 }
@@ -38,7 +38,7 @@ static int count_batch(void *context, const struct mlpd_event *events, size_t co
 		                 "unrelated; give one trace at a time");
 	}
 	for (const struct mlpd_event *e = events; e < events + count; e++)
-		if (unlikely(e->kind == MLPD_ROOT_RANGE_ADD || e->kind == MLPD_ROOT_RANGE_REMOVE) &&
+		if (unlikely(KIND_BIT(e->kind) & ROOTS_KINDS) &&
 		    !roots_add_event(&analysis->roots, e))
 			return error_memory(error);
 	return class_histogram_add(&analysis->histogram, events, count, error);
@@ -77,7 +77,7 @@ static int load_batch(void *context, const struct mlpd_event *events, size_t cou
 	if (loader->headers_seen != loader->process_index + 1)
 		return 0;
 	for (const struct mlpd_event *e = events; e < events + count; e++) {
-		if (!(KIND_BIT(e->kind) & SNAPSHOTS_KINDS))
+		if (!graph_wants(loader->graph->detail, e))
 			continue;
 
 		const struct gc_thread *gc_thread = snapshots_add(&loader->snapshots, e);
@@ -102,7 +102,7 @@ int heap_analysis_load(struct heap_analysis *analysis, struct event_source *sour
 	                        .cycle = snapshot->cycle,
 	                        .graph = &heap->graph};
 
-	heap->graph.with_offsets = analysis->with_offsets;
+	heap->graph = graph_with(analysis->detail);
 	if (snapshot->cycle == analysis->histogram.last_snapshot.cycle) {
 		heap->graph = analysis->histogram.last;
 		analysis->histogram.last = (struct graph){0};

@@ -6,12 +6,12 @@
 #include "heap/histogram.h"
 #include "trace/trace_index.h"
 
-/* Set `labels`, `jobs`, `keeps_last` and `with_offsets`, and clear the rest. */
+/* Set `labels`, `jobs`, `keeps_last` and `detail`, and clear the rest. */
 struct heap_analysis {
 	struct labels *labels; /* stays the caller's, and may serve several analyses */
 	unsigned jobs;         /* as for graph_link */
 	bool keeps_last;       /* the last snapshot can be loaded, once, without a second pass */
-	bool with_offsets;     /* as in struct graph */
+	enum graph_detail detail;
 	struct trace_index index;
 	struct class_histogram histogram;
 	struct roots roots;

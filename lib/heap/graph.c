@@ -83,6 +83,20 @@ static bool add_roots(struct graph *graph, const struct mlpd_roots *roots)
 	return true;
 }
 
+/* Offsets are kept from the first name on. No reference before that is in a named field. */
+static bool add_name(struct graph *graph, const struct mlpd_event *event)
+{
+	size_t edges = graph->references.count;
+
+	if (!graph->with_offsets) {
+		if (!array_reserve(&graph->offsets, edges + 1))
+			return false;
+		memset(graph->offsets.items, 0, edges * sizeof(*graph->offsets.items));
+		graph->with_offsets = true;
+	}
+	return field_names_add(&graph->names, annotation_read(event), graph->objects);
+}
+
 int graph_add_event(struct graph *graph, const struct dialect *dialect,
                     const struct mlpd_event *event, struct mlpd_error *error)
 {
@@ -92,6 +106,8 @@ int graph_add_event(struct graph *graph, const struct dialect *dialect,
 		return graph_add_objects(graph, event, 1, error);
 	if (event->kind == MLPD_ROOTS)
 		ok = add_roots(graph, &event->roots);
+	else if (event->kind == MLPD_SYMBOL)
+		ok = add_name(graph, event);
 	else if (event->kind == MLPD_GC_MOVES && !dialect_has(dialect, HAS_MOVED_ROOTS))
 		ok = moves_add(&graph->moves, event->moves.items, event->moves.count);
 	return ok ? 0 : error_memory(error);
@@ -176,7 +192,9 @@ int graph_link(struct graph *graph, unsigned jobs, struct mlpd_error *error)
 int graph_label(struct graph *graph, struct labels *labels, struct process *process,
                 uint64_t time_ns, struct mlpd_error *error)
 {
-	uint32_t *found = classes_label(&graph->ids, labels, process, time_ns);
+	uint32_t *found = field_names_label(graph, labels, process, time_ns)
+	                          ? classes_label(&graph->ids, labels, process, time_ns)
+	                          : NULL;
 
 	if (!found)
 		return error_memory(error);
@@ -197,11 +215,12 @@ int graph_add_node(struct graph *graph, uint32_t label, struct mlpd_error *error
 	return 0;
 }
 
-int graph_add_edge(struct graph *graph, uint32_t target, struct mlpd_error *error)
+int graph_add_edge(struct graph *graph, uint32_t target, name_label field, struct mlpd_error *error)
 {
 	if (graph->targets.count == MAX_ITEMS)
 		return error_too_large(error);
-	if (!vec_push(&graph->targets, target))
+	if (!vec_push(&graph->targets, target) ||
+	    (graph->names.methods && !vec_push(&graph->names.fields, field)))
 		return error_memory(error);
 	graph->firsts.items[graph_nodes(graph)]++;
 	return 0;
@@ -218,6 +237,7 @@ void graph_free(struct graph *graph)
 	free(graph->roots.items);
 	free(graph->references.items);
 	free(graph->moves.all.items);
+	field_names_free(&graph->names);
 	classes_free(&graph->ids);
 	*graph = (struct graph){0};
 }

@@ -6,12 +6,21 @@
 #include "heap/address_index.h"
 #include "heap/array.h"
 #include "heap/classes.h"
+#include "heap/field_names.h"
 #include "trace/moves.h"
+#include "trace/snapshots.h"
 
 struct graph_root {
 	uint64_t object, address; /* as in struct mlpd_root */
 	uint32_t kind, flags;
 	uint32_t node; /* from graph_link on; NO_NODE if the snapshot has no such object */
+};
+
+/* What a graph keeps of its edges, besides their targets. */
+enum graph_detail {
+	DETAIL_NONE,
+	DETAIL_NAMES,  /* of fields and of delegates' methods, if the snapshot has any */
+	DETAIL_OFFSETS /* those names, and the offsets in any case */
 };
 
 /* All zero is empty. The arrays of the first group have an item for each node. */
@@ -22,6 +31,8 @@ struct graph {
 
 	VEC(uint32_t) targets;
 	VEC(uint32_t) offsets; /* of each edge's field in its object, if `with_offsets` is set */
+	struct field_names names;
+	enum graph_detail detail;
 	bool with_offsets;
 	VEC(struct graph_root) roots;
 	struct class_ids ids;
@@ -32,6 +43,19 @@ struct graph {
 	VEC(uint64_t) references;
 	struct moves moves;
 };
+
+static inline struct graph graph_with(enum graph_detail detail)
+{
+	return (struct graph){.detail = detail, .with_offsets = detail == DETAIL_OFFSETS};
+}
+
+/* Whether the event is one of SNAPSHOTS_KINDS, or an annotation for a graph of that detail. */
+static inline bool graph_wants(enum graph_detail detail, const struct mlpd_event *event)
+{
+	return KIND_BIT(event->kind) & SNAPSHOTS_KINDS ||
+	       (event->kind == MLPD_SYMBOL && detail &&
+	        field_names_wants(annotation_read(event).kind));
+}
 
 /* Adds an event of the snapshot's GC cycle (see trace/snapshots.h). Ignores unrelated kinds. */
 int graph_add_event(struct graph *graph, const struct dialect *dialect,
@@ -56,7 +80,18 @@ int graph_label(struct graph *graph, struct labels *labels, struct process *proc
 
 /* After graph_link: adds a node that is no object, and then each edge of that node. */
 int graph_add_node(struct graph *graph, uint32_t label, struct mlpd_error *error);
-int graph_add_edge(struct graph *graph, uint32_t target, struct mlpd_error *error);
+int graph_add_edge(struct graph *graph, uint32_t target, name_label field,
+                   struct mlpd_error *error);
+
+static inline name_label graph_field(const struct graph *graph, uint32_t edge)
+{
+	return graph->names.methods ? graph->names.fields.items[edge] : 0;
+}
+
+static inline name_label graph_method(const struct graph *graph, uint32_t node)
+{
+	return graph->names.methods && node < graph->objects ? graph->names.methods[node] : 0;
+}
 
 static inline uint32_t graph_nodes(const struct graph *graph)
 {

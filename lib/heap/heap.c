@@ -22,6 +22,7 @@ _Static_assert(UNSEEN == false && ROOTED == true, "the marks end up as booleans"
 struct root_edge {
 	enum root_rank rank;
 	uint32_t label, node;
+	name_label field;
 };
 
 struct heap_builder {
@@ -77,7 +78,10 @@ static bool list_rooted(struct heap_builder *builder, struct roots *roots, struc
 		if (root->node == NO_NODE)
 			continue;
 		held.label = roots_label(roots, root, labels, process, &held.rank);
-		if (held.label == NO_LABEL || !vec_push(&builder->root_edges, held))
+		if (held.label == NO_LABEL ||
+		    (builder->graph->names.methods &&
+		     !roots_name_field(roots, root, labels, process, &held.field)) ||
+		    !vec_push(&builder->root_edges, held))
 			return false;
 	}
 	vec_sort(&builder->root_edges, by_holder);
@@ -142,7 +146,7 @@ static int add_holders(struct heap_builder *builder, uint32_t top_label)
 			if ((next == first || held->label != held[-1].label) &&
 			    graph_add_node(graph, held->label, builder->error) < 0)
 				return -1;
-			if (graph_add_edge(graph, held->node, builder->error) < 0)
+			if (graph_add_edge(graph, held->node, held->field, builder->error) < 0)
 				return -1;
 		}
 		builder->heap->rank_ends[rank] = graph_nodes(graph);
@@ -151,7 +155,7 @@ static int add_holders(struct heap_builder *builder, uint32_t top_label)
 
 	int result = graph_add_node(graph, top_label, builder->error);
 	for (uint32_t node = graph->objects; result == 0 && node < builder->heap->top; node++)
-		result = graph_add_edge(graph, node, builder->error);
+		result = graph_add_edge(graph, node, 0, builder->error);
 	return result;
 }
 

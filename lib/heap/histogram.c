@@ -119,7 +119,7 @@ static int add_to_graph(struct class_histogram *histogram, const struct gc_threa
 		if (end_cycle(histogram, cycle, error) < 0)
 			return -1;
 		*cycle = (struct cycle_graph){.gc_cycle = thread->cycle,
-		                              .graph.with_offsets = histogram->with_offsets};
+		                              .graph = graph_with(histogram->detail)};
 	}
 	if (cycle->done)
 		return 0;
@@ -161,7 +161,7 @@ int class_histogram_add(struct class_histogram *histogram, const struct mlpd_eve
                         size_t count, struct mlpd_error *error)
 {
 	for (const struct mlpd_event *e = events; e < events + count; e++) {
-		if (!(KIND_BIT(e->kind) & SNAPSHOTS_KINDS))
+		if (!graph_wants(histogram->detail, e))
 			continue;
 
 		const struct gc_thread *thread = snapshots_add(&histogram->snapshots, e);

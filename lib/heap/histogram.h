@@ -44,10 +44,11 @@ struct cycle_graph {
 	struct graph graph;
 };
 
-/* Set `with_links`, or `keeps_last` and perhaps `with_offsets`, or none; and clear the rest. */
+/* Set `with_links`, or `keeps_last` and perhaps `detail`, or none; and clear the rest. */
 struct class_histogram {
 	bool with_links; /* costs the time and memory of a graph, for one snapshot after another */
-	bool keeps_last, with_offsets;
+	bool keeps_last;
+	enum graph_detail detail;
 	/* With `keeps_last`: the unlinked graph of the snapshot that snapshots_pick calls last. */
 	struct graph last;
 	struct snapshot last_snapshot;

@@ -101,7 +101,7 @@ int leaks_explain(struct leaks *leaks, const struct heap *heap, struct labels *l
 	for (size_t i = leaks->paths.ends.count; result == 0 && i--;) {
 		uint32_t end = leaks->paths.ends.items[i];
 
-		leaks->all.items[map_get(&set, leaks->paths.tree.tree.nodes.items[end].frame) - 1]
+		leaks->all.items[map_get(&set, leaks->paths.tree.all.items[end].step.label) - 1]
 			.path = end;
 	}
 	map_free(&set);

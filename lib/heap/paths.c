@@ -10,7 +10,8 @@ struct path_search {
 	const struct heap *heap;
 	uint32_t *queue;
 	uint32_t count;
-	uint32_t *parents; /* by node; NO_NODE until the node is reached */
+	uint32_t *parents;  /* by node; NO_NODE until the node is reached */
+	name_label *fields; /* by node: the parent's field that holds it; NULL without names */
 	uint32_t *ends; /* by node: first whether a path uses it, then its node in the path tree */
 };
 
@@ -31,8 +32,11 @@ static void reach_all(struct path_search *s)
 			graph_each_edge(edge, graph, node) {
 				uint32_t target = graph->targets.items[edge];
 
-				if (s->parents[target] == NO_NODE)
-					s->parents[s->queue[s->count++] = target] = node;
+				if (s->parents[target] != NO_NODE)
+					continue;
+				s->parents[s->queue[s->count++] = target] = node;
+				if (s->fields)
+					s->fields[target] = graph_field(graph, edge);
 			}
 		}
 	}
@@ -54,8 +58,11 @@ static bool merge_paths(struct path_search *s, const struct map *set, struct pat
 
 		if (!s->ends[node])
 			continue;
-		s->ends[node] =
-			path_tree_step(tree, s->ends[s->parents[node]], graph->classes.items[node]);
+
+		struct path_step step = {graph->classes.items[node],
+		                         s->fields ? s->fields[node] : 0,
+		                         graph_method(graph, node)};
+		s->ends[node] = path_tree_step(tree, s->ends[s->parents[node]], step);
 		if (!s->ends[node])
 			return false;
 		tree->tree.nodes.items[s->ends[node]].count += node < graph->objects;
@@ -79,7 +86,7 @@ static bool rank_ends(struct paths *paths, const struct map *set)
 	struct node *nodes = paths->tree.tree.nodes.items;
 
 	for (uint32_t i = 1; i < paths->tree.tree.nodes.count; i++) {
-		if (!nodes[i].count || !map_get(set, nodes[i].frame))
+		if (!nodes[i].count || !map_get(set, paths->tree.all.items[i].step.label))
 			continue;
 		if (!vec_push(&paths->ends, i))
 			return false;
@@ -101,8 +108,11 @@ int paths_find(struct paths *paths, const struct heap *heap, const struct map *s
 	                             .ends = array_new(count, sizeof(uint32_t))};
 
 	*paths = (struct paths){0};
+	if (heap->graph.names.methods)
+		search.fields = array_new(count, sizeof(*search.fields));
 
 	bool ok = search.queue && search.parents && search.ends &&
+	          (search.fields || !heap->graph.names.methods) &&
 	          path_tree_init(&paths->tree, labels);
 	if (ok) {
 		reach_all(&search);
@@ -112,6 +122,7 @@ int paths_find(struct paths *paths, const struct heap *heap, const struct map *s
 		ok = rank_ends(paths, set);
 	free(search.queue);
 	free(search.parents);
+	free(search.fields);
 	free(search.ends);
 	return ok ? 0 : error_memory(error);
 }

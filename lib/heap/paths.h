@@ -1,4 +1,4 @@
-/* The shortest retention paths to the objects of some classes, merged by class sequence. */
+/* The shortest retention paths to the objects of some classes, merged by class and field. */
 #ifndef HEAP_PATHS_H
 #define HEAP_PATHS_H
 

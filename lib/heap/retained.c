@@ -149,7 +149,9 @@ int retained_path_tree(struct path_tree *tree, const struct heap *heap,
 {
 	const struct graph *graph = &heap->graph;
 	uint32_t label = labels_add(labels, FRAME_REMARK, SHARED_LABEL);
-	uint32_t shared = label != NO_LABEL ? path_tree_step(tree, CALLTREE_ROOT, label) : 0;
+	uint32_t shared = label != NO_LABEL ? path_tree_step(tree, CALLTREE_ROOT,
+	                                                     (struct path_step){.label = label})
+	                                    : 0;
 	uint32_t *ends = array_new(dominators->count, sizeof(*ends));
 	bool ok = shared && ends;
 
@@ -157,8 +159,9 @@ int retained_path_tree(struct path_tree *tree, const struct heap *heap,
 		uint32_t node = dominators->nodes[vertex], parent = dominators->parents[vertex];
 		bool is_object = node < graph->objects;
 
-		ends[vertex] = path_tree_step(tree, is_object && !parent ? shared : ends[parent],
-		                              graph->classes.items[node]);
+		ends[vertex] =
+			path_tree_step(tree, is_object && !parent ? shared : ends[parent],
+		                       (struct path_step){.label = graph->classes.items[node]});
 		tree->tree.nodes.items[ends[vertex]].count += is_object;
 		tree->tree.nodes.items[ends[vertex]].amount += graph->sizes.items[node];
 		ok = ends[vertex];

@@ -27,6 +27,10 @@ static const struct syntax {
 	[ANNOTATION_SYMBOLS] = {"symbols=", 1, true},
 	[ANNOTATION_COMPILING] = {"compiling=", 2, false},
 	[ANNOTATION_THROWN] = {"thrown=", 2, false},
+	[ANNOTATION_FIELD] = {"field=", 3, true},
+	[ANNOTATION_DELEGATE] = {"delegate=", 2, true},
+	[ANNOTATION_STATIC] = {"static=", 1, true},
+	[ANNOTATION_THREAD_STATIC] = {"thread-static=", 3, true},
 };
 
 _Static_assert(COUNT_OF(syntaxes) == ANNOTATION_KINDS, "each annotation has a syntax");

@@ -37,6 +37,10 @@ enum annotation_kind {
 	ANNOTATION_SYMBOLS,   /* 1 if the assembly that the text names has lines, else 0 */
 	ANNOTATION_COMPILING, /* `span`: the JIT compiler ran on the event's thread */
 	ANNOTATION_THROWN,    /* `thrown`: the class of the exception that the thread throws next */
+	ANNOTATION_FIELD,     /* `field`: in a snapshot, the name of an instance field */
+	ANNOTATION_DELEGATE,  /* `delegate`: in a snapshot, the method of the next delegates */
+	ANNOTATION_STATIC,    /* the name of the static field at this address */
+	ANNOTATION_THREAD_STATIC, /* `field`: the name of a thread-static field */
 	ANNOTATION_KINDS
 };
 
@@ -55,6 +59,15 @@ struct annotation {
 		struct {
 			uint64_t object, klass;
 		} thrown;
+		struct {
+			uint64_t klass, offset;
+			uint64_t size; /* of an array's element, or of a chunk of thread-static data
+			                */
+		} field;
+		struct {
+			uint64_t klass,
+				owner; /* the class of the delegates, and that of the method */
+		} delegate;
 		uint64_t numbers[ANNOTATION_MAX_NUMBERS];
 	};
 	const char *text;
