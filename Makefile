@@ -230,8 +230,8 @@ check: all units
 	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' MLPD_UNITS='$(CURDIR)/$(BUILD)/unit' \
 		bats $(side_by_side) $(BATSFLAGS) $(or $(TESTS),$(CHECKED))
 
-# The agent and mlpd-record on a real Mono. MONO and MCS may name another.
-check-agent: all
+# The agent and mlpd-record on a real Mono. MONO and MCS may name another. Mono 6.12 brings Roslyn.
+check-agent: all .build/mono/6.12
 	$(Q)MLPD_BIN='$(CURDIR)/$(OUT)bin' bats $(BATSFLAGS) $(or $(TESTS),tests/agent)
 
 # The same on the other runtimes that the agent is for, which come from conda-forge.

@@ -22,15 +22,12 @@ static const struct tool tool = {
 	"\n"
 	"      --reports=LIST header, jit, gc, sample, alloc, call, metadata, exception,\n"
 	"                     monitor, thread, domain, context, heapshot, counters,\n"
-	"                     coverage and native by default; also summary (a first\n"
-	"                     look at any trace), stats and slowest\n"
-	"      --source METHOD  its source, with the weight of each line; the files\n"
-	"                     are under --source-dir DIR or the current folder\n"
+	"                     coverage and native by default; summary, stats, slowest\n"
+	"      --source METHOD  weigh its lines, in files here or under --source-dir\n"
 	"      --traces       show backtraces, of --maxframes=N frames (6)\n"
 	"      --method-sort=total|self|calls, --alloc-sort=bytes|count,\n"
 	"      --counters-sort=time|category\n"
-	"      --track=ADDRESS,..., --find=T:CLASS, --find=S:SIZE\n"
-	"                     tell what happens to those objects\n"
+	"      --track=ADDRESS,..., --find=T:CLASS, --find=S:SIZE  follow those objects\n"
 	"      --method NAME  list the slowest calls of that method\n"
 	"      --verbose      every row and reading; -n, --top N shows only N rows\n"
 	"      --idle, --wrappers, --short-names, --csharp, --no-native, --lines\n"
@@ -43,7 +40,6 @@ static const struct tool tool = {
 	"Examples:\n"
 	"  mlpd-report --reports=summary app.mlpd\n"
 	"  mlpd-report --reports=alloc,gc --traces -n 10 app.mlpd\n"
-	"  mlpd-report --reports=slowest --method Update game.mlpd\n"
 	"  mlpd-report --diff main.json --fail-above alloc-bytes=+5% app.mlpd\n",
 	formats,
 };

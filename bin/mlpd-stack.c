@@ -43,8 +43,7 @@ static const struct tool tool = {
 	"      --short-names  drop namespaces and signatures\n" CSHARP_HELP NO_NATIVE_HELP
 	"      --lines        end each frame in its file and line\n"
 	"      --offsets      add code offsets to frames (samples of versions 6 to 12)\n"
-	"      --diff BASE    compare with the earlier trace BASE\n"
-	"      --normalize    scale BASE to the same total first\n"
+	"      --diff BASE    compare with an earlier trace, which --normalize scales\n"
 	"      --title TEXT   the heading of a graph\n" SELECTION_HELP
 	"  -f, --format NAME  folded, svg, html or speedscope; by default as the name\n"
 	"                     of -o says (.svg, .html, .json), else folded\n" OUTPUT_HELP "\n"

@@ -174,6 +174,9 @@ static void read_stack_options(struct report_plan *plan, struct cli *cli,
 {
 	const char *option = plan->source ? "--source" : "--explain";
 
+	plan->stacks.frames = plan->options.frames;
+	plan->stacks.idle = plan->options.idle;
+	parse_profile_options(cli, arguments->weight, arguments->snapshot, &plan->stacks);
 	if (plan->source_dir && !plan->source)
 		cli_misuse(cli, "--source-dir goes with --source METHOD");
 	if (plan->normalizes && !plan->explains)
@@ -192,9 +195,6 @@ static void read_stack_options(struct report_plan *plan, struct cli *cli,
 	    arguments->finds.count || plan->thresholds.limits.count || cli->format == REPORT_LCOV)
 		cli_misuse(cli, "%s is a report of its own; run the other reports and limits apart",
 		           option);
-	plan->stacks.frames = plan->options.frames;
-	plan->stacks.idle = plan->options.idle;
-	parse_profile_options(cli, arguments->weight, arguments->snapshot, &plan->stacks);
 }
 
 void report_plan_read(struct report_plan *plan, struct cli *cli, const struct tool *tool, int argc,

@@ -39,6 +39,14 @@ rows() {
 	mlpd-heap -f json "$@" | jq -r '.classes[] | [.[] | scalars] | join(" ")'
 }
 
+# fields OPTION...: for each path, its lines of text as one, without the counts.
+fields() {
+	mlpd-heap --short-names "$@" | awk -v RS= -F '\n' 'NR > 1 {
+		sub(/^ */, "", $2); path = $2
+		for (i = 3; i <= NF; i++) { sub(/.*-> /, "", $i); path = path " > " $i }
+		print path }' | sort
+}
+
 # ways OPTION...: "COUNT ROOT > CLASS > CLASS" for each path, with a "*" where a run repeats.
 ways() {
 	mlpd-heap -f json "$@" | jq -r '(.paths[]?, .leaks[]?.path) |

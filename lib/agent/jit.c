@@ -45,8 +45,7 @@ static void on_done(MonoProfiler *profiler, MonoMethod *method, MonoJitInfo *inf
 	on_end(profiler, method);
 }
 
-/* A method that asks for any call event is not inlined, and tail calls are the rarest call event.
- */
+/* A method that asks for any call event is not inlined, and tail calls are the rarest one. */
 static MonoProfilerCallInstrumentationFlags forbid_inlining(PROFILER, MonoMethod *method)
 {
 	(void)method;
@@ -63,8 +62,7 @@ void jit_install(void)
 		mono_profiler_set_jit_failed_callback(handle, on_end);
 		mono_profiler_set_jit_done_callback(handle, on_done);
 	}
-	/* For coverage, Mono 5 would count inlined statements in the caller's table, and overrun
-	 * it. */
+	/* For coverage, Mono 5 would overrun the caller's table with the inlined statements. */
 	if (agent.settings.no_inline || agent_records(RECORD_COVERAGE))
 		mono_profiler_set_call_instrumentation_filter_callback(handle, forbid_inlining);
 }

@@ -122,7 +122,7 @@ void methods_begin(void)
 	put_jit(METHOD_TRUNCATED, NULL, 0, METHOD_TRUNCATED_NAME);
 	put_jit(METHOD_UNKNOWN, NULL, 0, "[unknown method]");
 	if (agent.settings.sampler)
-		put_jit(METHOD_NO_STACK, NULL, 0, "[no stack]");
+		put_jit(METHOD_NO_STACK, NULL, 0, METHOD_NO_STACK_NAME);
 	if (agent_records(RECORD_NATIVE))
 		put_jit(METHOD_TRANSITION, NULL, 0, METHOD_TRANSITION_NAME);
 }

@@ -88,6 +88,17 @@ static uint64_t wanted_types(const struct selection *selection, const struct nam
 	return types & ~selection->not_types;
 }
 
+/* A throw needs the names of classes only if an annotation gives it a class. */
+static uint64_t naming_types(const struct trace_index *index, uint64_t types)
+{
+	uint64_t classes = 0;
+
+	vec_each(process, &index->processes)
+		if ((*process)->has_thrown_classes && types & KIND_BIT(MLPD_THROW))
+			classes = KIND_BIT(MLPD_CLASS_LOAD);
+	return classes | kind_set_needed_by((types & index->kinds) | classes);
+}
+
 static void enter_process(struct filter *filter, size_t number)
 {
 	struct filter_state *state = &filter->state;
@@ -466,7 +477,7 @@ int filter_end_plan(struct filter *filter, struct mlpd_error *error)
 		return error_memory(error);
 	map_free(&filter->thread_ids);
 	state->types = wanted_types(filter->selection, &state->matches);
-	filter->naming_types = kind_set_needed_by(state->types & filter->index.kinds);
+	filter->naming_types = naming_types(&filter->index, state->types);
 	if (!(filter->index.kinds & KINDS_NATIVE))
 		return decide_fates(filter) ? 0 : error_memory(error);
 	return state->types & filter->index.kinds & KINDS_NATIVE

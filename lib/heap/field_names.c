@@ -28,18 +28,13 @@ bool field_names_add(struct field_names *names, struct annotation annotation, ui
 
 void field_names_format(const char *path, struct out *out)
 {
-	struct out part = {0};
-
 	for (const char *at = path; *at; at += *at == '/') {
 		size_t length = strcspn(at, "/");
 
-		part.length = 0;
-		out_bytes(&part, at, length);
 		out_text(out, at == path ? "" : ".");
-		csharp_field(out_string(&part), out);
+		csharp_field(at, length, out);
 		at += length;
 	}
-	out_free(&part);
 }
 
 /* Labels the text in the buffer and empties that. 0 when memory runs out. */

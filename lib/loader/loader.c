@@ -59,6 +59,26 @@ EXPORTED char *getenv(const char *name)
 	return secure_getenv(name);
 }
 
+/*
+ * Mono aborts if its debugging support is started twice. The agent starts it for source lines, and
+ * a host may start it after mono_jit_init. The caller's own libraries may be its only way to Mono.
+ */
+EXPORTED void mono_debug_init(int format);
+
+void mono_debug_init(int format)
+{
+	void *scope = RTLD_NEXT;
+	Dl_info caller;
+
+	if (!dlsym(scope, "mono_debug_init") && dladdr(__builtin_return_address(0), &caller))
+		scope = dlopen(caller.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+
+	int (*is_started)(void) = (int (*)(void))dlsym(scope, "mono_debug_enabled");
+	void (*start)(int) = (void (*)(int))dlsym(scope, "mono_debug_init");
+	if (is_started && start && !is_started())
+		start(format);
+}
+
 /* A child that is built with AddressSanitizer would refuse to start behind any preload. */
 EXPORTED const char *sanitizer_options(void) __asm__("__asan_default_options");
 

@@ -87,7 +87,7 @@ static void find_root(struct aggregator *agg, struct profile_thread *thread, uin
 		frame->node = 0;
 }
 
-/* False past the limit of callstacks_hand_over, which aggregator_add_batch then reports. */
+/* False when memory runs out, or past the limit of callstacks_hand_over. */
 static inline bool update_root(struct aggregator *agg, struct profile_thread *thread,
                                uint64_t time_ns)
 {
@@ -96,6 +96,8 @@ static inline bool update_root(struct aggregator *agg, struct profile_thread *th
 		if (callstacks_hand_over(&agg->stacks, &thread->stack, NULL) < 0)
 			return false;
 		find_root(agg, thread, time_ns);
+		if (!thread->root_node)
+			return false;
 	}
 	record_root_time(agg, thread, time_ns);
 	return true;

@@ -113,8 +113,8 @@ static bool is_during(const struct cpu_split *split, enum cpu_use use,
 	return has_span(split, moment, by_overlap);
 }
 
-static enum cpu_use native_use(const struct cpu_split *split, struct report *report,
-                               const struct mlpd_event *sample)
+static enum cpu_use runtime_use(const struct cpu_split *split, struct report *report,
+                                const struct mlpd_event *sample, enum cpu_use otherwise)
 {
 	const char *thread =
 		threads_at(&report->process->threads, thread_of(sample), sample->time_ns).name;
@@ -122,7 +122,12 @@ static enum cpu_use native_use(const struct cpu_split *split, struct report *rep
 	if (is_during(split, CPU_COLLECTING, sample) ||
 	    (thread && strcmp(thread, COLLECTOR_THREAD) == 0))
 		return CPU_COLLECTING;
-	return is_during(split, CPU_COMPILING, sample) ? CPU_COMPILING : CPU_NATIVE;
+	return is_during(split, CPU_COMPILING, sample) ? CPU_COMPILING : otherwise;
+}
+
+bool cpu_split_is_unseen(const struct frame *frame)
+{
+	return strcmp(frame->name, METHOD_NO_STACK_NAME) == 0;
 }
 
 /* As in a flame graph, a wrapper's time is its caller's. */
@@ -139,7 +144,9 @@ enum cpu_use cpu_split_use(const struct cpu_split *split, struct report *report,
 	}
 	if ((frame->kind != FRAME_METHOD && frame->kind != FRAME_WRAPPER) ||
 	    method_is_wrapper(frame->name) || frame->is_extern)
-		return native_use(split, report, sample);
+		return runtime_use(split, report, sample, CPU_NATIVE);
+	if (cpu_split_is_unseen(frame))
+		return runtime_use(split, report, sample, CPU_UNSEEN);
 	return frame->is_own ? CPU_OWN : CPU_LIBRARY;
 }
 

@@ -9,6 +9,7 @@ const struct cpu_use_name cpu_use_names[CPU_USES] = {
 	[CPU_COMPILING] = {"compiling", "JIT compiling"},
 	[CPU_COLLECTING] = {"collecting", "collecting garbage"},
 	[CPU_NATIVE] = {"native", "native code"},
+	[CPU_UNSEEN] = {"unseen", "unknown, as the stack was not seen"},
 };
 
 struct summary {
@@ -45,7 +46,7 @@ static uint32_t find_payer(struct report *report, const struct mlpd_event *e, ui
 
 		if (frame->is_own)
 			return label;
-		if (!innermost && frame->kind == FRAME_METHOD)
+		if (!innermost && frame->kind == FRAME_METHOD && !cpu_split_is_unseen(frame))
 			innermost = label;
 		if (!i)
 			return innermost;

@@ -1,4 +1,6 @@
 /* Prints the summary on one screen. Each part ends with the command that shows more of it. */
+#include <errno.h>
+
 #include "base/path.h"
 #include "base/units.h"
 #include "base/utf8.h"
@@ -55,6 +57,8 @@ static void print_cpu(const struct page *page, const json_t *summary)
 	doc_print(out, summary, ", of a run of %(duration_ns).2f s\n");
 	for (const struct cpu_use_name *use = cpu_use_names; use < cpu_use_names + CPU_USES;
 	     use++) {
+		if (use == &cpu_use_names[CPU_UNSEEN] && !number_at(cpu, use->key))
+			continue;
 		if (knows(cpu, use->key))
 			print_share(page, number_at(cpu, use->key), number_at(summary, "samples"),
 			            use->words);
@@ -75,6 +79,8 @@ static void print_source_command(const struct page *page, const char *name)
 	out_text(&command, "mlpd-report --source ");
 	out_shell_word(&command, length ? out_string(&method) : name);
 	print_command(page, out_string(&command));
+	if ((command.errnum || method.errnum) && !page->out->errnum)
+		page->out->errnum = ENOMEM;
 	out_free(&command);
 	out_free(&method);
 }
@@ -137,9 +143,11 @@ static void print_classes(const struct page *page, const json_t *alloc)
 		out_text(page->out, "Classes allocated: not recorded; use mlpd-record --alloc\n");
 		return;
 	}
-	out_format(page->out, "Classes allocated: %s%.1f MB in %" PRIu64 " objects\n",
-	           flag_at(alloc, "estimated") ? "about " : "",
-	           (double)number_at(alloc, "bytes") / 1e6, number_at(alloc, "count"));
+
+	double bytes = (double)number_at(alloc, "bytes");
+	out_format(page->out, "Classes allocated: %s%.1f %s in %" PRIu64 " objects\n",
+	           flag_at(alloc, "estimated") ? "about " : "", bytes / (bytes < 1e6 ? 1e3 : 1e6),
+	           bytes < 1e6 ? "kB" : "MB", number_at(alloc, "count"));
 	print_top(page, alloc, "classes", "bytes", USUAL_CLASSES);
 	print_command(page, "mlpd-report --reports=alloc --traces --csharp -n 5");
 }

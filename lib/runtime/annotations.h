@@ -61,12 +61,11 @@ struct annotation {
 		} thrown;
 		struct {
 			uint64_t klass, offset;
-			uint64_t size; /* of an array's element, or of a chunk of thread-static data
-			                */
+			uint64_t size; /* of an array's element, or of a thread-static chunk */
 		} field;
 		struct {
-			uint64_t klass,
-				owner; /* the class of the delegates, and that of the method */
+			uint64_t klass; /* of the delegates */
+			uint64_t owner; /* the class of the method */
 		} delegate;
 		uint64_t numbers[ANNOTATION_MAX_NUMBERS];
 	};

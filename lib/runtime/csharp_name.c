@@ -424,8 +424,7 @@ static void put_method(struct writer *writer, struct owner *owner, const struct 
 		put_owner(writer, owner, with_namespace);
 	} else {
 		put_owner(writer, owner, with_namespace);
-		/* A state machine has the method's body in MoveNext, and its finally blocks apart.
-		 */
+		/* MoveNext has the method's body, and generated methods its finally blocks. */
 		if (writer->form < CSHARP_PATH && !slice_is(name, "MoveNext") &&
 		    !slice_begins(name, "<"))
 			put_member(writer, owner, member, parameters);
@@ -469,14 +468,16 @@ void csharp_name(const char *name, enum csharp_form form, const struct csharp_it
 }
 
 /* A variable that a state machine holds is "<name>5__1", or for mcs "<name>__0". */
-void csharp_field(const char *name, struct out *out)
+void csharp_field(const char *text, size_t length, struct out *out)
 {
-	const char *close = *name == '<' ? strchr(name, '>') : NULL;
+	struct slice name = {text, text + length};
+	const char *close =
+		slice_begins(name, "<") ? memchr(name.start, '>', slice_length(name)) : NULL;
 
-	if (strcmp(name, "$this") == 0 || strcmp(name, "<>4__this") == 0)
+	if (close && close > name.start + 1)
+		name = (struct slice){name.start + 1, close};
+	if (slice_is(name, "$this") || slice_is(name, "<>4__this"))
 		out_text(out, "this");
-	else if (close && close > name + 1)
-		out_bytes(out, name + 1, (size_t)(close - name - 1));
 	else
-		out_text(out, name);
+		out_bytes(out, name.start, slice_length(name));
 }

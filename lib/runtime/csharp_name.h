@@ -29,6 +29,6 @@ void csharp_name(const char *name, enum csharp_form form, const struct csharp_it
                  struct out *out);
 
 /* Appends the name of a field: that of the property or variable that the field holds, if any. */
-void csharp_field(const char *name, struct out *out);
+void csharp_field(const char *text, size_t length, struct out *out);
 
 #endif

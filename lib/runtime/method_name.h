@@ -29,6 +29,7 @@ const char *method_native_target(const char *name);
 #define METHOD_NATIVE_TAG "[native] "
 #define METHOD_MONITOR_CLASS "System.Threading.Monitor:"
 #define METHOD_TRUNCATED_NAME "[truncated]"
+#define METHOD_NO_STACK_NAME "[no stack]"
 #define METHOD_TRANSITION_NAME "[Unmanaged->Managed]"
 
 /*

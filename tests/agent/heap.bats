@@ -68,6 +68,26 @@ live() {
 	within "$(live 'Holders:Keep;Parcel ')" 23000000 28000000
 }
 
+@test "paths name static, thread-static and instance fields, and the methods of delegates" {
+	same "$(mlpd-record -q --heapshot -o t "$MONO" "$(program Fields)")" clean
+	same "$(fields --snapshot 0 -n 0 --paths 'In*' --paths Listener t | grep -v 'Int32..$\|InternalThread')" "$(sort <<-'END'
+		Fields.plain > InStatic
+		Fields.outer > InStaticStruct
+		Fields.perThread [thread-static field of Main] > InThreadStatic
+		Far.slot [thread-static field of Main] > InFarThreadStatic
+		Fields.holder > Holder.first > InEither
+		Fields.holder > Holder.second > InEither
+		Fields.holder > Holder.inherited > InBase
+		Fields.holder > Holder.Property > InProperty
+		Fields.holder > Holder.outer.inner.item > InStruct
+		Fields.table > Dictionary<Int32,Object>._entries > Entry<Int32,Object>[].value > InDictionary
+		Fields.tree > Node.item > InTree
+		Fields.Changed > EventHandler.delegates > Delegate[] > EventHandler.m_target [calls Listener.OnOpen] > Listener
+		Fields.Changed > EventHandler.delegates > Delegate[] > EventHandler.m_target [calls Listener.OnClose] > Listener
+	END
+	)"
+}
+
 @test "Boehm's heap cannot be walked, so no snapshot is written or claimed" {
 	local boehm exe
 	boehm=$(prefix)/bin/mono-boehm exe=$(program Heap)

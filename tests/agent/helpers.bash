@@ -22,3 +22,8 @@ program() {
 	) 9>"$PROGRAMS/lock" >&2 || return
 	echo "$PROGRAMS/$1.exe"
 }
+
+# roslyn NAME [OPTION]...: compiles tests/programs/NAME.cs here, with a portable PDB.
+roslyn() {
+	"$ROOT/.build/mono/6.12/bin/csc" -nologo -debug:portable -optimize+ -warn:0 "${@:2}" "$ROOT/tests/programs/$1.cs"
+}

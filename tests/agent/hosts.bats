@@ -67,6 +67,15 @@ is_recorded_in_every_mode() {
 	same "$(weights alloc-count | of Node)" 102
 }
 
+@test "a host that starts Mono's debugging support itself, early or late, is recorded with lines" {
+	local when
+	build_linked host.c
+	for when in never early late; do
+		DEBUGGING=$when embedded '--agent=lines,alloc' Lines 1
+		holds "$(weights alloc-count --lines)" 'Lines:Allocate<T_REF> Lines.cs:'
+	done
+}
+
 @test "a host with Mono built in is recorded, or else told what its link lacks" {
 	local mono=("$(prefix)/lib/libmonosgen-2.0.a" -lm -lz)
 	build host.c "${mono[@]}"

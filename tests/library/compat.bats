@@ -41,6 +41,8 @@ commands() {
 	cp "$DATA/v12-sample.mlpd.gz" sample12.mlpd
 	cp "$DATA/v13-coverage.mlpd.gz" coverage.mlpd
 	cp "$DATA/agent/native.mlpd.gz" native.mlpd
+	cp "$DATA/agent/lines.mlpd.gz" lines.mlpd
+	cp "$ROOT/tests/programs/Lines.cs" .
 	while IFS='|' read -r wanted part command; do
 		status=0
 		bash -eo pipefail -c "$command" </dev/null >printed 2>&1 || status=$?

@@ -50,11 +50,6 @@ class Lines {
 			kept = null;
 	}
 
-	static int Tiny (int x)
-	{
-		return x + new int [1].Length; // tiny
-	}
-
 	static void Main (string [] args)
 	{
 		long x = 1;
@@ -68,6 +63,13 @@ class Lines {
 			}
 		}
 		Contend ();
-		Environment.ExitCode = Tiny (-1);
+		kept = Tiny.Make (); // calls-tiny
+	}
+}
+
+class Tiny {
+	public static object Make ()
+	{
+		return new Tiny (); // tiny
 	}
 }

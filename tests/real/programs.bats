@@ -5,7 +5,7 @@ load ../agent/helpers
 load workloads
 
 MODES=('' --cpu=20000 '--cpu --agent timers' --wall=1000 --calls --alloc '--alloc=64k --heapshot=exit'
-	--native --coverage)
+	--native --coverage '--lines --cpu=1000 --alloc=64k')
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" && prepare_workloads 1
@@ -32,7 +32,7 @@ behaves_as_plain() {
 	holds "$plain" "$3"
 	for mode in "${MODES[@]}"; do
 		echo "mode: $mode"
-		# For coverage Mono loads symbols, and so prints stack traces with lines.
+		# For the last two modes Mono loads symbols, and so prints stack traces with lines.
 		[[ $mode != --coverage ]] || plain=$(outcome "$1" env MONO_ENV_OPTIONS=--debug)
 		# shellcheck disable=SC2086 # a mode can be several words
 		diff <(echo "$plain") <(outcome "$1" mlpd-record -q -o ../t $mode --)

@@ -84,6 +84,16 @@ static const char *name(struct program *p, const char *stem)
 	return copy;
 }
 
+#define ANNOTATE(p, ...) annotate(p, (struct annotation){__VA_ARGS__})
+
+static void annotate(struct program *p, struct annotation annotation)
+{
+	struct mlpd_event event = {0};
+
+	CHECK(annotation_write(&event, annotation, &p->names));
+	emit(p, event);
+}
+
 static struct mlpd_stack stack(const struct program *p)
 {
 	static const struct mlpd_offset offsets[MAX_DEPTH] = {{0, 4}, {0, 8}, {-1, 12}};
@@ -231,6 +241,9 @@ static void dump_heap(struct program *p)
 	EMIT(p, MLPD_ROOTS, .roots = {roots, .count = COUNT_OF(roots)});
 	if (!inside)
 		EMIT(p, .kind = MLPD_HEAP_START);
+	ANNOTATE(p, ANNOTATION_FIELD, .field = {CLASS(0), 16}, .text = name(p, "next"));
+	ANNOTATE(p, ANNOTATION_FIELD, .field = {CLASS(1), 16, 16}, .text = name(p, "pair/key"));
+	ANNOTATE(p, ANNOTATION_DELEGATE, .delegate = {CLASS(3), CLASS(0)}, .text = name(p, "On"));
 	for (const struct object *o = p->objects; o < p->objects + p->object_count; o++) {
 		struct mlpd_reference references[2] = {{16, any_object(p)}};
 
@@ -293,6 +306,7 @@ static void load(struct program *p)
 	}
 	EMIT(p, MLPD_ROOT_RANGE_ADD,
 	     .root_range = {STATICS, 64, MLPD_SOURCE_STATIC, VTABLE(0), name(p, "Statics")});
+	ANNOTATE(p, ANNOTATION_STATIC, .value = STATICS, .text = name(p, "root"));
 	EMIT(p, MLPD_COUNTER_INFO, .counter_info = {counters, COUNT_OF(counters)});
 }
 
@@ -309,6 +323,9 @@ static void name_code(struct program *p, size_t first)
 	     .helper = {MLPD_HELPER_SPECIFIC_TRAMPOLINE, CODE(end), 0x100, name(p, "jump")});
 	EMIT(p, MLPD_BINARY, .binary = {CODE(end + 1), 0, 0x100, name(p, "libgame.so")});
 	EMIT(p, MLPD_SYMBOL, .symbol = {CODE(end + 1), 0x100, name(p, "draw")});
+	ANNOTATE(p, ANNOTATION_LINE, .line = {METHOD(1), 12, 10, 14}, .text = name(p, "game.cs"));
+	ANNOTATE(p, ANNOTATION_SYMBOLS, .value = 0, .text = name(p, "plugin.dll"));
+	ANNOTATE(p, ANNOTATION_COMPILING, .span = {ZERO_NS, ZERO_NS + 200 * TICK_NS});
 }
 
 static void unload(struct program *p)

@@ -275,3 +275,16 @@ And 43 more classes; -n 0 shows all.'
 		2|$TRACE|give one FILE
 	EOF
 }
+
+@test "the names of fields show in paths, JSON and DevTools, after a filter or a conversion too" {
+	local named=$DATA/agent/fields.mlpd.gz command
+	for command in mlpd-cat 'mlpd-filter --type heap' 'mlpd-cat --data-version 15'; do
+		$command -q "$named" >t
+		same "$(fields --snapshot 0 --paths InEither --paths InThreadStatic t)" 'Fields.holder > Holder.first > InEither
+Fields.holder > Holder.second > InEither
+Fields.perThread [thread-static field of Main] > InThreadStatic'
+	done
+	mlpd-heap --paths Listener -f json t | jq_true '.paths[0] | .root == "[static field of Fields]"
+		and .steps[0].held_by == "Fields.Changed" and .steps[-2].calls == "Listener.OnOpen"'
+	mlpd-heap -f heapsnapshot t | jq_true '["Fields.plain", "inherited", "outer.inner.item"] - .strings == []'
+}

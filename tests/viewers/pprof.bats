@@ -272,3 +272,12 @@ sampled() {
 	same "$(jq '.profiles[0].endValue' seen.json)" 298
 	holds "$(jq -r '.shared.frames[].name' seen.json)" 'Work.Cpu:AlphaLeaf (int)'
 }
+
+@test "pprof lists a method's source with the samples of each line" {
+	local named=$DATA/agent/lines.mlpd.gz
+	mlpd-to-pprof -q -o p.pb.gz "$named"
+	pprof -list Lines:Loops -source_path "$ROOT/tests/programs" -trim_path /src p.pb.gz >listed
+	same "$(awk '/\/\/ (three|two|one)$/ { print $3 + 0, $1 }' listed)" \
+		"$(mlpd-stack -q --lines --stack Loops "$named" | sed 's/.*://')"
+	same "$(pprof -top p.pb.gz | grep -c Lines:Loops)" 1
+}
