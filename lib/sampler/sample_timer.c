@@ -84,6 +84,12 @@ void sample_timers_init(void)
 		messages_print("cannot count a hardware event: %s; taking no samples",
 		               strerror(errno));
 
+	/* The resolution of a coarse clock is the kernel's tick. */
+	struct timespec tick;
+	sample_timers.ticks_suffice = agent.settings.sampler == SAMPLER_CPU &&
+	                              clock_getres(CLOCK_MONOTONIC_COARSE, &tick) == 0 &&
+	                              (uint64_t)tick.tv_nsec <= sampled_period_ns();
+
 	size_t limit = soft_limit(RLIMIT_SIGPENDING) / PENDING_SIGNALS_PER_TIMER;
 	if (sample_timers.have_events && limit + SPARE_DESCRIPTORS > descriptors)
 		limit = descriptors > SPARE_DESCRIPTORS ? descriptors - SPARE_DESCRIPTORS : 0;
@@ -138,6 +144,16 @@ void sample_timer_repeat(struct sample_timer *timer, uint64_t stride)
 	ioctl(timer->event, PERF_EVENT_IOC_ENABLE, 0);
 }
 
+void sample_timer_drop_event(struct sample_timer *timer)
+{
+	if (!timer->has_event || !timer->has_timer)
+		return;
+	timer->has_event = timer->is_one_shot = false;
+	timer->is_event_dropped = true;
+	timer->stride = 0;
+	close(timer->event);
+}
+
 void sample_timer_disarm(struct sample_timer *timer)
 {
 	if (sample_timer_is_armed(timer))
@@ -146,7 +162,7 @@ void sample_timer_disarm(struct sample_timer *timer)
 		timer_delete(timer->timer);
 	if (timer->has_event)
 		close(timer->event);
-	timer->has_timer = false;
+	timer->has_timer = timer->is_event_dropped = false;
 	timer->stride = 0;
 	timer->has_event = timer->is_one_shot = false;
 }

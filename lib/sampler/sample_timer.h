@@ -21,6 +21,7 @@ struct sample_timer {
 	int event;
 	_Atomic bool is_one_shot; /* the event has yet to fire its one signal */
 	_Atomic uint64_t stride;  /* periods between signals, once the event repeats */
+	bool is_event_dropped;    /* by sample_timer_drop_event */
 
 	/* A CPU timer, which sees all time but fires only at the kernel's own tick. */
 	bool has_timer;
@@ -29,6 +30,7 @@ struct sample_timer {
 
 extern struct sample_timers {
 	bool have_events; /* threads get perf events */
+	bool ticks_suffice; /* for CPU time: the kernel ticks at least once in a period */
 	size_t armed;     /* how many threads have armed timers */
 	size_t limit;     /* how many the resource limits of the process allow */
 } sample_timers;
@@ -50,6 +52,9 @@ void sample_timer_repeat(struct sample_timer *timer, uint64_t stride);
 
 /* For wall time: makes the perf event fire once, as soon as the thread runs user code. */
 void sample_timer_fire_soon(struct sample_timer *timer);
+
+/* Closes the perf event, and leaves the samples to the CPU timer until the next arming. */
+void sample_timer_drop_event(struct sample_timer *timer);
 
 void sample_timer_disarm(struct sample_timer *timer);
 

@@ -30,6 +30,7 @@ struct sampled_thread {
 	_Atomic uint64_t owed;         /* wall samples that wait for the thread's next signal */
 	_Atomic uint64_t signalled_ns; /* the thread's CPU clock at its latest signal */
 	_Atomic uint64_t walk_ns;      /* running mean of the time that a stack walk takes */
+	_Atomic bool switches_often;   /* so that a perf event would cost it too much */
 
 	/* The fields from here to `stream` belong to the thread that has set `busy`. */
 	_Atomic bool busy;
@@ -38,6 +39,7 @@ struct sampled_thread {
 	uint64_t deferred; /* periods that the perf event has signalled, with no sample yet */
 	uint64_t rest_until_ns; /* throttling: no sample is taken before this CPU time */
 	uint64_t last_ns;       /* time of the latest sample, or 0 */
+	uint64_t switches, switches_ns; /* its context switches, and its CPU time at that count */
 	struct stream stream;
 
 	/* Only the sampling thread uses the remaining fields. */

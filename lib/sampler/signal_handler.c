@@ -2,6 +2,7 @@
 #include "sampler/signal_handler.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "sampler/sampled.h"
@@ -9,6 +10,13 @@
 #include "sampler/walker.h"
 
 #define WALKS_IN_MEAN 16
+
+/*
+ * A perf event costs up to 2 microseconds at each context switch. A thread switches often if it
+ * runs for less than SHORT_RUN_NS on average, and until its runs are twice as long again.
+ */
+#define SHORT_RUN_NS (100 * (uint64_t)NS_PER_US)
+#define SWITCH_WINDOW_NS (20 * (uint64_t)NS_PER_MS)
 
 static _Atomic bool stopped;
 
@@ -78,6 +86,21 @@ static bool write_samples(struct sampled_thread *thread, uint64_t count, siginfo
 	return true;
 }
 
+static void count_switches(struct sampled_thread *thread, uint64_t cpu_ns)
+{
+	uint64_t window_ns = cpu_ns - thread->switches_ns;
+	struct rusage usage;
+
+	if (window_ns < SWITCH_WINDOW_NS || getrusage(RUSAGE_THREAD, &usage) < 0)
+		return;
+
+	uint64_t switches = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw);
+	uint64_t run_ns = window_ns / (switches - thread->switches + 1);
+	thread->switches_often = run_ns < (thread->switches_often ? 2 : 1) * SHORT_RUN_NS;
+	thread->switches = switches;
+	thread->switches_ns = cpu_ns;
+}
+
 static void take_samples(struct sampled_thread *thread, siginfo_t *info, ucontext_t *context)
 {
 	bool from_event = info->si_code != SI_TIMER;
@@ -87,6 +110,8 @@ static void take_samples(struct sampled_thread *thread, siginfo_t *info, ucontex
 		return;
 	sampled_read_clock(0, &cpu_ns);
 	thread->signalled_ns = cpu_ns;
+	if (sample_timers.have_events && sample_timers.ticks_suffice)
+		count_switches(thread, cpu_ns);
 
 	uint64_t count = count_samples(thread, from_event, cpu_ns);
 	if (!count)

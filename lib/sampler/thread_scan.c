@@ -169,10 +169,13 @@ static void update_timers(struct sampled_thread *thread, bool has_run)
 		agent.settings.sampler == SAMPLER_CPU &&
 		thread->scanned_ns > thread->signalled_ns + SILENCE_NS + sampled_period_ns();
 
-	if (!has_signal || is_silent || (!has_run && sample_timers.armed > sample_timers.limit / 2))
+	if (!has_signal || is_silent || (!has_run && sample_timers.armed > sample_timers.limit / 2) ||
+	    (has_run && thread->timer.is_event_dropped && !thread->switches_often))
 		sample_timer_disarm(&thread->timer);
 	if (has_run)
 		thread_scan_arm(thread);
+	if (thread->switches_often)
+		sample_timer_drop_event(&thread->timer);
 	if (agent.settings.sampler == SAMPLER_CPU && !sample_timer_is_armed(&thread->timer))
 		sampled_flush(thread, thread->scanned_ns, clock_ns());
 	sample_timer_repeat(&thread->timer, sampled_stride(thread));
@@ -234,6 +237,7 @@ static bool can_skip_scan(void)
 		struct sampled_thread *thread = *each;
 
 		if ((thread->needs_name && thread->last_ns) ||
+		    (thread->switches_often && thread->timer.has_event) ||
 		    (thread->timer.stride && thread->timer.stride != sampled_stride(thread)))
 			return false;
 		if (thread->signalled_ns > thread->scanned_ns)

@@ -45,7 +45,7 @@ setup_file() {
 	cp "$DATA/v17-killed.mlpd.gz" killed.mlpd
 
 	cp "$ROOT/tests/programs/Game.cs" app.cs
-	mcs app.cs
+	mcs -debug app.cs
 	cp app.exe game.exe
 	cp app.exe server.exe
 	printf '#!/bin/sh\nexec mono app.exe\n' | tee start.sh >godot
@@ -111,15 +111,16 @@ all_work() {
 	all_work 9 <examples
 }
 
-@test "the README's jobs find the slow method and the leak, and read a trace" {
-	awk '/^    / && !/^    make / { text = text $0 "\n"; next }
+@test "the README's jobs find the slow line and the leak, and read a trace" {
+	awk '/^```/ { is_output = !is_output } /^    / && !/^    make / && !is_output { text = text $0 "\n"; next }
 		text { printf "%s%c", text, 0; text = "" }' "$ROOT/README.md" >examples
 	mapfile -td '' jobs <examples
 	same ${#jobs[@]} 4
 	works "${jobs[0]}"
-	holds "$(<printed)" 'Game.Game:Update ()'
+	holds "$(<printed)" 'Game.Game.Update() app.cs:1'
+	holds "$(<printed)" "$(sed -n 's/.*%\(    18 .*\)/\1/p' "$ROOT/README.md")"
 	works "${jobs[1]}"
-	holds "$(<printed)" '[static field of Game.Game]'
+	holds "$(<printed)" ' Game.Game.loaded'
 	holds "$(<printed)" 'Native memory never freed'
 	works "${jobs[2]}"
 	holds "$(<printed)" 'Data version: 11'
