@@ -29,10 +29,10 @@ struct sample_timer {
 };
 
 extern struct sample_timers {
-	bool have_events; /* threads get perf events */
+	bool have_events;   /* threads get perf events */
 	bool ticks_suffice; /* for CPU time: the kernel ticks at least once in a period */
-	size_t armed;     /* how many threads have armed timers */
-	size_t limit;     /* how many the resource limits of the process allow */
+	size_t armed;       /* how many threads have armed timers */
+	size_t limit;       /* how many the resource limits of the process allow */
 } sample_timers;
 
 /* Call on the sampling thread, after descriptors_isolate has succeeded or failed. */

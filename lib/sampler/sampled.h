@@ -37,8 +37,8 @@ struct sampled_thread {
 	uint64_t due_ns;   /* next sample's time, on the thread's CPU clock or the wall clock */
 	uint64_t user_ns;  /* the thread's user ticks at the CPU timer's latest signal */
 	uint64_t deferred; /* periods that the perf event has signalled, with no sample yet */
-	uint64_t rest_until_ns; /* throttling: no sample is taken before this CPU time */
-	uint64_t last_ns;       /* time of the latest sample, or 0 */
+	uint64_t rest_until_ns;         /* throttling: no sample is taken before this CPU time */
+	uint64_t last_ns;               /* time of the latest sample, or 0 */
 	uint64_t switches, switches_ns; /* its context switches, and its CPU time at that count */
 	struct stream stream;
 

@@ -169,7 +169,8 @@ static void update_timers(struct sampled_thread *thread, bool has_run)
 		agent.settings.sampler == SAMPLER_CPU &&
 		thread->scanned_ns > thread->signalled_ns + SILENCE_NS + sampled_period_ns();
 
-	if (!has_signal || is_silent || (!has_run && sample_timers.armed > sample_timers.limit / 2) ||
+	if (!has_signal || is_silent ||
+	    (!has_run && sample_timers.armed > sample_timers.limit / 2) ||
 	    (has_run && thread->timer.is_event_dropped && !thread->switches_often))
 		sample_timer_disarm(&thread->timer);
 	if (has_run)
