@@ -133,7 +133,7 @@ given() {
 	mcs -unsafe -warn:0 -out:app.exe "$ROOT/tests/programs/Workload.cs"
 	recipe "Finding a leak" >printed
 	holds "$(grep -m1 '^Work' printed)" Work.Payload
-	holds "$(<printed)" $'14,400 bytes (100.0%):\n                    [static field of Work.Leak]'
+	holds "$(<printed)" $'14,400 bytes (100.0%):\n                    Work.Leak.Root'
 	holds "$(<leak.svg)" 'Work.Leak:Grow ()'
 	holds "$(<leak.svg)" '14,400 bytes'
 	run -1 grep -F Work.Entry leak.svg
