@@ -9,6 +9,7 @@ PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(PREFIX)/share/man
 BASHDIR ?= $(PREFIX)/share/bash-completion/completions
 ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
@@ -330,7 +331,8 @@ install: all
 	ln -sf libmlpd.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/$(SONAME)'
 	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libmlpd.so'
 	install -m 644 $(STATIC) $(wildcard $(AGENT) $(LOADER)) '$(DESTDIR)$(LIBDIR)'
-	install -m 644 lib/mlpd.h lib/mlpd_events.h '$(DESTDIR)$(INCLUDEDIR)'
+	install -m 644 lib/mlpd.h lib/mlpd_events.h lib/span/mlpd_span.h '$(DESTDIR)$(INCLUDEDIR)'
+	install -D -m 644 lib/span/Mlpd.cs '$(DESTDIR)$(DATADIR)/mlpd/Mlpd.cs'
 	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
 		-e 's|@VERSION@|$(VERSION)|' lib/mlpd.pc.in | \
 		install -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/mlpd.pc'
@@ -343,6 +345,7 @@ uninstall:
 	rm -f '$(DESTDIR)$(ZSHDIR)/_mlpd'
 	rm -f $(foreach file,libmlpd.so.$(VERSION) $(SONAME) libmlpd.so libmlpd.a $(notdir $(AGENT) $(LOADER)) pkgconfig/mlpd.pc,'$(DESTDIR)$(LIBDIR)/$(file)')
 	rm -f '$(DESTDIR)$(INCLUDEDIR)/mlpd.h' '$(DESTDIR)$(INCLUDEDIR)/mlpd_events.h'
+	rm -f '$(DESTDIR)$(INCLUDEDIR)/mlpd_span.h' '$(DESTDIR)$(DATADIR)/mlpd/Mlpd.cs'
 	rm -f $(foreach page,$(MANUALS),$(call installed_manual,$(page)))
 
 # Not in the multiarch folder: mlpd-record puts the agent's on LD_LIBRARY_PATH, where the system's

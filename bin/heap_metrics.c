@@ -8,10 +8,10 @@ enum {
 };
 
 const struct metric heap_metrics[] = {
-	[LIVE_BYTES] = {"live-bytes", METRIC_BYTES, true, "own size of the objects in the snapshot",
-                        NULL},
-	[LIVE_COUNT] = {"live-count", METRIC_COUNT, true, "objects in the snapshot", NULL},
-	[RETAINED_BYTES] = {"retained-bytes", METRIC_BYTES, true,
+	[LIVE_BYTES] = {"live-bytes", METRIC_BYTES, "CLASS",
+                        "own size of the objects in the snapshot", NULL},
+	[LIVE_COUNT] = {"live-count", METRIC_COUNT, "CLASS", "objects in the snapshot", NULL},
+	[RETAINED_BYTES] = {"retained-bytes", METRIC_BYTES, "CLASS",
                             "size of those objects and of all that one of them retains", NULL},
 	{0},
 };

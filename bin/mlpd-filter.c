@@ -25,11 +25,16 @@ static const struct tool tool = {
 	"                     call, alloc, native, exception, monitor, gc, heap,\n"
 	"                     handle, finalizer, counter, coverage, jit, metadata\n"
 	"      --stack NAME   keep what happens under a method; --not-stack drops it\n"
+	"      --span NAME    keep the work for those spans, or in the calls of that\n"
+	"                     method; --not-span drops it\n"
+	"      --slower-than TIME, --faster-than TIME, --began-at TIME\n"
+	"                     take only the spans with such times\n"
 	"      --class NAME   keep the allocations of a class\n"
 	"  -f, --format NAME  mlpd (the default) or jsonl\n" OUTPUT_HELP "\n"
 	"Examples:\n"
 	"  mlpd-filter --thread 'Worker*' --from 2s --to 3.5s -o slow.mlpd app.mlpd\n"
-	"  mlpd-filter --type alloc --stack Game:Update app.mlpd | mlpd-stack\n",
+	"  mlpd-filter --type alloc --stack Game:Update app.mlpd | mlpd-stack\n"
+	"  mlpd-filter --span 'GET /orders' --slower-than 200ms -o slow.mlpd app.mlpd\n",
 	formats,
 };
 

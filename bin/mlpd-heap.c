@@ -87,6 +87,9 @@ static void check_question(struct cli *cli, const struct heap_request *r)
 			cli_misuse(cli,
 			           "a snapshot has no stacks; --stack and --not-stack work with "
 			           "mlpd-stack --of live-bytes");
+	if (selection_picks_spans(&cli->selection))
+		cli_misuse(cli, "a snapshot has no spans; mlpd-stack --of live-bytes --span NAME "
+		                "shows what the spans have left alive");
 	if ((r->list && r->leaks) || ((r->list || r->leaks) && r->paths.count))
 		cli_misuse(cli, "give only one of --list, --leaks and --paths");
 	if (r->list && (compares || r->snapshot || r->classes.count || r->top))

@@ -22,7 +22,7 @@ static const struct tool tool = {
 	"\n"
 	"      --reports=LIST header, jit, gc, sample, alloc, call, metadata, exception,\n"
 	"                     monitor, thread, domain, context, heapshot, counters,\n"
-	"                     coverage and native by default; summary, stats, slowest\n"
+	"                     coverage, native and latency; or summary, stats, slowest\n"
 	"      --source METHOD  weigh its lines, in files here or under --source-dir\n"
 	"      --traces       show backtraces, of --maxframes=N frames (6)\n"
 	"      --method-sort=total|self|calls, --alloc-sort=bytes|count,\n"

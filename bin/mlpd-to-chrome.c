@@ -56,15 +56,6 @@ static int forward_item(void *context, const struct timeline_item *item, struct 
 	return result;
 }
 
-static uint64_t min_duration(struct cli *cli, const char *text)
-{
-	int64_t ns = text ? cli_duration(cli, "min-duration", text) : 0;
-
-	if (ns < 0)
-		cli_misuse(cli, "--min-duration %s: must not be negative", text);
-	return (uint64_t)ns;
-}
-
 static noreturn void fail_empty(struct cli *cli, const struct timeline_remarks *remarks)
 {
 	if (remarks->short_slices)
@@ -143,7 +134,9 @@ int main(int argc, char **argv)
 	struct output output;
 
 	cli_start(&cli, &tool, (const struct option *[]){options, NULL}, argc, argv);
-	timeline.options.min_duration_ns = min_duration(&cli, shortest);
+	if (shortest)
+		timeline.options.min_duration_ns =
+			cli_length_of_time(&cli, "min-duration", shortest);
 	output_open(&output, &cli, false);
 	cli.no_progress = output.is_terminal;
 	chrome_open(&watch.chrome, output_stream(&output));

@@ -10,7 +10,7 @@ static const struct tool tool = {
 	"mlpd-to-pprof",
 	"Usage: mlpd-to-pprof [OPTION]... [FILE]...\n"
 	"Add Mono profiler traces up into a profile for pprof, which is always gzipped.\n"
-	"Stacks have a \"thread\" label, and those of allocations a \"class\" label too.\n"
+	"Stacks have the labels \"thread\" and \"span\", and those of allocations \"class\".\n"
 	"\n" WEIGHT_HELP "      --idle         keep the samples of sleeping threads\n"
 	"      --wrappers     keep the runtime's wrapper frames\n"
 	"      --short-names  drop namespaces and signatures\n" CSHARP_HELP NO_NATIVE_HELP
@@ -23,7 +23,7 @@ static const struct tool tool = {
 
 int main(int argc, char **argv)
 {
-	struct profile_options wanted = {.by_thread = true, .frames.lines = true};
+	struct profile_options wanted = {.by_thread = true, .by_span = true, .frames.lines = true};
 	const char *weight = NULL, *snapshot = NULL;
 	const struct option options[] = {
 		{.name = "of", .text = &weight, .choices = weight_choices},
@@ -51,5 +51,6 @@ int main(int argc, char **argv)
 	             &error);
 	output_close(&output);
 	profile_free(&profile);
+	free(wanted.spans.patterns.items);
 	return cli_finish(&cli);
 }

@@ -155,6 +155,23 @@ static void choose_sections(struct report_plan *plan, struct cli *cli,
 	}
 }
 
+/* Only a report that is asked for takes a trace's outermost calls as its spans. */
+static void request_spans(struct report_plan *plan, struct cli *cli)
+{
+	struct span_request *request = &plan->options.spans;
+
+	request->needs_some = selection_picks_spans(&cli->selection);
+	for (size_t i = 0; plan->named && i < plan->shown; i++)
+		request->needs_some |= plan->options.sections.items[i]->needs_spans;
+	cli_check_memory(cli, selection_request_spans(&cli->selection, request));
+	vec_each(limit, &plan->thresholds.limits) {
+		if (!metric_place(limit->metric)->section->needs_spans)
+			continue;
+		request->needs_some = true;
+		cli_check_memory(cli, !limit->klass || vec_push(&request->patterns, limit->klass));
+	}
+}
+
 static void quote_files(struct report_plan *plan, struct cli *cli)
 {
 	struct out words = {0};
@@ -248,6 +265,7 @@ void report_plan_read(struct report_plan *plan, struct cli *cli, const struct to
 	read_values(plan, cli, &arguments);
 	read_stack_options(plan, cli, &arguments);
 	choose_sections(plan, cli, &arguments);
+	request_spans(plan, cli);
 	quote_files(plan, cli);
 	cli_check_bases(cli, &plan->bases);
 	free(arguments.reports.items);
@@ -260,6 +278,7 @@ void report_plan_free(struct report_plan *plan)
 {
 	free(plan->options.sections.items);
 	free(plan->options.tracked.items);
+	free(plan->options.spans.patterns.items);
 	free(plan->methods.patterns.items);
 	free(plan->bases.items);
 	out_free(&plan->files);

@@ -8,14 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/scratch.h"
 #include "cli/input.h"
 #include "cli/warn.h"
 #include "report/metrics.h"
 #include "report/saved.h"
-#include "stream/sink.h"
-
-#define COPY_BYTES (64 << 10)
 
 static void add_trace(struct cli *cli, struct report *report, const char *path, const char *name)
 {
@@ -48,23 +44,6 @@ json_t *report_read(struct cli *cli, const struct report_plan *plan, struct repo
 	return describe(cli, report);
 }
 
-static int copy_to_scratch(struct cli *cli, int fd, const char *name)
-{
-	char bytes[COPY_BYTES];
-	int copy = scratch_open(0);
-	ssize_t length = 0;
-
-	while (copy >= 0 && (length = read(fd, bytes, sizeof(bytes))) > 0)
-		if ((errno = sink_write_all(copy, bytes, (size_t)length)))
-			copy = -1;
-	if (length < 0)
-		cli_fail(cli, "%s: cannot read: %s", name, strerror(errno));
-	if (copy < 0 || lseek(copy, 0, SEEK_SET) < 0)
-		cli_fail(cli, "%s: cannot keep a copy in %s: %s; set TMPDIR", name,
-		         scratch_folder(), strerror(errno));
-	return copy;
-}
-
 /*
  * Returns the saved report, or adds the trace to `report` and returns NULL. Only the contents show
  * which of the two a file is, so a pipe is copied first.
@@ -82,7 +61,7 @@ static json_t *add_base(struct cli *cli, struct report *report, const char *path
 	if (fd < 0 || fstat(fd, &status) < 0)
 		cli_fail(cli, "%s: cannot open: %s", name, strerror(errno));
 	if (!S_ISDIR(status.st_mode) && (standard || !S_ISREG(status.st_mode))) {
-		int copy = copy_to_scratch(cli, fd, name);
+		int copy = input_copy_to_scratch(cli, fd, name);
 
 		close(fd);
 		fd = copy;

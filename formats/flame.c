@@ -47,6 +47,10 @@ const char *flame_title(const struct view *view)
 
 	if (view->title)
 		return view->title;
+	if (weight->of_waits)
+		return "Time waiting";
+	if (weight->measure == MEASURE_SAMPLES && view->profile->chose_wall)
+		return "Time running and waiting";
 	if (weight->measure == MEASURE_SAMPLES && view->profile->options.idle)
 		return "Samples, busy and idle";
 	return title ? title : weight->name;

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "formats/protobuf.h"
 #include "profile/view.h"
+#include "runtime/method_name.h"
 
 /* The field numbers of profile.proto. */
 enum {
@@ -91,6 +92,8 @@ static const struct schema cpu_time = {
 	{"samples", "count"}, {"cpu", "nanoseconds"}, {"cpu", "nanoseconds"}};
 static const struct schema wall_time = {
 	{"samples", "count"}, {"wall", "nanoseconds"}, {"wall", "nanoseconds"}};
+static const struct schema wait_time = {
+	{"samples", "count"}, {"wait", "nanoseconds"}, {"wall", "nanoseconds"}};
 
 struct pprof {
 	const struct profile *profile;
@@ -129,7 +132,8 @@ static uint64_t period_of(const struct profile *profile)
 	const struct profile_runs *runs = &profile->runs;
 
 	if (profile->weight->measure == MEASURE_SAMPLES)
-		return runs->sampling.period_ns;
+		return profile->weight->of_waits ? runs->sampling.wait_period_ns
+		                                 : runs->sampling.period_ns;
 	return runs->estimated ? runs->sampling.alloc_mean : 1;
 }
 
@@ -189,12 +193,30 @@ static void put_tag(struct pprof *p, const char *key, const char *text)
 	protobuf_nest(&p->message, SAMPLE_LABEL, &p->inner);
 }
 
+static const struct node *parent_of(const struct profile *profile, const struct node *node)
+{
+	return &profile->tree.nodes.items[node->parent];
+}
+
+/* Spans and the state of a thread are labels, and not frames. */
+static void put_heading(struct pprof *p, const struct frame *frame)
+{
+	if (frame->tag)
+		put_tag(p, "span", frame->name);
+	else if (strcmp(frame->name, METHOD_BLOCKED_NAME) == 0)
+		put_tag(p, "state", "blocked");
+	else if (strcmp(frame->name, METHOD_READY_NAME) == 0)
+		put_tag(p, "state", "ready");
+}
+
 static void put_sample(struct pprof *p, const struct node *leaf)
 {
 	const struct profile *profile = p->profile;
 	const struct node *node = leaf;
 
-	for (; node->parent != CALLTREE_ROOT; node = &profile->tree.nodes.items[node->parent])
+	for (; node->parent != CALLTREE_ROOT &&
+	       !labels_frame(&profile->labels, node->frame)->is_heading;
+	     node = parent_of(profile, node))
 		protobuf_varint(&p->inner, id_of(p, node->frame));
 	protobuf_nest(&p->message, SAMPLE_LOCATION_ID, &p->inner);
 
@@ -204,6 +226,8 @@ static void put_sample(struct pprof *p, const struct node *leaf)
 	protobuf_nest(&p->message, SAMPLE_VALUE, &p->inner);
 
 	/* The outermost node is the thread. */
+	for (; node->parent != CALLTREE_ROOT; node = parent_of(profile, node))
+		put_heading(p, labels_frame(&profile->labels, node->frame));
 	put_tag(p, "thread", labels_frame(&profile->labels, node->frame)->name);
 	if (measures[profile->weight->measure].has_classes)
 		put_tag(p, "class", labels_text(&profile->labels, leaf->frame));
@@ -270,9 +294,10 @@ int pprof_write(struct profile *profile, bool damaged, struct out *out, struct m
 	const struct weight *weight = profile->weight;
 	bool timed = weight->measure == MEASURE_SAMPLES && !weight->counts;
 	const struct schema *sample_time = profile->runs.on_wall ? &wall_time : &cpu_time;
-	struct pprof p = {.profile = profile,
-	                  .schema = timed ? sample_time : &schemas[weight->measure],
-	                  .out = out};
+	struct pprof p = {.profile = profile, .schema = &schemas[weight->measure], .out = out};
+
+	if (timed)
+		p.schema = weight->of_waits ? &wait_time : sample_time;
 
 	/* pprof prints names as they are. */
 	if (view_escape(&(struct view){.profile = profile}, out_printable, error) < 0)

@@ -8,6 +8,7 @@
 #include "agent/ephemerons.h"
 #include "agent/fields.h"
 #include "agent/messages.h"
+#include "agent/spans.h"
 #include "agent/statics.h"
 #include "agent/survivors.h"
 #include "agent/thread.h"
@@ -142,6 +143,7 @@ static void on_root_register(PROFILER, const mono_byte *start, uintptr_t size,
 		event.root_range.key = (uint64_t)mono_context_get_id((MonoAppContext *)key);
 	thread_put_name(&event);
 	statics_add_range(&event.root_range);
+	spans_add_range(&event.root_range);
 }
 
 static void on_root_unregister(PROFILER, const mono_byte *start)

@@ -33,9 +33,10 @@ static void on_end(PROFILER, MonoMethod *method)
 
 	struct compile *compile = &compiles[depth % OPEN_COMPILES];
 	struct annotation annotation = {.kind = ANNOTATION_COMPILING,
-	                                .span = {compile->from_ns, clock_ns()}};
+	                                .interval = {compile->from_ns, clock_ns()}};
 	compile->method = NULL;
-	if (annotation.span.to_ns >= annotation.span.from_ns + MIN_COMPILE_NS && thread_recording())
+	if (annotation.interval.to_ns >= annotation.interval.from_ns + MIN_COMPILE_NS &&
+	    thread_recording())
 		thread_annotate(&annotation);
 }
 

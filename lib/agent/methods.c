@@ -27,7 +27,7 @@ _Atomic bool methods_interpreted;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards changes to the table */
 static size_t slots_used;
-static _Atomic uint32_t last_id = METHOD_NO_STACK;
+static _Atomic uint32_t last_id = METHOD_READY;
 
 static size_t table_bytes(size_t slots)
 {
@@ -123,6 +123,10 @@ void methods_begin(void)
 	put_jit(METHOD_UNKNOWN, NULL, 0, "[unknown method]");
 	if (agent.settings.sampler)
 		put_jit(METHOD_NO_STACK, NULL, 0, METHOD_NO_STACK_NAME);
+	if (agent.settings.wait_hz) {
+		put_jit(METHOD_BLOCKED, NULL, 0, METHOD_BLOCKED_NAME);
+		put_jit(METHOD_READY, NULL, 0, METHOD_READY_NAME);
+	}
 	if (agent_records(RECORD_NATIVE))
 		put_jit(METHOD_TRANSITION, NULL, 0, METHOD_TRANSITION_NAME);
 }

@@ -12,7 +12,9 @@ enum {
 	METHOD_TRUNCATED = 1, /* the root of a truncated stack */
 	METHOD_UNKNOWN = 2,
 	METHOD_TRANSITION = 3, /* between a native callee and its managed caller */
-	METHOD_NO_STACK = 4    /* the only frame of a sample whose stack was not captured */
+	METHOD_NO_STACK = 4,   /* the only frame of a sample whose stack was not captured */
+	METHOD_BLOCKED = 5,    /* the root of a sample of a thread that was not running */
+	METHOD_READY = 6       /* likewise, if the thread waited only for a core */
 };
 
 struct method_table {

@@ -3,6 +3,8 @@
 
 #include <sys/mman.h>
 
+#include "agent/spans.h"
+
 THREAD_LOCAL struct agent_thread *thread_current;
 THREAD_LOCAL bool thread_ended;
 
@@ -25,6 +27,7 @@ void thread_destroy(void)
 /* Other destructors, such as Mono's, raise events. So the state is freed in the second round. */
 static void on_thread_end(void *thread)
 {
+	spans_end_thread();
 	if (thread_ended)
 		thread_destroy();
 	else

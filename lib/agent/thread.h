@@ -13,8 +13,8 @@ struct open_call {
 	uint32_t id;
 };
 
-/* Has room for METHOD_TRUNCATED at the root. */
-typedef uint64_t frame_list[SETTINGS_MAX_FRAMES + 2];
+/* Has room at the root for METHOD_TRUNCATED, and for the state of a sampled thread. */
+typedef uint64_t frame_list[SETTINGS_MAX_FRAMES + 3];
 
 struct agent_thread {
 	struct stream events;

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "trace/native_events.h"
+#include "trace/sample.h"
 #include "trace/site.h"
 #include "trace/trace_index.h"
 #include "trace/windows_clock.h"
@@ -227,11 +228,8 @@ int mlpd_trace_is_native(struct mlpd_trace *trace)
 
 int mlpd_trace_is_idle(struct mlpd_trace *trace)
 {
-	if (trace->event.kind != MLPD_SAMPLE)
-		return 0;
-
-	struct code_location location = code_map_locate_sample(trace->process, &trace->event);
-	return idle_at(trace->process, &location);
+	return trace->event.kind == MLPD_SAMPLE &&
+	       sample_read(trace->process, &trace->event).is_idle;
 }
 
 void mlpd_trace_close(struct mlpd_trace *trace)

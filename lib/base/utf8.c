@@ -47,3 +47,32 @@ void utf8_make_printable(char *text)
 		text += length;
 	}
 }
+
+/* Decodes the character at *at, and moves past it. */
+static uint32_t next_utf16(const uint16_t *units, size_t count, size_t *at)
+{
+	uint32_t unit = units[(*at)++];
+
+	if (unit >> 10 == 0x36 && *at < count && units[*at] >> 10 == 0x37)
+		return 0x10000 + ((unit & 0x3ff) << 10 | (units[(*at)++] & 0x3ffU));
+	return !unit || unit >> 11 == 0x1b ? 0xfffd : unit;
+}
+
+void utf8_from_utf16(char *text, size_t size, const uint16_t *units, size_t count)
+{
+	static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
+
+	for (size_t at = 0; at < count;) {
+		uint32_t character = next_utf16(units, count, &at);
+		unsigned more = (unsigned)((character >= 0x80) + (character >= 0x800) +
+		                           (character >= 0x10000));
+
+		if (size <= more + 1)
+			break;
+		size -= more + 1;
+		*text++ = (char)(leads[more] | character >> 6 * more);
+		while (more--)
+			*text++ = (char)(0x80 | (character >> 6 * more & 0x3f));
+	}
+	*text = '\0';
+}

@@ -19,4 +19,10 @@ bool utf8_is_printable(uint32_t character);
 /* Overwrites each byte of an unprintable character with a question mark. */
 void utf8_make_printable(char *text);
 
+/*
+ * Converts as many whole characters as fit, and ends the text with a NUL. A NUL or a lone surrogate
+ * becomes U+FFFD. Unlike iconv, this neither allocates nor fails, so the agent can call it.
+ */
+void utf8_from_utf16(char *text, size_t size, const uint16_t *units, size_t count);
+
 #endif

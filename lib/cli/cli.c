@@ -292,5 +292,6 @@ int cli_finish(struct cli *cli)
 	cli_clear_progress(cli);
 	free(cli->files.items);
 	free(cli->selection.patterns.items);
+	map_free(&cli->copies);
 	return (int)cli->status;
 }

@@ -52,6 +52,8 @@ struct cli {
 	bool accepts_steps;    /* set by a tool that can deal with MLPD_HAS_STEPS */
 	bool accepts_payloads; /* likewise, and with MLPD_HAS_PAYLOAD too */
 	bool no_progress;      /* set by a tool that prints to the terminal as it reads */
+	bool reads_twice;      /* set by a tool that opens each file twice, so pipes need a copy */
+	struct map copies; /* 1 + the descriptor of each such copy, by the address of its path */
 	bool progress_shown;
 	enum status status;
 };
@@ -69,8 +71,8 @@ void cli_start_command(struct cli *cli, const struct tool *tool, const struct op
 
 /* The lines of --help for the options that every tool has, bar --format. */
 #define SELECTION_HELP \
-	"      --thread NAME, --from TIME, --to TIME, --stack METHOD, --not-stack METHOD\n" \
-	"                     read only a part of the trace, as mlpd-filter does\n"
+	"      --thread NAME, --from TIME, --to TIME, --stack METHOD, --span NAME,\n" \
+	"      --slower-than TIME  read only a part of the trace, as mlpd-filter does\n"
 #define CSHARP_HELP "      --csharp       C# names, without the plumbing of tasks and awaiters\n"
 
 #define NO_NATIVE_HELP "      --no-native    count native code for its managed caller\n"

@@ -1,6 +1,8 @@
 /* Opens an input file, stacks its event sources, and reports progress and damage. */
 #include "cli/input.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,8 +13,12 @@
 
 #include "base/error.h"
 #include "base/monotonic.h"
+#include "base/scratch.h"
+#include "filter/span_filter.h"
 #include "runtime/annotations.h"
+#include "stream/sink.h"
 
+#define COPY_BYTES (64 << 10)
 #define MAX_FAULTS_SHOWN 5
 #define FIRST_PROGRESS_MS 1000
 #define NEXT_PROGRESS_MS 200
@@ -132,7 +138,8 @@ static void check_patterns(struct input *input)
 
 	input->cli->kinds_before |= input->filter.index.kinds;
 	if (input->is_last &&
-	    selection_complain(&input->cli->selection, &input->filter.index, &complaint))
+	    (selection_complain(&input->cli->selection, &input->filter.index, &complaint) ||
+	     span_filter_complain(&input->cli->selection, &input->filter.index, &complaint)))
 		cli_fail(input->cli, "%s", out_string(&complaint));
 }
 
@@ -193,6 +200,46 @@ static void close_filter(struct input *input)
 	filter_free(filter);
 }
 
+int input_copy_to_scratch(struct cli *cli, int fd, const char *name)
+{
+	char bytes[COPY_BYTES];
+	int copy = scratch_open(0);
+	ssize_t length = 0;
+
+	while (copy >= 0 && (length = read(fd, bytes, sizeof(bytes))) > 0)
+		if ((errno = sink_write_all(copy, bytes, (size_t)length)))
+			copy = -1;
+	if (length < 0)
+		cli_fail(cli, "%s: cannot read: %s", name, strerror(errno));
+	if (copy < 0 || lseek(copy, 0, SEEK_SET) < 0)
+		cli_fail(cli, "%s: cannot keep a copy in %s: %s; set TMPDIR", name,
+		         scratch_folder(), strerror(errno));
+	return copy;
+}
+
+/* For cli->reads_twice: the copy of a pipe, from its start. Else -1. */
+static int find_copy(struct cli *cli, const char *path, const char *name)
+{
+	bool standard = strcmp(path, "-") == 0;
+	uint64_t known = map_get(&cli->copies, (uintptr_t)path);
+	struct stat status;
+
+	if (known)
+		return lseek((int)known - 1, 0, SEEK_SET) < 0 ? -1 : (int)known - 1;
+	if (!cli->reads_twice ||
+	    (!standard && (stat(path, &status) < 0 || !S_ISFIFO(status.st_mode))))
+		return -1;
+
+	int fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		cli_fail(cli, "%s: cannot open: %s", name, strerror(errno));
+
+	int copy = input_copy_to_scratch(cli, fd, name);
+	close(fd);
+	cli_check_memory(cli, map_set(&cli->copies, (uintptr_t)path, (uint64_t)copy + 1));
+	return copy;
+}
+
 void input_open(struct input *input, struct cli *cli, const char *path, enum input_mode mode)
 {
 	struct mlpd_reader_options options = {.size = sizeof(options), .jobs = cli->jobs};
@@ -223,8 +270,11 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 		options.flags |= MLPD_READ_STEPS;
 	if (mode == INPUT_FOLLOW)
 		options.wait = wait_for_more;
-	input->reader = standard ? mlpd_reader_open_fd(STDIN_FILENO, &options, &error)
-	                         : mlpd_reader_open(path, &options, &error);
+
+	int fd = find_copy(cli, path, input->name);
+	input->reader = fd >= 0 || standard
+	                        ? mlpd_reader_open_fd(MAX(fd, STDIN_FILENO), &options, &error)
+	                        : mlpd_reader_open(path, &options, &error);
 	input_check(input, input->reader ? 0 : -1, &error);
 	if (mode == INPUT_FOLLOW) {
 		/* Without SA_RESTART, so that a read from a pipe returns. */

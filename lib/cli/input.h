@@ -39,6 +39,9 @@ struct input {
 
 _Static_assert(offsetof(struct input, file) == 0, "the file's event source is cast to its input");
 
+/* Copies all that `fd` gives to an unlinked file, and returns that. A failure ends the program. */
+int input_copy_to_scratch(struct cli *cli, int fd, const char *name);
+
 /* A failure ends the program. */
 void input_open(struct input *input, struct cli *cli, const char *path, enum input_mode mode);
 

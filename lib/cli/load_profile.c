@@ -43,6 +43,12 @@ void parse_profile_options(struct cli *cli, const char *weight, const char *snap
 		choices_refuse(weight_choices, cli, "of", "weight", weight, strlen(weight));
 	options->snapshot = parse_snapshot_number(cli, "snapshot", snapshot);
 
+	options->prefers_wall = selection_picks_spans(selection);
+	if (options->by_span) {
+		options->spans.needs_some |= options->prefers_wall;
+		cli_check_memory(cli, selection_request_spans(selection, &options->spans));
+	}
+
 	bool live = options->weight && options->weight->measure == MEASURE_LIVE;
 	if (snapshot && !live)
 		cli_misuse(cli, "--snapshot goes with --of live-bytes or live-count, not %s",
@@ -112,6 +118,8 @@ static noreturn void fail_empty(struct cli *cli, const struct profile *profile, 
 	if (profile->remarks.idle_samples)
 		cli_fail(cli, "all %" PRIu64 " samples are of idle threads; --idle shows them",
 		         profile->remarks.idle_samples);
+	if (weight->of_waits && weights_allow(kind_set, weight->measure))
+		cli_fail(cli, "no sample of the %s is of a thread that waited", where);
 	if (!weights_allow(kind_set, weight->measure))
 		cli_fail(cli, "no %s: the %s holds %s; record with %s", measure->events, where,
 		         describe_contents(kind_set, true, &contents), measure->recording);
@@ -135,9 +143,14 @@ static void print_remarks(struct cli *cli, const struct profile *profile)
 
 	if (!profile->options.weight)
 		cli_note(cli, "showing %s; --of picks another weight", profile->weight->name);
+	if (profile->chose_wall)
+		cli_note(cli, "showing the time that threads ran or waited for the spans; "
+		              "--of sample-time and --of wait-time show each apart");
 	if (remarks->idle_samples)
-		cli_note(cli, "left out %" PRIu64 " idle samples of %" PRIu64 "; --idle keeps them",
-		         remarks->idle_samples, remarks->idle_samples + profile_count(profile));
+		cli_note(cli,
+		         "left out %" PRIu64 " idle samples of %" PRIu64 "; --idle keeps them%s",
+		         remarks->idle_samples, remarks->idle_samples + profile_count(profile),
+		         remarks->knows_waits ? ", and --of wait-time shows them alone" : "");
 	if (profile->runs.estimated)
 		cli_note(cli, "allocations were sampled, so these figures are estimates");
 	if (profile->options.offsets && !remarks->has_offsets)
@@ -160,7 +173,10 @@ static void add_file(struct cli *cli, struct profile *profile, const char *path,
 	struct input input;
 
 	input_open(&input, cli, path, is_first ? INPUT_RESTARTABLE : INPUT_REWINDABLE);
-	profile->unselected = cli->selection.patterns.count ? input.whole : NULL;
+	profile->unselected =
+		cli->selection.patterns.count || selection_picks_spans(&cli->selection)
+			? input.whole
+			: NULL;
 
 	int result = profile_add(profile, input.source, &error);
 	if (input_must_restart(&input)) {

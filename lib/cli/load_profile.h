@@ -6,8 +6,8 @@
 #include "profile/profile.h"
 
 #define WEIGHT_HELP \
-	"      --of WEIGHT    samples, sample-time, call-time, calls, alloc-bytes,\n" \
-	"                     alloc-count, throws, lock-wait, live-bytes, live-count, or\n" \
+	"      --of WEIGHT    samples, sample-time, wait-time, call-time, calls,\n" \
+	"                     alloc-bytes, -count, throws, lock-wait, live-bytes, -count,\n" \
 	"                     native-bytes, -count, -leaked, -peak or -temporary;\n" \
 	"                     by default the first that the trace has\n" \
 	"      --snapshot N   the heap snapshot for live-*, from 0; by default the last\n"
@@ -15,7 +15,10 @@
 /* The values of --of. */
 extern const struct choices weight_choices;
 
-/* Parses the values of --of and --snapshot, which may be NULL. Wrong usage ends the program. */
+/*
+ * Parses the values of --of and --snapshot, which may be NULL. Wrong usage ends the program. With
+ * `by_span`, the caller frees the patterns of the options' spans.
+ */
 void parse_profile_options(struct cli *cli, const char *weight, const char *snapshot,
                            struct profile_options *options);
 

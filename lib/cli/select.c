@@ -23,6 +23,11 @@ const struct option *select_init(struct select *s)
 			{.name = "type", .list = &s->types, .choices = {group_at, NULL}},
 			{.name = "not-type", .list = &s->not_types, .choices = {group_at, NULL}},
 			{.name = "class", .list = &s->classes},
+			{.name = "span", .list = &s->spans},
+			{.name = "not-span", .list = &s->not_spans},
+			{.name = "slower-than", .text = &s->slower},
+			{.name = "faster-than", .text = &s->faster},
+			{.name = "began-at", .text = &s->began},
 			{.name = "from", .text = &s->from},
 			{.name = "to", .text = &s->to},
 			{.name = "time", .text = &s->time},
@@ -76,6 +81,23 @@ static void parse_range(struct cli *cli, const char *range, struct selection *se
 	free(from);
 }
 
+static struct span_times parse_span_times(struct cli *cli, const struct select *s)
+{
+	struct span_times times = {
+		.has_slower = s->slower, .has_faster = s->faster, .has_start = s->began};
+
+	if (s->slower)
+		times.slower_ns = cli_length_of_time(cli, "slower-than", s->slower);
+	if (s->faster)
+		times.faster_ns = cli_length_of_time(cli, "faster-than", s->faster);
+	if (s->began)
+		times.start_ns = cli_duration(cli, "began-at", s->began);
+	if (s->slower && s->faster && times.slower_ns >= times.faster_ns)
+		cli_misuse(cli, "no span can be slower than %s and faster than %s", s->slower,
+		           s->faster);
+	return times;
+}
+
 void select_finish(struct cli *cli, struct select *s)
 {
 	struct selection *selection = &cli->selection;
@@ -100,4 +122,7 @@ void select_finish(struct cli *cli, struct select *s)
 	add_patterns(cli, &s->stacks, TARGET_METHOD, INCLUDED);
 	add_patterns(cli, &s->not_stacks, TARGET_METHOD, EXCLUDED);
 	add_patterns(cli, &s->classes, TARGET_CLASS, INCLUDED);
+	add_patterns(cli, &s->spans, TARGET_SPAN, INCLUDED);
+	add_patterns(cli, &s->not_spans, TARGET_SPAN, EXCLUDED);
+	selection->span_times = parse_span_times(cli, s);
 }

@@ -37,8 +37,8 @@ static noreturn void list_metrics(struct cli *cli, const struct metric *metrics)
 	for (const struct metric *metric = metrics; metric->name; metric++) {
 		char name[TEXT_BYTES];
 
-		snprintf(name, sizeof(name), "%s%s", metric->name,
-		         metric->by_class ? "[:CLASS]" : "");
+		snprintf(name, sizeof(name), metric->part ? "%s[:%s]" : "%s", metric->name,
+		         metric->part);
 		printf("%-24s %-9s %s\n", name, units[metric->unit], metric->words);
 	}
 	cli_end_printing(cli);
@@ -94,7 +94,7 @@ static void parse_limit(struct cli *cli, const struct metric *metrics, struct li
 	if (!equals || !equals[1] || (colon != equals && (*colon != ':' || colon + 1 == equals)))
 		cli_misuse(cli, "--fail-above %s: write METRIC=LIMIT or METRIC:CLASS=LIMIT", text);
 	if (colon != equals) {
-		if (!limit->metric->by_class)
+		if (!limit->metric->part)
 			cli_misuse(cli, "--fail-above %s: %s takes no class; see --list-metrics",
 			           text, limit->metric->name);
 		limit->klass = strndup(colon + 1, (size_t)(equals - colon - 1));

@@ -56,6 +56,15 @@ int64_t cli_duration(struct cli *cli, const char *option, const char *text)
 	return *text == '-' ? -(int64_t)ns : (int64_t)ns;
 }
 
+uint64_t cli_length_of_time(struct cli *cli, const char *option, const char *text)
+{
+	int64_t ns = cli_duration(cli, option, text);
+
+	if (ns < 0)
+		cli_misuse(cli, "--%s %s: must not be negative", option, text);
+	return (uint64_t)ns;
+}
+
 uint32_t cli_data_version(struct cli *cli, const char *text)
 {
 	uint64_t version;

@@ -13,6 +13,9 @@ bool decimal_parse(const char *text, uint64_t unit, uint64_t *value);
 /* Returns nanoseconds for "1.5", "200ms" and the like. */
 int64_t cli_duration(struct cli *cli, const char *option, const char *text);
 
+/* As cli_duration, for a time that cannot be negative. */
+uint64_t cli_length_of_time(struct cli *cli, const char *option, const char *text);
+
 uint32_t cli_data_version(struct cli *cli, const char *text);
 
 /* Parses --top, and returns SIZE_MAX for 0. */

@@ -62,6 +62,29 @@ bool filter_state_keeps_thread(struct filter_state *state, uint64_t id, uint64_t
 	return state->thread_kept;
 }
 
+/* Also gives the last time at which the answer holds. */
+static bool keeps_spans_at(struct filter_state *state, uint64_t thread, uint64_t time_ns,
+                           uint64_t *last_ns)
+{
+	uint32_t match = 0;
+
+	*last_ns = UINT64_MAX;
+	for (enum span_kind kind = 0; state->matches.given[TARGET_SPAN] && kind < SPAN_KINDS;
+	     kind++) {
+		struct span_moment moment = spans_at(&state->process->spans[kind], thread, time_ns);
+
+		match |= moment.span ? moment.span->match : 0;
+		*last_ns = MIN(*last_ns, moment.last_ns);
+	}
+	return name_matches_keep(&state->matches, TARGET_SPAN, match);
+}
+
+bool filter_state_keeps_work(struct filter_state *state, uint64_t thread, uint64_t time_ns)
+{
+	return filter_state_keeps_thread(state, thread, time_ns) &&
+	       keeps_spans_at(state, thread, time_ns, &(uint64_t){0});
+}
+
 static uint32_t method_match(struct filter_state *state, uint64_t method, uint64_t time_ns)
 {
 	if (!state->matches.given[TARGET_METHOD])
@@ -156,7 +179,23 @@ bool filter_state_wants_calls(struct filter_state *state, const struct callstack
 {
 	return state->types & KINDS_CALL &&
 	       name_matches_keep(&state->matches, TARGET_METHOD, match) &&
-	       filter_state_keeps_thread(state, stack->thread, time_ns);
+	       filter_state_keeps_work(state, stack->thread, time_ns);
+}
+
+/* Shows or hides the stack at each edge of a span, from `from_ns` to just before `to_ns`. */
+static void follow_spans(struct filter_state *state, struct filter_thread *thread, uint64_t from_ns,
+                         uint64_t to_ns)
+{
+	const struct callstack *stack = &thread->stack;
+
+	for (uint64_t time_ns = from_ns, last_ns; time_ns < to_ns; time_ns = last_ns + 1) {
+		if (!filter_state_wants_calls(state, stack, stack_match(thread), time_ns))
+			hide_stack(state, thread, time_ns);
+		else if (!thread->is_shown)
+			show_stack(state, thread, time_ns);
+		keeps_spans_at(state, stack->thread, time_ns, &last_ns);
+		last_ns = MIN(last_ns, to_ns - 1);
+	}
 }
 
 /* Shows or hides the stack for the time between the thread's previous event and `time_ns`. */
@@ -167,7 +206,10 @@ static void advance_time(struct filter_state *state, struct filter_thread *threa
 
 	if (!stack->frames.count || stack->last_ns < state->from_ns || previous_ns >= state->to_ns)
 		return;
-	if (!filter_state_wants_calls(state, stack, stack_match(thread), time_ns))
+	if (state->matches.given[TARGET_SPAN])
+		follow_spans(state, thread, MAX(previous_ns, state->from_ns),
+		             MIN(time_ns, state->to_ns));
+	else if (!filter_state_wants_calls(state, stack, stack_match(thread), time_ns))
 		hide_stack(state, thread, previous_ns);
 	else if (!thread->is_shown)
 		show_stack(state, thread, MAX(previous_ns, state->from_ns));
@@ -189,6 +231,9 @@ static void on_enter(struct filter_state *state, struct filter_thread *thread,
 	if (!filter_state_in_window(state, stack->last_ns) ||
 	    !filter_state_wants_calls(state, stack, match, e->time_ns)) {
 		hide_stack(state, thread, stack->last_ns);
+		/* A call counts for the span in which it was made. */
+		if (!keeps_spans_at(state, stack->thread, e->time_ns, &(uint64_t){0}))
+			thread->counted = depth;
 		return;
 	}
 	if (!thread->is_shown)
@@ -228,7 +273,7 @@ bool filter_state_keeps_event(struct filter_state *state, uint32_t open_frames_m
                               const struct mlpd_event *e)
 {
 	if (!(state->types & KIND_BIT(e->kind)) || !filter_state_in_window(state, e->time_ns) ||
-	    !filter_state_keeps_thread(state, e->thread, e->time_ns))
+	    !filter_state_keeps_work(state, e->thread, e->time_ns))
 		return false;
 	if (native_plain_kind(e->kind) == MLPD_ALLOC && state->matches.given[TARGET_CLASS] &&
 	    !keeps_class(state, e))
@@ -335,8 +380,7 @@ int filter_state_thread_event(struct filter_state *state, const struct mlpd_even
 
 	struct filter_thread *thread = (struct filter_thread *)stack;
 
-	/* Past the window, calls are not all followed, so that frames can pile up. None is needed.
-	 */
+	/* Past the window not all calls are followed, so frames can pile up. None is needed. */
 	if (unlikely(stack->frames.count == MLPD_MAX_FRAMES) && stack->last_ns >= state->to_ns &&
 	    !thread->is_shown)
 		stack->frames.count = 0;
@@ -350,23 +394,25 @@ int filter_state_thread_event(struct filter_state *state, const struct mlpd_even
 
 void filter_state_end_process(struct filter_state *state)
 {
-	bool waiting = false;
+	bool waiting = state->has_open_span;
 
 	state->buffer.kind = 0;
 	callstacks_each(stack, &state->stacks)
 		waiting |= end_thread(state, (struct filter_thread *)stack);
-	/* An open wait lasts to the end of the trace, so an empty buffer preserves that time. */
+	/* An open wait or span lasts to the end of the trace, which an empty buffer preserves. */
 	if (waiting)
 		filter_state_keep(state, &(struct mlpd_event){.kind = MLPD_BUFFER,
 		                                              .time_ns = state->process->last_ns});
 	callstacks_free(&state->stacks);
-	state->thread_known = false;
+	map_free(&state->shown_spans);
+	state->thread_known = state->has_open_span = false;
 }
 
 void filter_state_free(struct filter_state *state)
 {
 	name_matches_free(&state->matches);
 	callstacks_free(&state->stacks);
+	map_free(&state->shown_spans);
 	free(state->events.items);
 	arena_free(&state->arena);
 }

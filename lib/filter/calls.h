@@ -20,12 +20,15 @@ struct filter_state {
 	struct name_matches matches;
 	uint64_t types;   /* the kinds selected, as opposed to those kept for their names */
 	bool gives_steps; /* else they are expanded */
+	bool knows_spans; /* the spans of the processes have been read */
 	/* The current process. */
 	struct process *process;
 	uint64_t from_ns, to_ns;
 	struct callstacks stacks;
 	struct thread thread; /* the thread last looked up, if thread_known */
 	bool thread_known, thread_kept;
+	struct map shown_spans;   /* by thread, the span that it works for in the output */
+	bool has_open_span;       /* in the output */
 	struct mlpd_event buffer; /* held back until one of its events is kept; else kind 0 */
 	/* The output. */
 	VEC(struct mlpd_event) events;
@@ -50,6 +53,9 @@ void filter_state_annotate(struct filter_state *state, const struct mlpd_event *
                            enum annotation_kind kind, uint64_t value);
 
 bool filter_state_keeps_thread(struct filter_state *state, uint64_t id, uint64_t time_ns);
+
+/* Whether the thread is kept, and so is the span that it works for at that time. */
+bool filter_state_keeps_work(struct filter_state *state, uint64_t thread, uint64_t time_ns);
 
 /* Whether the calls of a stack with those match bits are selected, ignoring the window. */
 bool filter_state_wants_calls(struct filter_state *state, const struct callstack *stack,

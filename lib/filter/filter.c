@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "filter/span_filter.h"
 #include "trace/pass.h"
 
 #define KEPT_EVENTS 192 /* per output batch */
@@ -175,7 +176,8 @@ static void write_annotations(struct filter *filter, const struct mlpd_event *li
 
 	/* The samples that show an address to be a wait may be among those dropped. */
 	if (state->types & KIND_BIT(MLPD_SAMPLE) &&
-	    (windowed || matches->given[TARGET_THREAD] || matches->given[TARGET_METHOD]))
+	    (windowed || matches->given[TARGET_THREAD] || matches->given[TARGET_METHOD] ||
+	     matches->given[TARGET_SPAN]))
 		vec_each(ip, &state->process->idle.waits)
 			filter_state_annotate(state, like, ANNOTATION_IDLE, *ip);
 }
@@ -186,7 +188,7 @@ static void on_sample(struct filter *filter, const struct mlpd_event *e)
 
 	if (!(state->types & KIND_BIT(MLPD_SAMPLE)) || !filter_state_in_window(state, e->time_ns))
 		return;
-	if (!filter_state_keeps_thread(state, thread_of(e), e->time_ns))
+	if (!filter_state_keeps_work(state, thread_of(e), e->time_ns))
 		filter->threadless_samples += !thread_of(e);
 	else if (filter_state_keeps_sampled(state, e))
 		filter_state_select(state, e);
@@ -221,7 +223,7 @@ static bool keeps_annotation(struct filter *filter, enum annotation_kind kind,
 	case ANNOTATION_THROWN:
 		return state->types & KIND_BIT(MLPD_THROW) &&
 		       filter_state_in_window(state, e->time_ns) &&
-		       filter_state_keeps_thread(state, e->thread, e->time_ns);
+		       filter_state_keeps_work(state, e->thread, e->time_ns);
 	case ANNOTATION_COMPILING:
 		return state->types & KIND_BIT(MLPD_SAMPLE);
 	case ANNOTATION_FIELD:
@@ -233,7 +235,7 @@ static bool keeps_annotation(struct filter *filter, enum annotation_kind kind,
 	case ANNOTATION_THREAD_STATIC:
 		return (state->types | filter->naming_types) & KIND_BIT(MLPD_ROOT_RANGE_ADD);
 	default:
-		return kind != ANNOTATION_AGAIN;
+		return kind != ANNOTATION_AGAIN && !annotation_is_of_spans(kind);
 	}
 }
 
@@ -243,6 +245,8 @@ static void on_naming_event(struct filter *filter, const struct mlpd_event *e)
 	uint64_t bit = KIND_BIT(e->kind);
 	struct annotation annotation = annotation_read(e);
 
+	if (annotation_is_of_spans(annotation.kind))
+		span_filter_on_annotation(state, annotation, e);
 	if (!keeps_annotation(filter, annotation.kind, e))
 		return;
 	if (annotation.kind || bit & (state->types | filter->naming_types))
@@ -476,6 +480,12 @@ int filter_end_plan(struct filter *filter, struct mlpd_error *error)
 	                     &state->matches))
 		return error_memory(error);
 	map_free(&filter->thread_ids);
+
+	int read = span_filter_plan(filter->upstream, &filter->index, filter->selection,
+	                            &state->matches, error);
+	if (read < 0)
+		return -1;
+	state->knows_spans = read;
 	state->types = wanted_types(filter->selection, &state->matches);
 	filter->naming_types = naming_types(&filter->index, state->types);
 	if (!(filter->index.kinds & KINDS_NATIVE))

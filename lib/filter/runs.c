@@ -88,7 +88,8 @@ void runs_take_steps(struct filter_state *state, struct step_run *steps)
 	struct step_run before = *steps;
 
 	if (!stack || stack->thread != steps->thread || stack->last_ns != steps->time_ns ||
-	    stack->last_ns < stack->first_ns || state->matches.given[TARGET_METHOD])
+	    stack->last_ns < stack->first_ns || state->matches.given[TARGET_METHOD] ||
+	    state->matches.given[TARGET_SPAN])
 		return;
 	if (stack->last_ns >= state->to_ns && !thread->is_shown) {
 		/* Past the window nothing needs the stack. */
@@ -114,7 +115,8 @@ void runs_take_steps(struct filter_state *state, struct step_run *steps)
 
 static bool has_name_patterns(const struct filter_state *state)
 {
-	return state->matches.given[TARGET_METHOD] || state->matches.given[TARGET_CLASS];
+	return state->matches.given[TARGET_METHOD] || state->matches.given[TARGET_CLASS] ||
+	       state->matches.given[TARGET_SPAN];
 }
 
 /* The last time at which filter_state_keeps_thread gives its latest answer. */
@@ -179,7 +181,8 @@ static enum buffer_fate fate_if_selected(const struct filter_state *state,
 enum buffer_fate runs_fate_of(struct filter_state *state, const struct digest *digest,
                               const struct thread_span *thread)
 {
-	if (has_name_patterns(state))
+	if (has_name_patterns(state) ||
+	    (state->knows_spans && digest->kinds & KIND_BIT(MLPD_SYMBOL)))
 		return BUFFER_DECODED;
 	if (!digest_has_thread_events(digest))
 		return fate_if_selected(state, digest);

@@ -8,7 +8,32 @@
 bool selection_is_everything(const struct selection *selection)
 {
 	return !selection->patterns.count && !selection->types && !selection->not_types &&
-	       selection->from_ns == INT64_MIN && selection->to_ns == INT64_MAX;
+	       selection->from_ns == INT64_MIN && selection->to_ns == INT64_MAX &&
+	       !selection_picks_spans(selection);
+}
+
+bool selection_names_spans(const struct selection *selection)
+{
+	vec_each(pattern, &selection->patterns)
+		if (pattern->target == TARGET_SPAN)
+			return true;
+	return false;
+}
+
+bool selection_picks_spans(const struct selection *selection)
+{
+	const struct span_times *times = &selection->span_times;
+
+	return times->has_slower || times->has_faster || times->has_start ||
+	       selection_names_spans(selection);
+}
+
+bool selection_request_spans(const struct selection *selection, struct span_request *request)
+{
+	vec_each(pattern, &selection->patterns)
+		if (pattern->target == TARGET_SPAN && !vec_push(&request->patterns, pattern->text))
+			return false;
+	return true;
 }
 
 static bool add_threads(struct candidates *candidates, const struct threads *threads)
@@ -42,21 +67,59 @@ static bool add_match(struct map *map, uint64_t key, struct pattern *pattern)
 	return map_set(map, key, map_get(map, key) | pattern->match);
 }
 
+/* Returns the number of matches, or -1 when memory runs out. */
+static int64_t match_candidates(struct pattern *pattern, const struct candidates *candidates,
+                                struct map *by_name)
+{
+	bool *matches = calloc(candidates->names.count + 1, sizeof(*matches));
+	int64_t count = matches ? match_names(candidates, pattern->text, matches) : -1;
+
+	for (size_t i = 0; count > 0 && i < candidates->names.count; i++)
+		if (matches[i] &&
+		    !add_match(by_name, (uintptr_t)candidates->names.items[i], pattern))
+			count = -1;
+	free(matches);
+	return count;
+}
+
 static bool match_pattern(struct pattern *pattern, const struct trace_index *index,
                           struct map *by_name)
 {
 	struct candidates candidates = {0};
-	bool *matches = list_candidates(index, pattern->target, &candidates)
-	                        ? calloc(candidates.names.count + 1, sizeof(*matches))
-	                        : NULL;
-	bool ok = matches && match_names(&candidates, pattern->text, matches) >= 0;
+	bool ok = list_candidates(index, pattern->target, &candidates) &&
+	          match_candidates(pattern, &candidates, by_name) >= 0;
 
-	for (size_t i = 0; ok && i < candidates.names.count; i++)
-		ok = !matches[i] ||
-		     add_match(by_name, (uintptr_t)candidates.names.items[i], pattern);
-	free(matches);
 	free(candidates.names.items);
 	return ok;
+}
+
+/* The program's own spans come before calls. */
+static bool match_span_pattern(struct pattern *pattern, const struct trace_index *index,
+                               struct map *by_name)
+{
+	int64_t count = 0;
+
+	for (enum span_kind kind = 0; !count && kind < SPAN_KINDS; kind++) {
+		struct candidates names = {0};
+
+		count = span_reader_list_names(index, kind, &names)
+		                ? match_candidates(pattern, &names, by_name)
+		                : -1;
+		free(names.names.items);
+	}
+	return count >= 0;
+}
+
+bool selection_match_spans(struct selection *selection, const struct trace_index *index,
+                           struct name_matches *matches)
+{
+	if (!selection_names_spans(selection))
+		matches->given[TARGET_SPAN] = INCLUDED;
+	vec_each(pattern, &selection->patterns)
+		if (pattern->target == TARGET_SPAN &&
+		    !match_span_pattern(pattern, index, &matches->by_name[TARGET_SPAN]))
+			return false;
+	return true;
 }
 
 static bool names_thread_id(const struct pattern *pattern, const struct map *thread_ids,
@@ -76,6 +139,8 @@ bool selection_match(struct selection *selection, const struct trace_index *inde
 		uint64_t id;
 
 		matches->given[pattern->target] |= pattern->match;
+		if (pattern->target == TARGET_SPAN)
+			continue;
 		if (names_thread_id(pattern, thread_ids, &id)
 		            ? !add_match(&matches->by_thread_id, id, pattern)
 		            : !match_pattern(pattern, index, &matches->by_name[pattern->target]))
@@ -92,7 +157,7 @@ bool selection_complain(const struct selection *selection, const struct trace_in
 	vec_each(pattern, &selection->patterns) {
 		struct candidates candidates = {0};
 
-		if (pattern->matched)
+		if (pattern->matched || pattern->target == TARGET_SPAN)
 			continue;
 		list_candidates(index, pattern->target, &candidates);
 		match_complain(&candidates, nouns[pattern->target], pattern->text, out);

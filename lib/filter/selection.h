@@ -2,12 +2,13 @@
 #ifndef FILTER_SELECTION_H
 #define FILTER_SELECTION_H
 
-#include "trace/trace_index.h"
+#include "trace/span_reader.h"
 
 enum target {
 	TARGET_THREAD,
 	TARGET_METHOD,
 	TARGET_CLASS,
+	TARGET_SPAN,
 	TARGET_COUNT
 };
 
@@ -24,13 +25,30 @@ struct pattern {
 	bool matched; /* in any trace so far */
 };
 
+/* Conditions on the spans that patterns name, or without such patterns on all spans. */
+struct span_times {
+	bool has_slower, has_faster, has_start;
+	uint64_t slower_ns, faster_ns; /* a span takes more than the one, and at most the other */
+	int64_t start_ns;              /* since time zero */
+};
+
 struct selection {
 	VEC(struct pattern) patterns;
 	int64_t from_ns, to_ns;    /* since time zero; INT64_MIN and INT64_MAX are no limit */
 	uint64_t types, not_types; /* as KIND_BITs; `types` of 0 means all kinds */
+	struct span_times span_times;
+	/* Over all traces so far: the spans with an included name, and those that were picked. */
+	uint64_t named_spans, picked_spans, longest_span_ns;
 };
 
 bool selection_is_everything(const struct selection *selection);
+
+/* Whether the selection has patterns for spans; whether it has those or conditions on spans. */
+bool selection_names_spans(const struct selection *selection);
+bool selection_picks_spans(const struct selection *selection);
+
+/* Adds the patterns for spans to the request. False when memory runs out. */
+bool selection_request_spans(const struct selection *selection, struct span_request *request);
 
 /* All zero is empty. */
 struct name_matches {
@@ -39,11 +57,18 @@ struct name_matches {
 	uint32_t given[TARGET_COUNT]; /* the match bits that the target has patterns for */
 };
 
-/* Matches the patterns. `thread_ids` is the set of ids that occur. False when memory runs out. */
+/*
+ * Matches the patterns, except those for spans. `thread_ids` is the set of ids that occur. False
+ * when memory runs out.
+ */
 bool selection_match(struct selection *selection, const struct trace_index *index,
                      const struct map *thread_ids, struct name_matches *matches);
 
-/* If a pattern has matched nothing, appends a message with the nearest names and returns true. */
+/* Matches the patterns for spans, once the spans are read. False when memory runs out. */
+bool selection_match_spans(struct selection *selection, const struct trace_index *index,
+                           struct name_matches *matches);
+
+/* If one of the other patterns has matched nothing, appends the nearest names and returns true. */
 bool selection_complain(const struct selection *selection, const struct trace_index *index,
                         struct out *out);
 

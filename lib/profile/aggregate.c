@@ -2,7 +2,9 @@
 #include "profile/aggregate.h"
 
 #include "base/error.h"
+#include "runtime/method_name.h"
 #include "trace/native_events.h"
+#include "trace/sample.h"
 #include "trace/site.h"
 
 #define NO_ALLOC_LABEL "[allocation not recorded]"
@@ -65,10 +67,46 @@ static inline void record_root_time(struct aggregator *agg, const struct profile
 		                 &agg->profile->tree.nodes.items[thread->root_node], time_ns);
 }
 
+static uint32_t span_node(struct aggregator *agg, uint32_t node, enum span_kind kind,
+                          const struct span *innermost)
+{
+	const struct span *path[SPAN_MAX_DEPTH];
+	size_t depth = 0;
+
+	for (; innermost; innermost = span_parent(&agg->process->spans[kind], innermost))
+		path[depth++] = innermost;
+	while (depth--)
+		node = label_node(
+			agg, node,
+			labels_span(&agg->profile->labels, agg->process, kind, path[depth]));
+	return node;
+}
+
+/* Moves the root down to the spans that the thread works for at that time. */
+static void root_in_spans(struct aggregator *agg, struct profile_thread *thread, uint64_t time_ns)
+{
+	bool has_span = false;
+
+	for (enum span_kind kind = 0; kind < SPAN_KINDS; kind++) {
+		struct span_moment moment =
+			spans_at(&agg->process->spans[kind], thread->stack.thread, time_ns);
+
+		thread->root_node = span_node(agg, thread->root_node, kind, moment.span);
+		thread->root_first_ns = MAX(thread->root_first_ns, moment.first_ns);
+		thread->root_last_ns = MIN(thread->root_last_ns, moment.last_ns);
+		has_span |= moment.span != NULL;
+	}
+	if (!has_span)
+		thread->root_node =
+			label_node(agg, thread->root_node,
+		                   labels_heading(&agg->profile->labels, NO_SPAN_LABEL));
+}
+
 /* Roots the stack at the node of the thread instance that has its id at that time. */
 static void find_root(struct aggregator *agg, struct profile_thread *thread, uint64_t time_ns)
 {
 	thread->root_node = agg->process_node;
+	thread->root_first_ns = 0;
 	thread->root_last_ns = UINT64_MAX;
 	if (guesses_threads(agg)) {
 		thread->root_node =
@@ -83,6 +121,8 @@ static void find_root(struct aggregator *agg, struct profile_thread *thread, uin
 		thread->root_first_ns = instance.first_ns;
 		thread->root_last_ns = instance.last_ns;
 	}
+	if (agg->by_span)
+		root_in_spans(agg, thread, time_ns);
 	vec_each(frame, &thread->stack.frames)
 		frame->node = 0;
 }
@@ -93,7 +133,7 @@ static inline bool update_root(struct aggregator *agg, struct profile_thread *th
 {
 	if (unlikely(!thread->root_node || time_ns < thread->root_first_ns ||
 	             time_ns > thread->root_last_ns)) {
-		if (callstacks_hand_over(&agg->stacks, &thread->stack, NULL) < 0)
+		if (!agg->by_span && callstacks_hand_over(&agg->stacks, &thread->stack, NULL) < 0)
 			return false;
 		find_root(agg, thread, time_ns);
 		if (!thread->root_node)
@@ -198,29 +238,50 @@ static inline bool add(struct aggregator *agg, uint32_t node, uint64_t count, ui
 	return node;
 }
 
+static bool takes_sample(struct aggregator *agg, const struct sample *sample)
+{
+	struct profile *profile = agg->profile;
+
+	if (profile->weight->of_waits)
+		return sample->state != THREAD_RUNNING;
+	if (!sample->is_idle) {
+		missing_data_add_sample(&profile->remarks.missing, agg->process, &sample->event);
+	} else if (!profile->options.idle) {
+		profile->remarks.idle_samples++;
+		profile->remarks.knows_waits |= sample->is_marked;
+		return false;
+	}
+	return true;
+}
+
 static bool aggregate_sample(struct aggregator *agg, const struct mlpd_event *e)
 {
-	const struct mlpd_sample *sample = &e->sample;
-	struct code_location location = code_map_locate_sample(agg->process, e);
+	struct sample sample = sample_read(agg->process, e);
+	const struct mlpd_stack *stack = &sample.event.sample.stack;
+	const struct code_location *location = &sample.location;
 
-	if (!idle_at(agg->process, &location)) {
-		missing_data_add_sample(&agg->profile->remarks.missing, agg->process, e);
-	} else if (!agg->profile->options.idle) {
-		agg->profile->remarks.idle_samples++;
+	if (!takes_sample(agg, &sample))
 		return true;
-	}
 
 	struct profile_thread *thread = thread_at(agg, thread_of(e), e->time_ns);
 	if (!thread)
 		return false;
 
-	uint32_t node = backtrace_node(agg, thread->root_node, e, &sample->stack);
-	if (location.kind != LOCATION_METHOD || location.id != code_map_innermost(&sample->stack))
+	uint32_t root = thread->root_node;
+	if (agg->profile->weight->of_waits)
+		root = label_node(
+			agg, root,
+			labels_heading(&agg->profile->labels, sample.state == THREAD_READY
+		                                                      ? METHOD_READY_NAME
+		                                                      : METHOD_BLOCKED_NAME));
+
+	uint32_t node = root ? backtrace_node(agg, root, &sample.event, stack) : 0;
+	if (location->kind != LOCATION_METHOD || location->id != code_map_innermost(stack))
 		node = label_node(agg, node,
-		                  labels_location(&agg->profile->labels, agg->process, &location));
-	else if (!sample->stack.depth)
-		node = remark_node(agg, thread->root_node, NO_STACK_LABEL);
-	return add(agg, node, 1, 0);
+		                  labels_location(&agg->profile->labels, agg->process, location));
+	else if (!stack->depth)
+		node = remark_node(agg, root, NO_STACK_LABEL);
+	return add(agg, node, 1, sample.ns);
 }
 
 /* The node of the class, under the node of the site. */
@@ -341,6 +402,22 @@ static ALWAYS_INLINE bool aggregate_call(struct aggregator *agg, struct profile_
 	return true;
 }
 
+/* Charges the spans that the thread has left since its previous event with their part of the time.
+ */
+static bool split_self_time(struct aggregator *agg, struct profile_thread *thread,
+                            struct stack_change *change)
+{
+	while (thread->stack.frames.count && update_root(agg, thread, change->previous_ns) &&
+	       thread->root_last_ns < thread->stack.last_ns) {
+		uint64_t end_ns = thread->root_last_ns + 1;
+
+		if (!add(agg, top_node(agg, thread), 0, end_ns - change->previous_ns))
+			return false;
+		change->previous_ns = end_ns;
+	}
+	return !thread->stack.frames.count || thread->root_node;
+}
+
 /* For any measure but samples. */
 static ALWAYS_INLINE int aggregate_event(struct aggregator *agg, enum measure measure,
                                          const struct mlpd_event *e, struct mlpd_error *error)
@@ -355,6 +432,9 @@ static ALWAYS_INLINE int aggregate_event(struct aggregator *agg, enum measure me
 	struct profile_thread *thread = (struct profile_thread *)selected;
 	struct stack_change change = callstack_prepare(selected, e);
 	bool ok = true;
+	if (unlikely(agg->by_span) && measure == MEASURE_CALLS &&
+	    !split_self_time(agg, thread, &change))
+		return error_memory(error);
 	if (!update_root(agg, thread, e->time_ns))
 		return error_memory(error);
 	if (unlikely(!e->thread && e->kind == MLPD_ENTER))
@@ -518,6 +598,8 @@ int aggregator_begin(struct aggregator *agg, size_t process_index, bool first_pa
 	agg->process_names = process;
 	agg->process = first_pass ? NULL : process;
 	agg->ids_vary = !first_pass && (process->methods.varies || process_reuses_classes(process));
+	agg->by_span = !first_pass && process_has_spans(process);
+	agg->profile->remarks.has_spans |= agg->by_span;
 	agg->alloc_mean = process->sampling.alloc_mean;
 	agg->process_node =
 		calltree_child(&agg->profile->tree, CALLTREE_ROOT, NODE_PROCESS, process_index);

@@ -22,6 +22,7 @@ struct aggregator {
 	struct thread_roots thread_roots; /* with `by_thread`, in a first pass */
 	struct stack_cache backtraces;    /* their nodes, keyed by root node and methods */
 	struct stack_cache allocs;        /* the nodes of their classes, likewise */
+	bool by_span;                     /* in a second pass: the process has spans to show */
 	bool ids_vary;                    /* in a second pass: an id has had more than one name */
 	struct process *process_names;    /* as `process`, but set in a first pass too */
 	struct native_heap native_heap;   /* its sites are nodes, counted from `process_node` */

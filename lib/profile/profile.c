@@ -2,7 +2,7 @@
  * Drives the passes that build a profile. A name can come long after its use, so stacks are
  * gathered by id in one pass and labelled at the end. A second pass is needed only for events that
  * cannot be filed without names: samples, reused ids, and threads that thread_roots.h cannot tell
- * apart. The objects of a snapshot are found between the two passes.
+ * apart. Spans and the objects of a snapshot are found between the two passes.
  */
 #include "profile/profile.h"
 
@@ -11,7 +11,9 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "profile/aggregate.h"
+#include "trace/advice.h"
 #include "trace/pass.h"
+#include "trace/sample.h"
 
 /* The state of profile_add for one source. */
 struct profile_job {
@@ -22,7 +24,7 @@ struct profile_job {
 	struct live_objects live_objects;
 	size_t first; /* the first node that comes from this source */
 	struct profile_remarks earlier;
-	bool needs_threads; /* the first pass could not guess the thread instances */
+	bool needs_roots; /* the first pass could not guess the thread instances, or has no spans */
 	struct mlpd_error *error;
 };
 
@@ -58,8 +60,7 @@ static bool is_live(const struct profile_job *job)
 
 static bool needs_names_first(const struct profile_job *job)
 {
-	return job->needs_threads || job->profile->weight->measure == MEASURE_SAMPLES ||
-	       is_live(job);
+	return job->needs_roots || job->profile->weight->measure == MEASURE_SAMPLES || is_live(job);
 }
 
 static bool has_reused_ids(const struct profile_job *job)
@@ -93,7 +94,7 @@ static int add_first(void *context, const struct mlpd_event *events, size_t coun
 	if (job->profile->weight && !needs_names_first(job) &&
 	    aggregator_add_batch(aggregator, events, count, error) < 0)
 		return -1;
-	job->needs_threads |=
+	job->needs_roots |=
 		thread_roots_are_too_many(&aggregator->thread_roots, &job->profile->tree);
 	return 0;
 }
@@ -180,15 +181,18 @@ static int complete(struct profile_job *job)
 	return labelled ? 0 : second_pass(job);
 }
 
-static bool agree(const struct sampling *a, const struct sampling *b, enum measure measure)
+static bool agree(const struct sampling *a, const struct sampling *b, const struct weight *weight)
 {
-	if (measures[measure].has_classes || measure_is_native(measure))
+	if (measures[weight->measure].has_classes || measure_is_native(weight->measure))
 		return a->alloc_mean == b->alloc_mean;
-	return a->period_ns == b->period_ns && a->wall == b->wall;
+	return a->period_ns == b->period_ns && a->wall == b->wall &&
+	       (!weight->of_waits || a->wait_period_ns == b->wait_period_ns);
 }
 
-static void add_run(struct profile_runs *runs, enum measure measure, const struct process *process)
+static void add_run(struct profile *profile, const struct process *process)
 {
+	struct profile_runs *runs = &profile->runs;
+	enum measure measure = profile->weight->measure;
 	const struct mlpd_header *header = &process->header;
 	struct sampling sampling = process->sampling;
 	uint64_t from_ns = header->zero_ns, to_ns = MIN(process->last_ns, process->to_ns);
@@ -206,12 +210,14 @@ static void add_run(struct profile_runs *runs, enum measure measure, const struc
 	if (to_ns > from_ns)
 		runs->duration_ns += to_ns - from_ns;
 
-	runs->on_wall |= sampling.wall;
-	runs->on_cpu |= !sampling.wall;
+	bool on_wall = sampling.wall || profile->weight->of_waits ||
+	               (profile->options.idle && sample_has_two_clocks(process));
+	runs->on_wall |= on_wall;
+	runs->on_cpu |= !on_wall;
 	runs->estimated |= (measures[measure].has_classes || measure_is_native(measure)) &&
 	                   sampling.alloc_mean;
 
-	bool agrees = agree(&sampling, &runs->sampling, measure);
+	bool agrees = agree(&sampling, &runs->sampling, profile->weight);
 	runs->sampling = !runs->count || agrees ? sampling : (struct sampling){0};
 	runs->count++;
 }
@@ -227,6 +233,10 @@ static int add_runs(struct profile_job *job)
 
 		if (!weights_allow(process->kinds, weight->measure))
 			continue;
+		if (weight->of_waits && !sample_knows_waits(process))
+			return error_set(job->error, MLPD_ERROR_INVALID, 0,
+			                 "the trace does not tell how long threads waited; record "
+			                 "with " TO_RECORD_WAITS);
 		if (timed && !sampling_each_ns(&process->sampling))
 			return error_set(
 				job->error, MLPD_ERROR_INVALID, 0,
@@ -234,7 +244,7 @@ static int add_runs(struct profile_job *job)
 				"--of samples, or record with mlpd-record --cpu or --wall");
 		if (weight->measure > MEASURE_NATIVE && !native_heap_has_frees(process, job->error))
 			return -1;
-		add_run(runs, weight->measure, process);
+		add_run(job->profile, process);
 	}
 	if (timed && runs->on_wall && runs->on_cpu)
 		return error_set(
@@ -268,7 +278,8 @@ static uint32_t file_node(struct profile *profile, const struct node *old, uint3
 	const struct node *above = &tree->nodes.items[parent];
 	bool folded = labels_fold(&profile->labels, label);
 	/* Go by depth and not by label, since a thread may be called "runtime". */
-	bool outermost = (profile->options.by_thread ? above->parent : parent) == CALLTREE_ROOT;
+	bool outermost = (profile->options.by_thread ? above->parent : parent) == CALLTREE_ROOT ||
+	                 labels_frame(&profile->labels, above->frame)->is_heading;
 	uint32_t target = parent;
 
 	/* "[runtime]" stands in for hidden frames with no caller, until a method comes. */
@@ -293,7 +304,6 @@ static int label_nodes(struct profile_job *job)
 	uint32_t runtime = labels_add(&profile->labels, FRAME_REMARK, RUNTIME_LABEL);
 	uint32_t *targets = calloc(count + 1, sizeof(*targets));
 	struct process *process = NULL;
-	uint64_t each_ns = 0;
 	bool ok = targets && runtime != NO_LABEL;
 
 	calltree_truncate(&profile->tree, job->first);
@@ -303,11 +313,8 @@ static int label_nodes(struct profile_job *job)
 		if (old.kind == NODE_PROCESS) {
 			process = job->index.processes.items[old.frame];
 			profile->remarks.has_lines |= process->lines.by_method.count != 0;
-			if (profile->weight && profile->weight->measure == MEASURE_SAMPLES)
-				each_ns = sampling_each_ns(&process->sampling);
 			continue;
 		}
-		old.amount += old.count * each_ns;
 
 		uint32_t label = label_of(&profile->labels, process, &old);
 		if (label != NO_LABEL)
@@ -317,6 +324,32 @@ static int label_nodes(struct profile_job *job)
 	}
 	free(targets);
 	return ok ? 0 : error_memory(job->error);
+}
+
+/* The choice then holds for later sources too. */
+static void choose_wall(struct profile_job *job)
+{
+	struct profile *profile = job->profile;
+
+	if (!profile->options.prefers_wall || profile->options.weight || profile->runs.count ||
+	    profile->weight->measure != MEASURE_SAMPLES)
+		return;
+	vec_each(process, &job->index.processes)
+		if (!sample_has_two_clocks(*process))
+			return;
+	profile->options.weight = profile->weight = weights_find("sample-time");
+	profile->options.idle = profile->chose_wall = true;
+}
+
+static int read_spans(struct profile_job *job)
+{
+	struct profile *profile = job->profile;
+
+	if (span_reader_run(job->source, &job->index, &profile->options.spans, job->error) < 0)
+		return -1;
+	vec_each(process, &job->index.processes)
+		job->needs_roots |= process_has_spans(*process);
+	return 0;
 }
 
 int profile_add(struct profile *profile, struct event_source *source, struct mlpd_error *error)
@@ -333,8 +366,12 @@ int profile_add(struct profile *profile, struct event_source *source, struct mlp
 
 	profile->kinds = job.index.kinds;
 	profile->labels.mixed = profile->weight && measure_is_native(profile->weight->measure);
-	if (result == 0 && profile->weight)
+	if (result == 0 && profile->weight) {
+		choose_wall(&job);
 		result = add_runs(&job);
+	}
+	if (result == 0 && profile->weight && profile->options.by_span)
+		result = read_spans(&job);
 	if (result == 0 && profile->weight)
 		result = complete(&job);
 	aggregator_free(&job.aggregator);

@@ -7,19 +7,24 @@
 #include "trace/labels.h"
 #include "trace/missing_data.h"
 #include "trace/sampling.h"
+#include "trace/span_reader.h"
 
 struct profile_options {
 	const struct weight *weight; /* NULL: the first weight that any of the traces has */
 	struct frame_options frames;
 	bool idle, by_thread, offsets;
-	size_t snapshot; /* for MEASURE_LIVE: its number in each process, or SNAPSHOTS_LAST */
+	bool by_span; /* in a process that has spans, they head each stack, after the thread */
+	struct span_request spans;
+	bool prefers_wall; /* by default, add the samples of waiting to those of CPU time */
+	size_t snapshot;   /* for MEASURE_LIVE: its number in each process, or SNAPSHOTS_LAST */
 };
 
 /* What the user may need to be told about the stacks. */
 struct profile_remarks {
 	uint64_t idle_samples; /* left out of the profile */
 	uint64_t open_waits;   /* lock waits still open at the end of the trace */
-	bool has_offsets, has_lines;
+	bool has_offsets, has_lines, has_spans;
+	bool knows_waits;     /* of the idle samples, so they have a weight of their own */
 	bool mixed_threads;   /* calls of thread 0, as Mono 4.6 writes those of all threads */
 	bool broken_snapshot; /* a snapshot in the profile lacks its start or its end */
 	struct missing_data missing;
@@ -42,7 +47,8 @@ struct profile {
 	struct labels labels;
 	struct profile_remarks remarks;
 	struct profile_runs runs;
-	uint64_t kinds; /* the kinds of event in the latest source */
+	bool chose_wall; /* for `prefers_wall`, and the options were changed to match */
+	uint64_t kinds;  /* the kinds of event in the latest source */
 	/* For MEASURE_LIVE: if the next source filters allocations, set this to its upstream. */
 	struct event_source *unselected;
 };

@@ -89,7 +89,7 @@ static uint64_t scale_share(uint64_t part, uint64_t whole, uint64_t scale)
  * Rounds the running sum, not each weight. The stacks under a frame are neighbours in the sorted
  * tree, so the frame's total is off by less than one however many there are.
  */
-int view_normalize(struct view *view, struct mlpd_error *error)
+int view_normalize(struct view *view, uint64_t total, struct mlpd_error *error)
 {
 	struct sorted_tree tree;
 	uint64_t sum = 0, scaled = 0;
@@ -102,7 +102,7 @@ int view_normalize(struct view *view, struct mlpd_error *error)
 		if (!row->self.before)
 			continue;
 		sum += row->self.before;
-		view->base[row->node] = scale_share(sum, all.before, all.after) - scaled;
+		view->base[row->node] = scale_share(sum, all.before, total) - scaled;
 		scaled += view->base[row->node];
 	}
 	view->normalized = true;

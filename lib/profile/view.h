@@ -26,8 +26,8 @@ typedef int view_writer(struct view *view, struct out *out, struct mlpd_error *e
  */
 int view_compare(struct view *view, const struct profile *base, struct mlpd_error *error);
 
-/* Scales the base to exactly the total of the profile. */
-int view_normalize(struct view *view, struct mlpd_error *error);
+/* Scales the base to exactly that total. */
+int view_normalize(struct view *view, uint64_t total, struct mlpd_error *error);
 
 /* Escapes the frames of the view's profile, and merges the stacks that become equal. */
 int view_escape(struct view *view, text_escaper *escape, struct mlpd_error *error);

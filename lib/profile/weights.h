@@ -33,6 +33,7 @@ struct weight {
 	enum measure measure;
 	bool counts; /* the weight is the measure's count, not its amount */
 	const char *unit;
+	bool of_waits; /* only the samples of threads that were not running count */
 };
 
 extern const struct measure_info measures[MEASURE_NONE];

@@ -80,10 +80,14 @@ static void add_sampler(struct out *args, struct cli *cli, const struct record_r
 	bool other_mode = request->calls.count || request->alloc || request->heapshots.count ||
 	                  request->coverage || request->native;
 
-	if ((request->cpu && request->wall) || (request->event && (request->cpu || request->wall)))
-		cli_misuse(cli, "a trace has one kind of samples: give --cpu, --wall or --event");
+	if (request->event && (request->cpu || request->wall))
+		cli_misuse(cli, "samples are taken by time or by a counter: give --event without "
+		                "--cpu and --wall");
 	if (request->event)
 		add_event(args, cli, request->event);
+	else if (request->cpu && request->wall)
+		out_format(args, ",sample=%s,sample-wait=%s", rate(cli, "cpu", request->cpu),
+		           rate(cli, "wall", request->wall));
 	else if (request->wall)
 		out_format(args, ",sample-real=%s", rate(cli, "wall", request->wall));
 	else if (request->cpu || !other_mode)
@@ -205,6 +209,10 @@ static void choose_version(struct record_plan *plan, struct cli *cli, uint32_t v
 	if (settings->recorded & RECORD_NATIVE && !dialect_has(&dialect, HAS_FINALIZERS))
 		cli_misuse(cli,
 		           "--native needs data version 13 or later, which has a place for frees");
+	if (settings->sampler == SAMPLER_CPU && settings->wait_hz &&
+	    !dialect_header_has_strings(&header))
+		cli_misuse(cli, "--cpu with --wall needs data version 13 or later, "
+		                "whose header can tell their rates");
 	if (settings->lines && !dialect_has(&dialect, HAS_SAMPLES))
 		cli_misuse(cli,
 		           "--lines needs data version 4 or later, which has a place for lines");

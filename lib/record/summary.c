@@ -27,6 +27,7 @@ static const struct {
                                "mlpd-heap"},
 	[COUNTER_COVERAGE] = {"coverage record", "no method of the program's own assemblies ran",
                               "mlpd-report --reports=coverage"},
+	[COUNTER_SPANS] = {"span", NULL, "mlpd-report --reports=latency"},
 };
 
 static bool was_asked_for(const struct record_plan *plan, enum ring_counter counter)
@@ -44,6 +45,8 @@ static bool was_asked_for(const struct record_plan *plan, enum ring_counter coun
 		return settings->recorded & RECORD_NATIVE;
 	case COUNTER_COVERAGE:
 		return settings->recorded & RECORD_COVERAGE;
+	case COUNTER_SPANS:
+		return false;
 	default:
 		return settings->snapshots || settings->snapshot_at_exit;
 	}

@@ -27,8 +27,8 @@ bool cpu_split_preview(struct cpu_split *split, const struct mlpd_event *e)
 		gc_cycles_free(&split->cycles);
 	}
 	if (annotation.kind == ANNOTATION_COMPILING)
-		return add_span(split, CPU_COMPILING, e->thread, annotation.span.from_ns,
-		                annotation.span.to_ns);
+		return add_span(split, CPU_COMPILING, e->thread, annotation.interval.from_ns,
+		                annotation.interval.to_ns);
 	if (e->kind != MLPD_GC_PHASE)
 		return true;
 	if (!gc_cycles_add(&split->cycles, e, &step))
@@ -125,11 +125,6 @@ static enum cpu_use runtime_use(const struct cpu_split *split, struct report *re
 	return is_during(split, CPU_COMPILING, sample) ? CPU_COMPILING : otherwise;
 }
 
-bool cpu_split_is_unseen(const struct frame *frame)
-{
-	return strcmp(frame->name, METHOD_NO_STACK_NAME) == 0;
-}
-
 /* As in a flame graph, a wrapper's time is its caller's. */
 enum cpu_use cpu_split_use(const struct cpu_split *split, struct report *report,
                            const struct mlpd_event *sample, uint32_t hit)
@@ -145,7 +140,7 @@ enum cpu_use cpu_split_use(const struct cpu_split *split, struct report *report,
 	if ((frame->kind != FRAME_METHOD && frame->kind != FRAME_WRAPPER) ||
 	    method_is_wrapper(frame->name) || frame->is_extern)
 		return runtime_use(split, report, sample, CPU_NATIVE);
-	if (cpu_split_is_unseen(frame))
+	if (frame_is_unseen(frame))
 		return runtime_use(split, report, sample, CPU_UNSEEN);
 	return frame->is_own ? CPU_OWN : CPU_LIBRARY;
 }

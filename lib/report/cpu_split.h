@@ -13,7 +13,8 @@ enum cpu_use {
 	CPU_COMPILING,
 	CPU_COLLECTING,
 	CPU_NATIVE,
-	CPU_UNSEEN, /* the agent knew that the thread ran, but not where */
+	CPU_WAITING, /* in a trace of wall time */
+	CPU_UNSEEN,  /* the agent knew that the thread ran, but not where */
 	CPU_USES
 };
 
@@ -37,9 +38,6 @@ bool cpu_split_preview(struct cpu_split *split, const struct mlpd_event *event);
 
 /* Call at the start of each process. Returns whether the process says when the JIT compiler ran. */
 bool cpu_split_begin(struct cpu_split *split);
-
-/* Whether the frame is the agent's stand-in for a stack that it has not seen. */
-bool cpu_split_is_unseen(const struct frame *frame);
 
 /* `hit` is the label of the sample's address. */
 enum cpu_use cpu_split_use(const struct cpu_split *split, struct report *report,

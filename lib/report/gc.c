@@ -2,7 +2,10 @@
 #include <stdlib.h>
 
 #include "base/external_sort.h"
+#include "report/percentiles.h"
 #include "report/tally.h"
+
+#define PAUSE_PREFIX "pause_"
 
 #define HANDLE_KINDS (MLPD_HANDLE_PINNED + 1)
 
@@ -23,19 +26,11 @@ struct gc {
 	uint64_t resizes, most_bytes, moves;
 	struct tally generations;
 	struct gc_cycles cycles;
-	VEC(uint64_t) pauses;
+	struct durations pauses;
 	struct handles handles[HANDLE_KINDS];
 	struct sorter changes; /* of this process's handles */
 	struct tally traces;
 };
-
-static const struct {
-	const char *key, *title;
-	size_t percent;
-} ranks[] = {{"pause_p50_ns", "p50", 50},
-             {"pause_p90_ns", "p90", 90},
-             {"pause_p99_ns", "p99", 99},
-             {"pause_max_ns", "max", 100}};
 
 static void on_gc_phase(struct gc *gc, struct report *report, const struct mlpd_event *e)
 {
@@ -48,7 +43,7 @@ static void on_gc_phase(struct gc *gc, struct report *report, const struct mlpd_
 	else if (step.interval == GC_COLLECTION && step.completes)
 		tally_time(&gc->generations, report, e->gc.generation, e->time_ns - step.start_ns);
 	else if (step.completes)
-		report_check(report, vec_push(&gc->pauses, e->time_ns - step.start_ns));
+		report_check(report, vec_push(&gc->pauses.all, e->time_ns - step.start_ns));
 }
 
 static void on_handle(struct gc *gc, struct report *report, const struct mlpd_event *e)
@@ -113,24 +108,10 @@ static void end(void *state, struct report *report)
 	gc_cycles_free(&gc->cycles);
 }
 
-static int by_length(const void *left, const void *right)
-{
-	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 static void describe_pauses(struct gc *gc, json_t *figures)
 {
-	size_t count = gc->pauses.count;
-	uint64_t total_ns = 0;
-
-	vec_sort(&gc->pauses, by_length);
-	vec_each(ns, &gc->pauses)
-		total_ns += *ns;
-	doc_number(figures, "pauses", count);
-	doc_number(figures, "pause_total_ns", total_ns);
-	for (size_t i = 0; i < COUNT_OF(ranks); i++)
-		doc_number(figures, ranks[i].key,
-		           count ? gc->pauses.items[(count * ranks[i].percent - 1) / 100] : 0);
+	doc_number(figures, "pauses", gc->pauses.all.count);
+	percentiles_describe(&gc->pauses, PAUSE_PREFIX, figures);
 }
 
 static void describe_generations(struct gc *gc, json_t *figures)
@@ -186,9 +167,9 @@ static void print_pauses(const json_t *figures, struct out *out)
 		return;
 	out_format(out, "\tPauses: %" PRIu64 ", in all: %" PRIu64 "us",
 	           number_at(figures, "pauses"), number_at(figures, "pause_total_ns") / 1000);
-	for (size_t i = 0; i < COUNT_OF(ranks); i++)
-		out_format(out, ", %s: %" PRIu64 "us", ranks[i].title,
-		           number_at(figures, ranks[i].key) / 1000);
+	for (const struct percentile *rank = percentiles; rank->key; rank++)
+		out_format(out, ", %s: %" PRIu64 "us", rank->title,
+		           percentile_at(figures, PAUSE_PREFIX, rank) / 1000);
 	out_char(out, '\n');
 }
 
@@ -225,7 +206,7 @@ static void release(void *state)
 
 	tally_free(&gc->generations);
 	gc_cycles_free(&gc->cycles);
-	free(gc->pauses.items);
+	free(gc->pauses.all.items);
 	sorter_free(&gc->changes);
 	tally_free(&gc->traces);
 }

@@ -5,6 +5,8 @@
 
 #define AT(name, ...) (&(const struct metric_place){.section = &section_##name, __VA_ARGS__})
 
+#define OF_SPANS(key) AT(latency, key, "spans", key, "no span began in the selected part")
+
 #define NO_PERIOD \
 	"the trace does not tell what time a sample stands for; record with mlpd-record --cpu"
 #define NO_FREES "below data version 13 a trace has no native frees"
@@ -13,49 +15,53 @@
 
 /* clang-format off */
 const struct metric report_metrics[] = {
-	{"samples", METRIC_COUNT, false, "samples, without idle ones",
+	{"samples", METRIC_COUNT, NULL, "samples, without idle ones",
 	 AT(sample, "counted", "shares", "self")},
-	{"sample-time", METRIC_NS, false, "the time that those stand for",
+	{"sample-time", METRIC_NS, NULL, "the time that those stand for",
 	 AT(sample, "counted_ns", .lack = NO_PERIOD)},
-	{"call-time", METRIC_NS, false, "the self time of all calls",
+	{"call-time", METRIC_NS, NULL, "the self time of all calls",
 	 AT(call, "self_ns", "methods", "self_ns")},
-	{"calls", METRIC_COUNT, false, "calls, those of wrappers too",
+	{"calls", METRIC_COUNT, NULL, "calls, those of wrappers too",
 	 AT(call, "calls", "methods", "calls")},
-	{"alloc-bytes", METRIC_BYTES, true, "bytes allocated",
+	{"alloc-bytes", METRIC_BYTES, "CLASS", "bytes allocated",
 	 AT(alloc, "bytes", "classes", "bytes")},
-	{"alloc-count", METRIC_COUNT, true, "objects allocated",
+	{"alloc-count", METRIC_COUNT, "CLASS", "objects allocated",
 	 AT(alloc, "count", "classes", "count")},
-	{"throws", METRIC_COUNT, true, "exceptions thrown",
+	{"throws", METRIC_COUNT, "CLASS", "exceptions thrown",
 	 AT(exception, "throws", "classes", "throws")},
-	{"lock-wait", METRIC_NS, false, "time spent waiting for locks",
+	{"lock-wait", METRIC_NS, NULL, "time spent waiting for locks",
 	 AT(monitor, "wait_ns", "sites", "wait_ns")},
-	{"lock-wait-max", METRIC_NS, false, "the longest such wait", AT(monitor, "max_wait_ns")},
-	{"lock-count", METRIC_COUNT, false, "waits for locks", AT(monitor, "contentions")},
-	{"gc-count", METRIC_COUNT, false, "collections", AT(gc, "collections")},
-	{"gc-major-count", METRIC_COUNT, false, "major collections", AT(gc, "major_collections")},
-	{"gc-pause-total", METRIC_NS, false, "time with the world stopped", AT(gc, "pause_total_ns")},
-	{"gc-pause-p50", METRIC_NS, false, "the median pause", AT(gc, "pause_p50_ns")},
-	{"gc-pause-p90", METRIC_NS, false, "the 90th percentile of pauses", AT(gc, "pause_p90_ns")},
-	{"gc-pause-p99", METRIC_NS, false, "the 99th percentile of pauses", AT(gc, "pause_p99_ns")},
-	{"gc-pause-max", METRIC_NS, false, "the longest pause", AT(gc, "pause_max_ns")},
-	{"heap-size-max", METRIC_BYTES, false, "the largest size of the heap",
+	{"lock-wait-max", METRIC_NS, NULL, "the longest such wait", AT(monitor, "max_wait_ns")},
+	{"lock-count", METRIC_COUNT, NULL, "waits for locks", AT(monitor, "contentions")},
+	{"gc-count", METRIC_COUNT, NULL, "collections", AT(gc, "collections")},
+	{"gc-major-count", METRIC_COUNT, NULL, "major collections", AT(gc, "major_collections")},
+	{"gc-pause-total", METRIC_NS, NULL, "time with the world stopped", AT(gc, "pause_total_ns")},
+	{"gc-pause-p50", METRIC_NS, NULL, "the median pause", AT(gc, "pause_p50_ns")},
+	{"gc-pause-p90", METRIC_NS, NULL, "the 90th percentile of pauses", AT(gc, "pause_p90_ns")},
+	{"gc-pause-p99", METRIC_NS, NULL, "the 99th percentile of pauses", AT(gc, "pause_p99_ns")},
+	{"gc-pause-max", METRIC_NS, NULL, "the longest pause", AT(gc, "pause_max_ns")},
+	{"heap-size-max", METRIC_BYTES, NULL, "the largest size of the heap",
 	 AT(gc, "max_heap_bytes", .lack = NO_RESIZES)},
-	{"live-bytes", METRIC_BYTES, true, "bytes in the last heap snapshot",
+	{"live-bytes", METRIC_BYTES, "CLASS", "bytes in the last heap snapshot",
 	 AT(heapshot, "bytes", "classes", "bytes", NO_WHOLE_SNAPSHOT)},
-	{"live-count", METRIC_COUNT, true, "objects in the last heap snapshot",
+	{"live-count", METRIC_COUNT, "CLASS", "objects in the last heap snapshot",
 	 AT(heapshot, "count", "classes", "count", NO_WHOLE_SNAPSHOT)},
-	{"native-bytes", METRIC_BYTES, false, "native bytes allocated",
+	{"native-bytes", METRIC_BYTES, NULL, "native bytes allocated",
 	 AT(native, "bytes", "sites", "bytes")},
-	{"native-count", METRIC_COUNT, false, "native allocations",
+	{"native-count", METRIC_COUNT, NULL, "native allocations",
 	 AT(native, "count", "sites", "count")},
-	{"native-leaked", METRIC_BYTES, false, "native bytes never freed",
+	{"native-leaked", METRIC_BYTES, NULL, "native bytes never freed",
 	 AT(native, "leaked_bytes", "sites", "leaked_bytes", NO_FREES)},
-	{"native-peak", METRIC_BYTES, false, "the native heap at its highest",
+	{"native-peak", METRIC_BYTES, NULL, "the native heap at its highest",
 	 AT(native, "peak_bytes", "sites", "peak_bytes", NO_FREES)},
-	{"native-temporary", METRIC_COUNT, false, "native blocks freed before the next",
+	{"native-temporary", METRIC_COUNT, NULL, "native blocks freed before the next",
 	 AT(native, "temporary_count", "sites", "temporary_count", NO_FREES)},
-	{"jit-count", METRIC_COUNT, false, "compiled methods", AT(jit, "compiled_methods")},
-	{"jit-bytes", METRIC_BYTES, false, "the size of their code", AT(jit, "code_bytes")},
+	{"latency-p50", METRIC_NS, "SPAN", "the median duration of spans", OF_SPANS("p50_ns")},
+	{"latency-p90", METRIC_NS, "SPAN", "the 90th percentile of spans", OF_SPANS("p90_ns")},
+	{"latency-p99", METRIC_NS, "SPAN", "the 99th percentile of spans", OF_SPANS("p99_ns")},
+	{"latency-max", METRIC_NS, "SPAN", "the slowest span", OF_SPANS("max_ns")},
+	{"jit-count", METRIC_COUNT, NULL, "compiled methods", AT(jit, "compiled_methods")},
+	{"jit-bytes", METRIC_BYTES, NULL, "the size of their code", AT(jit, "code_bytes")},
 	{0},
 };
 /* clang-format on */
@@ -75,7 +81,10 @@ const json_t *metric_figures(const struct metric *metric, const json_t *root, st
 	const json_t *figures = json_object_get(root, section->name);
 	const json_t *figure = json_object_get(figures, place->key);
 
-	if (!figures) {
+	if (!figures && section->needs_spans) {
+		out_text(why, "the report has no spans; for the calls of a method, save it with "
+		              "--reports=latency --span METHOD");
+	} else if (!figures) {
 		out_format(why, "the saved report has no %s section; save it without --reports",
 		           section->name);
 	} else if (!flag_at(figures, "recorded") || flag_at(figures, "partial")) {
@@ -107,12 +116,39 @@ static bool list_classes(const json_t *figures, const char *table, const struct 
 	return true;
 }
 
+/* Of several names that match, the worst counts. A call has Mono's name whatever the options. */
+static bool metric_of_span(const struct metric_place *place, const json_t *figures,
+                           const char *pattern, uint64_t *value, struct out *why)
+{
+	struct candidates names = {.qualified = true};
+	bool ok = true;
+
+	doc_each(row, figures, place->table)
+		ok = ok &&
+		     vec_push(&names.names, text_at(row, knows(row, "method") ? "method" : "name"));
+
+	bool *matches = ok ? calloc(names.names.count + 1, sizeof(*matches)) : NULL;
+	int64_t count = matches ? match_names(&names, pattern, matches) : -1;
+	*value = 0;
+	doc_each_top(row, figures, place->table, count > 0 ? SIZE_MAX : 0)
+		*value = MAX(*value, matches[row_index] ? number_at(row, place->column) : 0);
+	if (count < 0)
+		out_text(why, "out of memory");
+	else if (!count)
+		match_complain(&names, "span", pattern, why);
+	free(matches);
+	free(names.names.items);
+	return count > 0;
+}
+
 bool metric_of_class(const struct metric *metric, const json_t *figures, const char *pattern,
                      const struct report *known, uint64_t *value, struct out *why)
 {
 	const struct metric_place *place = metric_place(metric);
 	struct candidates classes = {.qualified = true};
 
+	if (place->section->needs_spans)
+		return metric_of_span(place, figures, pattern, value, why);
 	if (number_at(figures, "unknown_class")) {
 		out_format(why, "the class of %" PRIu64 " of them is unknown; record with %s",
 		           number_at(figures, "unknown_class"), section_alloc.recording);

@@ -19,7 +19,7 @@ struct report_job {
 	struct mlpd_error *error;
 	struct trace_index index;
 	uint64_t kinds, previews; /* of all sections */
-	bool needs_stacks, by_ids;
+	bool needs_stacks, needs_spans, by_ids;
 	size_t finished;      /* the number of finished processes */
 	size_t process_index; /* of report->process */
 };
@@ -61,6 +61,7 @@ static void plan(struct report_job *job)
 
 		job->kinds |= section->kinds;
 		job->previews |= section->previews;
+		job->needs_spans |= section->needs_spans;
 		job->needs_stacks |= section->needs_stacks || traces;
 		job->by_ids &= section->discard || !(section->on_event || traces);
 	}
@@ -135,8 +136,11 @@ static void finish_process(struct report_job *job)
 	kind_set &= ~report->process->dropped_kinds;
 	if (job->filter)
 		kind_set &= job->filter->state.types;
+	report->recorded = kind_set;
 	vec_each(part, &report->parts) {
-		if (!part->section->needs || kind_set & part->section->needs)
+		if (part->section->needs_spans
+		            ? process_has_spans(report->process)
+		            : !part->section->needs || kind_set & part->section->needs)
 			part->recorded++;
 		if (part->section->end)
 			part->section->end(part->state, report);
@@ -264,7 +268,11 @@ int report_add(struct report *report, struct event_source *source, const struct 
 	if (result == 0 && job.finished < job.index.processes.count) {
 		report->names_known = true;
 		match_methods(&job);
-		result = pass_again(source, job.index.processes.count, pass, error);
+		if (job.needs_spans)
+			result =
+				span_reader_run(source, &job.index, &report->options->spans, error);
+		if (result == 0)
+			result = pass_again(source, job.index.processes.count, pass, error);
 	}
 	report->kinds |= job.index.kinds;
 	report->names_known = false;
@@ -282,8 +290,11 @@ json_t *report_describe(struct report *report)
 	doc_number(root, REPORT_KEY, REPORT_SCHEMA);
 	doc_number(root, "processes", report->processes);
 	vec_each(part, &report->parts) {
-		json_t *figures = doc_object(root, part->section->name);
+		if (part->section->needs_spans && !part->recorded &&
+		    !report->options->spans.needs_some)
+			continue;
 
+		json_t *figures = doc_object(root, part->section->name);
 		doc_flag(figures, "recorded", part->recorded);
 		if (part->recorded && part->recorded < report->processes)
 			doc_flag(figures, "partial", true);

@@ -26,6 +26,7 @@ struct report_options {
 	size_t top;                           /* the rows to print; 0: each table's default */
 	const char *method_rank, *class_rank; /* the keys to sort by */
 	struct selection *methods; /* for the slowest calls; no patterns means all methods */
+	struct span_request spans; /* `needs_some` if the user has asked for a section of spans */
 	const char *files;         /* the traces, as the words of a command that is suggested */
 	/* The objects to follow. */
 	VEC(uint64_t) tracked;
@@ -58,6 +59,7 @@ struct report {
 	bool names_known;       /* false in the first pass */
 	/* The process that the sections have begun and not ended, or NULL. */
 	struct process *process;
+	uint64_t recorded; /* the kinds that it has recorded; known only at its end */
 	struct filter_state selected;
 	struct name_matches methods;
 	struct method_label {

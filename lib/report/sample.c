@@ -7,6 +7,7 @@
 #include "runtime/method_name.h"
 
 #define USUAL_SHARES 30
+#define USUAL_WAITS 10
 #define LEADERS 10
 #define LEADING_UNNAMED 3
 
@@ -22,7 +23,8 @@ struct samples {
 	uint64_t inferred; /* outside all JIT ranges, but in a method according to their frames */
 	uint64_t counted, counted_ns; /* for the shares: without idle samples, unless --idle */
 	bool untimed, on_wall, on_cpu;
-	struct tally hits;
+	uint64_t blocked, ready; /* as the agent has marked them */
+	struct tally hits, waits;
 	TABLE(struct share) shares; /* by label */
 };
 
@@ -54,16 +56,16 @@ static uint32_t find_self(struct report *report, const struct mlpd_event *e, uin
 	               : hit;
 }
 
-static void add_shares(struct samples *samples, struct report *report, const struct mlpd_event *e,
+static void add_shares(struct samples *samples, struct report *report, const struct sample *sample,
                        uint32_t self)
 {
-	const struct sampling *sampling = &report->process->sampling;
+	const struct mlpd_event *e = &sample->event;
 
 	samples->counted++;
-	samples->counted_ns += sampling_each_ns(sampling);
-	samples->untimed |= !sampling_each_ns(sampling);
-	samples->on_wall |= sampling->wall;
-	samples->on_cpu |= !sampling->wall;
+	samples->counted_ns += sample->ns;
+	samples->untimed |= !sample->ns;
+	samples->on_wall |= report_counts_wall_time(report);
+	samples->on_cpu |= !report_counts_wall_time(report);
 	for (size_t i = 0; i < e->sample.stack.depth; i++) {
 		uint32_t label = report_method(report, e->sample.stack.methods[i], e->time_ns);
 
@@ -73,12 +75,42 @@ static void add_shares(struct samples *samples, struct report *report, const str
 	add_share(samples, report, self, 1);
 }
 
-static void on_event(void *state, struct report *report, const struct mlpd_event *e)
+/* All waits end in the same few system calls, so a wait counts for the method that waited. */
+static uint32_t add_wait(struct samples *samples, struct report *report,
+                         const struct sample *sample, uint32_t hit)
+{
+	uint32_t waiter = report_payer(report, &sample->event, hit);
+
+	samples->blocked += sample->state == THREAD_BLOCKED;
+	samples->ready += sample->state == THREAD_READY;
+	if (!waiter)
+		return report_label(report,
+		                    labels_add(&report->labels, FRAME_REMARK, RUNTIME_LABEL));
+	tally_add(&samples->hits, report, waiter, 1, 0);
+	tally_add(&samples->waits, report, waiter, 1, 0)->total_ns += sample->ns;
+	return waiter;
+}
+
+/* Returns the frame that the sample is a self sample of. */
+static uint32_t add_hit(struct samples *samples, struct report *report, const struct mlpd_event *e,
+                        uint32_t hit, bool unresolved)
+{
+	uint32_t self = find_self(report, e, hit);
+
+	if (report->options->frames.no_native && report_kind(report, hit) != FRAME_WRAPPER)
+		tally_add(&samples->hits, report, self, 1, 0);
+	else if (!unresolved)
+		tally_add(&samples->hits, report, hit, 1, 0);
+	return self;
+}
+
+static void on_event(void *state, struct report *report, const struct mlpd_event *event)
 {
 	struct samples *samples = state;
-	struct code_location location = report_locate_sample(report, e);
-	bool unresolved = location.kind == LOCATION_NATIVE && !location.name;
-	bool idle = idle_at(report->process, &location);
+	struct sample sample = report_sample(report, event);
+	const struct mlpd_event *e = &sample.event;
+	struct code_location location = sample.location;
+	bool unresolved = location.kind == LOCATION_NATIVE && !location.name, idle = sample.is_idle;
 	uint32_t label = report_location(report, &location);
 
 	samples->kind = e->sample.kind;
@@ -95,13 +127,10 @@ static void on_event(void *state, struct report *report, const struct mlpd_event
 	if (!idle)
 		missing_data_add_sample(&report->missing, report->process, e);
 
-	uint32_t self = find_self(report, e, label);
-	if (report->options->frames.no_native && report_kind(report, label) != FRAME_WRAPPER)
-		tally_add(&samples->hits, report, self, 1, 0);
-	else if (!unresolved)
-		tally_add(&samples->hits, report, label, 1, 0);
+	uint32_t self = sample.is_marked ? add_wait(samples, report, &sample, label)
+	                                 : add_hit(samples, report, e, label, unresolved);
 	if (!idle || report->options->idle)
-		add_shares(samples, report, e, self);
+		add_shares(samples, report, &sample, self);
 }
 
 static const char *kind_name(uint32_t kind)
@@ -160,6 +189,13 @@ static void describe(void *state, struct report *report, json_t *figures)
 	          !samples->untimed && !(samples->on_wall && samples->on_cpu), samples->counted_ns);
 	tally_describe(&samples->hits, report, &(struct columns){.count = "hits"},
 	               doc_list(figures, "methods"), "hits");
+	if (samples->blocked || samples->ready) {
+		doc_number(figures, "blocked", samples->blocked);
+		doc_number(figures, "ready", samples->ready);
+		tally_describe(&samples->waits, report,
+		               &(struct columns){.count = "hits", .total_ns = "wait_ns"},
+		               doc_list(figures, "waits"), "hits");
+	}
 
 	json_t *list = doc_list(figures, "shares");
 	vec_each(row, &samples->shares) {
@@ -193,6 +229,19 @@ static void print_shares(const json_t *figures, const struct report_options *opt
 		           percent(number_at(row, "total"), counted), text_at(row, "name"));
 }
 
+static void print_waits(const json_t *figures, const struct report_options *options,
+                        struct out *out)
+{
+	if (!knows(figures, "blocked"))
+		return;
+	print_hits(figures, "Blocked hits:", "blocked", out);
+	print_hits(figures, "Ready hits:", "ready", out);
+	if (length_at(figures, "waits"))
+		out_format(out, "\t%6s %9s Waiting in\n", "Hits", "Time(s)");
+	doc_each_top(row, figures, "waits", report_top(options, USUAL_WAITS))
+		doc_print(out, row, "\t%(hits)6d %(wait_ns)9.3f %(name)s\n");
+}
+
 static void print(const json_t *figures, const struct report_options *options, struct out *out)
 {
 	uint64_t total = number_at(figures, "total");
@@ -207,6 +256,7 @@ static void print(const json_t *figures, const struct report_options *options, s
 	if (number_at(figures, "inferred"))
 		print_hits(figures, "Inferred hits:", "inferred", out);
 	print_hits(figures, "Idle hits:", "idle", out);
+	print_waits(figures, options, out);
 	out_format(out, "\t%6s %6s Method name\n", "Hits", "%");
 	doc_each_top(row, figures, "methods", report_top(options, SIZE_MAX)) {
 		const char *name = text_at(row, "name");
@@ -224,6 +274,7 @@ static void release(void *state)
 	struct samples *samples = state;
 
 	tally_free(&samples->hits);
+	tally_free(&samples->waits);
 	table_free(&samples->shares);
 }
 

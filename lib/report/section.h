@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "report/report.h"
 #include "trace/advice.h"
+#include "trace/sample.h"
 
 /* A section has `print` or `print_root`. Any other function may be NULL. */
 struct section {
@@ -17,6 +18,8 @@ struct section {
 	bool on_request; /* else the section is shown by default */
 	/* The section counts as recorded if any of these kinds is recorded; with 0, always. */
 	uint64_t needs;
+	/* Counts as recorded if there are spans. As a default, it is left out if there are none. */
+	bool needs_spans;
 	const char *events, *recording; /* `needs` in words, and the commands to record them */
 
 	size_t size;       /* of the section's state, which starts as zeros */
@@ -60,7 +63,8 @@ struct section {
 extern const struct section section_header, section_jit, section_gc, section_sample, section_alloc,
 	section_call, section_metadata, section_exception, section_monitor, section_thread,
 	section_domain, section_context, section_heapshot, section_counters, section_coverage,
-	section_native, section_stats, section_slowest, section_summary, section_track;
+	section_native, section_latency, section_stats, section_slowest, section_summary,
+	section_track;
 
 /* The sections that --reports can name, in their default order. Ends with NULL. */
 extern const struct section *const sections[];
@@ -94,7 +98,20 @@ static inline int64_t report_time(const struct report *report, uint64_t time_ns)
 }
 
 /* A sample that has neither an address nor a frame is at an unnamed native location. */
-struct code_location report_locate_sample(struct report *report, const struct mlpd_event *sample);
+struct sample report_sample(struct report *report, const struct mlpd_event *event);
+
+/*
+ * Labels the innermost method of the sample that is the program's own, or else its innermost
+ * managed method, or else returns 0. `hit` is the label of the sample's address.
+ */
+uint32_t report_payer(struct report *report, const struct mlpd_event *sample, uint32_t hit);
+
+/* Whether the samples that the report counts stand for wall time, and not for CPU time. */
+static inline bool report_counts_wall_time(const struct report *report)
+{
+	return report->process->sampling.wall ||
+	       (report->options->idle && sample_has_two_clocks(report->process));
+}
 
 /* These functions return labels. When memory runs out they return the empty label, 0. */
 uint32_t report_label(struct report *report, uint32_t label);
@@ -141,6 +158,9 @@ static inline uint64_t average(uint64_t total, uint64_t count)
 {
 	return count ? total / count : 0;
 }
+
+/* Appends an option with a time since time zero, which is exact to the nanosecond. */
+void print_time_option(struct out *out, const char *option, int64_t ns);
 
 /* Appends the row's process number, except for the first process. */
 static inline void print_process(struct out *out, const json_t *row)

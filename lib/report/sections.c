@@ -1,12 +1,16 @@
 /* The list of sections, and the helpers that they share. */
 #include "report/section.h"
 
+#include "base/units.h"
+
 const struct section *const sections[] = {
-	&section_header,   &section_jit,      &section_gc,       &section_sample,
-	&section_alloc,    &section_call,     &section_metadata, &section_exception,
-	&section_monitor,  &section_thread,   &section_domain,   &section_context,
-	&section_heapshot, &section_counters, &section_coverage, &section_native,
-	&section_stats,    &section_slowest,  &section_summary,  NULL,
+	&section_header,   &section_jit,       &section_gc,
+	&section_sample,   &section_alloc,     &section_call,
+	&section_metadata, &section_exception, &section_monitor,
+	&section_thread,   &section_domain,    &section_context,
+	&section_heapshot, &section_counters,  &section_coverage,
+	&section_native,   &section_latency,   &section_stats,
+	&section_slowest,  &section_summary,   NULL,
 };
 
 void section_format_lack(const struct section *section, struct out *out)
@@ -31,11 +35,38 @@ uint32_t report_label(struct report *report, uint32_t label)
 	return report_check(report, label != NO_LABEL) ? label : 0;
 }
 
-struct code_location report_locate_sample(struct report *report, const struct mlpd_event *sample)
+struct sample report_sample(struct report *report, const struct mlpd_event *event)
 {
-	return sample->sample.count || code_map_innermost(&sample->sample.stack)
-	               ? code_map_locate_sample(report->process, sample)
-	               : (struct code_location){LOCATION_NATIVE, 0, NULL};
+	struct sample sample = sample_read(report->process, event);
+
+	if (!event->sample.count && !code_map_innermost(&sample.event.sample.stack))
+		sample.location = (struct code_location){LOCATION_NATIVE, 0, NULL};
+	return sample;
+}
+
+uint32_t report_payer(struct report *report, const struct mlpd_event *sample, uint32_t hit)
+{
+	uint32_t label = hit, innermost = 0;
+
+	for (size_t i = sample->sample.stack.depth;;) {
+		const struct frame *frame = labels_frame(&report->labels, label);
+
+		if (frame->is_own)
+			return label;
+		if (!innermost && frame->kind == FRAME_METHOD && !frame_is_unseen(frame))
+			innermost = label;
+		if (!i)
+			return innermost;
+		label = report_method(report, sample->sample.stack.methods[--i], sample->time_ns);
+	}
+}
+
+void print_time_option(struct out *out, const char *option, int64_t ns)
+{
+	uint64_t length = ns < 0 ? -(uint64_t)ns : (uint64_t)ns;
+
+	out_format(out, " %s %s%" PRIu64 ".%09" PRIu64, option, ns < 0 ? "-" : "",
+	           length / NS_PER_SECOND, length % NS_PER_SECOND);
 }
 
 uint32_t report_location(struct report *report, const struct code_location *location)

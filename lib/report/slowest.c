@@ -1,10 +1,9 @@
 /* The slowest section: the longest single calls, pauses and lock waits, each with its window. */
 #include <stdlib.h>
 
-#include "base/units.h"
 #include "report/section.h"
 
-#define USUAL_SPANS 10
+#define USUAL_ENTRIES 10
 
 enum {
 	CALLS,
@@ -18,7 +17,7 @@ struct interval {
 	uint64_t first_ns; /* the latest start of a filter's window that holds the whole interval */
 };
 
-struct span {
+struct entry {
 	uint64_t ns;
 	int64_t from_ns, to_ns; /* since time zero */
 	size_t process, order;
@@ -26,14 +25,14 @@ struct span {
 	bool still_waiting;
 };
 
-struct spans {
-	VEC(struct span) all; /* candidates, which include the longest spans */
-	uint64_t floor_ns;    /* a shorter span cannot be among the longest */
+struct ranking {
+	VEC(struct entry) all; /* candidates, which include the longest entries */
+	uint64_t floor_ns;     /* a shorter entry cannot be among the longest */
 	size_t offered;
 };
 
 struct slowest {
-	struct spans lists[LIST_COUNT];
+	struct ranking lists[LIST_COUNT];
 	struct gc_cycles cycles;
 };
 
@@ -45,22 +44,22 @@ static const struct {
 
 static size_t wanted(const struct report *report)
 {
-	return report->options->top ? report->options->top : USUAL_SPANS;
+	return report->options->top ? report->options->top : USUAL_ENTRIES;
 }
 
 static int by_length(const void *left, const void *right)
 {
-	const struct span *a = left, *b = right;
+	const struct entry *a = left, *b = right;
 
 	return a->ns != b->ns ? COMPARE(b->ns, a->ns) : COMPARE(a->order, b->order);
 }
 
-static void trim(struct spans *spans, size_t count)
+static void trim(struct ranking *ranking, size_t count)
 {
-	vec_sort(&spans->all, by_length);
-	if (spans->all.count > count) {
-		spans->all.count = count;
-		spans->floor_ns = spans->all.items[count - 1].ns + 1;
+	vec_sort(&ranking->all, by_length);
+	if (ranking->all.count > count) {
+		ranking->all.count = count;
+		ranking->floor_ns = ranking->all.items[count - 1].ns + 1;
 	}
 }
 
@@ -68,21 +67,21 @@ static void trim(struct spans *spans, size_t count)
 static void offer(struct slowest *slowest, struct report *report, size_t list,
                   struct interval interval, uint64_t thread, uint32_t label, bool still_waiting)
 {
-	struct spans *spans = &slowest->lists[list];
-	struct span span = {.ns = interval.end_ns - interval.start_ns,
-	                    .from_ns = report_time(report, interval.first_ns),
-	                    .to_ns = report_time(report, interval.end_ns + 1),
-	                    .process = report->processes,
-	                    .order = spans->offered++,
-	                    .label = label,
-	                    .still_waiting = still_waiting};
+	struct ranking *ranking = &slowest->lists[list];
+	struct entry entry = {.ns = interval.end_ns - interval.start_ns,
+	                      .from_ns = report_time(report, interval.first_ns),
+	                      .to_ns = report_time(report, interval.end_ns + 1),
+	                      .process = report->processes,
+	                      .order = ranking->offered++,
+	                      .label = label,
+	                      .still_waiting = still_waiting};
 
-	if (span.ns < spans->floor_ns)
+	if (entry.ns < ranking->floor_ns)
 		return;
-	span.thread = report_thread(report, thread, interval.start_ns);
-	report_check(report, vec_push(&spans->all, span));
-	if (spans->all.count / 2 >= wanted(report))
-		trim(spans, wanted(report));
+	entry.thread = report_thread(report, thread, interval.start_ns);
+	report_check(report, vec_push(&ranking->all, entry));
+	if (ranking->all.count / 2 >= wanted(report))
+		trim(ranking, wanted(report));
 }
 
 static void on_return(void *state, struct report *report, const struct call_frame *frame)
@@ -139,28 +138,20 @@ static void describe(void *state, struct report *report, json_t *figures)
 		json_t *list = doc_list(figures, lists[i].key);
 
 		trim(&slowest->lists[i], wanted(report));
-		vec_each(span, &slowest->lists[i].all) {
+		vec_each(entry, &slowest->lists[i].all) {
 			json_t *row = doc_object(list, NULL);
 
 			if (i != PAUSES)
-				doc_text(row, "name", report_text(report, span->label));
-			doc_text(row, "thread", report_text(report, span->thread));
-			doc_number(row, "process", span->process);
-			doc_number(row, "duration_ns", span->ns);
-			doc_signed(row, "from_ns", span->from_ns);
-			doc_signed(row, "to_ns", span->to_ns);
-			if (span->still_waiting)
+				doc_text(row, "name", report_text(report, entry->label));
+			doc_text(row, "thread", report_text(report, entry->thread));
+			doc_number(row, "process", entry->process);
+			doc_number(row, "duration_ns", entry->ns);
+			doc_signed(row, "from_ns", entry->from_ns);
+			doc_signed(row, "to_ns", entry->to_ns);
+			if (entry->still_waiting)
 				doc_flag(row, "still_waiting", true);
 		}
 	}
-}
-
-static void print_edge(const char *option, int64_t ns, struct out *out)
-{
-	uint64_t length = ns < 0 ? -(uint64_t)ns : (uint64_t)ns;
-
-	out_format(out, " %s %s%" PRIu64 ".%09" PRIu64, option, ns < 0 ? "-" : "",
-	           length / NS_PER_SECOND, length % NS_PER_SECOND);
 }
 
 static void print(const json_t *figures, const struct report_options *options, struct out *out)
@@ -172,8 +163,8 @@ static void print(const json_t *figures, const struct report_options *options, s
 			           "Window", i == PAUSES ? "[Thread]" : "[Thread] Method");
 		doc_each(row, figures, lists[i].key) {
 			out_format(out, "\t%10.3f ", seconds_at(row, "duration_ns") * 1e3);
-			print_edge("--from", signed_at(row, "from_ns"), out);
-			print_edge("--to", signed_at(row, "to_ns"), out);
+			print_time_option(out, "--from", signed_at(row, "from_ns"));
+			print_time_option(out, "--to", signed_at(row, "to_ns"));
 			out_format(out, "  [%s]%s%s", text_at(row, "thread"),
 			           i == PAUSES ? "" : " ", text_at(row, "name"));
 			if (flag_at(row, "still_waiting"))

@@ -9,6 +9,7 @@ const struct cpu_use_name cpu_use_names[CPU_USES] = {
 	[CPU_COMPILING] = {"compiling", "JIT compiling"},
 	[CPU_COLLECTING] = {"collecting", "collecting garbage"},
 	[CPU_NATIVE] = {"native", "native code"},
+	[CPU_WAITING] = {"waiting", "waiting"},
 	[CPU_UNSEEN] = {"unseen", "unknown, as the stack was not seen"},
 };
 
@@ -16,7 +17,7 @@ struct summary {
 	struct cpu_split split;
 	uint64_t uses[CPU_USES], idle;
 	uint64_t duration_ns, sampled_ns;
-	bool untimed, on_wall, on_cpu;
+	bool untimed, on_wall, on_cpu, knows_waits;
 	bool knows_compiling;    /* of this process */
 	bool misses_compiling;   /* of some process that has samples */
 	struct tally by_frame;   /* samples, by the label that they are charged to */
@@ -36,41 +37,27 @@ static void begin(void *state, struct report *report)
 	summary->knows_compiling = cpu_split_begin(&summary->split);
 }
 
-/* Returns the innermost method of the program's own, or else the innermost method, or else 0. */
-static uint32_t find_payer(struct report *report, const struct mlpd_event *e, uint32_t hit)
-{
-	uint32_t label = hit, innermost = 0;
-
-	for (size_t i = e->sample.stack.depth;;) {
-		const struct frame *frame = labels_frame(&report->labels, label);
-
-		if (frame->is_own)
-			return label;
-		if (!innermost && frame->kind == FRAME_METHOD && !cpu_split_is_unseen(frame))
-			innermost = label;
-		if (!i)
-			return innermost;
-		label = report_method(report, e->sample.stack.methods[--i], e->time_ns);
-	}
-}
-
-static void on_event(void *state, struct report *report, const struct mlpd_event *e)
+static void on_event(void *state, struct report *report, const struct mlpd_event *event)
 {
 	struct summary *summary = state;
-	const struct sampling *sampling = &report->process->sampling;
-	struct code_location location = report_locate_sample(report, e);
+	struct sample sample = report_sample(report, event);
+	const struct mlpd_event *e = &sample.event;
+	bool on_wall = report_counts_wall_time(report);
 
-	if (idle_at(report->process, &location) && !report->options->idle) {
+	summary->knows_waits |= sample.is_marked;
+	if (sample.is_idle && !report->options->idle) {
 		summary->idle++;
 		return;
 	}
 
-	uint32_t hit = report_location(report, &location), payer = find_payer(report, e, hit);
-	summary->uses[cpu_split_use(&summary->split, report, e, hit)]++;
-	summary->sampled_ns += sampling_each_ns(sampling);
-	summary->untimed |= !sampling_each_ns(sampling);
-	summary->on_wall |= sampling->wall;
-	summary->on_cpu |= !sampling->wall;
+	uint32_t hit = report_location(report, &sample.location);
+	uint32_t payer = report_payer(report, e, hit);
+	summary->uses[sample.is_marked ? CPU_WAITING
+	                               : cpu_split_use(&summary->split, report, e, hit)]++;
+	summary->sampled_ns += sample.ns;
+	summary->untimed |= !sample.ns;
+	summary->on_wall |= on_wall;
+	summary->on_cpu |= !on_wall;
 	summary->misses_compiling |= !summary->knows_compiling;
 	if (payer)
 		tally_add(&summary->by_frame, report, payer, 1, 0);
@@ -143,6 +130,7 @@ static void describe(void *state, struct report *report, json_t *figures)
 	json_t *list = doc_list(figures, "without_symbols");
 	json_object_foreach(summary->without_symbols, name, unused)
 		doc_text(list, NULL, name);
+	doc_flag(figures, "has_waits", summary->knows_waits);
 	doc_flag(figures, "has_snapshots", report->kinds & KIND_BIT(MLPD_HEAP_OBJECT));
 	doc_flag(figures, "has_native", report->kinds & KIND_BIT(KIND_MALLOC));
 	doc_flag(figures, "has_coverage", report->kinds & KIND_BIT(MLPD_COVERAGE_METHOD));
@@ -171,8 +159,9 @@ static void release(void *state)
 	json_decref(summary->without_symbols);
 }
 
-static const struct section *const sources[] = {&section_call,    &section_alloc,     &section_gc,
-                                                &section_monitor, &section_exception, NULL};
+static const struct section *const sources[] = {
+	&section_call,      &section_alloc,   &section_gc, &section_monitor,
+	&section_exception, &section_latency, NULL};
 
 const struct section section_summary = {
 	.name = "summary",

@@ -57,7 +57,7 @@ static void print_cpu(const struct page *page, const json_t *summary)
 	doc_print(out, summary, ", of a run of %(duration_ns).2f s\n");
 	for (const struct cpu_use_name *use = cpu_use_names; use < cpu_use_names + CPU_USES;
 	     use++) {
-		if (use == &cpu_use_names[CPU_UNSEEN] && !number_at(cpu, use->key))
+		if (use > &cpu_use_names[CPU_NATIVE] && !number_at(cpu, use->key))
 			continue;
 		if (knows(cpu, use->key))
 			print_share(page, number_at(cpu, use->key), number_at(summary, "samples"),
@@ -198,11 +198,25 @@ static void print_throws(const struct page *page, const json_t *exception)
 	print_command(page, "mlpd-report --reports=exception --csharp");
 }
 
+static void print_spans(const struct page *page, const json_t *latency)
+{
+	const json_t *slowest = json_array_get(json_object_get(latency, "slowest"), 0);
+
+	if (!slowest)
+		return;
+	out_format(page->out, "Spans: %" PRIu64 ", the slowest %.1f ms in ",
+	           number_at(latency, "count"), seconds_at(slowest, "duration_ns") * 1e3);
+	print_name(page, text_at(slowest, "name"));
+	out_char(page->out, '\n');
+	print_command(page, "mlpd-report --reports=latency");
+}
+
 static void print_rest(const struct page *page, const json_t *summary)
 {
 	static const struct {
 		const char *key, *start;
-	} others[] = {{"has_snapshots", "Heap snapshots: mlpd-heap"},
+	} others[] = {{"has_waits", "Waiting threads: mlpd-report --reports=sample --csharp -n 10"},
+	              {"has_snapshots", "Heap snapshots: mlpd-heap"},
 	              {"has_native", "Native allocations: mlpd-report --reports=native"},
 	              {"has_coverage", "Coverage: mlpd-report --reports=coverage"}};
 	size_t count = length_at(summary, "without_symbols");
@@ -240,5 +254,6 @@ void summary_print(const json_t *root, const struct report_options *options, str
 	print_pauses(&page, json_object_get(root, section_gc.name));
 	print_waits(&page, json_object_get(root, section_monitor.name));
 	print_throws(&page, json_object_get(root, section_exception.name));
+	print_spans(&page, json_object_get(root, section_latency.name));
 	print_rest(&page, summary);
 }

@@ -53,6 +53,7 @@ enum ring_counter {
 	COUNTER_SNAPSHOTS,
 	COUNTER_BLOCKS,
 	COUNTER_COVERAGE, /* coverage method records */
+	COUNTER_SPANS,
 	RING_COUNTERS
 };
 

@@ -31,6 +31,10 @@ static const struct syntax {
 	[ANNOTATION_DELEGATE] = {"delegate=", 2, true},
 	[ANNOTATION_STATIC] = {"static=", 1, true},
 	[ANNOTATION_THREAD_STATIC] = {"thread-static=", 3, true},
+	[ANNOTATION_BEGIN] = {"begin=", 3, true},
+	[ANNOTATION_END] = {"end=", 2, false},
+	[ANNOTATION_WORK] = {"work=", 2, false},
+	[ANNOTATION_MARK] = {"mark=", 1, true},
 };
 
 _Static_assert(COUNT_OF(syntaxes) == ANNOTATION_KINDS, "each annotation has a syntax");
@@ -58,10 +62,10 @@ struct annotation annotation_read(const struct mlpd_event *event)
 
 	const char *name = event->symbol.name + strlen(PREFIX);
 	for (enum annotation_kind kind = ANNOTATION_FROM; kind < ANNOTATION_KINDS; kind++) {
-		size_t length = strlen(syntaxes[kind].name);
+		const char *wanted = syntaxes[kind].name;
 
-		if (strncmp(name, syntaxes[kind].name, length) == 0)
-			return read_values(kind, name + length);
+		if (*name == *wanted && strncmp(name, wanted, strlen(wanted)) == 0)
+			return read_values(kind, name + strlen(wanted));
 	}
 	return (struct annotation){.kind = ANNOTATION_NONE};
 }

@@ -35,12 +35,18 @@ enum annotation_kind {
 	ANNOTATION_LINE,      /* `line`; the text is the path of the source file */
 	ANNOTATION_SOURCE,    /* the text is a checksum, a space and the path of a source file */
 	ANNOTATION_SYMBOLS,   /* 1 if the assembly that the text names has lines, else 0 */
-	ANNOTATION_COMPILING, /* `span`: the JIT compiler ran on the event's thread */
+	ANNOTATION_COMPILING, /* `interval`: the JIT compiler ran on the event's thread */
 	ANNOTATION_THROWN,    /* `thrown`: the class of the exception that the thread throws next */
 	ANNOTATION_FIELD,     /* `field`: in a snapshot, the name of an instance field */
 	ANNOTATION_DELEGATE,  /* `delegate`: in a snapshot, the method of the next delegates */
 	ANNOTATION_STATIC,    /* the name of the static field at this address */
 	ANNOTATION_THREAD_STATIC, /* `field`: the name of a thread-static field */
+	ANNOTATION_BEGIN, /* `span` begins, and the event's thread works for it; the text names it
+	                   */
+	ANNOTATION_END,   /* `span` ends */
+	ANNOTATION_WORK,  /* the event's thread works for `span` from now on, or with id 0 for none
+	                   */
+	ANNOTATION_MARK,  /* the text names the instant of `span.time_ns` */
 	ANNOTATION_KINDS
 };
 
@@ -55,6 +61,9 @@ struct annotation {
 		} line;
 		struct {
 			uint64_t from_ns, to_ns;
+		} interval;
+		struct {
+			uint64_t time_ns, id, parent;
 		} span;
 		struct {
 			uint64_t object, klass;
@@ -71,6 +80,11 @@ struct annotation {
 	};
 	const char *text;
 };
+
+static inline bool annotation_is_of_spans(enum annotation_kind kind)
+{
+	return kind >= ANNOTATION_BEGIN && kind <= ANNOTATION_MARK;
+}
 
 /* The kind is ANNOTATION_NONE for an event that is no annotation. The text is the event's own. */
 struct annotation annotation_read(const struct mlpd_event *event);

@@ -30,6 +30,8 @@ const char *method_native_target(const char *name);
 #define METHOD_MONITOR_CLASS "System.Threading.Monitor:"
 #define METHOD_TRUNCATED_NAME "[truncated]"
 #define METHOD_NO_STACK_NAME "[no stack]"
+#define METHOD_BLOCKED_NAME "[blocked]"
+#define METHOD_READY_NAME "[ready]"
 #define METHOD_TRANSITION_NAME "[Unmanaged->Managed]"
 
 /*

@@ -20,7 +20,7 @@
 
 _Static_assert(SETTINGS_MAX_HZ == 20000 && SETTINGS_MAX_FRAMES == 8192,
                "messages quote these limits");
-_Static_assert(SETTINGS_MAX_FRAMES + 2 <= MLPD_MAX_FRAMES, "readers must accept a truncated stack");
+_Static_assert(SETTINGS_MAX_FRAMES + 3 <= MLPD_MAX_FRAMES, "readers must accept a truncated stack");
 
 struct settings_parser {
 	struct settings *settings;
@@ -140,6 +140,17 @@ static const char *parse_sample(struct settings *s, enum sampler sampler, char *
 		return "takes a rate from 1 to 20000";
 	s->sampler = kind ? SAMPLER_EVENT : sampler;
 	s->sample_kind = kind;
+	return NULL;
+}
+
+static const char *parse_waits(struct settings *s, const char *value)
+{
+	uint64_t hz = DEFAULT_HZ;
+
+	if (value && !read_number(value, 1, SETTINGS_MAX_HZ, &hz))
+		return "takes a rate from 1 to 20000";
+	s->wait_hz = hz;
+	s->sampler = s->sampler ? s->sampler : SAMPLER_CPU;
 	return NULL;
 }
 
@@ -263,6 +274,8 @@ static const char *parse_option(struct settings_parser *parser, const char *name
 
 	if (strcmp(name, "sample") == 0 || strcmp(name, "sample-real") == 0)
 		return parse_sample(s, strchr(name, '-') ? SAMPLER_WALL : SAMPLER_CPU, value);
+	if (strcmp(name, "sample-wait") == 0)
+		return parse_waits(s, value);
 	if (strcmp(name, "heapshot") == 0)
 		return parse_heapshot(s, value);
 	if (strcmp(name, "output") == 0)
@@ -311,6 +324,8 @@ bool settings_parse(struct settings *s, const char *args, settings_complaint *wa
 	if (s->snapshots || s->snapshot_at_exit)
 		s->recorded |= RECORD_PHASES;
 	s->recorded &= ~parser.off;
+	if (s->sampler != SAMPLER_CPU)
+		s->wait_hz = s->sampler == SAMPLER_WALL ? s->hz : 0;
 	return s->text && !parser.failed;
 }
 

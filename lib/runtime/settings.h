@@ -65,6 +65,7 @@ struct settings {
 	enum sampler sampler;
 	uint32_t sample_kind; /* enum mlpd_sample_kind */
 	uint64_t hz;
+	uint64_t wait_hz;                 /* the rate at which waiting threads are sampled, or 0 */
 	uint64_t alloc_mean, native_mean; /* bytes between sampled allocations; 0 records all */
 	uint64_t max_frames, call_depth;
 	VEC(const char *) call_globs;

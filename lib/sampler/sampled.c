@@ -38,7 +38,7 @@ struct sampled_thread *sampled_add(pid_t tid, uint64_t id)
 	if (!thread)
 		return NULL;
 	thread->tid = tid;
-	thread->due_ns = UINT64_MAX;
+	thread->due_ns = thread->tick_due_ns = UINT64_MAX;
 	thread->stream = (struct stream){.use = CHUNK_FOR_SAMPLES, .thread = id};
 	slots[lowest_free] = thread;
 	slot_by_tid[tid] = (uint16_t)lowest_free;
@@ -101,8 +101,10 @@ void sampled_write(struct sampled_thread *thread, const struct mlpd_sample *samp
 {
 	struct mlpd_event event = {
 		.kind = MLPD_SAMPLE, .thread = thread->stream.thread, .sample = *sample};
-	uint64_t spacing_ns = agent.settings.sampler == SAMPLER_WALL ? sampled_period_ns() : 0;
-	uint64_t began_ns = 0;
+	uint64_t root = sample->stack.depth ? sample->stack.methods[0] : 0;
+	bool has_state = root == METHOD_BLOCKED || root == METHOD_READY;
+	bool on_wall = has_state || agent.settings.sampler == SAMPLER_WALL;
+	uint64_t spacing_ns = on_wall ? sampled_tick_ns() : 0, began_ns = 0;
 
 	/* The walk may have written the names of lines, and a stream's time cannot go back. */
 	thread->last_ns = MAX(thread->last_ns, thread->stream.encoder.time_ns);
@@ -118,16 +120,17 @@ void sampled_write(struct sampled_thread *thread, const struct mlpd_sample *samp
 	}
 	if (is_cut)
 		caveats_add(&agent.ring->caveats, CAVEAT_CUT_STACK, count);
-	if (methods_interpreted && !sample->stack.depth)
+	if (methods_interpreted && sample->stack.depth == has_state)
 		caveats_add(&agent.ring->caveats, CAVEAT_INTERPRETED, count);
 }
 
-void sampled_write_stackless(struct sampled_thread *thread, uint64_t count, uint64_t time_ns)
+void sampled_write_stackless(struct sampled_thread *thread, uint32_t state, uint64_t count,
+                             uint64_t time_ns)
 {
-	static const uint64_t frame = METHOD_NO_STACK;
+	const uint64_t frames[] = {state, METHOD_NO_STACK};
+	struct mlpd_stack stack = {state ? frames : frames + 1, NULL, state ? 2 : 1};
 
-	sampled_write(thread, &(struct mlpd_sample){.stack = {&frame, NULL, 1}}, false, count,
-	              time_ns);
+	sampled_write(thread, &(struct mlpd_sample){.stack = stack}, false, count, time_ns);
 	if (count && !agent_owns_thread(thread->stream.thread))
 		caveats_add(&agent.ring->caveats, CAVEAT_NO_STACK, count);
 }
@@ -136,7 +139,10 @@ void sampled_flush(struct sampled_thread *thread, uint64_t cpu_ns, uint64_t time
 {
 	if (!sampled_lock(thread))
 		return;
-	sampled_write_stackless(thread,
+	if (thread->owed_ready)
+		sampled_write_stackless(thread, METHOD_READY,
+		                        atomic_exchange(&thread->owed_ready, 0), time_ns);
+	sampled_write_stackless(thread, 0,
 	                        agent.settings.sampler == SAMPLER_CPU
 	                                ? sampled_consume_due(thread, cpu_ns)
 	                                : atomic_exchange(&thread->owed, 0),

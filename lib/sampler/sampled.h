@@ -27,31 +27,39 @@ struct blocked_stack {
 struct sampled_thread {
 	pid_t tid;
 	struct sample_timer timer;
-	_Atomic uint64_t owed;         /* wall samples that wait for the thread's next signal */
+	/* Wall samples that wait for the thread's next signal: it was running, or ready to. */
+	_Atomic uint64_t owed, owed_ready;
 	_Atomic uint64_t signalled_ns; /* the thread's CPU clock at its latest signal */
 	_Atomic uint64_t walk_ns;      /* running mean of the time that a stack walk takes */
 	_Atomic bool switches_often;   /* so that a perf event would cost it too much */
 
 	/* The fields from here to `stream` belong to the thread that has set `busy`. */
 	_Atomic bool busy;
-	uint64_t due_ns;   /* next sample's time, on the thread's CPU clock or the wall clock */
-	uint64_t user_ns;  /* the thread's user ticks at the CPU timer's latest signal */
-	uint64_t deferred; /* periods that the perf event has signalled, with no sample yet */
-	uint64_t rest_until_ns;         /* throttling: no sample is taken before this CPU time */
-	uint64_t last_ns;               /* time of the latest sample, or 0 */
+	uint64_t due_ns;        /* the next CPU sample's time, on the thread's CPU clock */
+	uint64_t user_ns;       /* the thread's user ticks at the CPU timer's latest signal */
+	uint64_t deferred;      /* periods that the perf event has signalled, with no sample yet */
+	uint64_t rest_until_ns; /* throttling: no sample is taken before this CPU time */
+	uint64_t last_ns;       /* time of the latest sample, or 0 */
 	uint64_t switches, switches_ns; /* its context switches, and its CPU time at that count */
 	struct stream stream;
 
 	/* Only the sampling thread uses the remaining fields. */
-	bool needs_name;     /* Mono does not know the thread, so will not name it */
-	uint64_t scanned_ns; /* the thread's CPU clock at the latest thread scan */
+	bool needs_name;      /* Mono does not know the thread, so will not name it */
+	uint64_t scanned_ns;  /* the thread's CPU clock at the latest thread scan */
+	uint64_t tick_due_ns; /* the next wall sample's time, on the monotonic clock */
 	uint64_t owed_since_ns;
+	int64_t credit_ns; /* CPU time that no wall sample has counted as running yet */
 	struct blocked_stack cached;
 };
 
 static inline uint64_t sampled_period_ns(void)
 {
 	return NS_PER_SECOND / agent.settings.hz;
+}
+
+static inline uint64_t sampled_tick_ns(void)
+{
+	return NS_PER_SECOND / agent.settings.wait_hz;
 }
 
 /* Without perf events only a kernel tick can interrupt a thread, so CPU time counts in ticks. */
@@ -87,8 +95,9 @@ uint64_t sampled_consume_due(struct sampled_thread *thread, uint64_t clock_time_
 void sampled_write(struct sampled_thread *thread, const struct mlpd_sample *sample, bool is_cut,
                    uint64_t count, uint64_t time_ns);
 
-/* Like sampled_write, for time in which the thread's stack was not captured. */
-void sampled_write_stackless(struct sampled_thread *thread, uint64_t count, uint64_t time_ns);
+/* Like sampled_write, if the thread's stack was not captured. `state` is as for walker_finish. */
+void sampled_write_stackless(struct sampled_thread *thread, uint32_t state, uint64_t count,
+                             uint64_t time_ns);
 
 /* Writes, without a stack, all samples that are due at this CPU time or are owed. */
 void sampled_flush(struct sampled_thread *thread, uint64_t cpu_ns, uint64_t time_ns);

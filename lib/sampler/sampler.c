@@ -67,8 +67,7 @@ static void run_job(uint64_t *due_ns, void (*job)(void), uint64_t period_ns, uin
 
 static void record_while_on(uint32_t epoch)
 {
-	uint64_t scan_due_ns = 0,
-		 wall_due_ns = agent.settings.sampler == SAMPLER_WALL ? 0 : UINT64_MAX;
+	uint64_t scan_due_ns = 0, wall_due_ns = agent.settings.wait_hz ? 0 : UINT64_MAX;
 
 	thread_scan_begin();
 	while (running && agent.live && agent.epoch == epoch) {
@@ -76,10 +75,11 @@ static void record_while_on(uint32_t epoch)
 		if (thread_scan_is_urgent())
 			scan_due_ns = 0;
 		run_job(&scan_due_ns, thread_scan_run, SCAN_PERIOD_NS, SCAN_REST);
-		run_job(&wall_due_ns, wall_tick, sampled_period_ns(), WALL_REST);
+		if (agent.settings.wait_hz)
+			run_job(&wall_due_ns, wall_tick, sampled_tick_ns(), WALL_REST);
 		monotonic_wait(&wakeups, MIN(wall_due_ns, scan_due_ns));
 	}
-	if (agent.settings.sampler == SAMPLER_WALL)
+	if (agent.settings.wait_hz)
 		wall_tick();
 	thread_scan_end();
 }

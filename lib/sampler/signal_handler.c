@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "agent/methods.h"
 #include "sampler/sampled.h"
 #include "sampler/sampler.h"
 #include "sampler/walker.h"
@@ -58,6 +59,19 @@ static uint64_t count_samples(struct sampled_thread *thread, bool from_event, ui
 	}
 }
 
+/* The stack of a thread that waits for a core cannot be read, so its next stack stands in. */
+static void write_walk(struct sampled_thread *thread, struct walker *walker, uint64_t count)
+{
+	uint64_t ready = atomic_exchange(&thread->owed_ready, 0), time_ns = clock_ns();
+	struct mlpd_sample sample = walker_finish(walker, ready ? METHOD_READY : 0);
+
+	if (ready) {
+		sampled_write(thread, &sample, walker->is_cut, ready, time_ns);
+		walker_drop_state(walker, &sample);
+	}
+	sampled_write(thread, &sample, walker->is_cut, count, time_ns);
+}
+
 /* False if the thread is being throttled, or no walker is free. */
 static bool write_samples(struct sampled_thread *thread, uint64_t count, siginfo_t *info,
                           ucontext_t *context)
@@ -75,9 +89,7 @@ static bool write_samples(struct sampled_thread *thread, uint64_t count, siginfo
 		ended_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 		thread->walk_ns = (thread->walk_ns * (WALKS_IN_MEAN - 1) + ended_ns - began_ns) /
 		                  WALKS_IN_MEAN;
-
-		struct mlpd_sample sample = walker_finish(walker);
-		sampled_write(thread, &sample, walker->is_cut, count, clock_ns());
+		write_walk(thread, walker, count);
 	}
 	walker_release(walker);
 	if (count > 1)
@@ -105,16 +117,17 @@ static void take_samples(struct sampled_thread *thread, siginfo_t *info, ucontex
 {
 	bool from_event = info->si_code != SI_TIMER;
 	uint64_t cpu_ns = 0;
+	bool is_for_event = !from_event && thread->timer.has_event && was_in_user_code(thread);
 
-	if (!from_event && thread->timer.has_event && was_in_user_code(thread))
+	if (is_for_event && !thread->owed_ready)
 		return;
 	sampled_read_clock(0, &cpu_ns);
 	thread->signalled_ns = cpu_ns;
 	if (sample_timers.have_events && sample_timers.ticks_suffice)
 		count_switches(thread, cpu_ns);
 
-	uint64_t count = count_samples(thread, from_event, cpu_ns);
-	if (!count)
+	uint64_t count = is_for_event ? 0 : count_samples(thread, from_event, cpu_ns);
+	if (!count && !thread->owed_ready)
 		return;
 
 	bool written = write_samples(thread, count, info, context);
@@ -122,8 +135,9 @@ static void take_samples(struct sampled_thread *thread, siginfo_t *info, ucontex
 		caveats_add(&agent.ring->caveats, CAVEAT_THROTTLED, written ? 0 : 1);
 		thread->owed -= written ? count : 0;
 	} else if (written) {
-		caveats_add(&agent.ring->caveats, CAVEAT_THROTTLED, from_event ? count - 1 : 0);
-		thread->deferred = 0;
+		caveats_add(&agent.ring->caveats, CAVEAT_THROTTLED,
+		            from_event && count ? count - 1 : 0);
+		thread->deferred = count ? 0 : thread->deferred;
 		thread->due_ns += count * sampled_period_ns();
 	}
 }

@@ -53,12 +53,10 @@ static uint64_t next_phase_ns(void)
 /* Wall samples fall on the sampling thread's ticks, which are at multiples of the period. */
 static void count_from(struct sampled_thread *thread, uint64_t cpu_ns)
 {
-	uint64_t now_ns = monotonic_ns(), period_ns = sampled_period_ns();
-
 	thread->signalled_ns = thread->scanned_ns = cpu_ns;
-	thread->due_ns = agent.settings.sampler == SAMPLER_WALL
-	                         ? now_ns - now_ns % period_ns + period_ns
-	                         : cpu_ns + next_phase_ns();
+	thread->due_ns = cpu_ns + next_phase_ns();
+	if (agent.settings.wait_hz)
+		thread->tick_due_ns = (monotonic_ns() / sampled_tick_ns() + 1) * sampled_tick_ns();
 }
 
 static void arm(struct sampled_thread *thread)
@@ -69,7 +67,7 @@ static void arm(struct sampled_thread *thread)
 	    !sampled_read_clock(thread->tid, &cpu_ns) || !sampled_lock(thread))
 		return;
 	if (agent.settings.sampler == SAMPLER_CPU && sample_timers.have_events) {
-		sampled_write_stackless(thread, sampled_consume_due(thread, cpu_ns), clock_ns());
+		sampled_write_stackless(thread, 0, sampled_consume_due(thread, cpu_ns), clock_ns());
 		task_read_clock(thread->tid, TASK_CLOCK_USER_TICKS, &thread->user_ns);
 	}
 

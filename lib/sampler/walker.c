@@ -54,10 +54,12 @@ bool walker_add(struct walker *walker, uint32_t method, uint64_t offset)
 	return walker->count <= agent.settings.max_frames;
 }
 
-struct mlpd_sample walker_finish(struct walker *walker)
+struct mlpd_sample walker_finish(struct walker *walker, uint32_t state)
 {
 	if (walker->is_cut)
 		walker_add(walker, METHOD_TRUNCATED, 0);
+	if (state)
+		walker_add(walker, state, 0);
 
 	struct mlpd_sample sample = {.ips = walker->addresses,
 	                             .count = 1,
@@ -69,4 +71,15 @@ struct mlpd_sample walker_finish(struct walker *walker)
 	if (agent.settings.offsets)
 		sample.count += backtrace_finish(walker->addresses + 1, walker->count).depth;
 	return sample;
+}
+
+void walker_drop_state(struct walker *walker, struct mlpd_sample *sample)
+{
+	sample->stack.methods++;
+	sample->stack.depth--;
+	if (agent.settings.offsets) {
+		walker->addresses[1] = walker->addresses[0];
+		sample->ips++;
+		sample->count--;
+	}
 }

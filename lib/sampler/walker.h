@@ -34,8 +34,12 @@ void walker_wait_for_all(void);
 /* False once the walk has more frames than the settings allow. */
 bool walker_add(struct walker *walker, uint32_t method, uint64_t offset);
 
-/* The sample points into the walker. */
-struct mlpd_sample walker_finish(struct walker *walker);
+/* `state` is METHOD_BLOCKED or METHOD_READY for a root frame, or 0. The sample points into the
+ * walker. */
+struct mlpd_sample walker_finish(struct walker *walker, uint32_t state);
+
+/* Takes the state's frame off the result of walker_finish again. */
+void walker_drop_state(struct walker *walker, struct mlpd_sample *sample);
 
 /* walk_own.c defines the next two functions where CAN_UNWIND is set, and walk_mono.c elsewhere. */
 

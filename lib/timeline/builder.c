@@ -7,6 +7,7 @@
 
 #define TRACK(kind, title, group) .lane = (kind), .name = (title), .category = (group)
 static const struct track usual_tracks[] = {
+	[TRACK_MARKS] = {TRACK(LANE_PROCESS, "Marks", "span")},
 	[TRACK_THREADLESS] = {TRACK(LANE_PROCESS, "Samples of unknown threads", "sample")},
 	[TRACK_PAUSES] = {TRACK(LANE_PROCESS, "GC pauses", "gc")},
 	[TRACK_COLLECTIONS] = {TRACK(LANE_PROCESS, "GC collections", "gc")},

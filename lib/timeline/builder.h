@@ -1,7 +1,7 @@
 /*
  * Builds the timeline of one process; private to lib/timeline. Events become records in file order
- * (threads.c, runtime.c), which are sorted (base/external_sort.c) and then replayed to the sink
- * (replay.c, emit.c).
+ * (threads.c, runtime.c, spans.c), which are sorted (base/external_sort.c) and then replayed to the
+ * sink (replay.c, emit.c).
  */
 #ifndef TIMELINE_BUILDER_H
 #define TIMELINE_BUILDER_H
@@ -25,6 +25,7 @@ enum lane {
 	LANE_CALLS,
 	LANE_SAMPLES,
 	LANE_EVENTS,
+	LANE_SPANS,   /* slices that nest */
 	LANE_PROCESS, /* instants, and slices that never nest in a slice of the same name */
 	/* The rest are counters. */
 	LANE_LEVEL,      /* values */
@@ -34,6 +35,7 @@ enum lane {
 
 /* The tracks that every process has. */
 enum {
+	TRACK_MARKS,
 	TRACK_THREADLESS,
 	TRACK_PAUSES,
 	TRACK_COLLECTIONS,
@@ -155,6 +157,10 @@ void builder_runtime_event(struct timeline_builder *builder, const struct mlpd_e
 /* Adds a KIND_MALLOC or KIND_FREE. After the last, builder_end_native adds the counter. */
 void builder_native_event(struct timeline_builder *builder, const struct mlpd_event *event);
 void builder_end_native(struct timeline_builder *builder);
+
+/* Adds the program's own spans, which must have been read. A symbol may be one of its marks. */
+void builder_add_spans(struct timeline_builder *builder);
+void builder_symbol_event(struct timeline_builder *builder, const struct mlpd_event *event);
 
 void builder_begin_threads(struct timeline_builder *builder);
 

@@ -5,10 +5,10 @@
 
 _Static_assert(LANE_CALLS == 0 && LANE_EVENTS == 2, "a lane is an offset among a thread's tracks");
 
-/* The time of the first record on any track of the same thread. */
+/* The time of the first record on any track of the same thread. Spans come before all threads. */
 static uint64_t rank_of(const struct track *track)
 {
-	uint64_t first_ns = UINT64_MAX;
+	uint64_t first_ns = track->lane == LANE_SPANS ? 0 : UINT64_MAX;
 
 	for (size_t i = 0; track->lane <= LANE_EVENTS && i <= LANE_EVENTS; i++) {
 		const struct track *sibling = track - track->lane + i;

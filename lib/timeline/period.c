@@ -37,7 +37,10 @@ struct period period_from_gaps(const struct log_histogram *gaps, struct sampling
 {
 	uint64_t estimated_ns = estimate(gaps, asked), ns = MAX(estimated_ns, LEAST_PERIOD_NS);
 
+	/* Beside CPU samples, those of waiting come at a rate of their own. */
+	uint64_t slowest_ns = MAX(ns, asked.wall ? 0 : asked.wait_period_ns);
+
 	/* One lost tick makes a gap of two periods; allow for an estimate that is slightly low. */
 	return (struct period){
-		ns, 2 * ns + (ns == asked.period_ns ? 0 : ns >> LOG_HISTOGRAM_STEP_BITS)};
+		ns, 2 * slowest_ns + (ns == asked.period_ns ? 0 : ns >> LOG_HISTOGRAM_STEP_BITS)};
 }

@@ -117,7 +117,7 @@ static size_t depth_of(const struct replayer *replay, uint32_t label)
 static void replay_begin(struct replayer *replay, uint32_t label, uint64_t time_ns)
 {
 	/* An open slice of the same name has lost its end, so its length is unknown. */
-	if (replay->track->lane != LANE_CALLS)
+	if (replay->track->lane != LANE_CALLS && replay->track->lane != LANE_SPANS)
 		end_slices(replay, depth_of(replay, label), 0);
 	open_slice(replay, (struct slice){.begin_ns = time_ns, .label = label});
 }

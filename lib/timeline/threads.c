@@ -1,5 +1,6 @@
 /* Adds thread events to a timeline: calls, samples, waits, throws, finalizers and allocations. */
 #include "timeline/builder.h"
+#include "trace/sample.h"
 
 struct timeline_thread {
 	struct callstack stack;
@@ -153,13 +154,12 @@ static void add_thread_sample(struct timeline_builder *builder, const struct mlp
 static void on_sample(struct timeline_builder *builder, const struct mlpd_event *e)
 {
 	struct timeline_remarks *remarks = &builder->timeline->remarks;
-	struct code_location location = code_map_locate_sample(builder->process, e);
-	bool waits = idle_at(builder->process, &location),
-	     idle = waits && !builder->timeline->options.idle;
-	uint32_t node = idle ? 0 : sample_node(builder, e, &location);
+	struct sample sample = sample_read(builder->process, e);
+	bool idle = sample.is_idle && !builder->timeline->options.idle;
+	uint32_t node = idle ? 0 : sample_node(builder, &sample.event, &sample.location);
 
-	if (!waits)
-		missing_data_add_sample(&remarks->missing, builder->process, e);
+	if (!sample.is_idle)
+		missing_data_add_sample(&remarks->missing, builder->process, &sample.event);
 	remarks->samples++;
 	remarks->idle_samples += idle;
 	if (thread_of(e)) {

@@ -5,6 +5,7 @@
 #include "timeline/builder.h"
 #include "trace/native_events.h"
 #include "trace/pass.h"
+#include "trace/span_reader.h"
 
 struct timeline_job {
 	struct timeline *timeline;
@@ -55,6 +56,8 @@ static int add_events(void *context, const struct mlpd_event *events, size_t cou
 		builder_runtime_event(builder, e);
 		if (KIND_BIT(e->kind) & KINDS_NATIVE)
 			builder_native_event(builder, e);
+		if (e->kind == MLPD_SYMBOL)
+			builder_symbol_event(builder, e);
 	}
 	return builder->failed ? -1 : 0;
 }
@@ -66,6 +69,7 @@ static int end_process(void *context, struct mlpd_error *error)
 	(void)error;
 	builder_end_threads(builder);
 	builder_end_native(builder);
+	builder_add_spans(builder);
 	builder_replay(builder);
 	return builder->failed ? -1 : 0;
 }
@@ -79,6 +83,8 @@ int timeline_add(struct timeline *timeline, struct event_source *source, struct 
 	int result = pass_first(source, &job.index, first, error);
 
 	timeline->remarks.kinds |= job.index.kinds;
+	if (result == 0)
+		result = span_reader_run(source, &job.index, &(struct span_request){0}, error);
 	if (result == 0)
 		result = pass_again(source, job.index.processes.count, second, error);
 	builder_free(job.builder);

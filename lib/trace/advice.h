@@ -9,6 +9,8 @@
 #define TO_RECORD_THROWS "mlpd-record, or mono --profile=log:exception"
 #define TO_RECORD_LOCKS "mlpd-record, or mono --profile=log:monitor"
 #define TO_RECORD_NATIVE "mlpd-record --native"
+#define TO_RECORD_WAITS "mlpd-record --cpu --wall"
+#define TO_RECORD_SPANS "Mlpd.Span in the program (see mlpd-span(3)), or mlpd-record --calls=METHOD"
 #define TO_RECORD_SNAPSHOTS "mlpd-record --heapshot, or mono --profile=log:heapshot"
 
 #define NO_LINES_NOTE \

@@ -36,13 +36,13 @@ struct frame {
 	const char *tag;  /* says what kind of code is named, as "[native] " does; or NULL */
 	const char *name; /* "memcpy", "Main" or "Game.Player:Move (int)" */
 	bool has_offset;
+	bool is_heading;           /* a span or a state, which comes before the real frames */
 	bool is_own;               /* a method of the program's own, not of the class library */
 	bool is_extern;            /* a method whose body is native code */
 	uint64_t offset;           /* into the method's code */
 	struct source_line source; /* its number is 0 if the frame stands for the whole method */
 
-	/* All of the above in one: "[native] memcpy", "[Main]" or "Game.Player:Move (int)
-	 * Player.cs:12". */
+	/* All of the above in one: "[native] memcpy", "[Main]" or "Player:Move () Player.cs:12". */
 	struct interned text;
 };
 

@@ -246,6 +246,40 @@ uint32_t labels_location(struct labels *labels, struct process *process,
 	return add_named(labels, frame);
 }
 
+uint32_t labels_heading(struct labels *labels, const char *text)
+{
+	out_text(&labels->name, text);
+	return add_named(labels, (struct frame){.kind = FRAME_REMARK, .is_heading = true});
+}
+
+/* Methods share their labels with names of the same text, so a call's name is labelled as one. */
+uint32_t labels_span_name(struct labels *labels, struct process *process, enum span_kind kind,
+                          const struct span *span)
+{
+	const char *name = span_name(&process->spans[kind], span);
+
+	return kind == SPANS_CALLS ? labels_method(labels, process, name, 0)
+	                           : labels_add(labels, FRAME_REMARK, name);
+}
+
+uint32_t labels_span(struct labels *labels, const struct process *process, enum span_kind kind,
+                     const struct span *span)
+{
+	const char *name = span_name(&process->spans[kind], span);
+
+	if (kind == SPANS_CALLS)
+		format_name(labels, process, name, 0);
+	else
+		out_text(&labels->name, name);
+	return add_named(labels,
+	                 (struct frame){.kind = FRAME_REMARK, .tag = SPAN_TAG, .is_heading = true});
+}
+
+bool frame_is_unseen(const struct frame *frame)
+{
+	return strcmp(frame->name, METHOD_NO_STACK_NAME) == 0;
+}
+
 bool labels_fold(const struct labels *labels, uint64_t label)
 {
 	const struct frame *frame = labels_frame(labels, label);

@@ -10,6 +10,8 @@
 
 /* The labels of a stack that has only wrappers, and of a stack that has no frames. */
 #define RUNTIME_LABEL "[runtime]"
+#define SPAN_TAG "[span] "
+#define NO_SPAN_LABEL "[no span]"
 #define NO_STACK_LABEL "[no stack]"
 
 /* In a report, the label of all native addresses that have no name. */
@@ -74,6 +76,18 @@ static inline const char *labels_text(const struct labels *labels, uint64_t labe
 {
 	return labels->frames.items[label].text.text;
 }
+
+/* Labels a frame that comes before the real frames of a stack. */
+uint32_t labels_heading(struct labels *labels, const char *text);
+
+/* Labels a span's name alone; labels the span as the heading of a stack. */
+uint32_t labels_span_name(struct labels *labels, struct process *process, enum span_kind kind,
+                          const struct span *span);
+uint32_t labels_span(struct labels *labels, const struct process *process, enum span_kind kind,
+                     const struct span *span);
+
+/* Whether the frame is the agent's stand-in for a stack that it has not seen. */
+bool frame_is_unseen(const struct frame *frame);
 
 /* Whether the options hide the frame, whose weight then counts for its caller. */
 bool labels_fold(const struct labels *labels, uint64_t label);

@@ -13,7 +13,7 @@ enum metric_unit {
 struct metric {
 	const char *name;
 	enum metric_unit unit;
-	bool by_class;     /* the name may be followed by :CLASS */
+	const char *part;  /* what may follow the name and a colon, such as "CLASS"; or NULL */
 	const char *words; /* the description for --list-metrics */
 	const void *data;  /* for the tool's use */
 };

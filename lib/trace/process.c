@@ -82,14 +82,24 @@ static bool add_symbol(struct process *process, const struct mlpd_event *event)
 	case ANNOTATION_SYMBOLS:
 		return source_lines_add(&process->lines, &annotation, event->time_ns);
 	default:
+		process->marks_spans |= annotation.kind == ANNOTATION_BEGIN;
 		return true;
 	}
+}
+
+static void note_state_frame(struct process *process, const struct mlpd_jit *jit)
+{
+	if (strcmp(jit->name, METHOD_BLOCKED_NAME) == 0)
+		process->blocked_id = jit->method;
+	else if (strcmp(jit->name, METHOD_READY_NAME) == 0)
+		process->ready_id = jit->method;
 }
 
 bool process_add_event(struct process *process, const struct mlpd_event *e)
 {
 	switch (e->kind) {
 	case MLPD_JIT:
+		note_state_frame(process, &e->jit);
 		return add_name(process, &process->methods, e, e->jit.method, e->jit.name) &&
 		       code_map_add(process, e) &&
 		       csharp_iterators_learn(&process->iterators, e->jit.name);
@@ -209,6 +219,8 @@ void process_free(struct process *process)
 	map_free(&process->class_images);
 	map_free(&process->iterators.by_hash);
 	source_lines_free(&process->lines);
+	for (enum span_kind kind = 0; kind < SPAN_KINDS; kind++)
+		spans_free(&process->spans[kind]);
 	threads_free(&process->threads);
 	code_map_free(&process->code);
 	idle_free(&process->idle);

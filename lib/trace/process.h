@@ -10,6 +10,7 @@
 #include "trace/idle.h"
 #include "trace/sampling.h"
 #include "trace/source_lines.h"
+#include "trace/spans.h"
 #include "trace/threads.h"
 #include "wire/dialect.h"
 #include "wire/name_lookup.h"
@@ -37,7 +38,10 @@ struct process {
 	struct map class_images; /* image ids, by the hash of an outermost class's name */
 	struct csharp_iterators iterators;
 	struct source_lines lines;
-	bool has_thrown_classes; /* annotations give the class of each throw */
+	bool has_thrown_classes;        /* annotations give the class of each throw */
+	bool marks_spans;               /* of the program's own */
+	struct spans spans[SPAN_KINDS]; /* empty until span_reader_run */
+	uint64_t blocked_id, ready_id;  /* of the root frames that mark samples, or 0 */
 	struct threads threads;
 	struct code_map code;
 	struct idle idle;
@@ -73,6 +77,12 @@ static inline struct class_id class_id_of(uint64_t klass, uint64_t vtable)
 static inline bool process_reuses_classes(const struct process *process)
 {
 	return process->classes.varies || process->vtables.varies;
+}
+
+/* Whether span_reader_run has found spans of any kind. */
+static inline bool process_has_spans(const struct process *process)
+{
+	return process->spans[SPANS_OWN].all.count || process->spans[SPANS_CALLS].all.count;
 }
 
 /* Whether a method is the program's own code, and neither the class library's nor a wrapper. */

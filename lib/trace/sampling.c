@@ -63,6 +63,7 @@ static bool read_stock(struct sampling *sampling, const struct mlpd_header *head
 	always_real |= is_from(header, "osx");
 	*sampling = (struct sampling){.period_ns = sampled && hz ? NS_PER_SECOND / hz : 0,
 	                              .wall = real || always_real};
+	sampling->wait_period_ns = sampling->wall ? sampling->period_ns : 0;
 	return true;
 }
 
@@ -77,6 +78,7 @@ static bool read_agent(struct sampling *sampling, const char *args)
 	                              .by_agent = true,
 	                              .alloc_mean = settings.alloc_mean,
 	                              .native_mean = settings.native_mean};
+	sampling->wait_period_ns = settings.wait_hz ? NS_PER_SECOND / settings.wait_hz : 0;
 	settings_free(&settings);
 	return ok;
 }

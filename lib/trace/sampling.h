@@ -14,6 +14,7 @@
  */
 struct sampling {
 	uint64_t period_ns; /* as requested; 0 if unknown, or if hardware events drove sampling */
+	uint64_t wait_period_ns; /* of the samples of waiting threads; 0 if there are none */
 	bool wall;
 	bool by_agent;
 	uint64_t alloc_mean, native_mean; /* bytes between recorded allocations; 0 for all */

@@ -11,14 +11,15 @@ is_mono_5() {
 
 # program NAME: the path of tests/programs/NAME.cs, compiled once for the whole run.
 program() {
-	local sources=$ROOT/tests/programs
+	local sources=$ROOT/tests/programs more=()
+	! grep -q 'Mlpd\.Span' "$sources/$1.cs" || more=("$ROOT/lib/span/Mlpd.cs")
 	mkdir -p "$PROGRAMS"
 	(
 		flock 9
 		[[ -e $PROGRAMS/libwork.so ]] ||
 			cc -O2 -g -D_GNU_SOURCE -shared -fPIC -o "$PROGRAMS/libwork.so" "$sources/work.c" || exit
 		[[ -e $PROGRAMS/$1.exe ]] ||
-			"$MCS" -unsafe -optimize+ -debug -warn:0 -out:"$PROGRAMS/$1.exe" "$sources/$1.cs"
+			"$MCS" -unsafe -optimize+ -debug -warn:0 -out:"$PROGRAMS/$1.exe" "$sources/$1.cs" "${more[@]}"
 	) 9>"$PROGRAMS/lock" >&2 || return
 	echo "$PROGRAMS/$1.exe"
 }

@@ -325,7 +325,7 @@ static void name_code(struct program *p, size_t first)
 	EMIT(p, MLPD_SYMBOL, .symbol = {CODE(end + 1), 0x100, name(p, "draw")});
 	ANNOTATE(p, ANNOTATION_LINE, .line = {METHOD(1), 12, 10, 14}, .text = name(p, "game.cs"));
 	ANNOTATE(p, ANNOTATION_SYMBOLS, .value = 0, .text = name(p, "plugin.dll"));
-	ANNOTATE(p, ANNOTATION_COMPILING, .span = {ZERO_NS, ZERO_NS + 200L * TICK_NS});
+	ANNOTATE(p, ANNOTATION_COMPILING, .interval = {ZERO_NS, ZERO_NS + 200L * TICK_NS});
 }
 
 static void unload(struct program *p)

@@ -1,0 +1,185 @@
+/* A span that is picked brings the spans inside it along, and so does a span that is excluded. */
+#include "filter/span_filter.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/units.h"
+#include "trace/advice.h"
+
+/* ---- Planning ---- */
+
+static bool has_wanted_times(const struct selection *selection, const struct process *process,
+                             const struct span *span)
+{
+	const struct span_times *times = &selection->span_times;
+
+	return (!times->has_slower || span_duration(span) > times->slower_ns) &&
+	       (!times->has_faster || span_duration(span) <= times->faster_ns) &&
+	       (!times->has_start ||
+	        span->from_ns - process->header.zero_ns == (uint64_t)times->start_ns);
+}
+
+static void mark_spans(struct selection *selection, const struct name_matches *matches,
+                       const struct process *process, struct spans *spans)
+{
+	bool has_names = selection_names_spans(selection);
+
+	vec_each(span, &spans->all) {
+		const struct span *parent = span_parent(spans, span);
+		uint32_t named =
+			has_names ? name_matches_get(matches, TARGET_SPAN, span_name(spans, span))
+				  : INCLUDED;
+		uint32_t match = has_wanted_times(selection, process, span) ? named : 0;
+
+		if (named & INCLUDED)
+			selection->longest_span_ns =
+				MAX(selection->longest_span_ns, span_duration(span));
+		selection->named_spans += named & INCLUDED;
+		selection->picked_spans += match & INCLUDED;
+		span->match = (uint8_t)(match | (parent ? parent->match : 0));
+	}
+}
+
+static bool has_own_spans(const struct trace_index *index)
+{
+	vec_each(process, &index->processes)
+		if ((*process)->marks_spans)
+			return true;
+	return false;
+}
+
+int span_filter_plan(struct event_source *source, struct trace_index *index,
+                     struct selection *selection, struct name_matches *matches,
+                     struct mlpd_error *error)
+{
+	bool is_windowed = selection->from_ns != INT64_MIN || selection->to_ns != INT64_MAX;
+	bool picks = selection_picks_spans(selection);
+	struct span_request request = {.needs_some = picks};
+
+	if (!picks && !(is_windowed && has_own_spans(index)))
+		return 0;
+
+	int result = selection_request_spans(selection, &request)
+	                     ? span_reader_run(source, index, &request, error)
+	                     : error_memory(error);
+	free(request.patterns.items);
+	if (result < 0 || !picks)
+		return result < 0 ? -1 : 1;
+	if (!selection_match_spans(selection, index, matches))
+		return error_memory(error);
+	vec_each(process, &index->processes)
+		for (enum span_kind kind = 0; kind < SPAN_KINDS; kind++)
+			mark_spans(selection, matches, *process, &(*process)->spans[kind]);
+	return 1;
+}
+
+/* ---- Annotations ---- */
+
+/* If a call was picked, a span of the program's own goes with the call in which it began. */
+static bool keeps_span(struct filter_state *state, const struct span *span)
+{
+	struct spans *spans = state->process->spans;
+	const struct span *call =
+		spans_at(&spans[SPANS_CALLS], spans[SPANS_OWN].threads.items[span->thread],
+	                 span->from_ns)
+			.span;
+
+	return span->from_ns < state->to_ns && (span->is_open || span->to_ns >= state->from_ns) &&
+	       name_matches_keep(&state->matches, TARGET_SPAN,
+	                         span->match | (call ? call->match : 0U));
+}
+
+/* Makes the thread work for the span in the output, or else for the nearest kept span around it. */
+static void keep_switch(struct filter_state *state, const struct span *span, uint64_t time_ns,
+                        const struct mlpd_event *like)
+{
+	struct mlpd_event event = {.time_ns = like->time_ns, .thread = like->thread};
+
+	while (span && !keeps_span(state, span))
+		span = span_parent(&state->process->spans[SPANS_OWN], span);
+
+	struct annotation work = {ANNOTATION_WORK, .span = {time_ns, span ? span->id : 0}};
+	if (time_ns >= state->to_ns || map_get(&state->shown_spans, like->thread) == work.span.id)
+		return;
+	if (!span)
+		map_remove(&state->shown_spans, like->thread);
+	state->failed |= (span && !map_set(&state->shown_spans, like->thread, span->id)) ||
+	                 !annotation_write(&event, work, &state->arena);
+	if (!state->failed)
+		filter_state_keep(state, &event);
+}
+
+static void keep_begin(struct filter_state *state, const struct span *span,
+                       const struct mlpd_event *event)
+{
+	state->failed |= span->id && !map_set(&state->shown_spans, event->thread, span->id);
+	state->selected |= filter_state_in_window(state, span->from_ns);
+	filter_state_keep(state, event);
+}
+
+void span_filter_on_annotation(struct filter_state *state, struct annotation annotation,
+                               const struct mlpd_event *e)
+{
+	uint64_t time_ns = annotation.span.time_ns;
+
+	if (annotation.kind == ANNOTATION_MARK) {
+		if (filter_state_in_window(state, time_ns) &&
+		    filter_state_keeps_work(state, e->thread, time_ns))
+			filter_state_keep(state, e);
+		return;
+	}
+	if (!state->knows_spans) {
+		filter_state_keep(state, e);
+		return;
+	}
+
+	const struct span *span = spans_find(&state->process->spans[SPANS_OWN], annotation.span.id);
+	bool is_kept = span && keeps_span(state, span);
+	if (annotation.kind == ANNOTATION_END && is_kept)
+		filter_state_keep(state, e);
+	else if (annotation.kind == ANNOTATION_BEGIN && is_kept)
+		keep_begin(state, span, e);
+	else if (annotation.kind != ANNOTATION_END)
+		keep_switch(state, span, time_ns, e);
+	state->has_open_span |= is_kept && span->is_open;
+}
+
+/* ---- Messages ---- */
+
+static void complain_of_name(const struct trace_index *index, const char *pattern, struct out *out)
+{
+	struct candidates names = {0};
+
+	span_reader_list_names(index, SPANS_OWN, &names);
+	if (names.names.count)
+		match_complain(&names, "span", pattern, out);
+	else
+		out_format(out, "the trace has no spans, and no calls of '%s'; record with %s",
+		           pattern, TO_RECORD_SPANS);
+	free(names.names.items);
+}
+
+bool span_filter_complain(const struct selection *selection, const struct trace_index *index,
+                          struct out *out)
+{
+	bool includes = !selection_names_spans(selection);
+
+	vec_each(pattern, &selection->patterns) {
+		if (pattern->target == TARGET_SPAN && !pattern->matched) {
+			complain_of_name(index, pattern->text, out);
+			return true;
+		}
+		includes |= pattern->target == TARGET_SPAN && pattern->match == INCLUDED;
+	}
+	if (!selection_picks_spans(selection) || !includes || selection->picked_spans)
+		return false;
+	if (!selection->named_spans)
+		out_text(out, "the trace has no spans; record with " TO_RECORD_SPANS);
+	else
+		out_format(out,
+		           "no span is selected: none of the %" PRIu64 " has such times, and the "
+		           "slowest took %.3f ms; mlpd-report --reports=latency lists them",
+		           selection->named_spans, (double)selection->longest_span_ns / NS_PER_MS);
+	return true;
+}

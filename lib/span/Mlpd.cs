@@ -1,0 +1,122 @@
+// Spans for the mlpd tools. Add this file to a project, and mark its requests or frames:
+//
+//     using (Mlpd.Span.Begin("GET /orders")) { ... await ... }
+//     Mlpd.Span.Mark("level loaded");
+//
+// Unless the program is being recorded, the calls do nothing. See mlpd-span(3).
+using System;
+using System.Runtime.InteropServices;
+using System.Threading;
+
+namespace Mlpd
+{
+    /// <summary>A named stretch of work, which follows await, Task.Run and the thread pool.</summary>
+    internal struct Span : IDisposable
+    {
+        private enum Request { Begin, End, Work, Mark }
+
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        private delegate long Agent(Request request, long span, long outer,
+                                    [MarshalAs(UnmanagedType.LPWStr)] string name, int length);
+
+        // The recording agent finds this field by its name, and stores a function's address in it.
+        // So the type must have no static constructor, which would overwrite that.
+        private static IntPtr entry;
+        private static volatile Agent agent;
+
+        // The id of the innermost span of each flow of execution, or null.
+        private static AsyncLocal<object> flow;
+
+        private readonly long id;
+        private readonly object outer;
+
+        private Span(long id, object outer)
+        {
+            this.id = id;
+            this.outer = outer;
+        }
+
+        /// <summary>Begins a span, which lasts until the result is disposed of.</summary>
+        public static Span Begin(string name)
+        {
+            return entry == IntPtr.Zero ? default(Span) : Open(name ?? "");
+        }
+
+        /// <summary>Gives this instant a name.</summary>
+        public static void Mark(string name)
+        {
+            if (entry != IntPtr.Zero && Connect())
+                agent(Request.Mark, 0, 0, name, name == null ? 0 : name.Length);
+        }
+
+        /// <summary>Ends the span. Any thread may do so.</summary>
+        public void Dispose()
+        {
+            if (id != 0)
+                Close();
+        }
+
+        private static long IdOf(object span)
+        {
+            return span == null ? 0 : (long)span;
+        }
+
+        private static Span Open(string name)
+        {
+            long id = Connect() ? agent(Request.Begin, 0, 0, name, name.Length) : 0;
+            if (id == 0)
+                return default(Span);
+
+            var span = new Span(id, flow.Value);
+            flow.Value = id;
+            return span;
+        }
+
+        private void Close()
+        {
+            agent(Request.End, id, IdOf(outer), null, 0);
+            if (IdOf(flow.Value) == id)
+                flow.Value = outer;
+        }
+
+        private static void OnFlowChanged(AsyncLocalValueChangedArgs<object> change)
+        {
+            if (change.ThreadContextChanged && Connect())
+                agent(Request.Work, IdOf(change.CurrentValue), 0, null, 0);
+        }
+
+        private static bool Connect()
+        {
+            return agent != null || ConnectOnce();
+        }
+
+        // Each assembly may have its own copy of this file, and their spans nest in one flow.
+        private static bool ConnectOnce()
+        {
+            const string key = "Mlpd.Span.flow";
+
+            try
+            {
+                lock (string.Intern(key))
+                {
+                    flow = (AsyncLocal<object>)AppDomain.CurrentDomain.GetData(key) ??
+                           new AsyncLocal<object>(OnFlowChanged);
+                    AppDomain.CurrentDomain.SetData(key, flow);
+                    agent = (Agent)Marshal.GetDelegateForFunctionPointer(entry, typeof(Agent));
+                }
+
+                // What Mono compiles for these lines would otherwise lengthen the first span.
+                object current = flow.Value;
+                flow.Value = 0L;
+                flow.Value = current;
+                return true;
+            }
+            catch (Exception e) when (!(e is ThreadAbortException))
+            {
+                // A runtime that cannot compile code cannot make the call either.
+                entry = IntPtr.Zero;
+                return false;
+            }
+        }
+    }
+}
