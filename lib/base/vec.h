@@ -24,11 +24,17 @@
 	((v)->count ? qsort((v)->items, (v)->count, sizeof(__typeof__(*(v)->items)), compare) \
 	            : (void)0)
 
+/* As vec_sort, but slower and not stable. For an array too large for the copy that qsort makes. */
+#define vec_sort_in_place(v, compare) \
+	vec_heapsort((v)->items, (v)->count, sizeof(__typeof__(*(v)->items)), compare)
+
 /* Runs with `item` pointing to each element in turn. The array must not grow meanwhile. */
 #define vec_each(item, v) \
 	for (__typeof__(*(v)->items) *(item) = (v)->items; \
 	     (item) && (item) < (v)->items + (v)->count; (item)++)
 
 bool vec_grow(void *items_pointer, size_t *capacity, size_t wanted, size_t item_size);
+void vec_heapsort(void *items, size_t count, size_t item_size,
+                  int (*compare)(const void *, const void *));
 
 #endif

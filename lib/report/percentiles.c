@@ -31,7 +31,7 @@ void percentiles_describe(struct durations *durations, const char *prefix, json_
 	size_t count = durations->all.count;
 	uint64_t total_ns = 0;
 
-	vec_sort(&durations->all, by_value);
+	vec_sort_in_place(&durations->all, by_value);
 	vec_each(ns, &durations->all)
 		total_ns += *ns;
 	put(to, prefix, "total_ns", total_ns);

@@ -69,7 +69,8 @@ static void add_shares(struct samples *samples, struct report *report, const str
 	for (size_t i = 0; i < e->sample.stack.depth; i++) {
 		uint32_t label = report_method(report, e->sample.stack.methods[i], e->time_ns);
 
-		if (!labels_fold(&report->labels, label))
+		if (!labels_fold(&report->labels, label) &&
+		    !(sample->is_marked && report_kind(report, label) == FRAME_NATIVE))
 			add_share(samples, report, label, 0);
 	}
 	add_share(samples, report, self, 1);

@@ -5,6 +5,7 @@
 //
 // Unless the program is being recorded, the calls do nothing. See mlpd-span(3).
 using System;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Threading;
 
@@ -37,19 +38,21 @@ namespace Mlpd
         }
 
         /// <summary>Begins a span, which lasts until the result is disposed of.</summary>
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public static Span Begin(string name)
         {
-            return entry == IntPtr.Zero ? default(Span) : Open(name ?? "");
+            return entry == IntPtr.Zero ? default(Span) : Open(name);
         }
 
         /// <summary>Gives this instant a name.</summary>
         public static void Mark(string name)
         {
             if (entry != IntPtr.Zero && Connect())
-                agent(Request.Mark, 0, 0, name, name == null ? 0 : name.Length);
+                agent(Request.Mark, 0, 0, name, LengthOf(name));
         }
 
         /// <summary>Ends the span. Any thread may do so.</summary>
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public void Dispose()
         {
             if (id != 0)
@@ -61,9 +64,14 @@ namespace Mlpd
             return span == null ? 0 : (long)span;
         }
 
+        private static int LengthOf(string name)
+        {
+            return name == null ? 0 : name.Length;
+        }
+
         private static Span Open(string name)
         {
-            long id = Connect() ? agent(Request.Begin, 0, 0, name, name.Length) : 0;
+            long id = Connect() ? agent(Request.Begin, 0, 0, name, LengthOf(name)) : 0;
             if (id == 0)
                 return default(Span);
 

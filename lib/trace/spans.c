@@ -69,7 +69,7 @@ void spans_finish(struct spans *spans, uint64_t last_ns)
 {
 	map_free(&spans->open);
 	map_free(&spans->early_ends);
-	vec_sort(&spans->all, by_id);
+	vec_sort_in_place(&spans->all, by_id);
 	switches_finish(&spans->switches);
 	vec_each(span, &spans->all) {
 		link_to_parent(spans, span);

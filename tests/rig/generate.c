@@ -53,6 +53,7 @@ struct program {
 	struct object objects[MAX_OBJECTS];
 	size_t object_count;
 	uint64_t blocks[MAX_BLOCKS];
+	uint64_t spans[THREAD_COUNT], last_span;
 };
 
 #define EMIT(p, ...) emit(p, (struct mlpd_event){__VA_ARGS__})
@@ -89,9 +90,11 @@ static const char *name(struct program *p, const char *stem)
 static void annotate(struct program *p, struct annotation annotation)
 {
 	struct mlpd_event event = {0};
+	uint64_t now_ns = p->now_ns;
 
 	CHECK(annotation_write(&event, annotation, &p->names));
 	emit(p, event);
+	p->now_ns = now_ns; /* since in old versions a symbol has no time */
 }
 
 static struct mlpd_stack stack(const struct program *p)
@@ -163,6 +166,24 @@ static void throw(struct program * p)
 	EMIT(p, MLPD_CLAUSE,
 	     .clause = {MLPD_CLAUSE_CATCH, 0, p->stacks[p->thread][p->depths[p->thread] - 1],
 	                object});
+}
+
+/* Ends the thread's span if it has one, or else begins one or joins that of another thread. */
+static void switch_span(struct program *p)
+{
+	uint64_t *span = &p->spans[p->thread], other = p->spans[(p->thread + 1) % THREAD_COUNT];
+
+	if (*span && roll(&p->dice, 3)) {
+		ANNOTATE(p, ANNOTATION_END, .span = {p->now_ns, *span});
+		*span = 0;
+	} else if (other && roll(&p->dice, 2)) {
+		ANNOTATE(p, ANNOTATION_WORK, .span = {p->now_ns, other});
+		ANNOTATE(p, ANNOTATION_MARK, .span = {p->now_ns}, .text = name(p, "joined"));
+	} else {
+		ANNOTATE(p, ANNOTATION_BEGIN, .span = {p->now_ns, p->last_span + 1, *span},
+		         .text = name(p, roll(&p->dice, 2) ? "request" : "query"));
+		*span = ++p->last_span;
+	}
 }
 
 static void lock(struct program *p)
@@ -386,6 +407,8 @@ struct bytes generate(struct recipe recipe)
 	for (size_t i = 0; i < recipe.steps; i++) {
 		p.now_ns = ZERO_NS + (i + 1) * STEP_NS;
 		p.thread = roll(&p.dice, THREAD_COUNT);
+		if (i % 2)
+			switch_span(&p);
 		steps[i < COUNT_OF(steps) ? i : roll(&p.dice, COUNT_OF(steps))](&p);
 	}
 	p.now_ns = ZERO_NS + (recipe.steps + 1) * STEP_NS;

@@ -20,6 +20,9 @@ static const char *const splits[][2] = {
 	{"--thread Worker", "--not-thread Worker"},
 	{"--stack Update", "--not-stack Update"},
 	{"--type call,monitor,sample", "--not-type call,monitor,sample"},
+	/* These come last and do not commute, since other filters cut the calls that are spans. */
+	{"--span *:*e*", "--not-span *:*e*"},
+	{"--span * --slower-than 2ms", "--not-span * --slower-than 2ms"},
 };
 
 static size_t compared; /* outputs that were not empty */
@@ -117,6 +120,8 @@ static void check_conversion(struct recipe recipe, struct bytes trace)
 }
 
 /* Joined traces are added up by name. */
+#define COMMUTING (COUNT_OF(splits) - 2)
+
 static void check_complements(struct recipe recipe, struct bytes trace)
 {
 	(void)recipe;
@@ -146,8 +151,8 @@ static void check_commuting(struct recipe recipe, struct bytes trace)
 {
 	struct dice dice = {.seed = recipe.seed};
 
-	for (size_t i = 0; i < COUNT_OF(splits); i++) {
-		size_t j = (i + 1 + roll(&dice, COUNT_OF(splits) - 1)) % COUNT_OF(splits);
+	for (size_t i = 0; i < COMMUTING; i++) {
+		size_t j = (i + 1 + roll(&dice, COMMUTING - 1)) % COMMUTING;
 		const char *a = splits[i][roll(&dice, 2)], *b = splits[j][roll(&dice, 2)];
 		struct bytes one = filter_twice(trace, a, b), other = filter_twice(trace, b, a);
 

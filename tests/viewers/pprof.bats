@@ -281,3 +281,23 @@ sampled() {
 		"$(mlpd-stack -q --lines --stack Loops "$named" | sed 's/.*://')"
 	same "$(pprof -top p.pb.gz | grep -c Lines:Loops)" 1
 }
+
+@test "pprof gets the spans of a sample and the state of a waiting thread as labels" {
+	trace 17 mlpd:sample=100,sample-wait=100 >t <<-'EOF'
+		name a Run
+		name 5 [blocked]
+		1 1 sample "ips":[],"frames":["0xa"]
+		2 1 symbol "address":"0x0","size":0,"name":"mlpd:begin=f4242,1,0 GET /a"
+		3 1 sample "ips":[],"frames":["0xa"]
+		4 1 symbol "address":"0x0","size":0,"name":"mlpd:begin=f4244,2,1 query"
+		5 1 sample "ips":[],"frames":["0xa"]
+		6 1 sample "ips":[],"frames":["0x5","0xa"]
+	EOF
+	mlpd-to-pprof -q -o p.pb.gz t
+	same "$(flat p.pb.gz | jq -c .)" '{"Run":3}'
+	same "$(flat -tagfocus 'span=GET /a' p.pb.gz | jq -c .)" '{"Run":2}'
+	same "$(flat -tagfocus span=query p.pb.gz | jq -c .)" '{"Run":1}'
+	mlpd-to-pprof -q --of wait-time -o p.pb.gz t
+	same "$(types p.pb.gz)" 'samples/count wait/nanoseconds[dflt]'
+	holds "$(pprof -tags p.pb.gz)" blocked
+}
