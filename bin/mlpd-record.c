@@ -12,7 +12,7 @@ static const struct tool tool = {
 	"Run a command that starts Mono, and record a trace of it. Modes combine.\n"
 	"\n"
 	"      --cpu[=HZ]         sample threads as they use CPU (the default; 100 Hz)\n"
-	"      --wall[=HZ]        sample all threads, running or waiting\n"
+	"      --wall[=HZ]        sample all threads; with --cpu, those that wait\n"
 	"      --event NAME[/HZ]  sample by cycles, instructions, cache-misses, ...\n"
 	"      --calls[=GLOB]     every enter and leave, or those of some methods\n"
 	"      --alloc[=MEAN]     every allocation, or one in about MEAN bytes, as 512k\n"

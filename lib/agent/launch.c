@@ -32,6 +32,7 @@
 static const char help[] =
 	"Usage: mono --profile=mlpd[:OPTION,...] PROGRAM\n"
 	"  sample[=HZ], sample-real[=HZ]   stacks by each thread's CPU time, or by wall time\n"
+	"  sample-wait[=HZ]                beside sample, the threads that wait\n"
 	"  sample=EVENT[/HZ]               by cycles, instructions, cache-misses, branches...\n"
 	"  calls[=GLOB], callspec=SPEC     enter and leave; calldepth=N limits their depth\n"
 	"  alloc[=MEAN]                    allocations: all, or one in MEAN bytes\n"

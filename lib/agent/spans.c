@@ -31,13 +31,14 @@ static uint64_t current_span(void)
 	return MAX(host_span, flow_span);
 }
 
+/* The annotation comes with how long ago its time was. */
 static void put(struct agent_thread *thread, struct annotation annotation)
 {
 	struct mlpd_event event = {.time_ns = thread_now(thread), .thread = thread->events.thread};
 	char room[ANNOTATION_BYTES];
 	int errnum = errno;
 
-	annotation.span.time_ns = event.time_ns;
+	annotation.span.time_ns = event.time_ns - annotation.span.time_ns;
 	annotation_format(&event, &annotation, room);
 	stream_put(&thread->events, &event);
 	errno = errnum;
@@ -71,7 +72,7 @@ static void write_switch(void)
 }
 
 /* Stores the new span's id in `slot` too. Returns 0 while recording is stopped. */
-static uint64_t begin(uint64_t *slot, const char *name)
+static uint64_t begin(uint64_t *slot, const char *name, uint64_t ago_ns)
 {
 	struct agent_thread *thread = writing_thread();
 
@@ -79,9 +80,8 @@ static uint64_t begin(uint64_t *slot, const char *name)
 		return 0;
 
 	uint64_t id = ++last_id;
-	put(thread,
-	    (struct annotation){ANNOTATION_BEGIN, .span = {.id = id, .parent = current_span()},
-	                        .text = name});
+	put(thread, (struct annotation){ANNOTATION_BEGIN, .span = {ago_ns, id, current_span()},
+	                                .text = name});
 	stream_count(&thread->events, COUNTER_SPANS);
 	if (!current_span())
 		outermost_span = id;
@@ -126,7 +126,7 @@ static struct mlpd_span begin_for_host(const char *name)
 {
 	uint64_t outer = host_span;
 
-	return (struct mlpd_span){begin(&host_span, name ? name : ""), outer};
+	return (struct mlpd_span){begin(&host_span, name ? name : "", 0), outer};
 }
 
 static void end_for_host(struct mlpd_span span)
@@ -139,7 +139,7 @@ const struct mlpd_span_calls mlpd_span_calls_1 = {begin_for_host, end_for_host, 
 
 /* ---- For C# ---- */
 
-static uint64_t serve(enum request request, uint64_t span, uint64_t outer, const uint16_t *name,
+static uint64_t serve(enum request request, uint64_t span, uint64_t detail, const uint16_t *name,
                       int32_t length)
 {
 	char text[ANNOTATION_MAX_TEXT + 1];
@@ -147,9 +147,9 @@ static uint64_t serve(enum request request, uint64_t span, uint64_t outer, const
 	utf8_from_utf16(text, sizeof(text), name, (size_t)length);
 	switch (request) {
 	case REQUEST_BEGIN:
-		return begin(&flow_span, text);
+		return begin(&flow_span, text, detail);
 	case REQUEST_END:
-		end(&flow_span, span, outer);
+		end(&flow_span, span, detail);
 		break;
 	case REQUEST_WORK:
 		flow_span = span;

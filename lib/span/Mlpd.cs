@@ -5,6 +5,7 @@
 //
 // Unless the program is being recorded, the calls do nothing. See mlpd-span(3).
 using System;
+using System.Diagnostics;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Threading;
@@ -16,8 +17,9 @@ namespace Mlpd
     {
         private enum Request { Begin, End, Work, Mark }
 
+        // The detail of Begin is how long ago the span began, and that of End is the outer span.
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
-        private delegate long Agent(Request request, long span, long outer,
+        private delegate long Agent(Request request, long span, long detail,
                                     [MarshalAs(UnmanagedType.LPWStr)] string name, int length);
 
         // The recording agent finds this field by its name, and stores a function's address in it.
@@ -69,9 +71,20 @@ namespace Mlpd
             return name == null ? 0 : name.Length;
         }
 
+        private static long NanosecondsSince(long timestamp)
+        {
+            return (long)((Stopwatch.GetTimestamp() - timestamp) * 1e9 / Stopwatch.Frequency);
+        }
+
         private static Span Open(string name)
         {
-            long id = Connect() ? agent(Request.Begin, 0, 0, name, LengthOf(name)) : 0;
+            // Connecting takes some milliseconds, by which the first span is really longer.
+            long start = agent == null ? Stopwatch.GetTimestamp() : 0;
+            if (!Connect())
+                return default(Span);
+
+            long id = agent(Request.Begin, 0, start == 0 ? 0 : NanosecondsSince(start),
+                            name, LengthOf(name));
             if (id == 0)
                 return default(Span);
 
@@ -112,11 +125,6 @@ namespace Mlpd
                     AppDomain.CurrentDomain.SetData(key, flow);
                     agent = (Agent)Marshal.GetDelegateForFunctionPointer(entry, typeof(Agent));
                 }
-
-                // What Mono compiles for these lines would otherwise lengthen the first span.
-                object current = flow.Value;
-                flow.Value = 0L;
-                flow.Value = current;
                 return true;
             }
             catch (Exception e) when (!(e is ThreadAbortException))

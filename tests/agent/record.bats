@@ -140,7 +140,7 @@ second_shows() {
 		--cpu=|--cpu needs a value
 		--cpu=0|a rate from 1 to 20000
 		--wall=fast|a rate from 1 to 20000
-		--cpu --wall|one kind of samples
+		--cpu --event cycles|give --event without
 		--event bogus|--event takes cycles, instructions
 		--alloc=0|a size such as
 		--heapshot=often|takes major, exit, ondemand

@@ -106,7 +106,7 @@ examples_work() {
 @test "install puts each tool, library, page and completion in its place" {
 	local path tool
 	{
-		printf '%s\n' include/mlpd{,_events}.h lib/pkgconfig/mlpd.pc lib/libmlpd.{a,so,so.0,"so.$(release)"}
+		printf '%s\n' include/mlpd{,_events,_span}.h share/mlpd/Mlpd.cs lib/pkgconfig/mlpd.pc lib/libmlpd.{a,so,so.0,"so.$(release)"}
 		printf '%s\n' lib/libmlpd-loader.so lib/libmono-profiler-mlpd.so share/zsh/site-functions/_mlpd
 		for tool in $(tools); do
 			printf '%s\n' {bin,share/bash-completion/completions}/"$tool"

@@ -111,20 +111,22 @@ all_work() {
 	all_work 9 <examples
 }
 
-@test "the README's jobs find the slow line and the leak, and read a trace" {
+@test "the README's jobs find the slow line, the slow frame and the leak, and read a trace" {
 	awk '/^```/ { is_output = !is_output } /^    / && !/^    make / && !is_output { text = text $0 "\n"; next }
 		text { printf "%s%c", text, 0; text = "" }' "$ROOT/README.md" >examples
 	mapfile -td '' jobs <examples
-	same ${#jobs[@]} 4
+	same ${#jobs[@]} 5
 	works "${jobs[0]}"
 	holds "$(<printed)" 'Game.Game.Update() app.cs:1'
 	holds "$(<printed)" "$(sed -n 's/.*%\(    18 .*\)/\1/p' "$ROOT/README.md")"
 	works "${jobs[1]}"
+	holds "$(<printed)" "--span 'Game.Game:Update ()' --began-at"
+	works "${jobs[2]}"
 	holds "$(<printed)" ' Game.Game.loaded'
 	holds "$(<printed)" 'Native memory never freed'
-	works "${jobs[2]}"
-	holds "$(<printed)" 'Data version: 11'
 	works "${jobs[3]}"
+	holds "$(<printed)" 'Data version: 11'
+	works "${jobs[4]}"
 	grep -Eq '^ +120 alloc$' printed
 }
 

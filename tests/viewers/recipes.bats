@@ -146,3 +146,21 @@ given() {
 	same "$(awk '/Leaked/ { getline; print $2, $6, $NF }' <<<"$output")" '1000000 Native:Leak new_inner'
 	grep -q 'Native:Leak' leaks.html
 }
+
+@test "a server's slow request is found, and its helper's time is under the endpoints" {
+	mcs -optimize+ -warn:0 -out:server.exe "$ROOT/tests/programs/Spans.cs" "$ROOT/lib/span/Mlpd.cs"
+	recipe "The slow requests of a server" >printed
+	grep -A2 '^Slowest spans' printed | grep -q "waiting  *--span 'GET /orders' --began-at"
+	grep -qF 'Time running and waiting' slow.html
+	grep -qF '[span] GET /export' endpoints.html
+}
+
+@test "a game's three hitches are told apart, and drawn against its other frames" {
+	mcs -optimize+ -warn:0 -out:game.exe "$ROOT/tests/programs/Hitches.cs"
+	recipe "The slow frames of a game" >printed
+	grep -A4 '^Slowest spans' printed >slowest
+	holds "$(<slowest)" ' GC pause '
+	holds "$(<slowest)" ' waiting '
+	grep -qF Game:FindPath hitches.html
+	grep -qF Game:LoadAsset hitches.html
+}
