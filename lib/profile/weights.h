@@ -31,9 +31,9 @@ struct measure_info {
 struct weight {
 	const char *name, *alias;
 	enum measure measure;
-	bool counts; /* the weight is the measure's count, not its amount */
-	const char *unit;
+	bool counts;   /* the weight is the measure's count, not its amount */
 	bool of_waits; /* only the samples of threads that were not running count */
+	const char *unit;
 };
 
 extern const struct measure_info measures[MEASURE_NONE];

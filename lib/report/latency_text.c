@@ -87,7 +87,7 @@ static void print_span_option(const char *name, struct out *out)
 	while (*next && end < pattern + sizeof(pattern) - 2) {
 		bool is_replaced = strncmp(next, UTF8_REPLACEMENT, strlen(UTF8_REPLACEMENT)) == 0;
 
-		*end++ = is_replaced ? '*' : *next;
+		*end++ = *(is_replaced ? "*" : next);
 		next += is_replaced ? strlen(UTF8_REPLACEMENT) : 1;
 	}
 	*end = '\0';

@@ -35,14 +35,13 @@ struct switch_interval {
 	uint64_t first_ns, last_ns;
 };
 
-/* False when memory runs out. */
-bool switches_add(struct switches *switches, uint64_t thread, struct span_switch next);
+/* `id` is the thread's. False when memory runs out. */
+bool switches_add(struct switches *switches, uint64_t id, struct span_switch next);
 
 /* Call after the last switches_add, and before switches_at. */
 void switches_finish(struct switches *switches);
 
-struct switch_interval switches_at(const struct switches *switches, uint64_t thread,
-                                   uint64_t time_ns);
+struct switch_interval switches_at(const struct switches *switches, uint64_t id, uint64_t time_ns);
 
 void switches_free(struct switches *switches);
 
