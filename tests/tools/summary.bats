@@ -24,7 +24,7 @@ summary() {
 		name 4 [no stack]
 		50 1 sample "ips":[],"frames":["0x4"]
 	EOF
-	same "$(summary .cpu t)" '{"own":1,"library":2,"compiling":1,"collecting":1,"native":1,"unseen":1}'
+	same "$(summary .cpu t)" '{"own":1,"library":2,"compiling":1,"collecting":1,"native":1,"waiting":0,"unseen":1}'
 	same "$(summary .methods t)" '[{"name":"Game.Run()","samples":5}]'
 }
 
