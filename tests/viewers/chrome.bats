@@ -76,3 +76,13 @@ has_calls() {
 		has_hot_chains
 	done
 }
+
+@test "DevTools and speedscope show the overlapping spans of a real program, each inside its parent" {
+	local viewer
+	mcs -optimize+ -warn:0 -out:app.exe "$ROOT/tests/programs/Spans.cs" "$ROOT/lib/span/Mlpd.cs"
+	mlpd-record -q -o t mono app.exe serve 9 >/dev/null
+	for viewer in devtools speedscope; do
+		shows $viewer t
+		same "$(grep -c '^Spans[ 0-9]*|GET /[a-z]*|inner$' shown)" 9
+	done
+}
