@@ -25,8 +25,11 @@ static void apply_start_or_stop(void)
 	if (wanted == (epoch & 1))
 		return;
 	counters_read();
-	agent.switched_ns[(epoch + 1) % AGENT_SWITCHES] = clock_ns();
+
+	uint64_t now_ns = clock_ns();
+	agent.switched_ns[(epoch + 1) % AGENT_SWITCHES] = now_ns;
 	agent.epoch = epoch + 1;
+	thread_annotate(&(struct annotation){.kind = ANNOTATION_TOGGLE, .value = now_ns});
 	sampler_follow_switch();
 	counters_read();
 	if (!wanted)

@@ -18,7 +18,8 @@ enum request {
 	REQUEST_BEGIN,
 	REQUEST_END,
 	REQUEST_WORK,
-	REQUEST_MARK
+	REQUEST_MARK,
+	REQUEST_CURRENT
 };
 
 static _Atomic uint64_t last_id;
@@ -158,6 +159,8 @@ static uint64_t serve(enum request request, uint64_t span, uint64_t detail, cons
 	case REQUEST_MARK:
 		mark(text);
 		break;
+	case REQUEST_CURRENT:
+		return flow_span;
 	}
 	return 0;
 }

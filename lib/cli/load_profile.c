@@ -133,6 +133,9 @@ static noreturn void fail_empty(struct cli *cli, const struct profile *profile, 
 		         weight->measure == MEASURE_LEAKED ? "leaked"
 		         : weight->measure == MEASURE_PEAK ? "was live at the process's peak"
 		                                           : "was temporary");
+	if (weight->measure == MEASURE_CALLS && selection_picks_spans(&cli->selection))
+		cli_fail(cli, "no recorded call was made inside the selected spans; --of call-time "
+		              "shows the calls around them");
 	cli_fail(cli, "the trace's %s add up to 0 %s%s", measure->events, weight->unit,
 	         weight->measure == MEASURE_CALLS && weight->counts ? " without --wrappers" : "");
 }

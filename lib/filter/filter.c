@@ -174,6 +174,9 @@ static void write_annotations(struct filter *filter, const struct mlpd_event *li
 	if (dropped)
 		filter_state_annotate(state, like, ANNOTATION_WITHOUT, dropped);
 
+	if (state->process->marks_spans && name_matches_split_spans(matches))
+		filter_state_annotate(state, like, ANNOTATION_PARTIAL, 0);
+
 	/* The samples that show an address to be a wait may be among those dropped. */
 	if (state->types & KIND_BIT(MLPD_SAMPLE) &&
 	    (windowed || matches->given[TARGET_THREAD] || matches->given[TARGET_METHOD] ||

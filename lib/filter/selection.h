@@ -37,7 +37,7 @@ struct selection {
 	int64_t from_ns, to_ns;    /* since time zero; INT64_MIN and INT64_MAX are no limit */
 	uint64_t types, not_types; /* as KIND_BITs; `types` of 0 means all kinds */
 	struct span_times span_times;
-	/* Over all traces so far: the spans with an included name, and those that were picked. */
+	/* Over all traces so far: the window's spans with an included name, and those picked. */
 	uint64_t named_spans, picked_spans, longest_span_ns;
 };
 
@@ -83,6 +83,13 @@ static inline bool name_matches_keep(const struct name_matches *matches, enum ta
                                      uint32_t match)
 {
 	return (match & (INCLUDED | EXCLUDED)) == (matches->given[target] & INCLUDED);
+}
+
+/* Whether the patterns can keep a span, and drop a part of the work for it. */
+static inline bool name_matches_split_spans(const struct name_matches *matches)
+{
+	return matches->given[TARGET_THREAD] || matches->given[TARGET_METHOD] ||
+	       matches->given[TARGET_SPAN] & EXCLUDED;
 }
 
 void name_matches_free(struct name_matches *matches);

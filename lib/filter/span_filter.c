@@ -20,24 +20,37 @@ static bool has_wanted_times(const struct selection *selection, const struct pro
 	        span->from_ns - process->header.zero_ns == (uint64_t)times->start_ns);
 }
 
+/* Without a name, a duration is that of an outermost span. */
+static uint32_t match_name(const struct selection *selection, const struct name_matches *matches,
+                           const struct spans *spans, const struct span *span)
+{
+	if (selection_names_spans(selection))
+		return name_matches_get(matches, TARGET_SPAN, span_name(spans, span));
+	return !span->parent || selection->span_times.has_start ? INCLUDED : 0;
+}
+
+static bool overlaps_window(const struct selection *selection, const struct process *process,
+                            const struct span *span)
+{
+	return (int64_t)(span->from_ns - process->header.zero_ns) < selection->to_ns &&
+	       (int64_t)(span->to_ns - process->header.zero_ns) >= selection->from_ns;
+}
+
 static void mark_spans(struct selection *selection, const struct name_matches *matches,
                        const struct process *process, struct spans *spans)
 {
-	bool has_names = selection_names_spans(selection);
-
 	vec_each(span, &spans->all) {
 		const struct span *parent = span_parent(spans, span);
-		uint32_t named =
-			has_names ? name_matches_get(matches, TARGET_SPAN, span_name(spans, span))
-				  : INCLUDED;
+		uint32_t named = match_name(selection, matches, spans, span);
 		uint32_t match = has_wanted_times(selection, process, span) ? named : 0;
+		uint32_t inherited = parent ? parent->match : 0;
 
-		if (named & INCLUDED)
-			selection->longest_span_ns =
-				MAX(selection->longest_span_ns, span_duration(span));
-		selection->named_spans += named & INCLUDED;
-		selection->picked_spans += match & INCLUDED;
-		span->match = (uint8_t)(match | (parent ? parent->match : 0));
+		span->match = (uint8_t)(match | inherited);
+		if (!(named & INCLUDED) || !overlaps_window(selection, process, span))
+			continue;
+		selection->longest_span_ns = MAX(selection->longest_span_ns, span_duration(span));
+		selection->named_spans++;
+		selection->picked_spans += match & ~inherited & INCLUDED;
 	}
 }
 
@@ -147,6 +160,14 @@ void span_filter_on_annotation(struct filter_state *state, struct annotation ann
 
 /* ---- Messages ---- */
 
+static bool has_any_spans(const struct trace_index *index)
+{
+	vec_each(process, &index->processes)
+		if (process_has_spans(*process))
+			return true;
+	return false;
+}
+
 static void complain_of_name(const struct trace_index *index, const char *pattern, struct out *out)
 {
 	struct candidates names = {0};
@@ -174,12 +195,16 @@ bool span_filter_complain(const struct selection *selection, const struct trace_
 	}
 	if (!selection_picks_spans(selection) || !includes || selection->picked_spans)
 		return false;
-	if (!selection->named_spans)
-		out_text(out, "the trace has no spans; record with " TO_RECORD_SPANS);
-	else
-		out_format(out,
-		           "no span is selected: none of the %" PRIu64 " has such times, and the "
-		           "slowest took %.3f ms; mlpd-report --reports=latency lists them",
+	if (selection->named_spans && selection->span_times.has_slower)
+		out_format(out, "no span is selected: the slowest of the %" PRIu64 " took %.3f ms",
 		           selection->named_spans, (double)selection->longest_span_ns / NS_PER_MS);
+	else if (selection->named_spans)
+		out_format(out, "no span is selected: none of the %" PRIu64 " %s",
+		           selection->named_spans,
+		           selection->span_times.has_start ? "began then" : "is that fast");
+	else if (has_any_spans(index))
+		out_text(out, "no such span is in the window");
+	else
+		out_text(out, "the trace has no spans; record with " TO_RECORD_SPANS);
 	return true;
 }

@@ -67,39 +67,53 @@ static inline void record_root_time(struct aggregator *agg, const struct profile
 		                 &agg->profile->tree.nodes.items[thread->root_node], time_ns);
 }
 
-static uint32_t span_node(struct aggregator *agg, uint32_t node, enum span_kind kind,
-                          const struct span *innermost)
-{
-	const struct span *path[SPAN_MAX_DEPTH];
-	size_t depth = 0;
+struct span_heading {
+	const struct span *span;
+	enum span_kind kind;
+};
 
-	for (; innermost; innermost = span_parent(&agg->process->spans[kind], innermost))
-		path[depth++] = innermost;
-	while (depth--)
-		node = label_node(
-			agg, node,
-			labels_span(&agg->profile->labels, agg->process, kind, path[depth]));
-	return node;
+/* Lists the spans of both kinds, the latest to begin first, and returns their number. */
+static size_t merge_spans(const struct process *process, const struct span *innermost[SPAN_KINDS],
+                          struct span_heading *headings)
+{
+	size_t count = 0;
+
+	while (innermost[SPANS_OWN] || innermost[SPANS_CALLS]) {
+		const struct span *own = innermost[SPANS_OWN], *call = innermost[SPANS_CALLS];
+		enum span_kind kind =
+			call && (!own || call->from_ns >= own->from_ns) ? SPANS_CALLS : SPANS_OWN;
+
+		headings[count++] = (struct span_heading){innermost[kind], kind};
+		innermost[kind] = span_parent(&process->spans[kind], innermost[kind]);
+	}
+	return count;
 }
 
 /* Moves the root down to the spans that the thread works for at that time. */
 static void root_in_spans(struct aggregator *agg, struct profile_thread *thread, uint64_t time_ns)
 {
-	bool has_span = false;
+	struct span_heading headings[SPAN_KINDS * SPAN_MAX_DEPTH];
+	struct labels *labels = &agg->profile->labels;
+	const struct span *innermost[SPAN_KINDS];
 
 	for (enum span_kind kind = 0; kind < SPAN_KINDS; kind++) {
 		struct span_moment moment =
 			spans_at(&agg->process->spans[kind], thread->stack.thread, time_ns);
 
-		thread->root_node = span_node(agg, thread->root_node, kind, moment.span);
+		innermost[kind] = moment.span;
 		thread->root_first_ns = MAX(thread->root_first_ns, moment.first_ns);
 		thread->root_last_ns = MIN(thread->root_last_ns, moment.last_ns);
-		has_span |= moment.span != NULL;
 	}
-	if (!has_span)
+
+	size_t count = merge_spans(agg->process, innermost, headings);
+	if (!count)
+		thread->root_node =
+			label_node(agg, thread->root_node, labels_heading(labels, NO_SPAN_LABEL));
+	while (count--)
 		thread->root_node =
 			label_node(agg, thread->root_node,
-		                   labels_heading(&agg->profile->labels, NO_SPAN_LABEL));
+		                   labels_span(labels, agg->process, headings[count].kind,
+		                               headings[count].span));
 }
 
 /* Roots the stack at the node of the thread instance that has its id at that time. */

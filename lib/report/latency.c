@@ -38,19 +38,10 @@ static uint32_t label_of(struct report *report, enum span_kind kind, const struc
 	return report_label(report, labels_span_name(&report->labels, report->process, kind, span));
 }
 
-static uint64_t thread_of_span(const struct report *report, enum span_kind kind,
-                               const struct span *span)
-{
-	return report->process->spans[kind].threads.items[span->thread];
-}
-
 /* As with lock waits, a span counts whole if it began in the window. */
-static bool counts(struct report *report, enum span_kind kind, const struct span *span)
+static bool counts(const struct report *report, const struct span *span)
 {
-	return !span->is_cut &&
-	       report_selects(report,
-	                      &(struct mlpd_event){.time_ns = span->from_ns,
-	                                           .thread = thread_of_span(report, kind, span)});
+	return !span->is_cut && filter_state_in_window(&report->selected, span->from_ns);
 }
 
 static void add_to_row(struct latency *latency, struct report *report, enum span_kind kind,
@@ -95,7 +86,7 @@ static void begin(void *state, struct report *report)
 
 	for (enum span_kind kind = 0; kind < SPAN_KINDS; kind++) {
 		vec_each(span, &report->process->spans[kind].all) {
-			if (!counts(report, kind, span))
+			if (!counts(report, span))
 				continue;
 			add_to_row(latency, report, kind, span);
 			if (span_duration(span) >= least_ns)
@@ -141,13 +132,9 @@ static void on_sample(struct latency *latency, struct report *report, const stru
 		return;
 
 	struct sample sample = sample_read(report->process, e);
-	for (size_t i = 0; sample.state == THREAD_RUNNING && i < count; i++) {
-		if (!found[i]->samples.count)
-			found[i]->thread = e->thread;
-		found[i]->is_parallel |= found[i]->thread != e->thread;
-		report_check(report, vec_push(&found[i]->samples,
-		                              ((struct busy_sample){e->time_ns, sample.ns})));
-	}
+	for (size_t i = 0; sample.state == THREAD_RUNNING && i < count; i++)
+		report_check(report,
+		             breakdown_add_sample(found[i], e->thread, e->time_ns, sample.ns));
 }
 
 static void on_event(void *state, struct report *report, const struct mlpd_event *e)
@@ -186,9 +173,10 @@ static void describe_times(const struct report *report, struct breakdown_times t
                            const struct span *span, json_t *row)
 {
 	const struct filter_state *selected = &report->selected;
-	bool in_window = span->to_ns < selected->to_ns;
-	bool is_whole = in_window && !selected->matches.given[TARGET_METHOD] &&
-	                !selected->matches.given[TARGET_THREAD];
+	bool in_window = span->to_ns < selected->to_ns &&
+	                 !process_toggles_within(report->process, span->from_ns, span->to_ns);
+	bool is_whole = in_window && !report->process->is_partial &&
+	                !selected->matches.given[TARGET_METHOD];
 	bool has_cpu = is_whole && knows_cpu(report);
 
 	doc_maybe(row, "cpu_ns", has_cpu, times.cpu_ns);
@@ -204,7 +192,7 @@ static void describe_slow(struct latency *latency, struct report *report, struct
 {
 	json_t *row = doc_object(report_list(report, &section_latency, "slowest"), NULL);
 	const struct span *span = slow->span;
-	uint64_t thread = thread_of_span(report, slow->kind, span);
+	uint64_t thread = report->process->spans[slow->kind].threads.items[span->thread];
 
 	doc_text(row, "name", report_text(report, label_of(report, slow->kind, span)));
 	doc_text(row, "method",

@@ -12,17 +12,12 @@ struct time_ranges {
 	VEC(struct time_range) all;
 };
 
-struct busy_sample {
-	uint64_t time_ns;
-	uint64_t ns; /* that the sample stands for */
-};
-
 /* What happened in one slow span. All zero is empty. */
 struct breakdown {
 	struct time_ranges lock_waits;
-	VEC(struct busy_sample) samples;
-	uint64_t thread;  /* of the first of the samples */
-	bool is_parallel; /* the samples are of several threads */
+	struct time_ranges samples; /* each ends at its sample, and is as long as that stands for */
+	uint64_t thread;            /* of the latest sample */
+	bool is_parallel;           /* the samples are of several threads */
 };
 
 struct breakdown_times {
@@ -31,6 +26,10 @@ struct breakdown_times {
 
 /* Sorts the ranges, and joins those that overlap. */
 void time_ranges_merge(struct time_ranges *ranges);
+
+/* Adds a sample of a running thread. False when memory runs out. */
+bool breakdown_add_sample(struct breakdown *breakdown, uint64_t thread, uint64_t time_ns,
+                          uint64_t ns);
 
 /* Splits the span's time. `pauses` must be merged. */
 struct breakdown_times breakdown_split(struct breakdown *breakdown, const struct span *span,

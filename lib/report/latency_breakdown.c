@@ -50,6 +50,32 @@ static bool holds(const struct time_ranges *ranges, uint64_t time_ns)
 	return overlap(ranges, (struct time_range){time_ns, time_ns + 1});
 }
 
+/* One stack can stand for several periods, and is then written several times. */
+bool breakdown_add_sample(struct breakdown *breakdown, uint64_t thread, uint64_t time_ns,
+                          uint64_t ns)
+{
+	size_t count = breakdown->samples.all.count;
+	struct time_range *last = count ? &breakdown->samples.all.items[count - 1] : NULL;
+
+	if (last && breakdown->thread == thread && last->to_ns == time_ns) {
+		last->from_ns -= MIN(ns, last->from_ns);
+		return true;
+	}
+	breakdown->is_parallel |= last && breakdown->thread != thread;
+	breakdown->thread = thread;
+	return vec_push(&breakdown->samples.all,
+	                ((struct time_range){time_ns - MIN(ns, time_ns), time_ns}));
+}
+
+static uint64_t total_length(const struct time_ranges *ranges)
+{
+	uint64_t sum = 0;
+
+	vec_each(range, &ranges->all)
+		sum += range->to_ns - range->from_ns;
+	return sum;
+}
+
 struct breakdown_times breakdown_split(struct breakdown *breakdown, const struct span *span,
                                        const struct time_ranges *pauses)
 {
@@ -64,21 +90,24 @@ struct breakdown_times breakdown_split(struct breakdown *breakdown, const struct
 		if (part.from_ns < part.to_ns)
 			times.lock_ns += part.to_ns - part.from_ns - overlap(pauses, part);
 	}
-	vec_each(sample, &breakdown->samples)
-		if (!holds(pauses, sample->time_ns) &&
-		    (breakdown->is_parallel || !holds(&breakdown->lock_waits, sample->time_ns)))
-			times.cpu_ns += sample->ns;
+	vec_each(sample, &breakdown->samples.all)
+		if (holds(pauses, sample->to_ns) ||
+		    (!breakdown->is_parallel && holds(&breakdown->lock_waits, sample->to_ns)))
+			sample->from_ns = sample->to_ns;
+	times.cpu_ns = total_length(&breakdown->samples);
 
-	/* One thread cannot have used more time than was left. */
+	/* Threads that run at once fill the time only once, and one thread no more than is left. */
 	uint64_t left_ns = span_duration(span) - times.pause_ns - times.lock_ns;
-	if (!breakdown->is_parallel)
+	if (breakdown->is_parallel)
+		time_ranges_merge(&breakdown->samples);
+	else
 		times.cpu_ns = MIN(times.cpu_ns, left_ns);
-	times.other_ns = left_ns - MIN(times.cpu_ns, left_ns);
+	times.other_ns = left_ns - MIN(total_length(&breakdown->samples), left_ns);
 	return times;
 }
 
 void breakdown_free(struct breakdown *breakdown)
 {
 	free(breakdown->lock_waits.all.items);
-	free(breakdown->samples.items);
+	free(breakdown->samples.all.items);
 }

@@ -64,6 +64,16 @@ static void print_histogram(const json_t *row, struct out *out)
 	}
 }
 
+/* The CPU time of threads that ran at once is more than their share of the span. */
+static uint64_t share_ns(const json_t *row, const struct part_of_time *part)
+{
+	uint64_t left_ns = number_at(row, "duration_ns");
+
+	for (const struct part_of_time *other = parts; other < parts + COUNT_OF(parts); other++)
+		left_ns -= other == part || other == parts ? 0 : number_at(row, other->key);
+	return MIN(number_at(row, part->key), left_ns);
+}
+
 /* "?" if the figures are too rough to tell, or a part that is unknown could be the largest. */
 static const char *main_cause(const json_t *row)
 {
@@ -71,7 +81,7 @@ static const char *main_cause(const json_t *row)
 	uint64_t duration_ns = number_at(row, "duration_ns"), step_ns = number_at(row, "sample_ns");
 
 	for (const struct part_of_time *part = parts; part < parts + COUNT_OF(parts); part++)
-		if (number_at(row, part->key) > number_at(row, most->key))
+		if (share_ns(row, part) > share_ns(row, most))
 			most = part;
 	if (most->is_measured && number_at(row, most->key) > duration_ns / 2)
 		return most->cause;
@@ -91,7 +101,9 @@ static void print_span_option(const char *name, struct out *out)
 		next += is_replaced ? strlen(UTF8_REPLACEMENT) : 1;
 	}
 	*end = '\0';
-	out_text(out, "--span ");
+	if (!*name)
+		return;
+	out_text(out, " --span ");
 	out_shell_word(out, *next ? name : pattern);
 }
 
@@ -103,7 +115,7 @@ static void print_slow(const json_t *row, struct out *out)
 			out_format(out, " %8.1f", ms_at(row, parts[i].key));
 		else
 			out_format(out, " %8s", "?");
-	out_format(out, "  %-9s  ", flag_at(row, "open") ? "open" : main_cause(row));
+	out_format(out, "  %-9s ", flag_at(row, "open") ? "open" : main_cause(row));
 	print_span_option(text_at(row, knows(row, "method") ? "method" : "name"), out);
 	print_time_option(out, "--began-at", signed_at(row, "from_ns"));
 	print_process(out, row);

@@ -9,6 +9,7 @@
 
 #define NO_PERIOD \
 	"the trace does not tell what time a sample stands for; record with mlpd-record --cpu"
+#define TO_SAVE_CALLS "a saved report has the calls of a method only if --span or a limit named it"
 #define NO_FREES "below data version 13 a trace has no native frees"
 #define NO_RESIZES "the trace has no heap sizes; record with mlpd-record"
 #define NO_WHOLE_SNAPSHOT "the trace has no whole heap snapshot; record with mlpd-record --heapshot"
@@ -82,8 +83,7 @@ const json_t *metric_figures(const struct metric *metric, const json_t *root, st
 	const json_t *figure = json_object_get(figures, place->key);
 
 	if (!figures && section->needs_spans) {
-		out_text(why, "the report has no spans; for the calls of a method, save it with "
-		              "--reports=latency --span METHOD");
+		out_text(why, "the report has no spans; " TO_SAVE_CALLS);
 	} else if (!figures) {
 		out_format(why, "the saved report has no %s section; save it without --reports",
 		           section->name);
@@ -118,7 +118,7 @@ static bool list_classes(const json_t *figures, const char *table, const struct 
 
 /* Of several names that match, the worst counts. A call has Mono's name whatever the options. */
 static bool metric_of_span(const struct metric_place *place, const json_t *figures,
-                           const char *pattern, uint64_t *value, struct out *why)
+                           const char *pattern, bool is_base, uint64_t *value, struct out *why)
 {
 	struct candidates names = {.qualified = true};
 	bool ok = true;
@@ -136,6 +136,8 @@ static bool metric_of_span(const struct metric_place *place, const json_t *figur
 		out_text(why, "out of memory");
 	else if (!count)
 		match_complain(&names, "span", pattern, why);
+	if (!count && is_base)
+		out_text(why, "; " TO_SAVE_CALLS);
 	free(matches);
 	free(names.names.items);
 	return count > 0;
@@ -148,7 +150,7 @@ bool metric_of_class(const struct metric *metric, const json_t *figures, const c
 	struct candidates classes = {.qualified = true};
 
 	if (place->section->needs_spans)
-		return metric_of_span(place, figures, pattern, value, why);
+		return metric_of_span(place, figures, pattern, !known, value, why);
 	if (number_at(figures, "unknown_class")) {
 		out_format(why, "the class of %" PRIu64 " of them is unknown; record with %s",
 		           number_at(figures, "unknown_class"), section_alloc.recording);

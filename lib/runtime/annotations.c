@@ -22,6 +22,8 @@ static const struct syntax {
 	[ANNOTATION_PEAK] = {"peak=", 1, false},
 	[ANNOTATION_WITHOUT] = {"without=", 1, false},
 	[ANNOTATION_AGAIN] = {"again", 0, false},
+	[ANNOTATION_TOGGLE] = {"toggle=", 1, false},
+	[ANNOTATION_PARTIAL] = {"partial", 0, false},
 	[ANNOTATION_LINE] = {"line=", 4, true},
 	[ANNOTATION_SOURCE] = {"source=", 0, true},
 	[ANNOTATION_SYMBOLS] = {"symbols=", 1, true},

@@ -32,6 +32,8 @@ enum annotation_kind {
 	ANNOTATION_PEAK,      /* the whole native heap was at its highest at this time */
 	ANNOTATION_WITHOUT,   /* a filter has dropped these kinds of event, as KIND_BITs */
 	ANNOTATION_AGAIN,     /* the thread's open frames are context, not new calls */
+	ANNOTATION_TOGGLE,    /* recording was stopped or started at this time */
+	ANNOTATION_PARTIAL,   /* a filter may have dropped a part of the work for any span */
 	ANNOTATION_LINE,      /* `line`; the text is the path of the source file */
 	ANNOTATION_SOURCE,    /* the text is a checksum, a space and the path of a source file */
 	ANNOTATION_SYMBOLS,   /* 1 if the assembly that the text names has lines, else 0 */

@@ -15,7 +15,7 @@ namespace Mlpd
     /// <summary>A named stretch of work, which follows await, Task.Run and the thread pool.</summary>
     internal struct Span : IDisposable
     {
-        private enum Request { Begin, End, Work, Mark }
+        private enum Request { Begin, End, Work, Mark, Current }
 
         // The detail of Begin is how long ago the span began, and that of End is the outer span.
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
@@ -30,12 +30,13 @@ namespace Mlpd
         // The id of the innermost span of each flow of execution, or null.
         private static AsyncLocal<object> flow;
 
-        private readonly long id;
+        private readonly long id, outerId;
         private readonly object outer;
 
-        private Span(long id, object outer)
+        private Span(long id, long outerId, object outer)
         {
             this.id = id;
+            this.outerId = outerId;
             this.outer = outer;
         }
 
@@ -83,19 +84,21 @@ namespace Mlpd
             if (!Connect())
                 return default(Span);
 
+            // A span of the calling domain is not in this domain's flow.
+            object outer = flow.Value;
+            long outerId = outer == null ? agent(Request.Current, 0, 0, null, 0) : (long)outer;
             long id = agent(Request.Begin, 0, start == 0 ? 0 : NanosecondsSince(start),
                             name, LengthOf(name));
             if (id == 0)
                 return default(Span);
 
-            var span = new Span(id, flow.Value);
             flow.Value = id;
-            return span;
+            return new Span(id, outerId, outer);
         }
 
         private void Close()
         {
-            agent(Request.End, id, IdOf(outer), null, 0);
+            agent(Request.End, id, outerId, null, 0);
             if (IdOf(flow.Value) == id)
                 flow.Value = outer;
         }

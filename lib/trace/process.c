@@ -50,6 +50,29 @@ static bool add_class(struct process *process, const struct mlpd_event *e)
 	        map_set(&process->class_images, hash_class(e->klass.name), e->klass.image));
 }
 
+/* One thread writes these in order, so a time that goes back is not a real one. */
+static bool add_toggle(struct process *process, uint64_t time_ns)
+{
+	size_t count = process->toggles.count;
+
+	return (count && time_ns < process->toggles.items[count - 1]) ||
+	       vec_push(&process->toggles, time_ns);
+}
+
+static int by_range(const void *range, const void *toggle)
+{
+	const uint64_t *times = range, *time_ns = toggle;
+
+	return (times[0] > *time_ns) - (times[1] < *time_ns);
+}
+
+bool process_toggles_within(const struct process *process, uint64_t first_ns, uint64_t last_ns)
+{
+	return process->toggles.count &&
+	       bsearch((uint64_t[]){first_ns, last_ns}, process->toggles.items,
+	               process->toggles.count, sizeof(uint64_t), by_range);
+}
+
 static bool add_symbol(struct process *process, const struct mlpd_event *event)
 {
 	struct annotation annotation = annotation_read(event);
@@ -71,6 +94,11 @@ static bool add_symbol(struct process *process, const struct mlpd_event *event)
 		return true;
 	case ANNOTATION_IDLE:
 		return idle_add_address(&process->idle, annotation.value);
+	case ANNOTATION_TOGGLE:
+		return add_toggle(process, annotation.value);
+	case ANNOTATION_PARTIAL:
+		process->is_partial = true;
+		return true;
 	case ANNOTATION_THROWN:
 		process->has_thrown_classes = true;
 		return true;
@@ -219,6 +247,7 @@ void process_free(struct process *process)
 	map_free(&process->class_images);
 	map_free(&process->iterators.by_hash);
 	source_lines_free(&process->lines);
+	free(process->toggles.items);
 	for (enum span_kind kind = 0; kind < SPAN_KINDS; kind++)
 		spans_free(&process->spans[kind]);
 	threads_free(&process->threads);

@@ -31,6 +31,8 @@ struct process {
 	uint64_t last_ns;        /* the time of the latest event */
 	uint64_t from_ns, to_ns; /* a filter's window; events outside it only supply names */
 	uint64_t peak_ns;        /* when the unfiltered native heap peaked; else 0 */
+	VEC(uint64_t) toggles;   /* the times at which recording was stopped or started */
+	bool is_partial;         /* a filter may have dropped a part of the work for any span */
 	uint64_t dropped_kinds;  /* kinds that were recorded, but that a filter removed */
 	struct intern text;      /* so equal names are equal pointers */
 	struct time_map methods, classes, images, domains; /* to numbers in `text` */
@@ -78,6 +80,9 @@ static inline bool process_reuses_classes(const struct process *process)
 {
 	return process->classes.varies || process->vtables.varies;
 }
+
+/* Whether recording was stopped or started at any time from the first to the last. */
+bool process_toggles_within(const struct process *process, uint64_t first_ns, uint64_t last_ns);
 
 /* Whether span_reader_run has found spans of any kind. */
 static inline bool process_has_spans(const struct process *process)

@@ -172,7 +172,7 @@ static int add_calls(void *reader, const struct mlpd_event *events, size_t count
 	return 0;
 }
 
-/* A filter enters and leaves the open frames at the very edges of its window. */
+/* The open frames are entered and left at the very edges of a window, or of a recording. */
 static int finish_calls(void *context, struct mlpd_error *error)
 {
 	struct span_reader *reader = context;
@@ -183,7 +183,8 @@ static int finish_calls(void *context, struct mlpd_error *error)
 	spans_finish(spans, process->last_ns);
 	vec_each(span, &spans->all)
 		span->is_cut = (process->from_ns && span->from_ns == process->from_ns) ||
-		               span->to_ns == process->to_ns;
+		               span->to_ns == process->to_ns ||
+		               process_toggles_within(process, span->from_ns, span->to_ns);
 	vec_each(id, &reader->cut)
 		spans->all.items[*id - 1].is_cut = true;
 	reader->cut.count = 0;

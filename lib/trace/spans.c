@@ -53,11 +53,14 @@ const struct span *spans_find(const struct spans *spans, uint64_t id)
 	                              : NULL;
 }
 
+/* A flow of execution keeps a span as its current one even after that span has ended. */
 static void link_to_parent(struct spans *spans, struct span *span)
 {
 	const struct span *parent =
 		span->parent_id < span->id ? spans_find(spans, span->parent_id) : NULL;
 
+	while (parent && !parent->is_open && parent->to_ns <= span->from_ns)
+		parent = span_parent(spans, parent);
 	if (parent && parent->depth == SPAN_MAX_DEPTH - 1)
 		parent = span_parent(spans, parent);
 	span->parent_id = 0;

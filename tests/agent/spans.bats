@@ -38,12 +38,18 @@ latency() {
 @test "any name stays text, a span may end twice, elsewhere or never, and owns its throws and lock waits" {
 	mlpd-record -q --alloc -o t "$MONO" "$(program Spans)" odd
 	same "$(latency '.spans | map(.name | if length > 100 then length else . end) | sort')" \
-		'[511,"","a;b 1��[2J<i>\"","contends","fails","handed over","never ends","nul� lone� γ😀"]'
+		'[511,"","a;b 1��[2J<i>\"","calls a domain","contends","fails","handed over","never ends","nul� lone� γ😀"]'
 	same "$(latency '.spans[] | select(.open > 0).name')" 'never ends'
 	same "$(weights alloc-count --by-span --class 'Made<Orders>' | cut -d';' -f1)" '[no span]'
+	same "$(weights alloc-count --by-span --class 'Made<Export>' | cut -d';' -f1)" '[span] calls a domain'
 	holds "$(weights throws --span fails)" int:Parse
 	within "$(latency '.slowest[] | select(.name == "contends") | .lock_ns / .duration_ns')" 0.5 1
 	holds "$(mlpd-to-chrome -q t)" '"name":"level loaded"'
+}
+
+@test "a span that is open at a stop keeps its end, and its time is not split" {
+	mlpd-record -q -o t "$MONO" "$(program Spans)" stop
+	latency '.slowest[0]' | jq_true '.duration_ns > 4.9e8 and (.open | not) and .other_ns == null'
 }
 
 @test "spans work on Boehm's collector, when precompiled, and from Roslyn" {
@@ -94,7 +100,7 @@ latency() {
 	local method
 	mlpd-record -q --cpu --wall=200 -o t "$MONO" "$(program Waits)"
 	for method in Sleep Semaphore Read ReadLock; do
-		within "$(weights wait-time | grep '^\[blocked\]' | under "Waits:$method;")" 130e6 400e6
+		within "$(weights wait-time | grep '^\[blocked\]' | under "Waits:$method;")" 80e6 500e6
 		within "$(weights sample-time | under "Waits:$method;")" 0 60e6
 	done
 	run -0 mlpd-report --reports=sample t

@@ -3,6 +3,7 @@ using System;
 using System.Diagnostics;
 using System.Linq;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using System.Threading;
 using System.Threading.Tasks;
 
@@ -61,6 +62,11 @@ class Spans {
 		Task.Run (() => Helper<int> ()).Wait ();
 	}
 
+	static void InDomain ()
+	{
+		Mlpd.Span.Begin ("fails").Dispose ();
+	}
+
 	static void Odd ()
 	{
 		foreach (string name in new [] { null, "a;b 1\n\u001b[2J<i>\"", "nul\0 lone\ud800 γ😀", new string ('é', 5000) })
@@ -78,6 +84,11 @@ class Spans {
 		using (Mlpd.Span.Begin ("fails"))
 			try { int.Parse ("x"); } catch (FormatException) {}
 
+		using (Mlpd.Span.Begin ("calls a domain")) {
+			AppDomain.CreateDomain ("other").DoCallBack (InDomain);
+			kept = new Made<Export> ();
+		}
+
 		var isHeld = new ManualResetEventSlim ();
 		new Thread (() => { lock (gate) { isHeld.Set (); Thread.Sleep (150); } }).Start ();
 		isHeld.Wait ();
@@ -86,6 +97,18 @@ class Spans {
 
 		Mlpd.Span.Begin ("never ends");
 		Thread.Sleep (20);
+	}
+
+	[DllImport ("libc")] static extern int getppid ();
+	[DllImport ("libc")] static extern int kill (int process, int signal);
+
+	// Sends SIGUSR1 to mlpd-record in mid-span.
+	static void Stop ()
+	{
+		using (Mlpd.Span.Begin ("interrupted")) {
+			kill (getppid (), 10);
+			Thread.Sleep (500);
+		}
 	}
 
 	// Prints the nanoseconds that one span takes.
@@ -118,6 +141,7 @@ class Spans {
 		switch (args.Length > 0 ? args [0] : "serve") {
 		case "serve": Serve (count); break;
 		case "odd": Odd (); break;
+		case "stop": Stop (); break;
 		case "many": Many (count); break;
 		case "async": ManyAsync (count).Wait (); break;
 		}

@@ -193,7 +193,7 @@ game() {
 	run -1 mlpd-stack --span 'GET /b' t
 	holds "$output" "no span matches 'GET /b'; the nearest names are 'GET /a'"
 	run -1 mlpd-stack --span 'GET /a' --slower-than 1s t
-	holds "$output" 'none of the 3 has such times, and the slowest took 100.000 ms'
+	holds "$output" 'the slowest of the 3 took 100.000 ms'
 	run -1 mlpd-stack --span AlphaLeaf "$DATA/v17-sample.mlpd.gz"
 	holds "$output" "no calls of 'AlphaLeaf'; record with Mlpd.Span"
 	run -1 mlpd-stack --by-span "$DATA/v17-sample.mlpd.gz"
@@ -219,4 +219,53 @@ game() {
 	same "$(stack --by-span | tr ';' '\n' | wc -l)" 65
 	same "$(latency '.spans[0].open' t)" 20000
 	mlpd-to-chrome -q t | jq_true '[.traceEvents[] | select(.cat == "span" and .ph != "E")] | length == 20000'
+}
+
+@test "a span does not nest in one that has ended, and a call around spans comes before them" {
+	trace 17 >t <<-EOF
+		name a Game:Update ()
+		$(note 1 1 begin ,1,0 startup)
+		$(note 2 2 end ,1)
+		$((3 * MS)) 1 enter a
+		$(note 4 1 begin ,2,1 request)
+		$(sample 5 1 a)
+		$(note 6 1 end ,2)
+		$((7 * MS)) 1 leave a
+	EOF
+	same "$(stack --by-span --not-span startup)" '[span] request;Game:Update () 1'
+	same "$(stack --by-span --span Update)" '[span] Game:Update ();[span] request;Game:Update () 1'
+}
+
+@test "what a filter or a stop has hidden does not count as waiting" {
+	local selection
+	service >t
+	for selection in '--thread Main' '--stack Helper' '--not-span query'; do
+		read -ra words <<<"$selection"
+		same "$(latency '.slowest[0] | [.duration_ns, .other_ns]' "${words[@]}" t)" '[100000000,null]'
+		same "$(mlpd-filter "${words[@]}" t | latency .)" "$(latency . "${words[@]}" t)"
+	done
+	note 50 1 toggle | trace 17 | sed 1d >>t
+	same "$(latency '.slowest | map(.other_ns)[:2]' t)" '[null,19000000]'
+}
+
+@test "threads that run at once do not hide a span's waiting" {
+	{
+		echo 'name a Run'
+		note 0 1 begin ,1,0 wide
+		note 0 2 work ,1
+		for time in {1..10}; do
+			sample "$time" 1 a && sample "$time" 2 a
+		done
+		note 25 1 end ,1
+	} | trace 17 mlpd:sample=1000 >t
+	same "$(latency '.slowest[0] | [.cpu_ns, .other_ns]' t)" '[20000000,15000000]'
+	holds "$(mlpd-report --reports=latency t)" 'waiting    --span wide'
+}
+
+@test "--diff-faster counts the outermost spans in the window" {
+	service >t
+	run -0 mlpd-stack --slower-than 50ms --diff-faster --to 110ms t
+	holds "$output" 'comparing 1 slow spans with 1 faster ones'
+	run -1 mlpd-stack --span 'GET /a' --slower-than 1ms --diff-faster t
+	holds "$output" 'none of the 3 is that fast'
 }
