@@ -57,11 +57,11 @@ bool breakdown_add_sample(struct breakdown *breakdown, uint64_t thread, uint64_t
 	size_t count = breakdown->samples.all.count;
 	struct time_range *last = count ? &breakdown->samples.all.items[count - 1] : NULL;
 
-	if (last && breakdown->thread == thread && last->to_ns == time_ns) {
+	if (count && breakdown->thread == thread && last->to_ns == time_ns) {
 		last->from_ns -= MIN(ns, last->from_ns);
 		return true;
 	}
-	breakdown->is_parallel |= last && breakdown->thread != thread;
+	breakdown->is_parallel |= count && breakdown->thread != thread;
 	breakdown->thread = thread;
 	return vec_push(&breakdown->samples.all,
 	                ((struct time_range){time_ns - MIN(ns, time_ns), time_ns}));

@@ -16,6 +16,8 @@ game() {
 		0 2 thread_name "name":"Worker 1"
 		0 1 counter_info "counters":[{"index":1,"section":"system","name":"Working Set","kind":"long"}]
 		0 1 counter_values "values":[{"index":1,"kind":"long","raw":4096}]
+		0 1 symbol "address":"0x0","size":0,"name":"mlpd:begin=f4240,1,0 GET /orders"
+		0 1 symbol "address":"0x0","size":0,"name":"mlpd:end=20000000,1"
 		0 1 throw "object":"0x8","frames":["0xa"]
 	EOF
 	for ((frame = 1; frame <= 60; frame++)); do
