@@ -14,9 +14,11 @@
 #include "base/error.h"
 #include "base/monotonic.h"
 #include "base/scratch.h"
+#include "cli/calendar.h"
 #include "filter/span_filter.h"
 #include "runtime/annotations.h"
 #include "stream/sink.h"
+#include "trace/date.h"
 
 #define COPY_BYTES (64 << 10)
 #define MAX_FAULTS_SHOWN 5
@@ -175,10 +177,29 @@ bool input_must_restart(struct input *input)
 	return restarts;
 }
 
+/* Appends the times of the first and the last event, in the kind of time that the user has given.
+ */
+static void describe_extent(const struct filter *filter, struct out *out)
+{
+	const struct trace_index *index = &filter->index;
+
+	if (!window_needs_date(&filter->selection->window) || !index->processes.count) {
+		out_format(out, "%.3f to %.3f s", (double)filter->first_ns / 1e9,
+		           (double)filter->last_ns / 1e9);
+		return;
+	}
+
+	const struct process *first = index->processes.items[0];
+	const struct process *last = index->processes.items[index->processes.count - 1];
+	calendar_format(date_of(&first->header, first->header.zero_ns), out);
+	out_text(out, " to ");
+	calendar_format(date_of(&last->header, last->last_ns), out);
+}
+
 static void close_filter(struct input *input)
 {
 	struct filter *filter = &input->filter;
-	struct out groups = {0};
+	struct out groups = {0}, extent = {0};
 
 	if (filter->threadless_samples)
 		cli_note(input->cli, "%s: dropped %" PRIu64 " samples whose thread is unknown: %s",
@@ -187,9 +208,9 @@ static void close_filter(struct input *input)
 	input->cli->selected |= filter->state.selected;
 	if (input->is_last && !input->cli->selected) {
 		kind_set_list_groups(filter->index.kinds, &groups);
-		cli_fail(input->cli,
-		         "nothing is selected: %s runs from %.3f to %.3f s and holds %s%s",
-		         input->name, (double)filter->first_ns / 1e9, (double)filter->last_ns / 1e9,
+		describe_extent(filter, &extent);
+		cli_fail(input->cli, "nothing is selected: %s runs from %s and holds %s%s",
+		         input->name, out_string(&extent),
 		         groups.length ? out_string(&groups) : "no events",
 		         filter->state.matches.given[TARGET_CLASS]
 		                 ? "; --class picks allocations, and in mlpd-heap objects"

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "cli/calendar.h"
 #include "cli/values.h"
 #include "trace/kind_set.h"
 
@@ -31,6 +32,7 @@ const struct option *select_init(struct select *s)
 			{.name = "from", .text = &s->from},
 			{.name = "to", .text = &s->to},
 			{.name = "time", .text = &s->time},
+			{.name = "last", .text = &s->last},
 		}};
 	return s->options;
 }
@@ -62,7 +64,7 @@ static void add_type(struct cli *cli, const char *name, void *types)
 }
 
 /* Parses FROM-TO; either may be left out. A leading dash is a sign only if another follows. */
-static void parse_range(struct cli *cli, const char *range, struct selection *selection)
+static void parse_range(struct cli *cli, const char *range, struct window_edges *window)
 {
 	char *from = strdup(range);
 
@@ -75,10 +77,34 @@ static void parse_range(struct cli *cli, const char *range, struct selection *se
 		dash = from;
 	*dash = '\0';
 	if (*from)
-		selection->from_ns = cli_duration(cli, "time", from);
+		window->from = (struct edge){EDGE_SINCE_ZERO, cli_duration(cli, "time", from)};
 	if (dash[1])
-		selection->to_ns = cli_duration(cli, "time", dash + 1);
+		window->to = (struct edge){EDGE_SINCE_ZERO, cli_duration(cli, "time", dash + 1)};
 	free(from);
+}
+
+/* Two times of day can be in either order, since the window may go past midnight. */
+static struct window_edges parse_window(struct cli *cli, const struct select *s)
+{
+	struct window_edges window = {0};
+
+	if (s->time && (s->from || s->to))
+		cli_misuse(cli, "give either --time or --from and --to");
+	if (s->last && (s->time || s->from || s->to))
+		cli_misuse(cli, "--last is a window of its own; leave out --from, --to and --time");
+	if (s->time)
+		parse_range(cli, s->time, &window);
+	if (s->from)
+		window.from = calendar_read_edge(cli, "from", s->from);
+	if (s->to)
+		window.to = calendar_read_edge(cli, "to", s->to);
+	if (s->last)
+		window.from = (struct edge){EDGE_BEFORE_END,
+		                            (int64_t)cli_length_of_time(cli, "last", s->last)};
+	if (window.from.kind == window.to.kind && window.from.ns >= window.to.ns &&
+	    (window.to.kind == EDGE_SINCE_ZERO || window.to.kind == EDGE_DATE))
+		cli_misuse(cli, "the window must end after it starts");
+	return window;
 }
 
 static struct span_times parse_span_times(struct cli *cli, const struct select *s)
@@ -102,17 +128,7 @@ void select_finish(struct cli *cli, struct select *s)
 {
 	struct selection *selection = &cli->selection;
 
-	*selection = (struct selection){.from_ns = INT64_MIN, .to_ns = INT64_MAX};
-	if (s->time && (s->from || s->to))
-		cli_misuse(cli, "give either --time or --from and --to");
-	if (s->time)
-		parse_range(cli, s->time, selection);
-	if (s->from)
-		selection->from_ns = cli_duration(cli, "from", s->from);
-	if (s->to)
-		selection->to_ns = cli_duration(cli, "to", s->to);
-	if (selection->from_ns >= selection->to_ns)
-		cli_misuse(cli, "the window must end after it starts");
+	*selection = (struct selection){.window = parse_window(cli, s)};
 	options_each_item(cli, &s->types, add_type, &selection->types);
 	options_each_item(cli, &s->not_types, add_type, &selection->not_types);
 	free(s->types.items);

@@ -4,13 +4,13 @@
 
 #include "cli/options.h"
 
-#define SELECT_OPTIONS 15
+#define SELECT_OPTIONS 16
 
 /* The values of the options, as typed. */
 struct select {
 	struct strvec threads, not_threads, stacks, not_stacks, classes, types, not_types;
 	struct strvec spans, not_spans;
-	const char *from, *to, *time, *slower, *faster, *began;
+	const char *from, *to, *time, *last, *slower, *faster, *began;
 	struct option options[SELECT_OPTIONS + 1];
 };
 

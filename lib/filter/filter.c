@@ -10,18 +10,37 @@
 #define KEPT_EVENTS 192 /* per output batch */
 #define LONG_RUN 16
 
-/* Converts a time since time zero to the trace's own clock, saturating. */
-static uint64_t absolute_time(uint64_t zero_ns, int64_t since_ns)
-{
-	uint64_t time_ns;
+/* ---- An extra pass, for a window that depends on the end of the trace ---- */
 
-	if (since_ns == INT64_MIN || since_ns == INT64_MAX ||
-	    __builtin_add_overflow(zero_ns, since_ns, &time_ns))
-		return since_ns < 0 ? 0 : UINT64_MAX;
-	return time_ns;
+static int find_ends(struct filter *filter, struct mlpd_error *error)
+{
+	struct trace_index index = {0};
+	int result = trace_index_read(&index, filter->upstream, error);
+
+	vec_each(process, &index.processes)
+		if (result == 0 && !vec_push(&filter->ends, (*process)->last_ns))
+			result = error_memory(error);
+	trace_index_free(&index);
+	return result;
 }
 
 /* ---- The first pass ---- */
+
+static int begin_plan(struct filter *filter, const struct mlpd_header *header,
+                      struct mlpd_error *error)
+{
+	size_t number = filter->plans.count;
+	uint64_t last_ns = number < filter->ends.count ? filter->ends.items[number] : 0;
+	struct window window;
+
+	if (window_place(&filter->selection->window, header, MAX(last_ns, header->zero_ns), &window,
+	                 error) < 0)
+		return -1;
+	return vec_push(&filter->windows, window) &&
+	                       vec_push(&filter->plans, (struct filter_plan){0})
+	               ? 0
+	               : error_memory(error);
+}
 
 int filter_plan_batch(struct filter *filter, const struct mlpd_event *events, size_t count,
                       struct mlpd_error *error)
@@ -29,7 +48,7 @@ int filter_plan_batch(struct filter *filter, const struct mlpd_event *events, si
 	if (trace_index_add(&filter->index, events, count, error) < 0)
 		return -1;
 	if (events->kind == MLPD_HEADER)
-		return vec_push(&filter->plans, (struct filter_plan){0}) ? 0 : error_memory(error);
+		return begin_plan(filter, events->header, error);
 
 	struct filter_plan *plan = &filter->plans.items[filter->plans.count - 1];
 	uint64_t zero_ns = filter->index.processes.items[filter->plans.count - 1]->header.zero_ns;
@@ -49,7 +68,7 @@ int filter_plan_batch(struct filter *filter, const struct mlpd_event *events, si
 			return error_memory(error);
 		if (e->kind == MLPD_COUNTER_VALUES &&
 		    !counter_baseline_add(&plan->baseline, e,
-		                          absolute_time(zero_ns, filter->selection->from_ns)))
+		                          filter->windows.items[filter->plans.count - 1].from_ns))
 			return error_memory(error);
 	}
 	filter->first_ns = first_ns;
@@ -69,9 +88,8 @@ static int plan_and_digest(void *context, const struct mlpd_event *events, size_
 	const struct process *process = filter->index.processes.items[where.process];
 	where.dialect = &process->dialect;
 	if (filter->output == FILTER_PAYLOADS) {
-		where.copy_from_ns =
-			absolute_time(process->header.zero_ns, filter->selection->from_ns);
-		where.copy_to_ns = absolute_time(process->header.zero_ns, filter->selection->to_ns);
+		where.copy_from_ns = filter->windows.items[where.process].from_ns;
+		where.copy_to_ns = filter->windows.items[where.process].to_ns;
 	}
 	digests_add(&filter->digests, &where, events, count);
 	return 0;
@@ -105,8 +123,8 @@ static void enter_process(struct filter *filter, size_t number)
 	struct filter_state *state = &filter->state;
 
 	state->process = filter->index.processes.items[number];
-	state->from_ns = absolute_time(state->process->header.zero_ns, filter->selection->from_ns);
-	state->to_ns = absolute_time(state->process->header.zero_ns, filter->selection->to_ns);
+	state->from_ns = filter->windows.items[number].from_ns;
+	state->to_ns = filter->windows.items[number].to_ns;
 	state->thread_known = false;
 	filter->plan = &filter->plans.items[number];
 }
@@ -485,7 +503,7 @@ int filter_end_plan(struct filter *filter, struct mlpd_error *error)
 	map_free(&filter->thread_ids);
 
 	int read = span_filter_plan(filter->upstream, &filter->index, filter->selection,
-	                            &state->matches, error);
+	                            filter->windows.items, &state->matches, error);
 	if (read < 0)
 		return -1;
 	state->knows_spans = read;
@@ -502,6 +520,8 @@ int filter_plan(struct filter *filter, struct mlpd_error *error)
 {
 	struct pass first = {.batch = plan_and_digest, .context = filter};
 
+	if (window_needs_end(&filter->selection->window) && find_ends(filter, error) < 0)
+		return -1;
 	if (pass_run(filter->upstream, first, error) < 0 || filter_end_plan(filter, error) < 0)
 		return -1;
 	return rewind_filter(&filter->source, error);
@@ -516,6 +536,8 @@ void filter_free(struct filter *filter)
 		native_filter_free(&plan->blocks);
 	}
 	free(filter->plans.items);
+	free(filter->windows.items);
+	free(filter->ends.items);
 	map_free(&filter->thread_ids);
 	digests_free(&filter->digests);
 	free(filter->encoded.items);

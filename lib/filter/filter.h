@@ -31,7 +31,9 @@ struct filter {
 	enum filter_output output;
 	struct trace_index index;
 	VEC(struct filter_plan) plans;
-	struct map thread_ids;     /* a set of all ids, until the patterns are matched */
+	VEC(struct window) windows; /* of each process */
+	VEC(uint64_t) ends;    /* the last time of each process, if the windows depend on that */
+	struct map thread_ids; /* a set of all ids, until the patterns are matched */
 	int64_t first_ns, last_ns; /* of all events, since their time zero */
 	uint64_t naming_types;     /* kinds kept because selected events refer to them */
 	struct digests digests;

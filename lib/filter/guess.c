@@ -156,7 +156,6 @@ int guess_open(struct guess *guess, struct filter *real, struct mlpd_error *erro
 	*guess = (struct guess){.source = {.next = next_trial, .rewind = rewind_real},
 	                        .tap = {.next = next_tapped, .rewind = rewind_tap},
 	                        .real = real,
-	                        .selection = {.from_ns = INT64_MIN, .to_ns = INT64_MAX},
 	                        .prefix_left = PREFIX_EVENTS};
 	filter_create(&guess->trial, &guess->tap, &guess->selection, real->output);
 	vec_each(pattern, &real->selection->patterns)

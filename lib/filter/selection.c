@@ -8,8 +8,7 @@
 bool selection_is_everything(const struct selection *selection)
 {
 	return !selection->patterns.count && !selection->types && !selection->not_types &&
-	       selection->from_ns == INT64_MIN && selection->to_ns == INT64_MAX &&
-	       !selection_picks_spans(selection);
+	       !window_is_limited(&selection->window) && !selection_picks_spans(selection);
 }
 
 bool selection_names_spans(const struct selection *selection)

@@ -2,6 +2,7 @@
 #ifndef FILTER_SELECTION_H
 #define FILTER_SELECTION_H
 
+#include "filter/window.h"
 #include "trace/span_reader.h"
 
 enum target {
@@ -34,7 +35,7 @@ struct span_times {
 
 struct selection {
 	VEC(struct pattern) patterns;
-	int64_t from_ns, to_ns;    /* since time zero; INT64_MIN and INT64_MAX are no limit */
+	struct window_edges window;
 	uint64_t types, not_types; /* as KIND_BITs; `types` of 0 means all kinds */
 	struct span_times span_times;
 	/* Over all traces so far: the window's spans with an included name, and those picked. */

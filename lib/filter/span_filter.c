@@ -29,15 +29,8 @@ static uint32_t match_name(const struct selection *selection, const struct name_
 	return !span->parent || selection->span_times.has_start ? INCLUDED : 0;
 }
 
-static bool overlaps_window(const struct selection *selection, const struct process *process,
-                            const struct span *span)
-{
-	return (int64_t)(span->from_ns - process->header.zero_ns) < selection->to_ns &&
-	       (int64_t)(span->to_ns - process->header.zero_ns) >= selection->from_ns;
-}
-
 static void mark_spans(struct selection *selection, const struct name_matches *matches,
-                       const struct process *process, struct spans *spans)
+                       const struct process *process, struct window window, struct spans *spans)
 {
 	vec_each(span, &spans->all) {
 		const struct span *parent = span_parent(spans, span);
@@ -46,7 +39,8 @@ static void mark_spans(struct selection *selection, const struct name_matches *m
 		uint32_t inherited = parent ? parent->match : 0;
 
 		span->match = (uint8_t)(match | inherited);
-		if (!(named & INCLUDED) || !overlaps_window(selection, process, span))
+		if (!(named & INCLUDED) || span->from_ns >= window.to_ns ||
+		    span->to_ns < window.from_ns)
 			continue;
 		selection->longest_span_ns = MAX(selection->longest_span_ns, span_duration(span));
 		selection->named_spans++;
@@ -63,10 +57,10 @@ static bool has_own_spans(const struct trace_index *index)
 }
 
 int span_filter_plan(struct event_source *source, struct trace_index *index,
-                     struct selection *selection, struct name_matches *matches,
-                     struct mlpd_error *error)
+                     struct selection *selection, const struct window *windows,
+                     struct name_matches *matches, struct mlpd_error *error)
 {
-	bool is_windowed = selection->from_ns != INT64_MIN || selection->to_ns != INT64_MAX;
+	bool is_windowed = window_is_limited(&selection->window);
 	bool picks = selection_picks_spans(selection);
 	struct span_request request = {.needs_some = picks};
 
@@ -81,9 +75,12 @@ int span_filter_plan(struct event_source *source, struct trace_index *index,
 		return result < 0 ? -1 : 1;
 	if (!selection_match_spans(selection, index, matches))
 		return error_memory(error);
-	vec_each(process, &index->processes)
+	for (size_t i = 0; i < index->processes.count; i++) {
+		struct process *process = index->processes.items[i];
+
 		for (enum span_kind kind = 0; kind < SPAN_KINDS; kind++)
-			mark_spans(selection, matches, *process, &(*process)->spans[kind]);
+			mark_spans(selection, matches, process, windows[i], &process->spans[kind]);
+	}
 	return 1;
 }
 

@@ -6,11 +6,11 @@
 
 /*
  * Reads the spans if the selection needs them, matches its patterns, and marks the spans that it
- * picks. Returns 1 if the spans were read, else 0, or -1.
+ * picks. `windows` has one for each process. Returns 1 if the spans were read, else 0, or -1.
  */
 int span_filter_plan(struct event_source *source, struct trace_index *index,
-                     struct selection *selection, struct name_matches *matches,
-                     struct mlpd_error *error);
+                     struct selection *selection, const struct window *windows,
+                     struct name_matches *matches, struct mlpd_error *error);
 
 /* Keeps an annotation of a span or a mark, unless what it describes is left out. */
 void span_filter_on_annotation(struct filter_state *state, struct annotation annotation,

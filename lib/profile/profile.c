@@ -12,6 +12,7 @@
 #include "base/units.h"
 #include "profile/aggregate.h"
 #include "trace/advice.h"
+#include "trace/date.h"
 #include "trace/pass.h"
 #include "trace/sample.h"
 
@@ -203,7 +204,7 @@ static void add_run(struct profile *profile, const struct process *process)
 
 	if (process->from_ns > from_ns) {
 		from_ns = process->from_ns;
-		start_ns += from_ns - (header->start_ns ? header->start_ns : header->zero_ns);
+		start_ns = (uint64_t)date_of(header, from_ns);
 	}
 	if (header->start_ms && (!runs->start_unix_ns || start_ns < runs->start_unix_ns))
 		runs->start_unix_ns = start_ns;

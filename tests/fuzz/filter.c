@@ -98,10 +98,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct pattern patterns[] = {{"Main", TARGET_THREAD, INCLUDED, false},
 	                             {"Main", TARGET_THREAD, EXCLUDED, false}};
 	const struct selection selections[] = {
-		{{&patterns[0], 1, 1}, INT64_MIN, .to_ns = INT64_MAX},
-		{{&patterns[1], 1, 1}, INT64_MIN, .to_ns = INT64_MAX},
-		{.from_ns = 5000000, INT64_MAX},
-		{.from_ns = INT64_MIN, INT64_MAX, .not_types = KINDS_CALL},
+		{.patterns = {&patterns[0], 1, 1}},
+		{.patterns = {&patterns[1], 1, 1}},
+		{.window.from = {EDGE_SINCE_ZERO, 5000000}},
+		{.not_types = KINDS_CALL},
 	};
 	struct selection selection = selections[size % COUNT_OF(selections)];
 	struct bytes trace = {(char *)data, size};

@@ -17,7 +17,7 @@ const struct command commands[] = {
 	{"mlpd-filter --from 2ms --to 900ms", valid_mlpd},
 	{"mlpd-filter --thread *e* -f jsonl", valid_jsonl},
 	{"mlpd-filter --stack *e* --not-stack *q*", valid_mlpd},
-	{"mlpd-filter --class *e* --to 2s", valid_mlpd},
+	{"mlpd-filter --class *e* --last 2s", valid_mlpd},
 	{"mlpd-filter --type sample,alloc,native,heap,counter", valid_mlpd},
 	{"mlpd-filter --not-type call,jit --not-thread *r", valid_mlpd},
 	{"mlpd-filter --span *e* --slower-than 1ms --from 2ms", valid_mlpd},
