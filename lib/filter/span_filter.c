@@ -109,7 +109,8 @@ static void keep_switch(struct filter_state *state, const struct span *span, uin
 	while (span && !keeps_span(state, span))
 		span = span_parent(&state->process->spans[SPANS_OWN], span);
 
-	struct annotation work = {ANNOTATION_WORK, .span = {time_ns, span ? span->id : 0}};
+	struct annotation work = {ANNOTATION_WORK,
+	                          .span = {.time_ns = time_ns, .id = span ? span->id : 0}};
 	if (time_ns >= state->to_ns || map_get(&state->shown_spans, like->thread) == work.span.id)
 		return;
 	if (!span)

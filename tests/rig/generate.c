@@ -174,11 +174,12 @@ static void switch_span(struct program *p)
 	uint64_t *span = &p->spans[p->thread], other = p->spans[(p->thread + 1) % THREAD_COUNT];
 
 	if (*span && roll(&p->dice, 3)) {
-		ANNOTATE(p, ANNOTATION_END, .span = {p->now_ns, *span});
+		ANNOTATE(p, ANNOTATION_END, .span = {.time_ns = p->now_ns, .id = *span});
 		*span = 0;
 	} else if (other && roll(&p->dice, 2)) {
-		ANNOTATE(p, ANNOTATION_WORK, .span = {p->now_ns, other});
-		ANNOTATE(p, ANNOTATION_MARK, .span = {p->now_ns}, .text = name(p, "joined"));
+		ANNOTATE(p, ANNOTATION_WORK, .span = {.time_ns = p->now_ns, .id = other});
+		ANNOTATE(p, ANNOTATION_MARK, .span = {.time_ns = p->now_ns},
+		         .text = name(p, "joined"));
 	} else {
 		ANNOTATE(p, ANNOTATION_BEGIN, .span = {p->now_ns, p->last_span + 1, *span},
 		         .text = name(p, roll(&p->dice, 2) ? "request" : "query"));
@@ -262,7 +263,8 @@ static void dump_heap(struct program *p)
 	EMIT(p, MLPD_ROOTS, .roots = {roots, .count = COUNT_OF(roots)});
 	if (!inside)
 		EMIT(p, .kind = MLPD_HEAP_START);
-	ANNOTATE(p, ANNOTATION_FIELD, .field = {CLASS(0), 16}, .text = name(p, "next"));
+	ANNOTATE(p, ANNOTATION_FIELD, .field = {.klass = CLASS(0), .offset = 16},
+	         .text = name(p, "next"));
 	ANNOTATE(p, ANNOTATION_FIELD, .field = {CLASS(1), 16, 16}, .text = name(p, "pair/key"));
 	ANNOTATE(p, ANNOTATION_DELEGATE, .delegate = {CLASS(3), CLASS(0)}, .text = name(p, "On"));
 	for (const struct object *o = p->objects; o < p->objects + p->object_count; o++) {
