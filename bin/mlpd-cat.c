@@ -171,7 +171,7 @@ int main(int argc, char **argv)
 		cli.format = MLPD;
 	if (version && follow)
 		cli_misuse(&cli, "--follow cannot convert, since that takes two passes");
-	if (follow && cli.files.count > 1)
+	if (follow && (cli.files.count > 1 || cli.next_parts.count))
 		cli_misuse(&cli, "--follow takes one file");
 	if (resolve && cli.format == MLPD)
 		cli_misuse(&cli, "--resolve adds to JSON Lines; MLPD has no place for its names");

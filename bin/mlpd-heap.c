@@ -74,14 +74,14 @@ struct heap_request {
 	const char *snapshot, *base_snapshot, *top;
 };
 
-static void check_question(struct cli *cli, const struct heap_request *r)
+static void check_question(struct cli *cli, struct heap_request *r)
 {
 	bool compares = r->bases.count || r->base_snapshot;
 
+	cli_check_bases(cli, &r->bases);
 	if (cli->files.count > 1 || r->bases.count > 1)
 		cli_misuse(cli, "snapshots of several traces do not add up; give one FILE, and "
 		                "compare it with one other by --diff BASE");
-	cli_check_bases(cli, &r->bases);
 	vec_each(pattern, &cli->selection.patterns)
 		if (pattern->target == TARGET_METHOD)
 			cli_misuse(cli,

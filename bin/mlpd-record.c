@@ -25,6 +25,10 @@ static const struct tool tool = {
 	"      --paused           do not record until SIGUSR1\n"
 	"      --delay TIME       do not record until TIME has passed\n"
 	"      --duration TIME    stop recording after TIME; the program goes on\n"
+	"      --rotate STEP      begin a new file after a time or size: 1m, 100MiB\n"
+	"      --last TIME        keep only the last TIME; write at SIGUSR1 and the end\n"
+	"      --trigger LIMIT    also write it past a limit, as gc-pause-max=50ms\n"
+	"      --keep AMOUNT      remove the files past an age or size: 24h, 2GiB\n"
 	"      --data-version N   write data version N, from 2 to 17\n"
 	"  -o, --output FILE      write to FILE (output.mlpd), or with - to a pipe\n"
 	"  -z, --gzip             compress; so does .gz on FILE\n"
@@ -37,7 +41,8 @@ static const struct tool tool = {
 	"  mlpd-record -- mono app.exe && mlpd-stack -o app.html output.mlpd\n"
 	"  mlpd-record --alloc=512k --heapshot=exit -o app.mlpd.gz -- ./start.sh\n"
 	"  mlpd-record --calls='Game.*' -o - -- mono game.exe | mlpd-to-chrome -o t.json\n"
-	"  mlpd-record --delay 1m --duration 30s -- mono server.exe\n",
+	"  mlpd-record --delay 1m --duration 30s -- mono server.exe\n"
+	"  mlpd-record --rotate 1m --keep 24h -o app.%t.mlpd.gz -- mono server.exe\n",
 	NULL,
 };
 

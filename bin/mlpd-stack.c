@@ -62,7 +62,7 @@ struct comparison {
 	bool normalize;
 };
 
-static void check_usage(struct cli *cli, const struct view *view, const struct comparison *wanted)
+static void check_usage(struct cli *cli, const struct view *view, struct comparison *wanted)
 {
 	const struct span_times *times = &cli->selection.span_times;
 	bool compares = wanted->bases.count || wanted->with_faster;

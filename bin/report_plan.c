@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/load_profile.h"
+#include "cli/part_files.h"
 #include "cli/values.h"
 #include "report/metrics.h"
 #include "runtime/settings.h"
@@ -178,7 +179,7 @@ static void quote_files(struct report_plan *plan, struct cli *cli)
 
 	vec_each(path, &cli->files) {
 		out_text(&words, words.length ? " " : "");
-		out_shell_path(&words, strcmp(*path, "-") == 0 ? "FILE" : *path);
+		part_files_quote(cli, strcmp(*path, "-") == 0 ? "FILE" : *path, &words);
 	}
 	out_printable(&plan->files, out_string(&words));
 	plan->options.files = out_string(&plan->files);

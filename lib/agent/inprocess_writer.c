@@ -14,10 +14,13 @@
 #include "agent/malloc_events.h"
 #include "agent/messages.h"
 #include "ring/drain.h"
+#include "ring/fd_output.h"
+#include "ring/name_pattern.h"
 
 /* How long the program's exit waits for an output that accepts no more data. */
 #define STALL_SECONDS 5
 
+static struct fd_output file;
 static struct drain drain;
 static pthread_t drainer;
 static bool draining;
@@ -43,7 +46,7 @@ static void *run(void *unused)
 	if (result < 0 || drain_finish(&drain, &error) < 0)
 		messages_print("%s; the recording has stopped, and the program goes on",
 		               error.message);
-	close(drain.sink.fd);
+	close(file.sink.fd);
 	caveats_report(&agent.ring->caveats, drain.counters, print_caveat, NULL);
 	closed = true;
 	return unused;
@@ -62,28 +65,6 @@ void inprocess_writer_close_from_signal(int wait_ms)
 	request_close();
 	for (int ms = 0; agent.live && !closed && ms < wait_ms; ms++)
 		poll(NULL, 0, 1);
-}
-
-static void expand(const char *pattern, struct out *path)
-{
-	time_t now = time(NULL);
-	char stamp[32];
-	struct tm utc;
-
-	for (; *pattern; pattern++) {
-		bool escape = *pattern == '%' && pattern[1] && strchr("pt%", pattern[1]);
-
-		if (escape)
-			pattern++;
-		if (escape && *pattern == 'p')
-			out_signed(path, getpid());
-		else if (escape && *pattern == 't')
-			out_bytes(path, stamp,
-			          strftime(stamp, sizeof(stamp), "%Y%m%d%H%M%S",
-			                   gmtime_r(&now, &utc)));
-		else
-			out_char(path, *pattern);
-	}
 }
 
 /* A child that inherits our options finds the file locked, and appends its pid to the name. */
@@ -145,7 +126,8 @@ static int open_output(const char *output, struct ring *shared)
 	struct out path = {0};
 	int fd;
 
-	expand(*output == '+' || *output == '|' ? output + 1 : output, &path);
+	name_pattern_expand(*output == '+' || *output == '|' ? output + 1 : output,
+	                    (struct name_values){.pid = getpid()}, &path);
 	if (*output == '+')
 		out_format(&path, ".%d", getpid());
 	if (shared) {
@@ -171,7 +153,8 @@ bool inprocess_writer_open(const char *output, struct ring *shared)
 
 	if (fd < 0)
 		return false;
-	if (drain_open(&drain, agent.ring, fd, agent.settings.zip, &error) < 0) {
+	if (fd_output_open(&file, fd, agent.settings.zip, &error) < 0 ||
+	    drain_open(&drain, agent.ring, &file.output, &error) < 0) {
 		messages_print("%s; recording nothing", error.message);
 		close(fd);
 		return false;

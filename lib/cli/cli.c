@@ -13,6 +13,7 @@
 
 #include "base/pool.h"
 #include "cli/complete.h"
+#include "cli/part_files.h"
 #include "cli/select.h"
 
 #define GZIP_EXTENSION ".gz"
@@ -263,6 +264,7 @@ void cli_start(struct cli *cli, const struct tool *tool, const struct option *co
 		refuse_no_file(cli);
 	if (!cli->files.count)
 		cli_check_memory(cli, vec_push(&cli->files, "-"));
+	part_files_gather(cli, &cli->files);
 }
 
 void cli_start_command(struct cli *cli, const struct tool *tool, const struct option *options,
@@ -281,8 +283,9 @@ static bool has_standard_input(const struct strvec *paths)
 	return false;
 }
 
-void cli_check_bases(struct cli *cli, const struct strvec *bases)
+void cli_check_bases(struct cli *cli, struct strvec *bases)
 {
+	part_files_gather(cli, bases);
 	if (has_standard_input(bases) && has_standard_input(&cli->files))
 		cli_misuse(cli, "standard input cannot be both sides of --diff");
 }
@@ -293,5 +296,6 @@ int cli_finish(struct cli *cli)
 	free(cli->files.items);
 	free(cli->selection.patterns.items);
 	map_free(&cli->copies);
+	map_free(&cli->next_parts);
 	return (int)cli->status;
 }

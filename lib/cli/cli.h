@@ -54,6 +54,8 @@ struct cli {
 	bool no_progress;      /* set by a tool that prints to the terminal as it reads */
 	bool reads_twice;      /* set by a tool that opens each file twice, so pipes need a copy */
 	struct map copies; /* 1 + the descriptor of each such copy, by the address of its path */
+	struct map
+		next_parts; /* see cli/part_files.h; the keys and values are addresses of paths */
 	bool progress_shown;
 	enum status status;
 };
@@ -83,8 +85,8 @@ void cli_start_command(struct cli *cli, const struct tool *tool, const struct op
 	"  -q, --quiet        no notes and no progress line\n" \
 	"  -h, --help         show this help; --version shows the version\n"
 
-/* Refuses standard input on both sides of --diff, and then ends the program. */
-void cli_check_bases(struct cli *cli, const struct strvec *bases);
+/* Gathers the parts among the bases of --diff. Standard input on both sides ends the program. */
+void cli_check_bases(struct cli *cli, struct strvec *bases);
 
 /* Each writes one line to standard error, led by the tool's name and safe on a terminal. */
 void cli_note(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3); /* unless -q */

@@ -15,6 +15,7 @@
 #include "base/monotonic.h"
 #include "base/scratch.h"
 #include "cli/calendar.h"
+#include "cli/part_files.h"
 #include "filter/span_filter.h"
 #include "runtime/annotations.h"
 #include "stream/sink.h"
@@ -45,14 +46,16 @@ static int wait_for_more(void *context)
 
 static void print_error(struct input *input, const struct mlpd_error *error)
 {
+	const char *name = input->parts_name.length ? input->part : input->name;
+
 	if (error->line)
-		cli_error(input->cli, "%s: line %" PRIu64 ": %s", input->name, error->line,
+		cli_error(input->cli, "%s: line %" PRIu64 ": %s", name, error->line,
 		          error->message);
 	else if (error->offset)
-		cli_error(input->cli, "%s: byte %" PRIu64 ": %s", input->name, error->offset,
+		cli_error(input->cli, "%s: byte %" PRIu64 ": %s", name, error->offset,
 		          error->message);
 	else
-		cli_error(input->cli, "%s: %s", input->name, error->message);
+		cli_error(input->cli, "%s: %s", name, error->message);
 }
 
 int input_check(struct input *input, int result, const struct mlpd_error *error)
@@ -90,10 +93,37 @@ static void count_dropped(struct input *input, const struct mlpd_event *events, 
 	}
 }
 
-static int next(struct event_source *source, const struct mlpd_event **events, size_t *count,
-                struct mlpd_error *error)
+static void find_size(struct input *input)
 {
-	struct input *input = (struct input *)source;
+	struct stat status;
+	int result = strcmp(input->part, "-") == 0 ? fstat(STDIN_FILENO, &status)
+	                                           : stat(input->part, &status);
+
+	input->size = result == 0 && S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
+}
+
+/* The last part is rewound and not opened again, so that each pass finds the same events. */
+static int open_part(struct input *input, const char *path, struct mlpd_error *error)
+{
+	bool is_last = !part_files_next(input->cli, path);
+
+	if (input->reader != input->last_reader)
+		mlpd_reader_close(input->reader);
+	input->part = path;
+	find_size(input);
+	if (is_last && input->last_reader) {
+		input->reader = input->last_reader;
+		return mlpd_reader_rewind(input->reader, error);
+	}
+	input->reader = mlpd_reader_open(path, &input->options, error);
+	if (is_last)
+		input->last_reader = input->reader;
+	return input->reader ? 0 : -1;
+}
+
+static int next_in_file(struct input *input, const struct mlpd_event **events, size_t *count,
+                        struct mlpd_error *error)
+{
 	int result;
 
 	if (input->wants_progress)
@@ -114,6 +144,22 @@ static int next(struct event_source *source, const struct mlpd_event **events, s
 		if (input->faults <= MAX_FAULTS_SHOWN)
 			print_error(input, error);
 	}
+	return 0;
+}
+
+static int next(struct event_source *source, const struct mlpd_event **events, size_t *count,
+                struct mlpd_error *error)
+{
+	struct input *input = (struct input *)source;
+	const char *later;
+	int result;
+
+	while (!(result = next_in_file(input, events, count, error)) &&
+	       (later = part_files_next(input->cli, input->part)))
+		if (open_part(input, later, error) < 0)
+			return -1;
+	if (result)
+		return result;
 	cli_clear_progress(input->cli);
 	input->passes++;
 	return 0;
@@ -124,7 +170,8 @@ static int rewind_input(struct event_source *source, struct mlpd_error *error)
 	struct input *input = (struct input *)source;
 
 	input->faults = input->dropped = 0;
-	return mlpd_reader_rewind(input->reader, error);
+	return input->part == input->first_part ? mlpd_reader_rewind(input->reader, error)
+	                                        : open_part(input, input->first_part, error);
 }
 
 static int keep_encoded(struct event_source *source, const uint64_t *offsets, size_t count,
@@ -261,22 +308,37 @@ static int find_copy(struct cli *cli, const char *path, const char *name)
 	return copy;
 }
 
+static void name_parts(struct input *input)
+{
+	size_t count = 0;
+
+	for (const char *part = input->part; (part = part_files_next(input->cli, part));)
+		count++;
+	if (!count)
+		return;
+	out_format(&input->parts_name, "%s and %zu more", input->part, count);
+	input->name = out_string(&input->parts_name);
+}
+
 void input_open(struct input *input, struct cli *cli, const char *path, enum input_mode mode)
 {
-	struct mlpd_reader_options options = {.size = sizeof(options), .jobs = cli->jobs};
 	bool standard = strcmp(path, "-") == 0;
 	struct mlpd_error error;
-	struct stat status;
 
 	*input = (struct input){
 		.file = {.next = next, .rewind = rewind_input, .keep_encoded = keep_encoded},
 		.cli = cli,
 		.name = standard ? "standard input" : path,
+		.options = {.size = sizeof(input->options), .jobs = cli->jobs},
+		.first_part = path,
+		.part = path,
 		.due_ms = monotonic_ms() + FIRST_PROGRESS_MS};
 
 	bool selects = input->selects = !selection_is_everything(&cli->selection);
 	bool rewinds = mode == INPUT_REWINDABLE || mode == INPUT_RESTARTABLE || selects;
-	windows_clock_source_open(&input->repaired, &input->file, rewinds);
+	name_parts(input);
+	parts_source_open(&input->joined, &input->file);
+	windows_clock_source_open(&input->repaired, &input->joined.source, rewinds);
 	native_source_open(&input->native, &input->repaired.source);
 	input->source = input->whole = &input->native.source;
 	/* A plain copy keeps even a clock that overflows, so that it gives the same bytes. */
@@ -286,16 +348,16 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 		cli_misuse(cli, "--follow cannot select a part, since names can come late");
 	input->is_last = path == cli->files.items[cli->files.count - 1];
 	if (rewinds)
-		options.flags = MLPD_READ_REWINDABLE;
+		input->options.flags = MLPD_READ_REWINDABLE;
 	if (cli->accepts_steps || selects)
-		options.flags |= MLPD_READ_STEPS;
+		input->options.flags |= MLPD_READ_STEPS;
 	if (mode == INPUT_FOLLOW)
-		options.wait = wait_for_more;
+		input->options.wait = wait_for_more;
 
 	int fd = find_copy(cli, path, input->name);
-	input->reader = fd >= 0 || standard
-	                        ? mlpd_reader_open_fd(MAX(fd, STDIN_FILENO), &options, &error)
-	                        : mlpd_reader_open(path, &options, &error);
+	input->reader = fd >= 0 || standard ? mlpd_reader_open_fd(MAX(fd, STDIN_FILENO),
+	                                                          &input->options, &error)
+	                                    : mlpd_reader_open(path, &input->options, &error);
 	input_check(input, input->reader ? 0 : -1, &error);
 	if (mode == INPUT_FOLLOW) {
 		/* Without SA_RESTART, so that a read from a pipe returns. */
@@ -306,9 +368,7 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 	}
 	input->wants_progress =
 		!cli->quiet && !cli->no_progress && mode != INPUT_FOLLOW && isatty(STDERR_FILENO);
-	if ((standard ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 &&
-	    S_ISREG(status.st_mode))
-		input->size = (uint64_t)status.st_size;
+	find_size(input);
 	if (selects)
 		open_filter(input, mode);
 }
@@ -340,5 +400,9 @@ void input_close(struct input *input)
 	windows_clock_source_free(&input->repaired);
 	native_source_free(&input->native);
 	native_source_free(&input->plain);
+	parts_source_free(&input->joined);
+	out_free(&input->parts_name);
+	if (input->reader != input->last_reader)
+		mlpd_reader_close(input->last_reader);
 	mlpd_reader_close(input->reader);
 }

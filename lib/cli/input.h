@@ -7,6 +7,7 @@
 #include "cli/cli.h"
 #include "filter/guess.h"
 #include "trace/native_events.h"
+#include "trace/parts.h"
 #include "trace/windows_clock.h"
 
 enum input_mode {
@@ -18,13 +19,19 @@ enum input_mode {
 
 struct input {
 	struct event_source file;
+	struct parts_source joined;
 	struct windows_clock_source repaired;
 	struct native_source native, plain;
 	struct event_source *whole;
 	struct event_source *source; /* the selected events, which the tool reads */
 	struct cli *cli;
 	const char *name; /* for messages */
+	struct mlpd_reader_options options;
 	struct mlpd_reader *reader;
+	/* A rotated recording is one input, whose files are opened in turn. */
+	const char *first_part, *part;
+	struct mlpd_reader *last_reader; /* of the last part, which may still be growing */
+	struct out parts_name;
 	struct filter filter;
 	struct guess guess;
 	bool selects, guesses;

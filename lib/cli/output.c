@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/libc.h"
+#include "cli/part_files.h"
 
 #define MAX_LINKS 40
 
@@ -94,17 +95,20 @@ static bool same_file(const struct stat *a, const struct stat *b)
 }
 
 /* A file that is written as it is read would be lost, or never end. */
+static void refuse_input(struct output *output, const char *path, const struct stat *written)
+{
+	struct stat read;
+	int result = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &read) : stat(path, &read);
+
+	if (result == 0 && S_ISREG(written->st_mode) && same_file(&read, written))
+		cli_fail(output->cli, "%s: the input is also the output", path);
+}
+
 static void refuse_inputs(struct output *output, const struct stat *written)
 {
-	for (size_t i = 0; S_ISREG(written->st_mode) && i < output->cli->files.count; i++) {
-		const char *path = output->cli->files.items[i];
-		struct stat read;
-		int result =
-			strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &read) : stat(path, &read);
-
-		if (result == 0 && same_file(&read, written))
-			cli_fail(output->cli, "%s: the input is also the output", path);
-	}
+	vec_each(first, &output->cli->files)
+		for (const char *path = *first; path; path = part_files_next(output->cli, path))
+			refuse_input(output, path, written);
 }
 
 static void open_file(struct output *output, bool direct)

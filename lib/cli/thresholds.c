@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #include "cli/values.h"
-#include "runtime/settings.h"
 
 #define MILLION 1000000
 #define TEXT_BYTES 64
@@ -16,6 +15,11 @@ static const char *metric_at(const void *metrics, size_t index)
 	return ((const struct metric *)metrics)[index].name;
 }
 
+struct choices limit_metric_names(const struct metric *metrics)
+{
+	return (struct choices){metric_at, metrics};
+}
+
 const struct option *thresholds_init(struct thresholds *thresholds, const struct metric *metrics)
 {
 	*thresholds = (struct thresholds){
@@ -23,7 +27,7 @@ const struct option *thresholds_init(struct thresholds *thresholds, const struct
 		.options = {
 			{.name = "fail-above",
 	                 .list = &thresholds->words,
-	                 .choices = {metric_at, metrics}},
+	                 .choices = limit_metric_names(metrics)},
 			{.name = "list-metrics", .flag = &thresholds->list, .needs_no_file = true},
 		}};
 	return thresholds->options;
@@ -44,24 +48,13 @@ static noreturn void list_metrics(struct cli *cli, const struct metric *metrics)
 	cli_end_printing(cli);
 }
 
-static bool parse_size(const char *text, const char *unit_name, uint64_t *bytes)
-{
-	char one[TEXT_BYTES];
-	uint64_t unit;
-
-	snprintf(one, sizeof(one), "1%s", *unit_name == ' ' ? unit_name + 1 : unit_name);
-	if (strpbrk(unit_name, DIGITS) || !settings_read_size(one, &unit))
-		return false;
-	return decimal_parse(text, unit, bytes);
-}
-
-static void parse_amount(struct cli *cli, struct limit *limit, const char *text)
+static void parse_amount(struct cli *cli, const char *option, struct limit *limit, const char *text)
 {
 	/* Only a duration may begin with its point. */
 	const char *unit = *text == '.' ? text : decimal_end(text), *wanted = NULL;
 
 	if (strchr(text, ','))
-		cli_misuse(cli, "--fail-above %s: write a point, not a comma, and %s", limit->text,
+		cli_misuse(cli, "--%s %s: write a point, not a comma, and %s", option, limit->text,
 		           "repeat the option for more limits");
 	if (strcmp(unit, "%") == 0) {
 		if (limit->kind == LIMIT_PLAIN ||
@@ -69,7 +62,7 @@ static void parse_amount(struct cli *cli, struct limit *limit, const char *text)
 			wanted = "a growth over the base, with its plus, such as +5%";
 		limit->kind = LIMIT_SHARE_OF_BASE;
 	} else if (limit->metric->unit == METRIC_BYTES) {
-		if (!parse_size(text, unit, &limit->amount))
+		if (*text == '.' || !size_parse(text, &limit->amount))
 			wanted = "a size such as 4096, 512k or 1.5MiB";
 	} else if (limit->metric->unit == METRIC_COUNT) {
 		if (text[strspn(text, DIGITS)] || !decimal_parse(text, 1, &limit->amount))
@@ -77,32 +70,35 @@ static void parse_amount(struct cli *cli, struct limit *limit, const char *text)
 	} else if (*text == '-') {
 		wanted = "a duration that is not negative";
 	} else {
-		limit->amount = (uint64_t)cli_duration(cli, "fail-above", text);
+		limit->amount = (uint64_t)cli_duration(cli, option, text);
 	}
 	if (wanted)
-		cli_misuse(cli, "--fail-above %s: the limit must be %s", limit->text, wanted);
+		cli_misuse(cli, "--%s %s: the limit must be %s", option, limit->text, wanted);
 }
 
-static void parse_limit(struct cli *cli, const struct metric *metrics, struct limit *limit)
+struct limit limit_parse(struct cli *cli, const char *option, const struct metric *metrics,
+                         const char *text)
 {
-	const char *text = limit->text, *equals = strrchr(text, '=');
+	struct limit limit = {.text = text};
+	const char *equals = strrchr(text, '=');
 	const char *colon = text + strcspn(text, ":=");
 
-	limit->metric =
-		&metrics[choices_pick((struct choices){metric_at, metrics}, cli, "fail-above",
-	                              "metric", text, (size_t)(colon - text))];
+	limit.metric = &metrics[choices_pick(limit_metric_names(metrics), cli, option, "metric",
+	                                     text, (size_t)(colon - text))];
 	if (!equals || !equals[1] || (colon != equals && (*colon != ':' || colon + 1 == equals)))
-		cli_misuse(cli, "--fail-above %s: write METRIC=LIMIT or METRIC:CLASS=LIMIT", text);
+		cli_misuse(cli, "--%s %s: write METRIC=LIMIT or METRIC:CLASS=LIMIT", option, text);
 	if (colon != equals) {
-		if (!limit->metric->part)
-			cli_misuse(cli, "--fail-above %s: %s takes no class; see --list-metrics",
-			           text, limit->metric->name);
-		limit->klass = strndup(colon + 1, (size_t)(equals - colon - 1));
-		cli_check_memory(cli, limit->klass);
+		if (!limit.metric->part)
+			cli_misuse(cli, "--%s %s: %s takes no class%s", option, text,
+			           limit.metric->name,
+			           limit.metric->words ? "; see --list-metrics" : "");
+		limit.klass = strndup(colon + 1, (size_t)(equals - colon - 1));
+		cli_check_memory(cli, limit.klass);
 	}
 	if (equals[1] == '+')
-		limit->kind = LIMIT_OVER_BASE;
-	parse_amount(cli, limit, limit->kind == LIMIT_OVER_BASE ? equals + 2 : equals + 1);
+		limit.kind = LIMIT_OVER_BASE;
+	parse_amount(cli, option, &limit, limit.kind == LIMIT_OVER_BASE ? equals + 2 : equals + 1);
+	return limit;
 }
 
 void thresholds_read(struct thresholds *thresholds, struct cli *cli, const char *base_option)
@@ -110,9 +106,8 @@ void thresholds_read(struct thresholds *thresholds, struct cli *cli, const char 
 	if (thresholds->list)
 		list_metrics(cli, thresholds->metrics);
 	vec_each(word, &thresholds->words) {
-		struct limit limit = {.text = *word};
+		struct limit limit = limit_parse(cli, "fail-above", thresholds->metrics, *word);
 
-		parse_limit(cli, thresholds->metrics, &limit);
 		cli_check_memory(cli, vec_push(&thresholds->limits, limit));
 		if (limit.kind != LIMIT_PLAIN && base_option)
 			cli_misuse(cli, "--fail-above %s: a limit with a plus needs a base; add %s",

@@ -18,6 +18,13 @@ struct limit {
 	uint64_t amount;
 };
 
+/* `metrics` ends with a NULL name. */
+struct choices limit_metric_names(const struct metric *metrics);
+
+/* Reads the value of `option`. Wrong usage ends the program. The caller frees `klass`. */
+struct limit limit_parse(struct cli *cli, const char *option, const struct metric *metrics,
+                         const char *text);
+
 struct thresholds {
 	const struct metric *metrics;
 	struct strvec words;

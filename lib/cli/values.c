@@ -1,6 +1,10 @@
 /* Parses numbers digit by digit, since strtod would round them. */
 #include "cli/values.h"
 
+#include <stdio.h>
+
+#include "runtime/settings.h"
+
 const char *decimal_end(const char *text)
 {
 	const char *end = text + strspn(text, DIGITS);
@@ -25,6 +29,18 @@ bool decimal_parse(const char *text, uint64_t unit, uint64_t *value)
 	while (--end > point)
 		fraction = (fraction + (uint64_t)(*end - '0') * unit) / 10;
 	return !__builtin_add_overflow(*value, fraction, value);
+}
+
+bool size_parse(const char *text, uint64_t *bytes)
+{
+	const char *unit_name = decimal_end(text);
+	char one[16];
+	uint64_t unit;
+
+	snprintf(one, sizeof(one), "1%s", *unit_name == ' ' ? unit_name + 1 : unit_name);
+	if (strpbrk(unit_name, DIGITS) || !settings_read_size(one, &unit))
+		return false;
+	return decimal_parse(text, unit, bytes);
 }
 
 static uint64_t unit_ns(const char *unit)

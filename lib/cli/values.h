@@ -10,6 +10,9 @@ const char *decimal_end(const char *text);
 /* Multiplies that decimal by `unit` and rounds down. False for no decimal and for an overflow. */
 bool decimal_parse(const char *text, uint64_t unit, uint64_t *value);
 
+/* Reads "4096", "512k", "1.5 MiB" and the like. */
+bool size_parse(const char *text, uint64_t *bytes);
+
 /* Returns nanoseconds for "1.5", "200ms" and the like. */
 int64_t cli_duration(struct cli *cli, const char *option, const char *text);
 

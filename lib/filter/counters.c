@@ -37,6 +37,21 @@ bool counter_baseline_add(struct counter_baseline *baseline, const struct mlpd_e
 	return true;
 }
 
+/* Only now is it known which readings add up, as a description can come late. */
+void counter_baseline_get(const struct counter_baseline *baseline, const struct counters *counters,
+                          struct mlpd_counter_value *items)
+{
+	for (size_t i = 0; i < baseline->all.count; i++) {
+		items[i] = baseline->all.items[i].latest;
+
+		const struct counter *counter = counters_find(counters, items[i].index);
+		if (counter && counter_adds_up(counter, &items[i]))
+			items[i].natural = baseline->all.items[i].sum;
+		if (items[i].kind == MLPD_COUNTER_UINT)
+			items[i].natural = (uint32_t)items[i].natural;
+	}
+}
+
 bool counter_baseline_apply(struct counter_baseline *baseline, const struct counters *counters,
                             struct mlpd_event *event, struct arena *arena)
 {
@@ -46,16 +61,11 @@ bool counter_baseline_apply(struct counter_baseline *baseline, const struct coun
 	if (++baseline->count != baseline->first_in_window || !count)
 		return true;
 
-	/* Only now is it known which readings add up, as a description can come late. */
 	struct mlpd_counter_value *items =
 		arena_alloc(arena, count + values->count, sizeof(*items));
 	if (!items)
 		return false;
-	for (size_t i = 0; i < count; i++) {
-		items[i] = baseline->all.items[i].latest;
-		if (counter_adds_up(counters_find(counters, items[i].index), &items[i]))
-			items[i].natural = baseline->all.items[i].sum;
-	}
+	counter_baseline_get(baseline, counters, items);
 	for (size_t i = 0; i < values->count; i++) {
 		struct mlpd_counter_value own = values->items[i];
 		uint64_t number = map_get(&baseline->all.by_key, own.index);

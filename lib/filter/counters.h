@@ -23,6 +23,10 @@ struct counter_baseline {
 bool counter_baseline_add(struct counter_baseline *baseline, const struct mlpd_event *event,
                           uint64_t from_ns);
 
+/* Fills `items` with one reading for each of `baseline->all`, which stands for all so far. */
+void counter_baseline_get(const struct counter_baseline *baseline, const struct counters *counters,
+                          struct mlpd_counter_value *items);
+
 /*
  * Call in a later pass, after setting `count` to 0, with copies of the same events. Adds the
  * baseline to the first event in the window. False when memory runs out.

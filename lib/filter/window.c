@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "trace/date.h"
 
-#define NS_PER_DAY (24 * 3600 * (int64_t)NS_PER_SECOND)
+#define NS_PER_DAY ((int64_t)NS_PER_SECOND * 24 * 3600)
 
 static bool is_time_of_day(struct edge edge)
 {

@@ -12,15 +12,29 @@
 #include "base/error.h"
 #include "base/libc.h"
 #include "record/convert.h"
+#include "ring/name_pattern.h"
 
 #define MAX_LISTED 5
+
+/* In the pattern of a series, the word "child" takes the place of each placeholder. */
+static const char *name_main_file(const struct record_file *file, struct out *name)
+{
+	if (!file->path)
+		return SETTINGS_USUAL_OUTPUT;
+	if (!retention_option(&file->plan->retention))
+		return file->path;
+	out_bytes(name, file->path, (size_t)(basename(file->path) - file->path));
+	name_pattern_expand(basename(file->path),
+	                    (struct name_values){.number = 1, .wildcard = "child"}, name);
+	cli_check_memory(file->cli, *out_string(name));
+	return name->data;
+}
 
 void record_children_name(struct record_children *children, const struct record_file *file,
                           struct ring *ring)
 {
-	const char *path = file->path ? file->path : SETTINGS_USUAL_OUTPUT;
-	const char *suffix = record_file_suffix(path);
-	struct out pattern = {0};
+	struct out name = {0}, pattern = {0};
+	const char *path = name_main_file(file, &name), *suffix = record_file_suffix(path);
 	char here[PATH_MAX] = "";
 
 	if (*path != '/' && !getcwd(here, sizeof(here)))
@@ -38,6 +52,7 @@ void record_children_name(struct record_children *children, const struct record_
 	if (pattern.length >= sizeof(ring->children_output))
 		cli_fail(file->cli, "%s: %s", file->name, strerror(ENAMETOOLONG));
 	memcpy(ring->children_output, pattern.data, pattern.length + 1);
+	out_free(&name);
 	out_free(&pattern);
 }
 

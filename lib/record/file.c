@@ -73,8 +73,14 @@ static void prepare_regular(struct record_file *file)
 
 static void prepare_stream(struct record_file *file)
 {
+	const char *option = retention_option(&file->plan->retention);
 	struct stat status;
 
+	if (option)
+		cli_misuse(
+			file->cli,
+			"%s writes several files, so -o must name a regular file, such as app.%%t.mlpd",
+			option);
 	file->fd = file->is_stdout ? STDOUT_FILENO : open(file->name, O_WRONLY | O_CLOEXEC);
 	if (file->fd < 0 || fstat(file->fd, &status) < 0)
 		fail(file, "cannot write");
@@ -116,7 +122,7 @@ void record_file_open(struct record_file *file, struct cli *cli, const struct re
 		prepare_regular(file);
 }
 
-static bool is_unchanged(const struct stat *now, const struct stat *before)
+bool record_file_is_unchanged(const struct stat *now, const struct stat *before)
 {
 	return now->st_dev == before->st_dev && now->st_ino == before->st_ino &&
 	       now->st_size == before->st_size && now->st_mtim.tv_sec == before->st_mtim.tv_sec &&
@@ -192,12 +198,13 @@ static int clear_path(const struct record_file *file, struct mlpd_error *error)
 
 	if (stat(file->path, &now) < 0)
 		return 1;
-	if (!is_unchanged(&now, &file->found))
+	if (!record_file_is_unchanged(&now, &file->found))
 		return 0;
 
 	/* The file may be gone by the time that the lock is acquired. */
 	int fd = open_to_inspect(file->path), result = 0;
-	if (try_lock(fd) && stat(file->path, &now) == 0 && is_unchanged(&now, &file->found))
+	if (try_lock(fd) && stat(file->path, &now) == 0 &&
+	    record_file_is_unchanged(&now, &file->found))
 		result = back_up(file, error) < 0 ? -1 : 1;
 	if (fd >= 0)
 		close(fd);

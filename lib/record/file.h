@@ -26,6 +26,9 @@ struct record_file {
 /* Points to the path's extension if that is a trace's extension, or else to the path's end. */
 const char *record_file_suffix(const char *path);
 
+/* Whether two statuses are those of one file, with no write between them. */
+bool record_file_is_unchanged(const struct stat *now, const struct stat *before);
+
 /* Makes sure that the trace can be written. A failure ends the program. */
 void record_file_open(struct record_file *file, struct cli *cli, const struct record_plan *plan);
 

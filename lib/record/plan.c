@@ -27,6 +27,7 @@ struct record_request {
 	struct strvec calls, heapshots, agent;
 	bool coverage, lines, no_inline;
 	const char *data_version, *delay, *duration, *pid;
+	struct retention_request retention;
 };
 
 static bool is_number(const char *word)
@@ -240,6 +241,21 @@ static void parse_times(struct record_plan *plan, struct cli *cli,
 	plan->paused |= plan->delay_ns > 0;
 }
 
+static void check_retention(const struct record_plan *plan, struct cli *cli)
+{
+	const char *option = retention_option(&plan->retention);
+
+	if (option && plan->settings.recorded & RECORD_COVERAGE)
+		cli_misuse(cli, "--coverage counts the whole run, so it cannot go with %s", option);
+	if (option && plan->convert_to)
+		cli_misuse(cli, "%s writes data version 17; convert its files with mlpd-cat",
+		           option);
+	if (plan->retention.last_ns && (plan->paused || plan->duration_ns))
+		cli_misuse(
+			cli,
+			"--last always records, so it cannot go with --paused, --delay or --duration");
+}
+
 static void try_event(struct cli *cli, const char *name, uint32_t kind)
 {
 	struct perf_event_attr attributes = {.type = PERF_TYPE_HARDWARE,
@@ -287,6 +303,11 @@ void record_plan_read(struct record_plan *plan, struct cli *cli, const struct to
 		{"paused", .flag = &plan->paused},
 		{"delay", .text = &request.delay},
 		{"duration", .text = &request.duration},
+		{"rotate", .text = &request.retention.rotate},
+		{"keep", .text = &request.retention.keep},
+		{"last", .text = &request.retention.last},
+		{"trigger", .list = &request.retention.triggers,
+	         .choices = retention_trigger_names()},
 		{"pid", 'p', .hidden = true, .text = &request.pid},
 		{0},
 	};
@@ -304,6 +325,8 @@ void record_plan_read(struct record_plan *plan, struct cli *cli, const struct to
 	parse_times(plan, cli, &request);
 	if (request.data_version)
 		choose_version(plan, cli, cli_data_version(cli, request.data_version));
+	retention_read(&plan->retention, cli, &request.retention);
+	check_retention(plan, cli);
 	if (!cli->command)
 		cli_show_usage(cli);
 	if (request.event && plan->settings.sampler == SAMPLER_EVENT)
@@ -316,5 +339,6 @@ void record_plan_read(struct record_plan *plan, struct cli *cli, const struct to
 void record_plan_free(struct record_plan *plan)
 {
 	settings_free(&plan->settings);
+	retention_free(&plan->retention);
 	out_free(&plan->args);
 }

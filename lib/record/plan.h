@@ -4,6 +4,7 @@
 
 #include "base/out.h"
 #include "cli/cli.h"
+#include "record/retention.h"
 #include "runtime/settings.h"
 
 struct record_plan {
@@ -13,6 +14,7 @@ struct record_plan {
 	bool lacks_samples;       /* the data version cannot hold samples */
 	bool paused;              /* at the start */
 	int64_t delay_ns, duration_ns;
+	struct retention retention;
 };
 
 /* Also initializes `cli`. Wrong usage or an unavailable hardware event ends the program. */

@@ -24,6 +24,8 @@ static struct {
 	timer_t timer;
 	int64_t duration_ns;
 	bool leads_session;
+	bool has_flight_recorder;
+	_Atomic bool wants_file; /* from the flight recorder */
 	pid_t command;
 	_Atomic pid_t target;  /* of forwarded signals: the command, then a Mono that outlives it */
 	_Atomic int forwarded; /* the latest signal that was forwarded */
@@ -103,6 +105,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	(void)context;
 	if (number == SIGCHLD)
 		reap();
+	else if (number == SIGUSR1 && process.has_flight_recorder)
+		process.wants_file = true;
 	else if (number == SIGUSR1 || (number == SIGALRM && info->si_code == SI_TIMER))
 		toggle();
 	else if (number == SIGUSR2)
@@ -188,6 +192,7 @@ void record_process_start(struct cli *cli, const struct record_plan *plan, struc
 	process.ring = ring;
 	process.ring_id = ring_id;
 	process.duration_ns = plan->duration_ns;
+	process.has_flight_recorder = plan->retention.last_ns;
 	process.leads_session = getsid(0) == getpid();
 	if (timer_create(CLOCK_MONOTONIC, NULL, &process.timer) < 0)
 		cli_fail(cli, "cannot make a timer: %s", strerror(errno));
@@ -275,6 +280,11 @@ bool record_process_running(struct cli *cli)
 	if (!process.adopted)
 		adopt(cli, owner);
 	return true;
+}
+
+bool record_process_take_request(void)
+{
+	return atomic_exchange(&process.wants_file, false);
 }
 
 bool record_process_failed(void)

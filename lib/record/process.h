@@ -16,6 +16,9 @@ void record_process_start(struct cli *cli, const struct record_plan *plan, struc
 /* True while the command runs, or while a process that the command left behind still records. */
 bool record_process_running(struct cli *cli);
 
+/* Whether SIGUSR1 has asked the flight recorder for a file since the last call. */
+bool record_process_take_request(void);
+
 /* Whether the command has exited with a status other than 0, rather than by a signal. */
 bool record_process_failed(void);
 

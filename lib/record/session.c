@@ -17,6 +17,7 @@ struct session {
 	struct record_file *file;
 	struct cli *cli;
 	struct ring *ring;
+	struct record_store store;
 	struct drain drain;
 	struct symbolizer symbolizer;
 	bool paused, ever_on;
@@ -46,23 +47,29 @@ static int announce_pauses(struct session *session, struct mlpd_error *error)
 	session->stopped_ms = 0;
 	if (drain_flush(&session->drain, error) < 0 || record_file_update(file, error) < 0)
 		return -1;
-	cli_note(session->cli, "stopped; %s%sthe program goes on", file->path ? file->name : "",
-	         file->path ? " can be read, and " : "");
+
+	struct out words = {0};
+	bool is_readable = record_store_operand(&session->store, &words);
+	cli_note(session->cli, "stopped; %s%sthe program goes on", out_string(&words),
+	         is_readable ? " can be read, and " : "");
+	out_free(&words);
 	return 0;
 }
 
 static int record(struct session *session, struct mlpd_error *error)
 {
-	struct record_file *file = session->file;
-	int fd = record_file_begin(file, error);
+	struct record_store *store = &session->store;
 
-	if (fd < 0 || drain_open(&session->drain, session->ring, fd,
-	                         session->cli->gzip && !file->plan->convert_to, error) < 0)
+	if (record_store_open(store, session->ring->owner, error) < 0 ||
+	    drain_open(&session->drain, session->ring, store->output, error) < 0)
 		return -1;
 	session->drain.symbolizer = &session->symbolizer;
-	while (record_process_running(session->cli))
+	while (record_process_running(session->cli)) {
+		if (record_process_take_request())
+			flight_request(&store->flight);
 		if (drain_step(&session->drain, error) < 0 || announce_pauses(session, error) < 0)
 			return -1;
+	}
 	return drain_finish(&session->drain, error);
 }
 
@@ -73,8 +80,7 @@ static void give_up(struct session *session, const struct mlpd_error *error)
 	cli_error(session->cli, "%s: %s; the recording has stopped%s", session->file->name,
 	          error->message,
 	          record_process_running(session->cli) ? ", and the program goes on" : "");
-	if (session->file->fd >= 0)
-		record_file_close(session->file, &(struct mlpd_error){0});
+	record_store_close(&session->store, &(struct mlpd_error){0});
 	while (record_process_running(session->cli))
 		sleep_briefly(session->ring);
 }
@@ -84,6 +90,7 @@ bool record_session_run(struct record_file *file, struct ring *ring)
 	struct session session = {.file = file,
 	                          .cli = file->cli,
 	                          .ring = ring,
+	                          .store.file = file,
 	                          .paused = file->plan->paused,
 	                          .ever_on = !file->plan->paused};
 	struct mlpd_error error;
@@ -91,6 +98,8 @@ bool record_session_run(struct record_file *file, struct ring *ring)
 
 	if (session.paused && !file->plan->delay_ns)
 		cli_note(file->cli, "paused; 'kill -USR1 %d' starts and stops recording", getpid());
+	if (file->plan->retention.last_ns)
+		cli_note(file->cli, "'kill -USR1 %d' writes the latest events", getpid());
 	while (!ring->header.length && record_process_running(file->cli))
 		sleep_briefly(ring);
 	if (ring->fallback.length)
@@ -105,13 +114,14 @@ bool record_session_run(struct record_file *file, struct ring *ring)
 		cli_error(file->cli, "nothing was recorded: Mono ended as the agent was starting");
 	} else if (record(&session, &error) < 0) {
 		give_up(&session, &error);
-	} else if (record_file_close(file, &error) < 0) {
+	} else if (record_store_close(&session.store, &error) < 0) {
 		cli_error(file->cli, "%s: %s", file->name, error.message);
 	} else {
-		record_summary(file, &session.drain, session.ever_on);
-		whole = true;
+		record_summary(&session.store, &session.drain, session.ever_on);
+		whole = !session.store.has_lost;
 	}
 	drain_free(&session.drain);
+	record_store_free(&session.store);
 	symbol_table_free(&session.symbolizer.table);
 	return whole;
 }

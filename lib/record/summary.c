@@ -69,19 +69,49 @@ static void list_contents(struct out *out, const struct record_plan *plan, const
 		out_text(out, "the runtime's events");
 }
 
-static void print_contents(const struct record_file *file, const uint64_t *counters)
+static void append_size(struct out *out, uint64_t bytes)
 {
-	struct out contents = {0};
+	out_format(out, "%.1f %s", (double)bytes / (bytes < 1000000 ? 1e3 : 1e6),
+	           bytes < 1000000 ? "kB" : "MB");
+}
+
+static void describe_files(const struct record_store *store, struct out *out)
+{
+	const struct record_series *series = &store->series;
 	struct stat status;
 
+	record_store_name(store, out);
+	if (store->output == &store->rotation.output) {
+		out_format(out, " (%zu file%s, ", series->closed.count,
+		           series->closed.count == 1 ? "" : "s");
+		append_size(out, series->closed_bytes);
+		if (series->removed)
+			out_format(out, "; %" PRIu64 " older removed", series->removed);
+		out_char(out, ')');
+	} else if (store->file->path && stat(store->file->path, &status) == 0) {
+		out_text(out, " (");
+		append_size(out, (uint64_t)status.st_size);
+		out_char(out, ')');
+	}
+}
+
+static void print_contents(const struct record_store *store, const uint64_t *counters)
+{
+	const struct record_file *file = store->file;
+	struct out contents = {0}, files = {0};
+
 	list_contents(&contents, file->plan, counters);
-	if (!file->path || stat(file->path, &status) < 0)
-		cli_note(file->cli, "wrote %s to %s", out_string(&contents), file->name);
+	describe_files(store, &files);
+	if (store->has_lost)
+		cli_note(file->cli, "recorded %s, but could not write every file",
+		         out_string(&contents));
+	else if (store->flight.has_expired)
+		cli_note(file->cli, "recorded %s, and wrote the latest to %s",
+		         out_string(&contents), out_string(&files));
 	else
-		cli_note(file->cli, "wrote %s to %s (%.1f %s)", out_string(&contents), file->name,
-		         (double)status.st_size / (status.st_size < 1000000 ? 1e3 : 1e6),
-		         status.st_size < 1000000 ? "kB" : "MB");
+		cli_note(file->cli, "wrote %s to %s", out_string(&contents), out_string(&files));
 	out_free(&contents);
+	out_free(&files);
 }
 
 static void print_caveat(const char *sentence, void *cli)
@@ -89,11 +119,13 @@ static void print_caveat(const char *sentence, void *cli)
 	cli_note(cli, "%s", sentence);
 }
 
-static void print_next(const struct record_file *file, const uint64_t *counters)
+static void print_next(const struct record_store *store, const uint64_t *counters)
 {
+	const struct record_file *file = store->file;
 	struct out name = {0};
 
-	out_shell_path(&name, file->name);
+	if (!record_store_operand(store, &name))
+		return;
 	for (enum ring_counter i = 0; i < RING_COUNTERS; i++)
 		if (counters[i])
 			cli_note(file->cli, "next: %s%s %s", modes[i].next,
@@ -112,14 +144,15 @@ static const char *why_none(const struct ring *ring, enum ring_counter counter)
 	                               : modes[counter].if_none;
 }
 
-void record_summary(const struct record_file *file, const struct drain *drain, bool ever_on)
+void record_summary(const struct record_store *store, const struct drain *drain, bool ever_on)
 {
+	const struct record_file *file = store->file;
 	uint64_t counters[RING_COUNTERS], dropped = drain->ring->dropped;
 
 	memcpy(counters, drain->counters, sizeof(counters));
 	if (file->plan->lacks_samples)
 		counters[COUNTER_SAMPLES] = 0;
-	print_contents(file, counters);
+	print_contents(store, counters);
 	if (dropped)
 		cli_error(file->cli, "%" PRIu64 " events were dropped, as %s", dropped,
 		          drain->ring->exhausted
@@ -136,6 +169,5 @@ void record_summary(const struct record_file *file, const struct drain *drain, b
 		if (!counters[i] && was_asked_for(file->plan, i))
 			cli_note(file->cli, "no %ss: %s", modes[i].noun, why_none(drain->ring, i));
 	caveats_report(&drain->ring->caveats, drain->counters, print_caveat, file->cli);
-	if (file->path)
-		print_next(file, counters);
+	print_next(store, counters);
 }

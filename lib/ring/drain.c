@@ -25,24 +25,15 @@ struct progress {
 	struct mlpd_event buffer; /* the header of the next piece */
 };
 
-int drain_open(struct drain *drain, struct ring *ring, int fd, bool gzip, struct mlpd_error *error)
+int drain_open(struct drain *drain, struct ring *ring, struct drain_output *output,
+               struct mlpd_error *error)
 {
-	*drain = (struct drain){.ring = ring};
-	/* Compression must be fast, since the program waits for a drain that falls behind. */
-	if (sink_open(&drain->sink, fd, gzip ? GZIP_FASTEST : GZIP_NONE, 1, error) < 0)
-		return -1;
+	*drain = (struct drain){.ring = ring, .output = output};
 	drain->progress = calloc(RING_CHUNKS, sizeof(*drain->progress));
 	drain->order = calloc(RING_CHUNKS, sizeof(*drain->order));
-	if (!drain->progress || !drain->order || !arena_alloc(&drain->arena, ARENA_BYTES, 1) ||
-	    !out_room(&drain->sink.out, 2 * (size_t)RING_LARGE_BYTES))
+	if (!drain->progress || !drain->order || !arena_alloc(&drain->arena, ARENA_BYTES, 1))
 		return error_memory(error);
 	return 0;
-}
-
-static void put(struct drain *drain, const uint8_t *bytes, size_t length)
-{
-	drain->unflushed = true;
-	sink_put(&drain->sink, bytes, length);
 }
 
 /* False until the ring has a valid header. */
@@ -55,7 +46,7 @@ static bool put_header_once(struct drain *drain)
 	    decode_header(drain->ring->header.bytes, length, &header, NULL) <= 0)
 		return drain->started;
 	decoder_init(&drain->decoder, &header);
-	put(drain, drain->ring->header.bytes, length);
+	drain->output->put_header(drain->output, drain->ring->header.bytes, length);
 	drain->started = true;
 	return true;
 }
@@ -64,10 +55,13 @@ static void put_buffer(struct drain *drain, const struct mlpd_event *buffer, con
                        size_t length)
 {
 	struct encoder encoder = {.dialect = drain->decoder.dialect};
+	char bytes[2 * BUFFER_HEADER_BYTES];
+	struct out head = {.data = bytes, .capacity = sizeof(bytes)};
 
 	encode_begin(&encoder, buffer->time_ns, buffer->thread, &buffer->buffer);
-	encode_buffer(&encoder, &drain->sink.out, length);
-	put(drain, payload, length);
+	encode_buffer(&encoder, &head, length);
+	drain->output->put_buffer(drain->output,
+	                          (struct drain_buffer){(uint8_t *)bytes, payload, length});
 }
 
 /* Advances the buffer header's time and method base to their values at the end of the payload. */
@@ -207,35 +201,24 @@ static void put_dropped_count(struct drain *drain)
 	drain->dropped_written = dropped;
 }
 
-static int write_out(struct drain *drain, bool all, struct mlpd_error *error)
+static int end_round(struct drain *drain, struct drain_round round, struct mlpd_error *error)
 {
-	if (!put_header_once(drain))
-		return 0;
-	write_round(drain, all);
-	if (all)
-		put_dropped_count(drain);
-
-	/* Each flush ends a gzip member, so that the file is valid until more is written. */
-	if (all && drain->unflushed) {
-		sink_finish(&drain->sink, NULL);
-		drain->unflushed = false;
-	}
-	if (sink_check(&drain->sink, error) == 0)
+	if (drain->output->end_round(drain->output, round, error) == 0)
 		return 0;
 	ring_end(drain->ring);
 	return -1;
 }
 
-int drain_step(struct drain *drain, struct mlpd_error *error)
+static int write_out(struct drain *drain, bool all, struct mlpd_error *error)
 {
-	monotonic_wait(&drain->ring->wake_drain, drain->due_ms * NS_PER_MS);
-	while (sem_trywait(&drain->ring->wake_drain) == 0)
-		continue;
+	struct drain_round round = {monotonic_ns(), all};
 
-	bool all = monotonic_ms() >= drain->due_ms;
+	if (!put_header_once(drain))
+		return 0;
+	write_round(drain, all);
 	if (all)
-		drain->due_ms = monotonic_ms() + FLUSH_MS;
-	return write_out(drain, all, error);
+		put_dropped_count(drain);
+	return end_round(drain, round, error);
 }
 
 /* A program that hangs writes no more events, so an empty buffer records how long it has run. */
@@ -244,6 +227,22 @@ static void put_current_time(struct drain *drain)
 	if (put_header_once(drain))
 		put_buffer(drain, &(struct mlpd_event){.time_ns = monotonic_ns()},
 		           (const uint8_t *)"", 0);
+}
+
+int drain_step(struct drain *drain, struct mlpd_error *error)
+{
+	monotonic_wait(&drain->ring->wake_drain,
+	               MIN(drain->due_ms * NS_PER_MS, drain->output->due_ns));
+	while (sem_trywait(&drain->ring->wake_drain) == 0)
+		continue;
+
+	bool requested = monotonic_ns() >= drain->output->due_ns;
+	bool all = requested || monotonic_ms() >= drain->due_ms;
+	if (requested && !drain->ring->paused)
+		put_current_time(drain);
+	if (all)
+		drain->due_ms = monotonic_ms() + FLUSH_MS;
+	return write_out(drain, all, error);
 }
 
 int drain_flush(struct drain *drain, struct mlpd_error *error)
@@ -257,13 +256,14 @@ static int write_reserve(struct drain *drain, struct mlpd_error *error)
 {
 	uint32_t current = drain->ring->reserve.current;
 	const struct reserve_copy *copy = &drain->ring->reserve.copies[current == 2 ? 1 : 0];
+	size_t length = copy->length;
 
-	if (!current || !drain->started || copy->length > RESERVE_BYTES)
+	if (!current || !drain->started || length > RESERVE_BYTES)
 		return 0;
-	put(drain, copy->bytes, copy->length);
+	for (struct drain_buffer buffer = {0}; drain_buffer_next(&buffer, copy->bytes, length);)
+		drain->output->put_buffer(drain->output, buffer);
 	drain->counters[COUNTER_COVERAGE] += copy->methods;
-	sink_finish(&drain->sink, NULL);
-	return sink_check(&drain->sink, error);
+	return end_round(drain, (struct drain_round){monotonic_ns(), true}, error);
 }
 
 int drain_finish(struct drain *drain, struct mlpd_error *error)
@@ -283,7 +283,6 @@ int drain_finish(struct drain *drain, struct mlpd_error *error)
 
 void drain_free(struct drain *drain)
 {
-	sink_free(&drain->sink);
 	arena_free(&drain->arena);
 	free(drain->progress);
 	free(drain->order);

@@ -5,32 +5,31 @@
 #ifndef RING_DRAIN_H
 #define RING_DRAIN_H
 
+#include "ring/drain_output.h"
 #include "ring/symbolizer.h"
-#include "stream/sink.h"
 #include "wire/decode.h"
 
-/* The struct must not move after drain_open. */
 struct drain {
 	struct ring *ring;
-	struct sink sink;
+	struct drain_output *output;
 	struct decoder decoder;
 	struct arena arena;
 	struct progress *progress; /* one for each chunk */
 	uint32_t *order;
 	struct symbolizer *symbolizer; /* optional: names native functions, and does allocate */
 	bool started;                  /* the header has been written */
-	bool unflushed;
 	uint64_t due_ms, latest_ns, dropped_written;
 	uint64_t counters[RING_COUNTERS]; /* complete after drain_finish */
 };
 
-/* The caller still owns the descriptor. Call drain_free even after a failure. */
-int drain_open(struct drain *drain, struct ring *ring, int fd, bool gzip, struct mlpd_error *error);
+/* The caller still owns the output. Call drain_free even after a failure. */
+int drain_open(struct drain *drain, struct ring *ring, struct drain_output *output,
+               struct mlpd_error *error);
 
 /*
  * Waits for a full chunk, a signal or a post to wake_drain, but at most a quarter of a second, and
- * writes the full chunks. Every quarter of a second it also flushes, so that the output is a valid
- * trace of all committed events. A failure ends the ring.
+ * writes the full chunks. Every quarter of a second, and when the output asks for it, it writes
+ * all committed events. A failure ends the ring.
  */
 int drain_step(struct drain *drain, struct mlpd_error *error);
 

@@ -37,6 +37,8 @@ static const struct syntax {
 	[ANNOTATION_END] = {"end=", 2, false},
 	[ANNOTATION_WORK] = {"work=", 2, false},
 	[ANNOTATION_MARK] = {"mark=", 1, true},
+	[ANNOTATION_PART] = {"part=", 1, false},
+	[ANNOTATION_RESUME] = {"resume", 0, false},
 };
 
 _Static_assert(COUNT_OF(syntaxes) == ANNOTATION_KINDS, "each annotation has a syntax");

@@ -43,12 +43,14 @@ enum annotation_kind {
 	ANNOTATION_DELEGATE,  /* `delegate`: in a snapshot, the method of the next delegates */
 	ANNOTATION_STATIC,    /* the name of the static field at this address */
 	ANNOTATION_THREAD_STATIC, /* `field`: the name of a thread-static field */
-	ANNOTATION_BEGIN, /* `span` begins, and the event's thread works for it; the text names it
-	                   */
-	ANNOTATION_END,   /* `span` ends */
-	ANNOTATION_WORK,  /* the event's thread works for `span` from now on, or with id 0 for none
-	                   */
-	ANNOTATION_MARK,  /* the text names the instant of `span.time_ns` */
+	ANNOTATION_BEGIN,  /* `span` begins, and the event's thread works for it; the text names it
+	                    */
+	ANNOTATION_END,    /* `span` ends */
+	ANNOTATION_WORK,   /* the event's thread works for `span` from now on, or with id 0 for none
+	                    */
+	ANNOTATION_MARK,   /* the text names the instant of `span.time_ns` */
+	ANNOTATION_PART,   /* the trace is the part with this number of a longer recording */
+	ANNOTATION_RESUME, /* the events up to here repeat what earlier parts hold */
 	ANNOTATION_KINDS
 };
 

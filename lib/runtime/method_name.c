@@ -56,11 +56,16 @@ const char *method_native_target(const char *name)
 	return after(name, WRAPPER "managed-to-native) ");
 }
 
+bool method_is_dynamic(const char *name)
+{
+	return after(name, WRAPPER "dynamic-method) ");
+}
+
 bool method_is_wrapper(const char *name)
 {
 	if (method_native_target(name))
 		return strstr(name, RUNTIME_CALL);
-	return after(name, WRAPPER) && !after(name, WRAPPER "dynamic-method) ");
+	return after(name, WRAPPER) && !method_is_dynamic(name);
 }
 
 bool method_is_native(const char *name)

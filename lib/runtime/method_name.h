@@ -23,6 +23,9 @@ struct method_parts method_split(const char *name);
  */
 bool method_is_wrapper(const char *name);
 
+/* Whether the program has made the method as it ran, with DynamicMethod. */
+bool method_is_dynamic(const char *name);
+
 /* For the wrapper of a call into native code, the name after its tag; else NULL. */
 const char *method_native_target(const char *name);
 

@@ -1,0 +1,38 @@
+/* --trigger: watches the events of a recording for a pause or a span that is too long. */
+#ifndef RECORD_TRIGGERS_H
+#define RECORD_TRIGGERS_H
+
+#include "record/retention.h"
+#include "trace/callstack.h"
+#include "trace/gc_cycles.h"
+
+/* A map's value for a trigger is 1 + its index. */
+struct triggers {
+	const struct retention *retention;
+	struct gc_cycles cycles;
+	struct map by_name;       /* the trigger plus 1, by the hash of a span's name */
+	struct map by_span;       /* of the open spans that have one */
+	struct map by_method;     /* of the methods that have one */
+	struct map begins, ends;  /* 1 + the time, by span, until the other edge has come too */
+	struct callstacks stacks; /* followed only if a method has a trigger */
+	bool has_matched;         /* any span or call had a trigger's name */
+	/* The longest pause or span past its limit since the client last cleared these. */
+	const struct limit *fired;
+	uint64_t fired_ns;
+};
+
+void triggers_open(struct triggers *triggers, const struct retention *retention);
+
+/* Call with every event. */
+int triggers_add(struct triggers *triggers, const struct mlpd_event *event,
+                 struct mlpd_error *error);
+
+/* Call when no event is late. */
+void triggers_settle(struct triggers *triggers);
+
+/* A trigger on latency if no span or call has had the name of any, or else NULL. */
+const struct limit *triggers_unmatched(const struct triggers *triggers);
+
+void triggers_free(struct triggers *triggers);
+
+#endif
