@@ -16,8 +16,8 @@ figure() {
 	mlpd-report -q -f json -n 0 "${@:2}" | jq -cr "$1"
 }
 
-# each FUNCTION ARGUMENT...: adds up, column by column, what it prints for each of the parts.
-each() {
+# summed FUNCTION ARGUMENT...: adds up, column by column, what it prints for each of the parts.
+summed() {
 	local part
 	for part in part.*; do "$@" "$part"; done |
 		awk '{ for (i = 1; i <= NF; i++) sum[i] += $i } END { for (i = 1; i <= NF; i++) printf "%s%.0f", (i > 1 ? " " : ""), sum[i] }'
@@ -34,8 +34,8 @@ files() {
 		--rotate 400ms -o part.%n.mlpd "$MONO" "$(program Ledger)" 2000 >printed
 	(($(files part.*) >= 5))
 	same "$(counts part.*)" "$(<printed)"
-	same "$(each counts | cut -d' ' -f2-)" "$(cut -d' ' -f2- printed)"
-	same "$(each figure "$totals")" "$(figure "$totals" part.*)"
+	same "$(summed counts | cut -d' ' -f2-)" "$(cut -d' ' -f2- printed)"
+	same "$(summed figure "$totals")" "$(figure "$totals" part.*)"
 
 	# In any order, from a pipe and through a filter, they are one process.
 	same "$(figure .processes part.*)" 1

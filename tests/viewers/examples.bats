@@ -69,6 +69,8 @@ works() {
 	case $1 in
 	*killed.mlpd*) wanted=3 ;;
 	*Texture=0*) wanted=4 ;;
+	# In this zone it is now a minute past three.
+	*'--from 15:00 '*) shell=(env "TZ=XXX+$(date -ud '15 hours ago 1 minute ago' +%H:%M)" "${shell[@]}") ;;
 	# Mono's own profiler listens on every interface.
 	*--profile=log*) shell=(unshare -rn sh -c 'ip link set lo up; exec "$@"' sh "${shell[@]}") ;;
 	esac
@@ -79,7 +81,7 @@ works() {
 	same "$1: $status" "$1: $wanted" || { cat said && return 1; }
 	[[ -s printed || -n $(find work -type f -mmin -60 -size +0) ]] || same "$1" 'some output'
 	while read -r _ file; do
-		[[ $file == - || -n $(find "work/$file" -mmin -60 -size +0) ]] || same "$1" "a new $file"
+		[[ $file == - || -n $(find work -path "work/${file//%[tn]/*}" -mmin -60 -size +0) ]] || same "$1" "a new $file"
 	done < <(grep -Eo -- ' -o [^ ]+' <<<"$1")
 }
 
@@ -117,7 +119,7 @@ all_work() {
 	awk '/^```/ { is_output = !is_output } /^    / && !/^    make / && !is_output { text = text $0 "\n"; next }
 		text { printf "%s%c", text, 0; text = "" }' "$ROOT/README.md" >examples
 	mapfile -td '' jobs <examples
-	same ${#jobs[@]} 5
+	same ${#jobs[@]} 6
 	works "${jobs[0]}"
 	holds "$(<printed)" 'Game.Game.Update() app.cs:1'
 	holds "$(<printed)" "$(sed -n 's/.*%\(    18 .*\)/\1/p' "$ROOT/README.md")"
@@ -127,8 +129,10 @@ all_work() {
 	holds "$(<printed)" ' Game.Game.loaded'
 	holds "$(<printed)" 'Native memory never freed'
 	works "${jobs[3]}"
-	holds "$(<printed)" 'Data version: 11'
+	grep -q Game work/three.html
 	works "${jobs[4]}"
+	holds "$(<printed)" 'Data version: 11'
+	works "${jobs[5]}"
 	grep -Eq '^ +120 alloc$' printed
 }
 
