@@ -25,9 +25,10 @@ SANITIZED := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Debian's names. PACKAGES builds and tests; the other lists are for the targets that they name.
 PACKAGES := gcc g++ libc6-dev binutils pkg-config zlib1g-dev libisal-dev libjansson-dev bats parallel jq gzip \
-	bsdutils libdevel-nytprof-perl libxml2-utils libmono-2.0-dev libdw-dev libelf-dev libexpat1-dev
+	bsdutils libdevel-nytprof-perl libxml2-utils libmono-2.0-dev libdw-dev libelf-dev libexpat1-dev \
+	libncurses-dev
 LINT_PACKAGES := clang clang-format clang-tidy shellcheck mandoc abigail-tools
-AGENT_PACKAGES := heaptrack mono-mcs mono-utils mono-runtime-boehm iproute2 strace time
+AGENT_PACKAGES := heaptrack mono-mcs mono-utils mono-runtime-boehm iproute2 strace time tmux
 PROGRAM_PACKAGES := mono-mcs mono-xbuild nunit-console libnunit-framework2.6.3-cil boogie \
 	libnewtonsoft-json5.0-cil iproute2
 PORTABLE_PACKAGES := musl-tools
@@ -55,6 +56,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -I. -isystem $(MONO_INCLUDE)
 LIBS = -ljansson -lz $(if $(ISAL),-lisal) -lm -pthread
 SYMBOL_LIBS := -ldw -lelf -lsupc++ -ldl -lrt
+SCREEN_LIBS := -lncursesw -ltinfo
 
 # ISA-L inflates where it is installed. `make ISAL=` leaves that to zlib.
 ISAL ?= $(shell pkg-config --exists libisal 2>/dev/null && echo yes)
@@ -183,7 +185,8 @@ $(TOOLS): $(OUT)bin/%: $(BUILD)/obj/bin/%.o $(SHARED) $(PRIVATE) $(call settings
 	@mkdir -p $(@D)
 	@echo "LD $@"
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $(RPATH:%=-Wl,-rpath,'%') -o $@ $< \
-		-Wl,--no-as-needed $(SHARED) $(PRIVATE) $(LIBS) $(if $(filter mlpd-record,$*),$(SYMBOL_LIBS))
+		-Wl,--no-as-needed $(SHARED) $(PRIVATE) $(LIBS) $(if $(filter mlpd-record,$*),$(SYMBOL_LIBS)) \
+		$(if $(filter mlpd-top,$*),$(SCREEN_LIBS))
 
 $(UNITS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(PRIVATE) $(LINKING)
 	@mkdir -p $(@D)

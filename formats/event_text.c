@@ -1,8 +1,6 @@
 /* Prints events as aligned lines of text, by layout.h. */
 #include "formats/event_text.h"
 
-#include <wchar.h>
-
 #include "base/digits.h"
 #include "base/units.h"
 #include "base/utf8.h"
@@ -165,9 +163,7 @@ static NOINLINE size_t display_width(const char *text)
 		uint32_t c;
 
 		text += utf8_next(text, &c);
-
-		int columns = c >= 0x80 && utf8_is_printable(c) ? wcwidth((wchar_t)c) : 1;
-		width += columns < 0 ? 1 : (size_t)columns;
+		width += (size_t)utf8_columns(c);
 	}
 	return width;
 }

@@ -2,6 +2,7 @@
 #include "base/utf8.h"
 
 #include <string.h>
+#include <wchar.h>
 
 size_t utf8_next(const char *text, uint32_t *character)
 {
@@ -34,6 +35,14 @@ bool utf8_is_printable(uint32_t c)
 	bool separator_or_bidi = (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 
 	return !control && !separator_or_bidi && c != 0xfffe && c != 0xffff && c != UTF8_BAD;
+}
+
+int utf8_columns(uint32_t character)
+{
+	int columns =
+		character >= 0x80 && utf8_is_printable(character) ? wcwidth((wchar_t)character) : 1;
+
+	return columns < 0 ? 1 : columns;
 }
 
 void utf8_make_printable(char *text)

@@ -16,6 +16,9 @@ size_t utf8_next(const char *text, uint32_t *character);
 /* False for UTF8_BAD and for a character that could break a line, an XML file or a terminal. */
 bool utf8_is_printable(uint32_t character);
 
+/* How many columns of a terminal the character takes, or its replacement if it is unprintable. */
+int utf8_columns(uint32_t character);
+
 /* Overwrites each byte of an unprintable character with a question mark. */
 void utf8_make_printable(char *text);
 

@@ -275,6 +275,14 @@ void cli_start_command(struct cli *cli, const struct tool *tool, const struct op
 	      argv);
 }
 
+void cli_start_watching(struct cli *cli, const struct tool *tool, const struct option *options,
+                        int argc, char **argv)
+{
+	*cli = (struct cli){.tool = tool, .takes_command = true, .jobs = 1};
+	parse(cli, (const struct option *[]){options, NULL}, (const struct option *[]){NULL}, argc,
+	      argv);
+}
+
 static bool has_standard_input(const struct strvec *paths)
 {
 	vec_each(path, paths)
@@ -296,6 +304,6 @@ int cli_finish(struct cli *cli)
 	free(cli->files.items);
 	free(cli->selection.patterns.items);
 	map_free(&cli->copies);
-	map_free(&cli->next_parts);
+	table_free(&cli->next_parts);
 	return (int)cli->status;
 }

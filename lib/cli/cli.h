@@ -39,6 +39,7 @@ struct cli {
 	const char *last_value, *last_option; /* the last word used as a value, and its option */
 	bool needs_no_file;                   /* an option prints something in place of reading */
 	bool runs_command;  /* in place of reading files; such a tool has no formats */
+	bool takes_command; /* in place of a file, after "--" */
 	char **command;     /* ends with NULL; NULL if none was given */
 	const char *output; /* NULL is standard output */
 	size_t format;      /* an index into the tool's formats */
@@ -54,8 +55,7 @@ struct cli {
 	bool no_progress;      /* set by a tool that prints to the terminal as it reads */
 	bool reads_twice;      /* set by a tool that opens each file twice, so pipes need a copy */
 	struct map copies; /* 1 + the descriptor of each such copy, by the address of its path */
-	struct map
-		next_parts; /* see cli/part_files.h; the keys and values are addresses of paths */
+	TABLE(const char *) next_parts; /* by the address of the path before; see part_files.h */
 	bool progress_shown;
 	enum status status;
 };
@@ -70,6 +70,11 @@ void cli_start(struct cli *cli, const struct tool *tool, const struct option *co
 /* As cli_start, for a tool that runs a command. Without -o, the output is `output`. */
 void cli_start_command(struct cli *cli, const struct tool *tool, const struct option *options,
                        const char *output, int argc, char **argv);
+
+/* As cli_start, for a tool without formats or a selection that takes files, or "--" and a command.
+ */
+void cli_start_watching(struct cli *cli, const struct tool *tool, const struct option *options,
+                        int argc, char **argv);
 
 /* The lines of --help for the options that every tool has, bar --format. */
 #define SELECTION_HELP \

@@ -51,7 +51,7 @@ void complete_print(const struct cli *cli, char **words)
 			only_files = true;
 		else if (!only_files && *words[at] == '-')
 			option = awaiting(cli, words[at]);
-		else if (cli->runs_command)
+		else if (cli->runs_command || (only_files && cli->takes_command))
 			break;
 	}
 
@@ -59,7 +59,7 @@ void complete_print(const struct cli *cli, char **words)
 	if (option) {
 		print_values(option);
 	} else if (only_files || *word != '-') {
-		if (cli->runs_command)
+		if (cli->runs_command || (only_files && cli->takes_command))
 			printf("command %zu\n", at + 1);
 		else
 			puts("files");

@@ -320,7 +320,8 @@ static void name_parts(struct input *input)
 	input->name = out_string(&input->parts_name);
 }
 
-void input_open(struct input *input, struct cli *cli, const char *path, enum input_mode mode)
+static void open_with(struct input *input, struct cli *cli, const char *path, enum input_mode mode,
+                      struct mlpd_reader_options options)
 {
 	bool standard = strcmp(path, "-") == 0;
 	struct mlpd_error error;
@@ -329,7 +330,10 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 		.file = {.next = next, .rewind = rewind_input, .keep_encoded = keep_encoded},
 		.cli = cli,
 		.name = standard ? "standard input" : path,
-		.options = {.size = sizeof(input->options), .jobs = cli->jobs},
+		.options = {.size = sizeof(options),
+	                    .wait = options.wait,
+	                    .context = options.context,
+	                    .jobs = cli->jobs},
 		.first_part = path,
 		.part = path,
 		.due_ms = monotonic_ms() + FIRST_PROGRESS_MS};
@@ -351,8 +355,6 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 		input->options.flags = MLPD_READ_REWINDABLE;
 	if (cli->accepts_steps || selects)
 		input->options.flags |= MLPD_READ_STEPS;
-	if (mode == INPUT_FOLLOW)
-		input->options.wait = wait_for_more;
 
 	int fd = find_copy(cli, path, input->name);
 	input->reader = fd >= 0 || standard ? mlpd_reader_open_fd(MAX(fd, STDIN_FILENO),
@@ -371,6 +373,20 @@ void input_open(struct input *input, struct cli *cli, const char *path, enum inp
 	find_size(input);
 	if (selects)
 		open_filter(input, mode);
+}
+
+void input_open(struct input *input, struct cli *cli, const char *path, enum input_mode mode)
+{
+	open_with(
+		input, cli, path, mode,
+		(struct mlpd_reader_options){.wait = mode == INPUT_FOLLOW ? wait_for_more : NULL});
+}
+
+void input_open_waiting(struct input *input, struct cli *cli, const char *path,
+                        int (*wait)(void *context), void *context)
+{
+	open_with(input, cli, path, INPUT_ONCE,
+	          (struct mlpd_reader_options){.wait = wait, .context = context});
 }
 
 bool input_next(struct input *input, const struct mlpd_event **events, size_t *count)

@@ -52,6 +52,10 @@ int input_copy_to_scratch(struct cli *cli, int fd, const char *name);
 /* A failure ends the program. */
 void input_open(struct input *input, struct cli *cli, const char *path, enum input_mode mode);
 
+/* Opens a file to be read once, with the `wait` and `context` of struct mlpd_reader_options. */
+void input_open_waiting(struct input *input, struct cli *cli, const char *path,
+                        int (*wait)(void *context), void *context);
+
 /* If `result` is negative, prints the error with the input's name and ends the program. */
 int input_check(struct input *input, int result, const struct mlpd_error *error);
 

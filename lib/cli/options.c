@@ -138,7 +138,7 @@ void options_parse(struct cli *cli, int argc, char **argv)
 		const char *word = *parser.next++;
 
 		if (only_files || word[0] != '-' || !word[1]) {
-			if (cli->runs_command) {
+			if (cli->runs_command || (only_files && cli->takes_command)) {
 				cli->command = parser.next - 1;
 				return;
 			}

@@ -151,7 +151,8 @@ void output_open(struct output *output, struct cli *cli, bool direct)
 	else
 		refuse_inputs(output, &standard);
 	output->is_terminal = isatty(output->fd);
-	if (output->is_terminal && (cli->gzip || cli->tool->formats[cli->format].binary))
+	if (output->is_terminal &&
+	    (cli->gzip || (cli->tool->formats && cli->tool->formats[cli->format].binary)))
 		cli_misuse(
 			cli,
 			"will not write binary data to a terminal; add -o FILE, > FILE or a pipe");

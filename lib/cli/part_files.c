@@ -64,8 +64,8 @@ void part_files_gather(struct cli *cli, struct strvec *files)
 				"events are missing between %s and %s, so they show as two processes",
 				before->path, part->path);
 		if (before->path != part->path) {
-			cli_check_memory(cli, map_set(&cli->next_parts, (uintptr_t)before->path,
-			                              (uintptr_t)part->path));
+			cli_check_memory(cli, table_get(&cli->next_parts, (uintptr_t)before->path,
+			                                part->path));
 			files->items[part->position] = NULL;
 		}
 	}
@@ -78,7 +78,9 @@ void part_files_gather(struct cli *cli, struct strvec *files)
 
 const char *part_files_next(const struct cli *cli, const char *path)
 {
-	return (const char *)(uintptr_t)map_get(&cli->next_parts, (uintptr_t)path);
+	const char *const *next = table_find(&cli->next_parts, (uintptr_t)path);
+
+	return next ? *next : NULL;
 }
 
 /* The length of the start that the paths have in common, and how many paths there are. */

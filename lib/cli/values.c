@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "base/units.h"
 #include "runtime/settings.h"
 
 const char *decimal_end(const char *text)
@@ -79,6 +80,15 @@ uint64_t cli_length_of_time(struct cli *cli, const char *option, const char *tex
 	if (ns < 0)
 		cli_misuse(cli, "--%s %s: must not be negative", option, text);
 	return (uint64_t)ns;
+}
+
+uint64_t cli_period(struct cli *cli, const char *option, const char *text)
+{
+	uint64_t ns = cli_length_of_time(cli, option, text);
+
+	if (ns < 100 * (uint64_t)NS_PER_MS)
+		cli_misuse(cli, "--%s %s: the shortest time is 100ms", option, text);
+	return ns;
 }
 
 uint32_t cli_data_version(struct cli *cli, const char *text)

@@ -19,6 +19,9 @@ int64_t cli_duration(struct cli *cli, const char *option, const char *text);
 /* As cli_duration, for a time that cannot be negative. */
 uint64_t cli_length_of_time(struct cli *cli, const char *option, const char *text);
 
+/* As cli_duration, for a period of at least 100 ms. */
+uint64_t cli_period(struct cli *cli, const char *option, const char *text);
+
 uint32_t cli_data_version(struct cli *cli, const char *text);
 
 /* Parses --top, and returns SIZE_MAX for 0. */

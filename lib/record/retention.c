@@ -1,10 +1,7 @@
 /* Parses the options of a long recording, and checks that they go together. */
 #include "record/retention.h"
 
-#include "base/units.h"
 #include "cli/values.h"
-
-#define SHORTEST_NS (100 * (uint64_t)NS_PER_MS)
 
 static const struct metric metrics[] = {
 	[TRIGGER_PAUSE] = {.name = "gc-pause-max", .unit = METRIC_NS},
@@ -22,15 +19,6 @@ enum trigger_metric retention_trigger_metric(const struct limit *trigger)
 	return (enum trigger_metric)(trigger->metric - metrics);
 }
 
-static uint64_t read_time(struct cli *cli, const char *option, const char *text)
-{
-	uint64_t ns = cli_length_of_time(cli, option, text);
-
-	if (ns < SHORTEST_NS)
-		cli_misuse(cli, "--%s %s: the shortest time is 100ms", option, text);
-	return ns;
-}
-
 /* A size has a unit. A lone m means minutes, and a lone M could mean either. */
 static struct extent read_extent(struct cli *cli, const char *option, const char *text)
 {
@@ -43,7 +31,7 @@ static struct extent read_extent(struct cli *cli, const char *option, const char
 	if (strcmp(unit, "M") == 0)
 		cli_misuse(cli, "--%s %s: write m for minutes, or MiB for a size", option, text);
 	if (!strpbrk(unit, "bBkKgG"))
-		extent.ns = read_time(cli, option, text);
+		extent.ns = cli_period(cli, option, text);
 	else if (!size_parse(text, &extent.bytes) || !extent.bytes)
 		cli_misuse(cli, "--%s %s: not a size such as 512KiB, 100MiB or 2GiB", option, text);
 	return extent;
@@ -66,7 +54,7 @@ void retention_read(struct retention *retention, struct cli *cli, struct retenti
 	*retention = (struct retention){
 		.rotate = read_extent(cli, "rotate", request->rotate),
 		.keep = read_extent(cli, "keep", request->keep),
-		.last_ns = request->last ? read_time(cli, "last", request->last) : 0};
+		.last_ns = request->last ? cli_period(cli, "last", request->last) : 0};
 	if (request->rotate && request->last)
 		cli_misuse(cli, "--rotate writes all events and --last only the latest: give one");
 	if (request->keep && !retention_option(retention))

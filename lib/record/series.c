@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -64,8 +65,11 @@ int record_series_create(struct record_series *series, struct mlpd_error *error)
 		series->number++;
 		series->fd = open(name_next(series, is_taken),
 		                  O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
-		if (series->fd >= 0)
+		if (series->fd >= 0) {
+			/* The lock tells others that the file is not finished. */
+			flock(series->fd, LOCK_EX | LOCK_NB);
 			return series->fd;
+		}
 		if (errno != EEXIST)
 			break;
 	}

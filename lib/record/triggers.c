@@ -62,37 +62,27 @@ static bool add_phase(struct triggers *triggers, const struct mlpd_event *e)
 	return true;
 }
 
-static bool note_trigger(struct triggers *triggers, uint64_t span, const char *name)
+/* False when memory runs out. */
+static bool find_for_span(struct triggers *triggers, const char *name, uint64_t *number)
 {
 	uint64_t hash = hash_bytes(0, name, strlen(name));
 	uint64_t cached = map_get(&triggers->by_name, hash);
 
-	if (!cached) {
-		if (triggers->by_name.count >= MAX_CACHED_NAMES)
-			map_free(&triggers->by_name);
-		cached = 1 + find_tightest(triggers, TRIGGER_LATENCY, name, false);
-		if (!map_set(&triggers->by_name, hash, cached))
-			return false;
-	}
-	return cached == 1 || map_set(&triggers->by_span, span, cached - 1);
+	*number = cached ? cached - 1 : find_tightest(triggers, TRIGGER_LATENCY, name, false);
+	if (!cached && triggers->by_name.count >= MAX_CACHED_NAMES)
+		map_free(&triggers->by_name);
+	return cached || map_set(&triggers->by_name, hash, *number + 1);
 }
 
-/* A span may end on another thread, whose buffer comes first. */
-static bool add_span_edge(struct triggers *triggers, struct annotation edge)
+static bool add_span_edge(struct triggers *triggers, const struct annotation *edge)
 {
-	uint64_t id = edge.span.id, time_ns = edge.span.time_ns;
-	bool begins = edge.kind == ANNOTATION_BEGIN;
-	struct map *others = begins ? &triggers->ends : &triggers->begins;
-	uint64_t other = map_get(others, id);
+	struct timed_span span;
+	uint64_t number = 0;
 
-	if (begins && !note_trigger(triggers, id, edge.text))
+	if ((edge->kind == ANNOTATION_BEGIN && !find_for_span(triggers, edge->text, &number)) ||
+	    !span_timer_add(&triggers->spans, edge, number, &span))
 		return false;
-	if (!other)
-		return map_set(begins ? &triggers->begins : &triggers->ends, id, time_ns + 1);
-	measure(triggers, map_get(&triggers->by_span, id), begins ? time_ns : other - 1,
-	        begins ? other - 1 : time_ns);
-	map_remove(others, id);
-	map_remove(&triggers->by_span, id);
+	measure(triggers, span.tag, span.from_ns, span.to_ns);
 	return true;
 }
 
@@ -130,16 +120,15 @@ int triggers_add(struct triggers *triggers, const struct mlpd_event *e, struct m
 	else if (e->kind == MLPD_JIT)
 		ok = add_method(triggers, &e->jit);
 	else if (annotation.kind == ANNOTATION_BEGIN || annotation.kind == ANNOTATION_END)
-		ok = add_span_edge(triggers, annotation);
+		ok = add_span_edge(triggers, &annotation);
 	else if (triggers->by_method.count && (kind_is_call(e->kind) || e->kind == MLPD_THREAD_END))
 		return add_call(triggers, e, error);
 	return ok ? 0 : error_memory(error);
 }
 
-/* An end that still has no begin is a span's second end. */
 void triggers_settle(struct triggers *triggers)
 {
-	map_free(&triggers->ends);
+	span_timer_settle(&triggers->spans);
 }
 
 const struct limit *triggers_unmatched(const struct triggers *triggers)
@@ -154,9 +143,7 @@ void triggers_free(struct triggers *triggers)
 {
 	gc_cycles_free(&triggers->cycles);
 	map_free(&triggers->by_name);
-	map_free(&triggers->by_span);
 	map_free(&triggers->by_method);
-	map_free(&triggers->begins);
-	map_free(&triggers->ends);
+	span_timer_free(&triggers->spans);
 	callstacks_free(&triggers->stacks);
 }

@@ -5,15 +5,15 @@
 #include "record/retention.h"
 #include "trace/callstack.h"
 #include "trace/gc_cycles.h"
+#include "trace/span_timer.h"
 
 /* A map's value for a trigger is 1 + its index. */
 struct triggers {
 	const struct retention *retention;
 	struct gc_cycles cycles;
 	struct map by_name;       /* the trigger plus 1, by the hash of a span's name */
-	struct map by_span;       /* of the open spans that have one */
 	struct map by_method;     /* of the methods that have one */
-	struct map begins, ends;  /* 1 + the time, by span, until the other edge has come too */
+	struct span_timer spans;  /* tagged with their triggers */
 	struct callstacks stacks; /* followed only if a method has a trigger */
 	bool has_matched;         /* any span or call had a trigger's name */
 	/* The longest pause or span past its limit since the client last cleared these. */

@@ -3,7 +3,7 @@
 load ../helpers
 
 TOOLS=$(tools)
-READERS=${TOOLS/mlpd-record/}
+READERS=$(grep -v 'mlpd-record\|mlpd-top' <<<"$TOOLS")
 TRACE=$DATA/v17-sample.mlpd.gz
 
 @test "help fits a screen and ends with examples, and there is a version" {
