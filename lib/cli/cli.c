@@ -293,6 +293,7 @@ static bool has_standard_input(const struct strvec *paths)
 
 void cli_check_bases(struct cli *cli, struct strvec *bases)
 {
+	part_files_check_bases(cli, bases);
 	part_files_gather(cli, bases);
 	if (has_standard_input(bases) && has_standard_input(&cli->files))
 		cli_misuse(cli, "standard input cannot be both sides of --diff");

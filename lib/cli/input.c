@@ -406,6 +406,13 @@ void input_close(struct input *input)
 		cli_note(input->cli,
 		         "%s: the agent had to drop %" PRIu64 " event%s while recording",
 		         input->name, input->most_dropped, input->most_dropped == 1 ? "" : "s");
+	if (input->joined.breaks)
+		cli_note(
+			input->cli,
+			"%s: part %" PRIu64
+			" does not go on where the part before it ends, so the recording shows as %" PRIu64
+			" processes",
+			input->name, input->joined.first_break, input->joined.breaks + 1);
 	if (windows_clock_source_estimates(&input->repaired))
 		cli_note(input->cli,
 		         "%s: the clock overflowed, as on Windows, and its period had to be "

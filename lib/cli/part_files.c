@@ -53,27 +53,45 @@ void part_files_gather(struct cli *cli, struct strvec *files)
 		cli_check_memory(cli, !part.id.number || vec_push(&parts, part));
 	}
 	vec_sort(&parts, by_recording);
-	for (size_t i = 1; i < parts.count; i++) {
-		const struct part_file *part = &parts.items[i], *before = part - 1;
+	for (size_t i = 1, kept = 0; i < parts.count; i++) {
+		const struct part_file *part = &parts.items[i], *before = &parts.items[kept];
 
-		if (!part_same_recording(&before->id, &part->id))
+		if (!part_same_recording(&before->id, &part->id)) {
+			kept = i;
 			continue;
-		if (part->id.number > before->id.number + 1)
-			cli_note(
-				cli,
-				"events are missing between %s and %s, so they show as two processes",
-				before->path, part->path);
-		if (before->path != part->path) {
-			cli_check_memory(cli, table_get(&cli->next_parts, (uintptr_t)before->path,
-			                                part->path));
-			files->items[part->position] = NULL;
 		}
+		files->items[part->position] = NULL;
+		if (part->id.number == before->id.number) {
+			cli_note(cli, "%s: skipped, as it is the same part as %s", part->path,
+			         before->path);
+			continue;
+		}
+		cli_check_memory(cli,
+		                 table_get(&cli->next_parts, (uintptr_t)before->path, part->path));
+		kept = i;
 	}
 	vec_each(file, files)
 		if (*file)
 			files->items[count++] = *file;
 	files->count = count;
 	free(parts.items);
+}
+
+void part_files_check_bases(struct cli *cli, const struct strvec *bases)
+{
+	if (cli->files.count < 2 || bases->count != 1)
+		return;
+
+	struct part_id base = identify(bases->items[0]);
+	vec_each(path, &cli->files) {
+		struct part_id id = base.number ? identify(*path) : base;
+
+		if (base.number && id.number == base.number + 1 && part_same_recording(&base, &id))
+			cli_misuse(
+				cli,
+				"--diff takes one file, so %s would count for the other side; join the base's parts, as in --diff <(cat old.*)",
+				*path);
+	}
 }
 
 const char *part_files_next(const struct cli *cli, const char *path)

@@ -10,6 +10,9 @@
  */
 void part_files_gather(struct cli *cli, struct strvec *files);
 
+/* Ends the program if a pattern after --diff has spilled the base's parts into the inputs. */
+void part_files_check_bases(struct cli *cli, const struct strvec *bases);
+
 /* The path of the part after this one, or NULL. */
 const char *part_files_next(const struct cli *cli, const char *path);
 

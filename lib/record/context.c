@@ -2,12 +2,8 @@
 #include "record/context.h"
 
 #include "base/error.h"
-#include "base/units.h"
 #include "runtime/annotations.h"
 #include "trace/kind_set.h"
-
-/* A pause or snapshot that is still open after this time has lost its end. */
-#define LONGEST_PAUSE_NS (60 * (uint64_t)NS_PER_SECOND)
 
 void record_context_open(struct record_context *context, const uint8_t *header, size_t length)
 {
@@ -38,24 +34,13 @@ static int add_call(struct callstacks *stacks, const struct mlpd_event *e, struc
 	return callstacks_commit(stacks, stack, e, &change, error);
 }
 
-/* Two threads' pauses can arrive in either order, so only the end of the latest one counts. */
-static void follow_interval(uint64_t *began_ns, uint64_t time_ns, bool begins)
-{
-	if (time_ns >= *began_ns)
-		*began_ns = begins ? time_ns : 0;
-}
-
 static int add_event(void *client, const struct mlpd_event *e, struct mlpd_error *error)
 {
 	struct record_context *context = client;
 	bool ok = true;
 
-	if (e->kind == MLPD_GC_PHASE &&
-	    (e->gc.phase == MLPD_GC_STOPPING || e->gc.phase == MLPD_GC_RESTARTED))
-		follow_interval(&context->pause_ns, e->time_ns, e->gc.phase == MLPD_GC_STOPPING);
-	else if (e->kind == MLPD_HEAP_START || e->kind == MLPD_HEAP_END)
-		follow_interval(&context->snapshot_ns, e->time_ns, e->kind == MLPD_HEAP_START);
-	else if (e->kind == MLPD_COUNTER_INFO)
+	cut_guard_add(&context->guard, e);
+	if (e->kind == MLPD_COUNTER_INFO)
 		ok = counters_add(&context->counters, e);
 	else if (e->kind == MLPD_COUNTER_VALUES)
 		ok = counter_baseline_add(&context->readings, e, UINT64_MAX);
@@ -79,13 +64,6 @@ int record_context_end_round(struct record_context *context, struct drain_round 
 	if (round.is_complete && !definitions_prune(&context->definitions))
 		return error_memory(error);
 	return buffer_reader_check(&context->reader, error);
-}
-
-bool record_context_can_cut(const struct record_context *context, uint64_t now_ns)
-{
-	uint64_t began_ns = MAX(context->pause_ns, context->snapshot_ns);
-
-	return !began_ns || now_ns > began_ns + LONGEST_PAUSE_NS;
 }
 
 static int annotate(struct mlpd_writer *writer, struct mlpd_event like, enum annotation_kind kind,

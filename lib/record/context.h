@@ -7,6 +7,7 @@
 
 #include "filter/counters.h"
 #include "record/buffer_reader.h"
+#include "record/cut_guard.h"
 #include "record/definitions.h"
 #include "trace/callstack.h"
 
@@ -17,7 +18,7 @@ struct record_context {
 	struct counters counters; /* only their descriptions */
 	struct counter_baseline readings;
 	struct callstacks stacks;
-	uint64_t pause_ns, snapshot_ns; /* when the unfinished pause or snapshot began, or 0 */
+	struct cut_guard guard;
 };
 
 /* Takes the arguments of a drain output's put_header. */
@@ -31,9 +32,6 @@ void record_context_add(struct record_context *context, struct drain_buffer buff
 
 int record_context_end_round(struct record_context *context, struct drain_round round,
                              struct mlpd_error *error);
-
-/* False inside a pause of the collector or a heap snapshot, which must stay in one trace. */
-bool record_context_can_cut(const struct record_context *context, uint64_t now_ns);
 
 struct record_start {
 	uint64_t from_ns; /* 0 for the start of the recording */

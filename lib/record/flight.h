@@ -5,19 +5,12 @@
 #ifndef RECORD_FLIGHT_H
 #define RECORD_FLIGHT_H
 
+#include "record/block_writer.h"
 #include "record/context.h"
 #include "record/series.h"
 #include "record/triggers.h"
 
 #define FLIGHT_MAX_MIB 256
-
-/* The buffers up to the end of one complete round. */
-struct flight_block {
-	struct flight_block *next;
-	uint64_t to_ns;
-	size_t length;
-	uint8_t bytes[];
-};
 
 /* Must not move once it is open. */
 struct flight {
@@ -26,13 +19,17 @@ struct flight {
 	uint64_t last_ns;
 	struct record_context context; /* of all that has left the memory */
 	uint64_t from_ns;              /* where the memory begins; 0 while it has everything */
-	struct flight_block *oldest, **end;
+	struct block *oldest, **end;
 	size_t bytes;     /* of the blocks */
 	struct out fresh; /* the buffers that are in no block yet */
 	struct buffer_reader watcher;
+	struct cut_guard guard; /* of the latest events */
 	struct triggers triggers;
 	uint64_t triggered_ns; /* when a trigger last wrote a file, or 0 */
 	bool is_requested;
+	struct block_writer writer;
+	bool is_saving;    /* the writer has a file of the series */
+	struct out reason; /* for that file */
 	bool has_expired, has_overflowed, has_failed;
 };
 
@@ -42,13 +39,13 @@ void flight_open(struct flight *flight, struct record_series *series,
 /* Has a file written after the next round. */
 void flight_request(struct flight *flight);
 
-/* Writes what is in memory as a trace, with the events up to the last complete round. */
+/* Writes what is in memory as a trace, and waits for that. */
 int flight_write(struct flight *flight, int fd, struct mlpd_error *error);
 
-/* Writes it to the next file of the series, and says so. A failure is reported. */
+/* Begins to write it to the next file of the series. The end or a failure is reported. */
 void flight_save(struct flight *flight, const char *reason);
 
-/* False if a file could not be written. */
+/* Waits for the last file. False if any could not be written. */
 bool flight_close(struct flight *flight);
 
 #endif

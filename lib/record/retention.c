@@ -55,13 +55,13 @@ void retention_read(struct retention *retention, struct cli *cli, struct retenti
 		.rotate = read_extent(cli, "rotate", request->rotate),
 		.keep = read_extent(cli, "keep", request->keep),
 		.last_ns = request->last ? cli_period(cli, "last", request->last) : 0};
+	read_triggers(retention, cli, &request->triggers);
 	if (request->rotate && request->last)
 		cli_misuse(cli, "--rotate writes all events and --last only the latest: give one");
 	if (request->keep && !retention_option(retention))
 		cli_misuse(cli, "--keep removes old files, so it needs --rotate or --last");
 	if (request->triggers.count && !request->last)
 		cli_misuse(cli, "--trigger needs --last, which says how much to write");
-	read_triggers(retention, cli, &request->triggers);
 	free(request->triggers.items);
 }
 

@@ -2,13 +2,14 @@
 #include "record/rotation.h"
 
 #include "base/monotonic.h"
+#include "runtime/annotations.h"
 
 #define RETRY_NS NS_PER_SECOND
 
 /* How soon a cut is tried again that would have split a pause. */
 #define POSTPONE_NS (5 * (uint64_t)NS_PER_MS)
 
-/* The gap in the parts' numbers tells readers that the next part does not continue this one. */
+/* The part lacks its end mark, so readers know that the next part does not continue it. */
 static void lose_part(struct rotation *rotation, const struct mlpd_error *error)
 {
 	struct record_series *series = rotation->series;
@@ -20,7 +21,6 @@ static void lose_part(struct rotation *rotation, const struct mlpd_error *error)
 	record_series_abandon(series, rotation->whole_bytes);
 	rotation->is_failing = rotation->has_lost = true;
 	rotation->state = PART_LOST;
-	rotation->start.part++;
 	rotation->output.due_ns = monotonic_ns() + RETRY_NS;
 }
 
@@ -78,14 +78,19 @@ static void put_buffer(struct drain_output *output, struct drain_buffer buffer)
 	record_context_add(&rotation->context, buffer);
 }
 
-static void report_recovery(struct rotation *rotation)
+static double seconds_lost(const struct rotation *rotation, uint64_t until_ns)
 {
 	uint64_t since_ns = MAX(rotation->whole_ns, rotation->context.zero_ns);
 
+	return (double)(until_ns - MIN(since_ns, until_ns)) / NS_PER_SECOND;
+}
+
+static void report_recovery(struct rotation *rotation)
+{
 	rotation->is_failing = false;
 	cli_error(rotation->series->cli, "%s: recording again; %.1f s were lost",
 	          out_string(&rotation->series->path),
-	          (double)(rotation->start.from_ns - since_ns) / NS_PER_SECOND);
+	          seconds_lost(rotation, rotation->start.from_ns));
 }
 
 /* At least half of a file is new events, however many names it has to repeat. */
@@ -116,6 +121,33 @@ static void write_round(struct rotation *rotation, struct drain_round round)
 	rotation->whole_ns = round.began_ns;
 }
 
+static void mark_end(struct rotation *rotation, struct drain_round round)
+{
+	struct mlpd_event mark = {.time_ns = round.began_ns};
+	char room[ANNOTATION_BYTES];
+
+	annotation_format(&mark, &(struct annotation){.kind = ANNOTATION_CONTINUED}, room);
+	drain_output_put_event(&rotation->file.output, &rotation->context.reader.decoder.dialect,
+	                       &mark);
+	write_round(rotation, round);
+}
+
+/* While the recording is stopped, new files would only push the last recorded events out. */
+static void cut_or_postpone(struct rotation *rotation, struct drain_round round)
+{
+	if (round.is_paused && rotation->state == PART_OPEN &&
+	    !is_full(rotation, rotation->whole_bytes)) {
+		rotation->output.due_ns = next_step_ns(rotation);
+	} else if (!cut_guard_allows(&rotation->context.guard, round.began_ns)) {
+		rotation->output.due_ns = monotonic_ns() + POSTPONE_NS;
+	} else {
+		if (rotation->state == PART_OPEN)
+			mark_end(rotation, round);
+		end_part(rotation);
+		rotation->start.from_ns = round.began_ns;
+	}
+}
+
 static int end_round(struct drain_output *output, struct drain_round round,
                      struct mlpd_error *error)
 {
@@ -123,14 +155,8 @@ static int end_round(struct drain_output *output, struct drain_round round,
 
 	if (rotation->state == PART_OPEN)
 		write_round(rotation, round);
-	if (round.is_complete && round.began_ns >= output->due_ns) {
-		if (record_context_can_cut(&rotation->context, round.began_ns)) {
-			end_part(rotation);
-			rotation->start.from_ns = round.began_ns;
-		} else {
-			output->due_ns = monotonic_ns() + POSTPONE_NS;
-		}
-	}
+	if (round.is_complete && round.began_ns >= output->due_ns)
+		cut_or_postpone(rotation, round);
 	if (round.is_complete)
 		record_series_prune(rotation->series, round.began_ns);
 	return record_context_end_round(&rotation->context, round, error);
@@ -147,6 +173,9 @@ void rotation_open(struct rotation *rotation, struct record_series *series, stru
 bool rotation_close(struct rotation *rotation)
 {
 	end_part(rotation);
+	if (rotation->is_failing)
+		cli_error(rotation->series->cli, "the last %.1f s were lost",
+		          seconds_lost(rotation, monotonic_ns()));
 	record_context_free(&rotation->context);
 	return !rotation->has_lost;
 }

@@ -14,7 +14,7 @@
 /* Stands for a placeholder while a name is quoted. */
 #define WILDCARD "\x01"
 
-bool record_series_is_pattern(const char *path)
+static bool tells_files_apart(const char *path)
 {
 	return name_pattern_has(basename(path), 't') || name_pattern_has(basename(path), 'n');
 }
@@ -29,7 +29,7 @@ void record_series_open(struct record_series *series, const struct record_file *
 	                                 .pid = pid,
 	                                 .fd = -1};
 	out_format(&series->pattern, "%.*s%s%s", (int)(suffix - path), path,
-	           record_series_is_pattern(path) ? "" : ".%t.%n", suffix);
+	           tells_files_apart(path) ? "" : ".%t.%n", suffix);
 	cli_check_memory(file->cli, *out_string(&series->pattern));
 }
 

@@ -26,9 +26,6 @@ struct record_series {
 	uint64_t closed_bytes, removed;
 };
 
-/* Whether the last part of the path has %t or %n. */
-bool record_series_is_pattern(const char *path);
-
 /* `pid` is the recorded process. Running out of memory ends the program. */
 void record_series_open(struct record_series *series, const struct record_file *file, pid_t pid);
 

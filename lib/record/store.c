@@ -1,6 +1,8 @@
 /* Picks the drain's output by the options, and finishes it. */
 #include "record/store.h"
 
+#include "base/libc.h"
+
 int record_store_open(struct record_store *store, pid_t pid, struct mlpd_error *error)
 {
 	struct record_file *file = store->file;
@@ -29,8 +31,7 @@ int record_store_open(struct record_store *store, pid_t pid, struct mlpd_error *
 static bool ends_in_series(const struct record_store *store)
 {
 	return store->output == &store->rotation.output ||
-	       (store->output == &store->flight.output &&
-	        record_series_is_pattern(store->file->path));
+	       (store->output == &store->flight.output && strchr(basename(store->file->path), '%'));
 }
 
 static int close_flight(struct record_store *store, struct mlpd_error *error)

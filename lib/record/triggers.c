@@ -23,17 +23,22 @@ static bool matches(const char *pattern, const char *name, bool is_method)
 }
 
 /* Returns 1 + the index of the trigger with the lowest limit for this name, or 0. */
-static uint64_t find_tightest(const struct triggers *triggers, enum trigger_metric metric,
+static uint64_t find_tightest(struct triggers *triggers, enum trigger_metric metric,
                               const char *name, bool is_method)
 {
 	const struct limit *all = triggers->retention->triggers.items;
 	size_t best = 0;
 
-	for (size_t i = 0; i < triggers->retention->triggers.count; i++)
-		if (retention_trigger_metric(&all[i]) == metric &&
-		    (!best || all[i].amount < all[best - 1].amount) &&
-		    matches(all[i].klass, name, is_method))
+	for (size_t i = 0; i < triggers->retention->triggers.count; i++) {
+		if (retention_trigger_metric(&all[i]) != metric ||
+		    !matches(all[i].klass, name, is_method))
+			continue;
+		/* Without memory for this, only a note at the end is wrong. */
+		map_set(&triggers->named, i,
+		        map_get(&triggers->named, i) | (is_method ? NAMED_METHOD : NAMED_SPAN));
+		if (!best || all[i].amount < all[best - 1].amount)
 			best = i + 1;
+	}
 	return best;
 }
 
@@ -43,7 +48,6 @@ static void measure(struct triggers *triggers, uint64_t number, uint64_t from_ns
 		return;
 
 	const struct limit *trigger = &triggers->retention->triggers.items[number - 1];
-	triggers->has_matched |= retention_trigger_metric(trigger) == TRIGGER_LATENCY;
 	if (to_ns - from_ns > MAX(trigger->amount, triggers->fired_ns)) {
 		triggers->fired = trigger;
 		triggers->fired_ns = to_ns - from_ns;
@@ -104,6 +108,7 @@ static int add_call(struct triggers *triggers, const struct mlpd_event *e, struc
 		return 0;
 
 	struct stack_change change = callstack_prepare(stack, e);
+	triggers->has_timed_call |= change.action == STACK_PUSH;
 	for (size_t i = change.depth; change.action == STACK_POP && i < stack->frames.count; i++)
 		measure(triggers, map_get(&triggers->by_method, stack->frames.items[i].method),
 		        stack->frames.items[i].time_ns, stack->last_ns);
@@ -131,12 +136,13 @@ void triggers_settle(struct triggers *triggers)
 	span_timer_settle(&triggers->spans);
 }
 
-const struct limit *triggers_unmatched(const struct triggers *triggers)
+bool triggers_is_unmatched(const struct triggers *triggers, size_t index)
 {
-	vec_each(trigger, &triggers->retention->triggers)
-		if (!triggers->has_matched && retention_trigger_metric(trigger) == TRIGGER_LATENCY)
-			return trigger;
-	return NULL;
+	uint64_t wanted = NAMED_SPAN | (triggers->has_timed_call ? NAMED_METHOD : 0);
+
+	return retention_trigger_metric(&triggers->retention->triggers.items[index]) ==
+	               TRIGGER_LATENCY &&
+	       !(map_get(&triggers->named, index) & wanted);
 }
 
 void triggers_free(struct triggers *triggers)
@@ -144,6 +150,7 @@ void triggers_free(struct triggers *triggers)
 	gc_cycles_free(&triggers->cycles);
 	map_free(&triggers->by_name);
 	map_free(&triggers->by_method);
+	map_free(&triggers->named);
 	span_timer_free(&triggers->spans);
 	callstacks_free(&triggers->stacks);
 }

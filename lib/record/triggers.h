@@ -7,6 +7,11 @@
 #include "trace/gc_cycles.h"
 #include "trace/span_timer.h"
 
+enum {
+	NAMED_SPAN = 1,
+	NAMED_METHOD = 2
+};
+
 /* A map's value for a trigger is 1 + its index. */
 struct triggers {
 	const struct retention *retention;
@@ -15,7 +20,8 @@ struct triggers {
 	struct map by_method;     /* of the methods that have one */
 	struct span_timer spans;  /* tagged with their triggers */
 	struct callstacks stacks; /* followed only if a method has a trigger */
-	bool has_matched;         /* any span or call had a trigger's name */
+	struct map named; /* by a trigger's index, the NAMED_ bits of what has had its name */
+	bool has_timed_call;
 	/* The longest pause or span past its limit since the client last cleared these. */
 	const struct limit *fired;
 	uint64_t fired_ns;
@@ -30,8 +36,8 @@ int triggers_add(struct triggers *triggers, const struct mlpd_event *event,
 /* Call when no event is late. */
 void triggers_settle(struct triggers *triggers);
 
-/* A trigger on latency if no span or call has had the name of any, or else NULL. */
-const struct limit *triggers_unmatched(const struct triggers *triggers);
+/* Whether the trigger is on latency, and no span or recorded call has had its name. */
+bool triggers_is_unmatched(const struct triggers *triggers, size_t index);
 
 void triggers_free(struct triggers *triggers);
 

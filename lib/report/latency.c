@@ -21,6 +21,9 @@ struct slow_span {
 
 struct latency {
 	TABLE(struct latency_row) rows; /* by label */
+	/* The longest span that ends in the window, and does not count as it began before. */
+	uint64_t earlier_ns;
+	uint32_t earlier_label;
 	/* Of the current process. */
 	VEC(struct slow_span) slowest;
 	struct map slow_numbers; /* 1 + an index into `slowest`, by the address of the span */
@@ -79,6 +82,18 @@ static uint64_t keep_slowest(struct latency *latency, size_t count)
 	return span_duration(latency->slowest.items[count - 1].span);
 }
 
+static void note_earlier(struct latency *latency, struct report *report)
+{
+	vec_each(span, &report->process->spans[SPANS_OWN].all) {
+		if (span->is_open || span->from_ns >= report->selected.from_ns ||
+		    !filter_state_in_window(&report->selected, span->to_ns) ||
+		    span_duration(span) <= latency->earlier_ns)
+			continue;
+		latency->earlier_ns = span_duration(span);
+		latency->earlier_label = label_of(report, SPANS_OWN, span);
+	}
+}
+
 static void begin(void *state, struct report *report)
 {
 	struct latency *latency = state;
@@ -97,6 +112,7 @@ static void begin(void *state, struct report *report)
 				least_ns = keep_slowest(latency, wanted(report));
 		}
 	}
+	note_earlier(latency, report);
 	keep_slowest(latency, wanted(report));
 	for (size_t i = 0; i < latency->slowest.count; i++)
 		report_check(report, map_set(&latency->slow_numbers,
@@ -280,6 +296,10 @@ static void describe(void *state, struct report *report, json_t *figures)
 		for (size_t i = 0; i < json_array_size(list); i++)
 			worst_ns = MAX(worst_ns, number_at(json_array_get(list, i), rank->key));
 		doc_maybe(figures, rank->key, count, worst_ns);
+	}
+	if (latency->earlier_ns) {
+		doc_text(figures, "earlier_name", report_text(report, latency->earlier_label));
+		doc_number(figures, "earlier_ns", latency->earlier_ns);
 	}
 	doc_rank(slowest, "duration_ns");
 	while (json_array_size(slowest) > wanted(report))

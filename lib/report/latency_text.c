@@ -145,15 +145,25 @@ static void print_slowest(const json_t *figures, struct out *out)
 		              "mlpd-record --cpu=1000.\n");
 }
 
+static void print_earlier(const json_t *figures, struct out *out)
+{
+	if (knows(figures, "earlier_ns"))
+		out_format(out, "\tNot counted, as it began earlier: %s, of %.3f ms.\n",
+		           text_at(figures, "earlier_name"),
+		           (double)number_at(figures, "earlier_ns") / NS_PER_MS);
+}
+
 void latency_print(const json_t *figures, const struct report_options *options, struct out *out)
 {
 	if (!flag_at(figures, "recorded"))
 		return;
 	if (!number_at(figures, "count")) {
 		out_text(out, "\nLatency of spans\n\tNo span began in the selected part.\n");
+		print_earlier(figures, out);
 		return;
 	}
 	print_table(figures, options, out);
+	print_earlier(figures, out);
 	doc_each_top(row, figures, "spans", report_top(options, USUAL_HISTOGRAMS))
 		print_histogram(row, out);
 	print_slowest(figures, out);

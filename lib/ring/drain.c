@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/monotonic.h"
 #include "runtime/annotations.h"
-#include "wire/encode.h"
 
 #define FLUSH_MS 250
 
@@ -54,14 +53,7 @@ static bool put_header_once(struct drain *drain)
 static void put_buffer(struct drain *drain, const struct mlpd_event *buffer, const uint8_t *payload,
                        size_t length)
 {
-	struct encoder encoder = {.dialect = drain->decoder.dialect};
-	char bytes[2 * BUFFER_HEADER_BYTES];
-	struct out head = {.data = bytes, .capacity = sizeof(bytes)};
-
-	encode_begin(&encoder, buffer->time_ns, buffer->thread, &buffer->buffer);
-	encode_buffer(&encoder, &head, length);
-	drain->output->put_buffer(drain->output,
-	                          (struct drain_buffer){(uint8_t *)bytes, payload, length});
+	drain_output_put_payload(drain->output, &drain->decoder.dialect, buffer, payload, length);
 }
 
 /* Advances the buffer header's time and method base to their values at the end of the payload. */
@@ -156,18 +148,13 @@ static size_t gather_chunks(struct drain *drain, size_t first, bool names, bool 
 	return count;
 }
 
-/* Writes the event in a buffer of its own. */
+_Static_assert(SYMBOLIZER_MAX_NAME < DRAIN_MAX_TEXT, "a function's name fits into a buffer");
+
 static void put_event(const struct mlpd_event *event, void *context)
 {
 	struct drain *drain = context;
-	struct mlpd_event buffer = {.time_ns = event->time_ns, .thread = event->thread};
-	struct encoder encoder = {.dialect = drain->decoder.dialect};
-	char bytes[2 * SYMBOLIZER_MAX_NAME];
-	struct out payload = {.data = bytes, .capacity = sizeof(bytes)};
 
-	encode_begin(&encoder, buffer.time_ns, buffer.thread, &buffer.buffer);
-	encode_event(&encoder, &payload, event, NULL);
-	put_buffer(drain, &buffer, (uint8_t *)bytes, payload.length);
+	drain_output_put_event(drain->output, &drain->decoder.dialect, event);
 }
 
 /* Names are gathered last and written first, so that each precedes the events that use it. */
@@ -211,7 +198,7 @@ static int end_round(struct drain *drain, struct drain_round round, struct mlpd_
 
 static int write_out(struct drain *drain, bool all, struct mlpd_error *error)
 {
-	struct drain_round round = {monotonic_ns(), all};
+	struct drain_round round = {monotonic_ns(), all, drain->ring->paused};
 
 	if (!put_header_once(drain))
 		return 0;
@@ -263,7 +250,9 @@ static int write_reserve(struct drain *drain, struct mlpd_error *error)
 	for (struct drain_buffer buffer = {0}; drain_buffer_next(&buffer, copy->bytes, length);)
 		drain->output->put_buffer(drain->output, buffer);
 	drain->counters[COUNTER_COVERAGE] += copy->methods;
-	return end_round(drain, (struct drain_round){monotonic_ns(), true}, error);
+	return end_round(drain,
+	                 (struct drain_round){.began_ns = monotonic_ns(), .is_complete = true},
+	                 error);
 }
 
 int drain_finish(struct drain *drain, struct mlpd_error *error)

@@ -5,11 +5,13 @@
 #include "wire/kinds.h"
 
 #define DRAIN_NEVER UINT64_MAX
+#define DRAIN_MAX_TEXT 8000
 
 /* A round is one visit of the drain to the ring's chunks. */
 struct drain_round {
 	uint64_t began_ns;
 	bool is_complete; /* the output has every event that was committed at `began_ns` */
+	bool is_paused;   /* the recording is stopped for now */
 };
 
 struct drain_buffer {
@@ -30,5 +32,13 @@ struct drain_output {
 	                 struct mlpd_error *error);
 	uint64_t due_ns; /* when the output needs a complete round, or DRAIN_NEVER */
 };
+
+/* Puts a payload under a new head, with the time, thread and bases of `buffer`. */
+void drain_output_put_payload(struct drain_output *output, const struct dialect *dialect,
+                              const struct mlpd_event *buffer, const void *payload, size_t length);
+
+/* Puts the event into a buffer of its own. Its text must be shorter than DRAIN_MAX_TEXT. */
+void drain_output_put_event(struct drain_output *output, const struct dialect *dialect,
+                            const struct mlpd_event *event);
 
 #endif

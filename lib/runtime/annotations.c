@@ -39,6 +39,7 @@ static const struct syntax {
 	[ANNOTATION_MARK] = {"mark=", 1, true},
 	[ANNOTATION_PART] = {"part=", 1, false},
 	[ANNOTATION_RESUME] = {"resume", 0, false},
+	[ANNOTATION_CONTINUED] = {"continued", 0, false},
 };
 
 _Static_assert(COUNT_OF(syntaxes) == ANNOTATION_KINDS, "each annotation has a syntax");

@@ -51,6 +51,7 @@ enum annotation_kind {
 	ANNOTATION_MARK,   /* the text names the instant of `span.time_ns` */
 	ANNOTATION_PART,   /* the trace is the part with this number of a longer recording */
 	ANNOTATION_RESUME, /* the events up to here repeat what earlier parts hold */
+	ANNOTATION_CONTINUED, /* the part is whole, and the next part goes on from here */
 	ANNOTATION_KINDS
 };
 

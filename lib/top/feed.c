@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/pool.h"
+
 #define FOLLOW_PAUSE_US 100000
 #define LONGEST_SILENCE_S 60
 
@@ -75,7 +77,6 @@ static void *run(void *context)
 void feed_start(struct feed *feed, struct cli *cli, const char *path, uint64_t window_ns)
 {
 	struct stat status;
-	sigset_t all, old;
 
 	*feed = (struct feed){.path = strcmp(path, "-") == 0 ? "/dev/stdin" : path,
 	                      .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -84,13 +85,8 @@ void feed_start(struct feed *feed, struct cli *cli, const char *path, uint64_t w
 	cli->accepts_steps = cli->no_progress = true;
 	input_open_waiting(&feed->input, cli, path, wait_for_more, feed);
 
-	/* Signals are for the thread that draws. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &old);
-	errno = pthread_create(&feed->thread, NULL, run, feed);
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	if (errno)
-		cli_fail(cli, "cannot start a thread: %s", strerror(errno));
+	if (!pool_start_thread(&feed->thread, run, feed))
+		cli_fail(cli, "cannot start a thread");
 }
 
 void feed_fill(struct feed *feed, struct top_tables *tables, const struct top_choice *choice)

@@ -198,7 +198,8 @@ int top_tables_fill(struct top_tables *tables, struct recent *recent,
 		return -1;
 	describe_process(tables, recent);
 
-	uint64_t from_ns = recent_from_ns(recent), to_ns = recent_to_ns(recent);
+	/* An event can be a little earlier than the start of its trace. */
+	uint64_t to_ns = recent_to_ns(recent), from_ns = to_ns - MIN(to_ns, recent->window_ns);
 	vec_each(event, &recent->events)
 		if (event->time_ns >= from_ns && event->time_ns <= to_ns &&
 		    !add_event(tables, recent->process, event, choice))

@@ -68,8 +68,12 @@ static bool hold_header(struct parts_source *parts, const struct mlpd_event *eve
 static void settle(struct parts_source *parts)
 {
 	uint64_t number = number_in(parts->next);
-	bool continues = parts->stage == PARTS_HOLDING && number == parts->latest.number + 1;
+	bool follows = parts->stage == PARTS_HOLDING && number;
+	bool continues = follows && parts->is_continued && number == parts->latest.number + 1;
 
+	if (follows && !continues && !parts->breaks++)
+		parts->first_break = number;
+	parts->is_continued = false;
 	parts->latest.number = number;
 	parts->stage = continues ? PARTS_SKIPPING : number ? PARTS_CONTEXT : PARTS_EVENTS;
 	parts->has_parts |= number != 0;
@@ -104,6 +108,18 @@ static size_t advance_to_first(struct parts_source *parts)
 	return 0;
 }
 
+/* Does the work of `advance` in PARTS_EVENTS. An end mark is the last event of its batch. */
+static size_t advance_to_end(struct parts_source *parts)
+{
+	size_t count = (size_t)(parts->end - parts->next);
+
+	if (!parts->latest.number || annotation_read(parts->end - 1).kind != ANNOTATION_CONTINUED)
+		return count;
+	parts->is_continued = true;
+	parts->next += count == 1;
+	return count - 1;
+}
+
 /* Returns how many events from `next` on are to be given. With 0, it has made other progress. */
 static size_t advance(struct parts_source *parts)
 {
@@ -130,7 +146,7 @@ static size_t advance(struct parts_source *parts)
 			parts->stage = PARTS_EVENTS;
 		return 0;
 	default:
-		return (size_t)(parts->end - parts->next);
+		return advance_to_end(parts);
 	}
 }
 
@@ -186,6 +202,7 @@ static int rewind_parts(struct event_source *source, struct mlpd_error *error)
 	parts->latest = (struct part_id){0};
 	parts->next = parts->end = NULL;
 	parts->held_count = parts->given_count = 0;
+	parts->breaks = 0;
 	return parts->upstream->rewind(parts->upstream, error);
 }
 

@@ -1,7 +1,7 @@
 /*
  * Joins the parts of a rotated recording into the one process that they are. A part that follows
- * its predecessor loses its header and the context that it repeats. No client sees the annotations
- * that mark a part, so a filtered or converted part is a trace like any other.
+ * its whole predecessor loses its header and the context that it repeats. No client sees the
+ * annotations that mark a part, so a filtered or converted part is a trace like any other.
  */
 #ifndef TRACE_PARTS_H
 #define TRACE_PARTS_H
@@ -35,7 +35,10 @@ struct parts_source {
 	struct event_source *upstream;
 	enum parts_stage stage;
 	struct part_id latest;
+	bool is_continued; /* the latest part has had its end mark */
 	bool has_parts;
+	uint64_t breaks, first_break; /* how many parts do not continue the one before, and the
+	                                 first one's number */
 	const struct mlpd_event *next, *end; /* the rest of the upstream's batch */
 	struct mlpd_header header;           /* the one that waits */
 	struct arena header_text;

@@ -43,7 +43,7 @@ files() {
 	# shellcheck disable=SC2046 # the names are plain
 	mlpd-report -q -n 0 --reports=latency,call,gc,counters,alloc $(printf '%s\n' part.* | tac) | cmp - together
 	cat part.* | mlpd-report -q -n 0 --reports=latency,call,gc,counters,alloc | cmp - together
-	same "$(mlpd-filter --from 0 part.* | mlpd-cat | grep -c '"type":"header"\|mlpd:part\|mlpd:resume')" 1
+	same "$(mlpd-filter --from 0 part.* | mlpd-cat | grep -c '"type":"header"\|mlpd:\(part\|resume\|continued\)')" 1
 	same "$(figure '.latency.spans[] | select(.name == "session") | [.count, .max_ns > 1.5e9]' part.*)" '[1,true]'
 	mlpd-heap -q --leaks part.* >/dev/null
 	holds "$(mlpd-heap -q --paths Kept part.*)" Ledger.archive
@@ -62,7 +62,7 @@ files() {
 
 	rm part.000003.mlpd
 	run -0 --separate-stderr mlpd-report --reports=gc part.*
-	holds "$stderr" 'events are missing between part.000002.mlpd and part.000004.mlpd'
+	holds "$stderr" 'part 4 does not go on where the part before it ends'
 }
 
 @test "--keep removes the oldest files of this recording, and no other file" {
@@ -79,6 +79,9 @@ files() {
 	within "$(files app.??????????????.0000??.mlpd.gz)" 2 5
 	gzip -t app.*
 	holds "$(mlpd-stack app.*)" Ledger:Post
+
+	mlpd-record -q --cpu=1000 --rotate 300ms --duration 750ms --keep 100ms -o stopped.mlpd "$MONO" "$(program Ledger)" 1700
+	holds "$(mlpd-stack stopped.*)" Ledger:Post
 }
 
 @test "a full disk loses the rest of a file, and the recording goes on when there is room" {
@@ -96,7 +99,7 @@ files() {
 	holds "$output" 'recording again'
 	grep -Eq '^[0-9]+ [0-9]+ [0-9]+ [0-9]+$' <<<"$output"
 	run -0 --separate-stderr mlpd-stack part.*
-	holds "$stderr" 'events are missing between'
+	holds "$stderr" 'does not go on where the part before it ends'
 	holds "$(mlpd-stack "$(printf '%s\n' part.* | tail -2 | head -1)")" Ledger:Post
 }
 
@@ -127,11 +130,18 @@ files() {
 	done | xargs)" '1 3'
 }
 
+@test "a span that is longer than the memory is still named" {
+	run -0 mlpd-record --last 100ms --trigger latency-max:slow=300ms -o a.%p.mlpd "$MONO" "$(program Ledger)" 1200 400
+	holds "$output" ', and longer than --last keeps; wrote a.'
+	mlpd-report --reports=latency a.[0-9]*.000001.mlpd | grep -E 'began earlier: slow, of [4-9][0-9]{2}\.|^\s+1 .* slow$'
+}
+
 @test "a pause or a recorded call is a trigger too, and a name that nothing has is reported" {
-	run -0 mlpd-record --last 1m --trigger gc-pause-max=1us --trigger latency-max:nothing=1ms -o pause.mlpd \
+	run -0 mlpd-record --last 1m --trigger gc-pause-max=1us --trigger latency-max:nothing=1ms \
+		--trigger latency-max:frame=1h -o pause.mlpd \
 		"$MONO" "$(program Ledger)" 1200
 	same "$(grep -c 'is above gc-pause-max=1us' <<<"$output")" 1
-	holds "$output" '--trigger latency-max:nothing=1ms measured nothing'
+	same "$(grep -o '[^ ]* measured nothing' <<<"$output")" 'latency-max:nothing=1ms measured nothing'
 	run -0 mlpd-record --calls='Ledger:Frame*' --last 1m --trigger latency-max:Ledger.Frame=390ms -o call.mlpd \
 		"$MONO" "$(program Ledger)" 900 300
 	same "$(grep -c 'is above latency-max:Ledger.Frame=390ms' <<<"$output")" 1

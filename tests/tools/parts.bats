@@ -20,6 +20,7 @@ part() {
 		note "$from" 0 resume
 		((from)) || printf '%s\n' "${names[@]}" '0 1 enter 1'
 		printf '%s\n' "$((from + 90)) 1 enter 2" "$((from + 100)) 1 leave 2"
+		note $((from + 100)) 0 continued
 	} | trace 17 | sed "1s/}\$/,\"pid\":${2:-7}}/" | mlpd-cat -f mlpd
 }
 
@@ -45,18 +46,32 @@ figures() {
 	same "$(mlpd-stack -q --of calls --diff a --diff b b c)" $'Main 1 0\nMain;Step 2 2'
 }
 
-@test "a gap, a repeated part, another recording and a filtered part are processes of their own" {
+@test "a gap, a cut, another recording and a filtered part are processes of their own" {
 	part 1 >a
 	part 2 >b
 	part 3 >c
 	part 2 8 >other
 	run -0 --separate-stderr mlpd-report --reports=call a c
-	holds "$stderr" 'events are missing between a and c'
+	holds "$stderr" 'a and 1 more: part 3 does not go on where the part before it ends'
 	same "$(figures a c)" '2 2 1 200 2 20'
-	same "$(figures a b b)" '2 2 1 300 3 30'
+	mlpd-cat b | sed '$d' >cut
+	same "$(figures a cut c)" '2 2 1 300 3 30'
 	same "$(figures a other b)" '2 2 1 300 3 30'
 	mlpd-filter --from 150ns -o narrowed b
 	same "$(figures a narrowed)" '2 2 1 150 2 20'
+}
+
+@test "a part counts once, and a base's parts do not spill into the other side" {
+	part 1 >a
+	part 2 >b
+	part 2 8 >other
+	gzip -k b
+	same "$(figures a b b.gz b)" '1 2 1 200 2 20'
+	run -0 --separate-stderr mlpd-stack a b b.gz
+	holds "$stderr" 'b.gz: skipped, as it is the same part as b'
+	run -2 mlpd-report --diff a b other
+	holds "$output" 'b would count for the other side'
+	same "$(mlpd-stack -q --of calls --diff <(cat a b) other)" $'Main 1 0\nMain;Step 2 1'
 }
 
 @test "a damaged part is named, and the parts after it are read" {
