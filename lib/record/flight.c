@@ -242,10 +242,10 @@ bool flight_close(struct flight *flight)
 	finish_saving(flight);
 	for (size_t i = 0; i < retention->triggers.count; i++)
 		if (triggers_is_unmatched(&flight->triggers, i))
-			cli_note(
-				flight->series->cli,
-				"--trigger %s measured nothing: no span has that name, and a method needs --calls",
-				retention->triggers.items[i].text);
+			cli_note(flight->series->cli,
+			         "--trigger %s measured nothing: no span has that name, and a "
+			         "method needs --calls",
+			         retention->triggers.items[i].text);
 	out_free(&flight->reason);
 	while (flight->oldest)
 		drop_oldest(flight);

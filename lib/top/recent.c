@@ -93,19 +93,13 @@ static bool add_event(struct recent *recent, const struct mlpd_event *e)
 	}
 }
 
-static bool is_within(const struct recent *recent, uint64_t time_ns, uint64_t to_ns)
-{
-	return time_ns <= to_ns && to_ns - time_ns <= recent->window_ns;
-}
-
 static void prune(struct recent *recent)
 {
 	size_t count = 0;
 
 	vec_each(event, &recent->events) {
-		if (is_within(recent, event->time_ns,
-		              MAX(recent->process->last_ns, event->time_ns)) ||
-		    is_within(recent, event->time_ns, recent->held_ns))
+		if (event->is_held ||
+		    event->time_ns + recent->window_ns >= recent->process->last_ns)
 			recent->events.items[count++] = *event;
 		else
 			free(event->sample);
@@ -133,6 +127,8 @@ void recent_hold(struct recent *recent, bool holds)
 {
 	recent->held_ns = holds && recent->process ? recent->process->last_ns : 0;
 	recent->held_heap_bytes = recent->heap_bytes;
+	vec_each(event, &recent->events)
+		event->is_held = holds;
 }
 
 uint64_t recent_to_ns(const struct recent *recent)

@@ -20,6 +20,7 @@ struct recent_event {
 	uint64_t duration_ns;      /* of a pause or span */
 	const char *span_name;     /* equal names are equal pointers */
 	struct mlpd_event *sample; /* with its lists, in one allocation */
+	bool is_held;              /* it had arrived when the view was paused */
 };
 
 /* Set `window_ns`, and zero the rest. Of several processes only the latest is kept. */

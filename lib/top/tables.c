@@ -202,6 +202,7 @@ int top_tables_fill(struct top_tables *tables, struct recent *recent,
 	uint64_t to_ns = recent_to_ns(recent), from_ns = to_ns - MIN(to_ns, recent->window_ns);
 	vec_each(event, &recent->events)
 		if (event->time_ns >= from_ns && event->time_ns <= to_ns &&
+		    (event->is_held || !recent->held_ns) &&
 		    !add_event(tables, recent->process, event, choice))
 			return error_memory(error);
 	vec_sort(&tables->methods, choice->by_total || choice->callee ? by_total : by_self);

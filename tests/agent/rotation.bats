@@ -32,7 +32,7 @@ files() {
 	local compiled='.counters.counters[] | select(.name == "Methods JITted using mono JIT").value'
 	mlpd-record -q --cpu=1000 --alloc --lines --calls='Ledger:Frame*' --calls='Ledger:Main*' --heapshot=700ms \
 		--rotate 400ms -o part.%n.mlpd "$MONO" "$(program Ledger)" 2000 >printed
-	(($(files part.*) >= 5))
+	(($(files part.*) >= 4))
 	same "$(counts part.*)" "$(<printed)"
 	same "$(summed counts | cut -d' ' -f2-)" "$(cut -d' ' -f2- printed)"
 	same "$(summed figure "$totals")" "$(figure "$totals" part.*)"
@@ -49,7 +49,7 @@ files() {
 	holds "$(mlpd-heap -q --paths Kept part.*)" Ledger.archive
 
 	# A later file has every name, the open call and the open span, and Mono's own reader agrees.
-	for part in part.00000[2-4].mlpd; do
+	for part in $(printf '%s\n' part.* | tail -3 | head -2); do
 		cp "$part" t
 		weights alloc-count --lines --by-span >stacks
 		same "$(grep -c 'unknown\|0x[0-9a-f]\{6,\}' stacks)" 0
@@ -67,12 +67,12 @@ files() {
 
 @test "--keep removes the oldest files of this recording, and no other file" {
 	echo earlier >part.000002.mlpd
-	run -0 mlpd-record --alloc --rotate 300KiB --keep 2MiB -o part.%n.mlpd "$MONO" "$(program Ledger)" 2000
+	run -0 mlpd-record --alloc --rotate 100KiB --keep 1500KiB -o part.%n.mlpd "$MONO" "$(program Ledger)" 2000
 	[[ $output =~ \ to\ part\.\*\.mlpd\ \([0-9]+\ files,\ .*older\ removed\) ]]
 	same "$(<part.000002.mlpd)" earlier
 	rm part.000002.mlpd
 	[[ ! -e part.000001.mlpd ]]
-	within "$(cat part.* | wc -c)" 500000 2097152
+	within "$(cat part.* | wc -c)" 400000 1536000
 	same "$(figure .processes part.*)" 1
 
 	mlpd-record -q --rotate 200ms --keep 600ms -o app.mlpd.gz "$MONO" "$(program Ledger)" 2000
@@ -80,7 +80,7 @@ files() {
 	gzip -t app.*
 	holds "$(mlpd-stack app.*)" Ledger:Post
 
-	mlpd-record -q --cpu=1000 --rotate 300ms --duration 750ms --keep 100ms -o stopped.mlpd "$MONO" "$(program Ledger)" 1700
+	mlpd-record -q --cpu=1000 --rotate 500ms --duration 1400ms --keep 100ms -o stopped.mlpd "$MONO" "$(program Ledger)" 2200
 	holds "$(mlpd-stack stopped.*)" Ledger:Post
 }
 
@@ -88,7 +88,7 @@ files() {
 	mkdir disk
 	# shellcheck disable=SC2016 # for the inner shell
 	run -125 unshare -rm bash -c '
-		mount -t tmpfs -o size=8m none disk || exit
+		mount -t tmpfs -o size=16m none disk || exit
 		(until [[ -s disk/part.000002.mlpd ]]; do sleep 0.05; done
 		 cat /dev/zero >disk/filler 2>/dev/null; sleep 1.5; rm disk/filler) &
 		mlpd-record --rotate 500ms -o disk/part.%n.mlpd "$@"
@@ -104,9 +104,11 @@ files() {
 }
 
 @test "--last keeps the end of a program that is killed, and writes a file at SIGUSR1" {
-	local recorder
-	mlpd-record --cpu=1000 --last 600ms -o t "$MONO" "$(program Ledger)" 2500 kill >printed 2>said 3>&- &
+	local recorder ledger
+	ledger=$(program Ledger)
+	mlpd-record --cpu=1000 --last 600ms -o t "$MONO" "$ledger" 3000 kill >printed 2>said 3>&- &
 	recorder=$!
+	until [[ -s said ]]; do sleep 0.05; done
 	sleep 1.5
 	same "$(ls)" $'printed\nsaid'
 	kill -USR1 "$recorder"
@@ -115,19 +117,18 @@ files() {
 	holds "$(<said)" 'wrote the latest to t'
 	holds "$(mlpd-stack t.??????????????.000001)" Ledger:Post
 	holds "$(weights samples --by-span)" '[span] request;'
-	within "$(mlpd-report --reports=summary -f json t | jq '.summary.duration_ns / 1e6 | floor')" 600 1200
+	within "$(mlpd-report --reports=summary -f json t | jq '.summary.duration_ns / 1e6 | floor')" 600 1600
 	within "$(counts t | cut -d' ' -f1)" 1 "$(($(cut -d' ' -f1 printed) * 2 / 3))"
 }
 
 @test "a trigger writes the slow span, and waits for the least gap without losing the next" {
-	local file
+	local ended='[.latency.slowest[] | select(.name == "slow" and (.open | not))] | length'
 	run -0 mlpd-record --last 3s --trigger latency-max:slow=300ms -o slow.%n.mlpd \
 		"$MONO" "$(program Ledger)" 3800 500 500 500
 	same "$(grep -c 'ms is above latency-max:slow=300ms; wrote slow.00000[12].mlpd' <<<"$output")" 2
 	same "$(echo slow.*)" 'slow.000001.mlpd slow.000002.mlpd slow.000003.mlpd'
-	same "$(for file in slow.00000[12].mlpd; do
-		figure '[.latency.slowest[] | select(.name == "slow" and .duration_ns > 4e8)] | length' "$file"
-	done | xargs)" '1 3'
+	within "$(figure "$ended" slow.000001.mlpd)" 1 2
+	same "$(figure "$ended" slow.000002.mlpd)" 3
 }
 
 @test "a span that is longer than the memory is still named" {

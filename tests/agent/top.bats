@@ -4,12 +4,13 @@
 load agent
 
 terminal() {
-	LC_ALL=C.UTF-8 tmux -u -f /dev/null -S "$BATS_TEST_TMPDIR/tmux" "$@" 3>&-
+	LC_ALL=C.UTF-8 tmux -u -f /dev/null -S "$socket" "$@" 3>&-
 }
 
 # launch COMMAND: in a terminal of 80 by 24, whose settings are saved before and after.
 launch() {
 	rm -f status
+	socket=$(mktemp -u "$BATS_TEST_TMPDIR/tmux.XXX")
 	terminal new-session -d -x 80 -y 24 \
 		"bash -c 'trap : INT; stty -g >before; $1; ended=\$?; stty -g >after; echo \$ended >status; sleep 600'"
 }
@@ -30,11 +31,11 @@ ends_with() {
 	timeout 30 sh -c 'until [ -s status ]; do sleep 0.05; done'
 	same "$(<status)" "$1"
 	same "$(<after)" "$(<before)"
-	timeout 30 sh -c "until tmux -S '$BATS_TEST_TMPDIR/tmux' display -p '#{alternate_on}#{cursor_flag}' | grep -qx 01; do sleep 0.05; done"
+	timeout 30 sh -c "until tmux -S '$socket' display -p '#{alternate_on}#{cursor_flag}' | grep -qx 01; do sleep 0.05; done"
 }
 
 teardown() {
-	terminal kill-server 2>/dev/null || true
+	[[ -z ${socket-} ]] || terminal kill-server
 }
 
 @test "keys pause, sort, choose a thread and show callers, and the screen follows a resize" {
