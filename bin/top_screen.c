@@ -127,7 +127,7 @@ void screen_close(void)
 		delscreen(screen);
 	}
 	if (keyboard)
-		fclose(keyboard);
+		(void)fclose(keyboard);
 	if (error_fd >= 0) {
 		dup2(error_fd, STDERR_FILENO);
 		close(error_fd);

@@ -54,8 +54,8 @@ figures() {
 	run -0 --separate-stderr mlpd-report --reports=call a c
 	holds "$stderr" 'a and 1 more: part 3 does not go on where the part before it ends'
 	same "$(figures a c)" '2 2 1 200 2 20'
-	mlpd-cat b | sed '$d' >cut
-	same "$(figures a cut c)" '2 2 1 300 3 30'
+	mlpd-cat b | sed '$d' >short
+	same "$(figures a short c)" '2 2 1 300 3 30'
 	same "$(figures a other b)" '2 2 1 300 3 30'
 	mlpd-filter --from 150ns -o narrowed b
 	same "$(figures a narrowed)" '2 2 1 150 2 20'
