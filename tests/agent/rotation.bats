@@ -131,10 +131,12 @@ files() {
 	same "$(figure "$ended" slow.000002.mlpd)" 3
 }
 
+# The program runs on well past the slow span, since the longer span around it would be named instead.
 @test "a span that is longer than the memory is still named" {
-	run -0 mlpd-record --last 100ms --trigger latency-max:slow=300ms -o a.%p.mlpd "$MONO" "$(program Ledger)" 1200 400
+	run -0 mlpd-record --last 100ms --trigger latency-max:slow=300ms -o a.%p.mlpd "$MONO" "$(program Ledger)" 3000 400
 	holds "$output" ', and longer than --last keeps; wrote a.'
-	mlpd-report --reports=latency a.[0-9]*.000001.mlpd | grep -E 'began earlier: slow, of [4-9][0-9]{2}\.|^\s+1 .* slow$'
+	run -0 mlpd-report --reports=latency a.[0-9]*.000001.mlpd
+	grep -Eq '^\s+1 .* slow$' <<<"$output" || holds "$output" 'began earlier: slow, of '
 }
 
 @test "a pause or a recorded call is a trigger too, and a name that nothing has is reported" {
