@@ -150,6 +150,12 @@ void out_printable(struct out *out, const char *text)
 	}
 }
 
+void out_size(struct out *out, uint64_t bytes)
+{
+	out_format(out, "%.1f %s", (double)bytes / (bytes < 1000000 ? 1e3 : 1e6),
+	           bytes < 1000000 ? "kB" : "MB");
+}
+
 void out_shell_word(struct out *out, const char *word)
 {
 	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"

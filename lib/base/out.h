@@ -64,6 +64,9 @@ void out_signed(struct out *out, int64_t value);
 void out_format(struct out *out, const char *format, ...) PRINTF_LIKE(2, 3);
 void out_vformat(struct out *out, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
+/* A size for people, such as "12.3 kB" or "4.5 MB". */
+void out_size(struct out *out, uint64_t bytes);
+
 /* "0x" and lower-case digits. */
 void out_hex(struct out *out, uint64_t value);
 

@@ -83,10 +83,12 @@ void part_files_check_bases(struct cli *cli, const struct strvec *bases)
 		return;
 
 	struct part_id base = identify(bases->items[0]);
+	if (!base.number)
+		return;
 	vec_each(path, &cli->files) {
-		struct part_id id = base.number ? identify(*path) : base;
+		struct part_id id = identify(*path);
 
-		if (base.number && id.number == base.number + 1 && part_same_recording(&base, &id))
+		if (id.number == base.number + 1 && part_same_recording(&base, &id))
 			cli_misuse(
 				cli,
 				"--diff takes one file, so %s would count for the other side; join the base's parts, as in --diff <(cat old.*)",

@@ -48,14 +48,6 @@ static void mark_spans(struct selection *selection, const struct name_matches *m
 	}
 }
 
-static bool has_own_spans(const struct trace_index *index)
-{
-	vec_each(process, &index->processes)
-		if ((*process)->marks_spans)
-			return true;
-	return false;
-}
-
 int span_filter_plan(struct event_source *source, struct trace_index *index,
                      struct selection *selection, const struct window *windows,
                      struct name_matches *matches, struct mlpd_error *error)
@@ -64,7 +56,7 @@ int span_filter_plan(struct event_source *source, struct trace_index *index,
 	bool picks = selection_picks_spans(selection);
 	struct span_request request = {.needs_some = picks};
 
-	if (!picks && !(is_windowed && has_own_spans(index)))
+	if (!picks && !(is_windowed && trace_index_marks_spans(index)))
 		return 0;
 
 	int result = selection_request_spans(selection, &request)

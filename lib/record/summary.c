@@ -69,12 +69,6 @@ static void list_contents(struct out *out, const struct record_plan *plan, const
 		out_text(out, "the runtime's events");
 }
 
-static void append_size(struct out *out, uint64_t bytes)
-{
-	out_format(out, "%.1f %s", (double)bytes / (bytes < 1000000 ? 1e3 : 1e6),
-	           bytes < 1000000 ? "kB" : "MB");
-}
-
 static void describe_files(const struct record_store *store, struct out *out)
 {
 	const struct record_series *series = &store->series;
@@ -84,13 +78,13 @@ static void describe_files(const struct record_store *store, struct out *out)
 	if (store->output == &store->rotation.output) {
 		out_format(out, " (%zu file%s, ", series->closed.count,
 		           series->closed.count == 1 ? "" : "s");
-		append_size(out, series->closed_bytes);
+		out_size(out, series->closed_bytes);
 		if (series->removed)
 			out_format(out, "; %" PRIu64 " older removed", series->removed);
 		out_char(out, ')');
 	} else if (store->file->path && stat(store->file->path, &status) == 0) {
 		out_text(out, " (");
-		append_size(out, (uint64_t)status.st_size);
+		out_size(out, (uint64_t)status.st_size);
 		out_char(out, ')');
 	}
 }

@@ -33,7 +33,7 @@ struct latency {
 
 static size_t wanted(const struct report *report)
 {
-	return report->options->top ? report->options->top : USUAL_SLOWEST;
+	return report_top(report->options, USUAL_SLOWEST);
 }
 
 static uint32_t label_of(struct report *report, enum span_kind kind, const struct span *span)

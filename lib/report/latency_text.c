@@ -149,8 +149,7 @@ static void print_earlier(const json_t *figures, struct out *out)
 {
 	if (knows(figures, "earlier_ns"))
 		out_format(out, "\tNot counted, as it began earlier: %s, of %.3f ms.\n",
-		           text_at(figures, "earlier_name"),
-		           (double)number_at(figures, "earlier_ns") / NS_PER_MS);
+		           text_at(figures, "earlier_name"), ms_at(figures, "earlier_ns"));
 }
 
 void latency_print(const json_t *figures, const struct report_options *options, struct out *out)

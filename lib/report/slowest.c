@@ -44,7 +44,7 @@ static const struct {
 
 static size_t wanted(const struct report *report)
 {
-	return report->options->top ? report->options->top : USUAL_ENTRIES;
+	return report_top(report->options, USUAL_ENTRIES);
 }
 
 static int by_length(const void *left, const void *right)

@@ -144,10 +144,9 @@ static void print_classes(const struct page *page, const json_t *alloc)
 		return;
 	}
 
-	double bytes = (double)number_at(alloc, "bytes");
-	out_format(page->out, "Classes allocated: %s%.1f %s in %" PRIu64 " objects\n",
-	           flag_at(alloc, "estimated") ? "about " : "", bytes / (bytes < 1e6 ? 1e3 : 1e6),
-	           bytes < 1e6 ? "kB" : "MB", number_at(alloc, "count"));
+	out_format(page->out, "Classes allocated: %s", flag_at(alloc, "estimated") ? "about " : "");
+	out_size(page->out, number_at(alloc, "bytes"));
+	out_format(page->out, " in %" PRIu64 " objects\n", number_at(alloc, "count"));
 	print_top(page, alloc, "classes", "bytes", USUAL_CLASSES);
 	print_command(page, "mlpd-report --reports=alloc --traces --csharp -n 5");
 }

@@ -229,11 +229,9 @@ int span_reader_run(struct event_source *source, struct trace_index *index,
 	                             .stacks.stack_size = sizeof(struct span_thread)};
 	struct pass own = {begin_process, add_annotations, finish_annotations, &reader};
 	struct pass calls = {begin_process, add_calls, finish_calls, &reader};
-	bool has_own = false;
+	bool has_own = trace_index_marks_spans(index);
 	int result = 0;
 
-	vec_each(process, &index->processes)
-		has_own |= (*process)->marks_spans;
 	if (has_own && pass_again(source, index->processes.count, own, error) < 0)
 		return -1;
 	if (!(index->kinds & KIND_BIT(MLPD_ENTER)))

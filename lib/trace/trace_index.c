@@ -71,6 +71,14 @@ struct process *trace_index_next_process(const struct trace_index *index, size_t
 	return NULL;
 }
 
+bool trace_index_marks_spans(const struct trace_index *index)
+{
+	vec_each(process, &index->processes)
+		if ((*process)->marks_spans)
+			return true;
+	return false;
+}
+
 void trace_index_free(struct trace_index *index)
 {
 	vec_each(process, &index->processes)

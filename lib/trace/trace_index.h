@@ -25,6 +25,9 @@ int trace_index_read(struct trace_index *index, struct event_source *source,
 struct process *trace_index_next_process(const struct trace_index *index, size_t *headers_seen,
                                          struct mlpd_error *error);
 
+/* Whether any process has spans of the program's own. */
+bool trace_index_marks_spans(const struct trace_index *index);
+
 void trace_index_free(struct trace_index *index);
 
 #endif
