@@ -48,11 +48,12 @@ static int announce_pauses(struct session *session, struct mlpd_error *error)
 	if (drain_flush(&session->drain, error) < 0 || record_file_update(file, error) < 0)
 		return -1;
 
-	struct out words = {0};
-	bool is_readable = record_store_operand(&session->store, &words);
-	cli_note(session->cli, "stopped; %s%sthe program goes on", out_string(&words),
-	         is_readable ? " can be read, and " : "");
-	out_free(&words);
+	struct out name = {0};
+	if (file->path)
+		record_store_name(&session->store, &name);
+	cli_note(session->cli, "stopped; %s%sthe program goes on", out_string(&name),
+	         file->path ? " can be read, and " : "");
+	out_free(&name);
 	return 0;
 }
 
